@@ -1,0 +1,184 @@
+//! Stage 1: bytes to bits. One vector compare turns a row of 64 voxels into a `u64`.
+//!
+//! ```text
+//! voxels    . . 1 1 1 2 2 .      (x grows to the right)
+//! opaque    0 0 1 1 1 1 1 0
+//! same      ? 1 0 1 1 0 1 0      equal to the voxel before it
+//! ```
+//!
+//! Only `opaque` is made for every row. The three `same` masks are made for the rows that have a
+//! face, and what stays in the others from an earlier chunk is never looked at.
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
+use super::rows::{BAND, Band, Bits, INNER, INNER_ROWS, LAYER, ROWS, Rows, occupied};
+use super::transpose::transpose;
+use crate::mesh::{Input, Opacity};
+use crate::voxel::{AIR, MaterialSet, PADDED, PaddedChunk};
+
+/// The masks of a chunk with their bits along one axis.
+#[derive(Zeroable)]
+pub(super) struct Oriented {
+    pub opaque: Rows,
+    pub translucent: Rows,
+    /// Voxels equal to the one in the bit before.
+    pub same_bit: Rows,
+    /// Voxels equal to the one in the row before.
+    pub same_row: Rows,
+    /// Voxels equal to the one in the layer below.
+    pub same_layer: Rows,
+}
+
+#[derive(Zeroable)]
+pub(super) struct Masks {
+    /// Bits along x and rows along z.
+    pub along_x: Oriented,
+    /// Bits along z and rows along x.
+    pub along_z: Oriented,
+    /// For each opacity, one bit for each layer that may have such a face.
+    layers: [u64; 2],
+}
+
+impl Masks {
+    #[inline(always)]
+    pub fn layers(&self, opacity: Opacity) -> u64 {
+        self.layers[opacity as usize]
+    }
+
+    /// Reads the chunk once, from the bottom up. Each layer is compared with its neighbours just
+    /// after the one above is read, while all three are in the nearest cache.
+    #[inline(always)]
+    pub fn build<S: Simd, const MERGE: bool>(&mut self, simd: S, input: Input) {
+        let masks = &mut self.along_x;
+        let (mut exposed, mut translucent) = (0, 0);
+        for above in 0..PADDED {
+            translucent |= u64::from(masks.classify(simd, input, above)) << above;
+            if above >= 2 {
+                let y = above - 1;
+                let rows = masks.exposed_rows(simd, y);
+                exposed |= u64::from(rows != 0) << y;
+                if translucent >> (y - 1) & 0b11 != 0 {
+                    // Translucent faces are culled by `same`, so every row needs it.
+                    masks.compare(simd, input.chunk, y, u64::MAX);
+                } else if MERGE {
+                    masks.compare(simd, input.chunk, y, rows);
+                }
+            }
+        }
+        if translucent >> (PADDED - 2) & 1 == 1 {
+            masks.compare(simd, input.chunk, PADDED - 1, u64::MAX);
+        }
+        self.layers = [exposed, translucent & INNER];
+        self.turn::<S, MERGE>(simd, input.ao);
+    }
+
+    /// Fills `along_z`, for the layers in which something will read it.
+    #[inline(always)]
+    fn turn<S: Simd, const MERGE: bool>(&mut self, simd: S, ao: bool) {
+        let [exposed, translucent] = self.layers;
+        let faces = exposed | translucent;
+        let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
+        let merging = if MERGE { faces } else { 0 };
+        let (from, to) = (&self.along_x, &mut self.along_z);
+        for (layers, from, to) in [
+            (occluders, &from.opaque, &mut to.opaque),
+            (merging, &from.same_row, &mut to.same_bit),
+            (merging, &from.same_layer, &mut to.same_layer),
+            (translucent, &from.translucent, &mut to.translucent),
+            (translucent, &from.same_bit, &mut to.same_row),
+        ] {
+            for y in Bits(layers) {
+                transpose(simd, from.layer(y), to.layer_mut(y));
+            }
+        }
+    }
+}
+
+impl Oriented {
+    /// Makes a layer's `opaque` mask. If it has translucent voxels, makes that mask and says so.
+    #[inline(always)]
+    fn classify<S: Simd>(&mut self, simd: S, input: Input, y: usize) -> bool {
+        let voxels = &input.chunk.rows()[y * PADDED..][..PADDED];
+        let opaque = self.opaque.layer_mut(y);
+        let ranges = input.translucent.ranges();
+        let (Some(first), Some(last)) = (ranges.first(), ranges.last()) else {
+            for (mask, row) in opaque.iter_mut().zip(voxels) {
+                *mask = !u8x64::load_array_ref(simd, row).simd_eq(AIR).to_bitmask();
+            }
+            return false;
+        };
+
+        // Subtraction wraps, so the least difference says whether any voxel lies between the
+        // lowest and the highest translucent material. Most layers end here.
+        let mut least = u8x64::splat(simd, u8::MAX);
+        for (mask, row) in opaque.iter_mut().zip(voxels) {
+            let row = u8x64::load_array_ref(simd, row);
+            *mask = !row.simd_eq(AIR).to_bitmask();
+            least = least.min(row - *first.start());
+        }
+        least.simd_le(last.end() - first.start()).any_true()
+            && self.split_translucent(simd, voxels, input.translucent, y)
+    }
+
+    /// Moves a layer's translucent voxels from `opaque` to `translucent`, and says if it has any.
+    #[inline(always)]
+    fn split_translucent<S: Simd>(
+        &mut self,
+        simd: S,
+        voxels: &[[u8; PADDED]],
+        materials: &MaterialSet,
+        y: usize,
+    ) -> bool {
+        let translucent = self.translucent.layer_mut(y);
+        translucent.fill(0);
+        for range in materials.ranges() {
+            let (start, span) = (*range.start(), range.end() - range.start());
+            for (mask, row) in translucent.iter_mut().zip(voxels) {
+                *mask |= (u8x64::load_array_ref(simd, row) - start).simd_le(span).to_bitmask();
+            }
+        }
+        let mut any = 0;
+        for (opaque, translucent) in self.opaque.layer_mut(y).iter_mut().zip(translucent) {
+            *opaque &= !*translucent;
+            any |= *translucent;
+        }
+        any != 0
+    }
+
+    /// One bit for each row of a layer that has an opaque face in any direction.
+    #[inline(always)]
+    fn exposed_rows<S: Simd>(&self, simd: S, y: usize) -> u64 {
+        let mut rows = 0;
+        for band in 0..PADDED / BAND {
+            let (z, opaque) = (band * BAND, &self.opaque);
+            let row = y * PADDED + z;
+            let here = opaque.band(simd, row, 0);
+            let buried = (here << 1)
+                & (here >> 1)
+                & (opaque.band(simd, row, -1) & opaque.band(simd, row, 1))
+                & (opaque.band(simd, row, -LAYER) & opaque.band(simd, row, LAYER));
+            let inner = Band::from_slice(simd, &INNER_ROWS[z..z + BAND]);
+            rows |= occupied(here & inner & !buried) << z;
+        }
+        rows
+    }
+
+    /// Makes the three `same` masks for some rows of a layer above the lowest.
+    #[inline(always)]
+    fn compare<S: Simd>(&mut self, simd: S, chunk: &PaddedChunk, y: usize, rows: u64) {
+        let two_layers = &chunk.as_bytes()[(y - 1) * ROWS..][..2 * ROWS];
+        let same_bit = self.same_bit.layer_mut(y);
+        let same_row = self.same_row.layer_mut(y);
+        let same_layer = self.same_layer.layer_mut(y);
+        for z in Bits(rows) {
+            let at = ROWS + z * PADDED;
+            let here = u8x64::from_slice(simd, &two_layers[at..][..PADDED]);
+            for (same, back) in [(&mut *same_bit, 1), (same_row, PADDED), (same_layer, ROWS)] {
+                let before = u8x64::from_slice(simd, &two_layers[at - back..][..PADDED]);
+                same[z] = here.simd_eq(before).to_bitmask();
+            }
+        }
+    }
+}

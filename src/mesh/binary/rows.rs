@@ -1,0 +1,100 @@
+//! A chunk as one bit a voxel, and the vectors that read it.
+
+use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
+use fearless_simd::u64x4;
+
+use crate::voxel::PADDED;
+
+/// Rows in a chunk. Row `z + 64 * y` holds the voxels along x, with x = 0 in the lowest bit.
+pub(super) const ROWS: usize = PADDED * PADDED;
+/// The step from a row to the one above it.
+pub(super) const LAYER: isize = PADDED as isize;
+/// Rows in a band.
+pub(super) const BAND: usize = 4;
+/// Spare rows at both ends, so that looking a few layers away needs no check.
+const MARGIN: usize = 3 * PADDED + 8;
+
+/// Consecutive rows in one vector.
+pub(super) type Band<S> = u64x4<S>;
+
+/// One mask for each row of a chunk.
+///
+/// Each index is taken modulo [`ROWS`] and each offset is a constant, which lets the compiler
+/// drop the bounds checks.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub(super) struct Rows([u64; ROWS + 2 * MARGIN]);
+
+impl Rows {
+    #[inline(always)]
+    fn index(row: usize, offset: isize) -> usize {
+        row % ROWS + MARGIN.wrapping_add_signed(offset)
+    }
+
+    /// The row `offset` rows after `row`.
+    #[inline(always)]
+    pub fn get(&self, row: usize, offset: isize) -> u64 {
+        self.0[Self::index(row, offset)]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, mask: u64) {
+        self.0[Self::index(row, 0)] = mask;
+    }
+
+    /// The band that starts `offset` rows after `row`.
+    #[inline(always)]
+    pub fn band<S: Simd>(&self, simd: S, row: usize, offset: isize) -> Band<S> {
+        Band::from_slice(simd, &self.0[Self::index(row, offset)..][..BAND])
+    }
+
+    #[inline(always)]
+    pub fn set_band<S: Simd>(&mut self, row: usize, band: Band<S>) {
+        band.store_slice(&mut self.0[Self::index(row, 0)..][..BAND]);
+    }
+
+    #[inline(always)]
+    pub fn layer(&self, y: usize) -> &[u64; PADDED] {
+        self.0[Self::index(y * PADDED, 0)..].first_chunk().expect("a layer is inside the margin")
+    }
+
+    #[inline(always)]
+    pub fn layer_mut(&mut self, y: usize) -> &mut [u64; PADDED] {
+        let rows = &mut self.0[Self::index(y * PADDED, 0)..];
+        rows.first_chunk_mut().expect("a layer is inside the margin")
+    }
+}
+
+/// The bits that are not padding.
+pub(super) const INNER: u64 = !(1 | 1 << 63);
+
+/// For each row of a layer, the bits that are not padding.
+pub(super) static INNER_ROWS: [u64; PADDED] = {
+    let mut rows = [INNER; PADDED];
+    (rows[0], rows[PADDED - 1]) = (0, 0);
+    rows
+};
+
+/// One bit for each row of `band` that has any bit set.
+#[inline(always)]
+pub(super) fn occupied<S: Simd>(band: Band<S>) -> u64 {
+    band.simd_eq(0).to_bitmask() ^ ((1 << BAND) - 1)
+}
+
+/// The positions of the set bits of a mask, lowest first.
+pub(super) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lowest = self.0.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(lowest as usize)
+    }
+}

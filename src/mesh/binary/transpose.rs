@@ -1,0 +1,91 @@
+//! Stage 2: a 64×64 bit transpose, which turns masks along x into masks along z.
+//!
+//! To transpose a square, swap its two off-diagonal quarters and transpose all four. Each round
+//! does that swap for every square of one size at once, so six rounds finish the job:
+//!
+//! ```text
+//! a b c d       a b i j       a e i m
+//! e f g h   →   e f m n   →   b f j n
+//! i j k l       c d k l       c g k o
+//! m n o p       g h o p       d h l p
+//! ```
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x4;
+
+/// Sets bit `j` of `to[i]` to bit `i` of `from[j]`.
+#[inline(always)]
+pub(super) fn transpose<S: Simd>(simd: S, from: &[u64; 64], to: &mut [u64; 64]) {
+    // Rounds commute. Squares of 32 and 16 go first, on rows that are 16 apart.
+    for first in (0..16).step_by(4) {
+        let [a, b, c, d] = load(simd, from, first, 16);
+        let [a, b, c, d] = two_rounds::<S, 16>([a, b, c, d]);
+        store(to, first, 16, [a, b, c, d]);
+    }
+    for first in (0..64).step_by(16) {
+        let rows = two_rounds::<S, 4>(load(simd, to, first, 4));
+        // The last two rounds pair rows that share a vector, so lanes and vectors trade places.
+        let rows = trade_lanes(two_rounds::<S, 1>(trade_lanes(rows)));
+        store(to, first, 4, rows);
+    }
+}
+
+/// The rounds for quarters of `2 * SIZE` and of `SIZE`, on four rows that are `SIZE` apart.
+#[inline(always)]
+fn two_rounds<S: Simd, const SIZE: u32>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
+    let ((a, c), (b, d)) = (swap_quarters(a, c, 2 * SIZE), swap_quarters(b, d, 2 * SIZE));
+    let ((a, b), (c, d)) = (swap_quarters(a, b, SIZE), swap_quarters(c, d, SIZE));
+    [a, b, c, d]
+}
+
+/// Swaps the high `size` bits of each `2 * size` in `upper` with the low ones in `lower`.
+#[inline(always)]
+fn swap_quarters<S: Simd>(upper: u64x4<S>, lower: u64x4<S>, size: u32) -> (u64x4<S>, u64x4<S>) {
+    // 0x5555…, 0x3333…, 0x0f0f… and so on.
+    let low_bits = u64::MAX / ((1 << size) + 1);
+    let difference = ((upper >> size) ^ lower) & low_bits;
+    (upper ^ (difference << size), lower ^ difference)
+}
+
+/// Transposes four vectors of four lanes.
+#[inline(always)]
+fn trade_lanes<S: Simd>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
+    let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
+    let ((a, b), (c, d)) = (a.interleave(b), c.interleave(d));
+    [a, b, c, d]
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[u64; 64], first: usize, step: usize) -> [u64x4<S>; 4] {
+    let mut vectors = [u64x4::splat(simd, 0); 4];
+    for (index, vector) in vectors.iter_mut().enumerate() {
+        *vector = u64x4::from_slice(simd, &rows[first + index * step..][..4]);
+    }
+    vectors
+}
+
+#[inline(always)]
+fn store<S: Simd>(rows: &mut [u64; 64], first: usize, step: usize, vectors: [u64x4<S>; 4]) {
+    for (index, vector) in vectors.iter().enumerate() {
+        vector.store_slice(&mut rows[first + index * step..][..4]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use crate::InstructionSet;
+
+    #[test]
+    fn every_bit_lands_across_the_diagonal() {
+        for set in InstructionSet::available() {
+            for (row, bit) in (0..64).flat_map(|row| (0..64).map(move |bit| (row, bit))) {
+                let (mut from, mut to, mut expected) = ([0; 64], [u64::MAX; 64], [0; 64]);
+                (from[row], expected[bit]) = (1 << bit, 1 << row);
+                dispatch!(set.level, simd => super::transpose(simd, &from, &mut to));
+                assert_eq!(to, expected, "{set:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Ambient occlusion at the corners of a face, after Mikola Lysenko.
+//!
+//! It depends on the nine voxels in front of the face. As bits, with the face under bit 4:
+//!
+//! ```text
+//!   v
+//!   6 7 8      Corner 0 touches the side voxels 1 and 3 and the diagonal voxel 0.
+//!   3 4 5      It is 0 if both sides are opaque, else 3 minus the number that are opaque.
+//!   0 1 2  u
+//! ```
+
+use super::Input;
+use crate::voxel::Face;
+
+/// Four 2-bit levels, in the u, v order of the diagram on [`Face`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Occlusion(pub u8);
+
+/// For each corner, the bits of its two side voxels and of its diagonal voxel.
+const TOUCHING: [[usize; 3]; 4] = [[1, 3, 0], [1, 5, 2], [7, 5, 8], [7, 3, 6]];
+
+static BY_NEIGHBOURS: [Occlusion; 512] = {
+    let mut table = [Occlusion(0); 512];
+    let mut index = 0;
+    while index < 512 * 4 {
+        let (opaque, corner) = (index / 4, index % 4);
+        let [a, b, diagonal] = TOUCHING[corner];
+        let sides = (opaque >> a & 1) + (opaque >> b & 1);
+        let level = if sides == 2 { 0 } else { 3 - sides - (opaque >> diagonal & 1) };
+        table[opaque].0 |= (level as u8) << (2 * corner);
+        index += 1;
+    }
+    table
+};
+
+impl Occlusion {
+    /// No corner is darkened.
+    pub const OPEN: Self = Self(u8::MAX);
+
+    /// From three rows of the opaque mask in front of the face at bit `u`.
+    #[inline(always)]
+    pub(super) fn from_rows([below, level, above]: [u64; 3], u: u32) -> Self {
+        let three = |row: u64| (row >> (u.wrapping_sub(1) % 64) & 7) as usize;
+        BY_NEIGHBOURS[three(below) | three(level) << 3 | three(above) << 6]
+    }
+
+    /// By reading the nine voxels one at a time. `front` is `[u, v, slice]` of the middle one.
+    #[inline]
+    pub(super) fn from_voxels(input: Input, face: Face, [u, v, slice]: [usize; 3]) -> Self {
+        if !input.ao {
+            return Self::OPEN;
+        }
+        let mut opaque = 0;
+        for bit in 0..9 {
+            let [x, y, z] = face.to_xyz(u + bit % 3 - 1, v + bit / 3 - 1, slice);
+            opaque |= usize::from(input.translucent.is_opaque(input.chunk.get(x, y, z))) << bit;
+        }
+        BY_NEIGHBOURS[opaque]
+    }
+
+    #[inline]
+    pub(super) fn levels(self) -> [u8; 4] {
+        [0, 2, 4, 6].map(|shift| self.0 >> shift & 3)
+    }
+}

@@ -1,0 +1,163 @@
+//! The two packed forms. `shaders/unpack.wgsl` reads the same bits.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::occlusion::Occlusion;
+use crate::voxel::{Face, PaddedChunk};
+
+/// A rectangle of faces with one material and one occlusion pattern, in two `u32`s.
+///
+/// ```text
+/// word 0   bits 0–5 x    6–11 z    12–17 y    18–23 width − 1    24–29 height − 1
+/// word 1   bits 0–7 material    8–15 occlusion, 2 bits a corner    16–18 face
+/// ```
+///
+/// The position is that of the quad's lowest voxel, padding removed. Width runs along u and height
+/// along v, and the occlusion levels are those of corners 0 to 3, in the diagram on [`Face`].
+/// A slice of quads can be cast to bytes with `bytemuck` and uploaded as it is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Quad([u32; 2]);
+
+impl Quad {
+    /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
+    #[inline(always)]
+    pub(crate) fn new(
+        face: Face,
+        cell: [usize; 3],
+        size: [usize; 2],
+        material: u8,
+        occlusion: Occlusion,
+    ) -> Self {
+        let [x, y, z] = face.to_xyz(cell[0], cell[1], cell[2]);
+        Self::at_index(
+            face,
+            PaddedChunk::index(x, y, z) as u32,
+            size.map(|s| s as u32),
+            material,
+            occlusion,
+        )
+    }
+
+    /// The same, from the index of the lowest voxel in its chunk.
+    #[inline(always)]
+    pub(super) fn at_index(
+        face: Face,
+        index: u32,
+        [width, height]: [u32; 2],
+        material: u8,
+        occlusion: Occlusion,
+    ) -> Self {
+        // Every field is stored less one, so one subtraction serves all five.
+        const ONES: u32 = 1 | 1 << 6 | 1 << 12 | 1 << 18 | 1 << 24;
+        let shape = index + (width << 18) + (height << 24) - ONES;
+        let look = u32::from(material) | u32::from(occlusion.0) << 8 | (face as u32) << 16;
+        Self([shape, look])
+    }
+
+    #[inline]
+    fn field(self, index: u32) -> u8 {
+        (self.0[0] >> (6 * index) & 63) as u8
+    }
+
+    /// The direction in which the quad looks.
+    #[inline]
+    pub fn face(self) -> Face {
+        Face::ALL[(self.0[1] >> 16) as usize % 6]
+    }
+
+    /// The material of the voxels behind the quad.
+    #[inline]
+    pub fn material(self) -> u8 {
+        self.0[1] as u8
+    }
+
+    /// The number of voxel faces that the quad covers.
+    #[inline]
+    pub fn area(self) -> u32 {
+        (u32::from(self.field(3)) + 1) * (u32::from(self.field(4)) + 1)
+    }
+
+    /// The corners as `[x, y, z]` in `0..=62`, counter-clockwise from outside.
+    #[inline]
+    pub fn corners(self) -> [[u8; 3]; 4] {
+        let face = self.face();
+        let [u0, v0, slice] = face.to_plane([self.field(0), self.field(2), self.field(1)]);
+        let (u1, v1) = (u0 + self.field(3) + 1, v0 + self.field(4) + 1);
+        let plane = slice + u8::from(face.is_positive());
+        self.wind([(u0, v0), (u1, v0), (u1, v1), (u0, v1)].map(|(u, v)| face.to_xyz(u, v, plane)))
+    }
+
+    /// The occlusion at each of [`corners`](Self::corners), from 0 (dark) to 3 (open).
+    #[inline]
+    pub fn ao(self) -> [u8; 4] {
+        self.wind(Occlusion((self.0[1] >> 8) as u8).levels())
+    }
+
+    /// The corners as packed vertices, to draw as the triangles `0 1 2` and `0 2 3`.
+    ///
+    /// They start at corner 0 or corner 1, whichever puts the shared edge on the brighter
+    /// diagonal. Occlusion then looks the same whichever way the quad is turned.
+    #[inline]
+    pub fn vertices(self) -> [Vertex; 4] {
+        let (corners, ao) = (self.corners(), self.ao());
+        let first = usize::from(ao[0] + ao[2] < ao[1] + ao[3]);
+        let shared = (self.face() as u32) << 18 | u32::from(self.material()) << 23;
+        std::array::from_fn(|slot| {
+            let corner = (slot + first) % 4;
+            let [x, y, z] = corners[corner].map(u32::from);
+            let level = u32::from(ao[corner]);
+            Vertex(x | y << 6 | z << 12 | level << 21 | shared | (first as u32) << 31)
+        })
+    }
+
+    /// Puts values that are in u, v order into counter-clockwise order.
+    #[inline]
+    fn wind<T>(self, [a, b, c, d]: [T; 4]) -> [T; 4] {
+        if self.face().is_mirrored() { [a, d, c, b] } else { [a, b, c, d] }
+    }
+}
+
+impl fmt::Debug for Quad {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Quad")
+            .field("face", &self.face())
+            .field("corners", &self.corners())
+            .field("material", &self.material())
+            .field("ao", &self.ao())
+            .finish()
+    }
+}
+
+/// One corner of a quad in a `u32`.
+///
+/// ```text
+/// bits 0–5 x    6–11 y    12–17 z    18–20 face    21–22 occlusion    23–30 material
+/// bit 31 is set if the quad's vertices start at corner 1, not corner 0
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Vertex(u32);
+
+impl Vertex {
+    /// The position as `[x, y, z]` in `0..=62`.
+    #[inline]
+    pub fn position(self) -> [u8; 3] {
+        [0, 6, 12].map(|shift| (self.0 >> shift & 63) as u8)
+    }
+
+    /// The occlusion, from 0 (dark) to 3 (open).
+    #[inline]
+    pub fn ao(self) -> u8 {
+        (self.0 >> 21 & 3) as u8
+    }
+}
+
+impl From<Vertex> for u32 {
+    #[inline]
+    fn from(vertex: Vertex) -> Self {
+        vertex.0
+    }
+}

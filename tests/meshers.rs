@@ -1,0 +1,277 @@
+//! Every mesher, at every instruction set, gives the surface that `naive-culled` gives.
+
+#[path = "support/peer.rs"]
+mod peer;
+#[path = "support/scenes.rs"]
+mod scenes;
+
+use bitvox::{Algorithm, Face, InstructionSet, Mesh, Mesher, PaddedChunk, Quad};
+use block_mesh::{RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer, visible_block_faces};
+use glam::IVec3;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn mesh(mesher: &mut Mesher, chunk: &PaddedChunk) -> Mesh {
+    let mut mesh = Mesh::default();
+    mesher.mesh(chunk, &mut mesh);
+    mesh
+}
+
+fn corners(quad: Quad) -> [IVec3; 4] {
+    quad.corners().map(|corner| IVec3::from(corner.map(i32::from)))
+}
+
+/// The index of a face of the voxel at `cell`, in padded coordinates.
+fn slot(face: Face, cell: IVec3) -> usize {
+    (face as i32 * 64 * 64 * 64 + cell.dot(IVec3::new(1, 4096, 64))) as usize
+}
+
+/// For every unit face, its material and occlusion, or zeros. Checks winding and grouping.
+fn surface(mesh: &Mesh, translucent: &[u8]) -> Vec<(u8, [u8; 4])> {
+    let mut faces = vec![(0, [0; 4]); 6 * 64 * 64 * 64];
+    let mut grouped = Vec::new();
+    for (see_through, face) in [false, true].into_iter().flat_map(|t| Face::ALL.map(|f| (t, f))) {
+        let group = if see_through { mesh.translucent(face) } else { mesh.opaque(face) };
+        grouped.extend_from_slice(group);
+        for &quad in group {
+            assert_eq!((quad.face(), translucent.contains(&quad.material())), (face, see_through));
+            let ([a, b, c, d], normal) = (corners(quad), IVec3::from(face.normal()));
+            assert_eq!((b - a).cross(d - a), normal * quad.area() as i32, "winding of {quad:?}");
+            assert_eq!(a + c, b + d);
+            let (along, across) = ((b - a).element_sum(), (d - a).element_sum());
+            let ao = quad.ao();
+            // A quad can stretch only in a direction in which its shading is constant.
+            assert!(along == 1 || (ao[0], ao[3]) == (ao[1], ao[2]), "{quad:?}");
+            assert!(across == 1 || (ao[0], ao[1]) == (ao[3], ao[2]), "{quad:?}");
+            for (i, j) in (0..along).flat_map(|i| (0..across).map(move |j| (i, j))) {
+                let cell = a + (b - a).signum() * i + (d - a).signum() * j + 1;
+                let unit = &mut faces[slot(face, cell - normal.max(IVec3::ZERO))];
+                assert_eq!(unit.0, 0, "{quad:?} overlaps another");
+                *unit = (quad.material(), ao);
+            }
+        }
+    }
+    assert!(grouped == mesh.quads());
+    faces
+}
+
+/// Each mesher first meshes something else, so that anything it remembers would show.
+fn assert_all_agree(chunk: &PaddedChunk, translucent: &[u8]) {
+    let before = scenes::random(1, 0.5, 6);
+    for ao in [false, true] {
+        let new = |a| Mesher::new(a).with_ao(ao).with_translucent(translucent.iter().copied());
+        let expected = surface(&mesh(&mut new(Algorithm::NaiveCulled), chunk), translucent);
+        for &algorithm in &Algorithm::ALL[1..] {
+            let found = mesh(&mut new(algorithm), chunk);
+            assert!(surface(&found, translucent) == expected, "{algorithm:?}, ao {ao}");
+            if matches!(algorithm, Algorithm::BinaryCulled | Algorithm::BinaryGreedy) {
+                for set in InstructionSet::available() {
+                    let mut mesher = new(algorithm).with_instruction_set(set);
+                    let mut reused = mesh(&mut mesher, &before);
+                    mesher.mesh(chunk, &mut reused);
+                    assert!(reused.quads() == found.quads(), "{algorithm:?}, {set:?}, ao {ao}");
+                }
+            }
+        }
+    }
+}
+
+/// Overlapping boxes: long runs and tall quads that end at every kind of edge.
+fn boxes() -> impl Strategy<Value = PaddedChunk> {
+    let one = ([-8..64i32, -8..64, -8..64], [1..72i32, 1..72, 1..72], 0..6u8);
+    prop::collection::vec(one, 1..24).prop_map(|boxes| {
+        PaddedChunk::from_fn(|x, y, z| {
+            let inside = |low: &[i32; 3], size: &[i32; 3]| {
+                (0..3).all(|a| (low[a]..low[a] + size[a]).contains(&([x, y, z][a] as i32)))
+            };
+            boxes.iter().find(|(low, size, _)| inside(low, size)).map_or(0, |found| found.2)
+        })
+    })
+}
+
+fn config(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(62);
+    ProptestConfig {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 32,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn agree_on_boxes(chunk in boxes(), translucent in prop::collection::vec(1..6u8, 0..3)) {
+        assert_all_agree(&chunk, &translucent);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(2))]
+
+    #[test]
+    fn agree_on_terrain(seed: u32) {
+        for (_, scene) in &scenes::SCENES[..6] {
+            assert_all_agree(&scene(seed), &[]);
+            assert_all_agree(&scene(seed), &[2, scenes::WATER]);
+        }
+    }
+
+    #[test]
+    fn agree_on_random_voxels(seed: u32, translucent in prop::collection::vec(1..=255u8, 0..90)) {
+        for (density, materials) in [(0.01, 1), (0.3, 2), (0.5, 255), (0.97, 3)] {
+            assert_all_agree(&scenes::random(seed, density, materials), &translucent);
+        }
+    }
+}
+
+#[test]
+fn agree_on_the_extremes() {
+    let inner = |c| (1..63).contains(&c);
+    let extremes: [&dyn Fn(usize, usize, usize) -> u8; 8] = [
+        &|_, _, _| 0,
+        &|_, _, _| 255,
+        &|x, y, z| 255 * u8::from(inner(x) && inner(y) && inner(z)),
+        &|x, y, z| u8::from(!(inner(x) && inner(y) && inner(z))),
+        &|x, y, z| ((x + y + z) % 2) as u8,
+        &|x, y, z| if (x + y + z) % 2 == 0 { 1 } else { 255 },
+        &|x, y, z| u8::from([x, y, z].iter().all(|c| [1, 62].contains(c))),
+        &|_, y, _| if y == 62 || y == 0 { 255 } else { 1 },
+    ];
+    for extreme in extremes {
+        assert_all_agree(&PaddedChunk::from_fn(extreme), &[]);
+        assert_all_agree(&PaddedChunk::from_fn(extreme), &[1, 255]);
+    }
+}
+
+#[test]
+fn the_surface_is_the_one_block_mesh_finds() {
+    for (name, scene) in scenes::SCENES {
+        let chunk = scene(3);
+        let (faces, mut theirs) = (RIGHT_HANDED_Y_UP_CONFIG.faces, UnitQuadBuffer::new());
+        visible_block_faces(
+            &peer::blocks(&chunk),
+            &peer::SHAPE,
+            [0; 3],
+            [63; 3],
+            &faces,
+            &mut theirs,
+        );
+        let ours = surface(&mesh(&mut Mesher::new(Algorithm::BinaryGreedy), &chunk), &[]);
+        assert_eq!(ours.iter().filter(|unit| unit.0 != 0).count(), theirs.num_quads(), "{name}");
+        for (side, quads) in faces.iter().zip(&theirs.groups) {
+            let normal = side.signed_normal().to_array();
+            let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
+            for quad in quads {
+                let [x, y, z] = quad.minimum.map(|c| c as usize);
+                let cell = IVec3::from(quad.minimum.map(|c| c as i32));
+                assert_eq!(ours[slot(face, cell)].0, chunk.get(x, y, z), "{name}");
+            }
+        }
+    }
+}
+
+/// Works the rule out from each corner's position, sharing no table with the meshers.
+#[test]
+fn occlusion_follows_the_three_voxels_at_each_corner() {
+    let chunk = scenes::random(9, 0.3, 3);
+    let opaque = |p: IVec3| u8::from(matches!(chunk.get(p.x as _, p.y as _, p.z as _), 1 | 2));
+    let mut mesher = Mesher::new(Algorithm::NaiveCulled).with_ao(true).with_translucent([3]);
+    for &quad in mesh(&mut mesher, &chunk).quads() {
+        let points = corners(quad);
+        let front = points[0] + 1 + IVec3::from(quad.face().normal()).min(IVec3::ZERO);
+        for (index, level) in quad.ao().into_iter().enumerate() {
+            let [a, b] = [1, 3].map(|turn| points[index] - points[(index + turn) % 4]);
+            let sides = opaque(front + a) + opaque(front + b);
+            assert_eq!(level, if sides == 2 { 0 } else { 3 - sides - opaque(front + a + b) });
+        }
+    }
+    assert!(mesh(&mut mesher.with_ao(false), &chunk).quads().iter().all(|q| q.ao() == [3; 4]));
+}
+
+#[test]
+fn vertices_are_the_corners_split_along_the_brighter_diagonal() {
+    let mut mesher = Mesher::new(Algorithm::BinaryGreedy).with_ao(true);
+    for &quad in mesh(&mut mesher, &scenes::random(4, 0.2, 255)).quads() {
+        let vertices = quad.vertices();
+        assert!(vertices[0].ao() + vertices[2].ao() >= vertices[1].ao() + vertices[3].ao());
+        for (slot, vertex) in vertices.into_iter().enumerate() {
+            let bits = u32::from(vertex);
+            let corner = (slot + (bits >> 31) as usize) % 4;
+            assert_eq!(
+                (vertex.position(), vertex.ao()),
+                (quad.corners()[corner], quad.ao()[corner])
+            );
+            assert_eq!((bits >> 18 & 7, (bits >> 23) as u8), (quad.face() as u32, quad.material()));
+        }
+    }
+}
+
+#[test]
+fn the_largest_quads_fit_their_bits() {
+    for top in [2, 63] {
+        let chunk = PaddedChunk::from_fn(|x, y, z| {
+            u8::from((1..63).contains(&x) && (1..top).contains(&y) && (1..63).contains(&z))
+        });
+        for algorithm in [Algorithm::NaiveGreedy, Algorithm::PlaneGreedy, Algorithm::BinaryGreedy] {
+            let mesh = mesh(&mut Mesher::new(algorithm).with_ao(true), &chunk);
+            assert_eq!(mesh.quads().len(), 6);
+            let y = top as u8 - 1;
+            assert_eq!(
+                mesh.opaque(Face::PosY)[0].corners(),
+                [[0, y, 0], [0, y, 62], [62, y, 62], [62, y, 0]]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_checkerboard_has_714984_quads() {
+    let mesh = mesh(&mut Mesher::new(Algorithm::BinaryGreedy), &scenes::checkerboard(0));
+    assert_eq!(mesh.quads().len(), 714_984);
+}
+
+#[test]
+fn a_box_across_chunk_borders_has_exactly_its_surface() {
+    let (low, high) = ([50, 40, 61], [80, 63, 70]);
+    let mut area = 0;
+    for octant in 0..8 {
+        let chunk = PaddedChunk::from_fn(|x, y, z| {
+            let world = |a: usize| [x, y, z][a] + 62 * (octant >> a & 1);
+            u8::from((0..3).all(|a| (low[a] + 1..high[a] + 1).contains(&world(a))))
+        });
+        let mesh = mesh(&mut Mesher::new(Algorithm::BinaryGreedy), &chunk);
+        area += mesh.quads().iter().map(|quad| quad.area()).sum::<u32>();
+    }
+    assert_eq!(area, 2 * (30 * 23 + 23 * 9 + 9 * 30));
+}
+
+#[test]
+fn stone_water_and_glass_in_a_row_show_through_each_other() {
+    let (stone, water, glass) = (1, 2, 3);
+    let mut chunk = PaddedChunk::default();
+    for (x, material) in [stone, water, water, glass].into_iter().enumerate() {
+        chunk.set(x + 1, 1, 1, material);
+    }
+    let mesh =
+        mesh(&mut Mesher::new(Algorithm::BinaryGreedy).with_translucent([water, glass]), &chunk);
+    let along_x = mesh.quads().iter().filter(|quad| quad.face().normal()[0] != 0);
+    let mut planes: Vec<_> = along_x.map(|quad| (quad.corners()[0][0], quad.material())).collect();
+    planes.sort();
+    assert_eq!(planes, [(0, stone), (1, stone), (3, water), (3, glass), (4, glass)]);
+}
+
+#[test]
+fn warm_binary_meshers_allocate_nothing() {
+    let chunks = scenes::SCENES.map(|(_, scene)| scene(1));
+    for algorithm in [Algorithm::BinaryCulled, Algorithm::BinaryGreedy] {
+        let mut mesher = Mesher::new(algorithm).with_ao(true).with_translucent([scenes::WATER]);
+        let mut mesh = Mesh::default();
+        let mut mesh_all = || chunks.iter().for_each(|chunk| mesher.mesh(chunk, &mut mesh));
+        assert!(allocation_counter::measure(&mut mesh_all).count_total > 0);
+        assert_eq!(allocation_counter::measure(&mut mesh_all).count_total, 0);
+    }
+}

@@ -1,0 +1,29 @@
+//! A chunk in the form that `block-mesh` and `block-mesh-bgm` read.
+
+use bitvox::PaddedChunk;
+use block_mesh::ndshape::ConstShape3u32;
+use block_mesh::{MergeVoxel, Voxel, VoxelVisibility};
+
+/// Their x runs fastest, then y, then z.
+pub const SHAPE: ConstShape3u32<64, 64, 64> = ConstShape3u32::<64, 64, 64> {};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Block(pub u8);
+
+impl Voxel for Block {
+    fn get_visibility(&self) -> VoxelVisibility {
+        if self.0 == 0 { VoxelVisibility::Empty } else { VoxelVisibility::Opaque }
+    }
+}
+
+impl MergeVoxel for Block {
+    type MergeValue = u8;
+
+    fn merge_value(&self) -> u8 {
+        self.0
+    }
+}
+
+pub fn blocks(chunk: &PaddedChunk) -> Vec<Block> {
+    (0..64 * 64 * 64).map(|i| Block(chunk.get(i % 64, i / 64 % 64, i / 4096))).collect()
+}

@@ -1,10 +1,72 @@
-//! Voxel meshing.
+//! Fast voxel meshing: a padded chunk of bytes goes in, and packed quads come out.
+//!
+//! ```
+//! use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
+//!
+//! let chunk = PaddedChunk::from_fn(|x, y, z| u8::from(y < 20 + (x + z) / 8));
+//! let mut mesher = Mesher::new(Algorithm::BinaryGreedy).with_ao(true);
+//! let mut mesh = Mesh::default();
+//! mesher.mesh(&chunk, &mut mesh); // replaces the contents and reuses the memory
+//!
+//! for quad in mesh.quads() {
+//!     let corners: [[u8; 3]; 4] = quad.corners(); // counter-clockwise from outside
+//!     let ao: [u8; 4] = quad.ao(); // 0 dark to 3 open
+//!     let packed: [u32; 4] = quad.vertices().map(u32::from);
+//!     assert_eq!(quad.material(), 1);
+//! }
+//! ```
+//!
+//! Depend on it with `default-features = false` to leave out the renderer and its crates.
+//!
+//! # The pipeline
+//!
+//! ```text
+//! source (terrain, model, edits) → padded chunk → mesher → quads → GPU arena → WGSL → pixels
+//! ```
+//!
+//! The library is the middle: [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`]. The `bitvox`
+//! command is the whole.
+//!
+//! # Glossary
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | voxel | A unit cube of one material. It is a byte, and 0 is air. |
+//! | cell | What one byte of a chunk stands for: a voxel, or a block of them at a coarser level. |
+//! | chunk | 62³ cells, meshed together. |
+//! | padding | One layer round a chunk that copies its neighbours, so that it meshes alone. |
+//! | row | 64 cells in a line: one cache line, one vector compare, one `u64` mask. |
+//! | face | One side of a cell that shows. |
+//! | run | Faces side by side in a row that look alike. |
+//! | quad | A rectangle of faces that look alike. |
+//! | level | How coarse a chunk is: its cells are 2^level voxels wide. |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "app")]
+mod app;
+#[cfg(feature = "app")]
+mod formats;
 mod mesh;
+#[cfg(feature = "app")]
+mod render;
+#[cfg(feature = "app")]
+mod terrain;
 mod voxel;
+#[cfg(feature = "app")]
+mod world;
 
 pub use mesh::{Algorithm, InstructionSet, Mesh, Mesher, Quad, Vertex};
 pub use voxel::{Face, PaddedChunk};
+
+/// For this package's own binary, tests and benchmarks. It may change in any release.
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::app::main;
+    pub use crate::render::*;
+    pub use crate::terrain::{Terrain, materials};
+    pub use crate::voxel::{ChunkKey, Grid, Look, Palette, Pattern, Source, Survey};
+    pub use crate::world::*;
+}

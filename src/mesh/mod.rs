@@ -5,6 +5,8 @@
 
 mod binary;
 mod buffer;
+#[cfg(feature = "app")]
+pub(crate) mod caps;
 mod mesher;
 mod naive_culled;
 mod naive_greedy;

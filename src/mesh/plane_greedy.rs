@@ -89,7 +89,7 @@ impl Planes {
 }
 
 /// Covers a plane's bits with rectangles, and gives `emit` the corner and size of each.
-fn merge(mut plane: Plane, mut emit: impl FnMut([usize; 2], [usize; 2])) {
+pub(super) fn merge(mut plane: Plane, mut emit: impl FnMut([usize; 2], [usize; 2])) {
     for v in 1..CHUNK + 1 {
         while plane[v] != 0 {
             let u = plane[v].trailing_zeros() as usize;

@@ -90,6 +90,23 @@ impl Quad {
         self.wind([(u0, v0), (u1, v0), (u1, v1), (u0, v1)].map(|(u, v)| face.to_xyz(u, v, plane)))
     }
 
+    /// The lowest and the highest corner of the box around quads that all look along `face`.
+    #[cfg(feature = "app")]
+    pub(crate) fn bounds(quads: &[Self], face: Face) -> [[u8; 3]; 2] {
+        // Shifts of the fields that hold u, v and the slice.
+        let [u, v, slice] = face.to_plane([0, 12, 6]);
+        let (mut low, mut high) = ([63; 3], [0; 3]);
+        for Self([shape, _]) in quads {
+            let field = |shift: u32| (shape >> shift & 63) as i16;
+            let first = [field(u), field(v), field(slice) + i16::from(face.is_positive())];
+            let last = [first[0] + field(18) + 1, first[1] + field(24) + 1, first[2]];
+            for axis in 0..3 {
+                (low[axis], high[axis]) = (low[axis].min(first[axis]), high[axis].max(last[axis]));
+            }
+        }
+        [low, high].map(|[u, v, slice]| face.to_xyz(u as u8, v as u8, slice as u8))
+    }
+
     /// The occlusion at each of [`corners`](Self::corners), from 0 (dark) to 3 (open).
     #[inline]
     pub fn ao(self) -> [u8; 4] {

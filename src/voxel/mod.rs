@@ -1,10 +1,22 @@
-//! Materials, faces and the padded chunk. This folder uses nothing else in the crate.
+//! Materials, faces, coordinates and the padded chunk. This folder uses nothing else in the crate.
 
 mod chunk;
 mod face;
+#[cfg(feature = "app")]
+mod key;
 mod material;
+#[cfg(feature = "app")]
+mod palette;
+#[cfg(feature = "app")]
+mod source;
 
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
 pub use face::Face;
+#[cfg(feature = "app")]
+pub use key::{ChunkKey, Grid, POSITION_LIMIT};
 pub(crate) use material::{AIR, MaterialSet};
+#[cfg(feature = "app")]
+pub use palette::{Look, Palette, Pattern};
+#[cfg(feature = "app")]
+pub use source::{Source, Survey};

@@ -1,0 +1,155 @@
+//! The commands and flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use glam::UVec2;
+
+use super::quality::Quality;
+use super::values::{self, Position, named, within};
+use crate::mesh::{Algorithm, InstructionSet};
+use crate::render::View;
+use crate::world::Form;
+
+const EXAMPLES: &str = "\
+Examples:
+  bitvox                                        fly over terrain in a window
+  bitvox --seed 7 --quality high --time 17.5    another world, at dusk
+  bitvox screenshot view.png --position -500,900 --look 90,-20
+  bitvox fly --frames 600 --mesher naive-greedy --json";
+
+/// Flies through endless voxel terrain, meshed by a vectorised binary greedy mesher.
+#[derive(Parser)]
+#[command(name = "bitvox", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Wait for the complete view and write one frame, with no window
+    Screenshot(Screenshot),
+    /// Fly a fixed path with no window, and print statistics
+    Fly(Fly),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct Screenshot {
+    /// The picture to write
+    #[arg(value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Fly {
+    /// How many frames to draw, at no more than 60 a second
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = within(1..=1_000_000usize))]
+    pub frames: usize,
+    /// Voxels a second: each frame advances a sixtieth of this
+    #[arg(long, value_name = "V", default_value_t = 60.0, value_parser = within(0.0..=1_000_000.0))]
+    pub speed: f64,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+/// How to mesh.
+#[derive(Args, Clone)]
+pub(super) struct MesherFlags {
+    /// The mesher
+    #[arg(long, value_name = "NAME", default_value = "binary-greedy", help_heading = "Meshing",
+        value_parser = named(Algorithm::ALL.iter().rev().copied(), Algorithm::name))]
+    pub mesher: Algorithm,
+    /// Leave out ambient occlusion
+    #[arg(long, help_heading = "Meshing")]
+    pub no_ao: bool,
+    /// Worker threads [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Meshing", value_parser = within(1..=256usize))]
+    pub threads: Option<usize>,
+    /// The instruction set [default: the best that this processor has]
+    #[arg(long, value_name = "LEVEL", help_heading = "Meshing",
+        value_parser = named(InstructionSet::available(), InstructionSet::name))]
+    pub simd: Option<InstructionSet>,
+}
+
+/// What the window, `screenshot` and `fly` share.
+#[derive(Args, Clone)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct SceneFlags {
+    /// The terrain's seed [default: 1]
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(0..=u64::MAX))]
+    pub seed: Option<u64>,
+    /// How far to see, in voxels, up to 1048576
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(values::VIEW_DISTANCE))]
+    pub view_distance: Option<f64>,
+    /// Voxels within N are full size; at a distance d beyond, a cell is at most 2d/N wide
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(values::DETAIL))]
+    pub detail: Option<f64>,
+    /// The most GPU memory for meshes. Far terrain is coarsened to fit
+    #[arg(long, value_name = "MIB", default_value_t = 1024, help_heading = "World",
+        value_parser = within(values::BUDGET_MIB))]
+    pub memory_budget: u64,
+
+    /// The camera, y up. With X,Z it is 40 voxels above whatever is highest there
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera",
+        value_parser = values::position)]
+    pub position: Option<Position>,
+    /// Degrees. Yaw 0 looks along -z and 90 along +x; pitch -90 looks straight down
+    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, help_heading = "Camera",
+        value_parser = values::look)]
+    pub look: Option<(f64, f64)>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", default_value_t = 70.0, help_heading = "Camera",
+        value_parser = within(values::FOV))]
+    pub fov: f64,
+
+    /// The window or picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", help_heading = "Picture",
+        value_parser = values::size)]
+    pub size: UVec2,
+    /// Defaults for distance, detail and effects [default: by the kind of adapter]
+    #[arg(long, help_heading = "Picture")]
+    pub quality: Option<Quality>,
+    /// The time of day, from 0 to 24. The sun sets at 18
+    #[arg(long, value_name = "HOUR", default_value_t = 15.5, help_heading = "Picture",
+        value_parser = within(values::HOUR))]
+    pub time: f32,
+    /// What colours the surfaces
+    #[arg(long, default_value = "shaded", help_heading = "Picture", value_parser = named(View::ALL, View::name))]
+    pub view: View,
+    /// Draw the edges of triangles
+    #[arg(long, help_heading = "Picture")]
+    pub wireframe: bool,
+    /// The packed form: quads pulled from a storage buffer, or u32 vertices
+    #[arg(long, value_name = "FORM", default_value = "quads", help_heading = "Picture",
+        value_parser = named(Form::ALL, Form::name))]
+    pub draw: Form,
+    /// Start with the HUD hidden
+    #[arg(long, help_heading = "Picture")]
+    pub no_hud: bool,
+    /// Do not wait for the screen's refresh
+    #[arg(long, help_heading = "Picture")]
+    pub no_vsync: bool,
+
+    #[command(flatten)]
+    pub meshing: MesherFlags,
+}
+
+impl MesherFlags {
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+}

@@ -1,0 +1,75 @@
+//! The limits of the numbers that users give, and their parsers.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::voxel::POSITION_LIMIT;
+
+pub(super) const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
+pub(super) const DETAIL: RangeInclusive<f64> = 16.0..=4096.0;
+pub(super) const FOV: RangeInclusive<f64> = 10.0..=150.0;
+pub(super) const HOUR: RangeInclusive<f32> = 0.0..=24.0;
+pub(super) const BUDGET_MIB: RangeInclusive<u64> = 1..=65_536;
+const SIDE: RangeInclusive<u32> = 1..=8192;
+
+/// Where the camera starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Position {
+    Exactly(DVec3),
+    /// Above whatever is highest at this x and z.
+    Above(DVec2),
+}
+
+fn number<T: FromStr + PartialOrd + Display>(
+    text: &str,
+    range: &RangeInclusive<T>,
+) -> Result<T, String> {
+    let value = text.trim().parse().ok().filter(|value| range.contains(value));
+    let whole = if "0.5".parse::<T>().is_ok() { "" } else { "whole " };
+    value.ok_or_else(|| {
+        format!("'{text}' is not a {whole}number from {} to {}", range.start(), range.end())
+    })
+}
+
+/// Refuses NaN too, since no range contains it.
+pub(super) fn within<T: FromStr + PartialOrd + Display + Clone>(
+    range: RangeInclusive<T>,
+) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| number(text, &range)
+}
+
+pub(super) fn position(text: &str) -> Result<Position, String> {
+    let numbers = text.split(',').map(|part| number(part, &(-POSITION_LIMIT..=POSITION_LIMIT)));
+    match numbers.collect::<Result<Vec<_>, _>>()?[..] {
+        [x, y, z] => Ok(Position::Exactly(DVec3::new(x, y, z))),
+        [x, z] => Ok(Position::Above(DVec2::new(x, z))),
+        _ => Err("expected X,Y,Z or X,Z".to_owned()),
+    }
+}
+
+/// Yaw and pitch.
+pub(super) fn look(text: &str) -> Result<(f64, f64), String> {
+    let (yaw, pitch) = text.split_once(',').ok_or("expected YAW,PITCH in degrees")?;
+    Ok((number(yaw, &(-1e6..=1e6))?, number(pitch, &(-90.0..=90.0))?))
+}
+
+pub(super) fn size(text: &str) -> Result<UVec2, String> {
+    let (width, height) =
+        text.split_once(['x', 'X', '×']).ok_or("expected WIDTHxHEIGHT, such as 1280x720")?;
+    Ok(UVec2::new(number(width, &SIDE)?, number(height, &SIDE)?))
+}
+
+/// One of some values, by name.
+pub(super) fn named<T: Copy + Send + Sync + 'static>(
+    values: impl IntoIterator<Item = T>,
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let values: Vec<T> = values.into_iter().collect();
+    PossibleValuesParser::new(values.iter().map(|&value| name(value))).map(move |chosen| {
+        *values.iter().find(|&&value| name(value) == chosen).expect("clap has checked the name")
+    })
+}

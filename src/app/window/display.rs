@@ -1,0 +1,106 @@
+//! The window's surface, and what to do when it has no texture to give.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
+use winit::window::Window;
+
+use crate::render::{Abilities, Gpu};
+
+/// What one try for a texture calls for.
+#[derive(Debug)]
+pub(super) enum Acquired {
+    Draw(wgpu::SurfaceTexture),
+    /// Try again a little later.
+    Skip,
+    /// The surface is gone. Make it and the device again.
+    Rebuild,
+}
+
+pub(super) struct Display {
+    surface: wgpu::Surface<'static>,
+    pub gpu: Gpu,
+    pub format: TextureFormat,
+    /// The size and vsync that the surface is configured for, if it still is.
+    configured: Option<(UVec2, bool)>,
+}
+
+impl Display {
+    pub fn open(window: &Arc<Window>) -> Result<Self> {
+        // OpenGL finds no adapter for a window unless the instance knows its display.
+        let descriptor =
+            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
+        let instance = wgpu::Instance::new(descriptor);
+        // With no back end at all there is no surface either, and the adapter's message says why.
+        let surface = instance.create_surface(window.clone());
+        let gpu = Gpu::open(&instance, surface.as_ref().ok(), Abilities::ALL)?;
+        let surface = surface.context("cannot draw to the window")?;
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let format =
+            choose_format(&formats).context("the graphics adapter cannot draw to this window")?;
+        Ok(Self { surface, gpu, format, configured: None })
+    }
+
+    /// `size` must not be zero.
+    pub fn acquire(&mut self, size: UVec2, vsync: bool) -> Acquired {
+        if self.configured.replace((size, vsync)) != Some((size, vsync)) {
+            let Some(defaults) = self.surface.get_default_config(&self.gpu.adapter, size.x, size.y)
+            else {
+                return Acquired::Rebuild;
+            };
+            // The automatic modes fall back to whatever the surface has.
+            let present_mode =
+                if vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+            let config =
+                wgpu::SurfaceConfiguration { format: self.format, present_mode, ..defaults };
+            self.surface.configure(&self.gpu.device, &config);
+        }
+        let (acquired, reconfigure) = respond(self.surface.get_current_texture());
+        self.configured.take_if(|_| reconfigure);
+        acquired
+    }
+}
+
+/// What to do now, and whether to configure the surface before the next try.
+fn respond(outcome: CurrentSurfaceTexture) -> (Acquired, bool) {
+    match outcome {
+        CurrentSurfaceTexture::Success(texture) => (Acquired::Draw(texture), false),
+        CurrentSurfaceTexture::Suboptimal(texture) => (Acquired::Draw(texture), true),
+        CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => (Acquired::Skip, false),
+        CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {
+            (Acquired::Skip, true)
+        }
+        CurrentSurfaceTexture::Lost => (Acquired::Rebuild, true),
+    }
+}
+
+/// egui blends best in a plain 8-bit format. The scene looks the same in any.
+fn choose_format(formats: &[TextureFormat]) -> Option<TextureFormat> {
+    let plain = [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm];
+    formats.iter().copied().min_by_key(|format| (!plain.contains(format), !format.is_srgb()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_failure_to_get_a_texture_skips_reconfigures_or_rebuilds() {
+        assert!(matches!(respond(CurrentSurfaceTexture::Timeout), (Acquired::Skip, false)));
+        assert!(matches!(respond(CurrentSurfaceTexture::Occluded), (Acquired::Skip, false)));
+        assert!(matches!(respond(CurrentSurfaceTexture::Outdated), (Acquired::Skip, true)));
+        assert!(matches!(respond(CurrentSurfaceTexture::Validation), (Acquired::Skip, true)));
+        assert!(matches!(respond(CurrentSurfaceTexture::Lost), (Acquired::Rebuild, _)));
+    }
+
+    #[test]
+    fn a_plain_format_is_preferred_and_any_is_accepted() {
+        use TextureFormat::*;
+        assert_eq!(choose_format(&[Rgba16Float, Bgra8UnormSrgb, Bgra8Unorm]), Some(Bgra8Unorm));
+        assert_eq!(choose_format(&[Rgba16Float, Rgba8UnormSrgb]), Some(Rgba8UnormSrgb));
+        assert_eq!(choose_format(&[Rgb10a2Unorm]), Some(Rgb10a2Unorm));
+        assert_eq!(choose_format(&[]), None);
+    }
+}

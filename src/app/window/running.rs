@@ -1,0 +1,214 @@
+//! An open window: routes its events and draws its frames.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use cpu_time::ThreadTime;
+use glam::{DVec2, UVec2};
+use winit::dpi::PhysicalSize;
+use winit::event::{ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{Fullscreen, Window};
+
+use super::display::{Acquired, Display};
+use super::pointer::Pointer;
+use super::{Controls, keys};
+use crate::app::cli::SceneFlags;
+use crate::app::hud::Hud;
+use crate::app::session::Session;
+use crate::formats::Replacement;
+use crate::render::{Fault, Output};
+
+/// How long to wait when the surface has no texture to give.
+const RETRY: Duration = Duration::from_millis(50);
+/// How many rebuilds in a row may fail to draw anything.
+const MOST_REBUILDS: u32 = 5;
+
+pub(super) struct Running {
+    /// Absent only while it is being replaced, since a window takes one surface at a time.
+    display: Option<Display>,
+    session: Session,
+    hud: Hud,
+    controls: Controls,
+    pointer: Pointer,
+    occluded: bool,
+    retry_at: Option<Instant>,
+    rebuilds: u32,
+    was_complete: bool,
+    opened: Instant,
+    window: Arc<Window>,
+}
+
+impl Running {
+    pub fn new(event_loop: &ActiveEventLoop, flags: &SceneFlags) -> Result<Self> {
+        let size = PhysicalSize::new(flags.size.x, flags.size.y);
+        let attributes = Window::default_attributes().with_title("bitvox").with_inner_size(size);
+        let window =
+            Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let display = Display::open(&window)?;
+        Ok(Self {
+            session: Session::new(display.gpu.clone(), flags)?,
+            hud: Hud::new(&window, &display.gpu, display.format, !flags.no_hud),
+            display: Some(display),
+            controls: Controls::new(!flags.no_vsync),
+            pointer: Pointer::default(),
+            occluded: false,
+            retry_at: None,
+            rebuilds: 0,
+            was_complete: false,
+            opened: Instant::now(),
+            window,
+        })
+    }
+
+    fn size(&self) -> UVec2 {
+        let PhysicalSize { width, height } = self.window.inner_size();
+        let limit = self.session.renderer.gpu().device.limits().max_texture_dimension_2d;
+        UVec2::new(width, height).min(UVec2::splat(limit))
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.occluded || self.size().min_element() == 0
+    }
+
+    /// Asks for the next frame, or says until when to sleep. A hidden window sleeps until an event.
+    pub fn schedule(&mut self, now: Instant) -> Option<Instant> {
+        self.retry_at.take_if(|time| *time <= now);
+        if self.retry_at.is_none() && !self.is_hidden() {
+            self.window.request_redraw();
+        }
+        self.retry_at
+    }
+
+    pub fn mouse_moved(&mut self, delta: DVec2) {
+        self.controls.turn(self.pointer.motion(delta), &mut self.session.camera);
+    }
+
+    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        if self.hud.takes(&self.window, &event, self.pointer.is_taken()) {
+            return Ok(());
+        }
+        match event {
+            WindowEvent::RedrawRequested if !self.is_hidden() => self.frame()?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::Focused(false) => {
+                self.controls.release_all();
+                self.pointer.free(&self.window);
+            }
+            // Synthetic presses replay keys that were held before the window had focus.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                self.key(event_loop, &event)
+            }
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+                if !self.pointer.is_taken() =>
+            {
+                self.pointer.take(&self.window);
+            }
+            WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+            }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
+        let PhysicalKey::Code(key) = event.physical_key else { return };
+        self.controls.set_held(key, event.state.is_pressed(), &mut self.session.camera);
+        if !event.state.is_pressed() || event.repeat {
+            return;
+        }
+        match key {
+            KeyCode::Escape if self.pointer.is_taken() => self.pointer.free(&self.window),
+            KeyCode::Escape => event_loop.exit(),
+            KeyCode::KeyH => self.hud.visible ^= true,
+            KeyCode::F2 => {
+                let saved = self.save_screenshot();
+                self.hud.announce(saved.map(|path| format!("Saved {}", path.display())));
+            }
+            KeyCode::F11 => {
+                let full =
+                    self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
+                self.window.set_fullscreen(full);
+            }
+            _ => keys::press(key, &mut self.session),
+        }
+    }
+
+    fn save_screenshot(&mut self) -> Result<PathBuf> {
+        let mut names = (1..).map(|number| PathBuf::from(format!("bitvox-{number:03}.png")));
+        let path = names.find(|path| !path.exists()).expect("the numbers never end");
+        let picture = self.session.picture(self.size().max(UVec2::ONE))?;
+        log::info!("camera {:?}", self.session.camera);
+        let written =
+            Replacement::new(&path).and_then(|file| file.write(|out| picture.write_png(out)));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        let (cpu, size) = (ThreadTime::now(), self.size());
+        let Some(display) = &mut self.display else { return self.rebuild() };
+        match display.gpu.check() {
+            Err(Fault::Lost(_)) => return self.rebuild(),
+            healthy => healthy?,
+        }
+        // Nothing is uploaded until there is a texture, or uploads would pile up while hidden.
+        let texture = match display.acquire(size, self.controls.vsync) {
+            Acquired::Draw(texture) => texture,
+            Acquired::Skip => {
+                self.retry_at = Some(Instant::now() + RETRY);
+                return Ok(());
+            }
+            Acquired::Rebuild => return self.rebuild(),
+        };
+
+        let session = &mut self.session;
+        let overlay =
+            self.hud.run(&self.window, size, session, &mut self.controls, self.pointer.is_taken());
+        session.velocity = self.controls.advance(&mut session.camera);
+        session.seconds = self.opened.elapsed().as_secs_f32();
+        session.stream()?;
+        let view = texture.texture.create_view(&Default::default());
+        let output = Output { view: &view, format: display.format, size };
+        session.draw(output, |encoder| self.hud.paint(encoder, output, overlay));
+        self.window.pre_present_notify();
+        display.gpu.queue.present(texture);
+
+        self.hud.end_frame(session, cpu.elapsed());
+        self.rebuilds = 0;
+        let complete = session.world.is_complete();
+        if !std::mem::replace(&mut self.was_complete, complete) && complete {
+            log::info!("view complete: {:?}", session.style);
+        }
+        Ok(())
+    }
+
+    /// Starts again with a new surface and device. The camera, settings and edits stay.
+    fn rebuild(&mut self) -> Result<()> {
+        self.rebuilds += 1;
+        ensure!(
+            self.rebuilds <= MOST_REBUILDS,
+            "the graphics device is lost and does not come back"
+        );
+        self.display = None;
+        match Display::open(&self.window) {
+            Ok(display) => {
+                self.session.replace_gpu(display.gpu.clone());
+                self.hud = Hud::new(&self.window, &display.gpu, display.format, self.hud.visible);
+                self.hud.announce(Ok(
+                    "The graphics device was lost, and has been restarted".to_owned()
+                ));
+                self.display = Some(display);
+            }
+            // A driver that is being reset has no adapter for a moment.
+            Err(_) => self.retry_at = Some(Instant::now() + Duration::from_secs(1)),
+        }
+        Ok(())
+    }
+}

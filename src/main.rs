@@ -1,0 +1,5 @@
+//! The `bitvox` command.
+
+fn main() -> std::process::ExitCode {
+    bitvox::internal::main()
+}

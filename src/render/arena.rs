@@ -1,0 +1,186 @@
+//! The GPU memory of all meshes, in both packed forms.
+//!
+//! It is sub-allocated from pages, because one binding may be as small as 128 MiB, and so that
+//! growing never copies.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+use offset_allocator::{Allocation, Allocator};
+use wgpu::BufferUsages;
+
+use super::Gpu;
+use super::growing::GrowingBuffer;
+use super::pipelines::Layouts;
+use crate::voxel::ChunkKey;
+use crate::world::{ChunkMesh, Form, Group, MeshId, MeshStore};
+
+const PAGE_BYTES: u64 = 64 << 20;
+/// The unit of allocation: one quad as vertices.
+const UNIT: u64 = 16;
+
+/// What the vertex shader knows about a chunk. It is an instance, so indirect draws can name it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Chunk {
+    origin: IVec3,
+    scale: u32,
+    first_vertex: u32,
+}
+
+impl Chunk {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Uint32, 2 => Uint32],
+    };
+}
+
+pub(super) struct Page {
+    pub buffer: wgpu::Buffer,
+    /// The buffer as storage, if the device can pull quads.
+    pub quads: Option<wgpu::BindGroup>,
+    allocator: Allocator,
+    meshes: usize,
+}
+
+pub(super) struct Resident {
+    pub key: ChunkKey,
+    pub form: Form,
+    pub page: usize,
+    pub first_vertex: u32,
+    pub groups: Vec<Group>,
+    allocation: Allocation,
+}
+
+/// Holds meshes on the GPU.
+pub struct Arena {
+    gpu: Gpu,
+    quads_layout: Option<wgpu::BindGroupLayout>,
+    pages: Vec<Option<Page>>,
+    /// By [`MeshId`], as is `chunks`.
+    residents: Vec<Option<Resident>>,
+    chunks: Vec<Chunk>,
+    chunks_changed: bool,
+    vacant: Vec<MeshId>,
+    pub(super) chunk_buffer: GrowingBuffer,
+    /// The bytes of meshes to expect. Pages are no larger than that calls for.
+    pub budget: u64,
+}
+
+impl Arena {
+    pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            quads_layout: layouts.quads.clone(),
+            pages: Vec::new(),
+            residents: Vec::new(),
+            chunks: Vec::new(),
+            chunks_changed: false,
+            vacant: Vec::new(),
+            chunk_buffer: GrowingBuffer::new(gpu, "chunks", BufferUsages::VERTEX),
+            budget: u64::MAX,
+        }
+    }
+
+    /// The size of all pages, used or not.
+    pub fn reserved_bytes(&self) -> u64 {
+        self.pages.iter().flatten().map(|page| page.buffer.size()).sum()
+    }
+
+    /// Frees every mesh.
+    pub fn clear(&mut self) {
+        self.pages.clear();
+        self.residents.clear();
+        self.chunks.clear();
+        self.vacant.clear();
+    }
+
+    pub(super) fn resident(&self, id: MeshId) -> &Resident {
+        self.residents[id.0 as usize].as_ref().expect("the world shows only what it has stored")
+    }
+
+    pub(super) fn page(&self, index: usize) -> &Page {
+        self.pages[index].as_ref().expect("a page lasts as long as its meshes")
+    }
+
+    pub(super) fn upload_chunks(&mut self) {
+        if std::mem::take(&mut self.chunks_changed) {
+            self.chunk_buffer.write(&self.gpu, bytemuck::cast_slice(&self.chunks));
+        }
+    }
+
+    fn allocate(&mut self, units: u32) -> Option<(usize, Allocation)> {
+        let mut pages = self.pages.iter_mut().enumerate();
+        let found = pages
+            .find_map(|(index, page)| Some((index, page.as_mut()?.allocator.allocate(units)?)));
+        found.or_else(|| {
+            let mut page = self.new_page(units)?;
+            let allocation = page.allocator.allocate(units)?;
+            let index = self.pages.iter().position(Option::is_none).unwrap_or(self.pages.len());
+            self.pages.resize_with(self.pages.len().max(index + 1), || None);
+            self.pages[index] = Some(page);
+            Some((index, allocation))
+        })
+    }
+
+    /// A page with room for at least `units`, unless the device has no memory for one.
+    fn new_page(&self, units: u32) -> Option<Page> {
+        // Gaps between meshes may call for a little more than the budget.
+        let expected = self.budget.saturating_sub(self.reserved_bytes()).max(self.budget / 16);
+        let least = offset_allocator::ext::min_allocator_size(units);
+        let capacity = least.max((expected.min(PAGE_BYTES) / UNIT) as u32);
+        let mut usage = BufferUsages::VERTEX;
+        usage.set(BufferUsages::STORAGE, self.quads_layout.is_some());
+
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffer = self.gpu.buffer("arena page", u64::from(capacity) * UNIT, usage);
+        if pollster::block_on(scope.pop()).is_some() {
+            return None;
+        }
+        let quads = self
+            .quads_layout
+            .as_ref()
+            .map(|layout| self.gpu.bind(layout, [(0, buffer.as_entire_binding())]));
+        Some(Page {
+            buffer,
+            quads,
+            allocator: Allocator::with_max_allocs(capacity, 1 << 15),
+            meshes: 0,
+        })
+    }
+}
+
+impl MeshStore for Arena {
+    fn insert(&mut self, mesh: &ChunkMesh) -> Option<MeshId> {
+        let (index, allocation) = self.allocate(mesh.bytes().div_ceil(UNIT) as u32)?;
+        let page = self.pages[index].as_mut()?;
+        page.meshes += 1;
+        let offset = u64::from(allocation.offset) * UNIT;
+        self.gpu.queue.write_buffer(&page.buffer, offset, bytemuck::cast_slice(&mesh.words));
+
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.residents.push(None);
+            self.chunks.push(Chunk::zeroed());
+            MeshId(self.chunks.len() as u32 - 1)
+        });
+        let (key, form, groups) = (mesh.key, mesh.style.form, mesh.groups.clone());
+        // A quad is four vertices, and a word four bytes.
+        let first_vertex = offset as u32 / form.words();
+        let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 8;
+        self.chunks[id.0 as usize] = Chunk { origin: key.origin(), scale, first_vertex };
+        self.residents[id.0 as usize] =
+            Some(Resident { key, form, page: index, first_vertex, groups, allocation });
+        self.chunks_changed = true;
+        Some(id)
+    }
+
+    fn remove(&mut self, id: MeshId) {
+        let resident = self.residents[id.0 as usize].take().expect("a mesh is removed once");
+        self.vacant.push(id);
+        self.pages[resident.page].take_if(|page| {
+            page.allocator.free(resident.allocation);
+            page.meshes -= 1;
+            page.meshes == 0
+        });
+    }
+}

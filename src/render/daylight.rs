@@ -1,0 +1,57 @@
+//! The colours of sun and sky through the day, in linear light.
+
+use glam::Vec3;
+
+#[derive(Clone, Copy)]
+pub(super) struct Daylight {
+    /// The unit vector towards the sun, or by night the moon.
+    pub direction: Vec3,
+    pub colour: Vec3,
+    pub zenith: Vec3,
+    pub horizon: Vec3,
+    /// What the sky gains near the light.
+    pub glow: Vec3,
+    pub exposure: f32,
+    /// From 0 by day to 1 by night.
+    pub night: f32,
+}
+
+/// The sine of the sun's elevation; then light, zenith, horizon and glow; then exposure.
+type Key = (f32, [[f32; 3]; 4], f32);
+
+/// The light is zero where it changes from moon to sun, so that the change does not show.
+const KEYS: [Key; 6] = [
+    (
+        -0.3,
+        [[0.09, 0.13, 0.22], [0.004, 0.008, 0.026], [0.022, 0.034, 0.07], [0.01, 0.014, 0.025]],
+        2.6,
+    ),
+    (-0.04, [[0.0, 0.0, 0.0], [0.025, 0.045, 0.14], [0.16, 0.15, 0.24], [0.0, 0.0, 0.0]], 2.0),
+    (0.02, [[1.1, 0.32, 0.1], [0.05, 0.1, 0.28], [0.38, 0.29, 0.36], [1.1, 0.34, 0.05]], 1.45),
+    (0.14, [[2.1, 1.05, 0.42], [0.07, 0.16, 0.42], [0.52, 0.46, 0.52], [1.0, 0.46, 0.1]], 1.1),
+    (0.38, [[2.05, 1.7, 1.25], [0.09, 0.25, 0.68], [0.56, 0.68, 0.86], [0.42, 0.3, 0.14]], 0.85),
+    (0.9, [[1.85, 1.72, 1.5], [0.09, 0.27, 0.76], [0.56, 0.72, 0.94], [0.26, 0.22, 0.14]], 0.74),
+];
+
+impl Daylight {
+    /// The sun rises towards +x at 6, passes on the side of +z, and sets at 18.
+    pub fn at(hour: f32) -> Self {
+        let (west, high) = ((hour - 12.0) * 15.0).to_radians().sin_cos();
+        let sun = Vec3::new(-west, 0.82 * high, 0.3 + 0.3 * high).normalize();
+        let after = KEYS.iter().position(|key| key.0 > sun.y).unwrap_or(KEYS.len() - 1).max(1);
+        let (from, to) = (KEYS[after - 1], KEYS[after]);
+        let share = ((sun.y - from.0) / (to.0 - from.0)).clamp(0.0, 1.0);
+        let [colour, zenith, horizon, glow] =
+            [0, 1, 2, 3].map(|part| Vec3::from(from.1[part]).lerp(to.1[part].into(), share));
+        let is_night = after == 1;
+        Self {
+            direction: if is_night { Vec3::new(-sun.x, -sun.y, 0.45).normalize() } else { sun },
+            colour,
+            zenith,
+            horizon,
+            glow,
+            exposure: from.2 + (to.2 - from.2) * share,
+            night: if is_night { 1.0 - share } else { 0.0 },
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Chooses what each pass draws: one draw for each chunk and direction that is inside the pass's
+//! frustum and faces its eye.
+
+use std::ops::Range;
+
+use glam::{Mat4, UVec2, Vec3, Vec3A, Vec4};
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use super::arena::{Arena, Resident};
+use super::growing::GrowingBuffer;
+use super::shadows::Map;
+use super::{Gpu, Scenery};
+use crate::voxel::CHUNK;
+use crate::world::{Form, Group, Part, Shown};
+
+/// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
+const QUADS_A_DRAW: u32 = (1 << 14) - 1;
+
+/// Draws that share a page and a pipeline.
+pub(super) struct Batch {
+    pub page: usize,
+    pub form: Form,
+    pub draws: Range<usize>,
+}
+
+/// A box, relative to the camera.
+#[derive(Clone, Copy)]
+struct Bounds {
+    low: Vec3A,
+    high: Vec3A,
+}
+
+/// The four side planes of a projection.
+struct Frustum([Vec4; 4]);
+
+impl Frustum {
+    fn of(projection: Mat4) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| projection.row(row));
+        // Turned so that one vector holds a coefficient of all four planes.
+        let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
+        Self([planes.x_axis, planes.y_axis, planes.z_axis, planes.w_axis])
+    }
+
+    #[inline]
+    fn touches(&self, Bounds { low, high }: Bounds) -> bool {
+        let [x, y, z, w] = self.0;
+        let farthest = |plane: Vec4, low: f32, high: f32| (plane * low).max(plane * high);
+        let inside = farthest(x, low.x, high.x)
+            + farthest(y, low.y, high.y)
+            + farthest(z, low.z, high.z)
+            + w;
+        inside.cmpge(Vec4::ZERO).all()
+    }
+}
+
+/// A shown chunk, placed relative to the camera.
+struct Placed<'a> {
+    shown: Shown,
+    resident: &'a Resident,
+    whole: Bounds,
+    cell: Vec3A,
+}
+
+impl Placed<'_> {
+    fn bounds(&self, group: &Group) -> Bounds {
+        let [low, high] = group
+            .bounds
+            .map(|corner| self.whole.low + Vec3A::from(corner.map(f32::from)) * self.cell);
+        Bounds { low, high }
+    }
+
+    fn is_solid(&self, group: &Group) -> bool {
+        group.part == Part::Opaque
+            || group.part == Part::Cap && self.shown.caps >> group.face as u8 & 1 == 1
+    }
+}
+
+pub(super) struct Draws {
+    gpu: Gpu,
+    indices: wgpu::Buffer,
+    commands: Vec<DrawIndexedIndirectArgs>,
+    indirect: Option<GrowingBuffer>,
+    pub opaque: Vec<Batch>,
+    pub translucent: Vec<Batch>,
+    /// For each shadow map.
+    pub casters: Vec<Vec<Batch>>,
+    pub camera_quads: u64,
+}
+
+impl Draws {
+    pub fn new(gpu: &Gpu) -> Self {
+        let quad = |quad: u32| [0, 1, 2, 0, 2, 3].map(|corner| (4 * quad + corner) as u16);
+        let pattern: Vec<u16> = (0..QUADS_A_DRAW).flat_map(quad).collect();
+        let indices =
+            gpu.buffer("indices", size_of_val(&pattern[..]) as u64, wgpu::BufferUsages::INDEX);
+        gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&pattern));
+        Self {
+            gpu: gpu.clone(),
+            indices,
+            commands: Vec::new(),
+            indirect: gpu
+                .abilities
+                .indirect
+                .then(|| GrowingBuffer::new(gpu, "draws", wgpu::BufferUsages::INDIRECT)),
+            opaque: Vec::new(),
+            translucent: Vec::new(),
+            casters: Vec::new(),
+            camera_quads: 0,
+        }
+    }
+
+    pub fn collect(&mut self, arena: &Arena, scenery: &Scenery, size: UVec2, maps: &[Map]) {
+        let place = |&shown: &Shown| {
+            let resident = arena.resident(shown.id);
+            let low = (resident.key.origin().as_dvec3() - scenery.camera.position).as_vec3a();
+            let cell = resident.key.cell().as_vec3a();
+            Placed { shown, resident, whole: Bounds { low, high: low + cell * CHUNK as f32 }, cell }
+        };
+        let all: Vec<Placed> = scenery.shown.iter().map(place).collect();
+        self.commands.clear();
+
+        let frustum = Frustum::of(scenery.camera.view_projection(size));
+        let seen =
+            in_order(&all, &frustum, |whole| whole.low.max(-whole.high).max(Vec3A::ZERO).length());
+        self.opaque = self.batch(&seen, &frustum, |chunk, group, bounds| {
+            let axis = group.face.axis();
+            let faces_us = if group.face.is_positive() {
+                bounds.low[axis] < 0.0
+            } else {
+                bounds.high[axis] > 0.0
+            };
+            faces_us && chunk.is_solid(group)
+        });
+        self.translucent =
+            self.batch(&seen, &frustum, |_, group, _| group.part == Part::Translucent);
+        self.camera_quads = self.commands.iter().map(|draw| u64::from(draw.index_count / 6)).sum();
+
+        self.casters.clear();
+        for map in maps {
+            let frustum = Frustum::of(map.projection);
+            let lit = in_order(&all, &frustum, |whole| {
+                -Vec3::from(whole.low + whole.high).dot(map.light)
+            });
+            let batches = self.batch(&lit, &frustum, |chunk, group, _| {
+                let towards = map.light[group.face.axis()];
+                chunk.is_solid(group)
+                    && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
+            });
+            self.casters.push(batches);
+        }
+        if let Some(indirect) = &mut self.indirect {
+            indirect.write(&self.gpu, bytemuck::cast_slice(&self.commands));
+        }
+    }
+
+    fn batch(
+        &mut self,
+        chunks: &[&Placed],
+        frustum: &Frustum,
+        wanted: impl Fn(&Placed, &Group, Bounds) -> bool,
+    ) -> Vec<Batch> {
+        let mut batches = Vec::new();
+        for alike in chunks.chunk_by(|a, b| binding(a) == binding(b)) {
+            let start = self.commands.len();
+            for chunk in alike {
+                for group in &chunk.resident.groups {
+                    let bounds = chunk.bounds(group);
+                    if wanted(chunk, group, bounds) && frustum.touches(bounds) {
+                        self.push(chunk, group);
+                    }
+                }
+            }
+            let (page, form) = binding(alike[0]);
+            batches.extend((start < self.commands.len()).then_some(Batch {
+                page,
+                form,
+                draws: start..self.commands.len(),
+            }));
+        }
+        batches
+    }
+
+    fn push(&mut self, chunk: &Placed, group: &Group) {
+        for first in group.quads.clone().step_by(QUADS_A_DRAW as usize) {
+            self.commands.push(DrawIndexedIndirectArgs {
+                index_count: 6 * QUADS_A_DRAW.min(group.quads.end - first),
+                instance_count: 1,
+                first_index: 0,
+                base_vertex: (chunk.resident.first_vertex + 4 * first) as i32,
+                first_instance: chunk.shown.id.0,
+            });
+        }
+    }
+
+    /// Records a batch. The caller has set its pipeline.
+    pub fn record(&self, pass: &mut wgpu::RenderPass, arena: &Arena, batch: &Batch) {
+        let page = arena.page(batch.page);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, arena.chunk_buffer.buffer.slice(..));
+        match batch.form {
+            Form::Quads => pass.set_bind_group(1, page.quads.as_ref(), &[]),
+            Form::Vertices => pass.set_vertex_buffer(1, page.buffer.slice(..)),
+        }
+        if let Some(indirect) = &self.indirect {
+            let offset = batch.draws.start * size_of::<DrawIndexedIndirectArgs>();
+            pass.multi_draw_indexed_indirect(
+                &indirect.buffer,
+                offset as u64,
+                batch.draws.len() as u32,
+            );
+        } else {
+            for draw in &self.commands[batch.draws.clone()] {
+                pass.draw_indexed(
+                    0..draw.index_count,
+                    draw.base_vertex,
+                    draw.first_instance..draw.first_instance + 1,
+                );
+            }
+        }
+    }
+}
+
+fn binding(chunk: &Placed) -> (usize, Form) {
+    (chunk.resident.page, chunk.resident.form)
+}
+
+/// The chunks in a frustum, by binding and then nearest first, so that depth tests save shading.
+fn in_order<'a>(
+    all: &'a [Placed<'a>],
+    frustum: &Frustum,
+    depth: impl Fn(Bounds) -> f32,
+) -> Vec<&'a Placed<'a>> {
+    let mut inside: Vec<_> = all.iter().filter(|chunk| frustum.touches(chunk.whole)).collect();
+    inside.sort_by_cached_key(|chunk| (binding(chunk), depth(chunk.whole) as i32));
+    inside
+}

@@ -1,0 +1,200 @@
+//! The adapter and device, what they can do, and how they fail.
+
+use std::sync::{Arc, OnceLock};
+
+use wgpu::{DownlevelFlags, Features, TextureFormat, TextureFormatFeatureFlags, TextureUsages};
+
+/// Why there is no device to draw with.
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    /// No driver answered.
+    #[error(
+        "no graphics adapter was found. Install a Vulkan, Metal, Direct3D 12 or OpenGL driver. \
+         On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` gives one \
+         that needs no GPU"
+    )]
+    NoAdapter,
+    /// The adapter is too old.
+    #[error("the graphics adapter {0} cannot draw to half-float textures")]
+    TooWeak(String),
+    /// The driver refused.
+    #[error("cannot open the graphics adapter")]
+    Device(#[from] wgpu::RequestDeviceError),
+}
+
+/// Something that went wrong on a device after it was opened.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Fault {
+    /// The driver was reset or the GPU removed. A new device may work.
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    /// A texture or buffer did not fit.
+    #[error("the graphics device is out of memory. Try a smaller --size or --quality low")]
+    OutOfMemory,
+    /// A bug.
+    #[error("the graphics device refused a command: {0}")]
+    Invalid(String),
+}
+
+/// The optional things that a device can do. The picture is the same without them, except for
+/// multisampling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Abilities {
+    /// Many draws from one buffer, each with its own first instance.
+    pub indirect: bool,
+    /// Storage buffers in the vertex shader, which pulled quads need.
+    pub pulling: bool,
+    /// Timing passes.
+    pub timestamps: bool,
+    /// Four samples a pixel.
+    pub multisampling: bool,
+}
+
+impl Abilities {
+    /// Everything that an adapter has.
+    pub const ALL: Self =
+        Self { indirect: true, pulling: true, timestamps: true, multisampling: true };
+    /// What the weakest adapter has.
+    pub const NONE: Self =
+        Self { indirect: false, pulling: false, timestamps: false, multisampling: false };
+}
+
+/// An open device. Clones share it.
+#[derive(Clone)]
+#[expect(missing_docs, reason = "the fields are wgpu's own")]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub abilities: Abilities,
+    fault: Arc<OnceLock<Fault>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter, with those of the `wanted` abilities that it has. wgpu's
+    /// environment variables, such as `WGPU_BACKEND`, apply.
+    pub fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        wanted: Abilities,
+    ) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env()
+                .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|_| GpuError::NoAdapter)?;
+        let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
+        if !half_float.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+            return Err(GpuError::TooWeak(adapter.get_info().name));
+        }
+
+        let (features, flags) = (adapter.features(), adapter.get_downlevel_capabilities().flags);
+        let abilities = Abilities {
+            indirect: wanted.indirect
+                && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
+                && features.contains(Features::INDIRECT_FIRST_INSTANCE),
+            pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
+            timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
+            multisampling: wanted.multisampling
+                && half_float.flags.contains(
+                    TextureFormatFeatureFlags::MULTISAMPLE_X4
+                        | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
+                ),
+        };
+        let mut required_features = Features::empty();
+        required_features.set(Features::INDIRECT_FIRST_INSTANCE, abilities.indirect);
+        required_features.set(Features::TIMESTAMP_QUERY, abilities.timestamps);
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+                required_features,
+                required_limits: adapter.limits(),
+                memory_hints: wgpu::MemoryHints::MemoryUsage,
+                ..Default::default()
+            }))?;
+
+        // Only the first fault is kept: the rest follow from it.
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => Fault::OutOfMemory,
+                other => Fault::Invalid(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |_, message| {
+            on_loss.get_or_init(|| Fault::Lost(message));
+        });
+        Ok(Self { adapter, device, queue, abilities, fault })
+    }
+
+    /// Opens an adapter for drawing without a window.
+    pub fn headless(wanted: Abilities) -> Result<Self, GpuError> {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        Self::open(&wgpu::Instance::new(descriptor), None, wanted)
+    }
+
+    /// The adapter's name and back end.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?})", info.name, info.backend)
+    }
+
+    /// The first thing that went wrong, if anything has.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Waits for everything that was submitted.
+    pub fn finish(&self) -> Result<(), Fault> {
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).map_err(|error| Fault::Lost(error.to_string()))
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let label = Some(label);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A bind group from binding numbers and their resources.
+    pub(super) fn bind<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [(u32, wgpu::BindingResource); N],
+    ) -> wgpu::BindGroup {
+        let entries =
+            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}
+
+/// A 2D texture to draw into and then read. Callers change what differs.
+pub(super) fn attachment(
+    label: &str,
+    size: glam::UVec2,
+    format: TextureFormat,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    }
+}

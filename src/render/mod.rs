@@ -1,0 +1,129 @@
+//! Draws a world's meshes into any texture view. This folder uses `voxel`, `mesh` and `world`,
+//! and knows nothing of windows.
+//!
+//! A frame is: shadow maps, opaque quads, sky, translucent quads, and one pass that composes and
+//! tone-maps them. `shaders/` holds the WGSL.
+
+mod arena;
+mod camera;
+mod daylight;
+mod draws;
+mod gpu;
+mod growing;
+mod passes;
+mod picture;
+mod pipelines;
+mod settings;
+mod shadows;
+mod targets;
+mod timer;
+mod uniforms;
+
+use glam::UVec2;
+
+pub use self::arena::Arena;
+pub use self::camera::Camera;
+use self::draws::Draws;
+pub use self::gpu::{Abilities, Fault, Gpu, GpuError};
+pub use self::picture::{Canvas, Picture};
+use self::pipelines::{Layouts, Pipelines};
+pub use self::settings::{Effects, Scenery, Settings, View};
+use self::shadows::Shadows;
+use self::targets::Targets;
+use self::timer::Timer;
+pub use self::timer::{GpuTimes, Stage};
+use self::uniforms::Uniforms;
+
+/// The texture that a frame ends up in.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    /// It must be usable as a render attachment.
+    pub view: &'a wgpu::TextureView,
+    /// Any colour format. The picture is the same with or without sRGB.
+    pub format: wgpu::TextureFormat,
+    /// In pixels.
+    pub size: UVec2,
+}
+
+/// Everything on the GPU.
+pub struct Renderer {
+    gpu: Gpu,
+    /// Where the world puts its meshes.
+    pub arena: Arena,
+    layouts: Layouts,
+    pipelines: Pipelines,
+    uniforms: Uniforms,
+    shadows: Shadows,
+    targets: Option<Targets>,
+    draws: Draws,
+    timer: Timer,
+}
+
+impl Renderer {
+    /// Pipelines and targets are made when a frame first needs them.
+    pub fn new(gpu: Gpu) -> Self {
+        let layouts = Layouts::new(&gpu);
+        let shadows = Shadows::new(&gpu, &layouts, 1);
+        Self {
+            arena: Arena::new(&gpu, &layouts),
+            pipelines: Pipelines::new(&gpu, &layouts),
+            uniforms: Uniforms::new(&gpu, &layouts, &shadows),
+            shadows,
+            targets: None,
+            draws: Draws::new(&gpu),
+            timer: Timer::new(&gpu),
+            layouts,
+            gpu,
+        }
+    }
+
+    /// The device that it draws with.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Submits one frame. `overlay` may record more on top of it.
+    pub fn draw(
+        &mut self,
+        scenery: &Scenery,
+        settings: &Settings,
+        output: Output,
+        overlay: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) {
+        let settings = &settings.within(self.gpu.abilities);
+        self.fit_textures(settings, output.size);
+        let maps = self.shadows.aim(&self.gpu, scenery, settings);
+        self.arena.upload_chunks();
+        self.draws.collect(&self.arena, scenery, output.size, &maps);
+        self.uniforms.write(&self.gpu, scenery, settings, output.size, &maps, &self.draws);
+
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.timer.begin_frame();
+        self.record_passes(&mut encoder, settings, output, &maps);
+        overlay(&mut encoder);
+        self.timer.end_frame(&mut encoder);
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    fn fit_textures(&mut self, settings: &Settings, size: UVec2) {
+        let samples = settings.samples();
+        if self.targets.as_ref().is_none_or(|old| (old.size, old.samples) != (size, samples)) {
+            self.targets = Some(Targets::new(&self.gpu, &self.layouts, size, samples));
+        }
+        let map_size = if settings.effects.shadows { shadows::MAP_SIZE } else { 1 };
+        if self.shadows.size != map_size {
+            self.shadows = Shadows::new(&self.gpu, &self.layouts, map_size);
+            self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows);
+        }
+    }
+
+    /// The quads in the last frame's camera passes, after all culling.
+    pub fn quads_drawn(&self) -> u64 {
+        self.draws.camera_quads
+    }
+
+    /// The GPU times of the frames that have finished since the last call.
+    pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
+        self.timer.finished()
+    }
+}

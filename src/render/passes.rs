@@ -1,0 +1,148 @@
+//! Records the passes of a frame.
+
+use wgpu::{CommandEncoder, LoadOp, RenderPass, TextureView};
+
+use super::draws::Batch;
+use super::pipelines::Job;
+use super::shadows::Map;
+use super::targets::Colour;
+use super::timer::Timer;
+use super::{Output, Renderer, Settings, Stage, View};
+use crate::world::Form;
+
+/// Whether a pass starts from empty targets or from what they hold.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Empty,
+    Kept,
+}
+
+impl Start {
+    /// Empty is zero for colour, and for depth too, since depth is reversed.
+    fn operations<T: Default>(self) -> wgpu::Operations<T> {
+        let load = if self == Self::Empty { LoadOp::Clear(T::default()) } else { LoadOp::Load };
+        wgpu::Operations { load, store: wgpu::StoreOp::Store }
+    }
+
+    fn colour(self, view: &TextureView) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+        Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: self.operations(),
+        })
+    }
+
+    fn depth(self, view: &TextureView) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+        Some(wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(self.operations()),
+            stencil_ops: None,
+        })
+    }
+}
+
+fn begin<'a>(
+    encoder: &'a mut CommandEncoder,
+    timer: &mut Timer,
+    stage: Stage,
+    colours: &[Option<wgpu::RenderPassColorAttachment>],
+    depth: Option<wgpu::RenderPassDepthStencilAttachment>,
+) -> RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(stage.name()),
+        color_attachments: colours,
+        depth_stencil_attachment: depth,
+        timestamp_writes: timer.render_pass(stage),
+        ..Default::default()
+    })
+}
+
+/// Averages the samples of multisampled targets, in a pass of its own so that it can be timed.
+fn resolve<'a>(encoder: &mut CommandEncoder, timer: &mut Timer, targets: &'a [Colour]) {
+    let resolving = |Colour { drawn, resolved }: &'a Colour| {
+        Some(wgpu::RenderPassColorAttachment {
+            resolve_target: Some(resolved.as_ref()?),
+            ..Start::Kept.colour(drawn)?
+        })
+    };
+    let colours: Vec<_> = targets.iter().map(resolving).collect();
+    if colours.iter().any(Option::is_some) {
+        begin(encoder, timer, Stage::Resolve, &colours, None);
+    }
+}
+
+impl Renderer {
+    pub(super) fn record_passes(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        settings: &Settings,
+        output: Output,
+        maps: &[Map],
+    ) {
+        let Self { arena, pipelines, uniforms, shadows, targets, draws, timer, .. } = self;
+        let targets = targets.as_ref().expect("targets are made before passes");
+        let mut quads = |pass: &mut RenderPass, job: fn(Form) -> Job, batches: &[Batch]| {
+            for batch in batches {
+                pass.set_pipeline(pipelines.get(job(batch.form), settings));
+                draws.record(pass, arena, batch);
+            }
+        };
+
+        for (map, batches) in maps.iter().zip(&draws.casters) {
+            let layer = &shadows.layers[map.layer];
+            let mut pass =
+                begin(encoder, timer, Stage::Shadows, &[], Start::Empty.depth(&layer.view));
+            pass.set_bind_group(0, &uniforms.without_shadows, &[]);
+            pass.set_bind_group(2, &layer.projection, &[]);
+            quads(&mut pass, Job::Caster, batches);
+        }
+
+        let (scene, depth) = (&targets.scene.drawn, &targets.depth);
+        let mut pass = begin(
+            encoder,
+            timer,
+            Stage::Opaque,
+            &[Start::Empty.colour(scene)],
+            Start::Empty.depth(depth),
+        );
+        pass.set_bind_group(0, &uniforms.with_shadows, &[]);
+        quads(&mut pass, Job::Opaque, &draws.opaque);
+        drop(pass);
+
+        if settings.view != View::Coverage {
+            let mut pass = begin(
+                encoder,
+                timer,
+                Stage::Sky,
+                &[Start::Kept.colour(scene)],
+                Start::Kept.depth(depth),
+            );
+            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
+            pass.set_pipeline(pipelines.get(Job::Sky, settings));
+            pass.draw(0..3, 0..1);
+        }
+        resolve(encoder, timer, std::slice::from_ref(&targets.scene));
+
+        if !draws.translucent.is_empty() {
+            let layers = targets.layers.each_ref().map(|layer| Start::Empty.colour(&layer.drawn));
+            let mut pass =
+                begin(encoder, timer, Stage::Translucent, &layers, Start::Kept.depth(depth));
+            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
+            pass.set_bind_group(2, &targets.for_translucent, &[]);
+            for batch in &draws.translucent {
+                pass.set_pipeline(pipelines.get(Job::Translucent(batch.form), settings));
+                draws.record(&mut pass, arena, batch);
+            }
+            drop(pass);
+            resolve(encoder, timer, &targets.layers);
+        }
+
+        let mut pass =
+            begin(encoder, timer, Stage::Compose, &[Start::Empty.colour(output.view)], None);
+        pass.set_bind_group(0, &uniforms.with_shadows, &[]);
+        pass.set_bind_group(1, &targets.for_compose, &[]);
+        pass.set_pipeline(pipelines.get(Job::Compose(output.format), settings));
+        pass.draw(0..3, 0..1);
+    }
+}

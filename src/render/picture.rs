@@ -1,0 +1,87 @@
+//! Drawing without a window, and reading the result back.
+
+use std::io::{self, Write};
+
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::gpu::attachment;
+use super::{Fault, Gpu, Output};
+
+/// A texture to draw frames into.
+pub struct Canvas {
+    texture: wgpu::Texture,
+    view: wgpu::TextureView,
+}
+
+/// Pixels in sRGB.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    /// Width and height.
+    pub size: UVec2,
+    /// Red, green and blue, row by row from the top.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Canvas {
+    /// `size` must be within the device's limit for textures.
+    pub fn new(gpu: &Gpu, size: UVec2) -> Self {
+        Self::with_format(gpu, size, TextureFormat::Rgba8Unorm)
+    }
+
+    /// The same, in a format with four bytes a pixel and red first.
+    pub fn with_format(gpu: &Gpu, size: UVec2, format: TextureFormat) -> Self {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            usage,
+            ..attachment("canvas", size, format)
+        });
+        Self { view: texture.create_view(&Default::default()), texture }
+    }
+
+    /// The canvas as the target of a frame.
+    pub fn output(&self) -> Output<'_> {
+        let size = UVec2::new(self.texture.width(), self.texture.height());
+        Output { view: &self.view, format: self.texture.format(), size }
+    }
+
+    /// Waits for the frames drawn so far, and returns the last.
+    pub fn read(&self, gpu: &Gpu) -> Result<Picture, Fault> {
+        let size = self.output().size;
+        let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.buffer(
+            "picture",
+            u64::from(stride) * u64::from(size.y),
+            wgpu::BufferUsages::MAP_READ,
+        );
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(
+            self.texture.as_image_copy(),
+            destination,
+            self.texture.size(),
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| ());
+        gpu.queue.submit([encoder.finish()]);
+        gpu.finish()?;
+
+        let bytes = buffer.get_mapped_range(..).map_err(|error| Fault::Lost(error.to_string()))?;
+        let rows =
+            bytes.chunks_exact(stride as usize).map(|row| &row.as_chunks().0[..size.x as usize]);
+        Ok(Picture { size, pixels: rows.flatten().map(|&[r, g, b, _]| [r, g, b]).collect() })
+    }
+}
+
+impl Picture {
+    /// Encodes it as a PNG.
+    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(out, self.size.x, self.size.y);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        Ok(writer.finish()?)
+    }
+}

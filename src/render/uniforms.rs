@@ -1,0 +1,181 @@
+//! The values that every shader reads, laid out as in `shaders/frame.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Mat4, UVec2, Vec3};
+
+use super::daylight::Daylight;
+use super::draws::Draws;
+use super::pipelines::Layouts;
+use super::shadows::{Map, Shadows};
+use super::{Gpu, Scenery, Settings};
+use crate::voxel::{Look, Palette};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Frame {
+    view_projection: Mat4,
+    shadow_maps: [Mat4; 5],
+    shadow_texels: [f32; 4],
+    eye_voxel: IVec3,
+    cascades: u32,
+    eye_fraction: Vec3,
+    pixel: f32,
+    forward: Vec3,
+    reach: f32,
+    right: Vec3,
+    seconds: f32,
+    up: Vec3,
+    underwater: u32,
+    light: Vec3,
+    night: f32,
+    light_colour: Vec3,
+    exposure: f32,
+    zenith: Vec3,
+    haze: f32,
+    horizon: Vec3,
+    has_translucent: u32,
+    glow: Vec3,
+    padding: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PackedLook {
+    colour: [f32; 3],
+    opacity: f32,
+    emission: f32,
+    pattern: u32,
+    padding: [u32; 2],
+}
+
+impl From<Look> for PackedLook {
+    fn from(look: Look) -> Self {
+        let Look { opacity, emission, pattern, .. } = look;
+        Self { colour: look.linear(), opacity, emission, pattern: pattern as u32, padding: [0; 2] }
+    }
+}
+
+pub(super) struct Uniforms {
+    frame: wgpu::Buffer,
+    looks: wgpu::Buffer,
+    /// What `looks` holds.
+    palette: Option<Palette>,
+    pub with_shadows: wgpu::BindGroup,
+    /// For the passes that draw the shadow maps, and so cannot read them.
+    pub without_shadows: wgpu::BindGroup,
+}
+
+impl Uniforms {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, shadows: &Shadows) -> Self {
+        let buffer =
+            |label, size: usize| gpu.buffer(label, size as u64, wgpu::BufferUsages::UNIFORM);
+        let frame = buffer("frame", size_of::<Frame>());
+        let looks = buffer("palette", size_of::<[PackedLook; 256]>());
+        let resources = [
+            (0, frame.as_entire_binding()),
+            (1, looks.as_entire_binding()),
+            (2, wgpu::BindingResource::TextureView(&shadows.all_maps)),
+            (3, wgpu::BindingResource::Sampler(&shadows.sampler)),
+        ];
+        Self {
+            with_shadows: gpu.bind(&layouts.frame, resources),
+            without_shadows: gpu.bind(&layouts.caster_frame, [(0, frame.as_entire_binding())]),
+            frame,
+            looks,
+            palette: None,
+        }
+    }
+
+    pub fn write(
+        &mut self,
+        gpu: &Gpu,
+        scenery: &Scenery,
+        settings: &Settings,
+        size: UVec2,
+        maps: &[Map],
+        draws: &Draws,
+    ) {
+        if self.palette.as_ref() != Some(scenery.palette) {
+            gpu.queue.write_buffer(
+                &self.looks,
+                0,
+                bytemuck::bytes_of(&scenery.palette.0.map(PackedLook::from)),
+            );
+            self.palette = Some(scenery.palette.clone());
+        }
+        let (camera, daylight) = (scenery.camera, Daylight::at(settings.hour));
+        let [forward, right, up] = camera.rays(size);
+        let mut frame = Frame {
+            view_projection: camera.view_projection(size),
+            eye_voxel: camera.position.floor().as_ivec3(),
+            cascades: settings.cascades as u32,
+            eye_fraction: camera.position.fract_gl().as_vec3(),
+            pixel: 2.0 * up.length() / size.y as f32,
+            forward,
+            reach: scenery.reach as f32,
+            right,
+            seconds: scenery.seconds,
+            up,
+            underwater: scenery.underwater.into(),
+            light: daylight.direction,
+            night: daylight.night,
+            light_colour: daylight.colour,
+            exposure: daylight.exposure,
+            zenith: daylight.zenith,
+            haze: if scenery.haze { 0.9 } else { 0.0 },
+            horizon: daylight.horizon,
+            has_translucent: (!draws.translucent.is_empty()).into(),
+            glow: daylight.glow,
+            ..Frame::zeroed()
+        };
+        for map in maps {
+            frame.shadow_maps[map.layer] = map.lookup();
+            if let Some(texel) = frame.shadow_texels.get_mut(map.layer) {
+                *texel = map.texel;
+            }
+        }
+        gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use wgpu::naga::{self, TypeInner};
+
+    use super::*;
+    use crate::render::pipelines::SOURCE;
+
+    fn layout(name: &str) -> (Vec<(String, usize)>, usize) {
+        let module = naga::front::wgsl::parse_str(SOURCE)
+            .unwrap_or_else(|e| panic!("{}", e.emit_to_string(SOURCE)));
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+        validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(SOURCE)));
+        let (_, found) =
+            module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
+        let TypeInner::Struct { members, span } = &found.inner else {
+            panic!("{name} is no struct")
+        };
+        (
+            members.iter().map(|m| (m.name.clone().unwrap(), m.offset as usize)).collect(),
+            *span as usize,
+        )
+    }
+
+    macro_rules! rust_layout {
+        ($name:ty: $($field:ident)*) => {
+            (vec![$((stringify!($field).to_owned(), offset_of!($name, $field))),*], size_of::<$name>())
+        };
+    }
+
+    #[test]
+    fn the_shaders_are_valid_and_lay_uniforms_out_as_rust_does() {
+        assert_eq!(layout("Look"), rust_layout!(PackedLook: colour opacity emission pattern));
+        let frame = rust_layout!(Frame: view_projection shadow_maps shadow_texels eye_voxel cascades
+            eye_fraction pixel forward reach right seconds up underwater light night light_colour
+            exposure zenith haze horizon has_translucent glow);
+        assert_eq!(layout("Frame"), frame);
+    }
+}

@@ -1,0 +1,177 @@
+//! Everything that a stack of chunks shares: the ground, its cover and what stands on it.
+
+use glam::{IVec2, Vec3Swizzles};
+
+use super::caves::Hollows;
+use super::lattice::Lattice;
+use super::materials::*;
+use super::noise::{Dice, ramp};
+use super::relief::Site;
+use super::stamp::Shape;
+use super::{Terrain, arches, plants};
+use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
+
+/// What the ground at one cell is made of, from the top down.
+#[derive(Clone, Copy)]
+pub(super) struct Cover {
+    pub top: u8,
+    soil: u8,
+    /// The thickness of `top` and `soil` together, in voxels.
+    depth: i32,
+    /// Whether the rock below is desert strata, not plain stone.
+    pub layered: bool,
+}
+
+impl Cover {
+    #[inline(always)]
+    pub fn of(site: Site, slope: f32) -> Self {
+        let Site { height, warmth, rain, patch } = site;
+        let aridity = site.aridity() + 0.03 * patch;
+        let layered = aridity > 0.0 && height < 230.0 + 30.0 * patch;
+        // Height above the snow line.
+        let frost = height - (400.0 + 230.0 * warmth + 34.0 * patch);
+        let steep = slope + 0.2 * patch;
+        let (top, soil, depth) = if height < -9.0 + 3.0 * patch {
+            (SILT, SILT, 3)
+        } else if height < 1.6 + 1.2 * patch && steep < 0.9 {
+            (SAND, SAND, 4)
+        } else if frost > 0.0 && steep < 0.95 + 1.1 * ramp(0.0, 260.0, frost) {
+            (SNOW, SNOW, 3)
+        } else if steep > if layered { 0.6 } else { 1.25 - 0.75 * ramp(-220.0, -20.0, frost) } {
+            (STONE, STONE, 0)
+        } else if layered {
+            (DUNE, DUNE, 2)
+        } else if frost > -45.0 {
+            (GRAVEL, GRAVEL, 2)
+        } else {
+            let grass = if aridity > -0.13 + 0.05 * patch {
+                DRY_GRASS
+            } else if frost > -150.0 {
+                HEATH
+            } else if rain + 0.1 * patch > 0.12 {
+                MOSS
+            } else {
+                GRASS
+            };
+            (grass, DIRT, 4)
+        };
+        Self { top, soil, depth, layered }
+    }
+}
+
+/// The first empty cell above ground of a height. Sea stays sea however tall the cells are, so
+/// coasts do not move from level to level.
+#[inline(always)]
+pub(super) fn ground_cell(height: f32, cell_height: i32) -> i32 {
+    // Adding a large number lets the cast, which rounds towards zero, round down.
+    let nearest = (height / cell_height as f32 + 4096.5) as i32 - 4096;
+    if height < -0.5 { nearest.min(-1) } else { nearest }
+}
+
+/// The rock at a height in the desert. Beds are level and from 2 to 8 voxels thick.
+pub(super) fn stratum(y: i32) -> u8 {
+    let mut dice = Dice::new((y >> 3) as u64);
+    let upper = (y & 7) as f32 >= dice.between(2.0, 8.0);
+    let rocks = [RED_ROCK, OCHRE_ROCK, RED_ROCK, OCHRE_ROCK, PALE_ROCK];
+    rocks[dice.fork(upper.into()).between(0.0, 5.0) as usize % rocks.len()]
+}
+
+/// One row of cells along x, laid out for vector instructions.
+#[derive(Clone, Copy)]
+struct Row {
+    /// The first empty cell, and the first cell of soil, counted from sea level.
+    ground: [i16; PADDED],
+    bedrock: [i16; PADDED],
+    top: [u8; PADDED],
+    soil: [u8; PADDED],
+    layered: [bool; PADDED],
+}
+
+pub(super) struct Column {
+    rows: Vec<Row>,
+    /// In voxels: everything below the first is solid, and everything from the second up is air.
+    pub extent: [i32; 2],
+    pub hollows: Hollows,
+    pub shapes: Vec<Shape>,
+}
+
+impl Column {
+    pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {
+        let (cell, first) = (key.cell(), key.first_cell().xz());
+        // Trees and caves in the column depend on the ground a little way outside it.
+        let margin = *[9, 6, 4].get(usize::from(key.level)).unwrap_or(&1);
+        let cells = Lattice::of_cells(cell.x, first - margin, PADDED as i32 + 2 * margin);
+        let land = terrain.relief.land(cells);
+
+        let (bytes, heights) = ([AIR; PADDED], [0; PADDED]);
+        let layered = [false; PADDED];
+        let blank = Row { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered };
+        let mut rows = vec![blank; PADDED];
+        let (mut lowest, mut highest) = (i32::MAX, 0);
+        for (z, row) in rows.iter_mut().enumerate() {
+            for x in 0..PADDED {
+                let at = first + IVec2::new(x as i32, z as i32);
+                let (site, slope) = (land.site(cells.place(at)), land.slope(cells.place(at)));
+                let mut cover = Cover::of(site, slope);
+                let mut ground = ground_cell(site.height, cell.y);
+                let mut bedrock = ground - (cover.depth + cell.y - 1) / cell.y;
+                if key.level > plants::LAST_LEVEL {
+                    let dice = terrain.dice.at(at);
+                    if let Some((leaves, tall)) = plants::canopy(site, cover, key.level, dice) {
+                        ground = ground_cell(site.height + tall, cell.y).max(ground);
+                        (cover.top, cover.soil) = (leaves, leaves);
+                    }
+                    // From afar the sides of steps stand for slopes, so they keep the cover.
+                    let step = (1.5 * slope * cell.x as f32 / cell.y as f32) as i32;
+                    if cover.depth > 0 {
+                        (cover.soil, bedrock) = (cover.top, bedrock - step.min(8));
+                    }
+                }
+                (row.ground[x], row.bedrock[x]) = (ground as i16, bedrock as i16);
+                (row.top[x], row.soil[x], row.layered[x]) = (cover.top, cover.soil, cover.layered);
+                (lowest, highest) = (lowest.min(ground), highest.max(ground));
+            }
+        }
+
+        let hollows = terrain.caves.hollows(&land, key);
+        let mut shapes = arches::around(terrain, key);
+        plants::grow(terrain, &land, key, &mut shapes);
+        let tallest = shapes.iter().map(Shape::top).fold(highest * cell.y, i32::max);
+        Self { rows, extent: [hollows.floor.min(lowest * cell.y), tallest], hollows, shapes }
+    }
+
+    /// Overwrites a chunk with rock, soil, water and air.
+    pub fn fill_ground(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+        let (first, tall) = (key.first_cell().y, key.cell().y);
+        let open: [u8; PADDED] =
+            std::array::from_fn(|y| if first + (y as i32) < 0 { WATER } else { AIR });
+        let strata: [u8; PADDED] =
+            std::array::from_fn(|y| stratum((first + y as i32) * tall + tall / 2));
+        let voxels = chunk.rows_mut();
+        for (z, row) in self.rows.iter().enumerate() {
+            // As heights within the chunk they fit in bytes, and a row is a few vector selects.
+            let local = |cell: i16| (i32::from(cell) - first).clamp(0, PADDED as i32 + 1) as i8;
+            let (ground, bedrock) = (row.ground.map(local), row.bedrock.map(local));
+            let highest = ground.into_iter().fold(0, i8::max);
+            for y in 0..PADDED {
+                let (out, height) = (&mut voxels[y * PADDED + z], y as i8);
+                if height >= highest {
+                    out.fill(open[y]);
+                    continue;
+                }
+                for x in 0..PADDED {
+                    let rock = select(row.layered[x], strata[y], STONE);
+                    let cover = select(height + 1 == ground[x], row.top[x], row.soil[x]);
+                    let solid = select(height < bedrock[x], rock, cover);
+                    out[x] = select(height < ground[x], solid, open[y]);
+                }
+            }
+        }
+    }
+}
+
+/// A choice between values that are both at hand, which compiles to a vector blend.
+#[inline(always)]
+fn select(condition: bool, yes: u8, no: u8) -> u8 {
+    if condition { yes } else { no }
+}

@@ -1,0 +1,44 @@
+//! The materials of terrain. Saved worlds hold these numbers, so they never change.
+
+use crate::voxel::{Look, Palette, Pattern};
+
+macro_rules! materials {
+    ($($number:literal $name:ident $look:expr;)*) => {
+        $(#[doc = stringify!($name)] pub const $name: u8 = $number;)*
+
+        /// The look of each. Numbers with no material are magenta.
+        pub static PALETTE: Palette = {
+            use Pattern::*;
+            let mut looks = [Look::matte([255, 0, 255], Plain); 256];
+            $(looks[$number] = $look;)*
+            Palette(looks)
+        };
+    };
+}
+
+materials! {
+    1 GRASS Look::matte([104, 148, 56], Grain);
+    2 DIRT Look::matte([124, 92, 62], Grain);
+    3 STONE Look::matte([128, 124, 120], Rock);
+    4 SAND Look::matte([222, 202, 150], Grain);
+    5 SNOW Look::matte([238, 242, 248], Grain);
+    6 GRAVEL Look::matte([146, 138, 126], Foliage);
+    7 DRY_GRASS Look::matte([150, 156, 70], Grain);
+    8 MOSS Look::matte([80, 126, 54], Grain);
+    9 HEATH Look::matte([106, 128, 76], Grain);
+    10 DUNE Look::matte([222, 176, 112], Grain);
+    11 RED_ROCK Look::matte([176, 96, 60], Rock);
+    12 OCHRE_ROCK Look::matte([204, 138, 84], Rock);
+    13 PALE_ROCK Look::matte([222, 188, 146], Rock);
+    14 WOOD Look::matte([104, 76, 50], Bark);
+    15 BIRCH_WOOD Look::matte([216, 212, 198], Bark);
+    16 LEAVES Look::matte([62, 116, 42], Foliage);
+    17 BIRCH_LEAVES Look::matte([118, 152, 52], Foliage);
+    18 AUTUMN_LEAVES Look::matte([208, 128, 40], Foliage);
+    19 NEEDLES Look::matte([42, 90, 56], Foliage);
+    20 CACTUS Look::matte([82, 134, 70], Bark);
+    21 SILT Look::matte([150, 142, 110], Grain);
+    22 LAMP Look { emission: 2.5, ..Look::matte([255, 206, 130], Plain) };
+    32 WATER Look { opacity: 0.1, ..Look::matte([30, 110, 140], Water) };
+    33 GLASS Look { opacity: 0.22, ..Look::matte([200, 232, 240], Pane) };
+}

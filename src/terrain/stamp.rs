@@ -1,0 +1,86 @@
+//! The solids that trees and arches are made of. Each is defined in voxels and sampled at the
+//! middle of each cell, so it crosses chunk borders whole and looks the same at every level.
+
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::column::stratum;
+use super::materials::{RED_ROCK, WATER};
+use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
+
+/// The outline of a shape within its box.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// The whole box.
+    Block,
+    /// An ellipsoid.
+    Ball,
+    /// A cone in tiers, with its point up.
+    Spire,
+    /// A standing ring in the plane of a horizontal unit vector, thickest at the bottom.
+    Ring(Vec2),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub form: Form,
+    /// The voxel in the middle.
+    pub centre: IVec3,
+    /// Half the size of its box.
+    pub radius: Vec3,
+    /// Red rock stands for the desert's strata.
+    pub material: u8,
+}
+
+impl Shape {
+    /// A height that the shape does not reach.
+    pub fn top(&self) -> i32 {
+        self.centre.y + self.radius.y as i32 + 1
+    }
+
+    /// Fills the cells of the shape that hold air or water.
+    pub fn stamp(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+        let (cell, first, reach) = (key.cell(), key.first_cell(), self.radius.as_ivec3());
+        let low = ((self.centre - reach).div_euclid(cell) - first).max(IVec3::ZERO);
+        let high =
+            ((self.centre + reach).div_euclid(cell) - first).min(IVec3::splat(PADDED as i32 - 1));
+        let start = (first * cell - self.centre).as_vec3() + 0.5 * (cell - 1).as_vec3();
+        for y in low.y..high.y + 1 {
+            let material = match self.material {
+                RED_ROCK => stratum((first.y + y) * cell.y + cell.y / 2),
+                plain => plain,
+            };
+            for z in low.z..high.z + 1 {
+                let row = &mut chunk.rows_mut()[y as usize * PADDED + z as usize];
+                for x in low.x..high.x + 1 {
+                    let offset = start + (IVec3::new(x, y, z) * cell).as_vec3();
+                    if matches!(row[x as usize], AIR | WATER) && self.contains(offset) {
+                        row[x as usize] = material;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn contains(&self, offset: Vec3) -> bool {
+        let unit = offset / self.radius;
+        match self.form {
+            Form::Block => unit.abs().max_element() <= 1.0,
+            Form::Ball => unit.length_squared() <= 1.0,
+            Form::Spire => {
+                let from_top = self.radius.y - offset.y;
+                let tier = if from_top as i32 % 3 == 0 { 0.62 } else { 1.0 };
+                let width = 0.5 * (1.0 - unit.y) * tier + 0.1;
+                unit.y.abs() <= 1.0 && unit.xz().length_squared() <= width * width
+            }
+            Form::Ring(along) => {
+                let (span, across) = (unit.xz().dot(along), unit.xz().perp_dot(along));
+                // Below the middle the ring goes straight down, to stand on uneven ground.
+                let rise = (unit.y + 0.1).max(0.0) / 1.1;
+                let thickness = 0.27 - 0.15 * rise;
+                let off_the_curve = (span * span + rise * rise * 0.72).sqrt() - 0.72;
+                off_the_curve * off_the_curve + 0.7 * across * across <= thickness * thickness
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Finds a place to start: low land that looks over water towards mountains.
+
+use glam::{DVec2, DVec3, IVec2};
+
+use super::Terrain;
+use super::lattice::Lattice;
+use super::relief::Land;
+use crate::voxel::Source;
+
+/// The search looks at a map of this many cells a side, around the origin.
+const MAP: i32 = 192;
+const CELL: i32 = 128;
+/// How many cells ahead a view is judged.
+const SIGHT: i32 = 22;
+const HEADINGS: [[i32; 2]; 8] =
+    [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
+
+impl Terrain {
+    /// A position in the open air, and a horizontal direction with a good view from it.
+    pub fn viewpoint(&self) -> (DVec3, DVec2) {
+        let land = self.relief.land(Lattice::of_cells(CELL, IVec2::splat(-MAP / 2), MAP));
+        let span = || (SIGHT - MAP / 2..MAP / 2 - SIGHT).step_by(3);
+        let places = span().flat_map(|z| span().map(move |x| IVec2::new(x, z)));
+        let views = places.flat_map(|place| HEADINGS.map(|heading| (place, IVec2::from(heading))));
+        let scored = views.map(|(place, heading)| (score(&land, place, heading), place, heading));
+        let (_, place, heading) =
+            scored.max_by(|a, b| a.0.total_cmp(&b.0)).expect("the map has cells");
+
+        // High enough to see over whatever is just ahead.
+        let at = place * CELL;
+        let ahead = (0..3).map(|step| self.ceiling(at + heading * 50 * step));
+        let y = ahead.fold(0, i32::max) + 36;
+        (DVec3::new(at.x.into(), y.into(), at.y.into()), heading.as_dvec2().normalize())
+    }
+}
+
+fn score(land: &Land, place: IVec2, heading: IVec2) -> f32 {
+    let site = |step: i32| land.site(land.cells.place(place + heading * step));
+    let stride = CELL as f32 * heading.as_vec2().length();
+    let here = site(0);
+    let rise = |step: i32| (site(step).height - here.height - 50.0) / (step as f32 * stride);
+    let blocked = (1..5).map(rise).fold(0.0, f32::max);
+    let skyline = (7..SIGHT).map(rise).fold(0.0, f32::max).min(0.36);
+    let summit = (7..SIGHT).map(|step| site(step).height).fold(0.0, f32::max).min(700.0);
+    let water = (2..7).filter(|&step| site(step).height < -1.0).count().min(3) as f32;
+    let ashore = if here.height > 4.0 && site(1).height > 2.0 { 1.0 } else { 0.0 };
+    let wooded = -(here.rain - 0.14).abs() - here.aridity().max(0.0);
+    4.0 * skyline + summit / 700.0 + 0.4 * water + 1.5 * ashore + 1.5 * wooded - 8.0 * blocked
+}

@@ -1,0 +1,164 @@
+//! A finished chunk, in the form that a GPU takes.
+
+use std::ops::Range;
+
+use crate::mesh::{Algorithm, Mesh, Quad, caps};
+use crate::voxel::{AIR, ChunkKey, Face, MaterialSet, PaddedChunk};
+
+/// One of the two packed forms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Form {
+    /// Two words a quad, which the vertex shader pulls from a storage buffer.
+    #[default]
+    Quads,
+    /// Four words a quad, in a vertex buffer.
+    Vertices,
+}
+
+impl Form {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Quads, Self::Vertices];
+
+    /// The `u32`s that a quad takes.
+    pub fn words(self) -> u32 {
+        match self {
+            Self::Quads => 2,
+            Self::Vertices => 4,
+        }
+    }
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quads => "quads",
+            Self::Vertices => "vertices",
+        }
+    }
+}
+
+/// How chunks are meshed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    /// The mesher.
+    pub algorithm: Algorithm,
+    /// Whether to compute ambient occlusion.
+    pub ao: bool,
+    /// How the quads are packed.
+    pub form: Form,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { algorithm: Algorithm::default(), ao: true, form: Form::default() }
+    }
+}
+
+/// The three kinds of quad in a chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The opaque surface.
+    Opaque,
+    /// The translucent surface.
+    Translucent,
+    /// Hidden faces on the border, drawn only beside another level.
+    Cap,
+}
+
+/// The quads of one part that look in one direction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// Their kind.
+    pub part: Part,
+    /// Their direction.
+    pub face: Face,
+    /// Their places among the chunk's quads. Never empty.
+    pub quads: Range<u32>,
+    /// The lowest and the highest corner of a box around them, in cells.
+    pub bounds: [[u8; 3]; 2],
+}
+
+/// All that is kept of a chunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChunkMesh {
+    /// Which chunk it is.
+    pub key: ChunkKey,
+    /// How it was meshed.
+    pub style: Style,
+    /// The packed quads.
+    pub words: Vec<u32>,
+    /// Every quad is in one group.
+    pub groups: Vec<Group>,
+    /// The number of quads that are not caps.
+    pub(super) quads: u32,
+    /// The number of cell faces that those cover.
+    pub(super) faces: u32,
+    /// A bit for each side on which a border cell is not opaque.
+    pub(super) open: u8,
+    /// Every finer chunk inside is as featureless as this one.
+    pub(super) is_leaf: bool,
+}
+
+impl ChunkMesh {
+    fn empty(key: ChunkKey, style: Style) -> Self {
+        let (words, groups) = (Vec::new(), Vec::new());
+        Self { key, style, words, groups, quads: 0, faces: 0, open: 0, is_leaf: false }
+    }
+
+    pub(super) fn uniform(key: ChunkKey, style: Style, material: u8, is_leaf: bool) -> Self {
+        let mut packed = Self { is_leaf, ..Self::empty(key, style) };
+        for face in Face::ALL {
+            if material == AIR {
+                packed.open |= 1 << face as u8;
+            } else {
+                packed.push(Part::Cap, face, &[caps::whole_side(face, material)]);
+            }
+        }
+        packed
+    }
+
+    pub(super) fn pack(
+        key: ChunkKey,
+        style: Style,
+        mesh: &Mesh,
+        chunk: &PaddedChunk,
+        translucent: &MaterialSet,
+    ) -> Self {
+        let mut packed = Self::empty(key, style);
+        let mut caps = Vec::new();
+        let sides = Face::ALL.map(|face| {
+            let start = caps.len();
+            packed.open |=
+                u8::from(caps::cap_side(chunk, translucent, face, &mut caps)) << face as u8;
+            start..caps.len()
+        });
+        packed.words.reserve_exact((mesh.quads().len() + caps.len()) * style.form.words() as usize);
+        for (face, side) in Face::ALL.into_iter().zip(sides) {
+            packed.push(Part::Opaque, face, mesh.opaque(face));
+            packed.push(Part::Translucent, face, mesh.translucent(face));
+            packed.push(Part::Cap, face, &caps[side]);
+        }
+        packed.quads = mesh.quads().len() as u32;
+        packed.faces = mesh.quads().iter().map(|quad| quad.area()).sum();
+        packed
+    }
+
+    fn push(&mut self, part: Part, face: Face, quads: &[Quad]) {
+        if quads.is_empty() {
+            return;
+        }
+        let start = self.words.len() as u32 / self.style.form.words();
+        let places = start..start + quads.len() as u32;
+        self.groups.push(Group { part, face, quads: places, bounds: Quad::bounds(quads, face) });
+        match self.style.form {
+            Form::Quads => self.words.extend_from_slice(bytemuck::cast_slice(quads)),
+            Form::Vertices => {
+                self.words.extend(quads.iter().flat_map(|q| q.vertices().map(u32::from)))
+            }
+        }
+    }
+
+    /// The size of the packed quads.
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.words[..]) as u64
+    }
+}

@@ -1,0 +1,72 @@
+//! Recent measurements, and their percentiles.
+
+use std::collections::VecDeque;
+
+/// The latest measurements of one thing.
+#[derive(Clone, Debug)]
+pub struct Timings {
+    samples: VecDeque<f32>,
+    capacity: usize,
+}
+
+/// The median, the 99th percentile and the largest of some measurements, or zeros for none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub struct Summary {
+    pub p50: f32,
+    pub p99: f32,
+    pub max: f32,
+}
+
+impl Timings {
+    /// Keeps the last `capacity` measurements.
+    pub fn new(capacity: usize) -> Self {
+        Self { samples: VecDeque::new(), capacity }
+    }
+
+    /// Adds one.
+    pub fn push(&mut self, sample: f32) {
+        if self.samples.len() >= self.capacity {
+            self.samples.pop_front();
+        }
+        self.samples.push_back(sample);
+    }
+
+    /// The measurements, oldest first.
+    pub fn samples(&self) -> &VecDeque<f32> {
+        &self.samples
+    }
+
+    /// Percentiles by nearest rank.
+    pub fn summary(&self) -> Summary {
+        if self.samples.is_empty() {
+            return Summary::default();
+        }
+        let mut samples = Vec::from(self.samples.clone());
+        let mut rank = |percent: usize| {
+            let place = (samples.len() * percent).div_ceil(100) - 1;
+            *samples.select_nth_unstable_by(place, f32::total_cmp).1
+        };
+        Summary { p50: rank(50), p99: rank(99), max: rank(100) }
+    }
+}
+
+impl Default for Timings {
+    /// Room for every chunk of a large view.
+    fn default() -> Self {
+        Self::new(1 << 14)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_of_the_latest_samples() {
+        let mut timings = Timings::new(200);
+        assert_eq!(timings.summary(), Summary::default());
+        (1..=300u16).rev().for_each(|sample| timings.push(sample.into()));
+        assert_eq!(timings.summary(), Summary { p50: 100.0, p99: 198.0, max: 200.0 });
+    }
+}

@@ -1,0 +1,67 @@
+//! What a worker thread does with one job: generate, mesh, pack.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::jobs::Finished;
+use super::{ChunkMesh, Style};
+use crate::mesh::{InstructionSet, Mesh, Mesher};
+use crate::voxel::{ChunkKey, MaterialSet, PaddedChunk, Source, Survey};
+
+/// The memory that one thread reuses from chunk to chunk.
+pub(super) struct Worker {
+    source: Arc<dyn Source>,
+    instructions: InstructionSet,
+    translucent: MaterialSet,
+    mesher: Option<(Style, Mesher)>,
+    chunk: PaddedChunk,
+    mesh: Mesh,
+    /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
+    /// of chunks shares most of its cost.
+    unbilled: Duration,
+}
+
+impl Worker {
+    pub fn new(source: Arc<dyn Source>, instructions: InstructionSet) -> Self {
+        Self {
+            translucent: source.palette().translucent().collect(),
+            source,
+            instructions,
+            mesher: None,
+            chunk: PaddedChunk::default(),
+            mesh: Mesh::default(),
+            unbilled: Duration::ZERO,
+        }
+    }
+
+    pub fn build(&mut self, key: ChunkKey, style: Style) -> Finished {
+        self.mesher.take_if(|(made_for, _)| *made_for != style);
+        let (_, mesher) = self.mesher.get_or_insert_with(|| {
+            let mesher = Mesher::new(style.algorithm).with_ao(style.ao);
+            let mesher = mesher.with_translucent(self.source.palette().translucent());
+            (style, mesher.with_instruction_set(self.instructions))
+        });
+
+        let start = Instant::now();
+        if let Survey::Uniform { material, throughout } = self.source.survey(key) {
+            self.unbilled += start.elapsed();
+            return Finished {
+                mesh: ChunkMesh::uniform(key, style, material, throughout),
+                times: None,
+            };
+        }
+        self.source.fill(key, &mut self.chunk);
+        let filled = Instant::now();
+        mesher.mesh(&self.chunk, &mut self.mesh);
+        let meshing = filled.elapsed();
+
+        self.unbilled += filled - start;
+        let times = (!self.mesh.quads().is_empty()).then(|| {
+            [std::mem::take(&mut self.unbilled), meshing].map(|time| time.as_secs_f32() * 1e6)
+        });
+        Finished {
+            mesh: ChunkMesh::pack(key, style, &self.mesh, &self.chunk, &self.translucent),
+            times,
+        }
+    }
+}

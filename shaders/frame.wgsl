@@ -5,6 +5,8 @@ struct Frame {
     view_projection: mat4x4f,
     // From a position to a shadow map's u, v and depth. The last map looks straight down.
     shadow_maps: array<mat4x4f, 5>,
+    // For each face direction, the light of sky and ground, and in w how squarely the sun meets it.
+    face_light: array<vec4f, 6>,
     // The width of a texel of each cascade, in voxels.
     shadow_texels: vec4f,
     // The camera is at eye_voxel + eye_fraction.
@@ -13,13 +15,13 @@ struct Frame {
     eye_fraction: vec3f,
     // The angle that a pixel covers.
     pixel: f32,
-    // The ray through the screen position (x, y) is forward + x * right + y * up.
-    forward: vec3f,
+    // The ray through the pixel (x, y) is top_left + x * right + y * down. It is 1 deep.
+    top_left: vec3f,
     reach: f32,
     right: vec3f,
     seconds: f32,
-    up: vec3f,
-    underwater: u32,
+    down: vec3f,
+    eye_height: f32,
     // Towards the sun, or by night the moon.
     light: vec3f,
     night: f32,
@@ -29,8 +31,9 @@ struct Frame {
     // How much the air hides what is far away, from 0 to 1.
     haze: f32,
     horizon: vec3f,
-    has_translucent: u32,
     glow: vec3f,
+    // The light that water scatters towards the camera.
+    water: vec3f,
 }
 
 struct Look {
@@ -48,6 +51,9 @@ override SHADOWS: bool = false;
 override DETAIL: bool = false;
 override CLOUDS: bool = false;
 override WIREFRAME: bool = false;
+// Haze and sky wait for the last pass, which visits each pixel once. That needs one distance a
+// pixel, so it is off with multisampling.
+override LATE_AIR: bool = false;
 override VIEW: u32 = 0;
 
 const VIEW_SHADED = 0u;
@@ -63,11 +69,15 @@ const PATTERN_BARK = 4u;
 const PATTERN_WATER = 5u;
 const PATTERN_PANE = 6u;
 
-// The alpha of the scene holds the distance to each pixel, divided by this to fit a half float.
-const DISTANCE_UNIT = 64.0;
-const SKY_DISTANCE = 60000.0;
+// The alpha of the scene holds each pixel's depth, divided by this to fit a half float.
+const DEPTH_UNIT = 128.0;
+const SKY_DEPTH = 60000.0;
 // No light gets through more water than this.
 const DEEP_WATER = 512.0;
+
+fn pixel_ray(pixel: vec2f) -> vec3f {
+    return frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
+}
 
 fn hash(point: vec3i) -> u32 {
     let spread = bitcast<vec3u>(point) * vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);

@@ -1,15 +1,9 @@
 // The two passes that cover the screen: the sky, and the one that makes the final picture.
 
-struct Pixel {
-    @builtin(position) clip: vec4f,
-    @location(0) ray: vec3f,
-}
-
 // One triangle over the whole screen, at infinite distance.
 @vertex
-fn screen(@builtin(vertex_index) vertex: u32) -> Pixel {
-    let at = vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0;
-    return Pixel(vec4f(at, 0.0, 1.0), frame.forward + at.x * frame.right + at.y * frame.up);
+fn screen(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
 fn cloud_thickness(at: vec2f) -> f32 {
@@ -36,17 +30,15 @@ fn clouds(ray: vec3f, behind: vec3f) -> vec3f {
 }
 
 @fragment
-fn sky(in: Pixel) -> @location(0) vec4f {
-    let ray = normalize(in.ray);
-    let above = smoothstep(0.0, 0.01, ray.y);
-    let disc = 1.0 - smoothstep(0.016, 0.018 + frame.pixel, distance(ray, frame.light));
-    var colour = sky_colour(ray) + frame.light_colour * (12.0 * disc * above);
+fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let ray = normalize(pixel_ray(pixel.xy));
+    var colour = sky_colour(ray) + disc(ray);
     if CLOUDS && ray.y > 0.0 {
         let star = hash(vec3i(floor(ray * 420.0)));
         colour += frame.night * ray.y * select(0.0, f32(star & 255u) / 400.0, star < 0x00600000u);
         colour = clouds(ray, colour);
     }
-    return vec4f(colour, SKY_DISTANCE);
+    return vec4f(colour, SKY_DEPTH);
 }
 
 @group(1) @binding(1) var scene: texture_2d<f32>;
@@ -55,9 +47,15 @@ fn sky(in: Pixel) -> @location(0) vec4f {
 
 // Whether the target stores what it is given, and so must be given sRGB.
 override ENCODE_SRGB: bool = true;
+override TRANSLUCENT: bool = false;
+override UNDERWATER: bool = false;
 
+// Water takes red first. Green and blue last about four and five times as far.
 fn through_water(colour: vec3f, thickness: f32) -> vec3f {
-    return mix(water_colour(), colour, water_clarity(max(thickness, 0.0)));
+    let fifth = exp2(-0.009 * max(thickness, 0.0));
+    let blue = fifth * fifth * fifth * fifth;
+    let green = blue * fifth;
+    return mix(frame.water, colour, vec3f(green * green * green * green, green, blue));
 }
 
 // Close to linear in the middle, with a slight toe and a long shoulder. Bright colours whiten.
@@ -67,32 +65,47 @@ fn tone_map(light: vec3f) -> vec3f {
     return saturate(x * (x + 0.045) / (x * (0.96 * x + 0.46) + 0.095));
 }
 
+// Within half a level of the exact curve, and much cheaper than `pow` on a software adapter.
 fn to_srgb(linear: vec3f) -> vec3f {
-    return select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
+    let root = sqrt(linear);
+    let fourth = sqrt(root);
+    let curve = 0.6619 * root + 0.6842 * fourth - 0.3236 * sqrt(fourth) - 0.0225 * linear;
+    return select(curve, 12.92 * linear, linear <= vec3f(0.0031308));
 }
 
 @fragment
-fn compose(in: Pixel) -> @location(0) vec4f {
-    let pixel = vec2i(in.clip.xy);
+fn compose(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    let pixel = vec2i(at.xy);
     let solid = textureLoad(scene, pixel, 0);
     var colour = solid.rgb;
     var weighted = vec4f(0.0);
     var depth = vec4f(0.0);
-    if frame.has_translucent == 1u {
+    if TRANSLUCENT {
         weighted = textureLoad(layers_weighted, pixel, 0);
         depth = textureLoad(layers_depth, pixel, 0);
     }
     if VIEW == VIEW_COVERAGE {
         return vec4f(saturate(colour + weighted.a), 1.0);
     }
+    let through = pixel_ray(at.xy);
+    let distance = length(through) * solid.a * DEPTH_UNIT;
+    if LATE_AIR {
+        let ray = normalize(through);
+        let sky = sky_colour(ray);
+        let veil = air(ray * distance, distance, sky);
+        let behind = select(sky + disc(ray), colour, CLOUDS);
+        colour = select(mix(colour, veil.rgb, veil.a), behind, solid.a == SKY_DEPTH);
+    }
     if weighted.a > 0.0 {
         // Seen from the air, water is behind the faces. Seen from within, it is in front.
-        colour = through_water(colour, select(depth.a, 0.0, frame.underwater == 1u));
-        let passed = exp(-depth.rgb);
+        if !UNDERWATER {
+            colour = through_water(colour, depth.a);
+        }
+        let passed = exp2(-depth.rgb);
         colour = colour * passed + weighted.rgb / weighted.a * (1.0 - max(passed.r, max(passed.g, passed.b)));
     }
-    if frame.underwater == 1u {
-        colour = through_water(colour, 4.0 + depth.a + min(solid.a * DISTANCE_UNIT, DEEP_WATER));
+    if UNDERWATER {
+        colour = through_water(colour, 4.0 + depth.a + min(distance, DEEP_WATER));
     }
     colour = tone_map(colour * frame.exposure);
     if ENCODE_SRGB {

@@ -1,14 +1,52 @@
 // Draws quads: the opaque pass and the translucent pass, from either packed form.
 
+// As little as possible goes from vertex to pixel: a software adapter pays for each value on each
+// triangle.
 struct Surface {
     @builtin(position) clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) ao: f32,
-    // 0 to 1 across the quad. The triangles' shared edge is where both are equal.
-    @location(2) across: vec2f,
-    @location(3) @interpolate(flat, either) colour: vec3f,
-    // Bits 0–15 the chunk's scale, 16–23 the material, 24–26 the face.
-    @location(4) @interpolate(flat, either) facts: u32,
+    // 0 to 1 across the quad, with the triangles' shared edge where both are equal; then occlusion.
+    @location(0) across: vec3f,
+    // The bits of a colour; then 16 bits of the chunk's scale, 8 of material and 3 of face.
+    @location(1) @interpolate(flat, either) facts: vec4u,
+}
+
+// What a pixel works out from that.
+struct Spot {
+    position: vec3f,
+    distance: f32,
+    // The width of a pixel on the surface, in voxels.
+    footprint: f32,
+    colour: vec3f,
+    look: Look,
+    face: u32,
+    scale: u32,
+}
+
+fn spot(in: Surface) -> Spot {
+    let position = pixel_ray(in.clip.xy) / in.clip.w;
+    let footprint = max(length(dpdx(position)), length(dpdy(position)));
+    let look = palette[(in.facts.w >> 16u) & 255u];
+    let colour = bitcast<vec3f>(in.facts.xyz);
+    return Spot(position, length(position), footprint, colour, look, in.facts.w >> 24u, in.facts.w);
+}
+
+// The sides of a flattened cell are steps in a slope. They take some of the light of its top, or
+// far hills would be striped.
+fn face_light(face: u32, scale: u32, look: Look) -> vec4f {
+    let is_flattened = cell_shift(scale).x > cell_shift(scale).y;
+    let lean = select(0.0, select(0.55, 0.2, look.pattern == PATTERN_ROCK), is_flattened);
+    return mix(frame.face_light[face], frame.face_light[2], lean);
+}
+
+// `sun` and `sky` are the shares of each that a face sees.
+fn light_on(light: vec4f, look: Look, sun: f32, sky: f32) -> vec3f {
+    return light.rgb * mix(0.2, 1.0, sky) + frame.light_colour * (light.w * sun) + look.emission;
+}
+
+// The colour of a spot in the light. Without shadows the vertex shader has lit it already.
+fn lit(at: Spot, sun: f32, sky: f32) -> vec3f {
+    let light = light_on(face_light(at.face, at.scale, at.look), at.look, sun, sky);
+    return select(at.colour, at.colour * light, SHADOWS);
 }
 
 // Where the corner of one quad lies on the edge of another, rounding leaves pinholes. So each edge
@@ -42,12 +80,12 @@ fn surface(chunk: Chunk, corner: Corner, vertex: u32) -> Surface {
         let hue = 0.5 + 0.5 * cos(f32(chunk.scale & 255u) * 2.3 + vec3f(0.0, 2.1, 4.2));
         colour = 0.55 * hue * hue + 0.3 * random_colour(hash(chunk.origin + 1));
     }
-    // A step in a flattened cell stands for a gentle slope, and shades as little.
-    let shift = cell_shift(chunk.scale);
-    let darkness = f32(3u - corner.ao) / f32(1u << (shift.x - shift.y));
-    let facts = chunk.scale | (corner.material << 16u) | (corner.face << 24u);
-    let clip = frame.view_projection * vec4f(position, 1.0);
-    return Surface(clip, position, 1.0 - 0.22 * darkness, vec2f(corner_side(vertex & 3u)), colour, facts);
+    if !SHADOWS {
+        colour *= light_on(face_light(corner.face, chunk.scale, look), look, 1.0, 1.0);
+    }
+    let across = vec3f(vec2f(corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
+    let facts = vec4u(bitcast<vec3u>(colour), chunk.scale | (corner.material << 16u) | (corner.face << 24u));
+    return Surface(frame.view_projection * vec4f(position, 1.0), across, facts);
 }
 
 @vertex
@@ -74,36 +112,28 @@ fn wire(across: vec2f) -> f32 {
     return max(shown.x, max(shown.y, shown.z));
 }
 
-// The width of a pixel on the surface, in voxels.
-fn pixel_footprint(position: vec3f) -> f32 {
-    return max(length(dpdx(position)), length(dpdy(position)));
-}
-
-fn lit(colour: vec3f, look: Look, normal: vec3f, in: Surface, sun: f32) -> vec3f {
-    let sky = mix(0.2, 1.0, skylight(in.position, normal));
-    let direct = frame.light_colour * (max(dot(normal, frame.light), 0.0) * sun);
-    return colour * (direct * (0.5 + 0.5 * in.ao) + ambient_light(normal) * (sky * in.ao) + look.emission);
-}
-
 @fragment
 fn opaque(in: Surface) -> @location(0) vec4f {
     if VIEW == VIEW_COVERAGE {
         return vec4f(1.0);
     }
-    let look = palette[(in.facts >> 16u) & 255u];
-    let normal = face_normal(in.facts >> 24u);
-    let footprint = pixel_footprint(in.position);
-    var colour = in.colour * (1.0 - 0.88 * wire(in.across));
+    let at = spot(in);
+    let normal = face_normal(at.face);
+    var tint = vec3f(in.across.z * (1.0 - 0.88 * wire(in.across.xy)));
     if VIEW == VIEW_SHADED {
-        colour *= pattern_tint(look.pattern, in.position, normal, cell_shift(in.facts), footprint);
+        tint *= pattern_tint(at.look.pattern, at.position, normal, cell_shift(at.scale), at.footprint);
     }
     var sun = 0.0;
-    if dot(normal, frame.light) > 0.0 {
-        sun = sunlight(in.position, normal);
+    if face_light(at.face, at.scale, at.look).w > 0.0 {
+        sun = sunlight(at.position, normal);
     }
-    let distance = length(in.position);
-    let veil = air(in.position, distance);
-    return vec4f(mix(lit(colour, look, normal, in, sun), veil.rgb, veil.a), distance / DISTANCE_UNIT);
+    let colour = tint * lit(at, sun, skylight(at.position, normal));
+    let depth = 1.0 / (in.clip.w * DEPTH_UNIT);
+    if LATE_AIR {
+        return vec4f(colour, depth);
+    }
+    let veil = air(at.position, at.distance, sky_colour(at.position / at.distance));
+    return vec4f(mix(colour, veil.rgb, veil.a), depth);
 }
 
 // Both targets add up what every face gives, so the order of the faces does not matter. This is
@@ -122,49 +152,53 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
     if VIEW == VIEW_COVERAGE {
         return Layers(vec4f(1.0), vec4f(0.0));
     }
-    let look = palette[(in.facts >> 16u) & 255u];
-    let flat = face_normal(in.facts >> 24u) * select(-1.0, 1.0, entering);
-    let footprint = pixel_footprint(in.position);
-    let lines = wire(in.across);
-    let distance = length(in.position);
-    let ray = in.position / distance;
+    let at = spot(in);
+    let side = select(-1.0, 1.0, entering);
+    let flat = face_normal(at.face) * side;
+    let lines = wire(in.across.xy);
+    let ray = at.position / at.distance;
+    let is_water = at.look.pattern == PATTERN_WATER;
 
     var normal = flat;
-    var opacity = select(0.6, look.opacity, VIEW == VIEW_SHADED);
-    var passes = mix(vec3f(1.0), in.colour / max(max(in.colour.r, in.colour.g), max(in.colour.b, 1e-3)), 0.5);
+    var opacity = select(0.6, at.look.opacity, VIEW == VIEW_SHADED);
+    var passes = vec3f(1.0);
     var water = 0.0;
-    if look.pattern == PATTERN_WATER {
-        normal = rippled(in.position, flat, footprint);
-        passes = vec3f(1.0);
+    if is_water {
+        normal = rippled(at.position, flat, at.footprint);
         // Water lasts from each face that enters it to the solid behind, less the same for each
         // face that leaves it.
-        let solid = textureLoad(opaque_scene, vec2i(in.clip.xy), 0).a * DISTANCE_UNIT;
-        let to_solid = min(solid, max(DEEP_WATER, 2.0 * distance)) - distance;
-        water = clamp(to_solid, 0.0, 4.0 * DEEP_WATER) * select(-1.0, 1.0, entering);
-    } else if DETAIL && look.pattern == PATTERN_PANE {
-        opacity += 0.3 * voxel_border(in.position, flat, 0.04, footprint) * legible(0.3, footprint);
+        let solid = textureLoad(opaque_scene, vec2i(in.clip.xy), 0).a * DEPTH_UNIT * in.clip.w * at.distance;
+        let to_solid = min(solid, max(DEEP_WATER, 2.0 * at.distance)) - at.distance;
+        water = clamp(to_solid, 0.0, 4.0 * DEEP_WATER) * side;
+    } else {
+        let hue = at.look.colour + 1e-3;
+        passes = 0.5 + 0.5 * hue / max(hue.r, max(hue.g, hue.b));
+        if DETAIL && at.look.pattern == PATTERN_PANE {
+            opacity += 0.3 * voxel_border(at.position, flat, 0.04, at.footprint) * legible(0.3, at.footprint);
+        }
     }
 
-    let sun = sunlight(in.position, flat);
+    let sun = sunlight(at.position, flat);
+    let sky = skylight(at.position, flat);
     let glancing = 1.0 - abs(dot(ray, normal));
     let mirror = 0.02 + 0.85 * glancing * glancing * glancing * glancing * glancing;
     var mirrored = reflect(ray, normal);
     mirrored.y = abs(mirrored.y);
     // Ripples too small to draw widen the glint instead.
-    let sharpness = mix(90.0, 900.0, legible(6.0, footprint));
-    let glint = pow(max(dot(mirrored, frame.light), 0.0), sharpness) * sharpness * 0.03 * sun;
-    var reflection = sky_colour(mirrored) * mix(0.15, 1.0, skylight(in.position, flat));
-    reflection += frame.light_colour * glint;
-    if look.pattern == PATTERN_WATER && !entering {
-        reflection = 2.0 * water_colour();
+    let sharpness = select(120.0, mix(120.0, 1200.0, legible(6.0, at.footprint)), DETAIL);
+    let miss = 1.0 + 0.5 * sharpness * (1.0 - dot(mirrored, frame.light));
+    let glint = 0.04 * sharpness * sun / (miss * miss * miss);
+    var reflection = sky_colour(mirrored) * mix(0.15, 1.0, sky) + frame.light_colour * glint;
+    if is_water && !entering {
+        reflection = 2.0 * frame.water;
     }
 
-    var face = mix(vec4f(lit(in.colour, look, flat, in, sun), 1.0) * opacity, vec4f(reflection, 1.0), mirror);
+    var face = mix(vec4f(lit(at, sun, sky), 1.0) * opacity, vec4f(reflection, 1.0), mirror);
     face = mix(face, vec4f(0.0, 0.0, 0.0, 1.0), 0.8 * lines);
-    let veil = air(in.position, distance);
+    let veil = air(at.position, at.distance, sky_colour(ray));
     face = mix(face, vec4f(veil.rgb, 1.0), veil.a);
-    let weight = clamp(16.0 / (distance + 2.0), 0.05, 8.0);
-    return Layers(face * weight, vec4f(-log(max((1.0 - face.a) * passes, vec3f(1e-3))), water));
+    let weight = clamp(16.0 / (at.distance + 2.0), 0.05, 8.0);
+    return Layers(face * weight, vec4f(-log2(max((1.0 - face.a) * passes, vec3f(1e-3))), water));
 }
 
 // Shadow maps need depth alone. This is bound to the matrix of the map being drawn.

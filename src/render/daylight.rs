@@ -1,6 +1,6 @@
 //! The colours of sun and sky through the day, in linear light.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles, Vec4};
 
 #[derive(Clone, Copy)]
 pub(super) struct Daylight {
@@ -29,8 +29,8 @@ const KEYS: [Key; 6] = [
     (-0.04, [[0.0, 0.0, 0.0], [0.025, 0.045, 0.14], [0.16, 0.15, 0.24], [0.0, 0.0, 0.0]], 2.0),
     (0.02, [[1.1, 0.32, 0.1], [0.05, 0.1, 0.28], [0.38, 0.29, 0.36], [1.1, 0.34, 0.05]], 1.45),
     (0.14, [[2.1, 1.05, 0.42], [0.07, 0.16, 0.42], [0.52, 0.46, 0.52], [1.0, 0.46, 0.1]], 1.1),
-    (0.38, [[2.05, 1.7, 1.25], [0.09, 0.25, 0.68], [0.56, 0.68, 0.86], [0.42, 0.3, 0.14]], 0.85),
-    (0.9, [[1.85, 1.72, 1.5], [0.09, 0.27, 0.76], [0.56, 0.72, 0.94], [0.26, 0.22, 0.14]], 0.74),
+    (0.38, [[2.0, 1.72, 1.38], [0.09, 0.25, 0.68], [0.56, 0.68, 0.86], [0.42, 0.3, 0.14]], 0.85),
+    (0.9, [[1.8, 1.7, 1.52], [0.09, 0.27, 0.76], [0.56, 0.72, 0.94], [0.26, 0.22, 0.14]], 0.74),
 ];
 
 impl Daylight {
@@ -53,5 +53,23 @@ impl Daylight {
             exposure: from.2 + (to.2 - from.2) * share,
             night: if is_night { 1.0 - share } else { 0.0 },
         }
+    }
+
+    /// The light that sky and ground shed on a face, and in w how squarely the sun meets it.
+    pub fn on(&self, normal: Vec3) -> Vec4 {
+        let sky = 0.74 * self.zenith.lerp(self.horizon, 0.62) + 0.12 * self.glow;
+        let sunlit_ground = self.colour * Vec3::new(0.13, 0.12, 0.08) * self.direction.y.max(0.15);
+        // A little brighter towards the sun, so that no two sides of a voxel match.
+        let lean = 1.0
+            + 0.2 * normal.xz().dot(self.direction.xz())
+            + 0.2 * (normal.x.abs() - normal.z.abs());
+        let ambient = (sunlit_ground + 0.3 * sky).lerp(sky, 0.5 + 0.5 * normal.y) * lean;
+        ambient.extend(normal.dot(self.direction).max(0.0))
+    }
+
+    /// The light that deep water scatters.
+    pub fn in_water(&self) -> Vec3 {
+        let above = self.on(Vec3::Y);
+        (above.truncate() + 0.5 * above.w * self.colour) * Vec3::new(0.008, 0.085, 0.15)
     }
 }

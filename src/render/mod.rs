@@ -95,11 +95,11 @@ impl Renderer {
         let maps = self.shadows.aim(&self.gpu, scenery, settings);
         self.arena.upload_chunks();
         self.draws.collect(&self.arena, scenery, output.size, &maps);
-        self.uniforms.write(&self.gpu, scenery, settings, output.size, &maps, &self.draws);
+        self.uniforms.write(&self.gpu, scenery, settings, output.size, &maps);
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.timer.begin_frame();
-        self.record_passes(&mut encoder, settings, output, &maps);
+        self.record_passes(&mut encoder, settings, output, &maps, scenery.underwater);
         overlay(&mut encoder);
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);

@@ -7,8 +7,11 @@ use super::pipelines::Job;
 use super::shadows::Map;
 use super::targets::Colour;
 use super::timer::Timer;
-use super::{Output, Renderer, Settings, Stage, View};
+use super::{Output, Renderer, Settings, Stage};
 use crate::world::Form;
+
+/// Black, at the shader's `SKY_DEPTH`.
+const NOTHING: wgpu::Color = wgpu::Color { a: 60_000.0, ..wgpu::Color::BLACK };
 
 /// Whether a pass starts from empty targets or from what they hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,6 +82,7 @@ impl Renderer {
         settings: &Settings,
         output: Output,
         maps: &[Map],
+        underwater: bool,
     ) {
         let Self { arena, pipelines, uniforms, shadows, targets, draws, timer, .. } = self;
         let targets = targets.as_ref().expect("targets are made before passes");
@@ -99,18 +103,16 @@ impl Renderer {
         }
 
         let (scene, depth) = (&targets.scene.drawn, &targets.depth);
-        let mut pass = begin(
-            encoder,
-            timer,
-            Stage::Opaque,
-            &[Start::Empty.colour(scene)],
-            Start::Empty.depth(depth),
-        );
+        let ops = wgpu::Operations { load: LoadOp::Clear(NOTHING), store: wgpu::StoreOp::Store };
+        let empty = Start::Empty
+            .colour(scene)
+            .map(|scene| wgpu::RenderPassColorAttachment { ops, ..scene });
+        let mut pass = begin(encoder, timer, Stage::Opaque, &[empty], Start::Empty.depth(depth));
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
         quads(&mut pass, Job::Opaque, &draws.opaque);
         drop(pass);
 
-        if settings.view != View::Coverage {
+        if settings.effects.clouds || settings.effects.multisampling {
             let mut pass = begin(
                 encoder,
                 timer,
@@ -142,7 +144,9 @@ impl Renderer {
             begin(encoder, timer, Stage::Compose, &[Start::Empty.colour(output.view)], None);
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
         pass.set_bind_group(1, &targets.for_compose, &[]);
-        pass.set_pipeline(pipelines.get(Job::Compose(output.format), settings));
+        let translucent = !draws.translucent.is_empty();
+        let job = Job::Compose { format: output.format, translucent, underwater };
+        pass.set_pipeline(pipelines.get(job, settings));
         pass.draw(0..3, 0..1);
     }
 }

@@ -92,7 +92,7 @@ pub(super) enum Job {
     Opaque(Form),
     Sky,
     Translucent(Form),
-    Compose(TextureFormat),
+    Compose { format: TextureFormat, translucent: bool, underwater: bool },
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -121,7 +121,7 @@ impl Pipelines {
         let Settings { view, wireframe, effects, .. } = *settings;
         let variant = match job {
             Job::Caster(_) => Variant::default(),
-            Job::Sky | Job::Compose(_) => Variant { view, wireframe: false, effects },
+            Job::Sky | Job::Compose { .. } => Variant { view, wireframe: false, effects },
             Job::Opaque(_) | Job::Translucent(_) => Variant { view, wireframe, effects },
         };
         if !self.made.contains_key(&(job, variant)) {
@@ -133,7 +133,7 @@ impl Pipelines {
     fn make(&self, job: Job, variant: Variant, samples: u32) -> RenderPipeline {
         let form = match job {
             Job::Caster(form) | Job::Opaque(form) | Job::Translucent(form) => Some(form),
-            Job::Sky | Job::Compose(_) => None,
+            Job::Sky | Job::Compose { .. } => None,
         };
         let layouts = &self.layouts;
         let quads = layouts.quads.as_ref().filter(|_| form == Some(Form::Quads));
@@ -162,7 +162,7 @@ impl Pipelines {
                 Some("translucent"),
                 vec![Some(sum); 2],
             ),
-            Job::Compose(format) => {
+            Job::Compose { format, .. } => {
                 ([frame, Some(&layouts.compose), None], Some("compose"), plain(format))
             }
         };
@@ -181,9 +181,12 @@ impl Pipelines {
             ("SHADOWS", variant.effects.shadows.into()),
             ("DETAIL", variant.effects.detail.into()),
             ("CLOUDS", variant.effects.clouds.into()),
+            ("LATE_AIR", (!variant.effects.multisampling).into()),
             ("WIREFRAME", variant.wireframe.into()),
             ("VIEW", (variant.view as u8).into()),
-            ("ENCODE_SRGB", matches!(job, Job::Compose(format) if !format.is_srgb()).into()),
+            ("TRANSLUCENT", matches!(job, Job::Compose { translucent: true, .. }).into()),
+            ("UNDERWATER", matches!(job, Job::Compose { underwater: true, .. }).into()),
+            ("ENCODE_SRGB", matches!(job, Job::Compose { format, .. } if !format.is_srgb()).into()),
         ];
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
@@ -209,7 +212,7 @@ impl Pipelines {
                 cull_mode: solid.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: (!matches!(job, Job::Compose(_))).then(|| wgpu::DepthStencilState {
+            depth_stencil: (!matches!(job, Job::Compose { .. })).then(|| wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(solid),
                 depth_compare: Some(if job == Job::Sky {
@@ -221,7 +224,11 @@ impl Pipelines {
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
-                count: if matches!(job, Job::Caster(_) | Job::Compose(_)) { 1 } else { samples },
+                count: if matches!(job, Job::Caster(_) | Job::Compose { .. }) {
+                    1
+                } else {
+                    samples
+                },
                 ..Default::default()
             },
             multiview_mask: None,

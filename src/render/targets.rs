@@ -23,7 +23,7 @@ pub(super) struct Targets {
     pub size: UVec2,
     pub samples: u32,
     pub depth: TextureView,
-    /// Opaque quads and the sky in linear light, with their distance in alpha.
+    /// Opaque quads and the sky in linear light, with their depth in alpha.
     pub scene: Colour,
     /// The two sums over translucent faces.
     pub layers: [Colour; 2],

@@ -1,41 +1,40 @@
 //! The values that every shader reads, laid out as in `shaders/frame.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Mat4, UVec2, Vec3};
+use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
 
 use super::daylight::Daylight;
-use super::draws::Draws;
 use super::pipelines::Layouts;
 use super::shadows::{Map, Shadows};
 use super::{Gpu, Scenery, Settings};
-use crate::voxel::{Look, Palette};
+use crate::voxel::{Face, Look, Palette};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Frame {
     view_projection: Mat4,
     shadow_maps: [Mat4; 5],
+    face_light: [Vec4; 6],
     shadow_texels: [f32; 4],
     eye_voxel: IVec3,
     cascades: u32,
     eye_fraction: Vec3,
     pixel: f32,
-    forward: Vec3,
+    top_left: Vec3,
     reach: f32,
     right: Vec3,
     seconds: f32,
-    up: Vec3,
-    underwater: u32,
+    down: Vec3,
+    eye_height: f32,
     light: Vec3,
     night: f32,
     light_colour: Vec3,
     exposure: f32,
     zenith: Vec3,
     haze: f32,
-    horizon: Vec3,
-    has_translucent: u32,
-    glow: Vec3,
-    padding: u32,
+    horizon: Vec4,
+    glow: Vec4,
+    water: Vec4,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -93,7 +92,6 @@ impl Uniforms {
         settings: &Settings,
         size: UVec2,
         maps: &[Map],
-        draws: &Draws,
     ) {
         if self.palette.as_ref() != Some(scenery.palette) {
             gpu.queue.write_buffer(
@@ -111,21 +109,22 @@ impl Uniforms {
             cascades: settings.cascades as u32,
             eye_fraction: camera.position.fract_gl().as_vec3(),
             pixel: 2.0 * up.length() / size.y as f32,
-            forward,
+            top_left: forward - right + up,
             reach: scenery.reach as f32,
-            right,
+            right: right * (2.0 / size.x as f32),
             seconds: scenery.seconds,
-            up,
-            underwater: scenery.underwater.into(),
+            down: up * (-2.0 / size.y as f32),
+            eye_height: camera.position.y as f32,
+            face_light: Face::ALL.map(|face| daylight.on(IVec3::from(face.normal()).as_vec3())),
             light: daylight.direction,
             night: daylight.night,
             light_colour: daylight.colour,
             exposure: daylight.exposure,
             zenith: daylight.zenith,
             haze: if scenery.haze { 0.9 } else { 0.0 },
-            horizon: daylight.horizon,
-            has_translucent: (!draws.translucent.is_empty()).into(),
-            glow: daylight.glow,
+            horizon: daylight.horizon.extend(0.0),
+            glow: daylight.glow.extend(0.0),
+            water: daylight.in_water().extend(0.0),
             ..Frame::zeroed()
         };
         for map in maps {
@@ -173,9 +172,9 @@ mod tests {
     #[test]
     fn the_shaders_are_valid_and_lay_uniforms_out_as_rust_does() {
         assert_eq!(layout("Look"), rust_layout!(PackedLook: colour opacity emission pattern));
-        let frame = rust_layout!(Frame: view_projection shadow_maps shadow_texels eye_voxel cascades
-            eye_fraction pixel forward reach right seconds up underwater light night light_colour
-            exposure zenith haze horizon has_translucent glow);
+        let frame = rust_layout!(Frame: view_projection shadow_maps face_light shadow_texels eye_voxel
+            cascades eye_fraction pixel top_left reach right seconds down eye_height light night
+            light_colour exposure zenith haze horizon glow water);
         assert_eq!(layout("Frame"), frame);
     }
 }

@@ -17,24 +17,24 @@ macro_rules! materials {
 }
 
 materials! {
-    1 GRASS Look::matte([104, 148, 56], Grain);
+    1 GRASS Look::matte([92, 136, 58], Grain);
     2 DIRT Look::matte([124, 92, 62], Grain);
-    3 STONE Look::matte([128, 124, 120], Rock);
-    4 SAND Look::matte([222, 202, 150], Grain);
+    3 STONE Look::matte([118, 114, 110], Rock);
+    4 SAND Look::matte([210, 192, 146], Grain);
     5 SNOW Look::matte([238, 242, 248], Grain);
     6 GRAVEL Look::matte([146, 138, 126], Foliage);
-    7 DRY_GRASS Look::matte([150, 156, 70], Grain);
-    8 MOSS Look::matte([80, 126, 54], Grain);
-    9 HEATH Look::matte([106, 128, 76], Grain);
-    10 DUNE Look::matte([222, 176, 112], Grain);
-    11 RED_ROCK Look::matte([176, 96, 60], Rock);
-    12 OCHRE_ROCK Look::matte([204, 138, 84], Rock);
-    13 PALE_ROCK Look::matte([222, 188, 146], Rock);
+    7 DRY_GRASS Look::matte([128, 140, 72], Grain);
+    8 MOSS Look::matte([76, 122, 56], Grain);
+    9 HEATH Look::matte([96, 122, 74], Grain);
+    10 DUNE Look::matte([206, 164, 108], Grain);
+    11 RED_ROCK Look::matte([160, 92, 62], Rock);
+    12 OCHRE_ROCK Look::matte([182, 124, 80], Rock);
+    13 PALE_ROCK Look::matte([198, 164, 124], Rock);
     14 WOOD Look::matte([104, 76, 50], Bark);
     15 BIRCH_WOOD Look::matte([216, 212, 198], Bark);
-    16 LEAVES Look::matte([62, 116, 42], Foliage);
-    17 BIRCH_LEAVES Look::matte([118, 152, 52], Foliage);
-    18 AUTUMN_LEAVES Look::matte([208, 128, 40], Foliage);
+    16 LEAVES Look::matte([58, 106, 44], Foliage);
+    17 BIRCH_LEAVES Look::matte([102, 136, 54], Foliage);
+    18 AUTUMN_LEAVES Look::matte([184, 118, 48], Foliage);
     19 NEEDLES Look::matte([42, 90, 56], Foliage);
     20 CACTUS Look::matte([82, 134, 70], Bark);
     21 SILT Look::matte([150, 142, 110], Grain);

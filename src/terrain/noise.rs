@@ -141,7 +141,7 @@ impl Fractal {
                 let crest = (1.0 - (value + 0.3 * bend).abs() * 1.15).max(0.0);
                 let height = crest * crest * *weight;
                 *sum += 0.58 * strength * height;
-                *weight = (height * 1.7).min(1.0);
+                *weight = (0.25 + height * 1.5).min(1.0);
             }
         }
         sum

@@ -79,7 +79,7 @@ impl Relief {
         Self {
             continents: Fractal::new(dice.fork(1), 21_000.0, 7, 0.56),
             ranges: Fractal::new(dice.fork(2), 7_500.0, 2, 0.45),
-            ridges: Fractal::new(dice.fork(3), 2_900.0, 7, 0.47),
+            ridges: Fractal::new(dice.fork(3), 2_500.0, 7, 0.53),
             hills: Fractal::new(dice.fork(4), 520.0, 4, 0.42),
             plateaus: Fractal::new(dice.fork(5), 950.0, 5, 0.45),
             rivers: Fractal::new(dice.fork(6), 4_200.0, 5, 0.4),
@@ -115,8 +115,8 @@ impl Relief {
             let dry = ramp(-0.06, 0.1, aridity(warmth[at], rain[at]));
             let shelf = 46.0 * ramp(0.0, 0.5, inland) - 95.0 * ramp(0.0, -0.5, inland);
             let rolling = blend(9.0, 40.0, ramp(-0.3, 0.5, rain[at])) * ramp(-0.1, 0.15, inland);
-            let mountain = 880.0 * ranges[at] * ridges[at];
-            let rough = (0.9 + 2.6 * ramp(40.0, 260.0, mountain)) * patch[at];
+            let mountain = 820.0 * ranges[at] * ridges[at];
+            let rough = (1.1 + 8.0 * ramp(40.0, 360.0, mountain)) * patch[at];
             let height =
                 shelf + 45.0 * inland + (rolling + 4.0) * (hills[at] + 0.2) + mountain + rough;
 
@@ -126,7 +126,7 @@ impl Relief {
             let floor = 7.0 * ramp(0.002, 0.016, bank) - 5.5 + 0.8 * patch[at];
             let sides = ramp(0.006, 0.07 + 0.0006 * height.max(0.0), bank);
             let uncut = blend(sides, 1.0, ramp(120.0, 420.0, mountain));
-            base.values[at] = blend(floor.min(height), height, uncut);
+            base.values[at] = blend(floor.min(height), height, uncut).clamp(-190.0, 1200.0);
             cliffs.values[at] = blend(13.0 * ramp(-0.1, 0.3, warmth[at] + rain[at]), 34.0, dry)
                 * ramp(-0.04, 0.06, inland)
                 * ramp(0.012, 0.035, bank)

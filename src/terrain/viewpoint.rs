@@ -1,6 +1,6 @@
 //! Finds a place to start: low land that looks over water towards mountains.
 
-use glam::{DVec2, DVec3, IVec2};
+use glam::{DVec2, DVec3, IVec2, Vec2};
 
 use super::Terrain;
 use super::lattice::Lattice;
@@ -11,7 +11,7 @@ use crate::voxel::Source;
 const MAP: i32 = 192;
 const CELL: i32 = 128;
 /// How many cells ahead a view is judged.
-const SIGHT: i32 = 22;
+const SIGHT: i32 = 13;
 const HEADINGS: [[i32; 2]; 8] =
     [[0, -1], [1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1]];
 
@@ -39,11 +39,15 @@ fn score(land: &Land, place: IVec2, heading: IVec2) -> f32 {
     let stride = CELL as f32 * heading.as_vec2().length();
     let here = site(0);
     let rise = |step: i32| (site(step).height - here.height - 50.0) / (step as f32 * stride);
-    let blocked = (1..5).map(rise).fold(0.0, f32::max);
-    let skyline = (7..SIGHT).map(rise).fold(0.0, f32::max).min(0.36);
-    let summit = (7..SIGHT).map(|step| site(step).height).fold(0.0, f32::max).min(700.0);
-    let water = (2..7).filter(|&step| site(step).height < -1.0).count().min(3) as f32;
+    let far = || (5..SIGHT).take_while(|&step| step as f32 * stride < 1650.0);
+    let blocked = (1..4).map(rise).fold(0.0, f32::max);
+    let skyline = far().map(rise).fold(0.0, f32::max);
+    let summit = far().map(|step| site(step).height).fold(0.0, f32::max).min(650.0);
+    let water = (2..6).filter(|&step| site(step).height < -2.0).count().min(2) as f32;
+    // The afternoon sun is towards −x and +z. Light from the side shows the shape of things.
+    let sidelit = 1.0 - heading.as_vec2().normalize().dot(Vec2::new(-0.8, 0.6)).abs();
     let ashore = if here.height > 4.0 && site(1).height > 2.0 { 1.0 } else { 0.0 };
-    let wooded = -(here.rain - 0.14).abs() - here.aridity().max(0.0);
-    4.0 * skyline + summit / 700.0 + 0.4 * water + 1.5 * ashore + 1.5 * wooded - 8.0 * blocked
+    let glade = -(here.rain - 0.08).abs() - here.aridity().max(0.0);
+    let grandeur = summit / 400.0 - 3.0 * (skyline - 0.36).abs();
+    grandeur + 0.6 * water + 1.5 * ashore + 2.0 * glade + 0.8 * sidelit - 8.0 * blocked
 }

@@ -13,7 +13,8 @@ pub(super) struct Worker {
     source: Arc<dyn Source>,
     instructions: InstructionSet,
     translucent: MaterialSet,
-    mesher: Option<(Style, Mesher)>,
+    /// Without occlusion, and with it.
+    meshers: [Option<(Style, Mesher)>; 2],
     chunk: PaddedChunk,
     mesh: Mesh,
     /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
@@ -27,7 +28,7 @@ impl Worker {
             translucent: source.palette().translucent().collect(),
             source,
             instructions,
-            mesher: None,
+            meshers: [None, None],
             chunk: PaddedChunk::default(),
             mesh: Mesh::default(),
             unbilled: Duration::ZERO,
@@ -35,13 +36,6 @@ impl Worker {
     }
 
     pub fn build(&mut self, key: ChunkKey, style: Style) -> Finished {
-        self.mesher.take_if(|(made_for, _)| *made_for != style);
-        let (_, mesher) = self.mesher.get_or_insert_with(|| {
-            let mesher = Mesher::new(style.algorithm).with_ao(style.ao);
-            let mesher = mesher.with_translucent(self.source.palette().translucent());
-            (style, mesher.with_instruction_set(self.instructions))
-        });
-
         let start = Instant::now();
         if let Survey::Uniform { material, throughout } = self.source.survey(key) {
             self.unbilled += start.elapsed();
@@ -50,6 +44,15 @@ impl Worker {
                 times: None,
             };
         }
+        // A step in a flattened cell stands for a gentle slope, which has no dark corners.
+        let meshed_as = Style { ao: style.ao && key.cell().x == key.cell().y, ..style };
+        let slot = &mut self.meshers[usize::from(meshed_as.ao)];
+        slot.take_if(|(made_for, _)| *made_for != meshed_as);
+        let (_, mesher) = slot.get_or_insert_with(|| {
+            let mesher = Mesher::new(style.algorithm).with_ao(meshed_as.ao);
+            let mesher = mesher.with_translucent(self.source.palette().translucent());
+            (meshed_as, mesher.with_instruction_set(self.instructions))
+        });
         self.source.fill(key, &mut self.chunk);
         let filled = Instant::now();
         mesher.mesh(&self.chunk, &mut self.mesh);

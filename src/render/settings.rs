@@ -42,7 +42,7 @@ pub struct Effects {
 }
 
 /// How to draw.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Settings {
     /// What colours the surfaces.
     pub view: View,

@@ -1,0 +1,116 @@
+//! The real window on an X server of its own, driven through `xdotool`.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use bitvox::internal::Picture;
+use tempfile::TempDir;
+
+use crate::command::{bitvox, read_png};
+use crate::rig::until;
+
+/// A process that ends with the test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        drop((self.0.kill(), self.0.wait()));
+    }
+}
+
+pub struct Desktop {
+    pub app: Option<Process>,
+    pub folder: TempDir,
+    pub window: String,
+    display: String,
+    /// How much of the app's log has been waited for.
+    read: usize,
+    _server: Process,
+}
+
+impl Desktop {
+    pub fn new() -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1400x900x24".split(' '));
+        let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        let (folder, display) = (TempDir::new().unwrap(), format!(":{}", number.trim()));
+        Self { app: None, folder, window: String::new(), display, read: 0, _server: server }
+    }
+
+    /// The command for a small window on this desktop.
+    pub fn command(&self, flags: &str) -> Command {
+        let small = "--size 400x300 --quality low --view-distance 400 --detail 48";
+        let mut command = bitvox(self.folder.path(), &format!("{small} {flags}"));
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
+    /// Starts the app, and waits until it has the keyboard and its view is complete.
+    pub fn start(&mut self, mut command: Command) {
+        let log = File::create(self.folder.path().join("log")).unwrap();
+        self.app = Some(Process(command.env("RUST_LOG", "bitvox=info").stderr(log).spawn().unwrap()));
+        self.read = 0;
+        self.wait_for("view complete");
+        self.window = self.run("xdotool search --name ^bitvox$");
+        self.xdotool("windowfocus --sync WINDOW mousemove --window WINDOW 200 290");
+    }
+
+    pub fn with_app(flags: &str) -> Self {
+        let mut desktop = Self::new();
+        desktop.start(desktop.command(flags));
+        desktop
+    }
+
+    pub fn run(&self, line: &str) -> String {
+        let words: Vec<&str> = line.split(' ').collect();
+        let output = Command::new(words[0]).args(&words[1..]).env("DISPLAY", &self.display).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}\n{}", self.log());
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// `WINDOW` stands for the app's.
+    pub fn xdotool(&self, commands: &str) {
+        self.run(&format!("xdotool {}", commands.replace("WINDOW", &self.window)));
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
+    /// Waits for the app to log a text, and returns the rest of that line.
+    pub fn wait_for(&mut self, text: &str) -> String {
+        let mut rest = String::new();
+        until(text, || {
+            let ended = self.app.as_mut().unwrap().0.try_wait().unwrap();
+            let log = self.log();
+            let found = log[self.read..].split_once(text).and_then(|(_, after)| after.split_once('\n'));
+            assert!(found.is_some() || ended.is_none(), "it ended before saying {text:?}:\n{log}");
+            found.inspect(|(line, after)| (rest, self.read) = (line.to_string(), log.len() - after.len())).is_some()
+        });
+        rest
+    }
+
+    /// Presses F2, and returns the camera's x, y, z, yaw and pitch, and the picture.
+    pub fn snapshot(&mut self) -> ([f64; 5], Picture) {
+        self.xdotool("key F2");
+        let camera = self.wait_for("camera ");
+        let numbers: Vec<f64> = camera.split([' ', ',', '(', ')']).filter_map(|word| word.parse().ok()).collect();
+        let name = self.wait_for("Saved ");
+        (*numbers.first_chunk().unwrap(), read_png(&self.folder.path().join(name)))
+    }
+
+    pub fn wait_for_exit(&mut self) -> ExitStatus {
+        let app = &mut self.app.as_mut().unwrap().0;
+        until("the app to end", || app.try_wait().unwrap().is_some());
+        app.wait().unwrap()
+    }
+
+    /// Presses Esc with the mouse free, which must end the app cleanly.
+    pub fn quit(&mut self) {
+        self.xdotool("key Escape");
+        assert!(self.wait_for_exit().success(), "{}", self.log());
+    }
+}

@@ -1,0 +1,203 @@
+//! Small made-up scenes whose pictures have a right answer.
+
+use std::sync::Arc;
+
+use bitvox::Algorithm;
+use bitvox::internal::materials::*;
+use bitvox::internal::*;
+use glam::{DVec3, IVec3, Vec3};
+
+use crate::rig::{Painted, painted, within};
+use crate::stage::{GPU, SIZE, Stage, difference, holes, pixel};
+
+fn floor(voxel: IVec3, material: u8) -> u8 {
+    material * u8::from(voxel.y < 0)
+}
+
+/// Hills of two materials, with a pond and a glass wall.
+fn garden(voxel: IVec3) -> u8 {
+    let height = (voxel.x.abs() + 2 * voxel.z.abs()) / 5 % 9 - 3;
+    match voxel.y {
+        y if y < height => [GRASS, STONE][(voxel.x >> 3 & 1) as usize],
+        ..0 => WATER,
+        _ => GLASS * u8::from(within(voxel, [-5, 0, -4], [5, 9, -4])),
+    }
+}
+
+const EVERY_EFFECT: Effects = Effects { shadows: true, multisampling: true, detail: true, clouds: true };
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn every_mesher_and_form_gives_the_same_picture() {
+    let mut stage = Stage::new(painted(garden));
+    stage.settings.effects = EVERY_EFFECT;
+    let expected = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).shoot();
+    for (&algorithm, form) in Algorithm::ALL.iter().flat_map(|a| Form::ALL.map(|form| (a, form))) {
+        stage.style = Style { algorithm, form, ao: true };
+        let different = difference(&stage.shoot(), &expected, 8);
+        assert!(different < 0.003, "{algorithm:?} {form:?}: {different}");
+    }
+    stage.style.ao = false;
+    assert!(difference(&stage.shoot(), &expected, 8) > 0.03);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_picture_is_the_same_with_no_optional_feature_and_in_an_srgb_format() {
+    let shoot = |gpu: &Gpu, form, format| {
+        let mut stage = Stage::on(gpu, painted(garden));
+        (stage.style.form, stage.canvas) = (form, Canvas::with_format(gpu, SIZE, format));
+        stage.settings.effects = Effects { multisampling: false, ..EVERY_EFFECT };
+        stage.aim([9.3, 17.0, 21.7], -20.0, -25.0).shoot()
+    };
+    let (plain, srgb) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let expected = shoot(&GPU, Form::Quads, plain);
+    let weak = Gpu::headless(Abilities::NONE).unwrap();
+    assert_eq!(difference(&shoot(&weak, Form::Vertices, plain), &expected, 1), 0.0);
+    assert_eq!(difference(&shoot(&GPU, Form::Quads, srgb), &expected, 2), 0.0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_scene_looks_the_same_a_billion_voxels_away() {
+    let shoot = |origin: IVec3| {
+        let mut stage = Stage::new(Arc::new(Painted { origin, paint: garden }));
+        let eye = origin.as_dvec3() + DVec3::new(9.25, 17.0, 21.75);
+        stage.aim(eye.to_array(), -20.0, -35.0).shoot()
+    };
+    assert!(shoot(IVec3::new(8_064_516, 0, -8_064_516) * 124) == shoot(IVec3::ZERO));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_checkerboard_is_drawn_whole_in_both_forms() {
+    let board = |voxel: IVec3| u8::from(within(voxel, [0; 3], [61; 3]) && voxel.element_sum() % 2 == 0);
+    let mut stage = Stage::new(painted(board));
+    stage.settings.view = View::Coverage;
+    for form in Form::ALL {
+        stage.style.form = form;
+        assert_eq!(holes(&stage.aim([31.0, 80.0, 31.0], 30.0, -90.0).shoot().pixels), 0);
+        assert_eq!(stage.world.totals().quads, 714_984);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn occlusion_round_one_voxel_has_four_fold_symmetry() {
+    let mut stage = Stage::new(painted(|voxel| floor(voxel - IVec3::Y * i32::from(voxel == IVec3::ZERO), SNOW)));
+    let picture = stage.aim([0.5, 4.0, 0.5], 0.0, -90.0).shoot();
+    for (x, y) in (0..64).flat_map(|x| (0..64).map(move |y| (x, y))) {
+        for turned in [(-1 - y, x), (-1 - x, -1 - y), (y, -1 - x)] {
+            assert!(pixel(&picture, x, y).abs_diff_eq(pixel(&picture, turned.0, turned.1), 1.5));
+        }
+    }
+    assert!(pixel(&picture, 25, 0).x < pixel(&picture, 60, 0).x - 4.0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_pit_on_a_chunk_corner_is_shaded_like_any_other() {
+    let shoot = |corner: i32| {
+        let pit = move |voxel: IVec3| within(voxel - corner, [-1; 3], [0; 3]);
+        let mut stage = Stage::new(painted(move |voxel| SNOW * u8::from(voxel.y <= corner && !pit(voxel))));
+        let at = f64::from(corner);
+        stage.aim([at + 1.5, at + 5.0, at + 2.0], -35.0, -62.0).shoot()
+    };
+    assert!(difference(&shoot(0), &shoot(30), 2) < 0.001);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn no_background_shows_inside_a_sealed_room() {
+    let patchwork = |voxel: IVec3| 1 + ((voxel / IVec3::new(7, 3, 5)).dot(IVec3::new(3, 5, 7)).pow(2) % 7) as u8;
+    let mut stage = Stage::new(painted(move |voxel| patchwork(voxel) * u8::from(!within(voxel, [-100, -9, -70], [90, 20, 80]))));
+    stage.settings.view = View::Coverage;
+    stage.canvas = Canvas::new(&GPU, SIZE * 3);
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..60 {
+        let mut between = |low: f64, high: f64| low + (high - low) * random.f64();
+        let eye = [between(-99.0, 90.0), between(-8.8, 20.8), between(-69.0, 80.0)];
+        let picture = stage.aim(eye, between(0.0, 360.0), between(-60.0, 60.0)).shoot();
+        assert_eq!(holes(&picture.pixels), 0, "{:?}", stage.camera);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn stone_water_and_glass_show_through_one_another_from_both_sides() {
+    let through = |row: [u8; 3], side: i32| {
+        let mut stage = Stage::new(painted(move |voxel| {
+            let place = usize::try_from((-side * voxel.z).div_euclid(6)).ok();
+            place.and_then(|place| row.get(place).copied()).unwrap_or(0) * u8::from(voxel.y.abs() < 9)
+        }));
+        pixel(&stage.aim([0.5, 0.5, 8.0 * f64::from(side)], 90.0 - 90.0 * f64::from(side), 0.0).shoot(), 0, 0)
+    };
+    for side in [1, -1] {
+        for row in [[WATER, GLASS, RED_ROCK], [GLASS, WATER, RED_ROCK]] {
+            let all = through(row, side);
+            for (place, other) in [0, 0, SNOW].into_iter().enumerate() {
+                let mut changed = row;
+                changed[place] = other;
+                assert!(through(changed, side).distance(all) > 6.0, "{row:?} hides layer {place}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
+    let sea = |depth: i32| Stage::new(painted(move |voxel| if voxel.y < -depth { SAND } else { floor(voxel, WATER) }));
+    let down = |depth| pixel(&sea(depth).aim([0.0, 9.0, 0.0], 0.0, -90.0).shoot(), 0, 0);
+    let [dry, shallow, deep] = [0, 3, 40].map(down);
+    assert!(dry.x > shallow.x + 10.0 && shallow.x > deep.x + 40.0 && deep.z > deep.x + 30.0);
+
+    let mut stage = sea(40);
+    let glancing = pixel(&stage.aim([0.0, 3.0, 100.0], 0.0, -3.0).shoot(), 0, 0);
+    assert!(glancing.x > deep.x + 50.0);
+    stage.underwater = true;
+    let bed = pixel(&stage.aim([0.0, -25.0, 0.0], 0.0, -90.0).shoot(), 0, 0);
+    assert!(bed.x < dry.x - 40.0 && bed.z > bed.x);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
+    let tower = |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };
+    let mut stage = Stage::new(painted(tower));
+    for (hour, east) in [(8.0, -1), (15.5, 1), (17.3, 1)] {
+        (stage.settings.hour, stage.settings.effects.shadows) = (hour, false);
+        let without = stage.aim([0.0, 60.0, 0.0], 0.0, -90.0).shoot();
+        stage.settings.effects.shadows = true;
+        let with = stage.shoot();
+        let dimming = |x, y| (pixel(&without, x, y) - pixel(&with, x, y)).x;
+        assert!(dimming(25 * east, -22) > 15.0, "no shadow at {hour}");
+        let sunny = (30..120).flat_map(|x| (-90..90).map(move |y| (-east * x, y)));
+        assert!(sunny.into_iter().all(|(x, y)| dimming(x, y).abs() <= 2.0), "acne at {hour}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn surface_detail_shows_near_and_is_still_at_a_grazing_angle() {
+    let mut stage = Stage::new(painted(|voxel| floor(voxel, GRAVEL)));
+    let plain = stage.aim([0.0, 1.5, 100.0], 0.0, 0.0).shoot();
+    stage.settings.effects.detail = true;
+    let (before, after) = (stage.shoot(), stage.aim([0.06, 1.5, 100.0], 0.0, 0.0).shoot());
+    let change = |a: &Picture, b: &Picture, row: i32| {
+        let changes = (-120..120).map(|x| (pixel(a, x, row) - pixel(b, x, row)).abs());
+        changes.fold(Vec3::ZERO, Vec3::max).max_element()
+    };
+    assert!(change(&plain, &before, 90) > 8.0 && change(&before, &after, 90) > 8.0);
+    assert!((2..14).all(|row| change(&before, &after, row) <= 2.0));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_wireframe_adds_lines_and_leaves_the_materials() {
+    let mut stage = Stage::new(painted(garden));
+    let plain = stage.aim([9.3, 12.0, 21.7], -20.0, -60.0).shoot();
+    stage.settings.wireframe = true;
+    let covered = difference(&stage.shoot(), &plain, 12);
+    assert!((0.1..0.6).contains(&covered), "{covered}");
+}

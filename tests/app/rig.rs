@@ -1,0 +1,187 @@
+//! A world with its meshes in main memory, and sources made from a function.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bitvox::internal::*;
+use bitvox::{Face, InstructionSet, PaddedChunk, Quad};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+
+/// Long enough for any wait on a slow machine, so that a hang fails the test.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+pub fn workers(threads: usize) -> Workers {
+    Workers { threads, instructions: InstructionSet::default() }
+}
+
+pub fn at_rest(eye: DVec3) -> Viewer {
+    Viewer { eye, forward: DVec3::NEG_Z, velocity: DVec3::ZERO }
+}
+
+/// Calls `done` until it returns true.
+pub fn until(what: &str, mut done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+#[derive(Default)]
+pub struct Memory {
+    pub meshes: HashMap<MeshId, ChunkMesh>,
+    /// How many meshes it has ever taken.
+    pub inserted: u32,
+    /// It refuses meshes beyond this many bytes, as a full GPU does.
+    pub capacity: Option<u64>,
+}
+
+impl Memory {
+    pub fn bytes(&self) -> u64 {
+        self.meshes.values().map(ChunkMesh::bytes).sum()
+    }
+}
+
+impl MeshStore for Memory {
+    fn insert(&mut self, mesh: &ChunkMesh) -> Option<MeshId> {
+        if self.capacity.is_some_and(|capacity| self.bytes() + mesh.bytes() > capacity) {
+            return None;
+        }
+        self.inserted += 1;
+        self.meshes.insert(MeshId(self.inserted), mesh.clone());
+        Some(MeshId(self.inserted))
+    }
+
+    fn remove(&mut self, id: MeshId) {
+        self.meshes.remove(&id).expect("a mesh is removed once");
+    }
+}
+
+pub struct Rig {
+    pub world: World,
+    pub store: Memory,
+    pub viewer: Viewer,
+    pub range: Range,
+    pub style: Style,
+}
+
+impl Rig {
+    pub fn new(world: World, eye: DVec3, distance: f64, detail: f64) -> Self {
+        let range = Range { distance, detail, budget: 1 << 30 };
+        Self { world, store: Memory::default(), viewer: at_rest(eye), range, style: Style::default() }
+    }
+
+    /// Over the terrain of seed 1.
+    pub fn terrain(eye: DVec3, distance: f64, detail: f64) -> Self {
+        Self::new(World::new(Arc::new(Terrain::new(1)), workers(2)).unwrap(), eye, distance, detail)
+    }
+
+    pub fn step(&mut self) {
+        self.world.update(self.viewer, self.range, self.style, &mut self.store).unwrap();
+    }
+
+    /// Steps until the view is complete, and checks each step.
+    pub fn settle_checking(&mut self, mut check: impl FnMut(&Self)) {
+        until("a complete view", || {
+            self.step();
+            check(self);
+            self.world.is_complete()
+        });
+        assert_eq!(self.world.totals().bytes, self.store.bytes());
+    }
+
+    pub fn settle(&mut self) {
+        self.settle_checking(|_| ());
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &ChunkMesh> {
+        self.world.shown().iter().map(|shown| &self.store.meshes[&shown.id])
+    }
+
+    /// The level of the finest chunk that has ground or water over or under a place.
+    pub fn level_at(&self, place: IVec2) -> Option<u8> {
+        let has_ground = |mesh: &&ChunkMesh| {
+            let cell = (place - mesh.key.origin().xz()).div_euclid(mesh.key.cell().xz());
+            let is_over = |quad: &Quad| {
+                let [a, _, b, _] = quad.corners().map(|[x, _, z]| IVec2::new(x.into(), z.into()));
+                quad.face() == Face::PosY && cell.clamp(a.min(b), a.max(b) - 1) == cell
+            };
+            cell.min_element() >= 0 && cell.max_element() < 62 && quads(mesh).iter().any(is_over)
+        };
+        self.shown().filter(has_ground).map(|mesh| mesh.key.level).min()
+    }
+
+    /// Places in every direction from the camera, out to a distance.
+    pub fn places(&self, distance: f64) -> impl Iterator<Item = IVec2> {
+        let eye = self.viewer.eye.xz();
+        let spiral = move |n: i32| {
+            let turn = glam::DVec2::from_angle(2.4 * f64::from(n));
+            (eye + turn * distance * (f64::from(n) / 60.0).powi(3)).floor().as_ivec2()
+        };
+        (0..=60).map(spiral)
+    }
+
+    /// There is ground everywhere within a distance, and no chunk is drawn inside another.
+    pub fn assert_whole(&self, distance: f64) {
+        for place in self.places(distance) {
+            assert!(self.level_at(place).is_some(), "a hole at {place}");
+        }
+        let keys: HashSet<ChunkKey> = self.shown().map(|mesh| mesh.key).collect();
+        for key in &keys {
+            let above = std::iter::successors(Some(key.parent()), |key| (key.level < 15).then(|| key.parent()));
+            assert!(above.into_iter().all(|parent| !keys.contains(&parent)), "{key:?} is drawn twice");
+        }
+    }
+}
+
+/// The quads of a mesh that is in that form.
+pub fn quads(mesh: &ChunkMesh) -> &[Quad] {
+    bytemuck::cast_slice(&mesh.words)
+}
+
+/// A source with terrain's materials that asks a function for each cell. It reaches 124 voxels
+/// from its origin in every direction.
+pub struct Painted<F> {
+    pub origin: IVec3,
+    pub paint: F,
+}
+
+pub fn painted(paint: impl Fn(IVec3) -> u8 + Send + Sync + 'static) -> Arc<dyn Source> {
+    Arc::new(Painted { origin: IVec3::ZERO, paint })
+}
+
+impl<F: Fn(IVec3) -> u8 + Send + Sync> Source for Painted<F> {
+    fn grid(&self) -> Grid {
+        Grid::Cubic
+    }
+
+    fn palette(&self) -> &Palette {
+        &materials::PALETTE
+    }
+
+    fn roots(&self, _: DVec3, _: f64) -> Vec<ChunkKey> {
+        let first = ChunkKey::containing(self.origin, 1, Grid::Cubic);
+        (0..8).map(|n| first.offset(-IVec3::new(n & 1, n >> 1 & 1, n >> 2))).collect()
+    }
+
+    fn survey(&self, _: ChunkKey) -> Survey {
+        Survey::Mixed
+    }
+
+    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+        *chunk = PaddedChunk::from_fn(|x, y, z| {
+            let cell = key.first_cell() + IVec3::new(x as i32, y as i32, z as i32);
+            (self.paint)(cell * key.cell() - self.origin)
+        });
+    }
+
+    fn ceiling(&self, _: IVec2) -> i32 {
+        self.origin.y + 124
+    }
+}
+
+/// Whether a voxel is in the box from `low` to `high`, both included.
+pub fn within(voxel: IVec3, low: [i32; 3], high: [i32; 3]) -> bool {
+    voxel.clamp(low.into(), high.into()) == voxel
+}

@@ -1,0 +1,211 @@
+//! Which chunks are there while the camera moves and settings change. No GPU is needed.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use bitvox::internal::*;
+use bitvox::{Algorithm, Face};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+
+use crate::rig::{Rig, painted, quads, until, within, workers};
+
+/// Over land, with mountains in view.
+fn start() -> DVec3 {
+    Terrain::new(1).viewpoint().0
+}
+
+#[test]
+fn a_box_across_chunk_borders_has_exactly_its_surface() {
+    let source = painted(|voxel| u8::from(within(voxel, [-70, -3, -10], [9, 64, 62])));
+    let mut rig = Rig::new(World::new(source, workers(2)).unwrap(), DVec3::ZERO, 1000.0, 1000.0);
+    for &algorithm in Algorithm::ALL {
+        rig.style.algorithm = algorithm;
+        rig.settle();
+        assert_eq!(rig.world.totals().faces, 2 * (80 * 68 + 68 * 73 + 80 * 73));
+        assert!(rig.world.shown().iter().all(|shown| shown.caps == 0));
+    }
+}
+
+#[test]
+fn cells_are_no_wider_than_the_detail_allows() {
+    let mut rig = Rig::terrain(start(), 1_048_576.0, 100.0);
+    rig.settle();
+    rig.assert_whole(1_048_576.0);
+    for mesh in rig.shown().filter(|mesh| mesh.key.level > 0) {
+        let distance = mesh.key.gap(rig.viewer.eye).length();
+        assert!(f64::from(mesh.key.cell().x) <= 2.0 * distance / 100.0, "{:?}", mesh.key);
+    }
+}
+
+#[test]
+fn the_whole_view_appears_coarse_and_then_sharpens_in_front_first() {
+    let world = World::new(Arc::new(Terrain::new(1)), workers(1)).unwrap();
+    let mut rig = Rig::new(world, start(), 8192.0, 256.0);
+    rig.settle();
+    // The store numbers meshes in the order of their arrival.
+    let arrival = |side: i32| {
+        let is_there = |mesh: &ChunkMesh| {
+            let offset = mesh.key.origin() + mesh.key.size() / 2 - rig.viewer.eye.as_ivec3();
+            mesh.key.level == 2 && side * offset.z > offset.x.abs()
+        };
+        let ids: Vec<u32> = rig.store.meshes.iter().filter(|pair| is_there(pair.1)).map(|pair| pair.0.0).collect();
+        ids.iter().sum::<u32>() / ids.len() as u32
+    };
+    assert!(arrival(-1) < arrival(1));
+
+    let mut rig = Rig::terrain(start(), 8192.0, 256.0);
+    rig.settle_checking(|rig| {
+        if rig.shown().any(|mesh| mesh.key.level < 3) {
+            rig.assert_whole(8192.0);
+        }
+    });
+}
+
+#[test]
+fn flying_turning_and_teleporting_leave_no_hole_and_no_memory_behind() {
+    let mut rig = Rig::terrain(start(), 8192.0, 64.0);
+    rig.settle();
+    let before = rig.world.totals();
+    for leg in [DVec3::X, DVec3::Z, -DVec3::X, -DVec3::Z] {
+        (rig.viewer.forward, rig.viewer.velocity) = (leg, leg * 3000.0);
+        for _ in 0..40 {
+            rig.viewer.eye += leg * 50.0;
+            rig.step();
+            rig.assert_whole(4000.0);
+        }
+    }
+    rig.viewer.velocity = DVec3::ZERO;
+    // Each jump leaves before its view is built.
+    let inserted = rig.store.inserted;
+    for jump in 1..=50 {
+        rig.viewer.eye.x = 1e6 * f64::from(jump);
+        rig.step();
+    }
+    rig.viewer.eye = start();
+    rig.settle();
+    rig.assert_whole(8192.0);
+    assert_eq!(rig.world.totals(), before);
+    assert!(u64::from(rig.store.inserted - inserted) < 10 * before.chunks);
+}
+
+#[test]
+fn hovering_at_a_boundary_changes_nothing() {
+    let mut rig = Rig::terrain(start(), 2048.0, 64.0);
+    for _ in 0..40 {
+        let mut sway = |step: f64| {
+            rig.viewer.eye.x += step;
+            rig.settle();
+            rig.store.inserted
+        };
+        let after_crossing = sway(3.0);
+        assert_eq!([sway(-3.0), sway(3.0)], [after_crossing; 2]);
+    }
+}
+
+#[test]
+fn there_is_ground_everywhere_from_any_height_and_at_the_limits() {
+    let far = [[1_341_084.0, 3_242_971.0], [1e9, -1e9], [-1e9, 1e9]];
+    let eyes = far.map(|[x, z]| DVec3::new(x, 200.0, z));
+    for eye in eyes.into_iter().chain([1_000.0, 48_000.0].map(|y| start().with_y(y))) {
+        let mut rig = Rig::terrain(eye, 2048.0, 64.0);
+        rig.settle();
+        rig.assert_whole(2048f64.max(2.0 * eye.y));
+    }
+}
+
+#[test]
+fn an_ocean_has_no_walls_where_levels_meet() {
+    let terrain = Terrain::new(1);
+    let places = (0..).map(|n| IVec2::new(500 * n, 0));
+    let is_open_sea = |at: &IVec2| (-3..=3).all(|n| terrain.height(at + 300 * n) == 0.0);
+    let sea = places.into_iter().find(is_open_sea).unwrap();
+    let mut rig = Rig::terrain(sea.xxy().with_y(10).as_dvec3(), 4096.0, 64.0);
+    rig.settle();
+    let mut levels = HashSet::new();
+    for mesh in rig.shown() {
+        for quad in quads(mesh).iter().filter(|quad| quad.material() == materials::WATER) {
+            let height = mesh.key.origin().y + i32::from(quad.corners()[0][1]) * mesh.key.cell().y;
+            assert_eq!((quad.face(), height), (Face::PosY, 0));
+            levels.insert(mesh.key.level);
+        }
+    }
+    assert!(levels.len() >= 5);
+}
+
+#[test]
+fn a_tiny_budget_takes_far_detail_first_and_gives_it_back() {
+    let mut rig = Rig::terrain(start(), 16_384.0, 192.0);
+    rig.settle();
+    let levels = |rig: &Rig| rig.places(16_000.0).map(|at| rig.level_at(at).unwrap()).collect::<Vec<_>>();
+    let (full, bytes) = (levels(&rig), rig.world.totals().bytes);
+
+    for budget in [bytes / 2, 1 << 20] {
+        rig.range.budget = budget;
+        rig.settle_checking(|rig| rig.assert_whole(16_000.0));
+        assert!(rig.world.is_squeezed() && rig.store.bytes() <= budget);
+        let squeezed = levels(&rig);
+        assert!(squeezed[55] > full[55] && (squeezed[0] == 0 || budget < bytes / 2));
+    }
+    rig.range.budget = 1 << 30;
+    rig.settle();
+    assert_eq!(levels(&rig), full);
+}
+
+#[test]
+fn a_budget_is_never_exceeded_while_loading_or_flying() {
+    let mut rig = Rig::terrain(start(), 65_536.0, 256.0);
+    rig.range.budget = 4 << 20;
+    for _ in 0..6 {
+        rig.settle_checking(|rig| assert!(rig.store.bytes() <= 4 << 20));
+        rig.assert_whole(65_536.0);
+        rig.viewer.eye.x += 700.0;
+    }
+}
+
+#[test]
+fn a_store_that_runs_out_of_memory_lowers_the_detail() {
+    let mut rig = Rig::terrain(start(), 16_384.0, 192.0);
+    rig.store.capacity = Some(5 << 20);
+    rig.settle();
+    rig.assert_whole(16_000.0);
+    assert!(rig.world.is_squeezed());
+}
+
+#[test]
+fn quick_switches_end_in_the_last_setting_with_no_blank_frame() {
+    let mut rig = Rig::terrain(start(), 2048.0, 64.0);
+    until("a first picture", || {
+        rig.step();
+        rig.places(2048.0).all(|place| rig.level_at(place).is_some())
+    });
+    for (turn, &algorithm) in Algorithm::ALL.iter().cycle().take(24).enumerate() {
+        rig.style = Style { algorithm, ao: turn % 2 == 0, ..rig.style };
+        rig.step();
+        rig.assert_whole(2048.0);
+    }
+    rig.settle_checking(|rig| rig.assert_whole(2048.0));
+    let has_surface = |mesh: &&ChunkMesh| mesh.groups.iter().any(|group| group.part != Part::Cap);
+    assert!(rig.shown().filter(has_surface).all(|mesh| mesh.style == rig.style));
+}
+
+#[test]
+fn an_update_does_not_wait_for_a_worker() {
+    let gate = Arc::new(std::sync::RwLock::new(()));
+    let (closed, theirs) = (gate.write().unwrap(), gate.clone());
+    let source = painted(move |voxel| u8::from(theirs.read().is_ok() && voxel == IVec3::ZERO));
+    let mut rig = Rig::new(World::new(source, workers(1)).unwrap(), DVec3::ZERO, 100.0, 16.0);
+    (0..100).for_each(|_| rig.step());
+    assert!(rig.world.shown().is_empty() && rig.world.waiting() > 0);
+    drop(closed);
+    rig.settle();
+    assert_eq!(rig.world.totals().faces, 6);
+}
+
+#[test]
+fn a_panic_in_a_worker_is_reported_with_its_message() {
+    let mut rig = Rig::new(World::new(painted(|_| panic!("on purpose")), workers(2)).unwrap(), DVec3::ZERO, 100.0, 16.0);
+    until("the failure", || match rig.world.update(rig.viewer, rig.range, rig.style, &mut rig.store) {
+        Ok(()) => false,
+        Err(error) => error.to_string() == "a worker thread failed: on purpose",
+    });
+}

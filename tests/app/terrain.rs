@@ -1,0 +1,123 @@
+//! What the rest of the program relies on the generator for.
+
+use std::collections::HashSet;
+
+use bitvox::PaddedChunk;
+use bitvox::internal::materials::*;
+use bitvox::internal::*;
+use glam::{IVec2, IVec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use crate::rig::workers;
+
+pub fn filled(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
+    let mut chunk = PaddedChunk::default();
+    source.fill(key, &mut chunk);
+    chunk
+}
+
+/// Chunks that hold the surface, scattered around a place.
+pub fn surface_keys(terrain: &Terrain, around: IVec2, level: u8, count: u32) -> Vec<ChunkKey> {
+    let mut random = fastrand::Rng::with_seed(level.into());
+    let key = |_| {
+        let at = around + IVec2::new(random.i32(-20_000..20_000), random.i32(-20_000..20_000));
+        ChunkKey::containing(IVec3::new(at.x, terrain.height(at) as i32 - 1, at.y), level, Grid::Flattened)
+    };
+    (0..count).map(key).collect()
+}
+
+#[test]
+fn a_seed_gives_the_same_voxels_in_any_order_on_any_number_of_threads() {
+    let (first, second, other) = (Terrain::new(9), Terrain::new(9), Terrain::new(10));
+    let keys: Vec<_> = (0..4).flat_map(|level| surface_keys(&first, IVec2::ZERO, level, 12)).collect();
+    let expected: Vec<_> = keys.iter().map(|&key| filled(&first, key)).collect();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
+    let same = |(key, chunk): (&ChunkKey, &PaddedChunk)| filled(&second, *key) == *chunk;
+    assert!(pool.install(|| keys.par_iter().zip(&expected).rev().all(same)));
+    assert!(keys.iter().zip(&expected).all(|(&key, chunk)| filled(&other, key) != *chunk));
+}
+
+/// This is what makes trees, caves and arches cross borders whole.
+#[test]
+fn padding_copies_the_neighbours_at_every_level_and_far_from_the_origin() {
+    let terrain = Terrain::new(3);
+    for (level, count) in [(0, 150), (1, 60), (2, 30), (3, 10), (6, 4), (12, 2)] {
+        for around in [IVec2::ZERO, IVec2::new(999_900_000, -999_900_000)] {
+            for key in surface_keys(&terrain, around, level, count) {
+                let here = filled(&terrain, key);
+                let [x, y, z] = IVec3::AXES.map(|step| filled(&terrain, key.offset(step)));
+                for (a, b, side) in (0..64 * 64 * 2).map(|n| (n % 64, n / 64 % 64, n / 4096)) {
+                    assert_eq!(here.get(62 + side, a, b), x.get(side, a, b), "{key:?}");
+                    assert_eq!(here.get(a, 62 + side, b), y.get(a, side, b), "{key:?}");
+                    assert_eq!(here.get(a, b, 62 + side), z.get(a, b, side), "{key:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chunk_that_is_surveyed_as_uniform_has_no_faces_at_any_finer_level() {
+    let terrain = Terrain::new(5);
+    let (mut random, mut checked) = (fastrand::Rng::with_seed(1), 0);
+    let surface = (0..9).flat_map(|level| surface_keys(&terrain, IVec2::ZERO, level, 12));
+    for mut key in surface.flat_map(|key| [-2, -1, 1, 2].map(|y| key.offset(IVec3::Y * y))) {
+        let Survey::Uniform { material, throughout } = terrain.survey(key) else { continue };
+        loop {
+            let chunk = filled(&terrain, key);
+            let inner = (0..62 * 62 * 62).map(|n| chunk.get(1 + n % 62, 1 + n / 3844, 1 + n / 62 % 62));
+            if material == 0 {
+                assert!(inner.into_iter().all(|voxel| voxel == 0), "{key:?}");
+            } else {
+                assert!(chunk.as_bytes().iter().all(|voxel| ![0, WATER].contains(voxel)), "{key:?}");
+            }
+            checked += 1;
+            // Towards the surface, where a mistake would be.
+            let children: Vec<_> = key.children().filter(|_| throughout).collect();
+            let mut layers = children.chunks(4);
+            let Some(layer) = (if material == 0 { layers.next() } else { layers.last() }) else { break };
+            key = layer[random.usize(..4)];
+        }
+    }
+    assert!(checked > 300, "{checked}");
+}
+
+#[test]
+fn every_landscape_is_found_near_the_origin_and_at_the_limit() {
+    for (seed, around) in [(1, IVec2::ZERO), (2, IVec2::splat(-999_900_000))] {
+        let terrain = Terrain::new(seed);
+        let mut found = [false; 256];
+        for key in surface_keys(&terrain, around, 1, 400) {
+            filled(&terrain, key).as_bytes().iter().for_each(|&voxel| found[usize::from(voxel)] = true);
+        }
+        for material in [GRASS, DIRT, STONE, SAND, SNOW, DUNE, RED_ROCK, LEAVES, NEEDLES, WOOD, WATER] {
+            assert!(found[usize::from(material)], "seed {seed} has no material {material}");
+        }
+    }
+}
+
+#[test]
+fn some_rock_has_air_under_it() {
+    let terrain = Terrain::new(1);
+    let overhangs = |key: &ChunkKey| {
+        let chunk = filled(&terrain, *key);
+        let bytes = chunk.as_bytes();
+        bytes.iter().zip(&bytes[4096..]).any(|pair| pair == (&0, &STONE))
+    };
+    assert!(surface_keys(&terrain, IVec2::ZERO, 0, 200).into_iter().filter(overhangs).count() > 5);
+}
+
+#[test]
+fn the_start_is_in_the_open_air_on_any_seed() {
+    let mut starts = HashSet::new();
+    for seed in (0..24).chain([u64::MAX]) {
+        let terrain = std::sync::Arc::new(Terrain::new(seed));
+        let (position, heading) = terrain.viewpoint();
+        let world = World::new(terrain, workers(1)).unwrap();
+        for step in 0..40 {
+            let ahead = position.with_xz(position.xz() + heading * f64::from(step));
+            assert_eq!(world.voxel(ahead.floor().as_ivec3()), 0, "seed {seed}");
+        }
+        assert!(position.y > 0.0 && starts.insert(position.as_ivec3()));
+    }
+}

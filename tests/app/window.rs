@@ -1,0 +1,82 @@
+//! Keys, the mouse and what a desktop does to a window.
+
+use crate::desktop::Desktop;
+use crate::stage::difference;
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn keys_switch_the_mesher_occlusion_form_wireframe_and_view() {
+    let mut desktop = Desktop::with_app("--look 0,-50");
+    let (_, first) = desktop.snapshot();
+    for mesher in ["BinaryCulled", "PlaneGreedy", "NaiveGreedy", "NaiveCulled", "BinaryGreedy"] {
+        desktop.xdotool("key m");
+        assert!(desktop.wait_for("view complete").contains(mesher));
+    }
+    desktop.xdotool("key v");
+    assert!(desktop.wait_for("view complete").contains("Vertices"));
+    assert_eq!(difference(&desktop.snapshot().1, &first, 1), 0.0);
+
+    desktop.xdotool("key o");
+    assert!(desktop.wait_for("view complete").contains("ao: false"));
+    let mut before = first;
+    for key in ["h", "f", "g", "g", "g"] {
+        desktop.xdotool(&format!("key {key}"));
+        let (_, after) = desktop.snapshot();
+        assert!(difference(&before, &after, 4) > 0.02, "{key}");
+        before = after;
+    }
+    assert!(before.pixels.iter().all(|&pixel| pixel == [255; 3]));
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn keys_fly_by_position_and_the_mouse_turns_only_while_it_is_taken() {
+    let mut desktop = Desktop::new();
+    desktop.run("setxkbmap fr");
+    let mut command = desktop.command("--position 0,900,0 --look 0,0 --no-hud --no-vsync");
+    command.env("WGPU_BACKEND", "gl");
+    desktop.start(command);
+    // 25 and 38 are the key codes of W and A, which this layout labels Z and Q.
+    desktop.xdotool("keydown 25 keydown 38 keydown space sleep 0.3 keyup 25 keyup 38 keyup space");
+    desktop.xdotool("mousemove_relative 50 0");
+    let ([x, y, z, yaw, _], _) = desktop.snapshot();
+    assert!(x < -1.0 && y > 901.0 && z < -1.0 && yaw == 0.0, "{x} {y} {z} {yaw}");
+
+    desktop.xdotool("click 1");
+    desktop.wait_for("mouse taken");
+    desktop.xdotool("mousemove_relative -- 100 -50");
+    let ([.., yaw, pitch], _) = desktop.snapshot();
+    assert_eq!((yaw, pitch), (12.0, 6.0));
+    desktop.xdotool("key Escape");
+    desktop.wait_for("mouse freed");
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn losing_focus_stops_the_camera() {
+    let mut desktop = Desktop::with_app("--position 0,900,0 --look 0,0");
+    let root = desktop.run("xdotool search --maxdepth 0 --name ^$");
+    desktop.xdotool(&format!("keydown w sleep 0.2 mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"));
+    desktop.xdotool("windowfocus --sync WINDOW");
+    let (stopped, _) = desktop.snapshot();
+    desktop.xdotool("sleep 0.3");
+    assert!(stopped[2] < -1.0 && desktop.snapshot().0 == stopped);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn it_survives_any_resizing() {
+    let mut desktop = Desktop::with_app("");
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..40 {
+        let [width, height] = [(); 2].map(|()| if random.u8(..4) == 0 { 1 } else { random.u32(1..900) });
+        desktop.xdotool(&format!("windowsize WINDOW {width} {height} sleep 0.02"));
+    }
+    for [width, height] in [[1, 1], [321, 123]] {
+        desktop.xdotool(&format!("windowsize --sync WINDOW {width} {height} sleep 0.2"));
+        assert_eq!(desktop.snapshot().1.size, [width, height].into());
+    }
+    desktop.quit();
+}

@@ -128,7 +128,7 @@ fn opaque(in: Surface) -> @location(0) vec4f {
         sun = sunlight(at.position, normal);
     }
     let colour = tint * lit(at, sun, skylight(at.position, normal));
-    let depth = 1.0 / (in.clip.w * DEPTH_UNIT);
+    let depth = min(1.0 / (in.clip.w * DEPTH_UNIT), 0.9 * SKY_DEPTH);
     if LATE_AIR {
         return vec4f(colour, depth);
     }

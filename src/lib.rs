@@ -24,7 +24,8 @@
 //! source (terrain, model, edits) → padded chunk → mesher → quads → GPU arena → WGSL → pixels
 //! ```
 //!
-//! The library is the middle: [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`]. The `bitvox`
+//! The library is the middle: [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`]. [`Model`]
+//! reads MagicaVoxel scenes into chunks, and [`ModelMesh`] writes glTF and OBJ. The `bitvox`
 //! command is the whole.
 //!
 //! # Glossary
@@ -47,8 +48,10 @@
 #[cfg(feature = "app")]
 mod app;
 #[cfg(feature = "app")]
+mod edit;
 mod formats;
 mod mesh;
+mod model;
 #[cfg(feature = "app")]
 mod render;
 #[cfg(feature = "app")]
@@ -57,7 +60,9 @@ mod voxel;
 #[cfg(feature = "app")]
 mod world;
 
+pub use formats::{ModelError, ModelMesh};
 pub use mesh::{Algorithm, InstructionSet, Mesh, Mesher, Quad, Vertex};
+pub use model::Model;
 pub use voxel::{Face, PaddedChunk};
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
@@ -65,6 +70,8 @@ pub use voxel::{Face, PaddedChunk};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::app::main;
+    pub use crate::edit::*;
+    pub use crate::model::Levels;
     pub use crate::render::*;
     pub use crate::terrain::{Terrain, materials};
     pub use crate::voxel::{ChunkKey, Grid, Look, Palette, Pattern, Source, Survey};

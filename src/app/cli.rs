@@ -15,6 +15,9 @@ const EXAMPLES: &str = "\
 Examples:
   bitvox                                        fly over terrain in a window
   bitvox --seed 7 --quality high --time 17.5    another world, at dusk
+  bitvox --world island.bitvox                  dig and build, and keep it in this file
+  bitvox castle.vox                             look at a MagicaVoxel scene
+  bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox screenshot view.png --position -500,900 --look 90,-20
   bitvox fly --frames 600 --mesher naive-greedy --json";
 
@@ -34,6 +37,8 @@ pub(super) enum Command {
     Screenshot(Screenshot),
     /// Fly a fixed path with no window, and print statistics
     Fly(Fly),
+    /// Mesh a MagicaVoxel scene with no GPU, print statistics and export the mesh
+    Mesh(Export),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -41,7 +46,7 @@ pub(super) enum Command {
 #[derive(Args)]
 pub(super) struct Screenshot {
     /// The picture to write
-    #[arg(value_name = "OUT.png")]
+    #[arg(value_name = "OUT.png", value_parser = values::picture_path())]
     pub output: PathBuf,
     /// Print the statistics as one JSON object
     #[arg(long)]
@@ -66,6 +71,21 @@ pub(super) struct Fly {
     pub scene: SceneFlags,
 }
 
+#[derive(Args)]
+pub(super) struct Export {
+    /// The scene to mesh
+    #[arg(value_name = "MODEL.vox")]
+    pub model: PathBuf,
+    /// Write the mesh as binary glTF or Wavefront OBJ
+    #[arg(short, long, value_name = "OUT.glb|OUT.obj", value_parser = values::mesh_path())]
+    pub output: Option<PathBuf>,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub meshing: MesherFlags,
+}
+
 /// How to mesh.
 #[derive(Args, Clone)]
 pub(super) struct MesherFlags {
@@ -76,6 +96,9 @@ pub(super) struct MesherFlags {
     /// Leave out ambient occlusion
     #[arg(long, help_heading = "Meshing")]
     pub no_ao: bool,
+    /// Treat a model's glass as opaque
+    #[arg(long, help_heading = "Meshing")]
+    pub opaque: bool,
     /// Worker threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Meshing", value_parser = within(1..=256usize))]
     pub threads: Option<usize>,
@@ -89,7 +112,14 @@ pub(super) struct MesherFlags {
 #[derive(Args, Clone)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct SceneFlags {
-    /// The terrain's seed [default: 1]
+    /// A MagicaVoxel scene to show in place of terrain
+    #[arg(value_name = "MODEL.vox", conflicts_with = "world")]
+    pub model: Option<PathBuf>,
+    /// Load edits from this file. The window creates it and saves to it [default for the window: a
+    /// file for each seed in your data folder]
+    #[arg(long, value_name = "FILE", help_heading = "World")]
+    pub world: Option<PathBuf>,
+    /// The terrain's seed [default: that of the world file, or 1]
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(0..=u64::MAX))]
     pub seed: Option<u64>,
     /// How far to see, in voxels, up to 1048576
@@ -137,6 +167,9 @@ pub(super) struct SceneFlags {
     #[arg(long, value_name = "FORM", default_value = "quads", help_heading = "Picture",
         value_parser = named(Form::ALL, Form::name))]
     pub draw: Form,
+    /// Turn occlusion culling off. The picture stays the same
+    #[arg(long, help_heading = "Picture")]
+    pub no_occlusion: bool,
     /// Start with the HUD hidden
     #[arg(long, help_heading = "Picture")]
     pub no_hud: bool,

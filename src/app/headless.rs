@@ -6,31 +6,48 @@ use anyhow::{Context, Result};
 use cpu_time::ThreadTime;
 use glam::Vec3Swizzles;
 
-use super::cli::{Fly, Screenshot};
+use super::cli::{Fly, SceneFlags, Screenshot};
 use super::flight;
 use super::report::{Report, milliseconds};
+use super::scene::Scene;
 use super::session::Session;
+use crate::edit::Access;
 use crate::formats::Replacement;
 use crate::render::{Abilities, Canvas, Gpu, Stage};
 use crate::world::Timings;
 
 const FRAMES_A_SECOND: f64 = 60.0;
 
+fn loaded(flags: &SceneFlags) -> Result<Session> {
+    let scene = Scene::open(flags, Access::Read)?;
+    let mut session = Session::new(Gpu::headless(Abilities::ALL)?, scene, flags)?;
+    session.load()?;
+    Ok(session)
+}
+
 pub(super) fn screenshot(arguments: &Screenshot) -> Result<()> {
     let failure = || format!("cannot write {}", arguments.output.display());
     let file = Replacement::new(&arguments.output).with_context(failure)?;
-    let mut session = Session::new(Gpu::headless(Abilities::ALL)?, &arguments.scene)?;
-    session.load()?;
+    let mut session = loaded(&arguments.scene)?;
+    // Occlusion culling learns from the frame before, so there is one, as there is in the window.
+    if session.settings.occlusion {
+        session.picture(arguments.scene.size)?;
+    }
     let picture = session.picture(arguments.scene.size)?;
     file.write(|out| picture.write_png(out)).with_context(failure)?;
     view_report(&session).print(arguments.json)
 }
 
 pub(super) fn fly(arguments: &Fly) -> Result<()> {
-    let gpu = Gpu::headless(Abilities::ALL)?;
-    let mut session = Session::new(gpu.clone(), &arguments.scene)?;
-    session.load()?;
-    let ground = |at: glam::DVec3| f64::from(session.terrain.height(at.xz().as_ivec2()));
+    let mut session = loaded(&arguments.scene)?;
+    let gpu = session.renderer.gpu().clone();
+    let ground = |at: glam::DVec3| {
+        let place = at.xz().as_ivec2();
+        match session.scene.edits() {
+            Some(edits) => edits.terrain().height(place).into(),
+            None => session.world.source().ceiling(place).into(),
+        }
+    };
     let path =
         flight::plan(session.camera, arguments.frames, arguments.speed / FRAMES_A_SECOND, ground);
 

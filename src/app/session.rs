@@ -1,32 +1,33 @@
 //! A world, a renderer and the settings between them. The window and the headless commands make
 //! their frames with the same two calls: [`Session::stream`] and [`Session::draw`].
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use glam::{DVec2, DVec3, IVec3, UVec2};
+use glam::{DVec3, UVec2, UVec3};
 
 use super::cli::SceneFlags;
 use super::quality::Quality;
-use super::values::Position;
-use crate::render::{Camera, Canvas, Gpu, Output, Picture, Renderer, Scenery, Settings};
-use crate::terrain::Terrain;
-use crate::voxel::{AIR, Pattern};
+use super::scene::Scene;
+use super::start::Start;
+use crate::edit::Pose;
+use crate::render::{Camera, Canvas, Effects, Gpu, Output, Picture, Renderer, Scenery, Settings};
+use crate::voxel::Pattern;
 use crate::world::{Form, Range, Style, Viewer, Workers, World};
-
-const DEFAULT_SEED: u64 = 1;
 
 pub(super) struct Session {
     pub world: World,
     pub renderer: Renderer,
-    pub terrain: Arc<Terrain>,
-    pub seed: u64,
+    pub scene: Scene,
     pub workers: Workers,
     pub camera: Camera,
     /// In voxels a second.
     pub velocity: DVec3,
+    /// While culling is frozen, the camera that it and streaming still follow.
+    pub frozen: Option<Camera>,
     pub range: Range,
+    /// The range to go back to when terrain replaces a model.
+    terrain_range: Range,
     pub style: Style,
     pub settings: Settings,
     /// The clock that moves ripples and clouds.
@@ -37,7 +38,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(gpu: Gpu, flags: &SceneFlags) -> Result<Self> {
+    pub fn new(gpu: Gpu, scene: Scene, flags: &SceneFlags) -> Result<Self> {
         let started = Instant::now();
         let limit = gpu.device.limits().max_texture_dimension_2d;
         ensure!(
@@ -49,21 +50,28 @@ impl Session {
         let (preset, meshing) = (quality.preset(), &flags.meshing);
         let workers =
             Workers { threads: meshing.threads(), instructions: meshing.simd.unwrap_or_default() };
-        let seed = flags.seed.unwrap_or(DEFAULT_SEED);
-        let terrain = Arc::new(Terrain::new(seed));
-        let mut session = Self {
-            world: World::new(terrain.clone(), workers)?,
-            renderer: Renderer::new(gpu),
-            terrain,
-            seed,
-            workers,
-            camera: Camera { position: DVec3::ZERO, yaw: 0.0, pitch: -10.0, fov: flags.fov },
+        let world = World::new(scene.source(), workers)?;
+        let terrain_range = Range {
+            distance: preset.distance,
+            detail: preset.detail,
+            budget: flags.memory_budget << 20,
+        };
+        let with_flags = |range: Range| Range {
+            distance: flags.view_distance.unwrap_or(range.distance),
+            detail: flags.detail.unwrap_or(range.detail),
+            ..range
+        };
+        Ok(Self {
+            camera: Start { position: flags.position, look: flags.look }
+                .camera(&scene, &world, flags.fov, flags.size),
             velocity: DVec3::ZERO,
-            range: Range {
-                distance: flags.view_distance.unwrap_or(preset.distance),
-                detail: flags.detail.unwrap_or(preset.detail),
-                budget: flags.memory_budget << 20,
-            },
+            frozen: None,
+            range: with_flags(range_for(&scene, terrain_range)),
+            terrain_range: with_flags(terrain_range),
+            world,
+            renderer: Renderer::new(gpu),
+            scene,
+            workers,
             style: Style { algorithm: meshing.mesher, ao: !meshing.no_ao, form: flags.draw },
             settings: Settings {
                 view: flags.view,
@@ -71,45 +79,37 @@ impl Session {
                 effects: preset.effects,
                 cascades: preset.cascades,
                 hour: flags.time,
+                occlusion: !flags.no_occlusion,
             },
             seconds: 0.0,
             started,
             ready: None,
-        };
-        match flags.position {
-            Some(Position::Exactly(position)) => session.camera.position = position,
-            Some(Position::Above(place)) => session.camera.position = session.above(place),
-            None => session.go_to_start(),
-        }
-        if let Some(look) = flags.look {
-            (session.camera.yaw, session.camera.pitch) = look;
-        }
-        Ok(session)
+        })
     }
 
-    fn go_to_start(&mut self) {
-        let (position, heading) = self.terrain.viewpoint();
-        self.camera =
-            Camera { position, yaw: Camera::yaw_towards(heading), pitch: -4.0, ..self.camera };
-    }
-
-    /// The point 40 voxels above whatever is highest at a place.
-    fn above(&self, place: DVec2) -> DVec3 {
-        let column = place.floor().as_ivec2();
-        let ceiling = self.world.source().ceiling(column);
-        let filled = |&y: &i32| self.world.voxel(IVec3::new(column.x, y - 1, column.y)) != AIR;
-        let top = (ceiling - 2048..=ceiling).rev().find(filled).unwrap_or(ceiling);
-        DVec3::new(place.x, f64::from(top) + 40.0, place.y)
-    }
-
-    /// Moves to the start of another world.
-    pub fn set_seed(&mut self, seed: u64) -> Result<()> {
-        let terrain = Arc::new(Terrain::new(seed));
-        self.world = World::new(terrain.clone(), self.workers)?;
+    /// Moves to the start of another scene. The caller has kept the edits of this one.
+    pub fn show(&mut self, scene: Scene, size: UVec2) -> Result<()> {
+        self.world = World::new(scene.source(), self.workers)?;
         self.renderer.arena.clear();
-        (self.terrain, self.seed) = (terrain, seed);
-        self.go_to_start();
+        if let Scene::Terrain(_) = self.scene {
+            self.terrain_range = self.range;
+        }
+        self.range = range_for(&scene, Range { budget: self.range.budget, ..self.terrain_range });
+        self.camera = Start::default().camera(&scene, &self.world, self.camera.fov, size);
+        (self.scene, self.frozen) = (scene, None);
         Ok(())
+    }
+
+    /// Asks less of a device that has run out of memory.
+    pub fn economise(&mut self) {
+        self.range.budget = (self.world.totals().bytes / 2).max(1 << 20);
+        self.settings.effects =
+            Effects { shadows: false, multisampling: false, ..self.settings.effects };
+    }
+
+    /// The material that the camera is in.
+    pub fn medium(&self) -> u8 {
+        self.world.voxel(self.camera.position.floor().as_ivec3())
     }
 
     /// Carries on with another device, after the last one was lost.
@@ -123,17 +123,21 @@ impl Session {
         if !self.renderer.gpu().abilities.pulling {
             self.style.form = Form::Vertices;
         }
-        let viewer = Viewer {
-            eye: self.camera.position,
-            forward: self.camera.forward(),
-            velocity: self.velocity,
-        };
+        let (camera, velocity) =
+            self.frozen.map_or((self.camera, self.velocity), |camera| (camera, DVec3::ZERO));
+        let viewer = Viewer { eye: camera.position, forward: camera.forward(), velocity };
         self.renderer.arena.budget = self.range.budget;
         self.world.update(viewer, self.range, self.style, &mut self.renderer.arena)?;
         if self.world.is_complete() {
             self.ready.get_or_insert_with(|| self.started.elapsed());
         }
-        Ok(())
+        if let Some(saver) = self.scene.saver() {
+            saver.set_camera(Pose {
+                position: self.camera.position,
+                look: (self.camera.yaw, self.camera.pitch),
+            });
+        }
+        self.scene.check()
     }
 
     /// Streams without drawing until the view is complete.
@@ -152,14 +156,15 @@ impl Session {
 
     pub fn draw(&mut self, output: Output, overlay: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let palette = self.world.source().palette();
-        let around = self.world.voxel(self.camera.position.floor().as_ivec3());
+
         let scenery = Scenery {
             camera: self.camera,
+            frozen: self.frozen,
             shown: self.world.shown(),
             palette,
             reach: self.range.reach(self.camera.position),
-            haze: true,
-            underwater: palette[around].pattern == Pattern::Water,
+            haze: matches!(self.scene, Scene::Terrain(_)),
+            underwater: palette[self.medium()].pattern == Pattern::Water,
             seconds: self.seconds,
         };
         self.renderer.draw(&scenery, &self.settings, output, overlay);
@@ -170,5 +175,16 @@ impl Session {
         let canvas = Canvas::new(self.renderer.gpu(), size);
         self.draw(canvas.output(), |_| ());
         Ok(canvas.read(self.renderer.gpu())?)
+    }
+}
+
+/// A model is shown whole and at full detail, for as long as the memory budget allows.
+fn range_for(scene: &Scene, terrain: Range) -> Range {
+    let Scene::Model { levels, .. } = scene else { return terrain };
+    let across = UVec3::from(levels.model().size()).as_dvec3().length().ceil();
+    Range {
+        distance: (16.0 * across).max(1_048_576.0),
+        detail: (8.0 * across).max(4096.0),
+        ..terrain
     }
 }

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use glam::{DVec2, DVec3, UVec2};
 
+use crate::formats::Format;
 use crate::voxel::POSITION_LIMIT;
 
 pub(super) const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
@@ -61,6 +63,18 @@ pub(super) fn size(text: &str) -> Result<UVec2, String> {
     let (width, height) =
         text.split_once(['x', 'X', '×']).ok_or("expected WIDTHxHEIGHT, such as 1280x720")?;
     Ok(UVec2::new(number(width, &SIDE)?, number(height, &SIDE)?))
+}
+
+/// Refuses other endings, so that leaving `OUT.png` out cannot overwrite the model.
+pub(super) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.extension() {
+        Some(ending) if !ending.eq_ignore_ascii_case("png") => Err("the name must end in .png"),
+        _ => Ok(path),
+    })
+}
+
+pub(super) fn mesh_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| Format::of(&path).map(|_| path))
 }
 
 /// One of some values, by name.

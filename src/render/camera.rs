@@ -41,7 +41,7 @@ impl Camera {
     }
 
     /// Forward, and the steps from there to the right edge and the top edge of the picture.
-    pub(super) fn rays(&self, size: UVec2) -> [Vec3; 3] {
+    pub fn rays(&self, size: UVec2) -> [Vec3; 3] {
         let half_height = (0.5 * self.fov.to_radians()).tan();
         let half_width = half_height * f64::from(size.x) / f64::from(size.y);
         let (forward, right) = (self.forward(), self.right());
@@ -50,7 +50,7 @@ impl Camera {
 
     /// From positions relative to the camera to clip space. Depth is 1 at the near plane and 0 at
     /// infinity, which spreads a float's precision evenly over all distances.
-    pub(super) fn view_projection(&self, size: UVec2) -> Mat4 {
+    pub fn view_projection(&self, size: UVec2) -> Mat4 {
         let [forward, right, up] = self.rays(size);
         let row = |ray: Vec3| (ray / ray.length_squared()).extend(0.0);
         Mat4::from_cols(row(right), row(up), Vec3::ZERO.extend(NEAR), row(forward)).transpose()

@@ -63,7 +63,7 @@ impl Daylight {
         let lean = 1.0
             + 0.2 * normal.xz().dot(self.direction.xz())
             + 0.2 * (normal.x.abs() - normal.z.abs());
-        let ambient = (sunlit_ground + 0.3 * sky).lerp(sky, 0.5 + 0.5 * normal.y) * lean;
+        let ambient = (1.3 * sunlit_ground + 0.5 * sky).lerp(sky, 0.5 + 0.5 * normal.y) * lean;
         ambient.extend(normal.dot(self.direction).max(0.0))
     }
 

@@ -1,13 +1,15 @@
 //! Chooses what each pass draws: one draw for each chunk and direction that is inside the pass's
-//! frustum and faces its eye.
+//! frustum and faces its eye. Shadow passes also leave out what casts no shadow into the view.
 
 use std::ops::Range;
 
-use glam::{Mat4, UVec2, Vec3, Vec3A, Vec4};
+use glam::{Mat4, UVec2, Vec3, Vec3A};
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::arena::{Arena, Resident};
+use super::frustum::{Bounds, Frustum};
 use super::growing::GrowingBuffer;
+use super::occlusion::Candidate;
 use super::shadows::Map;
 use super::{Gpu, Scenery};
 use crate::voxel::CHUNK;
@@ -16,41 +18,14 @@ use crate::world::{Form, Group, Part, Shown};
 /// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
 const QUADS_A_DRAW: u32 = (1 << 14) - 1;
 
+/// How far from a surface, in texels, the shader reads a shadow map.
+const FILTER_REACH: f32 = 16.0;
+
 /// Draws that share a page and a pipeline.
 pub(super) struct Batch {
     pub page: usize,
     pub form: Form,
     pub draws: Range<usize>,
-}
-
-/// A box, relative to the camera.
-#[derive(Clone, Copy)]
-struct Bounds {
-    low: Vec3A,
-    high: Vec3A,
-}
-
-/// The four side planes of a projection.
-struct Frustum([Vec4; 4]);
-
-impl Frustum {
-    fn of(projection: Mat4) -> Self {
-        let [x, y, w] = [0, 1, 3].map(|row| projection.row(row));
-        // Turned so that one vector holds a coefficient of all four planes.
-        let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
-        Self([planes.x_axis, planes.y_axis, planes.z_axis, planes.w_axis])
-    }
-
-    #[inline]
-    fn touches(&self, Bounds { low, high }: Bounds) -> bool {
-        let [x, y, z, w] = self.0;
-        let farthest = |plane: Vec4, low: f32, high: f32| (plane * low).max(plane * high);
-        let inside = farthest(x, low.x, high.x)
-            + farthest(y, low.y, high.y)
-            + farthest(z, low.z, high.z)
-            + w;
-        inside.cmpge(Vec4::ZERO).all()
-    }
 }
 
 /// A shown chunk, placed relative to the camera.
@@ -79,9 +54,13 @@ pub(super) struct Draws {
     gpu: Gpu,
     indices: wgpu::Buffer,
     commands: Vec<DrawIndexedIndirectArgs>,
-    indirect: Option<GrowingBuffer>,
+    pub indirect: Option<GrowingBuffer>,
+    /// The camera's draws, which come first: the opaque ones, then the translucent ones.
+    pub candidates: Vec<Candidate>,
     pub opaque: Vec<Batch>,
     pub translucent: Vec<Batch>,
+    /// With occlusion culling, a copy of the opaque draws for its second phase. They come next.
+    pub late: Vec<Batch>,
     /// For each shadow map.
     pub casters: Vec<Vec<Batch>>,
     pub camera_quads: u64,
@@ -94,14 +73,15 @@ impl Draws {
         let indices =
             gpu.buffer("indices", size_of_val(&pattern[..]) as u64, wgpu::BufferUsages::INDEX);
         gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&pattern));
+        let mut usage = wgpu::BufferUsages::INDIRECT;
+        usage.set(wgpu::BufferUsages::STORAGE, gpu.abilities.compute);
         Self {
             gpu: gpu.clone(),
             indices,
+            candidates: Vec::new(),
+            late: Vec::new(),
             commands: Vec::new(),
-            indirect: gpu
-                .abilities
-                .indirect
-                .then(|| GrowingBuffer::new(gpu, "draws", wgpu::BufferUsages::INDIRECT)),
+            indirect: gpu.abilities.indirect.then(|| GrowingBuffer::new(gpu, "draws", usage)),
             opaque: Vec::new(),
             translucent: Vec::new(),
             casters: Vec::new(),
@@ -109,20 +89,30 @@ impl Draws {
         }
     }
 
-    pub fn collect(&mut self, arena: &Arena, scenery: &Scenery, size: UVec2, maps: &[Map]) {
+    pub fn collect(
+        &mut self,
+        arena: &Arena,
+        scenery: &Scenery,
+        size: UVec2,
+        maps: &[Map],
+        two_phases: bool,
+    ) {
+        let camera = scenery.frozen.unwrap_or(scenery.camera);
         let place = |&shown: &Shown| {
             let resident = arena.resident(shown.id);
-            let low = (resident.key.origin().as_dvec3() - scenery.camera.position).as_vec3a();
+            let low = (resident.key.origin().as_dvec3() - camera.position).as_vec3a();
             let cell = resident.key.cell().as_vec3a();
             Placed { shown, resident, whole: Bounds { low, high: low + cell * CHUNK as f32 }, cell }
         };
         let all: Vec<Placed> = scenery.shown.iter().map(place).collect();
         self.commands.clear();
 
-        let frustum = Frustum::of(scenery.camera.view_projection(size));
+        self.candidates.clear();
+
+        let view = Frustum::of(camera.view_projection(size));
         let seen =
-            in_order(&all, &frustum, |whole| whole.low.max(-whole.high).max(Vec3A::ZERO).length());
-        self.opaque = self.batch(&seen, &frustum, |chunk, group, bounds| {
+            in_order(&all, &[view], |whole| whole.low.max(-whole.high).max(Vec3A::ZERO).length());
+        self.opaque = self.batch(&seen, &[view], |chunk, group, bounds| {
             let axis = group.face.axis();
             let faces_us = if group.face.is_positive() {
                 bounds.low[axis] < 0.0
@@ -131,23 +121,41 @@ impl Draws {
             };
             faces_us && chunk.is_solid(group)
         });
+        let opaque = self.commands.len();
         self.translucent =
-            self.batch(&seen, &frustum, |_, group, _| group.part == Part::Translucent);
+            self.batch(&seen, &[view], |_, group, _| group.part == Part::Translucent);
         self.camera_quads = self.commands.iter().map(|draw| u64::from(draw.index_count / 6)).sum();
 
+        let count = self.commands.len();
+        self.late.clear();
+        if two_phases {
+            self.commands.extend_from_within(..opaque);
+            let copy = |batch: &Batch| Batch {
+                draws: batch.draws.start + count..batch.draws.end + count,
+                ..*batch
+            };
+            self.late.extend(self.opaque.iter().map(copy));
+        }
+
         self.casters.clear();
+        let to_camera =
+            Mat4::from_translation((camera.position - scenery.camera.position).as_vec3());
         for map in maps {
-            let frustum = Frustum::of(map.projection);
-            let lit = in_order(&all, &frustum, |whole| {
+            let frustums = [
+                Frustum::of(map.projection * to_camera),
+                view.lit_from(map.light, FILTER_REACH * map.texel),
+            ];
+            let lit = in_order(&all, &frustums, |whole| {
                 -Vec3::from(whole.low + whole.high).dot(map.light)
             });
-            let batches = self.batch(&lit, &frustum, |chunk, group, _| {
+            let batches = self.batch(&lit, &frustums, |chunk, group, _| {
                 let towards = map.light[group.face.axis()];
                 chunk.is_solid(group)
                     && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
             });
             self.casters.push(batches);
         }
+        self.candidates.truncate(count);
         if let Some(indirect) = &mut self.indirect {
             indirect.write(&self.gpu, bytemuck::cast_slice(&self.commands));
         }
@@ -156,7 +164,7 @@ impl Draws {
     fn batch(
         &mut self,
         chunks: &[&Placed],
-        frustum: &Frustum,
+        frustums: &[Frustum],
         wanted: impl Fn(&Placed, &Group, Bounds) -> bool,
     ) -> Vec<Batch> {
         let mut batches = Vec::new();
@@ -165,8 +173,10 @@ impl Draws {
             for chunk in alike {
                 for group in &chunk.resident.groups {
                     let bounds = chunk.bounds(group);
-                    if wanted(chunk, group, bounds) && frustum.touches(bounds) {
-                        self.push(chunk, group);
+                    if wanted(chunk, group, bounds)
+                        && frustums.iter().all(|frustum| frustum.touches(bounds))
+                    {
+                        self.push(chunk, group, bounds);
                     }
                 }
             }
@@ -180,8 +190,9 @@ impl Draws {
         batches
     }
 
-    fn push(&mut self, chunk: &Placed, group: &Group) {
+    fn push(&mut self, chunk: &Placed, group: &Group, bounds: Bounds) {
         for first in group.quads.clone().step_by(QUADS_A_DRAW as usize) {
+            self.candidates.push(Candidate::new(chunk.shown.id, group, bounds));
             self.commands.push(DrawIndexedIndirectArgs {
                 index_count: 6 * QUADS_A_DRAW.min(group.quads.end - first),
                 instance_count: 1,
@@ -227,10 +238,13 @@ fn binding(chunk: &Placed) -> (usize, Form) {
 /// The chunks in a frustum, by binding and then nearest first, so that depth tests save shading.
 fn in_order<'a>(
     all: &'a [Placed<'a>],
-    frustum: &Frustum,
+    frustums: &[Frustum],
     depth: impl Fn(Bounds) -> f32,
 ) -> Vec<&'a Placed<'a>> {
-    let mut inside: Vec<_> = all.iter().filter(|chunk| frustum.touches(chunk.whole)).collect();
+    let mut inside: Vec<_> = all
+        .iter()
+        .filter(|chunk| frustums.iter().all(|frustum| frustum.touches(chunk.whole)))
+        .collect();
     inside.sort_by_cached_key(|chunk| (binding(chunk), depth(chunk.whole) as i32));
     inside
 }

@@ -44,6 +44,8 @@ pub struct Abilities {
     pub indirect: bool,
     /// Storage buffers in the vertex shader, which pulled quads need.
     pub pulling: bool,
+    /// Compute shaders, which occlusion culling needs besides `indirect`.
+    pub compute: bool,
     /// Timing passes.
     pub timestamps: bool,
     /// Four samples a pixel.
@@ -52,11 +54,21 @@ pub struct Abilities {
 
 impl Abilities {
     /// Everything that an adapter has.
-    pub const ALL: Self =
-        Self { indirect: true, pulling: true, timestamps: true, multisampling: true };
+    pub const ALL: Self = Self {
+        indirect: true,
+        pulling: true,
+        compute: true,
+        timestamps: true,
+        multisampling: true,
+    };
     /// What the weakest adapter has.
-    pub const NONE: Self =
-        Self { indirect: false, pulling: false, timestamps: false, multisampling: false };
+    pub const NONE: Self = Self {
+        indirect: false,
+        pulling: false,
+        compute: false,
+        timestamps: false,
+        multisampling: false,
+    };
 }
 
 /// An open device. Clones share it.
@@ -97,6 +109,7 @@ impl Gpu {
                 && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
                 && features.contains(Features::INDIRECT_FIRST_INSTANCE),
             pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
+            compute: wanted.compute && flags.contains(DownlevelFlags::COMPUTE_SHADERS),
             timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
             multisampling: wanted.multisampling
                 && half_float.flags.contains(
@@ -145,6 +158,11 @@ impl Gpu {
     /// The first thing that went wrong, if anything has.
     pub fn check(&self) -> Result<(), Fault> {
         self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Acts as if something had gone wrong, to test what follows.
+    pub fn inject(&self, fault: Fault) {
+        self.fault.get_or_init(|| fault);
     }
 
     /// Waits for everything that was submitted.

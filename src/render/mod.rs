@@ -1,15 +1,17 @@
 //! Draws a world's meshes into any texture view. This folder uses `voxel`, `mesh` and `world`,
 //! and knows nothing of windows.
 //!
-//! A frame is: shadow maps, opaque quads, sky, translucent quads, and one pass that composes and
-//! tone-maps them. `shaders/` holds the WGSL.
+//! A frame is: shadow maps, opaque quads in two phases of occlusion culling, sky, translucent
+//! quads, and one pass that composes and tone-maps them. `shaders/` holds the WGSL.
 
 mod arena;
 mod camera;
 mod daylight;
 mod draws;
+mod frustum;
 mod gpu;
 mod growing;
+mod occlusion;
 mod passes;
 mod picture;
 mod pipelines;
@@ -25,6 +27,7 @@ pub use self::arena::Arena;
 pub use self::camera::Camera;
 use self::draws::Draws;
 pub use self::gpu::{Abilities, Fault, Gpu, GpuError};
+use self::occlusion::Occlusion;
 pub use self::picture::{Canvas, Picture};
 use self::pipelines::{Layouts, Pipelines};
 pub use self::settings::{Effects, Scenery, Settings, View};
@@ -56,6 +59,8 @@ pub struct Renderer {
     shadows: Shadows,
     targets: Option<Targets>,
     draws: Draws,
+    /// Present while occlusion culling is on.
+    occlusion: Option<Occlusion>,
     timer: Timer,
 }
 
@@ -71,6 +76,7 @@ impl Renderer {
             shadows,
             targets: None,
             draws: Draws::new(&gpu),
+            occlusion: None,
             timer: Timer::new(&gpu),
             layouts,
             gpu,
@@ -94,12 +100,12 @@ impl Renderer {
         self.fit_textures(settings, output.size);
         let maps = self.shadows.aim(&self.gpu, scenery, settings);
         self.arena.upload_chunks();
-        self.draws.collect(&self.arena, scenery, output.size, &maps);
+        self.draws.collect(&self.arena, scenery, output.size, &maps, settings.occlusion);
         self.uniforms.write(&self.gpu, scenery, settings, output.size, &maps);
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.timer.begin_frame();
-        self.record_passes(&mut encoder, settings, output, &maps, scenery.underwater);
+        self.record_passes(&mut encoder, settings, output, &maps, scenery);
         overlay(&mut encoder);
         self.timer.end_frame(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
@@ -110,6 +116,10 @@ impl Renderer {
         if self.targets.as_ref().is_none_or(|old| (old.size, old.samples) != (size, samples)) {
             self.targets = Some(Targets::new(&self.gpu, &self.layouts, size, samples));
         }
+        self.occlusion.take_if(|old| !settings.occlusion || old.samples != samples);
+        if settings.occlusion {
+            self.occlusion.get_or_insert_with(|| Occlusion::new(&self.gpu, samples));
+        }
         let map_size = if settings.effects.shadows { shadows::MAP_SIZE } else { 1 };
         if self.shadows.size != map_size {
             self.shadows = Shadows::new(&self.gpu, &self.layouts, map_size);
@@ -119,7 +129,7 @@ impl Renderer {
 
     /// The quads in the last frame's camera passes, after all culling.
     pub fn quads_drawn(&self) -> u64 {
-        self.draws.camera_quads
+        self.occlusion.as_ref().map_or(self.draws.camera_quads, Occlusion::quads_drawn)
     }
 
     /// The GPU times of the frames that have finished since the last call.

@@ -7,7 +7,7 @@ use super::pipelines::Job;
 use super::shadows::Map;
 use super::targets::Colour;
 use super::timer::Timer;
-use super::{Output, Renderer, Settings, Stage};
+use super::{Output, Renderer, Scenery, Settings, Stage};
 use crate::world::Form;
 
 /// Black, at the shader's `SKY_DEPTH`.
@@ -82,9 +82,10 @@ impl Renderer {
         settings: &Settings,
         output: Output,
         maps: &[Map],
-        underwater: bool,
+        scenery: &Scenery,
     ) {
-        let Self { arena, pipelines, uniforms, shadows, targets, draws, timer, .. } = self;
+        let Self { arena, pipelines, uniforms, shadows, targets, draws, occlusion, timer, .. } =
+            self;
         let targets = targets.as_ref().expect("targets are made before passes");
         let mut quads = |pass: &mut RenderPass, job: fn(Form) -> Job, batches: &[Batch]| {
             for batch in batches {
@@ -102,6 +103,11 @@ impl Renderer {
             quads(&mut pass, Job::Caster, batches);
         }
 
+        let phases =
+            occlusion.as_mut().and_then(|occlusion| occlusion.prepare(draws, scenery, targets));
+        if let Some(phases) = &phases {
+            phases.early(encoder, timer);
+        }
         let (scene, depth) = (&targets.scene.drawn, &targets.depth);
         let ops = wgpu::Operations { load: LoadOp::Clear(NOTHING), store: wgpu::StoreOp::Store };
         let empty = Start::Empty
@@ -111,6 +117,18 @@ impl Renderer {
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
         quads(&mut pass, Job::Opaque, &draws.opaque);
         drop(pass);
+        if let Some(phases) = &phases {
+            phases.late(encoder, timer);
+            let mut pass = begin(
+                encoder,
+                timer,
+                Stage::Opaque,
+                &[Start::Kept.colour(scene)],
+                Start::Kept.depth(depth),
+            );
+            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
+            quads(&mut pass, Job::Opaque, &draws.late);
+        }
 
         if settings.effects.clouds || settings.effects.multisampling {
             let mut pass = begin(
@@ -145,7 +163,8 @@ impl Renderer {
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
         pass.set_bind_group(1, &targets.for_compose, &[]);
         let translucent = !draws.translucent.is_empty();
-        let job = Job::Compose { format: output.format, translucent, underwater };
+        let job =
+            Job::Compose { format: output.format, translucent, underwater: scenery.underwater };
         pass.set_pipeline(pipelines.get(job, settings));
         pass.draw(0..3, 0..1);
     }

@@ -54,12 +54,15 @@ pub struct Settings {
     pub cascades: usize,
     /// The time of day, from 0 to 24.
     pub hour: f32,
+    /// Whether to leave out what other things hide. The picture stays the same.
+    pub occlusion: bool,
 }
 
 impl Settings {
     /// Without what the device or the view has no use for.
     pub(super) fn within(mut self, abilities: Abilities) -> Self {
         self.effects.multisampling &= abilities.multisampling;
+        self.occlusion &= abilities.compute && abilities.indirect;
         if self.view == View::Coverage {
             (self.effects, self.wireframe) = (Effects::default(), false);
         }
@@ -75,6 +78,8 @@ impl Settings {
 pub struct Scenery<'a> {
     /// The point of view.
     pub camera: Camera,
+    /// An earlier point of view to cull for, in order to see what culling leaves.
+    pub frozen: Option<Camera>,
     /// The meshes of the view, all in the renderer's arena.
     pub shown: &'a [Shown],
     /// The look of their materials.

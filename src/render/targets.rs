@@ -37,6 +37,9 @@ impl Targets {
             let mut descriptor = attachment(label, size, format);
             if sample_count > 1 {
                 descriptor.sample_count = sample_count;
+            }
+            // Of the multisampled targets, only depth is ever read, for occlusion culling.
+            if sample_count > 1 && (format != DEPTH || !gpu.abilities.compute) {
                 descriptor.usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
             }
             gpu.device.create_texture(&descriptor).create_view(&Default::default())

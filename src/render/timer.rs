@@ -15,6 +15,8 @@ const BYTES: u64 = 2 * MOST_PASSES as u64 * 8;
 pub enum Stage {
     /// Drawing the shadow maps.
     Shadows,
+    /// The depth pyramid, and testing draws against it.
+    Culling,
     /// Drawing and shading opaque quads.
     Opaque,
     /// The sky and its clouds.
@@ -29,12 +31,19 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage.
-    pub const ALL: [Self; 6] =
-        [Self::Shadows, Self::Opaque, Self::Sky, Self::Translucent, Self::Resolve, Self::Compose];
+    pub const ALL: [Self; 7] = [
+        Self::Shadows,
+        Self::Culling,
+        Self::Opaque,
+        Self::Sky,
+        Self::Translucent,
+        Self::Resolve,
+        Self::Compose,
+    ];
 
     /// The name in statistics.
     pub fn name(self) -> &'static str {
-        ["shadows", "opaque", "sky", "translucent", "resolve", "compose"][self as usize]
+        ["shadows", "culling", "opaque", "sky", "translucent", "resolve", "compose"][self as usize]
     }
 }
 
@@ -99,6 +108,19 @@ impl Timer {
             query_set,
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
+        })
+    }
+
+    pub fn compute_pass(&mut self, stage: Stage) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
+        } = self.render_pass(stage)?;
+        Some(wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index,
+            end_of_pass_write_index,
         })
     }
 

@@ -144,14 +144,15 @@ mod tests {
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
+    use crate::render::occlusion::{self, Candidate, Culling};
     use crate::render::pipelines::SOURCE;
 
-    fn layout(name: &str) -> (Vec<(String, usize)>, usize) {
-        let module = naga::front::wgsl::parse_str(SOURCE)
-            .unwrap_or_else(|e| panic!("{}", e.emit_to_string(SOURCE)));
+    fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
+        let module = naga::front::wgsl::parse_str(source)
+            .unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
         let mut validator =
             naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-        validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(SOURCE)));
+        validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
         let (_, found) =
             module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
         let TypeInner::Struct { members, span } = &found.inner else {
@@ -171,10 +172,20 @@ mod tests {
 
     #[test]
     fn the_shaders_are_valid_and_lay_uniforms_out_as_rust_does() {
-        assert_eq!(layout("Look"), rust_layout!(PackedLook: colour opacity emission pattern));
+        assert_eq!(
+            layout(SOURCE, "Look"),
+            rust_layout!(PackedLook: colour opacity emission pattern)
+        );
         let frame = rust_layout!(Frame: view_projection shadow_maps face_light shadow_texels eye_voxel
             cascades eye_fraction pixel top_left reach right seconds down eye_height light night
             light_colour exposure zenith haze horizon glow water);
-        assert_eq!(layout("Frame"), frame);
+        assert_eq!(layout(SOURCE, "Frame"), frame);
+        for source in [1, 4].map(occlusion::source) {
+            assert_eq!(layout(&source, "Candidate"), rust_layout!(Candidate: low slot high));
+            assert_eq!(
+                layout(&source, "Culling"),
+                rust_layout!(Culling: view_projection size opaque count)
+            );
+        }
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Shaft {
 
 impl Shaft {
     fn is_cliff(self) -> bool {
-        self.slope > 1.5 && self.height > 4.0
+        self.slope > 1.5 && (4.0..170.0).contains(&self.height)
     }
 }
 

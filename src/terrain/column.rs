@@ -29,24 +29,24 @@ impl Cover {
         let aridity = site.aridity() + 0.03 * patch;
         let layered = aridity > 0.0 && height < 230.0 + 30.0 * patch;
         // Height above the snow line.
-        let frost = height - (400.0 + 230.0 * warmth + 34.0 * patch);
+        let frost = height - (350.0 + 200.0 * warmth + 34.0 * patch);
         let steep = slope + 0.2 * patch;
         let (top, soil, depth) = if height < -9.0 + 3.0 * patch {
             (SILT, SILT, 3)
         } else if height < 1.6 + 1.2 * patch && steep < 0.9 {
             (SAND, SAND, 4)
-        } else if frost > 0.0 && steep < 0.95 + 1.1 * ramp(0.0, 260.0, frost) {
+        } else if frost > 0.0 && steep < 1.05 + 1.1 * ramp(0.0, 260.0, frost) {
             (SNOW, SNOW, 3)
-        } else if steep > if layered { 0.6 } else { 1.25 - 0.75 * ramp(-220.0, -20.0, frost) } {
+        } else if steep > if layered { 0.6 } else { 1.35 - 0.7 * ramp(-150.0, -10.0, frost) } {
             (STONE, STONE, 0)
         } else if layered {
             (DUNE, DUNE, 2)
-        } else if frost > -45.0 {
+        } else if frost > -25.0 {
             (GRAVEL, GRAVEL, 2)
         } else {
             let grass = if aridity > -0.13 + 0.05 * patch {
                 DRY_GRASS
-            } else if frost > -150.0 {
+            } else if frost > -130.0 {
                 HEATH
             } else if rain + 0.1 * patch > 0.12 {
                 MOSS

@@ -6,6 +6,12 @@ macro_rules! materials {
     ($($number:literal $name:ident $look:expr;)*) => {
         $(#[doc = stringify!($name)] pub const $name: u8 = $number;)*
 
+        /// A material's name, in lower case.
+        pub fn name(material: u8) -> String {
+            let constant = match material { $($number => stringify!($name),)* _ => "AIR" };
+            constant.to_lowercase().replace('_', " ")
+        }
+
         /// The look of each. Numbers with no material are magenta.
         pub static PALETTE: Palette = {
             use Pattern::*;

@@ -35,6 +35,9 @@ use self::noise::Dice;
 use self::relief::Relief;
 use crate::voxel::{AIR, ChunkKey, Grid, PaddedChunk, Palette, Source, Survey};
 
+/// The version of the generator, which world files record. A test pins its output: a change to any
+/// voxel needs a new version, and the old one must stay for the worlds that were built on it.
+pub const GENERATOR: u64 = 1;
 /// The coarsest level. Its chunks are wider than the longest view.
 pub const TOP_LEVEL: u8 = 15;
 /// Everything below the first height is stone, and everything from the second up is air.

@@ -37,7 +37,7 @@ fn foliage(site: Site, cover: Cover, luck: f32) -> u8 {
     match site.patch + 0.3 * luck {
         _ if cover.top == DUNE => CACTUS,
         _ if warmth < -0.32 => NEEDLES,
-        ..-0.42 if warmth < 0.0 => AUTUMN_LEAVES,
+        ..-0.55 if warmth < -0.05 => AUTUMN_LEAVES,
         ..-0.2 => BIRCH_LEAVES,
         _ => LEAVES,
     }

@@ -79,7 +79,7 @@ impl Relief {
         Self {
             continents: Fractal::new(dice.fork(1), 21_000.0, 7, 0.56),
             ranges: Fractal::new(dice.fork(2), 7_500.0, 2, 0.45),
-            ridges: Fractal::new(dice.fork(3), 2_500.0, 7, 0.53),
+            ridges: Fractal::new(dice.fork(3), 2_500.0, 7, 0.49),
             hills: Fractal::new(dice.fork(4), 520.0, 4, 0.42),
             plateaus: Fractal::new(dice.fork(5), 950.0, 5, 0.45),
             rivers: Fractal::new(dice.fork(6), 4_200.0, 5, 0.4),
@@ -115,8 +115,8 @@ impl Relief {
             let dry = ramp(-0.06, 0.1, aridity(warmth[at], rain[at]));
             let shelf = 46.0 * ramp(0.0, 0.5, inland) - 95.0 * ramp(0.0, -0.5, inland);
             let rolling = blend(9.0, 40.0, ramp(-0.3, 0.5, rain[at])) * ramp(-0.1, 0.15, inland);
-            let mountain = 820.0 * ranges[at] * ridges[at];
-            let rough = (1.1 + 8.0 * ramp(40.0, 360.0, mountain)) * patch[at];
+            let mountain = 880.0 * ranges[at] * ridges[at];
+            let rough = (1.1 + 3.5 * ramp(40.0, 360.0, mountain)) * patch[at];
             let height =
                 shelf + 45.0 * inland + (rolling + 4.0) * (hills[at] + 0.2) + mountain + rough;
 

@@ -49,5 +49,6 @@ fn score(land: &Land, place: IVec2, heading: IVec2) -> f32 {
     let ashore = if here.height > 4.0 && site(1).height > 2.0 { 1.0 } else { 0.0 };
     let glade = -(here.rain - 0.08).abs() - here.aridity().max(0.0);
     let grandeur = summit / 400.0 - 3.0 * (skyline - 0.36).abs();
-    grandeur + 0.6 * water + 1.5 * ashore + 2.0 * glade + 0.8 * sidelit - 8.0 * blocked
+    let lowland = -(here.height - 20.0).max(0.0) / 40.0;
+    grandeur + lowland + 0.9 * water + 1.5 * ashore + 2.0 * glade + 0.8 * sidelit - 8.0 * blocked
 }

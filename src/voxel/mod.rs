@@ -5,7 +5,6 @@ mod face;
 #[cfg(feature = "app")]
 mod key;
 mod material;
-#[cfg(feature = "app")]
 mod palette;
 #[cfg(feature = "app")]
 mod source;
@@ -16,7 +15,6 @@ pub use face::Face;
 #[cfg(feature = "app")]
 pub use key::{ChunkKey, Grid, POSITION_LIMIT};
 pub(crate) use material::{AIR, MaterialSet};
-#[cfg(feature = "app")]
 pub use palette::{Look, Palette, Pattern};
 #[cfg(feature = "app")]
 pub use source::{Source, Survey};

@@ -4,6 +4,7 @@ use std::ops::Index;
 
 /// The detail that the shader draws on a material, once a voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only terrain has patterns"))]
 pub enum Pattern {
     /// One flat colour.
     #[default]

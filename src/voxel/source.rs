@@ -18,7 +18,8 @@ pub enum Survey {
     },
 }
 
-/// Voxels at every level of detail. The same key always gives the same chunk, on any thread.
+/// Voxels at every level of detail. A key gives the same chunk on any thread, until
+/// [`take_changes`](Self::take_changes) lists it.
 pub trait Source: Send + Sync {
     /// The shape of its cells.
     fn grid(&self) -> Grid;
@@ -37,4 +38,15 @@ pub trait Source: Send + Sync {
 
     /// A height that no voxel at `(x, z)` reaches, and that is not far above the highest.
     fn ceiling(&self, column: IVec2) -> i32;
+
+    /// Whether [`take_changes`](Self::take_changes) may have something to say. It never waits.
+    fn has_changes(&self) -> bool {
+        false
+    }
+
+    /// Makes the changes that are waiting, and returns every chunk that is not as it was at the
+    /// last call.
+    fn take_changes(&self) -> Vec<ChunkKey> {
+        Vec::new()
+    }
 }

@@ -21,6 +21,10 @@ impl ChunkCache {
         self.0.lock().expect("nothing panics under this lock").get(&key).cloned()
     }
 
+    pub fn remove(&self, key: ChunkKey) {
+        self.0.lock().expect("nothing panics under this lock").pop(&key);
+    }
+
     pub fn put(&self, key: ChunkKey, chunk: Arc<PaddedChunk>) {
         self.0.lock().expect("nothing panics under this lock").put(key, chunk);
     }

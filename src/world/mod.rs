@@ -20,7 +20,7 @@ pub use self::chunk_mesh::{ChunkMesh, Form, Group, Part, Style};
 use self::detail::Governor;
 pub use self::detail::Range;
 pub use self::jobs::WorkerError;
-use self::jobs::{Finished, Pool};
+use self::jobs::{Delivery, Finished, Pool, Revision};
 pub use self::seams::Shown;
 use self::store::Ledger;
 pub use self::store::{MeshId, MeshStore, Totals};
@@ -65,6 +65,9 @@ pub struct World {
     asked: Option<(Viewer, Range, Style)>,
     waiting: usize,
     complete: bool,
+    /// A revision has been asked for, and has not come yet.
+    revising: bool,
+
     /// Microseconds to mesh each chunk in the present style.
     pub mesh_times: Timings,
     /// Microseconds to generate each chunk that has a surface.
@@ -85,6 +88,7 @@ impl World {
             asked: None,
             waiting: 0,
             complete: false,
+            revising: false,
             mesh_times: Timings::default(),
             generate_times: Timings::default(),
         })
@@ -99,7 +103,7 @@ impl World {
         store: &mut dyn MeshStore,
     ) -> Result<(), WorkerError> {
         let before = self.asked.replace((viewer, range, style));
-        if self.complete && before == self.asked {
+        if self.is_complete() && before == self.asked {
             return Ok(());
         }
         if before.is_some_and(|before| before.2 != style) {
@@ -127,7 +131,13 @@ impl World {
         let steady =
             self.governor.adjust(pressure.or(refused), idle, self.totals.bytes, range, viewer.eye);
         self.complete = idle && steady;
-        self.pool.replace_queue(jobs, style);
+        let live = (!self.revising && self.source.has_changes()).then(|| {
+            let mut live = Vec::new();
+            tree::live(&self.roots, &mut live);
+            live
+        });
+        self.revising |= live.is_some();
+        self.pool.replace_queue(jobs, style, live);
         Ok(())
     }
 
@@ -140,19 +150,34 @@ impl World {
     ) -> Result<Admission, WorkerError> {
         let mut worst = Admission::Settled;
         while ledger.uploaded < UPLOAD_BUDGET {
-            let Some(Finished { mesh, times }) = self.pool.take()? else { break };
-            if let Some([generate, meshing]) = times {
-                self.generate_times.push(generate);
-                if mesh.style == style {
-                    self.mesh_times.push(meshing);
+            let meshes = match self.pool.take()? {
+                None => break,
+                Some(Delivery::Chunk(Finished { mesh, times })) => {
+                    if let Some([generate, meshing]) = times {
+                        self.generate_times.push(generate);
+                        if mesh.style == style {
+                            self.mesh_times.push(meshing);
+                        }
+                    }
+                    vec![mesh]
                 }
+                Some(Delivery::Revision(Revision { changed, meshes })) => {
+                    for key in changed {
+                        self.cache.remove(key);
+                        tree::outdate(&mut self.roots, key);
+                    }
+                    self.revising = false;
+                    meshes
+                }
+            };
+            for mesh in meshes {
+                let admission =
+                    tree::admit(&mut self.roots, &mesh, self.governor.budget(range), ledger);
+                if admission == Admission::StoreFull {
+                    self.governor.store_is_full(ledger.totals.bytes);
+                }
+                worst = worst.max(admission);
             }
-            let admission =
-                tree::admit(&mut self.roots, &mesh, self.governor.budget(range), ledger);
-            if admission == Admission::StoreFull {
-                self.governor.store_is_full(ledger.totals.bytes);
-            }
-            worst = worst.max(admission);
         }
         Ok(worst)
     }
@@ -206,12 +231,22 @@ impl World {
 
     /// Whether the last update found nothing left to do.
     pub fn is_complete(&self) -> bool {
-        self.complete
+        self.complete && !self.is_changing()
+    }
+
+    /// Whether the source has changes that the meshes do not show yet.
+    pub fn is_changing(&self) -> bool {
+        self.revising || self.source.has_changes()
+    }
+
+    /// Makes a worker panic, to test what follows.
+    pub fn inject_panic(&self) {
+        self.pool.inject_panic();
     }
 
     /// The style of every mesh, if the view is complete.
     pub fn completed_style(&self) -> Option<Style> {
-        self.asked.filter(|_| self.complete).map(|asked| asked.2)
+        self.asked.filter(|_| self.is_complete()).map(|asked| asked.2)
     }
 
     /// Whether the memory budget is holding detail back.

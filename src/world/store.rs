@@ -62,6 +62,8 @@ pub(super) struct Built {
     pub totals: Totals,
     pub style: super::Style,
     pub is_leaf: bool,
+    /// The source has changed here since.
+    pub is_stale: bool,
 }
 
 /// A store, and the record of what one update does to it.
@@ -84,7 +86,7 @@ impl<'a> Ledger<'a> {
         self.totals += totals;
         self.uploaded += totals.bytes;
         self.changed = true;
-        Some(Built { id, totals, style: mesh.style, is_leaf: mesh.is_leaf })
+        Some(Built { id, totals, style: mesh.style, is_leaf: mesh.is_leaf, is_stale: false })
     }
 
     pub fn remove(&mut self, built: Option<Built>) {

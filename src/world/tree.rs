@@ -13,6 +13,10 @@ use crate::voxel::{CHUNK, ChunkKey, Source};
 /// boundary changes nothing.
 const HYSTERESIS: f64 = 1.12;
 
+/// Within this distance even featureless chunks are split, so that an edit in reach finds every
+/// chunk that it opens up in the tree, and they all change in one frame.
+const WITHIN_REACH: f64 = 224.0;
+
 pub(super) struct Node {
     pub key: ChunkKey,
     pub built: Option<Built>,
@@ -82,6 +86,26 @@ impl Admission {
 /// The share of a budget that finer levels may fill. The rest is kept for filling holes.
 fn for_refining(budget: u64) -> u64 {
     budget / 10 * 9
+}
+
+/// Lists the chunks that have a mesh or are waiting for one.
+pub(super) fn live(nodes: &[Node], out: &mut Vec<ChunkKey>) {
+    for node in nodes {
+        out.extend((node.built.is_some() || node.wanted).then_some(node.key));
+        live(&node.children, out);
+    }
+}
+
+/// Notes that the source has changed in a chunk. Its mesh stays up until there is a new one.
+pub(super) fn outdate(mut siblings: &mut [Node], key: ChunkKey) {
+    while let Some(node) = siblings.iter_mut().find(|node| node.holds(key)) {
+        if let Some(built) = &mut node.built {
+            built.is_leaf = false;
+            built.is_stale |= node.key == key;
+            node.wanted |= node.key == key;
+        }
+        siblings = &mut node.children;
+    }
 }
 
 /// Gives a finished chunk to its node, if that still wants it and it fits.
@@ -189,7 +213,8 @@ impl<'a> Walk<'a> {
         let threshold =
             self.plan.split[usize::from(node.key.level)] * slack(!node.children.is_empty());
         let near = |gap: DVec3| gap.length_squared() < threshold * threshold;
-        let split = !node.built.as_ref().is_some_and(|built| built.is_leaf)
+        let is_leaf = node.built.as_ref().is_some_and(|built| built.is_leaf);
+        let split = !(is_leaf && gap.length() > WITHIN_REACH * slack(!node.children.is_empty()))
             && (near(gap) || threshold > 0.0 && near(node.key.gap(self.ahead)));
         // A chunk wider than the view would be a poor first picture of it.
         let skip = f64::from(node.key.size().x) > self.plan.reach;
@@ -204,7 +229,9 @@ impl<'a> Walk<'a> {
         } else {
             node.drop_children(&mut self.ledger);
         }
-        let fresh = |built: &Built| built.style == self.style || built.totals.quads == 0;
+        let fresh = |built: &Built| {
+            !built.is_stale && (built.style == self.style || built.totals.quads == 0)
+        };
         if !node.built.as_ref().is_some_and(fresh) {
             self.request(node, behind);
         }

@@ -34,12 +34,16 @@ pub fn assert_fails(command: &mut Command, status: i32, cause: &str) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(status), "{command:?}: {message}");
-    assert!(message.contains(cause) && message.matches("error:").count() == 1, "{command:?}: {message}");
+    assert!(
+        message.contains(cause) && message.matches("error:").count() == 1,
+        "{command:?}: {message}"
+    );
     assert!(output.stdout.is_empty());
 }
 
 pub fn read_png(path: &Path) -> Picture {
-    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    let mut reader =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
     Picture { size: [frame.width, frame.height].into(), pixels: bytes.as_chunks().0.to_vec() }
@@ -76,7 +80,11 @@ fn with_no_display_or_no_adapter_it_says_what_to_do() {
     let folder = TempDir::new().unwrap();
     assert_fails(&mut bitvox(folder.path(), ""), 1, "`bitvox screenshot OUT.png`");
     for arguments in ["screenshot out.png", "fly"] {
-        assert_fails(bitvox(folder.path(), arguments).env("WGPU_BACKEND", "metal"), 1, "mesa-vulkan-drivers");
+        assert_fails(
+            bitvox(folder.path(), arguments).env("WGPU_BACKEND", "metal"),
+            1,
+            "mesa-vulkan-drivers",
+        );
     }
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }
@@ -90,7 +98,8 @@ fn an_output_that_cannot_be_written_is_refused() {
 
 #[test]
 fn help_has_examples_and_there_are_completions() {
-    for (arguments, expected) in [("--help", "Examples:"), ("completions bash", "--view-distance")] {
+    for (arguments, expected) in [("--help", "Examples:"), ("completions bash", "--view-distance")]
+    {
         let output = bitvox(Path::new("."), arguments).output().unwrap();
         assert!(String::from_utf8(output.stdout).unwrap().contains(expected));
     }
@@ -102,8 +111,10 @@ fn a_screenshot_is_the_same_on_any_threads_instructions_and_back_end() {
     let folder = TempDir::new().unwrap();
     let lowest = bitvox::InstructionSet::available().next().unwrap().name();
     let shoot = |back_end: &str, flags: &str| {
-        let arguments = format!("screenshot out.png {SMALL} --seed 4 --position -30,-9 --look -40,-25 {flags}");
-        let statistics = statistics(bitvox(folder.path(), &arguments).env("WGPU_BACKEND", back_end));
+        let arguments =
+            format!("screenshot out.png {SMALL} --seed 4 --position -30,-9 --look -40,-25 {flags}");
+        let statistics =
+            statistics(bitvox(folder.path(), &arguments).env("WGPU_BACKEND", back_end));
         (statistics, read_png(&folder.path().join("out.png")))
     };
     let (first, expected) = shoot("vulkan", "");
@@ -124,7 +135,8 @@ fn a_screenshot_is_the_same_on_any_threads_instructions_and_back_end() {
 #[ignore = "needs a graphics adapter"]
 fn every_flight_takes_the_same_path_and_reports_its_times() {
     let folder = TempDir::new().unwrap();
-    let fly = || statistics(&mut bitvox(folder.path(), &format!("fly --frames 12 --speed 600 {SMALL}")));
+    let fly =
+        || statistics(&mut bitvox(folder.path(), &format!("fly --frames 12 --speed 600 {SMALL}")));
     let (first, second) = (fly(), fly());
     assert_eq!((&first["position"], &first["frames"]), (&second["position"], &Value::from(12)));
     for key in ["mesh_us", "generate_us", "frame_ms", "cpu_ms", "gpu_ms"] {

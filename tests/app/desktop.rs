@@ -33,7 +33,9 @@ impl Desktop {
     pub fn new() -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1400x900x24".split(' '));
-        let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let mut server = Process(
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
+        );
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         let (folder, display) = (TempDir::new().unwrap(), format!(":{}", number.trim()));
@@ -51,7 +53,8 @@ impl Desktop {
     /// Starts the app, and waits until it has the keyboard and its view is complete.
     pub fn start(&mut self, mut command: Command) {
         let log = File::create(self.folder.path().join("log")).unwrap();
-        self.app = Some(Process(command.env("RUST_LOG", "bitvox=info").stderr(log).spawn().unwrap()));
+        self.app =
+            Some(Process(command.env("RUST_LOG", "bitvox=info").stderr(log).spawn().unwrap()));
         self.read = 0;
         self.wait_for("view complete");
         self.window = self.run("xdotool search --name ^bitvox$");
@@ -66,7 +69,11 @@ impl Desktop {
 
     pub fn run(&self, line: &str) -> String {
         let words: Vec<&str> = line.split(' ').collect();
-        let output = Command::new(words[0]).args(&words[1..]).env("DISPLAY", &self.display).output().unwrap();
+        let output = Command::new(words[0])
+            .args(&words[1..])
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{line}: {output:?}\n{}", self.log());
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
@@ -86,9 +93,14 @@ impl Desktop {
         until(text, || {
             let ended = self.app.as_mut().unwrap().0.try_wait().unwrap();
             let log = self.log();
-            let found = log[self.read..].split_once(text).and_then(|(_, after)| after.split_once('\n'));
+            let found =
+                log[self.read..].split_once(text).and_then(|(_, after)| after.split_once('\n'));
             assert!(found.is_some() || ended.is_none(), "it ended before saying {text:?}:\n{log}");
-            found.inspect(|(line, after)| (rest, self.read) = (line.to_string(), log.len() - after.len())).is_some()
+            found
+                .inspect(|(line, after)| {
+                    (rest, self.read) = (line.to_string(), log.len() - after.len())
+                })
+                .is_some()
         });
         rest
     }
@@ -97,7 +109,8 @@ impl Desktop {
     pub fn snapshot(&mut self) -> ([f64; 5], Picture) {
         self.xdotool("key F2");
         let camera = self.wait_for("camera ");
-        let numbers: Vec<f64> = camera.split([' ', ',', '(', ')']).filter_map(|word| word.parse().ok()).collect();
+        let numbers: Vec<f64> =
+            camera.split([' ', ',', '(', ')']).filter_map(|word| word.parse().ok()).collect();
         let name = self.wait_for("Saved ");
         (*numbers.first_chunk().unwrap(), read_png(&self.folder.path().join(name)))
     }

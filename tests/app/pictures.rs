@@ -24,7 +24,8 @@ fn garden(voxel: IVec3) -> u8 {
     }
 }
 
-const EVERY_EFFECT: Effects = Effects { shadows: true, multisampling: true, detail: true, clouds: true };
+const EVERY_EFFECT: Effects =
+    Effects { shadows: true, multisampling: true, detail: true, clouds: true };
 
 #[test]
 #[ignore = "needs a graphics adapter"]
@@ -71,7 +72,8 @@ fn a_scene_looks_the_same_a_billion_voxels_away() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_checkerboard_is_drawn_whole_in_both_forms() {
-    let board = |voxel: IVec3| u8::from(within(voxel, [0; 3], [61; 3]) && voxel.element_sum() % 2 == 0);
+    let board =
+        |voxel: IVec3| u8::from(within(voxel, [0; 3], [61; 3]) && voxel.element_sum() % 2 == 0);
     let mut stage = Stage::new(painted(board));
     stage.settings.view = View::Coverage;
     for form in Form::ALL {
@@ -84,7 +86,9 @@ fn a_checkerboard_is_drawn_whole_in_both_forms() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn occlusion_round_one_voxel_has_four_fold_symmetry() {
-    let mut stage = Stage::new(painted(|voxel| floor(voxel - IVec3::Y * i32::from(voxel == IVec3::ZERO), SNOW)));
+    let mut stage = Stage::new(painted(|voxel| {
+        floor(voxel - IVec3::Y * i32::from(voxel == IVec3::ZERO), SNOW)
+    }));
     let picture = stage.aim([0.5, 4.0, 0.5], 0.0, -90.0).shoot();
     for (x, y) in (0..64).flat_map(|x| (0..64).map(move |y| (x, y))) {
         for turned in [(-1 - y, x), (-1 - x, -1 - y), (y, -1 - x)] {
@@ -99,7 +103,8 @@ fn occlusion_round_one_voxel_has_four_fold_symmetry() {
 fn a_pit_on_a_chunk_corner_is_shaded_like_any_other() {
     let shoot = |corner: i32| {
         let pit = move |voxel: IVec3| within(voxel - corner, [-1; 3], [0; 3]);
-        let mut stage = Stage::new(painted(move |voxel| SNOW * u8::from(voxel.y <= corner && !pit(voxel))));
+        let mut stage =
+            Stage::new(painted(move |voxel| SNOW * u8::from(voxel.y <= corner && !pit(voxel))));
         let at = f64::from(corner);
         stage.aim([at + 1.5, at + 5.0, at + 2.0], -35.0, -62.0).shoot()
     };
@@ -109,8 +114,12 @@ fn a_pit_on_a_chunk_corner_is_shaded_like_any_other() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn no_background_shows_inside_a_sealed_room() {
-    let patchwork = |voxel: IVec3| 1 + ((voxel / IVec3::new(7, 3, 5)).dot(IVec3::new(3, 5, 7)).pow(2) % 7) as u8;
-    let mut stage = Stage::new(painted(move |voxel| patchwork(voxel) * u8::from(!within(voxel, [-100, -9, -70], [90, 20, 80]))));
+    let patchwork = |voxel: IVec3| {
+        1 + ((voxel / IVec3::new(7, 3, 5)).dot(IVec3::new(3, 5, 7)).pow(2) % 7) as u8
+    };
+    let mut stage = Stage::new(painted(move |voxel| {
+        patchwork(voxel) * u8::from(!within(voxel, [-100, -9, -70], [90, 20, 80]))
+    }));
     stage.settings.view = View::Coverage;
     stage.canvas = Canvas::new(&GPU, SIZE * 3);
     let mut random = fastrand::Rng::with_seed(4);
@@ -128,9 +137,16 @@ fn stone_water_and_glass_show_through_one_another_from_both_sides() {
     let through = |row: [u8; 3], side: i32| {
         let mut stage = Stage::new(painted(move |voxel| {
             let place = usize::try_from((-side * voxel.z).div_euclid(6)).ok();
-            place.and_then(|place| row.get(place).copied()).unwrap_or(0) * u8::from(voxel.y.abs() < 9)
+            place.and_then(|place| row.get(place).copied()).unwrap_or(0)
+                * u8::from(voxel.y.abs() < 9)
         }));
-        pixel(&stage.aim([0.5, 0.5, 8.0 * f64::from(side)], 90.0 - 90.0 * f64::from(side), 0.0).shoot(), 0, 0)
+        pixel(
+            &stage
+                .aim([0.5, 0.5, 8.0 * f64::from(side)], 90.0 - 90.0 * f64::from(side), 0.0)
+                .shoot(),
+            0,
+            0,
+        )
     };
     for side in [1, -1] {
         for row in [[WATER, GLASS, RED_ROCK], [GLASS, WATER, RED_ROCK]] {
@@ -147,7 +163,9 @@ fn stone_water_and_glass_show_through_one_another_from_both_sides() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
-    let sea = |depth: i32| Stage::new(painted(move |voxel| if voxel.y < -depth { SAND } else { floor(voxel, WATER) }));
+    let sea = |depth: i32| {
+        Stage::new(painted(move |voxel| if voxel.y < -depth { SAND } else { floor(voxel, WATER) }))
+    };
     let down = |depth| pixel(&sea(depth).aim([0.0, 9.0, 0.0], 0.0, -90.0).shoot(), 0, 0);
     let [dry, shallow, deep] = [0, 3, 40].map(down);
     assert!(dry.x > shallow.x + 10.0 && shallow.x > deep.x + 40.0 && deep.z > deep.x + 30.0);
@@ -163,7 +181,8 @@ fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
-    let tower = |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };
+    let tower =
+        |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };
     let mut stage = Stage::new(painted(tower));
     for (hour, east) in [(8.0, -1), (15.5, 1), (17.3, 1)] {
         (stage.settings.hour, stage.settings.effects.shadows) = (hour, false);

@@ -69,7 +69,13 @@ pub struct Rig {
 impl Rig {
     pub fn new(world: World, eye: DVec3, distance: f64, detail: f64) -> Self {
         let range = Range { distance, detail, budget: 1 << 30 };
-        Self { world, store: Memory::default(), viewer: at_rest(eye), range, style: Style::default() }
+        Self {
+            world,
+            store: Memory::default(),
+            viewer: at_rest(eye),
+            range,
+            style: Style::default(),
+        }
     }
 
     /// Over the terrain of seed 1.
@@ -129,8 +135,13 @@ impl Rig {
         }
         let keys: HashSet<ChunkKey> = self.shown().map(|mesh| mesh.key).collect();
         for key in &keys {
-            let above = std::iter::successors(Some(key.parent()), |key| (key.level < 15).then(|| key.parent()));
-            assert!(above.into_iter().all(|parent| !keys.contains(&parent)), "{key:?} is drawn twice");
+            let above = std::iter::successors(Some(key.parent()), |key| {
+                (key.level < 15).then(|| key.parent())
+            });
+            assert!(
+                above.into_iter().all(|parent| !keys.contains(&parent)),
+                "{key:?} is drawn twice"
+            );
         }
     }
 }

@@ -17,6 +17,7 @@ pub struct Stage {
     pub renderer: Renderer,
     pub canvas: Canvas,
     pub camera: Camera,
+    pub frozen: Option<Camera>,
     pub range: Range,
     pub style: Style,
     pub settings: Settings,
@@ -36,8 +37,9 @@ impl Stage {
             canvas: Canvas::new(gpu, SIZE),
             camera: Camera { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 70.0 },
             range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
+            frozen: None,
             style: Style::default(),
-            settings: Settings { cascades: 2, hour: 12.0, ..Settings::default() },
+            settings: Settings { cascades: 2, hour: 12.0, occlusion: true, ..Settings::default() },
             underwater: false,
         }
     }
@@ -67,6 +69,7 @@ impl Stage {
     pub fn frame(&mut self) -> Picture {
         let scenery = Scenery {
             camera: self.camera,
+            frozen: self.frozen,
             shown: self.world.shown(),
             palette: self.world.source().palette(),
             reach: self.range.reach(self.camera.position),

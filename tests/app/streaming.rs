@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bitvox::internal::*;
 use bitvox::{Algorithm, Face};
-use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec2Swizzles};
 
 use crate::rig::{Rig, painted, quads, until, within, workers};
 
@@ -48,7 +48,8 @@ fn the_whole_view_appears_coarse_and_then_sharpens_in_front_first() {
             let offset = mesh.key.origin() + mesh.key.size() / 2 - rig.viewer.eye.as_ivec3();
             mesh.key.level == 2 && side * offset.z > offset.x.abs()
         };
-        let ids: Vec<u32> = rig.store.meshes.iter().filter(|pair| is_there(pair.1)).map(|pair| pair.0.0).collect();
+        let ids: Vec<u32> =
+            rig.store.meshes.iter().filter(|pair| is_there(pair.1)).map(|pair| pair.0.0).collect();
         ids.iter().sum::<u32>() / ids.len() as u32
     };
     assert!(arrival(-1) < arrival(1));
@@ -136,7 +137,8 @@ fn an_ocean_has_no_walls_where_levels_meet() {
 fn a_tiny_budget_takes_far_detail_first_and_gives_it_back() {
     let mut rig = Rig::terrain(start(), 16_384.0, 192.0);
     rig.settle();
-    let levels = |rig: &Rig| rig.places(16_000.0).map(|at| rig.level_at(at).unwrap()).collect::<Vec<_>>();
+    let levels =
+        |rig: &Rig| rig.places(16_000.0).map(|at| rig.level_at(at).unwrap()).collect::<Vec<_>>();
     let (full, bytes) = (levels(&rig), rig.world.totals().bytes);
 
     for budget in [bytes / 2, 1 << 20] {
@@ -203,9 +205,16 @@ fn an_update_does_not_wait_for_a_worker() {
 
 #[test]
 fn a_panic_in_a_worker_is_reported_with_its_message() {
-    let mut rig = Rig::new(World::new(painted(|_| panic!("on purpose")), workers(2)).unwrap(), DVec3::ZERO, 100.0, 16.0);
-    until("the failure", || match rig.world.update(rig.viewer, rig.range, rig.style, &mut rig.store) {
-        Ok(()) => false,
-        Err(error) => error.to_string() == "a worker thread failed: on purpose",
+    let mut rig = Rig::new(
+        World::new(painted(|_| panic!("on purpose")), workers(2)).unwrap(),
+        DVec3::ZERO,
+        100.0,
+        16.0,
+    );
+    until("the failure", || {
+        match rig.world.update(rig.viewer, rig.range, rig.style, &mut rig.store) {
+            Ok(()) => false,
+            Err(error) => error.to_string() == "a worker thread failed: on purpose",
+        }
     });
 }

@@ -21,7 +21,11 @@ pub fn surface_keys(terrain: &Terrain, around: IVec2, level: u8, count: u32) -> 
     let mut random = fastrand::Rng::with_seed(level.into());
     let key = |_| {
         let at = around + IVec2::new(random.i32(-20_000..20_000), random.i32(-20_000..20_000));
-        ChunkKey::containing(IVec3::new(at.x, terrain.height(at) as i32 - 1, at.y), level, Grid::Flattened)
+        ChunkKey::containing(
+            IVec3::new(at.x, terrain.height(at) as i32 - 1, at.y),
+            level,
+            Grid::Flattened,
+        )
     };
     (0..count).map(key).collect()
 }
@@ -29,7 +33,8 @@ pub fn surface_keys(terrain: &Terrain, around: IVec2, level: u8, count: u32) -> 
 #[test]
 fn a_seed_gives_the_same_voxels_in_any_order_on_any_number_of_threads() {
     let (first, second, other) = (Terrain::new(9), Terrain::new(9), Terrain::new(10));
-    let keys: Vec<_> = (0..4).flat_map(|level| surface_keys(&first, IVec2::ZERO, level, 12)).collect();
+    let keys: Vec<_> =
+        (0..4).flat_map(|level| surface_keys(&first, IVec2::ZERO, level, 12)).collect();
     let expected: Vec<_> = keys.iter().map(|&key| filled(&first, key)).collect();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
     let same = |(key, chunk): (&ChunkKey, &PaddedChunk)| filled(&second, *key) == *chunk;
@@ -65,17 +70,23 @@ fn a_chunk_that_is_surveyed_as_uniform_has_no_faces_at_any_finer_level() {
         let Survey::Uniform { material, throughout } = terrain.survey(key) else { continue };
         loop {
             let chunk = filled(&terrain, key);
-            let inner = (0..62 * 62 * 62).map(|n| chunk.get(1 + n % 62, 1 + n / 3844, 1 + n / 62 % 62));
+            let inner =
+                (0..62 * 62 * 62).map(|n| chunk.get(1 + n % 62, 1 + n / 3844, 1 + n / 62 % 62));
             if material == 0 {
                 assert!(inner.into_iter().all(|voxel| voxel == 0), "{key:?}");
             } else {
-                assert!(chunk.as_bytes().iter().all(|voxel| ![0, WATER].contains(voxel)), "{key:?}");
+                assert!(
+                    chunk.as_bytes().iter().all(|voxel| ![0, WATER].contains(voxel)),
+                    "{key:?}"
+                );
             }
             checked += 1;
             // Towards the surface, where a mistake would be.
             let children: Vec<_> = key.children().filter(|_| throughout).collect();
             let mut layers = children.chunks(4);
-            let Some(layer) = (if material == 0 { layers.next() } else { layers.last() }) else { break };
+            let Some(layer) = (if material == 0 { layers.next() } else { layers.last() }) else {
+                break;
+            };
             key = layer[random.usize(..4)];
         }
     }
@@ -88,9 +99,14 @@ fn every_landscape_is_found_near_the_origin_and_at_the_limit() {
         let terrain = Terrain::new(seed);
         let mut found = [false; 256];
         for key in surface_keys(&terrain, around, 1, 400) {
-            filled(&terrain, key).as_bytes().iter().for_each(|&voxel| found[usize::from(voxel)] = true);
+            filled(&terrain, key)
+                .as_bytes()
+                .iter()
+                .for_each(|&voxel| found[usize::from(voxel)] = true);
         }
-        for material in [GRASS, DIRT, STONE, SAND, SNOW, DUNE, RED_ROCK, LEAVES, NEEDLES, WOOD, WATER] {
+        for material in
+            [GRASS, DIRT, STONE, SAND, SNOW, DUNE, RED_ROCK, LEAVES, NEEDLES, WOOD, WATER]
+        {
             assert!(found[usize::from(material)], "seed {seed} has no material {material}");
         }
     }

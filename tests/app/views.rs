@@ -22,7 +22,8 @@ fn levels_meet_without_cracks_from_any_place_angle_and_height() {
     for ([x, z], height) in near.chain(far).zip(heights) {
         let y = f64::from(terrain.height([x as i32, z as i32].into())) + height;
         for yaw in [10.0, 135.0, 270.0] {
-            let picture = stage.aim([x, y, z], yaw, if height > 500.0 { -70.0 } else { -40.0 }).shoot();
+            let picture =
+                stage.aim([x, y, z], yaw, if height > 500.0 { -70.0 } else { -40.0 }).shoot();
             assert_eq!(holes(&picture.pixels), 0, "{:?}", stage.camera);
         }
     }

@@ -58,7 +58,9 @@ fn keys_fly_by_position_and_the_mouse_turns_only_while_it_is_taken() {
 fn losing_focus_stops_the_camera() {
     let mut desktop = Desktop::with_app("--position 0,900,0 --look 0,0");
     let root = desktop.run("xdotool search --maxdepth 0 --name ^$");
-    desktop.xdotool(&format!("keydown w sleep 0.2 mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"));
+    desktop.xdotool(&format!(
+        "keydown w sleep 0.2 mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"
+    ));
     desktop.xdotool("windowfocus --sync WINDOW");
     let (stopped, _) = desktop.snapshot();
     desktop.xdotool("sleep 0.3");
@@ -71,7 +73,8 @@ fn it_survives_any_resizing() {
     let mut desktop = Desktop::with_app("");
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..40 {
-        let [width, height] = [(); 2].map(|()| if random.u8(..4) == 0 { 1 } else { random.u32(1..900) });
+        let [width, height] =
+            [(); 2].map(|()| if random.u8(..4) == 0 { 1 } else { random.u32(1..900) });
         desktop.xdotool(&format!("windowsize WINDOW {width} {height} sleep 0.02"));
     }
     for [width, height] in [[1, 1], [321, 123]] {

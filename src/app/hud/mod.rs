@@ -1,5 +1,6 @@
 //! The HUD: joins egui to the window and the frame, and lays out the panels.
 
+mod editing;
 mod meter;
 mod options;
 mod scoreboard;
@@ -17,7 +18,7 @@ use self::meter::Meter;
 use self::options::Options;
 use self::scoreboard::Scoreboard;
 use super::session::Session;
-use super::window::{Controls, HELP};
+use super::window::{Controls, HELP, Tool};
 use crate::render::{Gpu, Output};
 
 const DIM: Color32 = Color32::from_rgb(150, 162, 178);
@@ -134,14 +135,19 @@ impl Hud {
         size: UVec2,
         session: &mut Session,
         controls: &mut Controls,
+        tool: &Tool,
         mouse_is_taken: bool,
     ) -> Overlay {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
+            if session.scene.edits().is_some() && (self.visible || mouse_is_taken) {
+                editing::show_aim(ui.painter(), session, tool, size);
+            }
             if self.visible {
                 self.panels(ui.ctx(), session, controls);
+                panel(ui.ctx(), Align2::CENTER_BOTTOM, |ui| editing::show_bar(ui, session, tool));
             }
-            self.show_notice(ui.ctx());
+            self.show_notice(ui.ctx(), session);
         });
         if !mouse_is_taken {
             self.input.handle_platform_output(window, output.platform_output);
@@ -165,31 +171,28 @@ impl Hud {
             ui.separator();
             self.scoreboard.show(ui, session);
         });
-        let mut outcome = None;
         panel(context, Align2::RIGHT_TOP, |ui| {
-            ui.collapsing("Settings", |ui| {
-                outcome = self.options.show(ui, session, controls, &self.meter)
-            });
+            ui.collapsing("Settings", |ui| self.options.show(ui, session, controls, &self.meter));
             egui::CollapsingHeader::new("Keys").default_open(true).show(ui, |ui| {
                 HELP.iter().for_each(|(keys, action)| line(ui, &format!("{keys:<13}"), action));
             });
         });
-        if let Some(outcome) = outcome {
-            self.announce(outcome);
-        }
     }
 
-    fn show_notice(&mut self, context: &egui::Context) {
+    /// What the user has entered in the field for the seed since the last call.
+    pub fn take_seed(&mut self) -> Option<Result<u64>> {
+        self.options.entered.take()
+    }
+
+    fn show_notice(&mut self, context: &egui::Context, session: &Session) {
         self.notice.take_if(|notice| notice.until < Instant::now());
-        if let Some(Notice { text, colour, .. }) = &self.notice {
+        let notice = self.notice.as_ref().map(|notice| (notice.text.clone(), notice.colour));
+        if let Some((text, colour)) =
+            notice.or_else(|| editing::saving_problem(session.scene.saver()?))
+        {
             panel(context, Align2::CENTER_TOP, |ui| {
                 let width = (0.35 * context.content_rect().width()).max(200.0);
-                ui.label(ui.painter().layout(
-                    text.clone(),
-                    FontId::monospace(12.5),
-                    *colour,
-                    width,
-                ));
+                ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));
             });
         }
     }

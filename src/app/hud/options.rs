@@ -14,20 +14,20 @@ use crate::render::Stage;
 pub(super) struct Options {
     /// The seed while it is being typed.
     seed: Option<String>,
+    pub entered: Option<Result<u64>>,
 }
 
 impl Options {
-    /// Returns something to announce, if the user did something that can fail.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         session: &mut Session,
         controls: &mut Controls,
         meter: &Meter,
-    ) -> Option<Result<String>> {
-        let outcome = self.seed_field(ui, session);
+    ) {
+        self.seed_field(ui, session);
         let mut budget = session.range.budget >> 20;
-        let Session { range, camera, settings, .. } = session;
+        let Session { range, camera, settings, frozen, .. } = session;
         for slider in [
             Slider::new(&mut range.distance, values::VIEW_DISTANCE)
                 .logarithmic(true)
@@ -52,9 +52,13 @@ impl Options {
         range.budget = budget << 20;
         ui.checkbox(&mut controls.vsync, "vsync");
 
+        let mut is_frozen = frozen.is_some();
+        ui.checkbox(&mut is_frozen, "freeze the culling camera");
+        *frozen = is_frozen.then(|| frozen.unwrap_or(*camera));
         ui.separator();
         let effects = &mut settings.effects;
         for (switch, name, stage) in [
+            (Some(&mut settings.occlusion), "occlusion culling", Stage::Culling),
             (Some(&mut effects.shadows), "shadows", Stage::Shadows),
             (Some(&mut effects.detail), "surface detail", Stage::Opaque),
             (Some(&mut effects.clouds), "clouds", Stage::Sky),
@@ -79,11 +83,11 @@ impl Options {
                 }
             });
         }
-        outcome
     }
 
-    fn seed_field(&mut self, ui: &mut Ui, session: &mut Session) -> Option<Result<String>> {
-        let mut text = self.seed.take().unwrap_or_else(|| session.seed.to_string());
+    fn seed_field(&mut self, ui: &mut Ui, session: &Session) {
+        let present = || session.scene.edits().map(|edits| edits.seed().to_string());
+        let mut text = self.seed.take().or_else(present).unwrap_or_default();
         let field = ui.horizontal(|ui| {
             let field = ui.add(egui::TextEdit::singleline(&mut text).desired_width(150.0));
             ui.label("seed");
@@ -91,18 +95,14 @@ impl Options {
         });
         if field.inner.has_focus() {
             self.seed = Some(text);
-            return None;
+        } else if field.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+        {
+            self.entered = Some(
+                text.trim()
+                    .parse()
+                    .ok()
+                    .with_context(|| format!("A seed is a whole number from 0 to {}", u64::MAX)),
+            );
         }
-        let entered =
-            field.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        entered.then(|| {
-            let seed = text
-                .trim()
-                .parse()
-                .ok()
-                .with_context(|| format!("A seed is a whole number from 0 to {}", u64::MAX))?;
-            session.set_seed(seed)?;
-            Ok(format!("Seed {seed}"))
-        })
     }
 }

@@ -5,6 +5,7 @@ mod display;
 mod keys;
 mod pointer;
 mod running;
+mod tool;
 
 use std::time::Instant;
 
@@ -17,7 +18,10 @@ use winit::window::WindowId;
 pub(super) use self::controls::Controls;
 pub(super) use self::keys::HELP;
 use self::running::Running;
+pub(super) use self::tool::Tool;
 use super::cli::SceneFlags;
+use super::scene::Scene;
+use crate::edit::Access;
 
 pub(super) fn run(flags: SceneFlags) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| {
@@ -26,19 +30,36 @@ pub(super) fn run(flags: SceneFlags) -> Result<()> {
             "cannot open a window, because there is no display. `bitvox screenshot OUT.png` and \
              `bitvox fly` need none",
         )
-    })?;
-    let mut app = App { flags, running: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app).context("the connection to the display failed")?;
-    app.outcome
+    });
+    // A bad file is the first thing to tell of, but none is made for a window that cannot open.
+    if event_loop.is_err() && flags.world.as_ref().is_some_and(|path| !path.exists()) {
+        return event_loop.map(drop);
+    }
+    let scene = Some(Scene::open(&flags, Access::Write)?);
+    let mut app = App { flags, scene, running: None, outcome: Ok(()) };
+    let ended = event_loop?.run_app(&mut app).context("the connection to the display failed");
+    app.close();
+    app.outcome.and(ended)
 }
 
 struct App {
     flags: SceneFlags,
+    /// Until the window opens.
+    scene: Option<Scene>,
     running: Option<Running>,
     outcome: Result<()>,
 }
 
 impl App {
+    /// However the app ends, the edits are saved, and the user hears of it if they are not.
+    fn close(&mut self) {
+        let Some(Err(unsaved)) = self.running.take().map(Running::close) else { return };
+        self.outcome = Err(match &self.outcome {
+            Ok(()) => unsaved,
+            Err(cause) => unsaved.context(format!("{cause:#}")),
+        });
+    }
+
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() && self.outcome.is_ok() {
             self.outcome = outcome;
@@ -49,9 +70,9 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.running.is_none() {
-            let started =
-                Running::new(event_loop, &self.flags).map(|running| self.running = Some(running));
+        if let Some(scene) = self.scene.take() {
+            let started = Running::new(event_loop, scene, &self.flags)
+                .map(|running| self.running = Some(running));
             self.end_on_error(event_loop, started);
         }
     }
@@ -76,6 +97,6 @@ impl ApplicationHandler for App {
 
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.running = None;
+        self.close();
     }
 }

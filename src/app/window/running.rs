@@ -15,16 +15,17 @@ use winit::window::{Fullscreen, Window};
 
 use super::display::{Acquired, Display};
 use super::pointer::Pointer;
-use super::{Controls, keys};
+use super::{Controls, Tool, keys};
 use crate::app::cli::SceneFlags;
 use crate::app::hud::Hud;
+use crate::app::scene::{Kept, Scene};
 use crate::app::session::Session;
 use crate::formats::Replacement;
 use crate::render::{Fault, Output};
 
 /// How long to wait when the surface has no texture to give.
 const RETRY: Duration = Duration::from_millis(50);
-/// How many rebuilds in a row may fail to draw anything.
+/// How many rebuilds in a row may fail to draw a complete view.
 const MOST_REBUILDS: u32 = 5;
 
 pub(super) struct Running {
@@ -34,6 +35,11 @@ pub(super) struct Running {
     hud: Hud,
     controls: Controls,
     pointer: Pointer,
+    tool: Tool,
+    /// Whether the glass of a dropped model is opaque.
+    opaque: bool,
+    /// Set once the edits are safe and the app is ending.
+    kept: Option<Kept>,
     occluded: bool,
     retry_at: Option<Instant>,
     rebuilds: u32,
@@ -43,18 +49,21 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub fn new(event_loop: &ActiveEventLoop, flags: &SceneFlags) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, scene: Scene, flags: &SceneFlags) -> Result<Self> {
         let size = PhysicalSize::new(flags.size.x, flags.size.y);
         let attributes = Window::default_attributes().with_title("bitvox").with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let display = Display::open(&window)?;
         Ok(Self {
-            session: Session::new(display.gpu.clone(), flags)?,
+            session: Session::new(display.gpu.clone(), scene, flags)?,
             hud: Hud::new(&window, &display.gpu, display.format, !flags.no_hud),
             display: Some(display),
             controls: Controls::new(!flags.no_vsync),
             pointer: Pointer::default(),
+            tool: Tool::new(),
+            opaque: flags.meshing.opaque,
+            kept: None,
             occluded: false,
             retry_at: None,
             rebuilds: 0,
@@ -93,10 +102,17 @@ impl Running {
         }
         match event {
             WindowEvent::RedrawRequested if !self.is_hidden() => self.frame()?,
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => self.quit(event_loop),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::DroppedFile(path) => {
+                let shown = Scene::model(&path, self.opaque)
+                    .and_then(|scene| self.show(scene, format!("Opened {}", path.display())));
+                self.hud.announce(shown);
+            }
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::Focused(false) => {
                 self.controls.release_all();
+                self.tool.release();
                 self.pointer.free(&self.window);
             }
             // Synthetic presses replay keys that were held before the window had focus.
@@ -108,6 +124,12 @@ impl Running {
             {
                 self.pointer.take(&self.window);
             }
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                self.tool.press(button, &self.session);
+                // The workers start on the edit now, and may have it ready for the next frame.
+                self.session.stream()?;
+            }
+            WindowEvent::MouseInput { .. } => self.tool.release(),
             WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
@@ -120,12 +142,18 @@ impl Running {
     fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
         self.controls.set_held(key, event.state.is_pressed(), &mut self.session.camera);
+        if event.state.is_pressed() {
+            self.tool.key(key, &self.session);
+        }
         if !event.state.is_pressed() || event.repeat {
             return;
         }
         match key {
-            KeyCode::Escape if self.pointer.is_taken() => self.pointer.free(&self.window),
-            KeyCode::Escape => event_loop.exit(),
+            KeyCode::Escape if self.pointer.is_taken() => {
+                self.tool.release();
+                self.pointer.free(&self.window);
+            }
+            KeyCode::Escape => self.quit(event_loop),
             KeyCode::KeyH => self.hud.visible ^= true,
             KeyCode::F2 => {
                 let saved = self.save_screenshot();
@@ -138,6 +166,44 @@ impl Running {
             }
             _ => keys::press(key, &mut self.session),
         }
+    }
+
+    /// Stays open if the edits can be saved nowhere.
+    fn quit(&mut self, event_loop: &ActiveEventLoop) {
+        match self.session.scene.keep_edits() {
+            Ok(kept) => {
+                self.kept = Some(kept);
+                event_loop.exit();
+            }
+            Err(error) => self.hud.announce(Err(error)),
+        }
+    }
+
+    /// Fails unless every edit is in the world's own file.
+    pub fn close(mut self) -> Result<()> {
+        match self.kept.take().map_or_else(|| self.session.scene.keep_edits(), Ok)? {
+            Kept::Saved => Ok(()),
+            Kept::Elsewhere(error) => Err(error),
+        }
+    }
+
+    /// Leaves the present scene for another, if its edits can be kept, and says what to announce.
+    fn show(&mut self, scene: Scene, success: String) -> Result<String> {
+        let kept = self.session.scene.keep_edits()?;
+        self.session.show(scene, self.size().max(UVec2::ONE))?;
+        self.was_complete = false;
+        match kept {
+            Kept::Saved => Ok(success),
+            Kept::Elsewhere(error) => Err(error),
+        }
+    }
+
+    fn change_seed(&mut self, seed: u64) -> Result<String> {
+        let success = format!("Seed {seed}");
+        if self.session.scene.edits().is_some_and(|edits| edits.seed() == seed) {
+            return Ok(success);
+        }
+        self.show(Scene::of_seed(seed)?, success)
     }
 
     fn save_screenshot(&mut self) -> Result<PathBuf> {
@@ -153,9 +219,17 @@ impl Running {
 
     fn frame(&mut self) -> Result<()> {
         let (cpu, size) = (ThreadTime::now(), self.size());
+        if let Some(seed) = self.hud.take_seed() {
+            let shown = seed.and_then(|seed| self.change_seed(seed));
+            self.hud.announce(shown);
+        }
         let Some(display) = &mut self.display else { return self.rebuild() };
         match display.gpu.check() {
             Err(Fault::Lost(_)) => return self.rebuild(),
+            Err(Fault::OutOfMemory) => {
+                self.session.economise();
+                return self.rebuild();
+            }
             healthy => healthy?,
         }
         // Nothing is uploaded until there is a texture, or uploads would pile up while hidden.
@@ -169,11 +243,18 @@ impl Running {
         };
 
         let session = &mut self.session;
-        let overlay =
-            self.hud.run(&self.window, size, session, &mut self.controls, self.pointer.is_taken());
         session.velocity = self.controls.advance(&mut session.camera);
         session.seconds = self.opened.elapsed().as_secs_f32();
+        self.tool.begin_frame(session);
         session.stream()?;
+        let overlay = self.hud.run(
+            &self.window,
+            size,
+            session,
+            &mut self.controls,
+            &self.tool,
+            self.pointer.is_taken(),
+        );
         let view = texture.texture.create_view(&Default::default());
         let output = Output { view: &view, format: display.format, size };
         session.draw(output, |encoder| self.hud.paint(encoder, output, overlay));
@@ -181,9 +262,11 @@ impl Running {
         display.gpu.queue.present(texture);
 
         self.hud.end_frame(session, cpu.elapsed());
-        self.rebuilds = 0;
+        self.tool.end_frame(session);
+
         let complete = session.world.is_complete();
         if !std::mem::replace(&mut self.was_complete, complete) && complete {
+            self.rebuilds = 0;
             log::info!("view complete: {:?}", session.style);
         }
         Ok(())
@@ -191,7 +274,7 @@ impl Running {
 
     /// Starts again with a new surface and device. The camera, settings and edits stay.
     fn rebuild(&mut self) -> Result<()> {
-        self.rebuilds += 1;
+        (self.rebuilds, self.was_complete) = (self.rebuilds + 1, false);
         ensure!(
             self.rebuilds <= MOST_REBUILDS,
             "the graphics device is lost and does not come back"
@@ -201,9 +284,8 @@ impl Running {
             Ok(display) => {
                 self.session.replace_gpu(display.gpu.clone());
                 self.hud = Hud::new(&self.window, &display.gpu, display.format, self.hud.visible);
-                self.hud.announce(Ok(
-                    "The graphics device was lost, and has been restarted".to_owned()
-                ));
+                self.hud
+                    .announce(Ok("The graphics device failed, and has been restarted".to_owned()));
                 self.display = Some(display);
             }
             // A driver that is being reset has no adapter for a moment.

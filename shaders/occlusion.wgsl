@@ -1,0 +1,147 @@
+// Occlusion culling, in two phases so that nothing pops in. `src/render/occlusion.rs` runs it.
+//
+// 1. `choose_early` keeps the draws that were visible in the last frame, and they are drawn.
+// 2. `first_level` and `next_level` make a pyramid of the farthest depth in each tile.
+// 3. `choose_late` tests every draw against it, and those that were missed are drawn.
+
+struct Culling {
+    view_projection: mat4x4f,
+    size: vec2u,
+    // Draws 0 to `opaque` are opaque, and from there to `count` translucent. After those comes a
+    // copy of the opaque ones, for the second phase.
+    opaque: u32,
+    count: u32,
+}
+
+struct Candidate {
+    low: vec3f,
+    // Its place in `was_hidden`, which stays the same from frame to frame.
+    slot: u32,
+    high: vec3f,
+}
+
+struct Draw {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+    first_instance: u32,
+}
+
+@group(0) @binding(0) var<uniform> culling: Culling;
+@group(0) @binding(1) var<storage, read> candidates: array<Candidate>;
+@group(0) @binding(2) var<storage, read_write> draws: array<Draw>;
+@group(0) @binding(3) var<storage, read_write> memory: Memory;
+@group(0) @binding(4) var<storage, read_write> pyramid: array<f32>;
+@group(0) @binding(5) var depth: DepthTexture;
+
+struct Memory {
+    quads_drawn: atomic<u32>,
+    was_hidden: array<u32>,
+}
+
+// A tile of the first level is 4×4 pixels, and one of each next level 4×4 tiles.
+const LEVELS = 4u;
+override LEVEL: u32 = 0;
+override SAMPLES: u32 = 1;
+
+fn tiles(level: u32) -> vec2u {
+    return ((culling.size - 1u) >> vec2u(2u * level + 2u)) + 1u;
+}
+
+fn level_start(level: u32) -> u32 {
+    let area = vec3u(tiles(0u).x * tiles(0u).y, tiles(1u).x * tiles(1u).y, tiles(2u).x * tiles(2u).y);
+    return dot(area, vec3u(vec3u(level) > vec3u(0u, 1u, 2u)));
+}
+
+// Depth is reversed, so the least is the farthest.
+@compute @workgroup_size(8, 8)
+fn first_level(@builtin(global_invocation_id) id: vec3u) {
+    var farthest = 1.0;
+    for (var sample = 0; sample < i32(SAMPLES); sample++) {
+        for (var y = 0u; y < 4u; y++) {
+            let row = min(4u * id.y + y, culling.size.y - 1u);
+            let x = min(4u * id.x + vec4u(0u, 1u, 2u, 3u), vec4u(culling.size.x - 1u));
+            let left = min(textureLoad(depth, vec2u(x.x, row), sample).r, textureLoad(depth, vec2u(x.y, row), sample).r);
+            let right = min(textureLoad(depth, vec2u(x.z, row), sample).r, textureLoad(depth, vec2u(x.w, row), sample).r);
+            farthest = min(farthest, min(left, right));
+        }
+    }
+    if all(id.xy < tiles(0u)) {
+        pyramid[id.x + id.y * tiles(0u).x] = farthest;
+    }
+}
+
+// Whether everything drawn in a rectangle of tiles is nearer than `limit`, and if so the farthest.
+// Otherwise the result is some depth that is not.
+fn farthest_in(level: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
+    let start = level_start(level);
+    let width = tiles(level).x;
+    var farthest = 1.0;
+    for (var y = low.y; y <= high.y && farthest > limit; y++) {
+        for (var x = low.x; x <= high.x; x++) {
+            farthest = min(farthest, pyramid[start + x + y * width]);
+        }
+    }
+    return farthest;
+}
+
+@compute @workgroup_size(8, 8)
+fn next_level(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < tiles(LEVEL)) {
+        let last = min(4u * id.xy + 3u, tiles(LEVEL - 1u) - 1u);
+        pyramid[level_start(LEVEL) + id.x + id.y * tiles(LEVEL).x] = farthest_in(LEVEL - 1u, 4u * id.xy, last, 0.0);
+    }
+}
+
+fn is_hidden(box: Candidate) -> bool {
+    var low = vec2f(1.0);
+    var high = vec2f(-1.0);
+    var nearest = 0.0;
+    for (var corner = 0u; corner < 8u; corner++) {
+        let point = select(box.low, box.high, (vec3u(corner) & vec3u(1u, 2u, 4u)) != vec3u(0u));
+        let clip = culling.view_projection * vec4f(point, 1.0);
+        // A corner behind the camera has no place in the picture: count it as very near.
+        let inside = clip.xyz / max(clip.w, 1e-6);
+        low = min(low, inside.xy);
+        high = max(high, inside.xy);
+        nearest = max(nearest, inside.z);
+    }
+    // A pixel and a hundredth of the distance allow for rounding, and for quads being grown.
+    let size = vec2f(culling.size);
+    let first = vec2u(clamp((vec2f(low.x, -high.y) + 1.0) * 0.5 * size - 1.0, vec2f(0.0), size - 1.0));
+    let last = vec2u(clamp((vec2f(high.x, -low.y) + 1.0) * 0.5 * size + 1.0, vec2f(0.0), size - 1.0));
+    // The finest level at which the box is within about 16 tiles a side.
+    let extent = max(last.x - first.x, last.y - first.y);
+    let level = min(firstLeadingBit((extent >> 4u) | 1u) / 2u, LEVELS - 1u);
+    let shift = vec2u(2u * level + 2u);
+    return farthest_in(level, first >> shift, last >> shift, 1.01 * nearest) > 1.01 * nearest;
+}
+
+fn choose(draw: u32, chosen: bool) {
+    draws[draw].instance_count = u32(chosen);
+    if chosen {
+        atomicAdd(&memory.quads_drawn, draws[draw].index_count / 6u);
+    }
+}
+
+@compute @workgroup_size(64)
+fn choose_early(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < culling.opaque {
+        choose(id.x, memory.was_hidden[candidates[id.x].slot] == 0u);
+    }
+}
+
+@compute @workgroup_size(64)
+fn choose_late(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= culling.count {
+        return;
+    }
+    let hidden = is_hidden(candidates[id.x]);
+    memory.was_hidden[candidates[id.x].slot] = u32(hidden);
+    if id.x < culling.opaque {
+        choose(culling.count + id.x, !hidden && draws[id.x].instance_count == 0u);
+    } else {
+        choose(id.x, !hidden);
+    }
+}

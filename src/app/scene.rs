@@ -1,0 +1,168 @@
+//! What is being shown: terrain with its edits and its file, or a model.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::cli::SceneFlags;
+use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
+use crate::model::{Levels, Model};
+use crate::voxel::Source;
+
+const DEFAULT_SEED: u64 = 1;
+
+pub(super) enum Scene {
+    Terrain(Land),
+    Model { name: String, levels: Arc<Levels> },
+}
+
+pub(super) struct Land {
+    pub edits: Arc<Edits>,
+    /// The camera that the file held.
+    pub camera: Option<Pose>,
+    /// Absent in the commands that only read.
+    pub saver: Option<Saver>,
+    path: Option<PathBuf>,
+}
+
+/// What became of the edits when a scene was left.
+pub(super) enum Kept {
+    Saved,
+    /// Their own file failed, so they are in another. The error tells the user so.
+    Elsewhere(anyhow::Error),
+}
+
+pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
+    let mut model = Model::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    if opaque {
+        model.make_opaque();
+    }
+    Ok(model)
+}
+
+impl Scene {
+    pub fn open(flags: &SceneFlags, access: Access) -> Result<Self> {
+        let seed = flags.seed.unwrap_or(DEFAULT_SEED);
+        match (&flags.model, &flags.world, access) {
+            (Some(path), ..) => Self::model(path, flags.meshing.opaque),
+            (_, Some(path), _) => {
+                if access == Access::Write && !path.exists() {
+                    WorldFile::create(path, seed)
+                        .with_context(|| format!("cannot create {}", path.display()))?;
+                }
+                Self::from_file(path, flags.seed, access)
+            }
+            (_, None, Access::Write) => Self::of_seed(seed),
+            (_, None, Access::Read) => Self::land((Edits::new(seed), None), None, access),
+        }
+    }
+
+    pub fn model(path: &Path, opaque: bool) -> Result<Self> {
+        let model = open_model(path, opaque)?;
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        if model.voxels() == 0 {
+            log::warn!("{name} has no voxels");
+        }
+        Ok(Self::Model { name, levels: Arc::new(Levels::new(model)) })
+    }
+
+    /// The user's own world of a seed. Its file is in their data folder, from its first edit on.
+    pub fn of_seed(seed: u64) -> Result<Self> {
+        let folder = dirs::data_dir()
+            .context("there is no data folder to keep edits in. Name a file with --world")?;
+        let path = folder.join("bitvox").join(format!("seed-{seed}.bitvox"));
+        if path.exists() {
+            return Self::from_file(&path, Some(seed), Access::Write);
+        }
+        Self::land((Edits::new(seed), None), Some(path), Access::Write)
+    }
+
+    fn from_file(path: &Path, seed: Option<u64>, access: Access) -> Result<Self> {
+        let failure = || format!("cannot open {}", path.display());
+        let opened = Edits::open(path, access).with_context(failure)?;
+        let found = opened.0.seed();
+        let asked = seed.unwrap_or(found);
+        ensure!(
+            asked == found,
+            "{}: it holds the world of seed {found}, not of seed {asked}",
+            failure()
+        );
+        Self::land(opened, Some(path.to_owned()), access)
+    }
+
+    fn land(
+        (edits, camera): (Edits, Option<Pose>),
+        path: Option<PathBuf>,
+        access: Access,
+    ) -> Result<Self> {
+        let edits = Arc::new(edits);
+        let saver = path
+            .clone()
+            .filter(|_| access == Access::Write)
+            .map(|path| Saver::start(edits.clone(), path));
+        let saver = saver.transpose().context("cannot start the thread that saves edits")?;
+        Ok(Self::Terrain(Land { edits, camera, saver, path }))
+    }
+
+    pub fn source(&self) -> Arc<dyn Source> {
+        match self {
+            Self::Terrain(land) => land.edits.clone(),
+            Self::Model { levels, .. } => levels.clone(),
+        }
+    }
+
+    /// Absent for a model, which is read-only.
+    pub fn edits(&self) -> Option<&Edits> {
+        match self {
+            Self::Terrain(land) => Some(&land.edits),
+            Self::Model { .. } => None,
+        }
+    }
+
+    pub fn saver(&self) -> Option<&Saver> {
+        match self {
+            Self::Terrain(land) => land.saver.as_ref(),
+            Self::Model { .. } => None,
+        }
+    }
+
+    /// Fails if a chunk of the world's file has turned out to be unreadable.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Terrain(Land { edits, path: Some(path), .. }) => {
+                edits.check().with_context(|| format!("cannot read {}", path.display()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Puts every edit on a disk. After an error they are only in memory, so the scene must stay.
+    pub fn keep_edits(&self) -> Result<Kept> {
+        let Some(saver) = self.saver() else { return Ok(Kept::Saved) };
+        let Some(error) = saver.flush().err().filter(|_| saver.has_unsaved_edits()) else {
+            return Ok(Kept::Saved);
+        };
+        let failure = format!("cannot save {}: {error}", saver.path().display());
+
+        let stem = saver.path().file_stem().unwrap_or_default().display();
+        let name = format!("{stem}-rescued-{}.bitvox", std::process::id());
+        let folders = [
+            saver.path().parent().map(Path::to_owned),
+            dirs::home_dir(),
+            Some(std::env::temp_dir()),
+        ];
+        match folders
+            .into_iter()
+            .flatten()
+            .map(|folder| folder.join(&name))
+            .find(|copy| saver.save_copy(copy).is_ok())
+        {
+            Some(copy) => Ok(Kept::Elsewhere(anyhow!(
+                "{failure}. The world and all its edits are in {} instead",
+                copy.display()
+            ))),
+            None => Err(anyhow!("{failure}. The latest edits are only in memory: free some space")),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Where the camera starts in a scene.
+
+use glam::{BVec3, DVec2, DVec3, IVec3, UVec2, UVec3};
+
+use super::scene::{Land, Scene};
+use super::values::Position;
+use crate::edit::Pose;
+use crate::render::Camera;
+use crate::voxel::AIR;
+use crate::world::World;
+
+/// The front of a model from a little above, on the side of the afternoon sun.
+const MODEL_LOOK: (f64, f64) = (32.0, -24.0);
+
+/// What the user asked for. The scene supplies the rest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Start {
+    pub position: Option<Position>,
+    pub look: Option<(f64, f64)>,
+}
+
+impl Start {
+    pub fn camera(self, scene: &Scene, world: &World, fov: f64, size: UVec2) -> Camera {
+        let camera = |position, look| {
+            let (yaw, pitch) = self.look.unwrap_or(look);
+            Camera { position, yaw, pitch, fov }
+        };
+        match (self.position, scene) {
+            (Some(Position::Exactly(position)), _) => camera(position, (0.0, -10.0)),
+            (Some(Position::Above(place)), _) => camera(above(world, place), (0.0, -10.0)),
+            (None, Scene::Terrain(Land { camera: Some(Pose { position, look }), .. })) => {
+                camera(*position, *look)
+            }
+            (None, Scene::Terrain(land)) => {
+                let (position, heading) = land.edits.terrain().viewpoint();
+                camera(position, (Camera::yaw_towards(heading), -4.0))
+            }
+            (None, Scene::Model { levels, .. }) => frame(
+                camera(DVec3::ZERO, MODEL_LOOK),
+                UVec3::from(levels.model().size()).as_dvec3(),
+                size,
+            ),
+        }
+    }
+}
+
+/// The point 40 voxels above whatever is highest at a place.
+fn above(world: &World, place: DVec2) -> DVec3 {
+    let column = place.floor().as_ivec2();
+    let ceiling = world.source().ceiling(column);
+    let filled = |&y: &i32| world.voxel(IVec3::new(column.x, y - 1, column.y)) != AIR;
+    let top = (ceiling - (1 << 15)..=ceiling).rev().find(filled).unwrap_or(ceiling);
+    DVec3::new(place.x, f64::from(top) + 40.0, place.y)
+}
+
+/// Backs a camera away from the middle of a box at the origin, until all of it is in the picture.
+fn frame(camera: Camera, extent: DVec3, size: UVec2) -> Camera {
+    let [forward, right, up] = camera.rays(size).map(|ray| ray.as_dvec3());
+    let distance = |corner: u8| {
+        let signs = BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0);
+        let offset = 0.5 * DVec3::select(signs, extent, -extent);
+        let [across, above] =
+            [right, up].map(|edge| offset.dot(edge).abs() / edge.length_squared());
+        1.06 * across.max(above) - offset.dot(forward)
+    };
+    Camera { position: 0.5 * extent - forward * (0..8).map(distance).fold(2.0, f64::max), ..camera }
+}

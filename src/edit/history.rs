@@ -1,0 +1,71 @@
+//! Undo and redo. A step is the box that a stroke covered, as it was on the other side of it.
+
+use std::collections::VecDeque;
+
+use super::block::{Block, Region, Stroke};
+use super::workbench::Workbench;
+
+/// The oldest steps are forgotten beyond this. A stroke of radius 64 takes about 50 KiB.
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Back,
+    Forward,
+}
+
+struct Step {
+    region: Region,
+    packed: Box<[u8]>,
+}
+
+impl Step {
+    fn of(block: &Block) -> Self {
+        Self { region: block.region, packed: lz4_flex::compress(&block.cells).into() }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.packed.len()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    steps: VecDeque<Step>,
+    /// How many of them are done. The rest have been undone.
+    done: usize,
+    bytes: usize,
+}
+
+impl History {
+    pub fn paint(&mut self, stroke: Stroke, bench: &mut Workbench) {
+        let mut block = bench.read(0, stroke.region());
+        let step = Step::of(&block);
+        if !block.paint(stroke) {
+            return;
+        }
+        bench.write(block);
+        self.bytes -= self.steps.drain(self.done..).map(|step| step.bytes()).sum::<usize>();
+        self.bytes += step.bytes();
+        self.steps.push_back(step);
+        while let Some(oldest) = self.steps.pop_front_if(|_| self.bytes > MOST_BYTES) {
+            self.bytes -= oldest.bytes();
+        }
+        self.done = self.steps.len();
+    }
+
+    /// Swaps the next step in a direction, if there is one, with what the world has there.
+    pub fn step(&mut self, direction: Direction, bench: &mut Workbench) {
+        let (place, done) = match direction {
+            Direction::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
+            Direction::Forward => (self.done, self.done + 1),
+        };
+        let Some(step) = self.steps.get_mut(place) else { return };
+        let present = Step::of(&bench.read(0, step.region));
+        self.bytes = self.bytes + present.bytes() - step.bytes();
+        let Step { region, packed } = std::mem::replace(step, present);
+        let cells = lz4_flex::decompress(&packed, region.volume()).expect("this process packed it");
+        bench.write(Block { region, cells });
+        self.done = done;
+    }
+}

@@ -1,0 +1,125 @@
+//! The chunks that edits have changed. Each is compressed, and stays in memory until it is saved.
+//!
+//! A *patch* is a padded chunk in which edited cells have the [`TOUCHED`](super::TOUCHED) bit. At
+//! level 0 the other cells hold the terrain. At coarser levels they are 0, and the terrain shows.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use glam::{IVec2, Vec2Swizzles, Vec3Swizzles};
+
+use super::file::{FileError, WorldFile};
+use super::lock;
+use crate::terrain::TOP_LEVEL;
+use crate::voxel::{ChunkKey, Grid, PaddedChunk};
+
+/// A key and its compressed patch.
+pub(super) type Packed = (ChunkKey, Arc<[u8]>);
+
+#[derive(Default)]
+struct Index {
+    keys: HashSet<ChunkKey>,
+    /// Every chunk that holds a finer one with a patch.
+    ancestors: HashSet<ChunkKey>,
+    unsaved: HashMap<ChunkKey, Arc<[u8]>>,
+}
+
+impl Index {
+    fn add(&mut self, mut key: ChunkKey) {
+        self.keys.insert(key);
+        while key.level < TOP_LEVEL && self.ancestors.insert(key.parent()) {
+            key = key.parent();
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Patches {
+    index: Mutex<Index>,
+    pub file: OnceLock<WorldFile>,
+    /// The first failure to read from the file.
+    fault: OnceLock<FileError>,
+}
+
+impl Patches {
+    pub fn in_file(file: WorldFile, keys: Vec<ChunkKey>) -> Self {
+        let mut index = Index::default();
+        keys.into_iter().for_each(|key| index.add(key));
+        Self { index: index.into(), file: file.into(), fault: OnceLock::new() }
+    }
+
+    pub fn check(&self) -> Result<(), FileError> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn has(&self, key: ChunkKey) -> bool {
+        lock(&self.index).keys.contains(&key)
+    }
+
+    pub fn has_any_inside(&self, key: ChunkKey) -> bool {
+        lock(&self.index).ancestors.contains(&key)
+    }
+
+    pub fn keys(&self) -> Vec<ChunkKey> {
+        lock(&self.index).keys.iter().copied().collect()
+    }
+
+    /// A height that no edit at `(x, z)` reaches.
+    pub fn ceiling(&self, column: IVec2) -> i32 {
+        let under = ChunkKey::containing(column.xxy(), 0, Grid::Flattened).index.xz();
+        let above = self.keys().into_iter().filter(|key| key.level == 0 && key.index.xz() == under);
+        above.map(|key| key.origin().y + key.size().y).fold(i32::MIN, i32::max)
+    }
+
+    pub fn packed(&self, key: ChunkKey) -> Result<Option<Arc<[u8]>>, FileError> {
+        let index = lock(&self.index);
+        let unsaved = index.unsaved.get(&key).cloned();
+        let file = self.file.get().filter(|_| unsaved.is_none() && index.keys.contains(&key));
+        drop(index);
+        file.map_or(Ok(unsaved), |file| file.read(key).map(Some))
+    }
+
+    /// Overwrites `chunk` with a patch, and says whether there is one that can be read.
+    pub fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> bool {
+        let found = self.packed(key).and_then(|packed| match packed {
+            None => Ok(false),
+            Some(packed) => match lz4_flex::decompress_into(&packed, chunk.as_bytes_mut()) {
+                Ok(length) if length == chunk.as_bytes().len() => Ok(true),
+                _ => Err(FileError::Damaged(format!(
+                    "the chunk at {} cannot be unpacked",
+                    key.origin()
+                ))),
+            },
+        });
+        found.unwrap_or_else(|fault| {
+            self.fault.get_or_init(|| fault);
+            false
+        })
+    }
+
+    /// A save sees all of these or none.
+    pub fn store<'a>(&self, patches: impl Iterator<Item = (ChunkKey, &'a PaddedChunk)>) {
+        let packed: Vec<Packed> = patches
+            .map(|(key, cells)| (key, lz4_flex::compress(cells.as_bytes()).into()))
+            .collect();
+        let mut index = lock(&self.index);
+        for (key, bytes) in packed {
+            index.add(key);
+            index.unsaved.insert(key, bytes);
+        }
+    }
+
+    pub fn unsaved(&self) -> Vec<Packed> {
+        lock(&self.index).unsaved.clone().into_iter().collect()
+    }
+
+    /// Lets go of patches that are now in the file, unless they have changed again.
+    pub fn mark_saved(&self, saved: &[Packed]) {
+        let mut index = lock(&self.index);
+        for (key, bytes) in saved {
+            if index.unsaved.get(key).is_some_and(|latest| Arc::ptr_eq(latest, bytes)) {
+                index.unsaved.remove(key);
+            }
+        }
+    }
+}

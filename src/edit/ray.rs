@@ -1,0 +1,62 @@
+//! Walks a ray through the voxels, after Amanatides and Woo.
+
+use glam::{DVec3, IVec3};
+
+use crate::voxel::AIR;
+
+/// The voxel that a ray stopped at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hit {
+    /// Its position.
+    pub voxel: IVec3,
+    /// The voxel that the ray came from.
+    pub before: IVec3,
+    /// Its material.
+    pub material: u8,
+}
+
+/// The first voxel within `reach` that is neither air nor `medium`, not counting the one that the
+/// ray starts in. `direction` is a unit vector.
+pub fn cast(
+    origin: DVec3,
+    direction: DVec3,
+    reach: f64,
+    medium: u8,
+    material_at: impl Fn(IVec3) -> u8,
+) -> Option<Hit> {
+    let (mut voxel, step) = (origin.floor().as_ivec3(), direction.signum().as_ivec3());
+    let stride = direction.abs().recip();
+    // How far along the ray the next border is. Along an axis that the ray does not move on, the
+    // product may be 0 × ∞.
+    let gap = ((voxel + step.max(IVec3::ZERO)).as_dvec3() - origin).abs();
+    let mut border = DVec3::select(stride.is_finite_mask(), gap * stride, DVec3::INFINITY);
+    while border.min_element() <= reach {
+        let (axis, before) = (border.min_position(), voxel);
+        voxel[axis] += step[axis];
+        border[axis] += stride[axis];
+        let material = material_at(voxel);
+        if material != AIR && material != medium {
+            return Some(Hit { voxel, before, material });
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_axis_parallel_ray_from_whole_coordinates_ends_at_the_right_voxel() {
+        for step in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            let start = IVec3::new(-62, 0, 1_000_000_000);
+            let voxel = start + step * 128;
+            // Negating gives the zeros a sign.
+            for direction in [step.as_dvec3(), -(-step).as_dvec3()] {
+                let hit = cast(start.as_dvec3(), direction, 130.0, AIR, |at| u8::from(at == voxel));
+                assert_eq!(hit, Some(Hit { voxel, before: voxel - step, material: 1 }));
+                assert_eq!(cast(start.as_dvec3(), direction, 130.0, 7, |_| 7), None);
+            }
+        }
+    }
+}

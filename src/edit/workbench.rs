@@ -1,0 +1,95 @@
+//! The patches that one edit works on, unpacked until it is done.
+
+use std::collections::HashMap;
+
+use glam::IVec3;
+
+use super::block::{Block, Region};
+use super::patches::Patches;
+use crate::terrain::{TOP_LEVEL, Terrain};
+use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk, Source};
+
+struct Unpacked {
+    cells: PaddedChunk,
+    changed: bool,
+}
+
+pub(super) struct Workbench<'a> {
+    terrain: &'a Terrain,
+    patches: &'a Patches,
+    unpacked: HashMap<ChunkKey, Unpacked>,
+}
+
+fn key(index: IVec3, level: u8) -> ChunkKey {
+    ChunkKey { index, level, grid: Grid::Flattened }
+}
+
+impl<'a> Workbench<'a> {
+    pub fn new(terrain: &'a Terrain, patches: &'a Patches) -> Self {
+        Self { terrain, patches, unpacked: HashMap::new() }
+    }
+
+    /// Calls `visit` for each chunk whose cells or padding meet a region, with the places of each
+    /// shared row in the chunk and in the region.
+    fn for_each_row(
+        &mut self,
+        level: u8,
+        region: Region,
+        mut visit: impl FnMut(&mut Unpacked, std::ops::Range<usize>, std::ops::Range<usize>),
+    ) {
+        let side = IVec3::splat(CHUNK as i32);
+        let chunks = Region {
+            low: (region.low - 1).div_euclid(side),
+            high: region.high.div_euclid(side) + 1,
+        };
+        for key in chunks.cells().map(|index| key(index, level)) {
+            let chunk = self.unpacked.entry(key).or_insert_with(|| {
+                let mut cells = PaddedChunk::default();
+                if !self.patches.read(key, &mut cells) && level == 0 {
+                    self.terrain.fill(key, &mut cells);
+                }
+                Unpacked { cells, changed: false }
+            });
+            let padded = Region { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
+            let shared = padded.overlap(region);
+            padded
+                .places_of(shared)
+                .zip(region.places_of(shared))
+                .for_each(|(there, here)| visit(chunk, there, here));
+        }
+    }
+
+    pub fn read(&mut self, level: u8, region: Region) -> Block {
+        let mut cells = vec![AIR; region.volume()];
+        self.for_each_row(level, region, |chunk, there, here| {
+            cells[here].copy_from_slice(&chunk.cells.as_bytes()[there])
+        });
+        Block { region, cells }
+    }
+
+    /// Writes voxels, and then each coarser level until one stays as it was.
+    pub fn write(&mut self, mut block: Block) {
+        for level in 0..=TOP_LEVEL {
+            let mut changed = false;
+            self.for_each_row(level, block.region, |chunk, there, here| {
+                let (old, new) = (&mut chunk.cells.as_bytes_mut()[there], &block.cells[here]);
+                if old != new {
+                    old.copy_from_slice(new);
+                    (chunk.changed, changed) = (true, true);
+                }
+            });
+            if !changed {
+                return;
+            }
+            let ratio = key(IVec3::ZERO, level + 1).cell() / key(IVec3::ZERO, level).cell();
+            block = self.read(level, block.region.widened(ratio)).downsample(ratio);
+        }
+    }
+
+    /// Stores the changed patches all at once, and returns their keys.
+    pub fn finish(self) -> Vec<ChunkKey> {
+        let changed = self.unpacked.iter().filter(|(_, chunk)| chunk.changed);
+        self.patches.store(changed.clone().map(|(&key, chunk)| (key, &chunk.cells)));
+        changed.map(|(&key, _)| key).collect()
+    }
+}

@@ -1,0 +1,19 @@
+//! Why a model cannot be read.
+
+/// Why a model cannot be read. The message gives the cause, and leaves the file's name to the caller.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// The system could not read the file.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It is another format, or a variant of this one that is not read.
+    #[error("{0}")]
+    Unsupported(String),
+    /// It is cut short, or contradicts itself.
+    #[error("the file is damaged: {0}")]
+    Damaged(String),
+    /// It is past one of the limits that [`Model`](crate::Model) lists.
+    #[error("the scene is too large: {0}")]
+    TooLarge(String),
+}

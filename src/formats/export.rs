@@ -1,0 +1,161 @@
+//! The mesh of a whole model, and what both writers need of it.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{Replacement, glb, obj};
+use crate::mesh::Quad;
+use crate::voxel::{Face, Look, Palette};
+
+/// The quads of one chunk.
+pub(crate) struct Piece {
+    pub origin: [u32; 3],
+    pub quads: Vec<Quad>,
+}
+
+/// The mesh of a whole [`Model`](crate::Model). Files have y up, one unit a voxel, and the low
+/// corner of the model at the origin.
+pub struct ModelMesh {
+    pub(crate) pieces: Vec<Piece>,
+    pub(crate) palette: Palette,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Glb,
+    Obj,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        match path.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("glb") => Ok(Self::Glb),
+            Some(ending) if ending.eq_ignore_ascii_case("obj") => Ok(Self::Obj),
+            _ => Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "the name must end in .glb or .obj",
+            )),
+        }
+    }
+}
+
+/// The quads that share a material in a file. Colours are in the vertices, so all matte quads are
+/// one batch, and each glass or emissive colour is another.
+pub(super) struct Batch<'a> {
+    pub name: String,
+    /// Absent for the matte batch.
+    pub look: Option<Look>,
+    /// Each with the origin of its chunk.
+    runs: Vec<([u32; 3], &'a [Quad])>,
+}
+
+/// A quad as a file holds it. Its triangles are corners `0 1 2` and `0 2 3`.
+pub(super) struct Placed {
+    pub face: Face,
+    pub material: u8,
+    /// The position and occlusion of each corner.
+    pub corners: [([u32; 3], u8); 4],
+}
+
+impl Batch<'_> {
+    pub fn len(&self) -> usize {
+        self.runs.iter().map(|(_, quads)| quads.len()).sum()
+    }
+
+    pub fn quads(&self) -> impl Iterator<Item = Placed> {
+        self.runs.iter().flat_map(|&(origin, quads)| {
+            quads.iter().map(move |quad| Placed {
+                face: quad.face(),
+                material: quad.material(),
+                corners: quad.vertices().map(|vertex| {
+                    (
+                        std::array::from_fn(|axis| {
+                            origin[axis] + u32::from(vertex.position()[axis])
+                        }),
+                        vertex.ao(),
+                    )
+                }),
+            })
+        })
+    }
+}
+
+impl ModelMesh {
+    /// The number of quads. Each is two triangles.
+    pub fn quads(&self) -> u64 {
+        self.pieces.iter().map(|piece| piece.quads.len() as u64).sum()
+    }
+
+    /// The number of voxel faces that the quads cover.
+    pub fn faces(&self) -> u64 {
+        self.pieces.iter().flat_map(|piece| &piece.quads).map(|quad| u64::from(quad.area())).sum()
+    }
+
+    /// Writes binary glTF or Wavefront OBJ, as the name ends in `.glb` or `.obj`, in either case.
+    /// An OBJ with glass or emissive colours gets an `.mtl` file beside it.
+    ///
+    /// # Errors
+    /// If the name has another ending, a `.glb` would pass that format's limit of 4 GiB, or the
+    /// file cannot be written. A file that was there before is then unchanged.
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        self.save_counting(path.as_ref(), &mut || ())
+    }
+
+    /// Calls `tick` for each quad that is written.
+    pub(crate) fn save_counting(&self, path: &Path, tick: &mut dyn FnMut()) -> io::Result<()> {
+        let format = Format::of(path)?;
+        Replacement::new(path)?.write(|out| match format {
+            Format::Glb => glb::write(self, out, tick),
+            Format::Obj => obj::write(self, path, out, tick),
+        })
+    }
+
+    /// Writes binary glTF in many small pieces, so `out` should be buffered.
+    ///
+    /// # Errors
+    /// If the result would pass the format's limit of 4 GiB, or `out` fails.
+    pub fn write_glb(&self, mut out: impl Write) -> io::Result<()> {
+        glb::write(self, &mut out, &mut || ())
+    }
+
+    /// The batches that have quads.
+    pub(super) fn batches(&self) -> Vec<Batch<'_>> {
+        let batch = |material: usize| {
+            let look = self.palette.0[material];
+            let (name, look) = match material {
+                0 => ("matte".to_owned(), None),
+                _ if look.opacity < 1.0 => (format!("glass_{material}"), Some(look)),
+                _ => (format!("emissive_{material}"), Some(look)),
+            };
+            Batch { name, look, runs: Vec::new() }
+        };
+        let mut batches: Vec<Batch> = (0..256).map(batch).collect();
+        let place = |quad: &Quad| {
+            let look = self.palette[quad.material()];
+            if look.opacity < 1.0 || look.emission > 0.0 { usize::from(quad.material()) } else { 0 }
+        };
+        for piece in &self.pieces {
+            for run in piece.quads.chunk_by(|a, b| place(a) == place(b)) {
+                batches[place(&run[0])].runs.push((piece.origin, run));
+            }
+        }
+        batches.retain(|batch| !batch.runs.is_empty());
+        batches
+    }
+
+    /// For each material and level of occlusion, `encode` of its colour in linear light. It is
+    /// darkened as the renderer darkens it.
+    pub(super) fn shades<T>(&self, encode: impl Fn([f32; 3]) -> T) -> Vec<[T; 4]> {
+        let shades = |look: &Look| {
+            [0.4, 0.6, 0.8, 1.0].map(|light| encode(look.linear().map(|part| part * light)))
+        };
+        self.palette.0.iter().map(shades).collect()
+    }
+}
+
+impl fmt::Debug for ModelMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ModelMesh").field("quads", &self.quads()).finish_non_exhaustive()
+    }
+}

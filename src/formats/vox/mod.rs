@@ -1,0 +1,196 @@
+//! Reads MagicaVoxel's `.vox` format. `docs/models.md` lists the rules that it follows.
+//!
+//! The format calls its parts chunks. Here they are *sections*, to keep the word for voxels.
+
+mod fields;
+mod graph;
+mod looks;
+mod placement;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use glam::{I64Vec3, U8Vec3};
+
+use self::fields::Fields;
+use self::graph::Graph;
+pub(crate) use self::placement::Placement;
+use super::ModelError;
+use crate::voxel::{AIR, CHUNK, Palette};
+
+const MOST_BYTES: u64 = 1 << 31;
+
+type Result<T, E = ModelError> = std::result::Result<T, E>;
+
+fn damaged(cause: impl Into<String>) -> ModelError {
+    ModelError::Damaged(cause.into())
+}
+
+/// One of a file's models.
+pub(crate) struct Shape<'a> {
+    size: I64Vec3,
+    /// x, y, z and the material, which may be air.
+    pub voxels: &'a [[u8; 4]],
+    /// The lowest and highest corner of the voxels that are not air, if there are any.
+    pub bounds: Option<[I64Vec3; 2]>,
+}
+
+impl<'a> Shape<'a> {
+    fn read(size: I64Vec3, mut fields: Fields<'a>) -> Result<Self> {
+        let count = fields.count(4)?;
+        let voxels = fields.take(4 * count)?.as_chunks().0;
+        let filled =
+            voxels.iter().filter(|voxel| voxel[3] != AIR).map(|voxel| U8Vec3::from_slice(voxel));
+        let (low, high) =
+            filled.fold((U8Vec3::MAX, U8Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let bounds = low.cmple(high).all().then(|| [low.as_i64vec3(), high.as_i64vec3()]);
+        if bounds.is_some_and(|[_, high]| high.cmpge(size).any()) {
+            return Err(damaged(format!("a model of size {size} has a voxel outside it")));
+        }
+        Ok(Self { size, voxels, bounds })
+    }
+
+    /// About how many chunks an instance needs.
+    fn blocks(&self) -> u64 {
+        let boxed = self
+            .bounds
+            .map_or(0, |[low, high]| ((high - low) / CHUNK as i64 + 1).element_product());
+        (boxed as u64).min(self.voxels.len() as u64)
+    }
+}
+
+/// A file that has been checked. It borrows the file's voxels.
+pub(crate) struct Scene<'a> {
+    pub palette: Palette,
+    version: i32,
+    shapes: Vec<Shape<'a>>,
+    graph: Graph,
+}
+
+/// Reads a whole file, unless its first bytes or its length already rule it out.
+pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
+    if path.is_dir() {
+        return Err(ModelError::Unsupported("it is a folder, not a .vox file".to_owned()));
+    }
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    (&file).take(8).read_to_end(&mut bytes)?;
+    version(&bytes)?;
+    let length = file.metadata()?.len();
+    if length > MOST_BYTES {
+        return Err(ModelError::TooLarge("the file has more than 2 GiB".to_owned()));
+    }
+    bytes.reserve_exact(length as usize);
+    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn version(bytes: &[u8]) -> Result<i32> {
+    let unsupported = |cause: &str| Err(ModelError::Unsupported(cause.to_owned()));
+    match bytes.strip_prefix(b"VOX ") {
+        _ if bytes.is_empty() => unsupported("the file is empty"),
+        None => unsupported("it is not a MagicaVoxel file, which starts with \"VOX \""),
+        Some(rest) => match Fields::new(*b"VOX ", rest).int()? {
+            version @ 150..=200 => Ok(version),
+            other => {
+                unsupported(&format!("it has version {other}, and versions 150 to 200 are read"))
+            }
+        },
+    }
+}
+
+/// The name and contents of the next section, and the size that it gives for the sections in it.
+fn section<'a>(file: &mut Fields<'a>) -> Result<([u8; 4], Fields<'a>, usize)> {
+    let name = file.word()?;
+    let [size, inner] = [file.word()?, file.word()?].map(|word| u32::from_le_bytes(word) as usize);
+    if size.saturating_add(inner) > file.rest().len() {
+        return Err(damaged(format!("it is cut short in its {} section", name.escape_ascii())));
+    }
+    Ok((name, Fields::new(name, file.take(size)?), inner))
+}
+
+impl<'a> Scene<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let version = version(bytes)?;
+        let mut file = Fields::new(*b"MAIN", &bytes[8..]);
+        let (name, _, promised) = section(&mut file)?;
+        if name != *b"MAIN" {
+            return Err(damaged("it has no MAIN section"));
+        }
+        let mut scene = Self {
+            palette: looks::default_palette(),
+            version,
+            shapes: Vec::new(),
+            graph: Graph::default(),
+        };
+        // Some editors understate the size of MAIN, and some leave bytes after it. So what follows
+        // it is read for as long as it looks like sections.
+        let (beyond, mut size) = (file.rest().len() - promised, None);
+        while !file.rest().is_empty() {
+            let is_promised = file.rest().len() > beyond;
+            let (name, fields, inner) = match section(&mut file) {
+                Err(_) if !is_promised && promised > 0 => break,
+                found => found?,
+            };
+            file.take(inner)?;
+            scene.read_section(name, fields, &mut size)?;
+        }
+        if size.is_some() {
+            return Err(damaged("a SIZE section has no XYZI section after it"));
+        }
+        scene.graph.finish(&scene.shapes)?;
+        Ok(scene)
+    }
+
+    /// `size` is that of the model whose voxels come next.
+    fn read_section(
+        &mut self,
+        name: [u8; 4],
+        mut fields: Fields<'a>,
+        size: &mut Option<I64Vec3>,
+    ) -> Result<()> {
+        match &name {
+            b"SIZE" => {
+                let new =
+                    I64Vec3::from([fields.int()?, fields.int()?, fields.int()?].map(i64::from));
+                if new.min_element() < 0 || new.max_element() > 256 {
+                    return Err(damaged(format!(
+                        "a model has the size {new}, and a side is at most 256"
+                    )));
+                }
+                if size.replace(new).is_some() {
+                    return Err(damaged("a SIZE section has no XYZI section after it"));
+                }
+            }
+            b"XYZI" => {
+                let size = size
+                    .take()
+                    .ok_or_else(|| damaged("an XYZI section has no SIZE section before it"))?;
+                self.shapes.push(Shape::read(size, fields)?);
+            }
+            b"RGBA" => looks::read_colours(fields, &mut self.palette)?,
+            b"MATL" => looks::read_material(fields, &mut self.palette)?,
+            b"MATT" => looks::read_old_material(fields, &mut self.palette)?,
+            b"nTRN" | b"nGRP" | b"nSHP" => self.graph.read_node(&name, fields)?,
+            b"LAYR" => self.graph.read_layer(fields)?,
+            b"MAIN" => return Err(damaged("it has a MAIN section nested in another")),
+            b"TDCZ" => {
+                return Err(ModelError::Unsupported(
+                    "its voxels are in Teardown's compressed form (TDCZ), which is not read"
+                        .to_owned(),
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` for each instance, with the placement that takes its voxels to cells, y up.
+    /// Where instances overlap, the one that is visited later wins.
+    pub fn for_each_instance(&self, mut visit: impl FnMut(&Shape<'a>, Placement)) {
+        self.graph.expand(self.version >= 200, |model, placement| {
+            let shape = &self.shapes[model];
+            visit(shape, placement.for_voxels(shape.size));
+        });
+    }
+}

@@ -30,11 +30,12 @@ fn spot(in: Surface) -> Spot {
     return Spot(position, length(position), footprint, colour, look, in.facts.w >> 24u, in.facts.w);
 }
 
-// The sides of a flattened cell are steps in a slope. They take some of the light of its top, or
-// far hills would be striped.
+// The sides of a flattened cell, and those of soft ground, are steps in a slope. They take some of
+// the light of its top, or hills would be striped.
 fn face_light(face: u32, scale: u32, look: Look) -> vec4f {
     let is_flattened = cell_shift(scale).x > cell_shift(scale).y;
-    let lean = select(0.0, select(0.55, 0.2, look.pattern == PATTERN_ROCK), is_flattened);
+    let soft = select(0.0, 0.35, look.pattern == PATTERN_GRAIN);
+    let lean = select(soft, select(0.55, 0.2, look.pattern == PATTERN_ROCK), is_flattened);
     return mix(frame.face_light[face], frame.face_light[2], lean);
 }
 
@@ -125,7 +126,11 @@ fn opaque(in: Surface) -> @location(0) vec4f {
     }
     var sun = 0.0;
     if face_light(at.face, at.scale, at.look).w > 0.0 {
-        sun = sunlight(at.position, normal);
+        // From afar, the shadows of single steps would draw contour lines, so they are skipped.
+        let step = f32(1u << cell_shift(at.scale).y);
+        let afar = 1.0 - legible(0.25 * step, at.distance * frame.pixel);
+        let lift = select(0.0, 1.1 * step * afar, at.look.pattern == PATTERN_GRAIN);
+        sun = sunlight(at.position + vec3f(0.0, lift, 0.0), normal);
     }
     let colour = tint * lit(at, sun, skylight(at.position, normal));
     let depth = min(1.0 / (in.clip.w * DEPTH_UNIT), 0.9 * SKY_DEPTH);

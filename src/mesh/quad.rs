@@ -62,6 +62,11 @@ impl Quad {
         (self.0[0] >> (6 * index) & 63) as u8
     }
 
+    #[inline]
+    pub(crate) fn lowest_cell(self) -> [u8; 3] {
+        [self.field(0), self.field(2), self.field(1)]
+    }
+
     /// The direction in which the quad looks.
     #[inline]
     pub fn face(self) -> Face {
@@ -84,7 +89,7 @@ impl Quad {
     #[inline]
     pub fn corners(self) -> [[u8; 3]; 4] {
         let face = self.face();
-        let [u0, v0, slice] = face.to_plane([self.field(0), self.field(2), self.field(1)]);
+        let [u0, v0, slice] = face.to_plane(self.lowest_cell());
         let (u1, v1) = (u0 + self.field(3) + 1, v0 + self.field(4) + 1);
         let plane = slice + u8::from(face.is_positive());
         self.wind([(u0, v0), (u1, v0), (u1, v1), (u0, v1)].map(|(u, v)| face.to_xyz(u, v, plane)))

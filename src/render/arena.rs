@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 use super::Gpu;
 use super::growing::GrowingBuffer;
 use super::pipelines::Layouts;
-use crate::voxel::ChunkKey;
+
 use crate::world::{ChunkMesh, Form, Group, MeshId, MeshStore};
 
 const PAGE_BYTES: u64 = 64 << 20;
@@ -44,11 +44,11 @@ pub(super) struct Page {
 }
 
 pub(super) struct Resident {
-    pub key: ChunkKey,
     pub form: Form,
     pub page: usize,
     pub first_vertex: u32,
     pub groups: Vec<Group>,
+    pub tiles: Vec<Group>,
     allocation: Allocation,
 }
 
@@ -168,8 +168,14 @@ impl MeshStore for Arena {
         let first_vertex = offset as u32 / form.words();
         let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 8;
         self.chunks[id.0 as usize] = Chunk { origin: key.origin(), scale, first_vertex };
-        self.residents[id.0 as usize] =
-            Some(Resident { key, form, page: index, first_vertex, groups, allocation });
+        self.residents[id.0 as usize] = Some(Resident {
+            form,
+            page: index,
+            first_vertex,
+            groups,
+            tiles: mesh.tiles.clone(),
+            allocation,
+        });
         self.chunks_changed = true;
         Some(id)
     }

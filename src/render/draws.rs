@@ -31,12 +31,22 @@ pub(super) struct Batch {
 /// A shown chunk, placed relative to the camera.
 struct Placed<'a> {
     shown: Shown,
-    resident: &'a Resident,
+    arena: &'a Arena,
     whole: Bounds,
     cell: Vec3A,
 }
 
 impl Placed<'_> {
+    fn resident(&self) -> &Resident {
+        self.arena.resident(self.shown.id)
+    }
+
+    /// A chunk that looks large is culled tile by tile.
+    fn groups(&self) -> &[Group] {
+        let is_large = self.cell.x * CHUNK as f32 > 0.5 * self.whole.distance();
+        if is_large { &self.resident().tiles } else { &self.resident().groups }
+    }
+
     fn bounds(&self, group: &Group) -> Bounds {
         let [low, high] = group
             .bounds
@@ -99,10 +109,9 @@ impl Draws {
     ) {
         let camera = scenery.frozen.unwrap_or(scenery.camera);
         let place = |&shown: &Shown| {
-            let resident = arena.resident(shown.id);
-            let low = (resident.key.origin().as_dvec3() - camera.position).as_vec3a();
-            let cell = resident.key.cell().as_vec3a();
-            Placed { shown, resident, whole: Bounds { low, high: low + cell * CHUNK as f32 }, cell }
+            let low = (shown.key.origin().as_dvec3() - camera.position).as_vec3a();
+            let cell = shown.key.cell().as_vec3a();
+            Placed { shown, arena, whole: Bounds { low, high: low + cell * CHUNK as f32 }, cell }
         };
         let all: Vec<Placed> = scenery.shown.iter().map(place).collect();
         self.commands.clear();
@@ -110,8 +119,7 @@ impl Draws {
         self.candidates.clear();
 
         let view = Frustum::of(camera.view_projection(size));
-        let seen =
-            in_order(&all, &[view], |whole| whole.low.max(-whole.high).max(Vec3A::ZERO).length());
+        let seen = in_order(&all, &[view], Bounds::distance);
         self.opaque = self.batch(&seen, &[view], |chunk, group, bounds| {
             let axis = group.face.axis();
             let faces_us = if group.face.is_positive() {
@@ -171,7 +179,7 @@ impl Draws {
         for alike in chunks.chunk_by(|a, b| binding(a) == binding(b)) {
             let start = self.commands.len();
             for chunk in alike {
-                for group in &chunk.resident.groups {
+                for group in chunk.groups() {
                     let bounds = chunk.bounds(group);
                     if wanted(chunk, group, bounds)
                         && frustums.iter().all(|frustum| frustum.touches(bounds))
@@ -197,7 +205,7 @@ impl Draws {
                 index_count: 6 * QUADS_A_DRAW.min(group.quads.end - first),
                 instance_count: 1,
                 first_index: 0,
-                base_vertex: (chunk.resident.first_vertex + 4 * first) as i32,
+                base_vertex: (chunk.resident().first_vertex + 4 * first) as i32,
                 first_instance: chunk.shown.id.0,
             });
         }
@@ -232,7 +240,7 @@ impl Draws {
 }
 
 fn binding(chunk: &Placed) -> (usize, Form) {
-    (chunk.resident.page, chunk.resident.form)
+    (chunk.resident().page, chunk.resident().form)
 }
 
 /// The chunks in a frustum, by binding and then nearest first, so that depth tests save shading.

@@ -9,6 +9,12 @@ pub(super) struct Bounds {
     pub high: Vec3A,
 }
 
+impl Bounds {
+    pub fn distance(self) -> f32 {
+        self.low.max(-self.high).max(Vec3A::ZERO).length()
+    }
+}
+
 /// The four side planes of a projection, turned so that one vector holds a coefficient of each.
 #[derive(Clone, Copy)]
 pub(super) struct Frustum([Vec4; 4]);

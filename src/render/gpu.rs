@@ -143,10 +143,17 @@ impl Gpu {
         Ok(Self { adapter, device, queue, abilities, fault })
     }
 
+    /// Makes an instance. wgpu checks each indirect draw, which costs more than choosing it did.
+    /// Only Direct3D 12 needs that, to number vertices and instances from the draw's base.
+    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+        descriptor.flags.set(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL, cfg!(windows));
+        wgpu::Instance::new(descriptor)
+    }
+
     /// Opens an adapter for drawing without a window.
     pub fn headless(wanted: Abilities) -> Result<Self, GpuError> {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        Self::open(&wgpu::Instance::new(descriptor), None, wanted)
+        Self::open(&Self::instance(descriptor), None, wanted)
     }
 
     /// The adapter's name and back end.

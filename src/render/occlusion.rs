@@ -31,7 +31,7 @@ pub(super) struct Candidate {
 impl Candidate {
     #[inline]
     pub fn new(mesh: MeshId, group: &Group, Bounds { low, high }: Bounds) -> Self {
-        let slot = (mesh.0 * 3 + group.part as u32) * 6 + group.face as u32;
+        let slot = mesh.0 << 8 | u32::from(group.slot);
         Self { low: low.into(), slot, high: high.into(), padding: 0 }
     }
 }

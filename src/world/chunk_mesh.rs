@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::mesh::{Algorithm, Mesh, Quad, caps};
-use crate::voxel::{AIR, ChunkKey, Face, MaterialSet, PaddedChunk};
+use crate::voxel::{AIR, ChunkKey, Face, MaterialSet, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +64,12 @@ pub enum Part {
     Cap,
 }
 
-/// The quads of one part that look in one direction.
+/// Tiles along x and along z in a chunk.
+const TILES: usize = 3;
+/// A group with fewer quads is one tile, since a draw costs as much as dozens of quads.
+const WORTH_TILING: usize = 192;
+
+/// Quads of one part that look in one direction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
     /// Their kind.
@@ -75,6 +80,8 @@ pub struct Group {
     pub quads: Range<u32>,
     /// The lowest and the highest corner of a box around them, in cells.
     pub bounds: [[u8; 3]; 2],
+    /// A number that no other group or tile of the chunk has.
+    pub slot: u8,
 }
 
 /// All that is kept of a chunk.
@@ -88,6 +95,8 @@ pub struct ChunkMesh {
     pub words: Vec<u32>,
     /// Every quad is in one group.
     pub groups: Vec<Group>,
+    /// The same quads in smaller groups, for culling a chunk that looks large.
+    pub tiles: Vec<Group>,
     /// The number of quads that are not caps.
     pub(super) quads: u32,
     /// The number of cell faces that those cover.
@@ -100,8 +109,8 @@ pub struct ChunkMesh {
 
 impl ChunkMesh {
     fn empty(key: ChunkKey, style: Style) -> Self {
-        let (words, groups) = (Vec::new(), Vec::new());
-        Self { key, style, words, groups, quads: 0, faces: 0, open: 0, is_leaf: false }
+        let (words, groups, tiles) = (Vec::new(), Vec::new(), Vec::new());
+        Self { key, style, words, groups, tiles, quads: 0, faces: 0, open: 0, is_leaf: false }
     }
 
     pub(super) fn uniform(key: ChunkKey, style: Style, material: u8, is_leaf: bool) -> Self {
@@ -143,12 +152,43 @@ impl ChunkMesh {
     }
 
     fn push(&mut self, part: Part, face: Face, quads: &[Quad]) {
+        let (first, slot) =
+            (self.tiles.len(), (part as u8 * 6 + face as u8) * (1 + TILES * TILES) as u8);
+        if quads.len() < WORTH_TILING {
+            self.push_tile(part, face, slot + 1, quads);
+        } else {
+            let (sorted, starts) = sort_into_tiles(quads);
+            for (slot, tile) in (slot + 1..).zip(starts.windows(2)) {
+                self.push_tile(part, face, slot, &sorted[tile[0]..tile[1]]);
+            }
+        }
+        let join = |a: Group, b: Group| {
+            let corner = |end: usize, pick: fn(u8, u8) -> u8| {
+                std::array::from_fn(|axis| pick(a.bounds[end][axis], b.bounds[end][axis]))
+            };
+            Group {
+                quads: a.quads.start..b.quads.end,
+                bounds: [corner(0, u8::min), corner(1, u8::max)],
+                slot,
+                ..a
+            }
+        };
+        self.groups.extend(self.tiles[first..].iter().cloned().reduce(join));
+    }
+
+    fn push_tile(&mut self, part: Part, face: Face, slot: u8, quads: &[Quad]) {
         if quads.is_empty() {
             return;
         }
         let start = self.words.len() as u32 / self.style.form.words();
         let places = start..start + quads.len() as u32;
-        self.groups.push(Group { part, face, quads: places, bounds: Quad::bounds(quads, face) });
+        self.tiles.push(Group {
+            part,
+            face,
+            quads: places,
+            bounds: Quad::bounds(quads, face),
+            slot,
+        });
         match self.style.form {
             Form::Quads => self.words.extend_from_slice(bytemuck::cast_slice(quads)),
             Form::Vertices => {
@@ -161,4 +201,22 @@ impl ChunkMesh {
     pub fn bytes(&self) -> u64 {
         size_of_val(&self.words[..]) as u64
     }
+}
+
+/// A counting sort. It also returns where each tile starts, and where the last one ends.
+fn sort_into_tiles(quads: &[Quad]) -> (Vec<Quad>, [usize; TILES * TILES + 1]) {
+    let tile = |quad: &Quad| {
+        let [x, _, z] = quad.lowest_cell().map(|at| usize::from(at) * TILES / PADDED);
+        x + TILES * z
+    };
+    let mut ends = [0; TILES * TILES + 1];
+    quads.iter().for_each(|quad| ends[tile(quad)] += 1);
+    (1..ends.len()).for_each(|tile| ends[tile] += ends[tile - 1]);
+    // Each tile fills from its end, which leaves that mark at its start.
+    let mut sorted = quads.to_vec();
+    for quad in quads {
+        ends[tile(quad)] -= 1;
+        sorted[ends[tile(quad)]] = *quad;
+    }
+    (sorted, ends)
 }

@@ -43,6 +43,20 @@ pub struct Viewer {
     pub velocity: DVec3,
 }
 
+impl Viewer {
+    /// Where the camera will be in a fifth of a second, if that is not too far to prepare for.
+    fn ahead(self, detail: f64) -> DVec3 {
+        self.eye + (0.2 * self.velocity).clamp_length_max(0.3 * detail)
+    }
+
+    /// Whether a plan made from here still serves: the camera is not half way to what was prepared
+    /// for. Most frames of a steady flight then have nothing to do.
+    fn stands_for(self, now: Self, range: Range) -> bool {
+        let slack = 0.5 * self.eye.distance(self.ahead(range.detail));
+        self.eye.distance(now.eye) < slack && self.velocity.dot(now.velocity) > 0.0
+    }
+}
+
 /// The threads that build chunks.
 #[derive(Clone, Copy, Debug)]
 pub struct Workers {
@@ -102,6 +116,11 @@ impl World {
         style: Style,
         store: &mut dyn MeshStore,
     ) -> Result<(), WorkerError> {
+        let viewer = self
+            .asked
+            .map(|asked| asked.0)
+            .filter(|last| last.stands_for(viewer, range))
+            .unwrap_or(viewer);
         let before = self.asked.replace((viewer, range, style));
         if self.is_complete() && before == self.asked {
             return Ok(());

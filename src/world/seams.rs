@@ -4,13 +4,15 @@ use glam::IVec3;
 
 use super::MeshId;
 use super::tree::Node;
-use crate::voxel::Face;
+use crate::voxel::{ChunkKey, Face};
 
 /// A mesh that is part of the present view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shown {
     /// Its name in the store.
     pub id: MeshId,
+    /// Which chunk it is.
+    pub key: ChunkKey,
     /// Bit `face as u8` is set if the caps on that side must be drawn.
     pub caps: u8,
 }
@@ -43,7 +45,7 @@ fn descend(node: &Node, neighbours: Neighbours, out: &mut Vec<Shown>) {
             caps |= u8::from(differs && other.open >> (side ^ 1) & 1 == 1) << side;
         }
         if caps != 0 || built.totals.quads > 0 {
-            out.push(Shown { id, caps });
+            out.push(Shown { id, key: node.key, caps });
         }
     }
 }

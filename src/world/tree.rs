@@ -158,7 +158,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(viewer: Viewer, plan: Plan, budget: u64, style: Style, ledger: Ledger<'a>) -> Self {
-        let ahead = viewer.eye + (0.15 * viewer.velocity).clamp_length_max(0.3 * plan.split[1]);
+        let ahead = viewer.ahead(plan.split[1]);
         let (jobs, pressure) = (Vec::new(), Admission::Settled);
         Self {
             viewer,

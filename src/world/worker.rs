@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::jobs::Finished;
 use super::{ChunkMesh, Style};
 use crate::mesh::{InstructionSet, Mesh, Mesher};
-use crate::voxel::{ChunkKey, MaterialSet, PaddedChunk, Source, Survey};
+use crate::voxel::{ChunkKey, Grid, MaterialSet, PaddedChunk, Source, Survey};
 
 /// The memory that one thread reuses from chunk to chunk.
 pub(super) struct Worker {
@@ -44,8 +44,9 @@ impl Worker {
                 times: None,
             };
         }
-        // A step in a flattened cell stands for a gentle slope, which has no dark corners.
-        let meshed_as = Style { ao: style.ao && key.cell().x == key.cell().y, ..style };
+        // From level 2 on, a step in the terrain stands for a slope, which has no dark corners.
+        let meshed_as =
+            Style { ao: style.ao && (key.level < 2 || key.grid == Grid::Cubic), ..style };
         let slot = &mut self.meshers[usize::from(meshed_as.ao)];
         slot.take_if(|(made_for, _)| *made_for != meshed_as);
         let (_, mesher) = slot.get_or_insert_with(|| {

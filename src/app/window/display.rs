@@ -32,7 +32,7 @@ impl Display {
         // OpenGL finds no adapter for a window unless the instance knows its display.
         let descriptor =
             wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
-        let instance = wgpu::Instance::new(descriptor);
+        let instance = Gpu::instance(descriptor);
         // With no back end at all there is no surface either, and the adapter's message says why.
         let surface = instance.create_surface(window.clone());
         let gpu = Gpu::open(&instance, surface.as_ref().ok(), Abilities::ALL)?;

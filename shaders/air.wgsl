@@ -21,7 +21,7 @@ fn disc(ray: vec3f) -> vec3f {
 fn air(position: vec3f, distance: f32, sky: vec3f) -> vec4f {
     // Air thins with height. Haze never quite reaches 1, so the farthest range still shows.
     let middle = max(frame.eye_height + 0.5 * position.y, 0.0);
-    let haze = frame.haze * distance / (distance + 7500.0 + 8.0 * middle);
+    let haze = frame.haze * distance / (distance + 7500.0 + 16.0 * middle);
     let edge = smoothstep(0.8 * frame.reach, frame.reach, length(position.xz));
     // A little air is bluer than a lot.
     let hidden = haze + edge - haze * edge;

@@ -25,7 +25,7 @@ fn pattern_tint(pattern: u32, position: vec3f, normal: vec3f, shift: vec3u, foot
 
     // Each voxel is 8 by 8 grains. Coarser ones are several grains merged.
     var merged = vec3u(0u);
-    var strength = vec2f(0.045, 0.06);
+    var strength = vec2f(0.07, 0.1);
     switch pattern {
         case PATTERN_ROCK: { merged = vec3u(1u, 0u, 1u); strength = vec2f(0.06, 0.07); }
         case PATTERN_FOLIAGE: { merged = vec3u(1u); strength = vec2f(0.13, 0.16); }

@@ -41,7 +41,7 @@ fn face_light(face: u32, scale: u32, look: Look) -> vec4f {
 
 // `sun` and `sky` are the shares of each that a face sees.
 fn light_on(light: vec4f, look: Look, sun: f32, sky: f32) -> vec3f {
-    return light.rgb * mix(0.2, 1.0, sky) + frame.light_colour * (light.w * sun) + look.emission;
+    return light.rgb * mix(0.5, 1.0, sky) + frame.light_colour * (light.w * sun) + look.emission;
 }
 
 // The colour of a spot in the light. Without shadows the vertex shader has lit it already.
@@ -186,7 +186,7 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
     let sun = sunlight(at.position, flat);
     let sky = skylight(at.position, flat);
     let glancing = 1.0 - abs(dot(ray, normal));
-    let mirror = 0.02 + 0.85 * glancing * glancing * glancing * glancing * glancing;
+    var mirror = 0.02 + 0.85 * glancing * glancing * glancing * glancing * glancing;
     var mirrored = reflect(ray, normal);
     mirrored.y = abs(mirrored.y);
     // Ripples too small to draw widen the glint instead.
@@ -195,7 +195,10 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
     let glint = 0.04 * sharpness * sun / (miss * miss * miss);
     var reflection = sky_colour(mirrored) * mix(0.15, 1.0, sky) + frame.light_colour * glint;
     if is_water && !entering {
-        reflection = 2.0 * frame.water;
+        // From below, the surface is a mirror but for a window overhead, and its ripples gleam.
+        mirror = 0.12 + 0.8 * smoothstep(0.25, 0.7, glancing);
+        reflection = frame.water * (3.2 + 26.0 * dot(normal - flat, vec3f(0.7, 0.0, 0.7)));
+        reflection = max(reflection, frame.water);
     }
 
     var face = mix(vec4f(lit(at, sun, sky), 1.0) * opacity, vec4f(reflection, 1.0), mirror);

@@ -142,9 +142,12 @@ impl Shared {
         if outcome.is_ok() {
             patches.mark_saved(&unsaved);
             *saved = (header.camera, Instant::now());
-            log::debug!("saved {} chunks", unsaved.len());
         }
-        *lock(&self.problem) = outcome.clone().err();
+        match (std::mem::replace(&mut *lock(&self.problem), outcome.clone().err()), &outcome) {
+            (None, Err(error)) => log::warn!("cannot save {}: {error}", self.path.display()),
+            (Some(_), Ok(())) => log::warn!("saving works again"),
+            _ => {}
+        }
         outcome
     }
 

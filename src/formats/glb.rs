@@ -69,12 +69,12 @@ pub(super) fn write(
     Ok(())
 }
 
-/// The JSON. glTF allows no empty list, so a model with no faces is a scene with nothing in it.
+/// The JSON. glTF allows no empty list, so a model with no faces is one empty node.
 fn describe(batches: &[Batch], [index_bytes, vertex_bytes]: [usize; 2]) -> Value {
     let asset =
         json!({ "version": "2.0", "generator": concat!("bitvox ", env!("CARGO_PKG_VERSION")) });
     if batches.is_empty() {
-        return json!({ "asset": asset, "scene": 0, "scenes": [{}] });
+        return json!({ "asset": asset, "scene": 0, "scenes": [{ "nodes": [0] }], "nodes": [{}] });
     }
     let (mut accessors, mut primitives, mut offset) = (Vec::new(), Vec::new(), 0);
     for (place, batch) in batches.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! The adapter and device, what they can do, and how they fail.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
 use wgpu::{DownlevelFlags, Features, TextureFormat, TextureFormatFeatureFlags, TextureUsages};
@@ -172,9 +173,18 @@ impl Gpu {
         self.fault.get_or_init(|| fault);
     }
 
+    /// wgpu's `poll` and egui's painter panic if the device is lost while they run. This turns
+    /// that panic, and no other, into a fault.
+    pub fn survive_loss<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
+        catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match self.check() {
+            Err(lost @ Fault::Lost(_)) => lost,
+            _ => resume_unwind(panic),
+        })
+    }
+
     /// Waits for everything that was submitted.
     pub fn finish(&self) -> Result<(), Fault> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        let waited = self.survive_loss(|| self.device.poll(wgpu::PollType::wait_indefinitely()))?;
         self.check()?;
         waited.map(drop).map_err(|error| Fault::Lost(error.to_string()))
     }

@@ -94,7 +94,9 @@ impl Caves {
             let first = 56.0 * self.tunnels[0].in_space(squashed);
             if first.abs() < radius - SOLID {
                 let second = 56.0 * self.tunnels[1].in_space(squashed);
-                openness = openness.max(radius - (first * first + second * second).sqrt());
+                // Mouths flare, or a tunnel that grazes the surface would leave crumbs of its roof.
+                let flare = 3.0 * shaft.tunnels * ramp(7.0, 0.0, depth);
+                openness = openness.max(radius + flare - (first * first + second * second).sqrt());
             }
         }
         if shaft.is_cliff() {

@@ -43,12 +43,19 @@ fn score(land: &Land, place: IVec2, heading: IVec2) -> f32 {
     let blocked = (1..4).map(rise).fold(0.0, f32::max);
     let skyline = far().map(rise).fold(0.0, f32::max);
     let summit = far().map(|step| site(step).height).fold(0.0, f32::max).min(650.0);
-    let water = (2..6).filter(|&step| site(step).height < -2.0).count().min(2) as f32;
-    // The afternoon sun is towards −x and +z. Light from the side shows the shape of things.
-    let sidelit = 1.0 - heading.as_vec2().normalize().dot(Vec2::new(-0.8, 0.6)).abs();
-    let ashore = if here.height > 4.0 && site(1).height > 2.0 { 1.0 } else { 0.0 };
-    let glade = -(here.rain - 0.08).abs() - here.aridity().max(0.0);
+    let lanes = |step: i32| [-1, 0, 1].map(|lane| place + heading * step + heading.perp() * lane);
+    let wet = (2..5).flat_map(lanes).filter(|&at| land.height[land.cells.place(at)] < -2.0);
+    let water = 0.4 * wet.count().min(6) as f32;
+    // The afternoon sun is towards −x and +z. Light from over the shoulder shows both the
+    // colour and the shape of things.
+    let sidelit = 1.0 - (heading.as_vec2().normalize().dot(Vec2::new(-0.8, 0.6)) + 0.45).abs();
+    let ashore = if here.height > 4.0 && (2.0..here.height + 8.0).contains(&site(1).height) {
+        1.0
+    } else {
+        0.0
+    };
+    let glade = -(here.rain - 0.08).abs() - 2.0 * (here.aridity() + 0.1).max(0.0);
     let grandeur = summit / 400.0 - 3.0 * (skyline - 0.36).abs();
     let lowland = -(here.height - 20.0).max(0.0) / 40.0;
-    grandeur + lowland + 0.9 * water + 1.5 * ashore + 2.0 * glade + 0.8 * sidelit - 8.0 * blocked
+    grandeur + lowland + 0.9 * water + 3.0 * ashore + 2.0 * glade + 0.8 * sidelit - 8.0 * blocked
 }

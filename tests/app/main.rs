@@ -2,10 +2,18 @@
 
 mod command;
 mod desktop;
+mod editing;
+mod models;
+mod monkey;
+mod occlusion;
 mod pictures;
 mod rig;
+mod saving;
 mod stage;
 mod streaming;
+mod survival;
 mod terrain;
 mod views;
+#[path = "../support/vox.rs"]
+mod vox;
 mod window;

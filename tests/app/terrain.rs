@@ -137,3 +137,25 @@ fn the_start_is_in_the_open_air_on_any_seed() {
         assert!(position.y > 0.0 && starts.insert(position.as_ivec3()));
     }
 }
+
+/// Saved worlds stand on these voxels. If this fails, the generator needs a new version, and the
+/// old one must stay for them.
+#[test]
+fn the_output_of_generator_1_is_pinned() {
+    let fingerprint = |seed: u64, around: IVec2| {
+        let terrain = Terrain::new(seed);
+        let counts =
+            [(0, 300), (1, 60), (2, 30)].into_iter().chain((3..=15).map(|level| (level, 4)));
+        let keys = counts.flat_map(|(level, count)| surface_keys(&terrain, around, level, count));
+        // FNV-1a, a word at a time and with a rotation, so that high bytes count as much as low.
+        keys.fold(0xcbf2_9ce4_8422_2325u64, |hash, key| {
+            let mix = |hash: u64, word: &[u8; 8]| {
+                (hash ^ u64::from_le_bytes(*word)).wrapping_mul(0x100_0000_01b3).rotate_left(29)
+            };
+            filled(&terrain, key).as_bytes().as_chunks().0.iter().fold(hash, mix)
+        })
+    };
+    assert_eq!(
+        [fingerprint(1, IVec2::ZERO), fingerprint(u64::MAX, IVec2::new(999_000_000, -999_000_000))],
+        [7_462_566_632_420_739_343, 10_834_406_717_739_324_661]);
+}

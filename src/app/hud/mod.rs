@@ -111,9 +111,16 @@ impl Hud {
             }
             _ => (true, false),
         };
+        if !offered {
+            return false;
+        }
+        let consumed = self.input.on_window_event(window, event).consumed;
         // egui learns where the mouse is only at its next frame, which a quick click can beat.
-        let on_panel = matches!(event, WindowEvent::MouseInput { .. }) && self.is_under_mouse();
-        offered && (self.input.on_window_event(window, event).consumed | on_panel) && kept
+        kept && if let WindowEvent::MouseInput { .. } = event {
+            self.is_under_mouse()
+        } else {
+            consumed
+        }
     }
 
     fn is_under_mouse(&self) -> bool {

@@ -101,7 +101,10 @@ impl Running {
             return Ok(());
         }
         match event {
-            WindowEvent::RedrawRequested if !self.is_hidden() => self.frame()?,
+            WindowEvent::RedrawRequested if !self.is_hidden() => {
+                // After a loss, the next frame rebuilds.
+                self.session.renderer.gpu().clone().survive_loss(|| self.frame()).unwrap_or(Ok(()))?;
+            }
             WindowEvent::CloseRequested => self.quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::DroppedFile(path) => {
@@ -236,6 +239,8 @@ impl Running {
         let texture = match display.acquire(size, self.controls.vsync) {
             Acquired::Draw(texture) => texture,
             Acquired::Skip => {
+// If the cause is a lost device, waiting on it makes it say so for the next frame.
+drop(display.gpu.finish());
                 self.retry_at = Some(Instant::now() + RETRY);
                 return Ok(());
             }

@@ -1,0 +1,95 @@
+//! How fast terrain appears, with nothing drawn: `cargo bench --bench horizon [-- --flight]`.
+//! `--flight` adds two minutes of streaming in real time.
+
+mod support;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bitvox::internal::*;
+use glam::{DVec3, Vec3Swizzles};
+use support::{Streamer, median, rank};
+
+const PAUSE: Duration = Duration::from_millis(4);
+
+/// Milliseconds, chunks, MiB of meshes and microseconds to generate a chunk.
+fn load(seed: u64, threads: usize, distance: f64) -> [f64; 4] {
+    let eye = Terrain::new(seed).viewpoint().0;
+    let mut streamer = Streamer::new(Arc::new(Terrain::new(seed)), threads, eye, distance);
+    let (time, totals) = (streamer.settle(PAUSE), streamer.world.totals());
+    let generating = streamer.world.generate_times.samples();
+    let mean = generating.iter().sum::<f32>() / generating.len() as f32;
+    [time, totals.chunks as f64, totals.bytes as f64 / f64::from(1 << 20), mean.into()]
+}
+
+fn views() {
+    println!(
+        "seed        ms   chunks      MiB  generate µs | 16× the distance: time chunks MiB | 1 thread: time"
+    );
+    for seed in 1..=5 {
+        let rounds: Vec<_> = (0..5)
+            .map(|_| [load(seed, 2, 65_536.0), load(seed, 2, 1_048_576.0), load(seed, 1, 65_536.0)])
+            .collect();
+        let [time, chunks, memory, generate] =
+            [0, 1, 2, 3].map(|figure| median(rounds.iter().map(|round| round[0][figure])));
+        let ratio = |run: usize, figure: usize| {
+            median(rounds.iter().map(|round| round[run][figure] / round[0][figure]))
+        };
+        println!(
+            "{seed:<4}{time:>10.0}{chunks:>9}{memory:>9.1}{generate:>13.0} | {:>21.2}× {:>5.2}× {:.2}× | {:>12.2}×",
+            ratio(1, 0),
+            ratio(1, 1),
+            ratio(1, 2),
+            ratio(2, 0)
+        );
+    }
+}
+
+/// Linux only.
+fn resident_mib() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse::<u64>().ok()? >> 10)
+}
+
+fn flight() {
+    const SPEED: f64 = 500.0;
+    let terrain = Arc::new(Terrain::new(1));
+    let home = terrain.viewpoint().0;
+    let mut streamer = Streamer::new(terrain.clone(), 2, home, 65_536.0);
+    streamer.settle(PAUSE);
+    streamer.viewer.velocity = DVec3::X * SPEED;
+
+    println!(
+        "\n{SPEED} voxels a second, 50 above the ground. Full detail is the distance to the nearest coarser chunk, up to 300."
+    );
+    println!("seconds  full detail: least  1st percentile  median   mesh MiB  process MiB");
+    let start = Instant::now();
+    for until in (20..=120).step_by(20) {
+        let mut radii = Vec::new();
+        while start.elapsed().as_secs() < until {
+            let eye = home + DVec3::X * SPEED * start.elapsed().as_secs_f64();
+            let eye = eye.with_y(f64::from(terrain.height(eye.xz().as_ivec2())) + 50.0);
+            streamer.viewer.eye = eye;
+            streamer.step();
+            let coarse = streamer.world.shown().iter().filter(|shown| shown.key.level > 0);
+            let coarse = coarse.filter(|shown| {
+                shown.key.gap(eye).length() < 300.0 && terrain.survey(shown.key) == Survey::Mixed
+            });
+            radii.push(coarse.map(|shown| shown.key.gap(eye).length()).fold(300.0, f64::min));
+            std::thread::sleep(Duration::from_secs(1) / 60);
+        }
+        let [least, low, middle] = [0.0, 0.01, 0.5].map(|share| rank(radii.iter().copied(), share));
+        let (meshes, process) = (
+            streamer.world.totals().bytes >> 20,
+            resident_mib().map_or("-".to_owned(), |size| size.to_string()),
+        );
+        println!("{until:<7}{least:>20.0}{low:>16.0}{middle:>8.0}{meshes:>11}{process:>13}");
+    }
+}
+
+fn main() {
+    views();
+    if std::env::args().any(|argument| argument == "--flight") {
+        flight();
+    }
+}

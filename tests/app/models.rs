@@ -1,0 +1,133 @@
+//! Models in the commands, and as a source of chunks.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use bitvox::Model;
+use bitvox::internal::*;
+use glam::DVec3;
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::command::{assert_fails, bitvox, read_png, statistics};
+use crate::rig::{Rig, workers};
+use crate::stage::holes;
+use crate::vox::Vox;
+
+/// Puts `lighthouse.vox`, an empty file and a damaged one into a folder.
+pub fn supply(folder: &Path) {
+    let whole = include_bytes!("../../examples/lighthouse.vox");
+    for (name, bytes) in [
+        ("lighthouse.vox", &whole[..]),
+        ("cut.vox", &whole[..999]),
+        ("none.vox", &Vox::default().bytes(150)),
+    ] {
+        fs::write(folder.join(name), bytes).unwrap();
+    }
+}
+
+fn supplied() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    supply(folder.path());
+    folder
+}
+
+#[test]
+fn mesh_prints_statistics_and_writes_with_no_gpu() {
+    let (folder, model) = (supplied(), Model::open("examples/lighthouse.vox").unwrap());
+    let mesh = |flags: &str| {
+        statistics(
+            bitvox(folder.path(), &format!("mesh lighthouse.vox {flags}"))
+                .env("WGPU_BACKEND", "metal"),
+        )
+    };
+    let (plain, culled) = (mesh("-o out.GLB"), mesh("--mesher naive-culled -o out.obj"));
+    assert_eq!(
+        [&plain["voxels"], &plain["size"], &plain["colours"]],
+        [&json!(model.voxels()), &json!(model.size()), &json!(model.colours())]
+    );
+    assert!(culled["quads"] == plain["faces"] && plain["mesh_ms"].is_number());
+    assert!(mesh("--no-ao")["quads"].as_u64() < plain["quads"].as_u64());
+    assert!(mesh("--opaque")["faces"].as_u64() < plain["faces"].as_u64());
+    assert!(fs::read(folder.path().join("out.GLB")).unwrap().starts_with(b"glTF"));
+
+    let empty = bitvox(folder.path(), "mesh none.vox").output().unwrap();
+    assert!(empty.status.success() && empty.stderr == b"none.vox has no voxels\n");
+}
+
+#[test]
+fn a_bad_model_is_named_by_every_command() {
+    let folder = supplied();
+    for command in ["", "mesh", "screenshot out.png", "fly"] {
+        assert_fails(
+            &mut bitvox(folder.path(), &format!("{command} cut.vox")),
+            1,
+            "cannot open cut.vox: the file is damaged",
+        );
+    }
+    assert_fails(&mut bitvox(folder.path(), "mesh lighthouse.vox -o out.stl"), 2, ".glb or .obj");
+    assert_fails(
+        &mut bitvox(folder.path(), "mesh lighthouse.vox -o no/out.obj"),
+        1,
+        "cannot write no/out.obj",
+    );
+    assert_fails(&mut bitvox(folder.path(), "screenshot lighthouse.vox"), 2, "must end in .png");
+    assert_fails(&mut bitvox(folder.path(), "lighthouse.vox --world w"), 2, "cannot be used with");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_camera_frames_the_whole_model_at_full_detail() {
+    let folder = supplied();
+    let apart = Vox::default()
+        .model_from([9; 3], |_| 1)
+        .group(0, &[1, 2])
+        .shifted(1, 2, "1000000 0 0")
+        .shape(2, 0);
+    fs::write(folder.path().join("apart.vox"), apart.bytes(200)).unwrap();
+    for (name, size) in [
+        ("none.vox", "9x9"),
+        ("apart.vox", "99x99"),
+        ("lighthouse.vox", "90x200"),
+        ("lighthouse.vox", "200x90"),
+    ] {
+        let shown = statistics(&mut bitvox(
+            folder.path(),
+            &format!("screenshot out.png {name} --size {size} --view coverage"),
+        ));
+        assert_eq!(
+            shown["faces"],
+            statistics(&mut bitvox(folder.path(), &format!("mesh {name}")))["faces"],
+            "{name}"
+        );
+        let picture = read_png(&folder.path().join("out.png"));
+        let rows: Vec<_> = picture.pixels.chunks(picture.size.x as usize).collect();
+        let border: Vec<_> = rows
+            .iter()
+            .flat_map(|row| [row[0], row[row.len() - 1]])
+            .chain([rows[0], rows[rows.len() - 1]].concat())
+            .collect();
+        assert_eq!(holes(&border), border.len());
+        assert!(name != "lighthouse.vox" || picture.pixels.len() - holes(&picture.pixels) > 700);
+    }
+}
+
+#[test]
+fn a_model_that_does_not_fit_is_shown_whole_at_a_coarser_level() {
+    let lattice = Vox::default().model_from([200; 3], |at| u8::from(at.iter().all(|c| c % 3 == 0)));
+    let levels = Arc::new(Levels::new(Model::from_vox(&lattice.bytes(150)).unwrap()));
+    let mut rig =
+        Rig::new(World::new(levels, workers(2)).unwrap(), DVec3::splat(400.0), 1e6, 4096.0);
+    rig.settle();
+    assert_eq!(rig.world.totals().faces, 6 * 67 * 67 * 67);
+    rig.range.budget = 1 << 20;
+    rig.settle();
+    assert!(rig.world.is_squeezed() && rig.store.bytes() <= 1 << 20);
+    assert!(
+        [1, 100, 198]
+            .into_iter()
+            .all(|at| rig.level_at([at, at].into()).is_some_and(|level| level > 0))
+    );
+}

@@ -1,0 +1,248 @@
+//! The world file keeps every edit, and a file that is refused stays as it was.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bitvox::internal::materials::*;
+use bitvox::internal::*;
+use glam::{DVec3, IVec3};
+use redb::{Database, TableDefinition};
+use tempfile::TempDir;
+
+use crate::command::{SMALL, assert_fails, bitvox, statistics};
+use crate::desktop::Process;
+use crate::editing::paint;
+use crate::rig::{until, workers};
+
+/// Written by format version 1. It never changes, and every release must open it.
+const VERSION_1: &[u8] = include_bytes!("../data/version-1.bitvox");
+
+pub fn reader(path: &Path) -> World {
+    World::new(Arc::new(Edits::open(path, Access::Read).unwrap().0), workers(1)).unwrap()
+}
+
+fn folder_with_a_world() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("world"), VERSION_1).unwrap();
+    folder
+}
+
+/// Changes a copy of the version 1 world as another program might.
+fn tampered(change: impl FnOnce(&redb::WriteTransaction)) -> Vec<u8> {
+    let folder = folder_with_a_world();
+    let database = Database::open(folder.path().join("world")).unwrap();
+    let transaction = database.begin_write().unwrap();
+    change(&transaction);
+    transaction.commit().unwrap();
+    drop(database);
+    fs::read(folder.path().join("world")).unwrap()
+}
+
+fn with_chunk(key: (u8, i32, i32, i32)) -> Vec<u8> {
+    tampered(|all| {
+        drop(
+            all.open_table(TableDefinition::<(u8, i32, i32, i32), &[u8]>::new("chunks"))
+                .unwrap()
+                .insert(key, &b"\xf0\xff"[..]),
+        )
+    })
+}
+
+#[test]
+fn the_version_1_world_opens_whole() {
+    let folder = folder_with_a_world();
+    let (edits, camera) = Edits::open(&folder.path().join("world"), Access::Read).unwrap();
+    assert_eq!(
+        (edits.seed(), camera),
+        (7, Some(Pose { position: DVec3::new(30.5, 1410.0, 60.0), look: (-25.0, -8.5) }))
+    );
+    let coarse = crate::terrain::filled(
+        &edits,
+        ChunkKey::containing(IVec3::new(0, 1400, 0), 2, Grid::Flattened),
+    );
+    assert_eq!(coarse.get(1, 1 + 350 % 62, 1), WOOD);
+    let world = World::new(Arc::new(edits), workers(1)).unwrap();
+    let found = [
+        [0, 1400, 0],
+        [0, 1400, 12],
+        [0, 1400, 13],
+        [-40, 1400, 5],
+        [20, -300, 20],
+        [20, -300, 24],
+    ]
+    .map(|at| world.voxel(at.into()));
+    assert_eq!(found, [WOOD, WOOD, 0, GLASS, 0, STONE]);
+}
+
+#[test]
+fn the_first_edit_starts_the_file_and_is_saved_with_no_frame_drawn() {
+    let (folder, edits) = (TempDir::new().unwrap(), Arc::new(Edits::new(u64::MAX)));
+    let (path, at) =
+        (folder.path().join("new/world"), IVec3::new(-1_000_000_000, 14_000, 1_000_000_000));
+    let (saver, camera) = (
+        Saver::start(edits.clone(), path.clone()).unwrap(),
+        Pose { position: DVec3::ONE, look: (2.0, 3.0) },
+    );
+    saver.set_camera(camera);
+    assert!(saver.flush().is_ok() && !path.exists());
+    edits.submit(paint(at, 9, LAMP));
+    until("the save", || !saver.has_unsaved_edits());
+    assert!(matches!(Edits::open(&path, Access::Read), Err(FileError::InUse)));
+    drop((saver, edits));
+    assert_eq!(reader(&path).voxel(at), LAMP);
+    assert_eq!(
+        Edits::open(&path, Access::Write).map(|(edits, camera)| (edits.seed(), camera)).unwrap(),
+        (u64::MAX, Some(camera))
+    );
+}
+
+#[test]
+fn a_file_that_is_refused_gets_its_cause_and_stays_as_it_was() {
+    let fact = |name: &'static str| {
+        tampered(|all| {
+            drop(
+                all.open_table(TableDefinition::<&str, u64>::new("bitvox"))
+                    .unwrap()
+                    .insert(name, 2),
+            )
+        })
+    };
+    let mut flipped = VERSION_1.to_vec();
+    flipped[4096..].iter_mut().step_by(1001).for_each(|byte| *byte ^= 1);
+    for (bytes, flags, cause) in [
+        (Vec::new(), "", "not a bitvox world"),
+        (b"Dear diary".repeat(9000), "", "not a bitvox world"),
+        (b"short".to_vec(), "", "not a bitvox world"),
+        (
+            tampered(|all| drop(all.delete_table(TableDefinition::<&str, u64>::new("bitvox")))),
+            "",
+            "not a bitvox world",
+        ),
+        (VERSION_1[..VERSION_1.len() / 2].to_vec(), "", "damaged"),
+        (flipped, "", "damaged"),
+        (with_chunk((99, 0, 0, 0)), "", "damaged"),
+        (with_chunk((3, i32::MAX, 0, 0)), "", "damaged"),
+        (fact("format"), "", "newer version"),
+        (fact("generator"), "", "newer version"),
+        (VERSION_1.to_vec(), "--seed 8", "seed 7, not of seed 8"),
+    ] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("world"), &bytes).unwrap();
+        for command in ["", "screenshot out.png", "fly"] {
+            assert_fails(
+                &mut bitvox(folder.path(), &format!("{command} --world world {flags}")),
+                1,
+                cause,
+            );
+            assert!(fs::read(folder.path().join("world")).unwrap() == bytes, "{cause}");
+        }
+    }
+    let folder = folder_with_a_world();
+    let _open = Edits::open(&folder.path().join("world"), Access::Write).unwrap();
+    assert_fails(
+        &mut bitvox(folder.path(), "--world world"),
+        1,
+        "cannot open world: it is open in another process",
+    );
+    assert_fails(&mut bitvox(folder.path(), "fly --world absent"), 1, "cannot open absent");
+    assert_fails(&mut bitvox(folder.path(), "--world absent"), 1, "no display");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn no_damage_panics_or_passes_for_other_voxels() {
+    let (folder, mut random) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(3));
+    let used: Vec<usize> = (0..VERSION_1.len()).filter(|&place| VERSION_1[place] != 0).collect();
+    for _ in 0..300 {
+        let mut bytes = VERSION_1.to_vec();
+        bytes
+            [if random.bool() { random.usize(..320) } else { used[random.usize(..used.len())] }] ^=
+            1 << random.u8(..8);
+        fs::write(folder.path().join("world"), bytes).unwrap();
+        if let Ok((edits, _)) = Edits::open(&folder.path().join("world"), Access::Read) {
+            assert_eq!(
+                World::new(Arc::new(edits), workers(1)).unwrap().voxel(IVec3::new(0, 1400, 0)),
+                WOOD
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn screenshot_and_fly_read_the_world_and_leave_it() {
+    let folder = folder_with_a_world();
+    let shot = statistics(&mut bitvox(
+        folder.path(),
+        &format!("screenshot out.png --world world --seed 7 {SMALL}"),
+    ));
+    assert_eq!(shot["position"], serde_json::json!([30.5, 1410.0, 60.0]));
+    let bare = statistics(&mut bitvox(
+        folder.path(),
+        &format!("screenshot out.png --seed 7 --position 30.5,1410,60 {SMALL}"),
+    ));
+    assert!(shot["faces"].as_u64() > bare["faces"].as_u64());
+    statistics(&mut bitvox(folder.path(), &format!("fly --frames 3 --world world {SMALL}")));
+    assert!(fs::read(folder.path().join("world")).unwrap() == VERSION_1);
+
+    fs::write(folder.path().join("world"), with_chunk((0, 0, 22, 0))).unwrap();
+    assert_fails(
+        &mut bitvox(folder.path(), &format!("fly --world world {SMALL}")),
+        1,
+        "cannot read world: the file is damaged",
+    );
+}
+
+fn numbered(edit: i32) -> IVec3 {
+    IVec3::new(7 * (edit % 100), 2000, 7 * (edit / 100))
+}
+
+/// The test runs itself in a second process, which edits and prints each number until it is killed.
+#[test]
+fn a_kill_at_any_moment_leaves_every_edit_older_than_a_second() {
+    if let Some(path) = std::env::var_os("BITVOX_VICTIM") {
+        let edits = Arc::new(Edits::open(path.as_ref(), Access::Write).unwrap().0);
+        let _saver = Saver::start(edits.clone(), path.into()).unwrap();
+        for edit in std::env::var("BITVOX_FIRST").unwrap().parse().unwrap().. {
+            edits.submit(paint(numbered(edit), 2, LAMP));
+            println!("\n{edit}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+    let (folder, mut random) = (folder_with_a_world(), fastrand::Rng::with_seed(1));
+    let (path, mut durable) = (folder.path().join("world"), Vec::new());
+    for round in 0..8 {
+        let mut victim = Command::new(std::env::current_exe().unwrap());
+        victim.args(["a_kill_at_any_moment", "--nocapture"]).stdout(Stdio::piped());
+        let mut victim = Process(
+            victim
+                .env("BITVOX_VICTIM", &path)
+                .env("BITVOX_FIRST", (1000 * round).to_string())
+                .spawn()
+                .unwrap(),
+        );
+        let mut output = BufReader::new(victim.0.stdout.take().unwrap());
+        let numbers = (&mut output).lines().filter_map(|line| line.unwrap().parse().ok());
+        let made: Vec<(i32, Instant)> = numbers
+            .take(random.usize(1..20) + 60 * (round % 2))
+            .map(|edit| (edit, Instant::now()))
+            .collect();
+        std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
+        durable.extend(
+            made.iter()
+                .filter(|(_, time)| time.elapsed() > Duration::from_secs(1))
+                .map(|made| made.0),
+        );
+        drop(victim);
+
+        let (crashed, world) = (fs::read(&path).unwrap(), reader(&path));
+        assert!(durable.iter().all(|&edit| world.voxel(numbered(edit)) == LAMP), "round {round}");
+        drop(world);
+        assert!(fs::read(&path).unwrap() == crashed);
+    }
+    assert!(durable.len() > 30);
+}

@@ -1,0 +1,158 @@
+//! Editing in the real window, and what becomes of the edits when things fail.
+
+use std::process::Command;
+
+use bitvox::internal::materials::*;
+use glam::IVec3;
+
+use crate::desktop::Desktop;
+use crate::saving::reader;
+use crate::stage::difference;
+
+/// Looks straight down on the sea, or on what is built there.
+fn over_the_sea() -> (String, IVec3) {
+    let terrain = bitvox::internal::Terrain::new(1);
+    let x = (0..).map(|n| 500 * n).find(|&x| terrain.height([x, 0].into()) == 0.0).unwrap();
+    (format!("--position {x}.5,30,0.5 --look 0,-90"), IVec3::new(x, 0, 0))
+}
+
+impl Desktop {
+    fn take_mouse(&mut self) {
+        self.xdotool("mousemove --window WINDOW 396 4 click 1");
+        self.wait_for("mouse taken");
+    }
+
+    fn edit(&mut self, commands: &str) {
+        self.xdotool(commands);
+        self.wait_for("edit shown");
+    }
+
+    fn free_mouse(&mut self) {
+        self.xdotool("key Escape");
+        self.wait_for("mouse freed");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn what_is_built_is_there_at_the_next_launch() {
+    let (place, sea) = over_the_sea();
+    let mut desktop = Desktop::with_app(&place);
+    let path = desktop.folder.path().join("bitvox/seed-1.bitvox");
+    desktop.take_mouse();
+    assert!(!path.exists());
+    for commands in [
+        "key 6 click 3",
+        "key 1 click 2 click 3",
+        "key 9 click 3",
+        "click 1",
+        "key z",
+        "key 7 click 3",
+        "key z",
+        "key z",
+        "key y",
+    ] {
+        desktop.edit(commands);
+    }
+    desktop.xdotool("key 5 mousedown 3");
+    (0..3).for_each(|_| drop(desktop.wait_for("Paint(")));
+    desktop.xdotool("mouseup 3 key bracketright bracketright bracketright bracketleft click 3");
+    desktop.wait_for("radius: 2");
+    desktop.free_mouse();
+    desktop.quit();
+    let world = reader(&path);
+    assert_eq!([0, 1, 2, 3].map(|y| world.voxel(sea.with_y(y))), [WOOD, WOOD, GLASS, SNOW]);
+    drop(world);
+
+    desktop.start(desktop.command(""));
+    assert_eq!(desktop.snapshot().0, [f64::from(sea.x) + 0.5, 30.0, 0.5, 0.0, -90.0]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_lost_device_is_rebuilt_and_a_panic_ends_the_app_after_saving() {
+    let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
+    let mut command = desktop.command(&format!("{place} --world world"));
+    command.env("BITVOX_FAULT_KEYS", "1");
+    desktop.start(command);
+    desktop.take_mouse();
+    desktop.edit("key 7 bracketright bracketright bracketright click 3");
+    let (camera, picture) = desktop.snapshot();
+    for key in ["F8", "F8", "F7"] {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.wait_for("has been restarted");
+        desktop.wait_for("view complete");
+        let after = desktop.snapshot();
+        assert!(after.0 == camera && (key == "F7" || difference(&after.1, &picture, 1) == 0.0));
+    }
+
+    desktop.xdotool("key 6 click 3 key F9");
+    assert_eq!(desktop.wait_for_exit().code(), Some(1));
+    assert!(desktop.log().ends_with("error: a worker thread failed: this panic was injected\n"));
+    assert_eq!(reader(&desktop.folder.path().join("world")).voxel(sea.with_y(4)), WOOD);
+}
+
+/// A limit on the size of files stands in for a full disk, and can be lifted from outside.
+#[test]
+#[ignore = "needs Xvfb, xdotool, prlimit and a graphics adapter"]
+fn a_full_disk_keeps_the_edits_in_memory_until_there_is_room() {
+    let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
+    let app = desktop.command(&format!("{place} --world world"));
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"])
+        .arg(app.get_program())
+        .args(app.get_args())
+        .current_dir(&desktop.folder);
+    shell
+        .envs(app.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .env("HOME", desktop.folder.path());
+    // Mesa's cache is a file too.
+    shell.env("MESA_SHADER_CACHE_DISABLE", "true").env_remove("WAYLAND_DISPLAY");
+    desktop.start(shell);
+    desktop.take_mouse();
+    desktop.edit("key 6 click 3");
+    let pid = desktop.app.as_ref().unwrap().0.id();
+    desktop.run(&format!("prlimit --pid {pid} --fsize=4096:"));
+    desktop.xdotool("key 7 click 3");
+    assert!(desktop.wait_for("cannot save").contains("File too large"));
+    desktop.free_mouse();
+    desktop.xdotool("key Escape");
+    desktop.wait_for("only in memory");
+
+    desktop.run(&format!("prlimit --pid {pid} --fsize=unlimited:"));
+    desktop.wait_for("saving works again");
+    drop(desktop.app.take());
+    let world = reader(&desktop.folder.path().join("world"));
+    assert_eq!([0, 1].map(|y| world.voxel(sea.with_y(y))), [WOOD, LAMP]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn edits_whose_file_cannot_be_made_are_rescued_on_exit() {
+    let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
+    std::fs::write(desktop.folder.path().join("bitvox"), "a file where the folder should be")
+        .unwrap();
+    let mut command = desktop.command(&place);
+    command.env("HOME", desktop.folder.path());
+    desktop.start(command);
+    desktop.take_mouse();
+    desktop.edit("key 6 click 3");
+    desktop.free_mouse();
+    desktop.xdotool("key Escape");
+    let copy = desktop.wait_for("all its edits are in ");
+    assert_eq!(desktop.wait_for_exit().code(), Some(1));
+    assert_eq!(reader(copy.trim_end_matches(" instead").as_ref()).voxel(sea), WOOD);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_model_is_read_only() {
+    let mut desktop = Desktop::new();
+    crate::models::supply(desktop.folder.path());
+    desktop.start(desktop.command("lighthouse.vox"));
+    let (_, before) = desktop.snapshot();
+    desktop.take_mouse();
+    desktop.xdotool("key bracketright click 1 click 3 key z sleep 0.3");
+    assert!(desktop.snapshot().1 == before && !desktop.log().contains("Paint"));
+}

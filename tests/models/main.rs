@@ -1,0 +1,26 @@
+//! Reading `.vox` files and writing meshes, through the public library alone.
+
+mod export;
+mod refusals;
+mod scenes;
+#[path = "../support/vox.rs"]
+mod vox;
+
+use std::collections::HashMap;
+
+use bitvox::Model;
+use glam::IVec3;
+
+/// The material at each position.
+fn voxels(model: &Model) -> HashMap<IVec3, u8> {
+    let mut found = HashMap::new();
+    for (origin, chunk) in model.chunks() {
+        for (index, &material) in (0..).zip(chunk.as_bytes()).filter(|pair| *pair.1 != 0) {
+            let at = IVec3::new(index % 64, index / 4096, index / 64 % 64) - 1
+                + IVec3::from(origin.map(u32::cast_signed));
+            // Padding must agree with the chunk that it copies.
+            assert_eq!(*found.entry(at).or_insert(material), material);
+        }
+    }
+    found
+}

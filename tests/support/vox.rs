@@ -1,0 +1,74 @@
+//! Writes `.vox` files, for tests and benchmarks.
+
+#![allow(dead_code, reason = "each user needs a part")]
+
+/// A file's sections, in the order that they were added.
+#[derive(Clone, Default)]
+pub struct Vox(Vec<u8>);
+
+pub type Pairs<'a> = &'a [(&'a str, &'a str)];
+
+pub fn ints(values: &[i32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+pub fn dictionary(pairs: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let strings = pairs.iter().flat_map(|(key, value)| [key.as_bytes(), value.as_ref()]);
+    let strings = strings.flat_map(|bytes| [&ints(&[bytes.len() as i32]), bytes].concat());
+    ints(&[pairs.len() as i32]).into_iter().chain(strings).collect()
+}
+
+impl Vox {
+    pub fn section(mut self, name: &str, parts: &[&[u8]]) -> Self {
+        let contents = parts.concat();
+        self.0.extend([name.as_bytes(), &ints(&[contents.len() as i32, 0]), &contents].concat());
+        self
+    }
+
+    pub fn model(self, size: [i32; 3], voxels: &[[u8; 4]]) -> Self {
+        self.section("SIZE", &[&ints(&size)])
+            .section("XYZI", &[&ints(&[voxels.len() as i32]), voxels.as_flattened()])
+    }
+
+    /// A model from the material at each position.
+    pub fn model_from(self, size: [i32; 3], material: impl Fn([i32; 3]) -> u8) -> Self {
+        let cells = (0..size[0] * size[1] * size[2])
+            .map(|n| [n % size[0], n / size[0] % size[1], n / size[0] / size[1]]);
+        let voxels = cells.map(|at| [at[0] as u8, at[1] as u8, at[2] as u8, material(at)]);
+        self.model(size, &voxels.filter(|voxel| voxel[3] != 0).collect::<Vec<_>>())
+    }
+
+    pub fn transform(
+        self,
+        id: i32,
+        child: i32,
+        layer: i32,
+        attributes: Pairs,
+        frames: &[Pairs],
+    ) -> Self {
+        let links = ints(&[child, -1, layer, frames.len() as i32]);
+        let frames: Vec<u8> = frames.iter().flat_map(|frame| dictionary(frame)).collect();
+        self.section("nTRN", &[&ints(&[id]), &dictionary(attributes), &links, &frames])
+    }
+
+    pub fn shifted(self, id: i32, child: i32, shift: &str) -> Self {
+        self.transform(id, child, -1, &[], &[&[("_t", shift)]])
+    }
+
+    pub fn group(self, id: i32, children: &[i32]) -> Self {
+        self.section("nGRP", &[&ints(&[id, 0, children.len() as i32]), &ints(children)])
+    }
+
+    pub fn shape(self, id: i32, model: i32) -> Self {
+        self.section("nSHP", &[&ints(&[id, 0, 1, model, 0])])
+    }
+
+    pub fn material(self, id: i32, properties: Pairs) -> Self {
+        self.section("MATL", &[&ints(&[id]), &dictionary(properties)])
+    }
+
+    pub fn bytes(&self, version: i32) -> Vec<u8> {
+        [b"VOX ", &ints(&[version])[..], b"MAIN", &ints(&[0, self.0.len() as i32]), &self.0]
+            .concat()
+    }
+}

@@ -123,6 +123,8 @@ impl World {
             .unwrap_or(viewer);
         let before = self.asked.replace((viewer, range, style));
         if self.is_complete() && before == self.asked {
+            // Only chunks that are no longer wanted can still arrive, or a panic.
+            while self.pool.take()?.is_some() {}
             return Ok(());
         }
         if before.is_some_and(|before| before.2 != style) {

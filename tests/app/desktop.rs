@@ -50,13 +50,18 @@ impl Desktop {
         command
     }
 
-    /// Starts the app, and waits until it has the keyboard and its view is complete.
-    pub fn start(&mut self, mut command: Command) {
+    /// Starts the app, and waits until its view is complete.
+    pub fn launch(&mut self, mut command: Command) {
         let log = File::create(self.folder.path().join("log")).unwrap();
         self.app =
             Some(Process(command.env("RUST_LOG", "bitvox=info").stderr(log).spawn().unwrap()));
         self.read = 0;
         self.wait_for("view complete");
+    }
+
+    /// The same, and gives it the keyboard.
+    pub fn start(&mut self, command: Command) {
+        self.launch(command);
         self.window = self.run("xdotool search --name ^bitvox$");
         self.xdotool("windowfocus --sync WINDOW mousemove --window WINDOW 200 290");
     }

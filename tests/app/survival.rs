@@ -73,7 +73,7 @@ fn what_is_built_is_there_at_the_next_launch() {
 fn a_lost_device_is_rebuilt_and_a_panic_ends_the_app_after_saving() {
     let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
     let mut command = desktop.command(&format!("{place} --world world"));
-    command.env("BITVOX_FAULT_KEYS", "1");
+    command.env("BITVOX_TEST_KEYS", "1");
     desktop.start(command);
     desktop.take_mouse();
     desktop.edit("key 7 bracketright bracketright bracketright click 3");
@@ -147,12 +147,25 @@ fn edits_whose_file_cannot_be_made_are_rescued_on_exit() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
-fn a_model_is_read_only() {
-    let mut desktop = Desktop::new();
-    crate::models::supply(desktop.folder.path());
-    desktop.start(desktop.command("lighthouse.vox"));
-    let (_, before) = desktop.snapshot();
+fn a_dropped_model_is_read_only_and_a_bad_one_keeps_the_scene() {
+    let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
+    let folder = desktop.folder.path().to_owned();
+    crate::models::supply(&folder);
+    let mut command = desktop.command(&format!("{place} --world world"));
+    command.env("BITVOX_TEST_KEYS", "1");
+    desktop.start(command);
     desktop.take_mouse();
+
+    std::fs::rename(folder.join("cut.vox"), folder.join("dropped.vox")).unwrap();
+    desktop.xdotool("key F6");
+    desktop.wait_for("cannot open dropped.vox: the file is damaged");
+    std::fs::rename(folder.join("lighthouse.vox"), folder.join("dropped.vox")).unwrap();
+    desktop.xdotool("key 6 click 3 key F6");
+    desktop.wait_for("Opened dropped.vox");
+    desktop.wait_for("view complete");
+    assert_eq!(reader(&folder.join("world")).voxel(sea), WOOD);
+
+    let (_, before) = desktop.snapshot();
     desktop.xdotool("key bracketright click 1 click 3 key z sleep 0.3");
-    assert!(desktop.snapshot().1 == before && !desktop.log().contains("Paint"));
+    assert!(desktop.snapshot().1 == before && desktop.log().matches("Paint").count() == 1);
 }

@@ -1,6 +1,7 @@
 //! Keys, the mouse and what a desktop does to a window.
 
-use crate::desktop::Desktop;
+use crate::desktop::{Desktop, Process};
+use crate::rig::until;
 use crate::stage::difference;
 
 #[test]
@@ -82,4 +83,63 @@ fn it_survives_any_resizing() {
         assert_eq!(desktop.snapshot().1.size, [width, height].into());
     }
     desktop.quit();
+}
+
+/// There is no window manager, so the test marks the window as one would.
+#[test]
+#[ignore = "needs Xvfb, xdotool, xprop and a graphics adapter"]
+fn a_minimised_window_rests_and_comes_back() {
+    let mut desktop = Desktop::with_app("--no-vsync");
+    let property = format!("xprop -id {} -f _NET_WM_STATE 32a", desktop.window);
+    desktop.run(&format!("{property} -set _NET_WM_STATE _NET_WM_STATE_HIDDEN"));
+    // Clock ticks in user and system mode, and the size of the address space.
+    let usage = |desktop: &Desktop| {
+        desktop.xdotool("sleep 1");
+        let stat =
+            std::fs::read_to_string(format!("/proc/{}/stat", desktop.app.as_ref().unwrap().0.id()))
+                .unwrap();
+        let field = |place| stat.split(' ').nth(place).unwrap().parse::<u64>().unwrap();
+        (field(13) + field(14), field(22))
+    };
+    let (before, after) = (usage(&desktop), usage(&desktop));
+    assert!(after.0 - before.0 < 10 && after.1 <= before.1, "{before:?} {after:?}");
+
+    desktop.run(&format!("{property} -remove _NET_WM_STATE"));
+    desktop.xdotool("key o");
+    desktop.wait_for("ao: false");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn at_a_scale_factor_the_hud_grows_and_every_pixel_is_drawn() {
+    let mut desktop = Desktop::new();
+    let mut command = desktop.command("");
+    command.env("WINIT_X11_SCALE_FACTOR", "1.5");
+    desktop.start(command);
+    desktop.xdotool(
+        "windowsize --sync WINDOW 1300 800 sleep 1 mousemove --window WINDOW 480 100 click 1",
+    );
+    assert_eq!(desktop.snapshot().1.size, [1300, 800].into());
+    // At scale 1 the statistics end at 344, and that click would have taken the mouse.
+    assert!(!desktop.log().contains("mouse taken"));
+}
+
+#[test]
+#[ignore = "needs Weston and a graphics adapter"]
+fn it_runs_on_wayland() {
+    let mut desktop = Desktop::new();
+    let mut weston = std::process::Command::new("weston");
+    weston.args([
+        "--backend=headless-backend.so",
+        "--socket=wayland",
+        "--no-config",
+        "--log=/dev/null",
+    ]);
+    let _weston = Process(
+        weston.env("XDG_RUNTIME_DIR", desktop.folder.path()).spawn().expect("Weston is installed"),
+    );
+    until("Weston's socket", || desktop.folder.path().join("wayland").exists());
+    let mut command = desktop.command("");
+    command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland");
+    desktop.launch(command);
 }

@@ -34,7 +34,7 @@ impl Scene {
         let models = (0..3).map(model).collect();
         let node = |id: usize| match id {
             9.. => Node::Shape(random.usize(..3)),
-            _ if id % 3 == 0 => {
+            _ if id.is_multiple_of(3) => {
                 Node::Group((0..random.u8(1..5)).map(|_| random.usize(id + 1..12)).collect())
             }
             _ => Node::Transform {

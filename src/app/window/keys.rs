@@ -4,7 +4,7 @@ use winit::keyboard::KeyCode;
 
 use crate::app::session::Session;
 use crate::mesh::Algorithm;
-use crate::render::{Fault, View};
+use crate::render::View;
 use crate::world::Form;
 
 /// What the HUD lists.
@@ -34,18 +34,6 @@ pub(super) fn press(key: KeyCode, session: &mut Session) {
         KeyCode::KeyO => style.ao ^= true,
         KeyCode::KeyV => style.form = after(style.form, Form::ALL.iter()),
         KeyCode::KeyG => settings.view = after(settings.view, View::ALL.iter()),
-        _ if std::env::var_os("BITVOX_FAULT_KEYS").is_some() => inject_fault(key, session),
-        _ => {}
-    }
-}
-
-/// For the tests: failures that a desktop cannot be made to cause.
-fn inject_fault(key: KeyCode, session: &Session) {
-    let gpu = session.renderer.gpu();
-    match key {
-        KeyCode::F7 => gpu.inject(Fault::OutOfMemory),
-        KeyCode::F8 => gpu.device.destroy(),
-        KeyCode::F9 => session.world.inject_panic(),
         _ => {}
     }
 }

@@ -1,6 +1,6 @@
 //! An open window: routes its events and draws its frames.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ use crate::app::session::Session;
 use crate::formats::Replacement;
 use crate::render::{Fault, Output};
 
-/// How long to wait when the surface has no texture to give.
+/// How long to wait when the window is hidden or its surface has no texture to give.
 const RETRY: Duration = Duration::from_millis(50);
 /// How many rebuilds in a row may fail to draw a complete view.
 const MOST_REBUILDS: u32 = 5;
@@ -80,13 +80,13 @@ impl Running {
     }
 
     fn is_hidden(&self) -> bool {
-        self.occluded || self.size().min_element() == 0
+        self.occluded || self.size().min_element() == 0 || self.window.is_minimized() == Some(true)
     }
 
-    /// Asks for the next frame, or says until when to sleep. A hidden window sleeps until an event.
+    /// Asks for the next frame, or says until when to sleep.
     pub fn schedule(&mut self, now: Instant) -> Option<Instant> {
         self.retry_at.take_if(|time| *time <= now);
-        if self.retry_at.is_none() && !self.is_hidden() {
+        if self.retry_at.is_none() {
             self.window.request_redraw();
         }
         self.retry_at
@@ -101,17 +101,22 @@ impl Running {
             return Ok(());
         }
         match event {
-            WindowEvent::RedrawRequested if !self.is_hidden() => {
+            // Not every system says when a window is restored, so a hidden one looks now and then.
+            WindowEvent::RedrawRequested if self.is_hidden() => {
+                self.retry_at = Some(Instant::now() + RETRY)
+            }
+            WindowEvent::RedrawRequested => {
                 // After a loss, the next frame rebuilds.
-                self.session.renderer.gpu().clone().survive_loss(|| self.frame()).unwrap_or(Ok(()))?;
+                self.session
+                    .renderer
+                    .gpu()
+                    .clone()
+                    .survive_loss(|| self.frame())
+                    .unwrap_or(Ok(()))?;
             }
             WindowEvent::CloseRequested => self.quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::DroppedFile(path) => {
-                let shown = Scene::model(&path, self.opaque)
-                    .and_then(|scene| self.show(scene, format!("Opened {}", path.display())));
-                self.hud.announce(shown);
-            }
+            WindowEvent::DroppedFile(path) => self.open_model(&path),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::Focused(false) => {
                 self.controls.release_all();
@@ -167,7 +172,20 @@ impl Running {
                     self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
                 self.window.set_fullscreen(full);
             }
+            KeyCode::F6 | KeyCode::F7 | KeyCode::F8 | KeyCode::F9 => self.inject(key),
             _ => keys::press(key, &mut self.session),
+        }
+    }
+
+    /// For the tests: what `xdotool` cannot make happen.
+    fn inject(&mut self, key: KeyCode) {
+        let gpu = self.session.renderer.gpu();
+        match key {
+            _ if std::env::var_os("BITVOX_TEST_KEYS").is_none() => {}
+            KeyCode::F6 => self.open_model(Path::new("dropped.vox")),
+            KeyCode::F7 => gpu.inject(Fault::OutOfMemory),
+            KeyCode::F8 => gpu.device.destroy(),
+            _ => self.session.world.inject_panic(),
         }
     }
 
@@ -199,6 +217,12 @@ impl Running {
             Kept::Saved => Ok(success),
             Kept::Elsewhere(error) => Err(error),
         }
+    }
+
+    fn open_model(&mut self, path: &Path) {
+        let scene = Scene::model(path, self.opaque);
+        let shown = scene.and_then(|scene| self.show(scene, format!("Opened {}", path.display())));
+        self.hud.announce(shown);
     }
 
     fn change_seed(&mut self, seed: u64) -> Result<String> {
@@ -239,8 +263,8 @@ impl Running {
         let texture = match display.acquire(size, self.controls.vsync) {
             Acquired::Draw(texture) => texture,
             Acquired::Skip => {
-// If the cause is a lost device, waiting on it makes it say so for the next frame.
-drop(display.gpu.finish());
+                // If the cause is a lost device, waiting on it makes it say so for the next frame.
+                drop(display.gpu.finish());
                 self.retry_at = Some(Instant::now() + RETRY);
                 return Ok(());
             }

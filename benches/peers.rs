@@ -6,6 +6,7 @@
 //!
 //! A filter keeps the scenes whose name contains it. `--cold` flushes the caches before every
 //! chunk, `--quick` leaves out the slow contenders, and `--simd=NAME` picks our instruction set.
+//! Each `.vox` file in the folder `BITVOX_PUBLIC_MODELS` is one more scene, of all its chunks.
 
 #[path = "../tests/support/peer.rs"]
 mod peer;
@@ -14,10 +15,11 @@ mod scenes;
 
 use std::collections::BTreeSet;
 use std::hint::black_box;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use binary_greedy_meshing as bgm;
-use bitvox::{Algorithm, InstructionSet, Mesh, Mesher, PaddedChunk};
+use bitvox::{Algorithm, InstructionSet, Mesh, Mesher, Model, PaddedChunk};
 use block_mesh::{GreedyQuadsBuffer, RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer};
 use block_mesh_bgm::{BinaryGreedyQuadsBuffer, binary_greedy_quads};
 
@@ -173,6 +175,20 @@ fn race(chunks: &[PaddedChunk], options: &Options) -> Vec<Outcome> {
     contenders.into_iter().enumerate().map(outcome).collect()
 }
 
+fn public_models() -> BTreeSet<PathBuf> {
+    let folder = std::env::var_os("BITVOX_PUBLIC_MODELS");
+    let entries = folder.into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "vox")).collect()
+}
+
+fn print(scene: &str, outcomes: &[Outcome]) {
+    for Outcome { name, micros, quads, ratio } in outcomes {
+        println!("{scene:<14.13}{name:<34}{micros:>11.1}{quads:>9}{ratio:>15.2}");
+    }
+    println!();
+}
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let simd = arguments.iter().find_map(|argument| argument.strip_prefix("--simd="));
@@ -197,12 +213,16 @@ fn main() {
     let mut terrain = Vec::new();
     for (place, (scene, make)) in scenes::SCENES.into_iter().enumerate().filter(|s| wanted(s.1.0)) {
         let outcomes = race(&(0..CHUNKS).map(make).collect::<Vec<_>>(), &options);
-        for Outcome { name, micros, quads, ratio } in &outcomes {
-            println!("{scene:<14}{name:<34}{micros:>11.1}{quads:>9}{ratio:>15.2}");
-        }
-        println!();
+        print(scene, &outcomes);
         if place < 3 {
             terrain.push(outcomes);
+        }
+    }
+    for path in public_models() {
+        let name = path.file_stem().unwrap().to_string_lossy();
+        let model = Model::open(&path).unwrap();
+        if wanted(&name) && model.voxels() > 0 {
+            print(&name, &race(&Vec::from_iter(model.chunks().map(|(_, chunk)| chunk)), &options));
         }
     }
     if let [hills, cliffs, caves] = &terrain[..] {

@@ -79,6 +79,15 @@ impl Mesh {
         &mut self.storage[start..self.len]
     }
 
+    /// Adds `count` quads, and returns `N` places from the first. The rest may be scribbled on.
+    #[inline(always)]
+    pub(super) fn append_padded<const N: usize>(&mut self, count: usize) -> &mut [Quad; N] {
+        let start = self.len;
+        self.append(N);
+        self.len = start + count;
+        self.storage[start..].first_chunk_mut().expect("there is room for N")
+    }
+
     /// Ends a group. All twelve must be ended, in order.
     #[inline]
     pub(super) fn end_group(&mut self, opacity: Opacity, face: Face) {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::binary::Stage;
 use super::buffer::Groups;
 use super::{Input, InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_greedy};
 use crate::voxel::{MaterialSet, PaddedChunk};
@@ -49,8 +50,8 @@ enum Scratch {
     NaiveCulled(Groups),
     NaiveGreedy(Groups, naive_greedy::Exposed),
     PlaneGreedy(Groups, Box<plane_greedy::Planes>),
-    BinaryCulled(binary::Scratch),
-    BinaryGreedy(binary::Scratch),
+    BinaryCulled(Box<binary::Scratch>),
+    BinaryGreedy(Box<binary::Scratch>),
 }
 
 /// Meshes chunks, one at a time. Keep one for each thread.
@@ -72,8 +73,8 @@ impl Mesher {
             Algorithm::NaiveCulled => Scratch::NaiveCulled(groups),
             Algorithm::NaiveGreedy => Scratch::NaiveGreedy(groups, Default::default()),
             Algorithm::PlaneGreedy => Scratch::PlaneGreedy(groups, plane_greedy::Planes::new()),
-            Algorithm::BinaryCulled => Scratch::BinaryCulled(binary::Scratch::new()),
-            Algorithm::BinaryGreedy => Scratch::BinaryGreedy(binary::Scratch::new()),
+            Algorithm::BinaryCulled => Scratch::BinaryCulled(bytemuck::zeroed_box()),
+            Algorithm::BinaryGreedy => Scratch::BinaryGreedy(bytemuck::zeroed_box()),
         };
         Self {
             algorithm,
@@ -110,6 +111,10 @@ impl Mesher {
     ///
     /// The binary meshers allocate only when `mesh` has never held so many quads.
     pub fn mesh(&mut self, chunk: &PaddedChunk, mesh: &mut Mesh) {
+        self.mesh_until(Stage::Emit, chunk, mesh);
+    }
+
+    fn mesh_until(&mut self, last: Stage, chunk: &PaddedChunk, mesh: &mut Mesh) {
         let input = Input { chunk, translucent: &self.translucent, ao: self.ao };
         let level = self.instructions.level;
         mesh.clear();
@@ -126,9 +131,17 @@ impl Mesher {
                 planes.mesh(input, groups);
                 groups.drain_into(mesh);
             }
-            Scratch::BinaryCulled(scratch) => scratch.mesh::<false>(level, input, mesh),
-            Scratch::BinaryGreedy(scratch) => scratch.mesh::<true>(level, input, mesh),
+            Scratch::BinaryCulled(scratch) => scratch.mesh::<false>(level, input, last, mesh),
+            Scratch::BinaryGreedy(scratch) => scratch.mesh::<true>(level, input, last, mesh),
         }
+    }
+}
+
+#[cfg(feature = "app")]
+impl Stage {
+    /// Runs a binary mesher up to the end of this stage.
+    pub fn run(self, mesher: &mut Mesher, chunk: &PaddedChunk, mesh: &mut Mesh) {
+        mesher.mesh_until(self, chunk, mesh);
     }
 }
 

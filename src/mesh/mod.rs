@@ -15,6 +15,8 @@ mod plane_greedy;
 mod quad;
 mod simd;
 
+#[cfg(feature = "app")]
+pub use binary::Stage;
 pub use buffer::Mesh;
 pub(crate) use buffer::Opacity;
 pub use mesher::{Algorithm, Mesher};

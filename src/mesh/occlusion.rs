@@ -37,11 +37,10 @@ impl Occlusion {
     /// No corner is darkened.
     pub const OPEN: Self = Self(u8::MAX);
 
-    /// From three rows of the opaque mask in front of the face at bit `u`.
+    /// From the nine bits of the diagram.
     #[inline(always)]
-    pub(super) fn from_rows([below, level, above]: [u64; 3], u: u32) -> Self {
-        let three = |row: u64| (row >> (u.wrapping_sub(1) % 64) & 7) as usize;
-        BY_NEIGHBOURS[three(below) | three(level) << 3 | three(above) << 6]
+    pub(super) fn from_neighbours(opaque: usize) -> Self {
+        BY_NEIGHBOURS[opaque % 512]
     }
 
     /// By reading the nine voxels one at a time. `front` is `[u, v, slice]` of the middle one.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Simd;
 
 use super::occlusion::Occlusion;
 use crate::voxel::{Face, PaddedChunk};
@@ -18,8 +19,18 @@ use crate::voxel::{Face, PaddedChunk};
 /// along v, and the occlusion levels are those of corners 0 to 3, in the diagram on [`Face`].
 /// A slice of quads can be cast to bytes with `bytemuck` and uploaded as it is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct Quad([u32; 2]);
+#[repr(C, align(8))]
+pub struct Quad {
+    shape: u32,
+    /// The material, then the occlusion.
+    look: u16,
+    face: u16,
+}
+
+/// The step from a chunk's first voxel to its first that is not padding.
+const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
+const WIDTH_SHIFT: u32 = 18;
+const HEIGHT_SHIFT: u32 = 24;
 
 impl Quad {
     /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
@@ -32,34 +43,60 @@ impl Quad {
         occlusion: Occlusion,
     ) -> Self {
         let [x, y, z] = face.to_xyz(cell[0], cell[1], cell[2]);
-        Self::at_index(
-            face,
-            PaddedChunk::index(x, y, z) as u32,
-            size.map(|s| s as u32),
-            material,
-            occlusion,
-        )
+        let [width, height] = size.map(|size| size as u32 - 1);
+        let position = PaddedChunk::index(x, y, z) as u32 - PADDING;
+        let shape = position | width << WIDTH_SHIFT | height << HEIGHT_SHIFT;
+        let mut quad = Self { shape, look: 0, face: face as u16 };
+        quad.set_look(material, occlusion);
+        quad
     }
 
-    /// The same, from the index of the lowest voxel in its chunk.
+    /// A vector of quads one row high, from the index of each one's lowest voxel and its width
+    /// less one. In place of a look, each holds a `note` of 16 bits.
     #[inline(always)]
-    pub(super) fn at_index(
+    pub(super) fn drafts<S: Simd>(
         face: Face,
-        index: u32,
-        [width, height]: [u32; 2],
-        material: u8,
-        occlusion: Occlusion,
-    ) -> Self {
-        // Every field is stored less one, so one subtraction serves all five.
-        const ONES: u32 = 1 | 1 << 6 | 1 << 12 | 1 << 18 | 1 << 24;
-        let shape = index + (width << 18) + (height << 24) - ONES;
-        let look = u32::from(material) | u32::from(occlusion.0) << 8 | (face as u32) << 16;
-        Self([shape, look])
+        index: S::u64s,
+        extra_width: S::u64s,
+        note: S::u64s,
+    ) -> S::u64s {
+        index
+            + (extra_width << WIDTH_SHIFT)
+            + (note << 32)
+            + ((face as u64) << 48).wrapping_sub(PADDING.into())
+    }
+
+    /// The note of a draft.
+    #[inline(always)]
+    pub(super) fn note(&self) -> usize {
+        self.look.into()
+    }
+
+    #[inline(always)]
+    pub(super) fn set_look(&mut self, material: u8, occlusion: Occlusion) {
+        self.look = u16::from_le_bytes([material, occlusion.0]);
+    }
+
+    /// Makes a quad of one row taller.
+    #[inline(always)]
+    pub(super) fn set_height(&mut self, height: u32) {
+        self.shape |= (height - 1) << HEIGHT_SHIFT;
+    }
+
+    /// The index of the lowest voxel in its chunk.
+    #[inline(always)]
+    pub(super) fn index(&self) -> usize {
+        (self.shape.wrapping_add(PADDING) % (1 << WIDTH_SHIFT)) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn width(&self) -> usize {
+        usize::from(self.field(3)) + 1
     }
 
     #[inline]
     fn field(self, index: u32) -> u8 {
-        (self.0[0] >> (6 * index) & 63) as u8
+        (self.shape >> (6 * index) & 63) as u8
     }
 
     #[inline]
@@ -70,13 +107,13 @@ impl Quad {
     /// The direction in which the quad looks.
     #[inline]
     pub fn face(self) -> Face {
-        Face::ALL[(self.0[1] >> 16) as usize % 6]
+        Face::ALL[usize::from(self.face) % 6]
     }
 
     /// The material of the voxels behind the quad.
     #[inline]
     pub fn material(self) -> u8 {
-        self.0[1] as u8
+        self.look as u8
     }
 
     /// The number of voxel faces that the quad covers.
@@ -101,10 +138,11 @@ impl Quad {
         // Shifts of the fields that hold u, v and the slice.
         let [u, v, slice] = face.to_plane([0, 12, 6]);
         let (mut low, mut high) = ([63; 3], [0; 3]);
-        for Self([shape, _]) in quads {
+        for Self { shape, .. } in quads {
             let field = |shift: u32| (shape >> shift & 63) as i16;
             let first = [field(u), field(v), field(slice) + i16::from(face.is_positive())];
-            let last = [first[0] + field(18) + 1, first[1] + field(24) + 1, first[2]];
+            let last =
+                [first[0] + field(WIDTH_SHIFT) + 1, first[1] + field(HEIGHT_SHIFT) + 1, first[2]];
             for axis in 0..3 {
                 (low[axis], high[axis]) = (low[axis].min(first[axis]), high[axis].max(last[axis]));
             }
@@ -115,7 +153,7 @@ impl Quad {
     /// The occlusion at each of [`corners`](Self::corners), from 0 (dark) to 3 (open).
     #[inline]
     pub fn ao(self) -> [u8; 4] {
-        self.wind(Occlusion((self.0[1] >> 8) as u8).levels())
+        self.wind(Occlusion((self.look >> 8) as u8).levels())
     }
 
     /// The corners as packed vertices, to draw as the triangles `0 1 2` and `0 2 3`.

@@ -6,17 +6,15 @@
 //! faces     0 1 1 0 0 1 1 0      opaque & !front
 //! ```
 
-use bytemuck::Zeroable;
+use std::ops::{BitAnd, BitOr, Shl, Shr};
+
 use fearless_simd::prelude::*;
 
 use super::masks::{Masks, Oriented};
-use super::rows::{BAND, Band, Bits, INNER_ROWS, LAYER, ROWS, Rows, occupied};
+use super::queue::Queue;
+use super::rows::{Band, Bits, INNER_ROWS, LAYER, Layer, Rows, bands, occupied};
 use crate::mesh::Opacity;
 use crate::voxel::{Face, PADDED};
-
-/// Room for the first row of every band.
-#[derive(Zeroable)]
-pub(super) struct Bands([u16; ROWS / BAND]);
 
 /// The masks as one face direction sees them: bits run along u, whichever axis that is.
 #[derive(Clone, Copy)]
@@ -26,7 +24,8 @@ pub(super) struct Direction<'a, const FACE: usize> {
 
 impl<'a, const FACE: usize> Direction<'a, FACE> {
     pub const FACE: Face = Face::ALL[FACE];
-    const VERTICAL: bool = Self::FACE.axis() == 1;
+    /// Whether the faces look up or down, so that all rows of a quad are in one layer.
+    pub const VERTICAL: bool = Self::FACE.axis() == 1;
     /// The step from a row to the next along v.
     pub const NEXT: isize = if Self::VERTICAL { 1 } else { LAYER };
     /// The step from a row to the one that its faces look at.
@@ -59,58 +58,53 @@ impl<'a, const FACE: usize> Direction<'a, FACE> {
         }
     }
 
-    /// The index in the chunk of the voxel at `64 * row + bit`, and the step to the next along u.
+    /// Turns `64 * row + bit` into the index of that voxel in its chunk, and back.
     #[inline(always)]
-    pub fn voxel(bit: u32) -> (u32, u32) {
+    pub fn swap_axes<T>(bit: T) -> T
+    where
+        T: Copy
+            + BitAnd<u64, Output = T>
+            + BitOr<Output = T>
+            + Shl<u32, Output = T>
+            + Shr<u32, Output = T>,
+    {
         if Self::FACE.axis() == 0 {
-            (bit & 0o770000 | (bit & 0o77) << 6 | bit >> 6 & 0o77, PADDED as u32)
+            bit & 0o770000 | (bit & 0o77) << 6 | bit >> 6 & 0o77
         } else {
-            (bit, 1)
+            bit
         }
     }
 
-    /// Writes the faces of one opacity, and returns the bands that have any.
+    /// One bit for each layer that may have faces.
     #[inline(always)]
-    pub fn cull<'b, S: Simd>(
-        self,
-        simd: S,
-        opacity: Opacity,
-        faces: &mut Rows,
-        bands: &'b mut Bands,
-    ) -> &'b [u16] {
-        let count = match opacity {
-            Opacity::Opaque => self.scan(simd, Opacity::Opaque, faces, bands),
-            Opacity::Translucent => self.scan(simd, Opacity::Translucent, faces, bands),
-        };
-        &bands.0[..count]
+    pub fn layers(self, opacity: Opacity) -> u64 {
+        match opacity {
+            Opacity::Opaque if Self::FACE == Face::NegY => self.masks.overhanging,
+            Opacity::Opaque => self.masks.exposed,
+            Opacity::Translucent => self.masks.translucent,
+        }
     }
 
+    /// Queues every face as a quad of its own.
     #[inline(always)]
-    fn scan<S: Simd>(
-        self,
-        simd: S,
-        opacity: Opacity,
-        faces: &mut Rows,
-        bands: &mut Bands,
-    ) -> usize {
-        let mut count = 0;
-        for y in Bits(self.masks.layers(opacity)) {
-            for band in 0..PADDED / BAND {
-                let (z, row) = (band * BAND, y * PADDED + band * BAND);
-                let inner = Band::from_slice(simd, &INNER_ROWS[z..z + BAND]);
-                let showing = self.showing(simd, opacity, row) & inner;
-                faces.set_band(row, showing);
-                // Always write, and keep it only if it counts: no branch to mispredict.
-                bands.0[count % (ROWS / BAND)] = row as u16;
-                count += usize::from(occupied(showing) != 0);
+    pub fn cull<S: Simd>(self, simd: S, opacity: Opacity, queue: &mut Queue) {
+        let mut faces = Layer([0; PADDED]);
+        for y in Bits(self.layers(opacity)) {
+            let mut rows = 0;
+            for z in bands::<S>() {
+                let band = self.faces(simd, opacity, y, z);
+                faces.set_band::<S>(z, band);
+                rows |= occupied::<S>(band) << z;
             }
+            queue.push_layer::<false>(y, rows, &faces, &faces);
         }
-        count
     }
 
+    /// The faces of the band that starts at row `z` of layer `y`.
     #[inline(always)]
-    fn showing<S: Simd>(self, simd: S, opacity: Opacity, row: usize) -> Band<S> {
-        let open = !self.opaque().band(simd, row, Self::FRONT);
+    pub fn faces<S: Simd>(self, simd: S, opacity: Opacity, y: usize, z: usize) -> Band<S> {
+        let row = y * PADDED + z;
+        let open = INNER_ROWS.band(simd, z) & !self.opaque().band(simd, row, Self::FRONT);
         match opacity {
             Opacity::Opaque => self.opaque().band(simd, row, 0) & open,
             Opacity::Translucent => {

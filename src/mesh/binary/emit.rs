@@ -1,138 +1,167 @@
 //! Stage 5: turn each remaining bit into a quad.
 //!
 //! A loop over the bits of each row would end unpredictably, once a row, and that would cost more
-//! than the quads do. So the rows wait in a queue. Each round takes one bit from every row and
-//! keeps the rows that have more:
+//! than the quads do. So the rows wait in a queue. Each round takes one bit from every row, a band
+//! of rows at a time, and keeps the rows that have more:
 //!
 //! ```text
 //! round 1    a 0110    b 0100    c 1011      three quads
 //! round 2    a 0010    c 0011                two
 //! round 3    c 0001                          one
 //! ```
+//!
+//! Vectors make a draft of each quad. What needs a table or a loop is then filled in, a batch at
+//! a time: the material and the occlusion of all, and the height of the few that are tall.
 
-use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::cull::Direction;
-use super::rows::{BAND, Band, ROWS, Rows, occupied};
+use super::merge::Runs;
+use super::queue::{Entries, Queue};
+use super::rows::{Band, Bits, Rows, bands, lanes, occupied};
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Mesh, Quad};
 use crate::voxel::{PADDED, PaddedChunk};
 
-/// Measures quads.
-pub(super) trait Sizes: Copy {
-    /// The width and height of the quad whose first run is in `row` and stops at bit `end`.
-    /// `next` is the step to the quad's next row.
-    fn size(self, row: usize, end: u32, next: isize) -> [u32; 2];
-}
+/// Quads drafted before they are finished: as many as a `u64` can mark as tall.
+const BATCH: usize = 64;
 
-/// Every quad is one face.
-#[derive(Clone, Copy)]
-pub(super) struct Unit;
-
-impl Sizes for Unit {
-    #[inline(always)]
-    fn size(self, _: usize, _: u32, _: isize) -> [u32; 2] {
-        [1, 1]
-    }
-}
-
-/// For each choice of a band's rows, their places in the band, moved to the front.
-static PLACES: [[u16; BAND]; 1 << BAND] = {
-    let mut table = [[0; BAND]; 1 << BAND];
-    let mut index = 0;
-    while index < BAND << BAND {
-        let (choice, place) = (index / BAND, index % BAND);
-        if choice >> place & 1 == 1 {
-            table[choice][(choice % (1 << place)).count_ones() as usize] = place as u16;
+/// Adds every quad in the queue to `mesh`.
+#[inline(always)]
+pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
+    simd: S,
+    chunk: &PaddedChunk,
+    direction: Direction<FACE>,
+    runs: &Runs,
+    queue: &mut Queue,
+    mesh: &mut Mesh,
+) {
+    while let queued @ 1.. = queue.take(simd) {
+        let mut kept = 0;
+        for first in (0..queued).step_by(BATCH) {
+            let count = BATCH.min(queued - first);
+            let batch = mesh.append_padded::<BATCH>(count);
+            let mut tall = 0;
+            for offset in bands::<S>().take(count.div_ceil(lanes::<S>())) {
+                let place = first + offset;
+                let entries = queue.entries(simd, place);
+                let rest = entries.quads & (entries.quads - 1);
+                if MERGE {
+                    let next =
+                        gather(simd, runs.continues(), queue, place, Direction::<FACE>::NEXT);
+                    tall |= occupied::<S>(next & (entries.quads ^ rest)) << offset;
+                }
+                let drafts = draft::<S, FACE, MERGE, AO>(simd, direction, queue, place);
+                drafts.store_slice(bytemuck::cast_slice_mut(&mut batch[offset..][..lanes::<S>()]));
+                kept = queue.keep::<S, MERGE>(kept, Entries { quads: rest, ..entries });
+            }
+            finish::<FACE, AO>(&mut batch[..count], tall, chunk, runs);
         }
-        index += 1;
+        queue.set_len(kept);
     }
-    table
-};
-
-/// The quads that are still to be written.
-#[derive(Zeroable)]
-pub(super) struct Pending {
-    /// One bit for each. Emitting takes every bit, so this is all zero between directions.
-    pub bits: Rows,
-    /// The rows of `bits` that are not zero.
-    queue: [u16; ROWS + BAND],
-    /// The bits that one round took, each as `64 * row + bit`.
-    taken: [u32; ROWS],
 }
 
-impl Pending {
-    /// Adds the occupied rows of a band to the `queued` rows, and returns the new count.
-    #[inline(always)]
-    pub fn enqueue<S: Simd>(&mut self, queued: usize, first_row: usize, band: Band<S>) -> usize {
-        let rows = occupied(band);
-        // Four 16-bit additions in one: no row number is large enough to carry.
-        let places: u64 = bytemuck::cast(PLACES[rows as usize % (1 << BAND)]);
-        let numbers: [u16; BAND] =
-            bytemuck::cast(places + first_row as u64 * 0x0001_0001_0001_0001);
-        self.queue[queued % ROWS..][..BAND].copy_from_slice(&numbers);
-        queued + rows.count_ones() as usize
+/// Gives each draft its look, and those with a bit in `tall` their height.
+#[inline(always)]
+fn finish<const FACE: usize, const AO: bool>(
+    drafts: &mut [Quad],
+    tall: u64,
+    chunk: &PaddedChunk,
+    runs: &Runs,
+) {
+    for quad in &mut *drafts {
+        // All faces of a quad look alike, so one speaks for them.
+        let occlusion = if AO { Occlusion::from_neighbours(quad.note()) } else { Occlusion::OPEN };
+        quad.set_look(chunk.as_bytes()[quad.index()], occlusion);
+    }
+    for place in Bits(tall) {
+        let quad = &mut drafts[place];
+        let first = Direction::<FACE>::swap_axes(quad.index() as u64) as usize;
+        let (row, end) = (first / PADDED, first % PADDED + quad.width() - 1);
+        quad.set_height(runs.height(row, end, Direction::<FACE>::NEXT));
+    }
+}
+
+/// The first quad of each entry of the band at `place`, with its occluders as its note.
+#[inline(always)]
+fn draft<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
+    simd: S,
+    direction: Direction<FACE>,
+    queue: &Queue,
+    place: usize,
+) -> Band<S> {
+    let Entries { rows, quads, starts } = queue.entries(simd, place);
+    // The ones below the lowest set bit count its position.
+    let end = (!quads & (quads - 1)).count_ones();
+    // The run's start is the nearest one at or below its end.
+    let start = if MERGE { highest_bit::<S>(starts & (quads ^ (quads - 1))) } else { end };
+    let index = Direction::<FACE>::swap_axes(rows << 6 | start);
+    let note =
+        if AO { occluders(simd, direction, queue, place, end) } else { Band::<S>::splat(simd, 0) };
+    Quad::drafts::<S>(Direction::<FACE>::FACE, index, end - start, note)
+}
+
+/// The nine voxels in front of each entry's face at bit `u`, in the order that [`Occlusion`] uses.
+#[inline(always)]
+fn occluders<S: Simd, const FACE: usize>(
+    simd: S,
+    direction: Direction<FACE>,
+    queue: &Queue,
+    place: usize,
+    u: Band<S>,
+) -> Band<S> {
+    let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
+    let mut nine = Band::<S>::splat(simd, 0);
+    for v in [1, 0, -1] {
+        let rows = gather(simd, direction.opaque(), queue, place, front + v * next);
+        nine = nine << 3 | (rows >> (u - 1)) & 7;
+    }
+    nine
+}
+
+/// For each entry of the band at `place`, the mask that is `offset` rows after its row.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, masks: &Rows, queue: &Queue, place: usize, offset: isize) -> Band<S> {
+    Band::<S>::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| masks.get(queue.row(place, lane), offset),
+    )
+}
+
+/// The position of the highest set bit of each lane.
+///
+/// Few instruction sets count leading zeros in a vector, but a float's exponent is that position.
+/// A half of the lane goes into the mantissa of a float so large that its last bit has the half's
+/// own weight. Subtracting the large float leaves the half, exactly.
+#[inline(always)]
+fn highest_bit<S: Simd>(bits: Band<S>) -> Band<S> {
+    const LOW: f64 = (1u128 << 52) as f64;
+    const HIGH: f64 = (1u128 << 84) as f64;
+    let low = ((bits & 0xffff_ffff) | LOW.to_bits()).bitcast::<S::f64s>() - LOW;
+    let high = ((bits >> 32) | HIGH.to_bits()).bitcast::<S::f64s>() - HIGH;
+    (low.max(high).bitcast::<Band<S>>() >> 52) - 1023
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::InstructionSet;
+
+    fn highest<S: Simd>(simd: S, bits: u64) -> u64 {
+        highest_bit::<S>(Band::<S>::splat(simd, bits))[0]
     }
 
-    #[inline(always)]
-    pub fn emit<const FACE: usize, const AO: bool>(
-        &mut self,
-        mut queued: usize,
-        chunk: &PaddedChunk,
-        direction: Direction<FACE>,
-        sizes: impl Sizes,
-        mesh: &mut Mesh,
-    ) {
-        let voxels = chunk.as_bytes();
-        while queued > 0 {
-            let quads = mesh.append(queued);
-            queued = self.take_round(queued);
-            for (quad, &bit) in quads.iter_mut().zip(&self.taken) {
-                *quad = make_quad::<FACE, AO>(voxels, direction, sizes, bit);
+    #[test]
+    fn the_highest_bit_is_found_whatever_is_below_it() {
+        for set in InstructionSet::available() {
+            for bit in 0..64 {
+                for bits in [1 << bit, u64::MAX >> (63 - bit)] {
+                    assert_eq!(dispatch!(set.level, simd => highest(simd, bits)), bit, "{set:?}");
+                }
             }
         }
     }
-
-    /// Moves the lowest bit of each queued row to `taken`, and returns how many rows have more.
-    #[inline(always)]
-    fn take_round(&mut self, queued: usize) -> usize {
-        let mut kept = 0;
-        for index in 0..queued.min(ROWS) {
-            let row = usize::from(self.queue[index]) % ROWS;
-            let bits = self.bits.get(row, 0);
-            self.taken[index] = (row * PADDED) as u32 + bits.trailing_zeros();
-            let rest = bits & bits.wrapping_sub(1);
-            self.bits.set(row, rest);
-            // Always write, and keep it only if it counts: no branch to mispredict.
-            self.queue[kept % ROWS] = row as u16;
-            kept += usize::from(rest != 0);
-        }
-        kept
-    }
-}
-
-/// All faces of a quad look alike, so the one at its bit speaks for them.
-#[inline(always)]
-fn make_quad<const FACE: usize, const AO: bool>(
-    voxels: &[u8; ROWS * PADDED],
-    direction: Direction<FACE>,
-    sizes: impl Sizes,
-    bit: u32,
-) -> Quad {
-    let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
-    let bit = bit % voxels.len() as u32;
-    let (row, end) = (bit as usize / PADDED, bit % PADDED as u32);
-    let occlusion = if AO {
-        let opaque = direction.opaque();
-        let rows =
-            [opaque.get(row, front - next), opaque.get(row, front), opaque.get(row, front + next)];
-        Occlusion::from_rows(rows, end)
-    } else {
-        Occlusion::OPEN
-    };
-    let size = sizes.size(row, end, next);
-    let (last, step) = Direction::<FACE>::voxel(bit);
-    let first = last - (size[0] - 1) * step;
-    Quad::at_index(Direction::<FACE>::FACE, first, size, voxels[last as usize], occlusion)
 }

@@ -13,9 +13,9 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::rows::{BAND, Band, Bits, INNER, INNER_ROWS, LAYER, ROWS, Rows, occupied};
+use super::rows::{Band, Bits, INNER, INNER_ROWS, LAYER, ROWS, Rows, bands, occupied};
 use super::transpose::transpose;
-use crate::mesh::{Input, Opacity};
+use crate::mesh::Input;
 use crate::voxel::{AIR, MaterialSet, PADDED, PaddedChunk};
 
 /// The masks of a chunk with their bits along one axis.
@@ -37,27 +37,27 @@ pub(super) struct Masks {
     pub along_x: Oriented,
     /// Bits along z and rows along x.
     pub along_z: Oriented,
-    /// For each opacity, one bit for each layer that may have such a face.
-    layers: [u64; 2],
+    /// One bit for each layer that has an opaque face.
+    pub exposed: u64,
+    /// One bit for each layer that has an opaque face that looks down. Open ground has none.
+    pub overhanging: u64,
+    /// One bit for each layer that has a translucent voxel.
+    pub translucent: u64,
 }
 
 impl Masks {
-    #[inline(always)]
-    pub fn layers(&self, opacity: Opacity) -> u64 {
-        self.layers[opacity as usize]
-    }
-
     /// Reads the chunk once, from the bottom up. Each layer is compared with its neighbours just
     /// after the one above is read, while all three are in the nearest cache.
     #[inline(always)]
     pub fn build<S: Simd, const MERGE: bool>(&mut self, simd: S, input: Input) {
         let masks = &mut self.along_x;
-        let (mut exposed, mut translucent) = (0, 0);
+        let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0);
         for above in 0..PADDED {
             translucent |= u64::from(masks.classify(simd, input, above)) << above;
             if above >= 2 {
                 let y = above - 1;
-                let rows = masks.exposed_rows(simd, y);
+                let (rows, overhangs) = masks.exposed_rows(simd, y);
+                overhanging |= u64::from(overhangs) << y;
                 exposed |= u64::from(rows != 0) << y;
                 if translucent >> (y - 1) & 0b11 != 0 {
                     // Translucent faces are culled by `same`, so every row needs it.
@@ -70,14 +70,14 @@ impl Masks {
         if translucent >> (PADDED - 2) & 1 == 1 {
             masks.compare(simd, input.chunk, PADDED - 1, u64::MAX);
         }
-        self.layers = [exposed, translucent & INNER];
-        self.turn::<S, MERGE>(simd, input.ao);
+        (self.exposed, self.overhanging, self.translucent) =
+            (exposed, overhanging, translucent & INNER);
     }
 
     /// Fills `along_z`, for the layers in which something will read it.
     #[inline(always)]
-    fn turn<S: Simd, const MERGE: bool>(&mut self, simd: S, ao: bool) {
-        let [exposed, translucent] = self.layers;
+    pub fn turn<S: Simd, const MERGE: bool>(&mut self, simd: S, ao: bool) {
+        let Self { exposed, translucent, .. } = *self;
         let faces = exposed | translucent;
         let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
         let merging = if MERGE { faces } else { 0 };
@@ -101,10 +101,12 @@ impl Oriented {
     #[inline(always)]
     fn classify<S: Simd>(&mut self, simd: S, input: Input, y: usize) -> bool {
         let voxels = &input.chunk.rows()[y * PADDED..][..PADDED];
+        let ahead = &input.chunk.rows()[(y + 2).min(PADDED - 1) * PADDED..][..PADDED];
         let opaque = self.opaque.layer_mut(y);
         let ranges = input.translucent.ranges();
         let (Some(first), Some(last)) = (ranges.first(), ranges.last()) else {
-            for (mask, row) in opaque.iter_mut().zip(voxels) {
+            for ((mask, row), ahead) in opaque.iter_mut().zip(voxels).zip(ahead) {
+                prefetch(simd, ahead);
                 *mask = !u8x64::load_array_ref(simd, row).simd_eq(AIR).to_bitmask();
             }
             return false;
@@ -113,7 +115,8 @@ impl Oriented {
         // Subtraction wraps, so the least difference says whether any voxel lies between the
         // lowest and the highest translucent material. Most layers end here.
         let mut least = u8x64::splat(simd, u8::MAX);
-        for (mask, row) in opaque.iter_mut().zip(voxels) {
+        for ((mask, row), ahead) in opaque.iter_mut().zip(voxels).zip(ahead) {
+            prefetch(simd, ahead);
             let row = u8x64::load_array_ref(simd, row);
             *mask = !row.simd_eq(AIR).to_bitmask();
             least = least.min(row - *first.start());
@@ -147,22 +150,22 @@ impl Oriented {
         any != 0
     }
 
-    /// One bit for each row of a layer that has an opaque face in any direction.
+    /// One bit for each row of a layer that has an opaque face, and whether any looks down.
     #[inline(always)]
-    fn exposed_rows<S: Simd>(&self, simd: S, y: usize) -> u64 {
-        let mut rows = 0;
-        for band in 0..PADDED / BAND {
-            let (z, opaque) = (band * BAND, &self.opaque);
-            let row = y * PADDED + z;
-            let here = opaque.band(simd, row, 0);
+    fn exposed_rows<S: Simd>(&self, simd: S, y: usize) -> (u64, bool) {
+        let (mut rows, mut overhangs) = (0, Band::<S>::splat(simd, 0));
+        for z in bands::<S>() {
+            let (row, opaque) = (y * PADDED + z, &self.opaque);
+            let (here, below) = (opaque.band(simd, row, 0), opaque.band(simd, row, -LAYER));
             let buried = (here << 1)
                 & (here >> 1)
                 & (opaque.band(simd, row, -1) & opaque.band(simd, row, 1))
-                & (opaque.band(simd, row, -LAYER) & opaque.band(simd, row, LAYER));
-            let inner = Band::from_slice(simd, &INNER_ROWS[z..z + BAND]);
-            rows |= occupied(here & inner & !buried) << z;
+                & (below & opaque.band(simd, row, LAYER));
+            let inner = here & INNER_ROWS.band(simd, z);
+            rows |= occupied::<S>(inner & !buried) << z;
+            overhangs |= inner & !below;
         }
-        rows
+        (rows, occupied::<S>(overhangs) != 0)
     }
 
     /// Makes the three `same` masks for some rows of a layer above the lowest.
@@ -180,5 +183,15 @@ impl Oriented {
                 same[z] = here.simd_eq(before).to_bitmask();
             }
         }
+    }
+}
+
+/// Asks for a row before it is needed, so that memory keeps working while a layer is compared.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<S: Simd>(simd: S, row: &[u8; PADDED]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        super::x86::prefetch(sse2, row);
     }
 }

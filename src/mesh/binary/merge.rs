@@ -8,112 +8,140 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::cull::Direction;
-use super::emit::{Pending, Sizes};
-use super::rows::{Band, Rows};
+use super::queue::Queue;
+use super::rows::{Band, Bits, Layer, Rows, bands, lanes, occupied};
+use crate::mesh::Opacity;
+use crate::voxel::PADDED;
 
-/// What [`Runs::merge`] leaves behind for measuring the quads of one direction.
+/// The runs of one direction.
 #[derive(Zeroable)]
 pub(super) struct Runs {
-    starts: Rows,
-    /// The ends of the runs that continue the row before. All zero between directions.
+    /// The starts and the ends of the runs in the latest layer.
+    starts: Layer,
+    ends: Layer,
+    /// The ends of those that continue nothing: one bit for each quad.
+    quads: Layer,
+    /// The ends of those that continue the row before, in every layer.
     continues: Rows,
 }
 
 impl Runs {
-    /// Replaces the faces in `pending` by one bit for each quad, at the end of its first run.
+    /// Culls and merges, from the bottom up, and queues the quads.
     #[inline(always)]
     pub fn merge<S: Simd, const FACE: usize, const AO: bool>(
         &mut self,
         simd: S,
         direction: Direction<FACE>,
-        bands: &[u16],
-        pending: &mut Pending,
-    ) -> usize {
-        let next = Direction::<FACE>::NEXT;
-        let [same_u, same_v, _] = direction.same();
-        let mut queued = 0;
-        // Backwards, so that the row before still holds its faces.
-        for &row in bands.iter().rev() {
-            let row = usize::from(row);
-            let mut alike = Alike {
-                along: same_u.band(simd, row, 0),
-                along_before: same_u.band(simd, row, -next),
-                across: same_v.band(simd, row, 0),
-            };
-            if AO {
-                alike.require_same_shading(simd, direction, row);
+        opacity: Opacity,
+        queue: &mut Queue,
+    ) {
+        let layers = direction.layers(opacity);
+        for y in Bits(layers) {
+            if !Direction::<FACE>::VERTICAL {
+                // Walls stop at a layer that is skipped, whatever an earlier direction left there.
+                if layers >> (y - 1) & 1 == 0 {
+                    self.starts.0.fill(0);
+                    self.ends.0.fill(0);
+                }
+                if layers >> (y + 1) & 1 == 0 {
+                    self.continues.layer_mut(y + 1).fill(0);
+                }
             }
-            let (starts, ends) = runs(pending.bits.band(simd, row, 0), alike.along);
-            let before = runs(pending.bits.band(simd, row, -next), alike.along_before);
-            let continues = shared_ends(starts & before.0 & alike.across, ends, before.1);
-            self.starts.set_band(row, starts);
-            self.continues.set_band(row, continues);
-            pending.bits.set_band(row, ends & !continues);
-            queued = pending.enqueue(queued, row, ends & !continues);
-        }
-        queued
-    }
-
-    /// Zeroes what [`merge`](Self::merge) wrote, which costs less than zeroing everything.
-    #[inline(always)]
-    pub fn clear<S: Simd>(&mut self, simd: S, bands: &[u16]) {
-        for &row in bands {
-            self.continues.set_band(usize::from(row), Band::splat(simd, 0));
+            let rows = self.merge_layer::<S, FACE, AO>(simd, direction, opacity, y);
+            queue.push_layer::<true>(y, rows, &self.quads, &self.starts);
         }
     }
-}
 
-/// Which faces of a band look like a neighbour.
-struct Alike<S: Simd> {
-    /// Like the face before them along u.
-    along: Band<S>,
-    /// The same, for the rows before the band's.
-    along_before: Band<S>,
-    /// Like the face in the row before.
-    across: Band<S>,
-}
-
-impl<S: Simd> Alike<S> {
-    /// Two neighbours are shaded alike if the 4×3 voxels in front of them do not change in the
-    /// direction that joins them.
+    /// Returns one bit for each row in which a quad begins.
     #[inline(always)]
-    fn require_same_shading<const FACE: usize>(
+    fn merge_layer<S: Simd, const FACE: usize, const AO: bool>(
         &mut self,
         simd: S,
         direction: Direction<FACE>,
-        row: usize,
-    ) {
-        let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
-        let opaque = direction.opaque();
-        let a = opaque.band(simd, row, front - 2 * next);
-        let b = opaque.band(simd, row, front - next);
-        let c = opaque.band(simd, row, front);
-        let d = opaque.band(simd, row, front + next);
-        self.across &= !widen((a ^ b) | (b ^ c) | (c ^ d));
-        let middle = edges(b) | edges(c);
-        self.along &= !widen(middle | edges(d));
-        self.along_before &= !widen(middle | edges(a));
+        opacity: Opacity,
+        y: usize,
+    ) -> u64 {
+        let [same_u, same_v, _] = direction.same();
+        let mut latest = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
+        let mut rows = 0;
+        for z in bands::<S>() {
+            let row = y * PADDED + z;
+            // Which faces look like the one before them, along u and along v.
+            let (mut along, mut across) = (same_u.band(simd, row, 0), same_v.band(simd, row, 0));
+            if AO {
+                let changes = shading_changes(simd, direction, row);
+                (along, across) = (along & !changes.0, across & !changes.1);
+            }
+            let (starts, ends) = runs::<S>(direction.faces(simd, opacity, y, z), along);
+            let before = if Direction::<FACE>::VERTICAL {
+                (one_row_back::<S>(latest.0, starts), one_row_back::<S>(latest.1, ends))
+            } else {
+                (self.starts.band(simd, z), self.ends.band(simd, z))
+            };
+            latest = (starts, ends);
+
+            let continues = shared_ends::<S>(starts & before.0 & across, ends, before.1);
+            self.starts.set_band::<S>(z, starts);
+            if !Direction::<FACE>::VERTICAL {
+                self.ends.set_band::<S>(z, ends);
+            }
+            self.continues.set_band::<S>(row, continues);
+            self.quads.set_band::<S>(z, ends ^ continues);
+            rows |= occupied::<S>(ends ^ continues) << z;
+        }
+        rows
     }
-}
 
-impl Sizes for &Runs {
+    /// The ends of the runs that continue the row before.
     #[inline(always)]
-    fn size(self, row: usize, end: u32, next: isize) -> [u32; 2] {
-        // The run's start is the nearest one at or below its end.
-        let width = 1 + (self.starts.get(row, 0) << (63 - end)).leading_zeros();
+    pub fn continues(&self) -> &Rows {
+        &self.continues
+    }
 
-        // Few quads are tall, so looking at several rows at once makes the branch predictable.
-        let one = self.continues.get(row, next);
-        let two = self.continues.get(row, 2 * next) & one;
-        let three = self.continues.get(row, 3 * next) & two;
-        let mut height = 1 + (one >> end & 1) as u32 + (two >> end & 1) as u32;
-        if three >> end & 1 == 1 {
-            height += 1;
-            while self.continues.get(row + height as usize * next as usize, 0) >> end & 1 == 1 {
+    /// The height of a quad that has two rows or more. Its first run is in `row` and stops at bit
+    /// `end`, and `next` is the step to its next row.
+    #[inline(always)]
+    pub fn height(&self, row: usize, end: usize, next: isize) -> u32 {
+        // Most stop soon, so looking at two rows at once makes the branch predictable.
+        let third = self.continues.get(row, 2 * next) >> (end % 64) & 1;
+        let fourth = self.continues.get(row, 3 * next) >> (end % 64) & third;
+        let mut height = (2 + third + fourth) as usize;
+        if fourth == 1 {
+            while self.continues.get(row + height * next as usize, 0) >> (end % 64) & 1 == 1 {
                 height += 1;
             }
         }
-        [width, height]
+        height as u32
+    }
+}
+
+/// The faces that may be shaded differently from the one before, along u and along v.
+///
+/// Two neighbours are shaded alike if the 4×3 voxels in front of them do not change in the
+/// direction that joins them.
+#[inline(always)]
+fn shading_changes<S: Simd, const FACE: usize>(
+    simd: S,
+    direction: Direction<FACE>,
+    row: usize,
+) -> (Band<S>, Band<S>) {
+    let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
+    let opaque = direction.opaque();
+    let a = opaque.band(simd, row, front - 2 * next);
+    let b = opaque.band(simd, row, front - next);
+    let c = opaque.band(simd, row, front);
+    let d = opaque.band(simd, row, front + next);
+    let along = edges::<S>(b) | edges::<S>(c) | edges::<S>(d);
+    (widen::<S>(along), widen::<S>((a ^ b) | (b ^ c) | (c ^ d)))
+}
+
+/// The last row of `earlier`, then all rows of `band` but its last.
+#[inline(always)]
+fn one_row_back<S: Simd>(earlier: Band<S>, band: Band<S>) -> Band<S> {
+    match lanes::<S>() {
+        2 => earlier.slide::<1>(band),
+        4 => earlier.slide::<3>(band),
+        _ => earlier.slide::<7>(band),
     }
 }
 
@@ -172,14 +200,16 @@ mod tests {
         bits.bytes().rev().fold(0, |row, bit| row << 1 | u64::from(bit == b'1'))
     }
 
+    fn check_the_examples<S: Simd>(simd: S) {
+        let band = |bits| Band::<S>::splat(simd, row(bits));
+        let (starts, ends) = runs::<S>(band("01111010"), band("00110000"));
+        assert_eq!((starts[0], ends[0]), (row("01001010"), row("00011010")));
+        let shared = shared_ends::<S>(band("10001000"), band("00100010"), band("00100100"));
+        assert_eq!(shared[0], row("00100000"));
+    }
+
     #[test]
     fn the_worked_examples_are_right() {
-        dispatch!(Level::new(), simd => {
-            let band = |bits| Band::splat(simd, row(bits));
-            let (starts, ends) = runs(band("01111010"), band("00110000"));
-            assert_eq!((starts[0], ends[0]), (row("01001010"), row("00011010")));
-            let shared = shared_ends(band("10001000"), band("00100010"), band("00100100"));
-            assert_eq!(shared[0], row("00100000"));
-        });
+        dispatch!(Level::new(), simd => check_the_examples(simd));
     }
 }

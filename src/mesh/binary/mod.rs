@@ -6,91 +6,131 @@
 //! | [`transpose`] | a layer | the same masks along z, for the faces that look along x |
 //! | [`cull`] | a band of rows | the faces that show |
 //! | [`merge`] | a band of rows | one bit for each quad |
-//! | [`emit`] | a quad | its size, material and occlusion |
+//! | [`emit`] | a band of quads | their size, material and occlusion |
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
 //! Johansson's. `docs/mesher.md` walks through every stage with diagrams.
 //!
-//! Functions that take a `simd` token are inlined into a `vectorize` call, which compiles them
-//! for that token's instruction set.
+//! Functions that take a `simd` token are inlined into a `dispatch!`, which compiles them for
+//! each instruction set.
 
 mod cull;
 mod emit;
 mod masks;
 mod merge;
+mod queue;
 mod rows;
 mod transpose;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
+use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 
-use self::cull::{Bands, Direction};
-use self::emit::Pending;
+use self::cull::Direction;
 use self::masks::Masks;
 use self::merge::Runs;
+use self::queue::Queue;
+use super::Opacity::{Opaque, Translucent};
 use super::{Input, Mesh, Opacity};
 
+/// How far to go. The benchmark of the stages stops early; a mesher goes to the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Bytes to bits.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the benchmark stops here"))]
+    Masks,
+    /// Bits along x to bits along z.
+    Transpose,
+    /// Culling and merging, which share a loop.
+    Merge,
+    /// Bits to quads.
+    Emit,
+}
+
+#[derive(Zeroable)]
 pub(super) struct Scratch {
-    masks: Box<Masks>,
-    bands: Box<Bands>,
-    runs: Box<Runs>,
-    pending: Box<Pending>,
+    masks: Masks,
+    runs: Runs,
+    queue: Queue,
+}
+
+/// What one call of [`Scratch::mesh`] is to do.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    level: Level,
+    input: Input<'a>,
+    last: Stage,
 }
 
 impl Scratch {
-    pub fn new() -> Self {
-        use bytemuck::zeroed_box;
-        Self { masks: zeroed_box(), bands: zeroed_box(), runs: zeroed_box(), pending: zeroed_box() }
-    }
-
-    pub fn mesh<const MERGE: bool>(&mut self, level: Level, input: Input, mesh: &mut Mesh) {
+    pub fn mesh<const MERGE: bool>(
+        &mut self,
+        level: Level,
+        input: Input,
+        last: Stage,
+        mesh: &mut Mesh,
+    ) {
         dispatch!(level, simd => self.masks.build::<_, MERGE>(simd, input));
-        if input.ao {
-            dispatch!(level, simd => self.all_groups::<_, MERGE, true>(simd, input, mesh));
-        } else {
-            dispatch!(level, simd => self.all_groups::<_, MERGE, false>(simd, input, mesh));
+        if last >= Stage::Transpose {
+            dispatch!(level, simd => self.masks.turn::<_, MERGE>(simd, input.ao));
+        }
+        if last >= Stage::Merge {
+            let job = Job { level, input, last };
+            match input.ao {
+                true => self.all_groups::<MERGE, true>(job, mesh),
+                false => self.all_groups::<MERGE, false>(job, mesh),
+            }
         }
     }
 
-    #[inline(always)]
-    fn all_groups<S: Simd, const MERGE: bool, const AO: bool>(
-        &mut self,
-        simd: S,
-        input: Input,
-        mesh: &mut Mesh,
-    ) {
+    fn all_groups<const MERGE: bool, const AO: bool>(&mut self, job: Job, mesh: &mut Mesh) {
         for opacity in Opacity::ALL {
-            self.group::<S, 0, MERGE, AO>(simd, input, opacity, mesh);
-            self.group::<S, 1, MERGE, AO>(simd, input, opacity, mesh);
-            self.group::<S, 2, MERGE, AO>(simd, input, opacity, mesh);
-            self.group::<S, 3, MERGE, AO>(simd, input, opacity, mesh);
-            self.group::<S, 4, MERGE, AO>(simd, input, opacity, mesh);
-            self.group::<S, 5, MERGE, AO>(simd, input, opacity, mesh);
+            self.group::<0, MERGE, AO>(job, opacity, mesh);
+            self.group::<1, MERGE, AO>(job, opacity, mesh);
+            self.group::<2, MERGE, AO>(job, opacity, mesh);
+            self.group::<3, MERGE, AO>(job, opacity, mesh);
+            self.group::<4, MERGE, AO>(job, opacity, mesh);
+            self.group::<5, MERGE, AO>(job, opacity, mesh);
         }
     }
 
     /// Meshes one direction. It is a constant, so that every stride and shift is one too.
-    #[inline(always)]
-    fn group<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
+    fn group<const FACE: usize, const MERGE: bool, const AO: bool>(
         &mut self,
-        simd: S,
-        input: Input,
+        Job { level, input, last }: Job,
         opacity: Opacity,
         mesh: &mut Mesh,
     ) {
-        let Self { masks, bands, runs, pending } = self;
+        let Self { masks, runs, queue } = self;
         let direction = Direction::<FACE>::new(masks);
-        let bands = direction.cull(simd, opacity, &mut pending.bits, bands);
-        if MERGE {
-            let queued = runs.merge::<S, FACE, AO>(simd, direction, bands, pending);
-            pending.emit::<FACE, AO>(queued, input.chunk, direction, &**runs, mesh);
-            runs.clear(simd, bands);
-        } else {
-            let mut queued = 0;
-            for row in bands.iter().map(|&row| usize::from(row)) {
-                queued = pending.enqueue(queued, row, pending.bits.band(simd, row, 0));
+        if direction.layers(opacity) != 0 {
+            dispatch!(level, simd => find::<_, FACE, MERGE, AO>(simd, direction, opacity, runs, queue));
+            if last == Stage::Emit {
+                dispatch!(level, simd => {
+                    emit::all::<_, FACE, MERGE, AO>(simd, input.chunk, direction, runs, queue, mesh)
+                });
             }
-            pending.emit::<FACE, AO>(queued, input.chunk, direction, emit::Unit, mesh);
         }
         mesh.end_group(opacity, Direction::<FACE>::FACE);
+    }
+}
+
+/// Fills the queue with one bit for each quad.
+#[inline(always)]
+fn find<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
+    simd: S,
+    direction: Direction<FACE>,
+    opacity: Opacity,
+    runs: &mut Runs,
+    queue: &mut Queue,
+) {
+    queue.set_len(0);
+    // Naming the opacity compiles one loop for each, with no test inside it.
+    match (MERGE, opacity) {
+        (true, Opaque) => runs.merge::<S, FACE, AO>(simd, direction, Opaque, queue),
+        (true, Translucent) => runs.merge::<S, FACE, AO>(simd, direction, Translucent, queue),
+        (false, Opaque) => direction.cull(simd, Opaque, queue),
+        (false, Translucent) => direction.cull(simd, Translucent, queue),
     }
 }

@@ -2,7 +2,6 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use fearless_simd::u64x4;
 
 use crate::voxel::PADDED;
 
@@ -10,13 +9,47 @@ use crate::voxel::PADDED;
 pub(super) const ROWS: usize = PADDED * PADDED;
 /// The step from a row to the one above it.
 pub(super) const LAYER: isize = PADDED as isize;
-/// Rows in a band.
-pub(super) const BAND: usize = 4;
+/// Rows in a band of the widest instruction set.
+pub(super) const WIDEST_BAND: usize = 8;
 /// Spare rows at both ends, so that looking a few layers away needs no check.
-const MARGIN: usize = 3 * PADDED + 8;
+const MARGIN: usize = 3 * PADDED + WIDEST_BAND;
 
-/// Consecutive rows in one vector.
-pub(super) type Band<S> = u64x4<S>;
+/// Consecutive rows in one vector: eight with AVX-512, four with AVX2, else two.
+pub(super) type Band<S> = <S as Simd>::u64s;
+
+/// Rows in a band.
+#[inline(always)]
+pub(super) const fn lanes<S: Simd>() -> usize {
+    Band::<S>::LEN
+}
+
+/// The first row of each band of a layer.
+#[inline(always)]
+pub(super) fn bands<S: Simd>() -> impl Iterator<Item = usize> {
+    (0..PADDED / lanes::<S>()).map(|band| band * lanes::<S>())
+}
+
+#[inline(always)]
+pub(super) fn band_at<S: Simd>(simd: S, masks: &[u64], first: usize) -> Band<S> {
+    Band::<S>::from_slice(simd, &masks[first..][..lanes::<S>()])
+}
+
+/// One mask for each row of a layer.
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub(super) struct Layer(pub [u64; PADDED]);
+
+impl Layer {
+    #[inline(always)]
+    pub fn band<S: Simd>(&self, simd: S, z: usize) -> Band<S> {
+        band_at(simd, &self.0, z)
+    }
+
+    #[inline(always)]
+    pub fn set_band<S: Simd>(&mut self, z: usize, band: Band<S>) {
+        band.store_slice(&mut self.0[z..][..lanes::<S>()]);
+    }
+}
 
 /// One mask for each row of a chunk.
 ///
@@ -38,20 +71,15 @@ impl Rows {
         self.0[Self::index(row, offset)]
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, row: usize, mask: u64) {
-        self.0[Self::index(row, 0)] = mask;
-    }
-
     /// The band that starts `offset` rows after `row`.
     #[inline(always)]
     pub fn band<S: Simd>(&self, simd: S, row: usize, offset: isize) -> Band<S> {
-        Band::from_slice(simd, &self.0[Self::index(row, offset)..][..BAND])
+        band_at(simd, &self.0, Self::index(row, offset))
     }
 
     #[inline(always)]
     pub fn set_band<S: Simd>(&mut self, row: usize, band: Band<S>) {
-        band.store_slice(&mut self.0[Self::index(row, 0)..][..BAND]);
+        band.store_slice(&mut self.0[Self::index(row, 0)..][..lanes::<S>()]);
     }
 
     #[inline(always)]
@@ -70,16 +98,16 @@ impl Rows {
 pub(super) const INNER: u64 = !(1 | 1 << 63);
 
 /// For each row of a layer, the bits that are not padding.
-pub(super) static INNER_ROWS: [u64; PADDED] = {
+pub(super) static INNER_ROWS: Layer = {
     let mut rows = [INNER; PADDED];
     (rows[0], rows[PADDED - 1]) = (0, 0);
-    rows
+    Layer(rows)
 };
 
 /// One bit for each row of `band` that has any bit set.
 #[inline(always)]
 pub(super) fn occupied<S: Simd>(band: Band<S>) -> u64 {
-    band.simd_eq(0).to_bitmask() ^ ((1 << BAND) - 1)
+    band.simd_ne(0).to_bitmask()
 }
 
 /// The positions of the set bits of a mask, lowest first.

@@ -16,6 +16,10 @@ use fearless_simd::u64x4;
 /// Sets bit `j` of `to[i]` to bit `i` of `from[j]`.
 #[inline(always)]
 pub(super) fn transpose<S: Simd>(simd: S, from: &[u64; 64], to: &mut [u64; 64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        return super::x86::transpose(avx512, from, to);
+    }
     // Rounds commute. Squares of 32 and 16 go first, on rows that are 16 apart.
     for first in (0..16).step_by(4) {
         let [a, b, c, d] = load(simd, from, first, 16);
@@ -43,6 +47,11 @@ fn two_rounds<S: Simd, const SIZE: u32>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S
 fn swap_quarters<S: Simd>(upper: u64x4<S>, lower: u64x4<S>, size: u32) -> (u64x4<S>, u64x4<S>) {
     // 0x5555…, 0x3333…, 0x0f0f… and so on.
     let low_bits = u64::MAX / ((1 << size) + 1);
+    if size >= 8 {
+        // Whole bytes move, so each of these compiles to a shift and a blend.
+        let new_upper = (upper & low_bits) | ((lower << size) & !low_bits);
+        return (new_upper, ((upper >> size) & low_bits) | (lower & !low_bits));
+    }
     let difference = ((upper >> size) ^ lower) & low_bits;
     (upper ^ (difference << size), lower ^ difference)
 }

@@ -1,0 +1,65 @@
+//! Where the time goes, under Criterion: `cargo bench --bench stages [-- FILTER]`.
+//!
+//! A stage needs the ones before it, so each time is for the mesher up to the end of that stage.
+
+#[path = "../tests/support/scenes.rs"]
+mod scenes;
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use bitvox::internal::*;
+use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use glam::{IVec3, Vec3Swizzles};
+
+fn meshing(criterion: &mut Criterion) {
+    for (scene, make) in &scenes::SCENES[..3] {
+        let chunks = Vec::from_iter((0..16).map(make));
+        for (ao, suffix) in [(false, ""), (true, " + AO")] {
+            let mut group = criterion.benchmark_group(format!("{scene}{suffix}"));
+            let mut mesher = Mesher::new(Algorithm::BinaryGreedy).with_ao(ao);
+            let (mut mesh, mut chunks) = (Mesh::default(), chunks.iter().cycle());
+            for stage in [Stage::Masks, Stage::Transpose, Stage::Merge, Stage::Emit] {
+                group.bench_function(format!("to {stage:?}"), |bencher| {
+                    bencher.iter(|| {
+                        stage.run(&mut mesher, chunks.next().unwrap(), black_box(&mut mesh))
+                    });
+                });
+            }
+        }
+    }
+}
+
+/// One surface chunk from each of 64 columns, on a new terrain, so that no column is shared.
+fn generating(criterion: &mut Criterion) {
+    let terrain = Terrain::new(1);
+    let home = terrain.viewpoint().0.as_ivec3();
+    let mut group = criterion.benchmark_group("64 surface chunks");
+    group.throughput(Throughput::Elements(64));
+    for level in [0, 2, 6] {
+        let keys = Vec::from_iter((0..64).map(|column| {
+            let offset = IVec3::new(column % 8, 0, column / 8) * (186 << level);
+            let place = home + offset;
+            let ground = place.with_y(terrain.height(place.xz()) as i32 - 1);
+            ChunkKey::containing(ground, level, terrain.grid())
+        }));
+        let mut chunk = PaddedChunk::default();
+        group.bench_function(format!("level {level}"), |bencher| {
+            let fill = |terrain: &mut Terrain| {
+                keys.iter().for_each(|&key| terrain.fill(key, black_box(&mut chunk)))
+            };
+            bencher.iter_batched_ref(|| Terrain::new(1), fill, BatchSize::PerIteration);
+        });
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(20)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(2));
+    targets = meshing, generating
+}
+criterion_main!(benches);

@@ -1,0 +1,57 @@
+//! The x86 instructions that pay and that the portable vectors do not offer.
+
+use std::arch::x86_64::*;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{kernel, u8x64, u64x8};
+
+kernel!(
+    /// Starts loading a row into the nearest cache.
+    #[inline(always)]
+    pub(super) fn prefetch(_sse2: Sse2, row: &[u8; 64]) {
+        _mm_prefetch::<_MM_HINT_T0>(row.as_ptr().cast());
+    }
+);
+
+kernel!(
+    /// The 64×64 bit transpose as 8×8 blocks of 8×8 bits, in a third of the instructions.
+    ///
+    /// A byte shuffle puts each block in a lane of its own. `gf2p8affine` multiplies each lane, as
+    /// a matrix of bits, by the identity, which transposes it. Then the blocks cross the diagonal,
+    /// and a second shuffle turns them back into rows.
+    #[inline(always)]
+    pub(super) fn transpose(avx512: Avx512, from: &[u64; 64], to: &mut [u64; 64]) {
+        // The instruction reads a matrix from its last byte to its first.
+        const TO_BLOCKS: [u8; 64] = across_the_diagonal(7);
+        const TO_ROWS: [u8; 64] = across_the_diagonal(0);
+        let identity = _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64);
+
+        let mut blocks = [u64x8::splat(avx512, 0); 8];
+        for (blocks, rows) in blocks.iter_mut().zip(from.as_chunks::<8>().0) {
+            let bytes = u64x8::load_array_ref(avx512, rows).to_bytes().swizzle_dyn(TO_BLOCKS);
+            *blocks = _mm512_gf2p8affine_epi64_epi8::<0>(identity, bytes.into()).simd_into(avx512);
+        }
+        for _ in 0..3 {
+            let before = blocks;
+            for pair in 0..4 {
+                (blocks[2 * pair], blocks[2 * pair + 1]) =
+                    before[pair].interleave(before[pair + 4]);
+            }
+        }
+        for (blocks, rows) in blocks.iter().zip(to.as_chunks_mut::<8>().0) {
+            let bytes: u8x64<_> = blocks.to_bytes().swizzle_dyn(TO_ROWS);
+            u64x8::from_bytes(bytes).store_slice(rows);
+        }
+    }
+);
+
+/// The shuffle that transposes 8×8 bytes. A `flip` of 7 also reverses each new row.
+const fn across_the_diagonal(flip: usize) -> [u8; 64] {
+    let mut sources = [0; 64];
+    let mut byte = 0;
+    while byte < 64 {
+        sources[byte] = (((byte % 8) ^ flip) * 8 + byte / 8) as u8;
+        byte += 1;
+    }
+    sources
+}

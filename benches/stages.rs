@@ -8,6 +8,7 @@ mod scenes;
 use std::hint::black_box;
 use std::time::Duration;
 
+use bitvox::internal::MeshStage::{Emit, Masks, Merge, Transpose};
 use bitvox::internal::*;
 use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
@@ -20,7 +21,7 @@ fn meshing(criterion: &mut Criterion) {
             let mut group = criterion.benchmark_group(format!("{scene}{suffix}"));
             let mut mesher = Mesher::new(Algorithm::BinaryGreedy).with_ao(ao);
             let (mut mesh, mut chunks) = (Mesh::default(), chunks.iter().cycle());
-            for stage in [Stage::Masks, Stage::Transpose, Stage::Merge, Stage::Emit] {
+            for stage in [Masks, Transpose, Merge, Emit] {
                 group.bench_function(format!("to {stage:?}"), |bencher| {
                     bencher.iter(|| {
                         stage.run(&mut mesher, chunks.next().unwrap(), black_box(&mut mesh))

@@ -4,8 +4,9 @@
 // triangle.
 struct Surface {
     @builtin(position) clip: vec4f,
-    // 0 to 1 across the quad, with the triangles' shared edge where both are equal; then occlusion.
-    @location(0) across: vec3f,
+    // 0 to 1 across the quad, with the triangles' shared edge where both are equal; then occlusion;
+    // then the depth in voxels. `clip.w` cannot give that: Direct3D 12 has its reciprocal there.
+    @location(0) across: vec4f,
     // The bits of a colour; then 16 bits of the chunk's scale, 8 of material and 3 of face.
     @location(1) @interpolate(flat, either) facts: vec4u,
 }
@@ -23,7 +24,7 @@ struct Spot {
 }
 
 fn spot(in: Surface) -> Spot {
-    let position = pixel_ray(in.clip.xy) / in.clip.w;
+    let position = pixel_ray(in.clip.xy) * in.across.w;
     let footprint = max(length(dpdx(position)), length(dpdy(position)));
     let look = palette[(in.facts.w >> 16u) & 255u];
     let colour = bitcast<vec3f>(in.facts.xyz);
@@ -84,9 +85,10 @@ fn surface(chunk: Chunk, corner: Corner, vertex: u32) -> Surface {
     if !SHADOWS {
         colour *= light_on(face_light(corner.face, chunk.scale, look), look, 1.0, 1.0);
     }
-    let across = vec3f(vec2f(corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
+    let clip = frame.view_projection * vec4f(position, 1.0);
+    let across = vec4f(vec2f(corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao), clip.w);
     let facts = vec4u(bitcast<vec3u>(colour), chunk.scale | (corner.material << 16u) | (corner.face << 24u));
-    return Surface(frame.view_projection * vec4f(position, 1.0), across, facts);
+    return Surface(clip, across, facts);
 }
 
 @vertex
@@ -120,7 +122,8 @@ fn opaque(in: Surface) -> @location(0) vec4f {
     }
     let at = spot(in);
     let normal = face_normal(at.face);
-    var tint = vec3f(in.across.z * (1.0 - 0.88 * wire(in.across.xy)));
+    // With multisampling, the middle of the pixel can lie outside the quad.
+    var tint = vec3f(clamp(in.across.z, 0.4, 1.0) * (1.0 - 0.88 * wire(in.across.xy)));
     if VIEW == VIEW_SHADED {
         tint *= pattern_tint(at.look.pattern, at.position, normal, cell_shift(at.scale), at.footprint);
     }
@@ -133,7 +136,7 @@ fn opaque(in: Surface) -> @location(0) vec4f {
         sun = sunlight(at.position + vec3f(0.0, lift, 0.0), normal);
     }
     let colour = tint * lit(at, sun, skylight(at.position, normal));
-    let depth = min(1.0 / (in.clip.w * DEPTH_UNIT), 0.9 * SKY_DEPTH);
+    let depth = min(in.across.w / DEPTH_UNIT, 0.9 * SKY_DEPTH);
     if LATE_AIR {
         return vec4f(colour, depth);
     }
@@ -172,7 +175,7 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
         normal = rippled(at.position, flat, at.footprint);
         // Water lasts from each face that enters it to the solid behind, less the same for each
         // face that leaves it.
-        let solid = textureLoad(opaque_scene, vec2i(in.clip.xy), 0).a * DEPTH_UNIT * in.clip.w * at.distance;
+        let solid = textureLoad(opaque_scene, vec2i(in.clip.xy), 0).a * DEPTH_UNIT / in.across.w * at.distance;
         let to_solid = min(solid, max(DEEP_WATER, 2.0 * at.distance)) - at.distance;
         water = clamp(to_solid, 0.0, 4.0 * DEEP_WATER) * side;
     } else {

@@ -71,7 +71,7 @@ pub use voxel::{Face, PaddedChunk};
 pub mod internal {
     pub use crate::app::main;
     pub use crate::edit::*;
-    pub use crate::mesh::Stage;
+    pub use crate::mesh::Stage as MeshStage;
     pub use crate::model::Levels;
     pub use crate::render::*;
     pub use crate::terrain::{Terrain, materials};

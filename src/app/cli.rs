@@ -146,10 +146,9 @@ pub(super) struct SceneFlags {
         value_parser = within(values::FOV))]
     pub fov: f64,
 
-    /// The window or picture, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", help_heading = "Picture",
-        value_parser = values::size)]
-    pub size: UVec2,
+    /// The window or picture, in pixels [default: 1280x720, times the screen's scale factor]
+    #[arg(long, value_name = "WxH", help_heading = "Picture", value_parser = values::size)]
+    pub size: Option<UVec2>,
     /// Defaults for distance, detail and effects [default: by the kind of adapter]
     #[arg(long, help_heading = "Picture")]
     pub quality: Option<Quality>,
@@ -179,6 +178,12 @@ pub(super) struct SceneFlags {
 
     #[command(flatten)]
     pub meshing: MesherFlags,
+}
+
+impl SceneFlags {
+    pub fn size(&self) -> UVec2 {
+        self.size.unwrap_or(UVec2::new(1280, 720))
+    }
 }
 
 impl MesherFlags {

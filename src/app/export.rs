@@ -21,9 +21,6 @@ pub(super) fn run(arguments: &Export) -> Result<()> {
     let bar = progress("reading", 1);
     let model = open_model(path, meshing.opaque)?;
     drop(bar);
-    if model.voxels() == 0 {
-        log::warn!("{} has no voxels", path.display());
-    }
 
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(meshing.threads())

@@ -31,9 +31,9 @@ pub(super) fn screenshot(arguments: &Screenshot) -> Result<()> {
     let mut session = loaded(&arguments.scene)?;
     // Occlusion culling learns from the frame before, so there is one, as there is in the window.
     if session.settings.occlusion {
-        session.picture(arguments.scene.size)?;
+        session.picture(arguments.scene.size())?;
     }
-    let picture = session.picture(arguments.scene.size)?;
+    let picture = session.picture(arguments.scene.size())?;
     file.write(|out| picture.write_png(out)).with_context(failure)?;
     view_report(&session).print(arguments.json)
 }
@@ -52,7 +52,7 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
         flight::plan(session.camera, arguments.frames, arguments.speed / FRAMES_A_SECOND, ground);
 
     // The first frame compiles the pipelines, and is not counted.
-    let canvas = Canvas::new(&gpu, arguments.scene.size);
+    let canvas = Canvas::new(&gpu, arguments.scene.size());
     session.draw(canvas.output(), |_| ());
     gpu.finish()?;
     session.renderer.finished_frames().for_each(drop);

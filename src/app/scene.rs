@@ -35,6 +35,9 @@ pub(super) enum Kept {
 
 pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
     let mut model = Model::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    if model.voxels() == 0 {
+        log::warn!("{} has no voxels", path.display());
+    }
     if opaque {
         model.make_opaque();
     }
@@ -61,9 +64,6 @@ impl Scene {
     pub fn model(path: &Path, opaque: bool) -> Result<Self> {
         let model = open_model(path, opaque)?;
         let name = path.file_name().unwrap_or_default().display().to_string();
-        if model.voxels() == 0 {
-            log::warn!("{name} has no voxels");
-        }
         Ok(Self::Model { name, levels: Arc::new(Levels::new(model)) })
     }
 
@@ -152,17 +152,15 @@ impl Scene {
             dirs::home_dir(),
             Some(std::env::temp_dir()),
         ];
-        match folders
-            .into_iter()
-            .flatten()
-            .map(|folder| folder.join(&name))
-            .find(|copy| saver.save_copy(copy).is_ok())
-        {
-            Some(copy) => Ok(Kept::Elsewhere(anyhow!(
-                "{failure}. The world and all its edits are in {} instead",
-                copy.display()
-            ))),
-            None => Err(anyhow!("{failure}. The latest edits are only in memory: free some space")),
-        }
+        let rescue = |copy: PathBuf| Some((saver.save_copy(&copy).ok()?, copy));
+        let mut copies = folders.into_iter().flatten().map(|folder| folder.join(&name));
+        let (is_whole, copy) = copies.find_map(rescue).with_context(|| {
+            format!("{failure}. The latest edits are only in memory: free some space")
+        })?;
+        let saved = match is_whole {
+            true => "The world and all its edits",
+            false => "The latest edits, and the older ones that can still be read,",
+        };
+        Ok(Kept::Elsewhere(anyhow!("{failure}. {saved} are in {} instead", copy.display())))
     }
 }

@@ -42,7 +42,7 @@ impl Session {
         let started = Instant::now();
         let limit = gpu.device.limits().max_texture_dimension_2d;
         ensure!(
-            flags.size.max_element() <= limit,
+            flags.size().max_element() <= limit,
             "this adapter draws at most {limit} pixels a side"
         );
         let quality =
@@ -62,8 +62,12 @@ impl Session {
             ..range
         };
         Ok(Self {
-            camera: Start { position: flags.position, look: flags.look }
-                .camera(&scene, &world, flags.fov, flags.size),
+            camera: Start { position: flags.position, look: flags.look }.camera(
+                &scene,
+                &world,
+                flags.fov,
+                flags.size(),
+            ),
             velocity: DVec3::ZERO,
             frozen: None,
             range: with_flags(range_for(&scene, terrain_range)),

@@ -14,6 +14,7 @@ use redb::{
 
 use super::patches::Packed;
 use super::storage::{Direct, Draft};
+use crate::formats::draft_beside;
 use crate::terrain::{GENERATOR, TOP_LEVEL};
 use crate::voxel::{ChunkKey, Grid, POSITION_LIMIT};
 
@@ -38,6 +39,9 @@ pub enum FileError {
     /// Another process holds its lock.
     #[error("it is open in another process")]
     InUse,
+    /// It was absent when the world was opened, and holds other edits now.
+    #[error("another process has made it meanwhile")]
+    Taken,
     /// The system failed.
     #[error(transparent)]
     Io(Arc<io::Error>),
@@ -79,7 +83,7 @@ pub struct Pose {
 
 /// What a file holds besides its chunks.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Header {
+pub(super) struct Header {
     /// The seed of the terrain.
     pub seed: u64,
     /// Absent until something has looked at the world.
@@ -108,10 +112,7 @@ fn builder() -> redb::Builder {
 impl WorldFile {
     /// Makes a world with no edits. It appears whole or not at all, and replaces nothing.
     pub fn create(path: &Path, seed: u64) -> Result<(), FileError> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new()
-            .prefix(".bitvox-")
-            .make_in(folder, |path| File::create_new(path))?;
+        let draft = draft_beside(path)?;
         let database = builder().create_with_backend(FileBackend::new(draft.reopen()?))?;
         commit(&database, Header { seed, camera: None }, &[])?;
         drop(database);

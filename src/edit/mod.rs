@@ -1,5 +1,5 @@
-//! Terrain with the user's changes on top, and the file that keeps them. This folder uses `voxel`
-//! and `terrain`.
+//! Terrain with the user's changes on top, and the file that keeps them. This folder uses `voxel`,
+//! `terrain` and `formats`.
 //!
 //! | File | Job |
 //! |---|---|
@@ -26,7 +26,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use glam::{DVec3, IVec2};
 
 pub use self::block::Stroke;
-pub use self::file::{Access, FileError, Header, Pose, WorldFile};
+pub use self::file::{Access, FileError, Pose, WorldFile};
 use self::history::{Direction, History};
 use self::patches::Patches;
 pub use self::ray::{Hit, cast};

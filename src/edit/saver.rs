@@ -87,20 +87,18 @@ impl Saver {
         !self.shared.edits.patches.unsaved().is_empty()
     }
 
-    /// Writes the whole world to a new file, for when its own cannot be written.
-    pub fn save_copy(&self, path: &Path) -> Result<(), FileError> {
+    /// Writes the world to a new file, for when its own cannot be written, and says whether that
+    /// is all of it. Chunks that can no longer be read are left out, so that the rest is kept.
+    pub fn save_copy(&self, path: &Path) -> Result<bool, FileError> {
         let (edits, _saving) = (&self.shared.edits, lock(&self.shared.saved));
         drop(edits.apply_queue());
-        let packed = |key| edits.patches.packed(key).map(|bytes| Some((key, bytes?))).transpose();
-        let patches = edits
-            .patches
-            .keys()
-            .into_iter()
-            .filter_map(packed)
-            .collect::<Result<Vec<Packed>, _>>()?;
-        // The copy is whole or absent: one that lacks the edits would pass for a rescue.
+        let keys = edits.patches.keys();
+        let packed = |&key| Some((key, edits.patches.packed(key).ok()??));
+        let patches: Vec<Packed> = keys.iter().filter_map(packed).collect();
+        // A file that lacks the edits would pass for a rescue.
         let written = create(path, edits.seed)?.write(self.shared.header(), &patches);
-        written.inspect_err(|_| drop(std::fs::remove_file(path)))
+        written.inspect_err(|_| drop(std::fs::remove_file(path)))?;
+        Ok(patches.len() == keys.len() && edits.check().is_ok())
     }
 }
 
@@ -115,10 +113,14 @@ impl Drop for Saver {
     }
 }
 
+/// Opens a world that has no edits. One may be there already, from a try that failed half way.
 fn create(path: &Path, seed: u64) -> Result<WorldFile, FileError> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    WorldFile::create(path, seed)?;
-    Ok(WorldFile::open(path, Access::Write)?.0)
+    if !path.exists() {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        WorldFile::create(path, seed)?;
+    }
+    let (file, header, keys) = WorldFile::open(path, Access::Write)?;
+    if header.seed == seed && keys.is_empty() { Ok(file) } else { Err(FileError::Taken) }
 }
 
 impl Shared {

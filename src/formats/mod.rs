@@ -14,3 +14,5 @@ pub(crate) use export::Format;
 pub use export::ModelMesh;
 pub(crate) use export::Piece;
 pub(crate) use replace::Replacement;
+#[cfg(feature = "app")]
+pub(crate) use replace::draft_beside;

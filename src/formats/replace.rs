@@ -6,6 +6,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// A hidden file in the folder of `target`, with the permissions of any new file.
+pub(crate) fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    tempfile::Builder::new().prefix(".bitvox-").make_in(folder, |path| File::create_new(path))
+}
+
 /// A file that will take the place of another. Dropping it changes nothing.
 pub(crate) struct Replacement {
     draft: NamedTempFile,
@@ -21,10 +27,7 @@ impl Replacement {
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is a folder or a device, not a file"));
         }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new()
-            .prefix(".bitvox-")
-            .make_in(folder, |path| File::create_new(path))?;
+        let draft = draft_beside(&target)?;
         if let Some(old) = old {
             draft.as_file().set_permissions(old.permissions())?;
         }

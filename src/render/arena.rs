@@ -132,11 +132,8 @@ impl Arena {
         let mut usage = BufferUsages::VERTEX;
         usage.set(BufferUsages::STORAGE, self.quads_layout.is_some());
 
-        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let buffer = self.gpu.buffer("arena page", u64::from(capacity) * UNIT, usage);
-        if pollster::block_on(scope.pop()).is_some() {
-            return None;
-        }
+        let allocate = || self.gpu.buffer("arena page", u64::from(capacity) * UNIT, usage);
+        let buffer = self.gpu.attempt(wgpu::ErrorFilter::OutOfMemory, allocate)?;
         let quads = self
             .quads_layout
             .as_ref()

@@ -37,6 +37,16 @@ pub enum Fault {
     Invalid(String),
 }
 
+impl Fault {
+    /// When a staging buffer or a swap chain does not fit, wgpu gives the whole device up.
+    fn of_loss(message: String) -> Self {
+        match message == wgpu::hal::DeviceError::OutOfMemory.to_string() {
+            true => Self::OutOfMemory,
+            false => Self::Lost(message),
+        }
+    }
+}
+
 /// The optional things that a device can do. The picture is the same without them, except for
 /// multisampling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +128,22 @@ impl Gpu {
                         | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
                 ),
         };
+        Self::start(adapter, abilities)
+    }
+
+    /// A device that accepts everything and draws nothing. It stands in while a lost one is
+    /// replaced: Direct3D 12 opens no new device until nothing holds the old one.
+    pub fn inert() -> Self {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.backends = wgpu::Backends::NOOP;
+        descriptor.backend_options.noop.enable = true;
+        descriptor.backend_options.noop.limits = Some(wgpu::Limits::default());
+        let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default());
+        let adapter = pollster::block_on(adapter).expect("it needs no driver");
+        Self::start(adapter, Abilities::NONE).expect("it refuses nothing")
+    }
+
+    fn start(adapter: wgpu::Adapter, abilities: Abilities) -> Result<Self, GpuError> {
         let mut required_features = Features::empty();
         required_features.set(Features::INDIRECT_FIRST_INSTANCE, abilities.indirect);
         required_features.set(Features::TIMESTAMP_QUERY, abilities.timestamps);
@@ -139,7 +165,7 @@ impl Gpu {
             });
         }));
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| Fault::Lost(message));
+            on_loss.get_or_init(|| Fault::of_loss(message));
         });
         Ok(Self { adapter, device, queue, abilities, fault })
     }
@@ -148,6 +174,7 @@ impl Gpu {
     /// Only Direct3D 12 needs that, to number vertices and instances from the draw's base.
     pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         descriptor.flags.set(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL, cfg!(windows));
+        descriptor.flags = descriptor.flags.with_env();
         wgpu::Instance::new(descriptor)
     }
 
@@ -173,11 +200,18 @@ impl Gpu {
         self.fault.get_or_init(|| fault);
     }
 
-    /// wgpu's `poll` and egui's painter panic if the device is lost while they run. This turns
-    /// that panic, and no other, into a fault.
+    /// Does work that may fail in one way, which is then no fault.
+    pub fn attempt<T>(&self, failure: wgpu::ErrorFilter, work: impl FnOnce() -> T) -> Option<T> {
+        let scope = self.device.push_error_scope(failure);
+        let result = work();
+        pollster::block_on(scope.pop()).is_none().then_some(result)
+    }
+
+    /// wgpu's `poll` and egui's painter panic if the device is lost or full while they run. This
+    /// turns that panic, and no other, into a fault.
     pub fn survive_loss<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
         catch_unwind(AssertUnwindSafe(work)).map_err(|panic| match self.check() {
-            Err(lost @ Fault::Lost(_)) => lost,
+            Err(fault @ (Fault::Lost(_) | Fault::OutOfMemory)) => fault,
             _ => resume_unwind(panic),
         })
     }
@@ -231,5 +265,25 @@ pub(super) fn attachment(
         format,
         usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_lost_for_want_of_memory_counts_as_out_of_memory() {
+        assert!(matches!(Fault::of_loss("Out of memory".to_owned()), Fault::OutOfMemory));
+        assert!(matches!(Fault::of_loss("Device is lost".to_owned()), Fault::Lost(_)));
+    }
+
+    #[test]
+    fn a_failed_attempt_is_no_fault() {
+        let gpu = Gpu::inert();
+        let huge = || gpu.buffer("too large", 1 << 40, wgpu::BufferUsages::VERTEX);
+        assert!(gpu.attempt(wgpu::ErrorFilter::Validation, huge).is_none() && gpu.check().is_ok());
+        huge();
+        assert!(matches!(gpu.check(), Err(Fault::Invalid(_))));
     }
 }

@@ -1,5 +1,5 @@
-//! Draws a world's meshes into any texture view. This folder uses `voxel`, `mesh` and `world`,
-//! and knows nothing of windows.
+//! Draws a world's meshes into any texture view. This folder uses `voxel` and `world`, and
+//! knows nothing of windows.
 //!
 //! A frame is: shadow maps, opaque quads in two phases of occlusion culling, sky, translucent
 //! quads, and one pass that composes and tone-maps them. `shaders/` holds the WGSL.

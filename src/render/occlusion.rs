@@ -16,7 +16,7 @@ use super::timer::Timer;
 use super::{Gpu, Scenery, Stage};
 use crate::world::{Group, MeshId};
 
-const LEVELS: usize = 4;
+pub(super) const LEVELS: usize = 4;
 
 /// The box around one draw.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -10,8 +10,8 @@ use super::timer::Timer;
 use super::{Output, Renderer, Scenery, Settings, Stage};
 use crate::world::Form;
 
-/// Black, at the shader's `SKY_DEPTH`.
-const NOTHING: wgpu::Color = wgpu::Color { a: 60_000.0, ..wgpu::Color::BLACK };
+/// Black, at the depth of the sky.
+pub(super) const NOTHING: wgpu::Color = wgpu::Color { a: 60_000.0, ..wgpu::Color::BLACK };
 
 /// Whether a pass starts from empty targets or from what they hold.
 #[derive(Clone, Copy, PartialEq)]

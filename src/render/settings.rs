@@ -4,7 +4,7 @@ use super::{Abilities, Camera};
 use crate::voxel::Palette;
 use crate::world::Shown;
 
-/// What colours the surfaces. The order is that of the shader's `VIEW_` constants.
+/// What colours the surfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum View {
     /// Their materials.

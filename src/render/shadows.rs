@@ -13,7 +13,7 @@ use super::{Gpu, Scenery, Settings};
 pub(super) const MAP_SIZE: u32 = 2048;
 const LAYERS: usize = 5;
 /// The layer of the map from above.
-const OVERHEAD: usize = 4;
+pub(super) const OVERHEAD: usize = 4;
 /// Half the width of the nearest cascade, in voxels.
 const NEAREST: f64 = 56.0;
 /// How far from a map's middle something can be and still cast a shadow into it.

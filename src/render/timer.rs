@@ -150,6 +150,10 @@ impl Timer {
             // Passes overlap on some GPUs. Each is charged for the time after the last one's end.
             let (mut times, mut last_end) = (GpuTimes::default(), 0);
             for (stage, [start, end]) in stages.into_iter().zip(ticks) {
+                // Metal leaves these in a sample that it did not take.
+                if [start, end].iter().any(|tick| matches!(*tick, 0 | u64::MAX)) {
+                    continue;
+                }
                 times.0[stage as usize] +=
                     end.saturating_sub(start.max(last_end)) as f32 * milliseconds;
                 last_end = last_end.max(end);

@@ -146,6 +146,8 @@ mod tests {
     use super::*;
     use crate::render::occlusion::{self, Candidate, Culling};
     use crate::render::pipelines::SOURCE;
+    use crate::render::{View, passes, shadows};
+    use crate::voxel::Pattern;
 
     fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(source)
@@ -187,5 +189,21 @@ mod tests {
                 rust_layout!(Culling: view_projection size opaque count)
             );
         }
+    }
+
+    #[test]
+    fn the_shaders_have_the_constants_that_rust_has() {
+        use Pattern::*;
+        let views = View::ALL.map(|view| (format!("VIEW_{view:?}"), view as usize));
+        let patterns = [Plain, Grain, Rock, Foliage, Bark, Water, Pane]
+            .map(|pattern| (format!("PATTERN_{pattern:?}"), pattern as usize));
+        let others = [("OVERHEAD_MAP", shadows::OVERHEAD), ("LEVELS", occlusion::LEVELS)]
+            .map(|(name, value)| (name.to_owned(), value));
+        let source = SOURCE.to_owned() + &occlusion::source(1);
+        for (name, value) in views.into_iter().chain(patterns).chain(others) {
+            let line = format!("const {} = {value}u;", name.to_uppercase());
+            assert!(source.contains(&line), "{line}");
+        }
+        assert!(source.contains(&format!("const SKY_DEPTH = {:?};", passes::NOTHING.a)));
     }
 }

@@ -19,8 +19,7 @@ pub struct Range {
 }
 
 impl Range {
-    /// The view distance from a point. It grows with height, so that the ground fills the view
-    /// from any altitude.
+    /// The view distance from a point. It grows with height, so that the ground fills the view.
     pub fn reach(self, eye: DVec3) -> f64 {
         self.distance.max((4.0 * (eye.y - 512.0)).min(4_194_304.0))
     }

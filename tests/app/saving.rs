@@ -101,6 +101,34 @@ fn the_first_edit_starts_the_file_and_is_saved_with_no_frame_drawn() {
 }
 
 #[test]
+fn the_first_edit_takes_over_an_empty_world_and_no_other() {
+    let folder = folder_with_a_world();
+    let [empty, other] = ["empty", "world"].map(|name| folder.path().join(name));
+    WorldFile::create(&empty, 7).unwrap();
+    let edit = |path: &Path| {
+        let edits = Arc::new(Edits::new(7));
+        edits.submit(paint(numbered(0), 0, LAMP));
+        Saver::start(edits, path.to_owned()).unwrap().flush()
+    };
+    assert!(edit(&empty).is_ok() && matches!(edit(&other), Err(FileError::Taken)));
+    assert_eq!(reader(&empty).voxel(numbered(0)), LAMP);
+    assert!(fs::read(other).unwrap() == VERSION_1);
+}
+
+#[test]
+fn the_latest_edits_are_rescued_from_a_file_that_can_no_longer_be_read() {
+    let folder = folder_with_a_world();
+    let [path, copy] = ["world", "copy"].map(|name| folder.path().join(name));
+    let edits = Arc::new(Edits::open(&path, Access::Write).unwrap().0);
+    fs::write(&path, b"Dear diary".repeat(9000)).unwrap();
+    edits.submit(paint(numbered(0), 0, LAMP));
+    let saver = Saver::start(edits, path).unwrap();
+    assert!(saver.flush().is_err());
+    assert!(matches!(saver.save_copy(&copy), Ok(false)));
+    assert_eq!(reader(&copy).voxel(numbered(0)), LAMP);
+}
+
+#[test]
 fn a_file_that_is_refused_gets_its_cause_and_stays_as_it_was() {
     let fact = |name: &'static str| {
         tampered(|all| {

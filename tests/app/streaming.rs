@@ -31,7 +31,9 @@ fn cells_are_no_wider_than_the_detail_allows() {
     let mut rig = Rig::terrain(start(), 1_048_576.0, 100.0);
     rig.settle();
     rig.assert_whole(1_048_576.0);
-    for mesh in rig.shown().filter(|mesh| mesh.key.level > 0) {
+    // Solid rock has no surface, and is not split.
+    let has_surface = |mesh: &ChunkMesh| mesh.groups.iter().any(|group| group.part != Part::Cap);
+    for mesh in rig.shown().filter(|mesh| mesh.key.level > 0 && has_surface(mesh)) {
         let distance = mesh.key.gap(rig.viewer.eye).length();
         assert!(f64::from(mesh.key.cell().x) <= 2.0 * distance / 100.0, "{:?}", mesh.key);
     }

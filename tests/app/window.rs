@@ -39,10 +39,13 @@ fn keys_fly_by_position_and_the_mouse_turns_only_while_it_is_taken() {
     command.env("WGPU_BACKEND", "gl");
     desktop.start(command);
     // 25 and 38 are the key codes of W and A, which this layout labels Z and Q.
-    desktop.xdotool("keydown 25 keydown 38 keydown space sleep 0.3 keyup 25 keyup 38 keyup space");
-    desktop.xdotool("mousemove_relative 50 0");
-    let ([x, y, z, yaw, _], _) = desktop.snapshot();
-    assert!(x < -1.0 && y > 901.0 && z < -1.0 && yaw == 0.0, "{x} {y} {z} {yaw}");
+    desktop.xdotool("keydown 25 keydown 38 keydown space");
+    until("the camera to move", || {
+        let ([x, y, z, ..], _) = desktop.snapshot();
+        x < -1.0 && y > 901.0 && z < -1.0
+    });
+    desktop.xdotool("keyup 25 keyup 38 keyup space mousemove_relative 50 0");
+    assert_eq!(desktop.snapshot().0[3], 0.0);
 
     desktop.xdotool("click 1");
     desktop.wait_for("mouse taken");
@@ -59,13 +62,13 @@ fn keys_fly_by_position_and_the_mouse_turns_only_while_it_is_taken() {
 fn losing_focus_stops_the_camera() {
     let mut desktop = Desktop::with_app("--position 0,900,0 --look 0,0");
     let root = desktop.run("xdotool search --maxdepth 0 --name ^$");
-    desktop.xdotool(&format!(
-        "keydown w sleep 0.2 mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"
-    ));
+    desktop.xdotool("keydown w");
+    until("the camera to move", || desktop.snapshot().0[2] < -1.0);
+    desktop.xdotool(&format!("mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"));
     desktop.xdotool("windowfocus --sync WINDOW");
     let (stopped, _) = desktop.snapshot();
     desktop.xdotool("sleep 0.3");
-    assert!(stopped[2] < -1.0 && desktop.snapshot().0 == stopped);
+    assert_eq!(desktop.snapshot().0, stopped);
 }
 
 #[test]

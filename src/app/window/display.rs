@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
+use wgpu::ErrorFilter::Validation;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 use winit::window::Window;
 
@@ -55,9 +56,15 @@ impl Display {
                 if vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
             let config =
                 wgpu::SurfaceConfiguration { format: self.format, present_mode, ..defaults };
-            self.surface.configure(&self.gpu.device, &config);
+            // wgpu calls a surface that has just gone stale or been lost a validation error.
+            let configure = || self.surface.configure(&self.gpu.device, &config);
+            // Asking for a texture would panic if the surface has never been configured.
+            if self.gpu.attempt(Validation, configure).is_none() || self.gpu.check().is_err() {
+                return Acquired::Rebuild;
+            }
         }
-        let (acquired, reconfigure) = respond(self.surface.get_current_texture());
+        let outcome = self.gpu.attempt(Validation, || self.surface.get_current_texture());
+        let (acquired, reconfigure) = respond(outcome.unwrap_or(CurrentSurfaceTexture::Validation));
         self.configured.take_if(|_| reconfigure);
         acquired
     }

@@ -96,7 +96,11 @@ impl ApplicationHandler for App {
     }
 
     /// The surface must go before the connection to the display does.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
         self.close();
+        // Quitting from the macOS menu ends the process as soon as this returns.
+        if let (false, Err(error)) = (event_loop.exiting(), &self.outcome) {
+            log::error!("error: {error:#}");
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! Reads MagicaVoxel's `.vox` format. `docs/models.md` lists the rules that it follows.
 //!
 //! The format calls its parts chunks. Here they are *sections*, to keep the word for voxels.
+//!
+//! The `dot_vox` crate gives the sections but not the scene that they make, and one message that
+//! names the cause of a refusal needs a reader that knows where it stopped.
 
 mod fields;
 mod graph;

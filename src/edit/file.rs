@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::ops::Bound::Unbounded;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -97,6 +98,24 @@ enum State {
     Direct(Database),
 }
 
+impl State {
+    /// Closing a database commits, so it reads the file too.
+    fn close(&mut self) {
+        let old = std::mem::replace(self, Self::Closed(FileError::InUse));
+        drop(guarded(|| {
+            drop(old);
+            Ok(())
+        }));
+    }
+}
+
+/// Once a file is open redb trusts its pages, and panics if another program has overwritten them.
+/// The edits in memory must outlive that.
+fn guarded<T>(work: impl FnOnce() -> Result<T, FileError>) -> Result<T, FileError> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(FileError::Damaged("it was changed while it was open".to_owned())))
+}
+
 /// An open and locked world file.
 pub struct WorldFile {
     state: RwLock<State>,
@@ -153,7 +172,7 @@ impl WorldFile {
     ) -> Result<T, FileError> {
         match &*self.state.read().unwrap_or_else(PoisonError::into_inner) {
             State::Closed(reason) => Err(reason.clone()),
-            State::Draft(database) | State::Direct(database) => work(database),
+            State::Draft(database) | State::Direct(database) => guarded(|| work(database)),
         }
     }
 
@@ -186,7 +205,7 @@ impl WorldFile {
         let State::Direct(database) = &*state else {
             return Err(io::Error::other("it was reopened meanwhile").into());
         };
-        let outcome = commit(database, header, patches);
+        let outcome = guarded(|| commit(database, header, patches));
         drop(state);
         if outcome.is_err() {
             self.reopen(Access::Read)?;
@@ -197,19 +216,24 @@ impl WorldFile {
     fn reopen(&self, access: Access) -> Result<(), FileError> {
         let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
         // The old database must close before the new one reads the file.
-        *state = State::Closed(FileError::InUse);
+        state.close();
         let draft =
             || Ok(State::Draft(builder().create_with_backend(Draft::new(self.file.clone())?)?));
+        let direct =
+            || Ok(State::Direct(builder().create_with_backend(Direct(self.file.clone()))?));
         let opened = match access {
-            Access::Read => draft(),
-            Access::Write => builder()
-                .create_with_backend(Direct(self.file.clone()))
-                .map(State::Direct)
-                .map_err(FileError::from),
+            Access::Read => guarded(draft),
+            Access::Write => guarded(direct),
         };
         let outcome = opened.as_ref().map(drop).map_err(FileError::clone);
-        *state = opened.or_else(|_| draft()).unwrap_or_else(State::Closed);
+        *state = opened.or_else(|_| guarded(draft)).unwrap_or_else(State::Closed);
         outcome
+    }
+}
+
+impl Drop for WorldFile {
+    fn drop(&mut self) {
+        self.state.get_mut().unwrap_or_else(PoisonError::into_inner).close();
     }
 }
 

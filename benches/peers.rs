@@ -22,6 +22,7 @@ use binary_greedy_meshing as bgm;
 use bitvox::{Algorithm, InstructionSet, Mesh, Mesher, Model, PaddedChunk};
 use block_mesh::{GreedyQuadsBuffer, RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer};
 use block_mesh_bgm::{BinaryGreedyQuadsBuffer, binary_greedy_quads};
+use fastrand::Rng;
 
 const CHUNKS: u32 = 16;
 const FAST_MESH: &str = "binary-greedy-meshing fast_mesh";
@@ -145,9 +146,13 @@ fn race(chunks: &[PaddedChunk], options: &Options) -> Vec<Outcome> {
     let mut flush = vec![0u8; if options.cold { 96 << 20 } else { 0 }];
     let mut times = vec![Vec::new(); contenders.len()];
     let mut quads = vec![0; contenders.len()];
+    let (mut order, mut random) = (Vec::from_iter(0..contenders.len()), Rng::with_seed(1));
     let start = Instant::now();
-    while times[0].len() < 3 || start.elapsed() < Duration::from_secs(4) {
-        for (place, contender) in contenders.iter_mut().enumerate() {
+    while times[0].len() < 5 || start.elapsed() < Duration::from_secs(4) {
+        // Whoever follows a slow contender is slower for it, so each round has a new order.
+        random.shuffle(&mut order);
+        for &place in &order {
+            let contender = &mut contenders[place];
             // An untimed pass warms the caches and buffers of each contender alike.
             quads[place] = (0..chunks.len()).map(&mut contender.run).sum::<usize>() / chunks.len();
             let mut total = Duration::ZERO;

@@ -43,6 +43,21 @@ impl Occlusion {
         BY_NEIGHBOURS[opaque % 512]
     }
 
+    /// For 64 faces at once, from the three rows in front of them: one mask for each of the
+    /// eight bits.
+    #[inline(always)]
+    pub(super) fn bit_planes(rows: [u64; 3]) -> [u64; 8] {
+        let mut planes = [0; 8];
+        for (corner, touching) in TOUCHING.into_iter().enumerate() {
+            let [a, b, diagonal] =
+                touching.map(|bit| rows[bit / 3].rotate_left(1).rotate_right(bit as u32 % 3));
+            // Unless both sides are opaque, an even count gives an odd level, and 0 or 1 a high one.
+            planes[2 * corner] = !((a & b) | (a ^ b ^ diagonal));
+            planes[2 * corner + 1] = !((a & b) | ((a | b) & diagonal));
+        }
+        planes
+    }
+
     /// By reading the nine voxels one at a time. `front` is `[u, v, slice]` of the middle one.
     #[inline]
     pub(super) fn from_voxels(input: Input, face: Face, [u, v, slice]: [usize; 3]) -> Self {

@@ -52,7 +52,7 @@ impl Quad {
     }
 
     /// A vector of quads one row high, from the index of each one's lowest voxel and its width
-    /// less one. In place of a look, each holds a `note` of 16 bits.
+    /// less one. Each holds a `note` of 16 bits: its look, or what that will be made from.
     #[inline(always)]
     pub(super) fn drafts<S: Simd>(
         face: Face,

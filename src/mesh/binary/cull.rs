@@ -81,7 +81,8 @@ impl<'a, const FACE: usize> Direction<'a, FACE> {
         match opacity {
             Opacity::Opaque if Self::FACE == Face::NegY => self.masks.overhanging,
             Opacity::Opaque => self.masks.exposed,
-            Opacity::Translucent => self.masks.translucent,
+            Opacity::Translucent if Self::VERTICAL => self.masks.translucent_lids,
+            Opacity::Translucent => self.masks.translucent_walls,
         }
     }
 

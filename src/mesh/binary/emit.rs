@@ -18,7 +18,8 @@ use fearless_simd::prelude::*;
 use super::cull::Direction;
 use super::merge::Runs;
 use super::queue::{Entries, Queue};
-use super::rows::{Band, Bits, Rows, bands, lanes, occupied};
+use super::rows::{Band, Bits, ROWS, bands, lanes, occupied};
+use super::singles;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Mesh, Quad};
 use crate::voxel::{PADDED, PaddedChunk};
@@ -36,6 +37,10 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
     queue: &mut Queue,
     mesh: &mut Mesh,
 ) {
+    // Ordinary terrain has quads in few of its rows, and is spared the search for crowded ones.
+    if queue.len() > ROWS / 2 {
+        singles::emit::<S, FACE, MERGE, AO>(simd, chunk, direction, runs, queue, mesh);
+    }
     while let queued @ 1.. = queue.take(simd) {
         let mut kept = 0;
         for first in (0..queued).step_by(BATCH) {
@@ -47,8 +52,7 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
                 let entries = queue.entries(simd, place);
                 let rest = entries.quads & (entries.quads - 1);
                 if MERGE {
-                    let next =
-                        gather(simd, runs.continues(), queue, place, Direction::<FACE>::NEXT);
+                    let next = queue.gather(simd, runs.continues(), place, Direction::<FACE>::NEXT);
                     tall |= occupied::<S>(next & (entries.quads ^ rest)) << offset;
                 }
                 let drafts = draft::<S, FACE, MERGE, AO>(simd, direction, queue, place);
@@ -113,20 +117,10 @@ fn occluders<S: Simd, const FACE: usize>(
     let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
     let mut nine = Band::<S>::splat(simd, 0);
     for v in [1, 0, -1] {
-        let rows = gather(simd, direction.opaque(), queue, place, front + v * next);
+        let rows = queue.gather(simd, direction.opaque(), place, front + v * next);
         nine = nine << 3 | (rows >> (u - 1)) & 7;
     }
     nine
-}
-
-/// For each entry of the band at `place`, the mask that is `offset` rows after its row.
-#[inline(always)]
-fn gather<S: Simd>(simd: S, masks: &Rows, queue: &Queue, place: usize, offset: isize) -> Band<S> {
-    Band::<S>::from_fn(
-        simd,
-        #[inline(always)]
-        |lane| masks.get(queue.row(place, lane), offset),
-    )
 }
 
 /// The position of the highest set bit of each lane.

@@ -41,8 +41,10 @@ pub(super) struct Masks {
     pub exposed: u64,
     /// One bit for each layer that has an opaque face that looks down. Open ground has none.
     pub overhanging: u64,
-    /// One bit for each layer that has a translucent voxel.
-    pub translucent: u64,
+    /// One bit for each layer that has a translucent face that looks up or down.
+    pub translucent_lids: u64,
+    /// The same for those that look sideways. Still water has none.
+    pub translucent_walls: u64,
 }
 
 impl Masks {
@@ -70,14 +72,19 @@ impl Masks {
         if translucent >> (PADDED - 2) & 1 == 1 {
             masks.compare(simd, input.chunk, PADDED - 1, u64::MAX);
         }
-        (self.exposed, self.overhanging, self.translucent) =
-            (exposed, overhanging, translucent & INNER);
+        (self.exposed, self.overhanging) = (exposed, overhanging);
+        (self.translucent_lids, self.translucent_walls) = (0, 0);
+        for y in Bits(translucent & INNER) {
+            let (lids, walls) = masks.translucent_faces(simd, y);
+            self.translucent_lids |= u64::from(lids) << y;
+            self.translucent_walls |= u64::from(walls) << y;
+        }
     }
 
     /// Fills `along_z`, for the layers in which something will read it.
     #[inline(always)]
     pub fn turn<S: Simd, const MERGE: bool>(&mut self, simd: S, ao: bool) {
-        let Self { exposed, translucent, .. } = *self;
+        let Self { exposed, translucent_walls: translucent, .. } = *self;
         let faces = exposed | translucent;
         let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
         let merging = if MERGE { faces } else { 0 };
@@ -166,6 +173,28 @@ impl Oriented {
             overhangs |= inner & !below;
         }
         (rows, occupied::<S>(overhangs) != 0)
+    }
+
+    /// Whether a layer has a translucent face that looks up or down, and one that looks sideways.
+    #[inline(always)]
+    fn translucent_faces<S: Simd>(&self, simd: S, y: usize) -> (bool, bool) {
+        let (mut lids, mut walls) = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
+        for z in bands::<S>() {
+            let row = y * PADDED + z;
+            let inner = self.translucent.band(simd, row, 0) & INNER_ROWS.band(simd, z);
+            let (opaque, same) = (self.opaque.band(simd, row, 0), self.same_bit.band(simd, row, 0));
+            let along_x = (opaque << 1 | same) & (opaque | same) >> 1;
+            walls |= inner & !(along_x & self.covered(simd, row, &self.same_row, 1));
+            lids |= inner & !self.covered(simd, row, &self.same_layer, LAYER);
+        }
+        (occupied::<S>(lids) != 0, occupied::<S>(walls) != 0)
+    }
+
+    /// The voxels whose neighbours, `step` rows before and after, are each opaque or the same.
+    #[inline(always)]
+    fn covered<S: Simd>(&self, simd: S, row: usize, same: &Rows, step: isize) -> Band<S> {
+        (self.opaque.band(simd, row, -step) | same.band(simd, row, 0))
+            & (self.opaque.band(simd, row, step) | same.band(simd, row, step))
     }
 
     /// Makes the three `same` masks for some rows of a layer above the lowest.

@@ -7,6 +7,7 @@
 //! | [`cull`] | a band of rows | the faces that show |
 //! | [`merge`] | a band of rows | one bit for each quad |
 //! | [`emit`] | a band of quads | their size, material and occlusion |
+//! | [`singles`] | a crowded row | the same, for its quads of one face |
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
 //! Johansson's. `docs/mesher.md` walks through every stage with diagrams.
@@ -20,6 +21,7 @@ mod masks;
 mod merge;
 mod queue;
 mod rows;
+mod singles;
 mod transpose;
 #[cfg(target_arch = "x86_64")]
 mod x86;

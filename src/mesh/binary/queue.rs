@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::rows::{Band, Bits, Layer, ROWS, WIDEST_BAND, band_at, lanes, occupied};
+use super::rows::{Band, Bits, Layer, ROWS, Rows, WIDEST_BAND, band_at, lanes, occupied};
 use crate::voxel::PADDED;
 
 /// One field of every entry, with room to write a whole band after the last.
@@ -72,6 +72,11 @@ impl Queue {
         std::mem::take(&mut self.len)
     }
 
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// Keeps the first `len` entries.
     #[inline(always)]
     pub fn set_len(&mut self, len: usize) {
@@ -94,6 +99,16 @@ impl Queue {
         const { assert!(cfg!(target_endian = "little")) };
         let parts: &[u16; 4] = bytemuck::cast_ref(&self.rows.0[place % ROWS + lane]);
         usize::from(parts[0])
+    }
+
+    /// For each entry of the band at `place`, the mask that is `offset` rows after its row.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, masks: &Rows, place: usize, offset: isize) -> Band<S> {
+        Band::<S>::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| masks.get(self.row(place, lane), offset),
+        )
     }
 
     /// Writes the entries that have quads at `place`, and returns the place after them.

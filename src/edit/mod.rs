@@ -158,16 +158,13 @@ impl Source for Edits {
     }
 
     fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
-        if !self.patches.read(key, chunk) {
+        let Some(patch) = self.patches.get(key) else { return self.terrain.fill(key, chunk) };
+        let is_whole = key.level == 0;
+        if !is_whole {
             self.terrain.fill(key, chunk);
-        } else if key.level == 0 {
-            chunk.as_bytes_mut().iter_mut().for_each(|cell| *cell &= !TOUCHED);
-        } else {
-            let mut ground = PaddedChunk::default();
-            self.terrain.fill(key, &mut ground);
-            for (cell, &ground) in chunk.as_bytes_mut().iter_mut().zip(ground.as_bytes()) {
-                *cell = if *cell & TOUCHED == 0 { ground } else { *cell & !TOUCHED };
-            }
+        }
+        for (cell, &stored) in chunk.as_bytes_mut().iter_mut().zip(patch.as_bytes()) {
+            *cell = if is_whole || stored >= TOUCHED { stored & !TOUCHED } else { *cell };
         }
     }
 

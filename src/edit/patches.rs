@@ -1,12 +1,15 @@
 //! The chunks that edits have changed. Each is compressed, and stays in memory until it is saved.
+//! The latest are also kept unpacked, since unpacking one takes longer than meshing it.
 //!
 //! A *patch* is a padded chunk in which edited cells have the [`TOUCHED`](super::TOUCHED) bit. At
 //! level 0 the other cells hold the terrain. At coarser levels they are 0, and the terrain shows.
 
 use std::collections::{HashMap, HashSet};
+use std::num::NonZero;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{IVec2, Vec2Swizzles, Vec3Swizzles};
+use lru::LruCache;
 
 use super::file::{FileError, WorldFile};
 use super::lock;
@@ -16,12 +19,22 @@ use crate::voxel::{ChunkKey, Grid, PaddedChunk};
 /// A key and its compressed patch.
 pub(super) type Packed = (ChunkKey, Arc<[u8]>);
 
-#[derive(Default)]
+/// More than the largest stroke changes: 32 MiB.
+const KEPT_UNPACKED: NonZero<usize> = NonZero::new(128).unwrap();
+
 struct Index {
     keys: HashSet<ChunkKey>,
     /// Every chunk that holds a finer one with a patch.
     ancestors: HashSet<ChunkKey>,
     unsaved: HashMap<ChunkKey, Arc<[u8]>>,
+    latest: LruCache<ChunkKey, Arc<PaddedChunk>>,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        let (keys, ancestors, unsaved) = Default::default();
+        Self { keys, ancestors, unsaved, latest: LruCache::new(KEPT_UNPACKED) }
+    }
 }
 
 impl Index {
@@ -79,33 +92,24 @@ impl Patches {
         file.map_or(Ok(unsaved), |file| file.read(key).map(Some))
     }
 
-    /// Overwrites `chunk` with a patch, and says whether there is one that can be read.
-    pub fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> bool {
-        let found = self.packed(key).and_then(|packed| match packed {
-            None => Ok(false),
-            Some(packed) => match lz4_flex::decompress_into(&packed, chunk.as_bytes_mut()) {
-                Ok(length) if length == chunk.as_bytes().len() => Ok(true),
-                _ => Err(FileError::Damaged(format!(
-                    "the chunk at {} cannot be unpacked",
-                    key.origin()
-                ))),
-            },
-        });
-        found.unwrap_or_else(|fault| {
-            self.fault.get_or_init(|| fault);
-            false
-        })
+    /// A chunk's patch, if there is one that can be read.
+    pub fn get(&self, key: ChunkKey) -> Option<Arc<PaddedChunk>> {
+        if let Some(cells) = lock(&self.index).latest.get(&key) {
+            return Some(cells.clone());
+        }
+        let found = self.packed(key).transpose()?.and_then(|packed| unpack(key, &packed));
+        found.map(Arc::new).map_err(|fault| self.fault.set(fault)).ok()
     }
 
     /// A save sees all of these or none.
-    pub fn store<'a>(&self, patches: impl Iterator<Item = (ChunkKey, &'a PaddedChunk)>) {
-        let packed: Vec<Packed> = patches
-            .map(|(key, cells)| (key, lz4_flex::compress(cells.as_bytes()).into()))
-            .collect();
+    pub fn store(&self, patches: Vec<(ChunkKey, Arc<PaddedChunk>)>) {
+        let packed: Vec<Arc<[u8]>> =
+            patches.iter().map(|(_, cells)| lz4_flex::compress(cells.as_bytes()).into()).collect();
         let mut index = lock(&self.index);
-        for (key, bytes) in packed {
+        for ((key, cells), bytes) in patches.into_iter().zip(packed) {
             index.add(key);
             index.unsaved.insert(key, bytes);
+            index.latest.put(key, cells);
         }
     }
 
@@ -121,5 +125,13 @@ impl Patches {
                 index.unsaved.remove(key);
             }
         }
+    }
+}
+
+fn unpack(key: ChunkKey, packed: &[u8]) -> Result<PaddedChunk, FileError> {
+    let mut cells = PaddedChunk::default();
+    match lz4_flex::decompress_into(packed, cells.as_bytes_mut()) {
+        Ok(length) if length == cells.as_bytes().len() => Ok(cells),
+        _ => Err(FileError::Damaged(format!("the chunk at {} cannot be unpacked", key.origin()))),
     }
 }

@@ -1,6 +1,7 @@
 //! The patches that one edit works on, unpacked until it is done.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::IVec3;
 
@@ -10,7 +11,7 @@ use crate::terrain::{TOP_LEVEL, Terrain};
 use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk, Source};
 
 struct Unpacked {
-    cells: PaddedChunk,
+    cells: Arc<PaddedChunk>,
     changed: bool,
 }
 
@@ -44,10 +45,13 @@ impl<'a> Workbench<'a> {
         };
         for key in chunks.cells().map(|index| key(index, level)) {
             let chunk = self.unpacked.entry(key).or_insert_with(|| {
-                let mut cells = PaddedChunk::default();
-                if !self.patches.read(key, &mut cells) && level == 0 {
-                    self.terrain.fill(key, &mut cells);
-                }
+                let cells = self.patches.get(key).unwrap_or_else(|| {
+                    let mut cells = PaddedChunk::default();
+                    if level == 0 {
+                        self.terrain.fill(key, &mut cells);
+                    }
+                    Arc::new(cells)
+                });
                 Unpacked { cells, changed: false }
             });
             let padded = Region { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
@@ -72,9 +76,9 @@ impl<'a> Workbench<'a> {
         for level in 0..=TOP_LEVEL {
             let mut changed = false;
             self.for_each_row(level, block.region, |chunk, there, here| {
-                let (old, new) = (&mut chunk.cells.as_bytes_mut()[there], &block.cells[here]);
-                if old != new {
-                    old.copy_from_slice(new);
+                let new = &block.cells[here];
+                if chunk.cells.as_bytes()[there.clone()] != *new {
+                    Arc::make_mut(&mut chunk.cells).as_bytes_mut()[there].copy_from_slice(new);
                     (chunk.changed, changed) = (true, true);
                 }
             });
@@ -88,8 +92,10 @@ impl<'a> Workbench<'a> {
 
     /// Stores the changed patches all at once, and returns their keys.
     pub fn finish(self) -> Vec<ChunkKey> {
-        let changed = self.unpacked.iter().filter(|(_, chunk)| chunk.changed);
-        self.patches.store(changed.clone().map(|(&key, chunk)| (key, &chunk.cells)));
-        changed.map(|(&key, _)| key).collect()
+        let changed = self.unpacked.into_iter().filter(|(_, chunk)| chunk.changed);
+        let patches: Vec<_> = changed.map(|(key, chunk)| (key, chunk.cells)).collect();
+        let keys = patches.iter().map(|patch| patch.0).collect();
+        self.patches.store(patches);
+        keys
     }
 }

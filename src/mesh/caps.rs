@@ -12,11 +12,22 @@ use super::occlusion::Occlusion;
 use super::plane_greedy::merge;
 use crate::voxel::{AIR, CHUNK, Face, MaterialSet, PADDED, PaddedChunk};
 
+/// The materials that caps get.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// Each cell's own.
+    Exact,
+    /// Few, so that caps merge. Far terrain changes its cover and rock from cell to cell, and exact
+    /// caps there are more than half as many as its quads.
+    Draped,
+}
+
 /// Adds the caps of one side to `out`, and says whether any cell of that side is not opaque.
 pub(crate) fn cap_side(
     chunk: &PaddedChunk,
     translucent: &MaterialSet,
     face: Face,
+    finish: Finish,
     out: &mut Vec<Quad>,
 ) -> bool {
     let (slice, padding) = (border(face), if face.is_positive() { PADDED - 1 } else { 0 });
@@ -31,6 +42,9 @@ pub(crate) fn cap_side(
             closed &= solid;
             row[u] = inside[u] & solid & opaque[usize::from(outside[u])];
         }
+    }
+    if finish == Finish::Draped {
+        drape(&mut hidden, face);
     }
 
     let plane_of = |material: u8| -> [u64; PADDED] {
@@ -52,6 +66,28 @@ pub(crate) fn cap_side(
     closed == 0
 }
 
+/// On an upright side, each stack of cells takes the material of its top. A level side takes the
+/// commonest one.
+fn drape(hidden: &mut [[u8; PADDED]; PADDED], face: Face) {
+    let repaint = |cell: &mut u8, material: u8| {
+        *cell = if *cell != AIR && material != AIR { material } else { *cell };
+    };
+    if face.axis() == 1 {
+        let mut counts = [0u16; 256];
+        hidden.as_flattened().iter().for_each(|&cell| counts[usize::from(cell)] += 1);
+        let commonest = (1..=u8::MAX).max_by_key(|&material| counts[usize::from(material)]);
+        hidden
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|cell| repaint(cell, commonest.unwrap_or(AIR)));
+    } else {
+        for v in (1..CHUNK).rev() {
+            let above = hidden[v + 1];
+            hidden[v].iter_mut().zip(above).for_each(|(cell, above)| repaint(cell, above));
+        }
+    }
+}
+
 /// The cap of a chunk that is all one opaque material.
 pub(crate) fn whole_side(face: Face, material: u8) -> Quad {
     Quad::new(face, [1, 1, border(face)], [CHUNK; 2], material, Occlusion::OPEN)
@@ -67,4 +103,28 @@ fn line(chunk: &PaddedChunk, face: Face, v: usize, slice: usize) -> [u8; PADDED]
     let [x, y, z] = face.to_xyz(0, v, slice);
     let rows = &chunk.rows()[y * PADDED..][..PADDED];
     if face.axis() == 0 { std::array::from_fn(|z| rows[z][x]) } else { rows[z] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draped_caps_close_the_same_area_with_fewer_quads() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let chunk = PaddedChunk::from_fn(
+            |x, y, z| {
+                if y < 20 + (x + z) / 2 { random.u8(1..4) } else { AIR }
+            },
+        );
+        for face in Face::ALL {
+            let [exact, draped] = [Finish::Exact, Finish::Draped].map(|finish| {
+                let mut caps = Vec::new();
+                cap_side(&chunk, &MaterialSet::default(), face, finish, &mut caps);
+                (caps.iter().map(|quad| quad.area()).sum::<u32>(), caps.len())
+            });
+            assert_eq!(exact.0, draped.0, "{face:?}");
+            assert!(draped.1 <= CHUNK && exact.1 > 4 * CHUNK, "{face:?}: {exact:?} {draped:?}");
+        }
+    }
 }

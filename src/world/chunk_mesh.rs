@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::mesh::{Algorithm, Mesh, Quad, caps};
-use crate::voxel::{AIR, ChunkKey, Face, MaterialSet, PADDED, PaddedChunk};
+use crate::mesh::caps::{self, Finish};
+use crate::mesh::{Algorithm, Mesh, Quad};
+use crate::voxel::{AIR, ChunkKey, Face, Grid, MaterialSet, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,6 +65,8 @@ pub enum Part {
     Cap,
 }
 
+/// From here on, what shows of a cap is a sliver in the distance.
+const FIRST_DRAPED_LEVEL: u8 = 5;
 /// Tiles along x and along z in a chunk.
 const TILES: usize = 3;
 /// A group with fewer quads is one tile, since a draw costs as much as dozens of quads.
@@ -133,11 +136,13 @@ impl ChunkMesh {
         translucent: &MaterialSet,
     ) -> Self {
         let mut packed = Self::empty(key, style);
+        let is_far_terrain = key.grid == Grid::Flattened && key.level >= FIRST_DRAPED_LEVEL;
+        let finish = if is_far_terrain { Finish::Draped } else { Finish::Exact };
         let mut caps = Vec::new();
         let sides = Face::ALL.map(|face| {
             let start = caps.len();
             packed.open |=
-                u8::from(caps::cap_side(chunk, translucent, face, &mut caps)) << face as u8;
+                u8::from(caps::cap_side(chunk, translucent, face, finish, &mut caps)) << face as u8;
             start..caps.len()
         });
         packed.words.reserve_exact((mesh.quads().len() + caps.len()) * style.form.words() as usize);

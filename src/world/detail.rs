@@ -30,6 +30,8 @@ pub(super) struct Plan {
     pub reach: f64,
     /// A chunk nearer than the entry for its level is replaced by its children.
     pub split: [f64; LEVELS],
+    /// Coarser chunks, which free memory, go ahead of finer ones, which would only be refused.
+    pub merge_first: bool,
 }
 
 /// Lowers the detail, one step at a time, until the meshes fit.
@@ -44,6 +46,8 @@ pub(super) struct Governor {
     store_limit: Option<u64>,
     /// Nothing is split any more, so a further step would change nothing.
     exhausted: bool,
+    /// A mesh has been refused, and memory has not settled since.
+    crowded: bool,
 }
 
 impl Governor {
@@ -51,8 +55,12 @@ impl Governor {
         range.budget.min(self.store_limit.unwrap_or(u64::MAX))
     }
 
-    pub fn store_is_full(&mut self, bytes: u64) {
-        self.store_limit = Some(bytes / 8 * 7);
+    /// Takes note of what became of a mesh, with so many bytes in the store.
+    pub fn note(&mut self, admission: Admission, bytes: u64) {
+        self.crowded |= admission >= Admission::Refused;
+        if admission == Admission::StoreFull {
+            self.store_limit = Some(bytes / 8 * 7);
+        }
     }
 
     pub fn is_squeezed(&self) -> bool {
@@ -77,7 +85,11 @@ impl Governor {
         self.exhausted = finest >= LEVELS;
         let split =
             |level| if level > finest { nearest * growth.powi(level as i32 - 1) } else { 0.0 };
-        Plan { reach: range.reach(eye), split: std::array::from_fn(split) }
+        Plan {
+            reach: range.reach(eye),
+            split: std::array::from_fn(split),
+            merge_first: self.crowded,
+        }
     }
 
     /// Takes a step if one is due, and says whether the plan stands.
@@ -92,6 +104,7 @@ impl Governor {
         if self.refused_at.is_some_and(|place| place.distance(eye) > 500.0) {
             self.refused_at = None;
         }
+        self.crowded &= state != Admission::Settled;
         let roomy = bytes < self.budget(range) / 10 * 7;
         match state {
             Admission::Settled

@@ -194,9 +194,7 @@ impl World {
             for mesh in meshes {
                 let admission =
                     tree::admit(&mut self.roots, &mesh, self.governor.budget(range), ledger);
-                if admission == Admission::StoreFull {
-                    self.governor.store_is_full(ledger.totals.bytes);
-                }
+                self.governor.note(admission, ledger.totals.bytes);
                 worst = worst.max(admission);
             }
         }

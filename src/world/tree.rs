@@ -270,8 +270,8 @@ impl<'a> Walk<'a> {
         let coarse_first = f64::from(seen.level) / CHUNK as f64;
         let rank = remoteness * if in_front { 1.0 } else { 3.0 } - coarse_first;
         let is_hole = behind.is_none() && node.built.is_none() && !node.refined;
-        let urgent =
-            is_hole || node.refined && self.ledger.totals.bytes > for_refining(self.budget);
+        let is_full = self.plan.merge_first || self.ledger.totals.bytes > for_refining(self.budget);
+        let urgent = is_hole || node.refined && is_full;
         node.wanted = true;
         self.jobs.push(Job { key: node.key, rank: (rank - if urgent { 1e3 } else { 0.0 }) as f32 });
     }

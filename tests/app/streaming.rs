@@ -167,6 +167,18 @@ fn a_budget_is_never_exceeded_while_loading_or_flying() {
 }
 
 #[test]
+fn loading_ends_under_any_small_budget() {
+    for (seed, mebibytes) in [(1, 2), (1, 3), (2, 4), (4, 2)] {
+        let terrain = Arc::new(Terrain::new(seed));
+        let eye = terrain.viewpoint().0;
+        let mut rig = Rig::new(World::new(terrain, workers(2)).unwrap(), eye, 131_072.0, 384.0);
+        rig.range.budget = mebibytes << 20;
+        rig.settle();
+        rig.assert_whole(131_072.0);
+    }
+}
+
+#[test]
 fn a_store_that_runs_out_of_memory_lowers_the_detail() {
     let mut rig = Rig::terrain(start(), 16_384.0, 192.0);
     rig.store.capacity = Some(5 << 20);

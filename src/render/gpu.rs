@@ -12,7 +12,7 @@ pub enum GpuError {
     #[error(
         "no graphics adapter was found. Install a Vulkan, Metal, Direct3D 12 or OpenGL driver. \
          On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` gives one \
-         that needs no GPU"
+         that needs no GPU. If WGPU_BACKEND is set, it must name a back end that this machine has"
     )]
     NoAdapter,
     /// The adapter is too old.
@@ -61,6 +61,9 @@ pub struct Abilities {
     pub timestamps: bool,
     /// Four samples a pixel.
     pub multisampling: bool,
+    /// Multisampled depth that a shader can read, which occlusion culling then needs. On OpenGL
+    /// wgpu accepts such a texture, but nothing is drawn into it.
+    pub readable_samples: bool,
 }
 
 impl Abilities {
@@ -71,6 +74,7 @@ impl Abilities {
         compute: true,
         timestamps: true,
         multisampling: true,
+        readable_samples: true,
     };
     /// What the weakest adapter has.
     pub const NONE: Self = Self {
@@ -79,6 +83,7 @@ impl Abilities {
         compute: false,
         timestamps: false,
         multisampling: false,
+        readable_samples: false,
     };
 }
 
@@ -127,6 +132,8 @@ impl Gpu {
                     TextureFormatFeatureFlags::MULTISAMPLE_X4
                         | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
                 ),
+            readable_samples: wanted.readable_samples
+                && adapter.get_info().backend != wgpu::Backend::Gl,
         };
         Self::start(adapter, abilities)
     }

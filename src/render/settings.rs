@@ -63,6 +63,7 @@ impl Settings {
     pub(super) fn within(mut self, abilities: Abilities) -> Self {
         self.effects.multisampling &= abilities.multisampling;
         self.occlusion &= abilities.compute && abilities.indirect;
+        self.occlusion &= abilities.readable_samples || !self.effects.multisampling;
         if self.view == View::Coverage {
             (self.effects, self.wireframe) = (Effects::default(), false);
         }

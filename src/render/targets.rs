@@ -39,7 +39,7 @@ impl Targets {
                 descriptor.sample_count = sample_count;
             }
             // Of the multisampled targets, only depth is ever read, for occlusion culling.
-            if sample_count > 1 && (format != DEPTH || !gpu.abilities.compute) {
+            if sample_count > 1 && (format != DEPTH || !gpu.abilities.readable_samples) {
                 descriptor.usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
             }
             gpu.device.create_texture(&descriptor).create_view(&Default::default())

@@ -31,6 +31,8 @@ struct Frame {
     // How much the air hides what is far away, from 0 to 1.
     haze: f32,
     horizon: vec3f,
+    // 1 if the camera is in water.
+    underwater: u32,
     glow: vec3f,
     // The light that water scatters towards the camera.
     water: vec3f,

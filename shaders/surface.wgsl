@@ -176,8 +176,12 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
         // Water lasts from each face that enters it to the solid behind, less the same for each
         // face that leaves it.
         let solid = textureLoad(opaque_scene, vec2i(in.clip.xy), 0).a * DEPTH_UNIT / in.across.w * at.distance;
-        let to_solid = min(solid, max(DEEP_WATER, 2.0 * at.distance)) - at.distance;
-        water = clamp(to_solid, 0.0, 4.0 * DEEP_WATER) * side;
+        // From within, `compose` counts water no farther than DEEP_WATER, and this must agree.
+        let farthest = select(max(DEEP_WATER, 2.0 * at.distance), DEEP_WATER, frame.underwater == 1u);
+        let to_solid = clamp(min(solid, farthest) - at.distance, 0.0, 4.0 * DEEP_WATER);
+        // A half float gives the solid's distance to one part in a thousand, so far water is all deep.
+        let too_far = smoothstep(3000.0, 16000.0, at.distance) * f32(1u - frame.underwater);
+        water = mix(to_solid, 0.5 * DEEP_WATER, too_far) * side;
     } else {
         let hue = at.look.colour + 1e-3;
         passes = 0.5 + 0.5 * hue / max(hue.r, max(hue.g, hue.b));

@@ -32,7 +32,8 @@ struct Frame {
     exposure: f32,
     zenith: Vec3,
     haze: f32,
-    horizon: Vec4,
+    horizon: Vec3,
+    underwater: u32,
     glow: Vec4,
     water: Vec4,
 }
@@ -122,7 +123,8 @@ impl Uniforms {
             exposure: daylight.exposure,
             zenith: daylight.zenith,
             haze: if scenery.haze { 0.9 } else { 0.0 },
-            horizon: daylight.horizon.extend(0.0),
+            horizon: daylight.horizon,
+            underwater: scenery.underwater.into(),
             glow: daylight.glow.extend(0.0),
             water: daylight.in_water().extend(0.0),
             ..Frame::zeroed()
@@ -180,7 +182,7 @@ mod tests {
         );
         let frame = rust_layout!(Frame: view_projection shadow_maps face_light shadow_texels eye_voxel
             cascades eye_fraction pixel top_left reach right seconds down eye_height light night
-            light_colour exposure zenith haze horizon glow water);
+            light_colour exposure zenith haze horizon underwater glow water);
         assert_eq!(layout(SOURCE, "Frame"), frame);
         for source in [1, 4].map(occlusion::source) {
             assert_eq!(layout(&source, "Candidate"), rust_layout!(Candidate: low slot high));

@@ -180,6 +180,19 @@ fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn the_sea_is_even_from_far_above_and_has_no_bright_horizon_from_within() {
+    let mut stage = Stage::terrain(1, 1_048_576.0, 32.0);
+    let is_blue = |pixel: &&[u8; 3]| i32::from(pixel[2]) > i32::from(pixel[0]) + 40;
+    let picture = stage.aim([0.0, 1e6, 0.0], 0.0, -90.0).shoot();
+    assert!(picture.pixels.iter().filter(is_blue).count() * 10 > picture.pixels.len());
+
+    (stage.underwater, stage.range.distance, stage.camera.fov) = (true, 2048.0, 20.0);
+    let picture = stage.aim([4736.0, -6.0, -11_000.0], 0.0, 0.0).shoot();
+    assert!(picture.pixels.iter().all(|pixel| pixel[0] < 40));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
     let tower =
         |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use glam::UVec2;
 
 use super::quality::Quality;
@@ -58,10 +59,10 @@ pub(super) struct Screenshot {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct Fly {
-    /// How many frames to draw, at no more than 60 a second
+    /// How many frames to draw, 1 to 1000000, at no more than 60 a second
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = within(1..=1_000_000usize))]
     pub frames: usize,
-    /// Voxels a second: each frame advances a sixtieth of this
+    /// Voxels a second, 0 to 1000000: each frame advances a sixtieth of this
     #[arg(long, value_name = "V", default_value_t = 60.0, value_parser = within(0.0..=1_000_000.0))]
     pub speed: f64,
     /// Print the statistics as one JSON object
@@ -76,7 +77,8 @@ pub(super) struct Export {
     /// The scene to mesh
     #[arg(value_name = "MODEL.vox")]
     pub model: PathBuf,
-    /// Write the mesh as binary glTF or Wavefront OBJ
+    /// Write the mesh as binary glTF, or as Wavefront OBJ with an .mtl beside it for glass and
+    /// emission
     #[arg(short, long, value_name = "OUT.glb|OUT.obj", value_parser = values::mesh_path())]
     pub output: Option<PathBuf>,
     /// Print the statistics as one JSON object
@@ -99,7 +101,7 @@ pub(super) struct MesherFlags {
     /// Treat a model's glass as opaque
     #[arg(long, help_heading = "Meshing")]
     pub opaque: bool,
-    /// Worker threads [default: one for each core]
+    /// Worker threads, 1 to 256 [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Meshing", value_parser = within(1..=256usize))]
     pub threads: Option<usize>,
     /// The instruction set [default: the best that this processor has]
@@ -122,18 +124,18 @@ pub(super) struct SceneFlags {
     /// The terrain's seed [default: that of the world file, or 1]
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(0..=u64::MAX))]
     pub seed: Option<u64>,
-    /// How far to see, in voxels, up to 1048576
+    /// How far to see, in voxels, 16 to 1048576
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(values::VIEW_DISTANCE))]
     pub view_distance: Option<f64>,
-    /// Voxels within N are full size; at a distance d beyond, a cell is at most 2d/N wide
+    /// Voxels within N (16 to 4096) are full size; at a distance d beyond, a cell is at most 2d/N wide
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(values::DETAIL))]
     pub detail: Option<f64>,
-    /// The most GPU memory for meshes. Far terrain is coarsened to fit
+    /// The most mesh data on the GPU, 1 to 65536. Far terrain is coarsened to fit
     #[arg(long, value_name = "MIB", default_value_t = 1024, help_heading = "World",
         value_parser = within(values::BUDGET_MIB))]
     pub memory_budget: u64,
 
-    /// The camera, y up. With X,Z it is 40 voxels above whatever is highest there
+    /// The camera, y up, within ±1000000000. With X,Z it is 40 voxels above whatever is highest there
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera",
         value_parser = values::position)]
     pub position: Option<Position>,
@@ -141,12 +143,13 @@ pub(super) struct SceneFlags {
     #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, help_heading = "Camera",
         value_parser = values::look)]
     pub look: Option<(f64, f64)>,
-    /// The vertical field of view
+    /// The vertical field of view, 10 to 150
     #[arg(long, value_name = "DEGREES", default_value_t = 70.0, help_heading = "Camera",
         value_parser = within(values::FOV))]
     pub fov: f64,
 
-    /// The window or picture, in pixels [default: 1280x720, times the screen's scale factor]
+    /// The window or picture, in pixels, up to 8192 a side [default: 1280x720, which a window
+    /// multiplies by the screen's scale factor]
     #[arg(long, value_name = "WxH", help_heading = "Picture", value_parser = values::size)]
     pub size: Option<UVec2>,
     /// Defaults for distance, detail and effects [default: by the kind of adapter]
@@ -169,15 +172,33 @@ pub(super) struct SceneFlags {
     /// Turn occlusion culling off. The picture stays the same
     #[arg(long, help_heading = "Picture")]
     pub no_occlusion: bool,
-    /// Start with the HUD hidden
+    /// Open the window with the HUD hidden
     #[arg(long, help_heading = "Picture")]
     pub no_hud: bool,
-    /// Do not wait for the screen's refresh
+    /// In the window, do not wait for the screen's refresh
     #[arg(long, help_heading = "Picture")]
     pub no_vsync: bool,
 
     #[command(flatten)]
     pub meshing: MesherFlags,
+}
+
+impl Cli {
+    /// Parses the arguments, or exits with a message.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // A command that is misspelt, or follows a flag, passes for a model, and clap then
+            // blames the next word.
+            if error.kind() == ErrorKind::ArgumentConflict
+                && error.get(ContextKind::InvalidSubcommand).is_some()
+            {
+                let message = "a command (screenshot, fly, mesh or completions) must come first, \
+                               with its flags after it. Without one, give at most one MODEL.vox";
+                Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
+            }
+            error.exit()
+        })
+    }
 }
 
 impl SceneFlags {

@@ -17,7 +17,7 @@ mod window;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::cli::{Cli, Command};
 
@@ -27,7 +27,7 @@ pub fn main() -> ExitCode {
         .format(|out, record| writeln!(out, "{}", record.args()))
         .init();
     keep_freed_memory();
-    let cli = Cli::parse();
+    let cli = Cli::read();
     let outcome = match cli.command {
         None => window::run(cli.scene),
         Some(Command::Screenshot(arguments)) => headless::screenshot(&arguments),

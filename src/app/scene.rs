@@ -34,7 +34,10 @@ pub(super) enum Kept {
 }
 
 pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
-    let mut model = Model::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let is_world = path.extension().is_some_and(|ending| ending == "bitvox");
+    let hint = if is_world { " as a model (worlds open with --world)" } else { "" };
+    let mut model =
+        Model::open(path).with_context(|| format!("cannot open {}{hint}", path.display()))?;
     if model.voxels() == 0 {
         log::warn!("{} has no voxels", path.display());
     }

@@ -67,6 +67,8 @@ fn a_wrong_argument_exits_with_2_and_says_what_is_allowed() {
         ("screenshot out.png --size 0x5", "1 to 8192"),
         ("screenshot out.png --size 99999x5", "1 to 8192"),
         ("screenshot", "OUT.png"),
+        ("--seed 3 screenshot out.png", "must come first"),
+        ("screnshot out.png", "screenshot, fly, mesh"),
         ("fly --frames 0", "1 to 1000000"),
         ("fly --speed nan", "0 to 1000000"),
     ] {
@@ -87,6 +89,11 @@ fn with_no_display_or_no_adapter_it_says_what_to_do() {
         );
     }
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn a_world_given_as_a_model_is_pointed_to_its_flag() {
+    assert_fails(&mut bitvox(Path::new("."), "mesh tests/data/version-1.bitvox"), 1, "--world");
 }
 
 #[test]
@@ -129,6 +136,9 @@ fn a_screenshot_is_the_same_on_any_threads_instructions_and_back_end() {
     assert!(third["adapter"].as_str().unwrap().ends_with("(Gl)"));
     assert!(difference(&picture, &expected, 8) < 0.01);
     assert_eq!([&third["quads"], &third["faces"]], [&first["faces"]; 2]);
+
+    let [vulkan, gl] = ["vulkan", "gl"].map(|back_end| shoot(back_end, "--quality high").1);
+    assert!(difference(&vulkan, &gl, 24) < 0.05);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use egui::{Align2, Color32, FontId, RichText};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -24,6 +24,9 @@ use crate::render::{Gpu, Output};
 const DIM: Color32 = Color32::from_rgb(150, 162, 178);
 const ACCENT: Color32 = Color32::from_rgb(255, 200, 96);
 const ALARM: Color32 = Color32::from_rgb(255, 130, 120);
+
+/// In a smaller window the panels shrink, and leave the middle free.
+const FULL_SIZE_FROM: Vec2 = Vec2::new(860.0, 500.0);
 
 /// A message that shows for a while, even with the HUD hidden.
 struct Notice {
@@ -146,6 +149,9 @@ impl Hud {
         mouse_is_taken: bool,
     ) -> Overlay {
         let context = self.input.egui_ctx().clone();
+        let room = size.as_vec2() / window.scale_factor() as f32 / FULL_SIZE_FROM;
+        // In tenths, because each new size makes new glyphs.
+        context.set_zoom_factor(((10.0 * room.min_element()).floor() / 10.0).clamp(0.7, 1.0));
         let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
             if session.scene.edits().is_some() && (self.visible || mouse_is_taken) {
                 editing::show_aim(ui.painter(), session, tool, size);

@@ -136,8 +136,17 @@ fn a_screenshot_is_the_same_on_any_threads_instructions_and_back_end() {
     assert!(third["adapter"].as_str().unwrap().ends_with("(Gl)"));
     assert!(difference(&picture, &expected, 8) < 0.01);
     assert_eq!([&third["quads"], &third["faces"]], [&first["faces"]; 2]);
+}
 
-    let [vulkan, gl] = ["vulkan", "gl"].map(|back_end| shoot(back_end, "--quality high").1);
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn every_effect_works_on_open_gl_too() {
+    let folder = TempDir::new().unwrap();
+    let arguments = "screenshot out.png --size 192x128 --quality high --detail 32";
+    let [vulkan, gl] = ["vulkan", "gl"].map(|back_end| {
+        statistics(bitvox(folder.path(), arguments).env("WGPU_BACKEND", back_end));
+        read_png(&folder.path().join("out.png"))
+    });
     assert!(difference(&vulkan, &gl, 24) < 0.05);
 }
 

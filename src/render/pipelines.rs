@@ -1,7 +1,8 @@
 //! Bind group layouts, and a pipeline for each pass and combination of settings.
 
-use std::collections::HashMap;
+use std::num::NonZero;
 
+use lru::LruCache;
 use wgpu::{BindGroupLayout, BindingType, RenderPipeline, ShaderStages, TextureFormat};
 
 use super::arena::Chunk;
@@ -10,6 +11,10 @@ use crate::world::Form;
 
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(super) const HALF_FLOAT: TextureFormat = TextureFormat::Rgba16Float;
+
+/// Enough for the last few combinations of settings. All of them would be over a thousand
+/// pipelines, and each takes more than a megabyte on a software adapter.
+const KEPT: NonZero<usize> = NonZero::new(32).unwrap();
 
 pub(super) const SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
@@ -106,7 +111,7 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     layouts: Layouts,
     module: wgpu::ShaderModule,
-    made: HashMap<(Job, Variant), RenderPipeline>,
+    made: LruCache<(Job, Variant), RenderPipeline>,
 }
 
 impl Pipelines {
@@ -114,7 +119,12 @@ impl Pipelines {
         let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
         let module =
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self { device: gpu.device.clone(), layouts: layouts.clone(), module, made: HashMap::new() }
+        Self {
+            device: gpu.device.clone(),
+            layouts: layouts.clone(),
+            module,
+            made: LruCache::new(KEPT),
+        }
     }
 
     pub fn get(&mut self, job: Job, settings: &Settings) -> &RenderPipeline {
@@ -124,10 +134,10 @@ impl Pipelines {
             Job::Sky | Job::Compose { .. } => Variant { view, wireframe: false, effects },
             Job::Opaque(_) | Job::Translucent(_) => Variant { view, wireframe, effects },
         };
-        if !self.made.contains_key(&(job, variant)) {
-            self.made.insert((job, variant), self.make(job, variant, settings.samples()));
+        if !self.made.contains(&(job, variant)) {
+            self.made.put((job, variant), self.make(job, variant, settings.samples()));
         }
-        &self.made[&(job, variant)]
+        self.made.get(&(job, variant)).expect("it was there, or has just been made")
     }
 
     fn make(&self, job: Job, variant: Variant, samples: u32) -> RenderPipeline {

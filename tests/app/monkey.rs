@@ -5,6 +5,10 @@ use std::time::{Duration, Instant};
 
 use crate::desktop::Desktop;
 
+/// The heights of the settings' rows. The memory budget is left alone, or memory could rightly grow.
+const SLIDERS: [u32; 6] = [54, 73, 111, 130, 149, 168];
+const SWITCHES: [u32; 7] = [186, 203, 228, 245, 262, 279, 296];
+
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
@@ -31,23 +35,34 @@ fn a_monkey_cannot_break_it() {
     // The settings are at the top right of a window of this size.
     let settle =
         format!("windowfocus {root} windowsize WINDOW 900 560 windowfocus WINDOW sleep 0.3");
-    desktop.xdotool(&format!("{settle} sleep 0.7 mousemove --window WINDOW 700 23 click 1"));
+    desktop
+        .xdotool(&format!("{settle} sleep 0.7 mousemove --window WINDOW 650 23 click 1 sleep 1"));
+    let enter_seed = |digit: u8| {
+        format!(
+            "{settle} mousemove --window WINDOW 700 35 sleep 0.2 click 1 sleep 0.4 key ctrl+a {digit} Return"
+        )
+    };
+    // This also shows that the settings are open, and where the monkey expects them.
+    desktop.xdotool(&enter_seed(7));
+    assert_eq!(desktop.wait_for("Seed "), "7");
 
     let (start, length) =
         (Instant::now(), Duration::from_secs(setting("BITVOX_MONKEY_SECONDS", 20)));
     let mut memory = Vec::new();
     while start.elapsed() < length {
         let key = random.choice(KEYS.split(' ').collect::<Vec<_>>()).unwrap();
-        let (x, y, button) = (random.u32(560..900), random.u32(56..330), random.u8(1..=5));
-        desktop.xdotool(&match random.u8(..20) {
+        let (x, button) = (random.u32(588..730), random.u8(1..=5));
+        let (slider, switch) = (random.choice(SLIDERS).unwrap(), random.choice(SWITCHES).unwrap());
+        desktop.xdotool(&match random.u8(..21) {
             0..6 => format!("key {key}"),
             6..9 => format!("keydown {key} sleep 0.2 keyup {key}"),
             9..13 => format!("mousemove --window WINDOW 450 400 mousedown {button} sleep 0.1 mouseup {button} click {button}"),
             13 | 14 => format!("mousemove_relative -- {} {}", random.i32(-400..400), random.i32(-200..300)),
-            15 | 16 => format!("{settle} mousemove --window WINDOW {x} {y} mousedown 1 mousemove_relative -- {} 0 sleep 0.1 mouseup 1", random.i32(-60..30)),
+            15 | 16 => format!("{settle} mousemove --window WINDOW {x} {slider} mousedown 1 mousemove_relative -- {} 0 sleep 0.1 mouseup 1", random.i32(-60..30)),
             17 => format!("windowsize WINDOW {} {}", random.u32(1..900), random.u32(1..700)),
             18 => format!("{settle} mousemove --window WINDOW 450 400 click --repeat 40 --delay 1 4 keydown w sleep 0.3 keyup w click --repeat 34 --delay 1 5"),
-            _ => format!("{settle} mousemove --window WINDOW 600 42 sleep 0.2 click 1 sleep 0.4 key BackSpace {} Return", random.u8(..10)),
+            19 => format!("{settle} mousemove --window WINDOW 595 {switch} click 1"),
+            _ => enter_seed(random.u8(..10)),
         });
         memory.push(resident_mib(&desktop));
     }

@@ -26,7 +26,6 @@ pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bitvox=warn"))
         .format(|out, record| writeln!(out, "{}", record.args()))
         .init();
-    keep_freed_memory();
     let cli = Cli::read();
     let outcome = match cli.command {
         None => window::run(cli.scene),
@@ -47,11 +46,4 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
-}
-
-/// Mesa's software adapter allocates and frees tens of megabytes each frame. glibc hands those
-/// back to the system every time, and faulting them in again takes a fifth of the frame. Once it
-/// has seen one large block freed, it keeps twice that much. The block is never touched.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }

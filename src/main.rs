@@ -10,7 +10,7 @@ fn main() -> std::process::ExitCode {
 ///
 /// Mesa's software adapter allocates and frees tens of megabytes each frame. If those go back to
 /// the system, faulting them in again takes a fifth of the frame. But glibc keeps a store for each
-/// thread, and every scene has new workers: with all of those, a long run holds twice the memory.
+/// thread, and every scene has new workers: with all of those, a long run keeps growing.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn tune_allocator() {
     for (setting, value) in [

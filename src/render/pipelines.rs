@@ -108,9 +108,7 @@ struct Variant {
 }
 
 pub(super) struct Pipelines {
-    device: wgpu::Device,
-    layouts: Layouts,
-    module: wgpu::ShaderModule,
+    maker: Maker,
     made: LruCache<(Job, Variant), RenderPipeline>,
 }
 
@@ -119,12 +117,8 @@ impl Pipelines {
         let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
         let module =
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self {
-            device: gpu.device.clone(),
-            layouts: layouts.clone(),
-            module,
-            made: LruCache::new(KEPT),
-        }
+        let maker = Maker { device: gpu.device.clone(), layouts: layouts.clone(), module };
+        Self { maker, made: LruCache::new(KEPT) }
     }
 
     pub fn get(&mut self, job: Job, settings: &Settings) -> &RenderPipeline {
@@ -134,12 +128,19 @@ impl Pipelines {
             Job::Sky | Job::Compose { .. } => Variant { view, wireframe: false, effects },
             Job::Opaque(_) | Job::Translucent(_) => Variant { view, wireframe, effects },
         };
-        if !self.made.contains(&(job, variant)) {
-            self.made.put((job, variant), self.make(job, variant, settings.samples()));
-        }
-        self.made.get(&(job, variant)).expect("it was there, or has just been made")
+        let make = || self.maker.make(job, variant, settings.samples());
+        self.made.get_or_insert((job, variant), make)
     }
+}
 
+/// What every pipeline is made from.
+struct Maker {
+    device: wgpu::Device,
+    layouts: Layouts,
+    module: wgpu::ShaderModule,
+}
+
+impl Maker {
     fn make(&self, job: Job, variant: Variant, samples: u32) -> RenderPipeline {
         let form = match job {
             Job::Caster(form) | Job::Opaque(form) | Job::Translucent(form) => Some(form),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::desktop::Desktop;
 
-/// The heights of the settings' rows. The memory budget is left alone, or memory could rightly grow.
+/// The y of each row of the settings. The memory budget is left alone, or memory could rightly grow.
 const SLIDERS: [u32; 6] = [54, 73, 111, 130, 149, 168];
 const SWITCHES: [u32; 7] = [186, 203, 228, 245, 262, 279, 296];
 

@@ -24,7 +24,7 @@ fn meshing(criterion: &mut Criterion) {
             for stage in [Masks, Transpose, Merge, Emit] {
                 group.bench_function(format!("to {stage:?}"), |bencher| {
                     bencher.iter(|| {
-                        stage.run(&mut mesher, chunks.next().unwrap(), black_box(&mut mesh))
+                        stage.run(&mut mesher, chunks.next().unwrap().into(), black_box(&mut mesh))
                     });
                 });
             }

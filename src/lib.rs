@@ -61,9 +61,9 @@ mod voxel;
 mod world;
 
 pub use formats::{ModelError, ModelMesh};
-pub use mesh::{Algorithm, InstructionSet, Mesh, Mesher, Quad, Vertex};
+pub use mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
 pub use model::Model;
-pub use voxel::{Face, PaddedChunk};
+pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
 #[cfg(feature = "app")]

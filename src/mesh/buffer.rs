@@ -1,11 +1,12 @@
 //! The output of a mesher.
 
 use std::fmt;
+use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::Quad;
-use crate::voxel::{Face, MaterialSet};
+use super::{Look, Quad};
+use crate::voxel::{Block, Face, Layout};
 
 /// Which half of a mesh a quad belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,11 +18,6 @@ pub(crate) enum Opacity {
 impl Opacity {
     pub const ALL: [Self; 2] = [Self::Opaque, Self::Translucent];
 
-    #[inline]
-    pub fn of(material: u8, translucent: &MaterialSet) -> Self {
-        if translucent.contains(material) { Self::Translucent } else { Self::Opaque }
-    }
-
     /// The place of a group among a mesh's twelve.
     #[inline]
     pub fn group(self, face: Face) -> usize {
@@ -32,8 +28,9 @@ impl Opacity {
 /// The quads of one chunk: six groups of opaque quads in the order of [`Face::ALL`], then six
 /// groups of translucent ones.
 ///
-/// Reuse one mesh for many chunks, and meshing stops allocating. An opaque chunk has at most
-/// 714,984 quads (a 3D checkerboard), and translucent materials can double that.
+/// Reuse one mesh for many chunks, and meshing stops allocating. A mesh has at most six quads for
+/// each voxel inside the padding, and about half that if none is translucent: an opaque 62³
+/// checkerboard has 714,984. A quad takes 8 bytes, and one more with light.
 #[derive(Clone, Default)]
 pub struct Mesh {
     /// Never shrinks, so that meshers write into plain slices with no check on each quad.
@@ -41,6 +38,8 @@ pub struct Mesh {
     len: usize,
     /// Where each group starts, and where the last one ends.
     bounds: [usize; 13],
+    light: Vec<u8>,
+    pub(super) custom: Vec<([u8; 3], u16)>,
 }
 
 impl Mesh {
@@ -59,13 +58,48 @@ impl Mesh {
         self.group(Opacity::Translucent.group(face))
     }
 
+    /// For each of [`quads`](Self::quads), the light of the voxels in front of it. Empty if the
+    /// voxels had no light.
+    pub fn light(&self) -> &[u8] {
+        &self.light
+    }
+
+    /// The `[x, y, z]` and id of each [`Block::Custom`] voxel inside the padding, in no fixed
+    /// order. Positions count as those of [`Quad::voxel`] do.
+    pub fn custom(&self) -> &[([u8; 3], u16)] {
+        &self.custom
+    }
+
     fn group(&self, group: usize) -> &[Quad] {
-        &self.storage[self.bounds[group]..self.bounds[group + 1]]
+        &self.storage[self.places(group)]
+    }
+
+    /// Where a group is among the quads.
+    pub(super) fn places(&self, group: usize) -> Range<usize> {
+        self.bounds[group]..self.bounds[group + 1]
+    }
+
+    /// The quads added since the group before this one ended.
+    pub(super) fn open_group(&mut self, opacity: Opacity, face: Face) -> &mut [Quad] {
+        &mut self.storage[self.bounds[opacity.group(face)]..self.len]
+    }
+
+    /// Looks up the light of each quad. All its faces have the same, so one speaks for them.
+    pub(super) fn read_light(&mut self, light: &[u8], layout: Layout) {
+        let first = layout.index([1; 3]);
+        for (group, face) in Face::ALL.into_iter().cycle().take(12).enumerate() {
+            let in_front = &light[layout.step(first, face)..];
+            let quads = self.storage[self.places(group)].iter();
+            self.light
+                .extend(quads.map(|quad| in_front[layout.index(quad.voxel().map(usize::from))]));
+        }
     }
 
     pub(super) fn clear(&mut self) {
         self.len = 0;
         self.bounds = [0; 13];
+        self.light.clear();
+        self.custom.clear();
     }
 
     /// Adds `count` quads to the present group, for the caller to overwrite.
@@ -103,18 +137,32 @@ impl fmt::Debug for Mesh {
 
 /// Sorts quads into groups, for the meshers that find them in any order.
 #[derive(Default)]
-pub(super) struct Groups([Vec<Quad>; 12]);
+pub(super) struct Groups {
+    quads: [Vec<Quad>; 12],
+    custom: Vec<([u8; 3], u16)>,
+}
 
 impl Groups {
+    /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
     #[inline]
-    pub fn push(&mut self, face: Face, quad: Quad, translucent: &MaterialSet) {
-        self.0[Opacity::of(quad.material(), translucent).group(face)].push(quad);
+    pub fn push(&mut self, face: Face, cell: [usize; 3], size: [usize; 2], look: Look, of: Block) {
+        let opacity = if of == Block::Opaque { Opacity::Opaque } else { Opacity::Translucent };
+        self.quads[opacity.group(face)].push(Quad::new(face, cell, size, look.id, look.occlusion));
+    }
+
+    /// Lists the voxel at `[x, y, z]`, in padded coordinates, if it is custom.
+    #[inline]
+    pub fn note_custom(&mut self, cell: [usize; 3], id: u16, block: Block) {
+        if block == Block::Custom {
+            self.custom.push((cell.map(|at| at as u8 - 1), id));
+        }
     }
 
     pub fn drain_into(&mut self, mesh: &mut Mesh) {
+        mesh.custom.append(&mut self.custom);
         for opacity in Opacity::ALL {
             for face in Face::ALL {
-                let quads = &mut self.0[opacity.group(face)];
+                let quads = &mut self.quads[opacity.group(face)];
                 mesh.append(quads.len()).copy_from_slice(quads);
                 mesh.end_group(opacity, face);
                 quads.clear();

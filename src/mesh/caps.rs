@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 use super::Quad;
 use super::occlusion::Occlusion;
 use super::plane_greedy::merge;
-use crate::voxel::{AIR, CHUNK, Face, MaterialSet, PADDED, PaddedChunk};
+use crate::voxel::{AIR, Blocks, CHUNK, Face, PADDED, PaddedChunk};
 
 /// The materials that caps get.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,14 +25,14 @@ pub(crate) enum Finish {
 /// Adds the caps of one side to `out`, and says whether any cell of that side is not opaque.
 pub(crate) fn cap_side(
     chunk: &PaddedChunk,
-    translucent: &MaterialSet,
+    blocks: &Blocks,
     face: Face,
     finish: Finish,
     out: &mut Vec<Quad>,
 ) -> bool {
     let (slice, padding) = (border(face), if face.is_positive() { PADDED - 1 } else { 0 });
     let opaque: [u8; 256] =
-        std::array::from_fn(|m| if translucent.is_opaque(m as u8) { !0 } else { 0 });
+        std::array::from_fn(|m| if blocks.is_opaque(m as u16) { !0 } else { 0 });
     let mut hidden = [[AIR; PADDED]; PADDED];
     let mut closed = u8::MAX;
     for (v, row) in hidden.iter_mut().enumerate().take(CHUNK + 1).skip(1) {
@@ -60,7 +60,7 @@ pub(crate) fn cap_side(
         let plane = plane_of(material);
         done.iter_mut().zip(plane).for_each(|(done, row)| *done |= row);
         merge(plane, |[u, v], size| {
-            out.push(Quad::new(face, [u, v, slice], size, material, Occlusion::OPEN));
+            out.push(Quad::new(face, [u, v, slice], size, material.into(), Occlusion::OPEN));
         });
     }
     closed == 0
@@ -90,7 +90,7 @@ fn drape(hidden: &mut [[u8; PADDED]; PADDED], face: Face) {
 
 /// The cap of a chunk that is all one opaque material.
 pub(crate) fn whole_side(face: Face, material: u8) -> Quad {
-    Quad::new(face, [1, 1, border(face)], [CHUNK; 2], material, Occlusion::OPEN)
+    Quad::new(face, [1, 1, border(face)], [CHUNK; 2], material.into(), Occlusion::OPEN)
 }
 
 fn border(face: Face) -> usize {
@@ -120,7 +120,7 @@ mod tests {
         for face in Face::ALL {
             let [exact, draped] = [Finish::Exact, Finish::Draped].map(|finish| {
                 let mut caps = Vec::new();
-                cap_side(&chunk, &MaterialSet::default(), face, finish, &mut caps);
+                cap_side(&chunk, &Blocks::default(), face, finish, &mut caps);
                 (caps.iter().map(|quad| quad.area()).sum::<u32>(), caps.len())
             });
             assert_eq!(exact.0, draped.0, "{face:?}");

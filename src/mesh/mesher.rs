@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::binary::Stage;
 use super::buffer::Groups;
-use super::{Input, InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_greedy};
-use crate::voxel::{MaterialSet, PaddedChunk};
+use super::{Input, InstructionSet, Mesh, Rules, binary, naive_culled, naive_greedy, plane_greedy};
+use crate::voxel::{Block, Blocks, Id, Ids, PaddedChunk, Voxels};
 
 /// A way to mesh. All give the same surface with the same shading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,39 +47,55 @@ impl Algorithm {
 }
 
 enum Scratch {
-    NaiveCulled(Groups),
-    NaiveGreedy(Groups, naive_greedy::Exposed),
-    PlaneGreedy(Groups, Box<plane_greedy::Planes>),
-    BinaryCulled(Box<binary::Scratch>),
-    BinaryGreedy(Box<binary::Scratch>),
+    Plain(Plain, Box<Groups>),
+    Binary(binary::Scratch),
+}
+
+/// The meshers that read one voxel at a time.
+enum Plain {
+    NaiveCulled,
+    NaiveGreedy(naive_greedy::Exposed),
+    PlaneGreedy(Box<plane_greedy::Planes>),
+}
+
+impl Plain {
+    fn mesh<T: Id>(&mut self, ids: &[T], voxels: Voxels, rules: &Rules, out: &mut Groups) {
+        let input = Input { ids, light: voxels.light, layout: voxels.layout, rules };
+        match self {
+            Self::NaiveCulled => naive_culled::mesh(input, out),
+            Self::NaiveGreedy(exposed) => exposed.mesh(input, out),
+            Self::PlaneGreedy(planes) => planes.mesh(input, out),
+        }
+    }
 }
 
 /// Meshes chunks, one at a time. Keep one for each thread.
 ///
-/// It holds under 1 MiB of scratch memory and remembers nothing from one chunk to the next.
+/// It remembers nothing from one chunk to the next. The binary meshers hold under 1 MiB of scratch
+/// memory, and up to 0.75 MiB more for an array that they [must copy](Voxels::new).
 pub struct Mesher {
     algorithm: Algorithm,
-    ao: bool,
-    translucent: MaterialSet,
+    rules: Rules,
     instructions: InstructionSet,
     scratch: Scratch,
 }
 
 impl Mesher {
-    /// A mesher with ambient occlusion off, every material opaque and the best instruction set.
+    /// A mesher with ambient occlusion off and the best instruction set. Id 0 is air, and the
+    /// rest are opaque.
     pub fn new(algorithm: Algorithm) -> Self {
-        let groups = Groups::default();
+        let plain = |plain| Scratch::Plain(plain, Box::default());
         let scratch = match algorithm {
-            Algorithm::NaiveCulled => Scratch::NaiveCulled(groups),
-            Algorithm::NaiveGreedy => Scratch::NaiveGreedy(groups, Default::default()),
-            Algorithm::PlaneGreedy => Scratch::PlaneGreedy(groups, plane_greedy::Planes::new()),
-            Algorithm::BinaryCulled => Scratch::BinaryCulled(bytemuck::zeroed_box()),
-            Algorithm::BinaryGreedy => Scratch::BinaryGreedy(bytemuck::zeroed_box()),
+            Algorithm::NaiveCulled => plain(Plain::NaiveCulled),
+            Algorithm::NaiveGreedy => plain(Plain::NaiveGreedy(Default::default())),
+            Algorithm::PlaneGreedy => plain(Plain::PlaneGreedy(plane_greedy::Planes::new())),
+            Algorithm::BinaryCulled | Algorithm::BinaryGreedy => {
+                Scratch::Binary(Default::default())
+            }
         };
         Self {
             algorithm,
-            ao: false,
-            translucent: MaterialSet::default(),
+            rules: Rules::default(),
             instructions: InstructionSet::default(),
             scratch,
         }
@@ -89,16 +105,35 @@ impl Mesher {
     /// terrain has about twice as many quads with it.
     #[must_use]
     pub fn with_ao(self, ao: bool) -> Self {
-        Self { ao, ..self }
+        Self { rules: Rules { ao, ..self.rules }, ..self }
     }
 
-    /// Names the translucent materials, in place of any named before. Air (0) is ignored.
+    /// Says what kind of block each id is, in place of any earlier rule.
+    ///
+    /// `rule` is called here, once for each of the 65,536 ids, so it must answer for those that
+    /// you do not use too. The answers take 64 KiB. Any rule gives the right mesh; the quickest
+    /// has one id of air, and its other ids that are not opaque in at most four ranges.
+    ///
+    /// ```
+    /// use bitvox::{Algorithm, Block, Mesher};
+    ///
+    /// let kinds = [Block::Air, Block::Opaque, Block::Translucent, Block::Custom];
+    /// let mesher = Mesher::new(Algorithm::BinaryGreedy)
+    ///     .with_blocks(|id| kinds.get(usize::from(id)).copied().unwrap_or(Block::Opaque));
+    /// ```
+    #[must_use]
+    pub fn with_blocks(self, rule: impl FnMut(u16) -> Block) -> Self {
+        Self { rules: Rules { blocks: Blocks::from_rule(rule), ..self.rules }, ..self }
+    }
+
+    /// Names the translucent materials, in place of any earlier rule. Id 0 is air, named or not,
+    /// and the rest are opaque.
     ///
     /// A face shows when the voxel in front is air, or translucent and of another material.
     /// Translucent voxels cast no occlusion.
     #[must_use]
     pub fn with_translucent(self, materials: impl IntoIterator<Item = u8>) -> Self {
-        Self { translucent: materials.into_iter().collect(), ..self }
+        Self { rules: Rules { blocks: Blocks::with_translucent(materials), ..self.rules }, ..self }
     }
 
     /// Chooses the vector instructions of the two binary meshers.
@@ -107,32 +142,38 @@ impl Mesher {
         Self { instructions, ..self }
     }
 
-    /// Replaces the contents of `mesh` with the surface of `chunk`.
-    ///
-    /// The binary meshers allocate only when `mesh` has never held so many quads.
+    /// [`mesh_voxels`](Self::mesh_voxels) for a [`PaddedChunk`].
     pub fn mesh(&mut self, chunk: &PaddedChunk, mesh: &mut Mesh) {
-        self.mesh_until(Stage::Emit, chunk, mesh);
+        self.mesh_voxels(chunk.into(), mesh);
     }
 
-    fn mesh_until(&mut self, last: Stage, chunk: &PaddedChunk, mesh: &mut Mesh) {
-        let input = Input { chunk, translucent: &self.translucent, ao: self.ao };
-        let level = self.instructions.level;
+    /// Replaces the contents of `mesh` with the surface of `voxels`.
+    ///
+    /// It allocates only when this mesher or this mesh has had no job as large. The surface does
+    /// not depend on the strides, but the way it is cut into quads and their order may.
+    pub fn mesh_voxels(&mut self, voxels: Voxels, mesh: &mut Mesh) {
+        self.mesh_until(Stage::Emit, voxels, mesh);
+    }
+
+    fn mesh_until(&mut self, last: Stage, voxels: Voxels, mesh: &mut Mesh) {
+        let Self { algorithm, rules, instructions, scratch } = self;
         mesh.clear();
-        match &mut self.scratch {
-            Scratch::NaiveCulled(groups) => {
-                naive_culled::mesh(input, groups);
+        match scratch {
+            Scratch::Plain(plain, groups) => {
+                match voxels.ids {
+                    Ids::Bytes(ids) => plain.mesh(ids, voxels, rules, groups),
+                    Ids::Words(ids) => plain.mesh(ids, voxels, rules, groups),
+                }
                 groups.drain_into(mesh);
             }
-            Scratch::NaiveGreedy(groups, exposed) => {
-                exposed.mesh(input, groups);
-                groups.drain_into(mesh);
+            Scratch::Binary(scratch) => {
+                let merge = *algorithm == Algorithm::BinaryGreedy;
+                let job = binary::Job { level: instructions.level, rules, merge, last };
+                scratch.mesh(job, voxels, mesh);
             }
-            Scratch::PlaneGreedy(groups, planes) => {
-                planes.mesh(input, groups);
-                groups.drain_into(mesh);
-            }
-            Scratch::BinaryCulled(scratch) => scratch.mesh::<false>(level, input, last, mesh),
-            Scratch::BinaryGreedy(scratch) => scratch.mesh::<true>(level, input, last, mesh),
+        }
+        if let Some(light) = voxels.light {
+            mesh.read_light(light, voxels.layout);
         }
     }
 }
@@ -140,8 +181,8 @@ impl Mesher {
 #[cfg(feature = "app")]
 impl Stage {
     /// Runs a binary mesher up to the end of this stage.
-    pub fn run(self, mesher: &mut Mesher, chunk: &PaddedChunk, mesh: &mut Mesh) {
-        mesher.mesh_until(self, chunk, mesh);
+    pub fn run(self, mesher: &mut Mesher, voxels: Voxels, mesh: &mut Mesh) {
+        mesher.mesh_until(self, voxels, mesh);
     }
 }
 
@@ -149,8 +190,8 @@ impl fmt::Debug for Mesher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mesher")
             .field("algorithm", &self.algorithm)
-            .field("ao", &self.ao)
-            .field("translucent", &self.translucent.ranges())
+            .field("ao", &self.rules.ao)
+            .field("blocks", &self.rules.blocks)
             .field("instructions", &self.instructions)
             .finish_non_exhaustive()
     }

@@ -2,35 +2,52 @@
 //!
 //! This is the definition of a chunk's surface. The tests hold the other meshers to it.
 
+use super::Input;
 use super::buffer::Groups;
-use super::occlusion::Occlusion;
-use super::{Input, Quad};
-use crate::voxel::{AIR, CHUNK, Face};
+use crate::voxel::{Block, Face, Id};
 
-pub(super) fn mesh(input: Input, out: &mut Groups) {
-    for_each_face(input, |face, cell, material| {
-        let occlusion = Occlusion::from_voxels(input, face, face.to_plane(face.step(cell)));
-        let quad = Quad::new(face, face.to_plane(cell), [1, 1], material, occlusion);
-        out.push(face, quad, input.translucent);
+pub(super) fn mesh<T: Id>(input: Input<T>, out: &mut Groups) {
+    for_each_voxel(input, |cell, index, block| {
+        for_each_face(input, index, block, |face| {
+            out.push(face, face.to_plane(cell), [1, 1], input.look(index, face), block);
+        });
+        out.note_custom(cell, input.id(index), block);
     });
 }
 
-/// Calls `visit` with the direction, `[x, y, z]` and material of every face that shows.
+/// Calls `visit` with the `[x, y, z]`, index and kind of each voxel that is not padding or air.
 #[inline]
-pub(super) fn for_each_face(input: Input, mut visit: impl FnMut(Face, [usize; 3], u8)) {
-    for y in 1..CHUNK + 1 {
-        for z in 1..CHUNK + 1 {
-            for x in 1..CHUNK + 1 {
-                let material = input.chunk.get(x, y, z);
-                if material == AIR {
-                    continue;
+pub(super) fn for_each_voxel<T: Id>(
+    input: Input<T>,
+    mut visit: impl FnMut([usize; 3], usize, Block),
+) {
+    for y in input.layout.inner(1) {
+        for z in input.layout.inner(2) {
+            for x in input.layout.inner(0) {
+                let index = input.layout.index([x, y, z]);
+                match input.rules.blocks.kind(input.id(index)) {
+                    Block::Air => {}
+                    block => visit([x, y, z], index, block),
                 }
-                for face in Face::ALL {
-                    let [fx, fy, fz] = face.step([x, y, z]);
-                    if input.translucent.shows(material, input.chunk.get(fx, fy, fz)) {
-                        visit(face, [x, y, z], material);
-                    }
-                }
+            }
+        }
+    }
+}
+
+/// Calls `visit` with each face of a voxel that shows.
+#[inline]
+pub(super) fn for_each_face<T: Id>(
+    input: Input<T>,
+    index: usize,
+    block: Block,
+    mut visit: impl FnMut(Face),
+) {
+    if block.has_faces() {
+        let id = input.id(index);
+        for face in Face::ALL {
+            let front = input.id(input.layout.step(index, face));
+            if front != id && !input.rules.blocks.is_opaque(front) {
+                visit(face);
             }
         }
     }

@@ -4,10 +4,9 @@
 //! u, then along v, and the flags it covers are cleared.
 
 use super::buffer::Groups;
-use super::naive_culled::for_each_face;
-use super::occlusion::Occlusion;
-use super::{Input, Quad};
-use crate::voxel::{CHUNK, Face, PaddedChunk};
+use super::naive_culled::{for_each_face, for_each_voxel};
+use super::{Input, Look};
+use crate::voxel::{Face, Id, PaddedChunk};
 
 /// One bit for each direction in which a voxel has a face that is not yet in a quad.
 /// Meshing clears every bit that it sets.
@@ -15,20 +14,24 @@ use crate::voxel::{CHUNK, Face, PaddedChunk};
 pub(super) struct Exposed(PaddedChunk);
 
 impl Exposed {
-    pub fn mesh(&mut self, input: Input, out: &mut Groups) {
-        for_each_face(input, |face, [x, y, z], _| {
-            self.0.set(x, y, z, self.0.get(x, y, z) | 1 << face as u8);
+    pub fn mesh<T: Id>(&mut self, input: Input<T>, out: &mut Groups) {
+        for_each_voxel(input, |cell @ [x, y, z], index, block| {
+            for_each_face(input, index, block, |face| {
+                self.0.set(x, y, z, self.0.get(x, y, z) | 1 << face as u8);
+            });
+            out.note_custom(cell, input.id(index), block);
         });
         for face in Face::ALL {
-            for slice in 1..CHUNK + 1 {
+            for slice in input.layout.inner(face.axis()) {
                 self.mesh_slice(input, face, slice, out);
             }
         }
     }
 
-    fn mesh_slice(&mut self, input: Input, face: Face, slice: usize, out: &mut Groups) {
-        for v in 1..CHUNK + 1 {
-            for u in 1..CHUNK + 1 {
+    fn mesh_slice<T: Id>(&mut self, input: Input<T>, face: Face, slice: usize, out: &mut Groups) {
+        let [u_axis, v_axis, _] = face.to_plane([0, 1, 2]);
+        for v in input.layout.inner(v_axis) {
+            for u in input.layout.inner(u_axis) {
                 let look_at = |u, v| self.look(input, face, face.to_xyz(u, v, slice));
                 let Some(look) = look_at(u, v) else { continue };
                 // The padding has no flags, so it stops both searches.
@@ -43,18 +46,16 @@ impl Exposed {
                         self.0.set(x, y, z, self.0.get(x, y, z) & !(1 << face as u8));
                     }
                 }
-                let quad = Quad::new(face, [u, v, slice], [width, height], look.0, look.1);
-                out.push(face, quad, input.translucent);
+                let block = input.rules.blocks.kind(look.id);
+                out.push(face, [u, v, slice], [width, height], look, block);
             }
         }
     }
 
-    /// What two faces must share to merge, if this one is still to be meshed.
+    /// The look of a face, if it is still to be meshed.
     #[inline]
-    fn look(&self, input: Input, face: Face, [x, y, z]: [usize; 3]) -> Option<(u8, Occlusion)> {
-        (self.0.get(x, y, z) >> face as u8 & 1 == 1).then(|| {
-            let front = face.to_plane(face.step([x, y, z]));
-            (input.chunk.get(x, y, z), Occlusion::from_voxels(input, face, front))
-        })
+    fn look<T: Id>(&self, input: Input<T>, face: Face, [x, y, z]: [usize; 3]) -> Option<Look> {
+        let is_exposed = self.0.get(x, y, z) >> face as u8 & 1 == 1;
+        is_exposed.then(|| input.look(input.layout.index([x, y, z]), face))
     }
 }

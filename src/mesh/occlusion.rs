@@ -10,10 +10,10 @@
 //! ```
 
 use super::Input;
-use crate::voxel::Face;
+use crate::voxel::{Face, Id};
 
 /// Four 2-bit levels, in the u, v order of the diagram on [`Face`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Occlusion(pub u8);
 
 /// For each corner, the bits of its two side voxels and of its diagonal voxel.
@@ -58,18 +58,27 @@ impl Occlusion {
         planes
     }
 
-    /// By reading the nine voxels one at a time. `front` is `[u, v, slice]` of the middle one.
+    /// By reading the nine voxels one at a time. `front` is the index of the middle one.
     #[inline]
-    pub(super) fn from_voxels(input: Input, face: Face, [u, v, slice]: [usize; 3]) -> Self {
-        if !input.ao {
+    pub(super) fn from_voxels<T: Id>(input: &Input<T>, face: Face, front: usize) -> Self {
+        if !input.rules.ao {
             return Self::OPEN;
         }
+        let [u, v, _] = face.to_plane(input.layout.strides);
         let mut opaque = 0;
         for bit in 0..9 {
-            let [x, y, z] = face.to_xyz(u + bit % 3 - 1, v + bit / 3 - 1, slice);
-            opaque |= usize::from(input.translucent.is_opaque(input.chunk.get(x, y, z))) << bit;
+            let id = input.id(front - u - v + bit % 3 * u + bit / 3 * v);
+            opaque |= usize::from(input.rules.blocks.is_opaque(id)) << bit;
         }
         BY_NEIGHBOURS[opaque]
+    }
+
+    /// The corner to start from, so that the triangles `0 1 2` and `0 2 3` share the brighter
+    /// diagonal. Mirroring leaves each diagonal as it is.
+    #[inline]
+    pub(super) fn first_corner(self) -> usize {
+        let [a, b, c, d] = self.levels();
+        usize::from(a + c < b + d)
     }
 
     #[inline]

@@ -8,11 +8,12 @@ use fearless_simd::Simd;
 use super::occlusion::Occlusion;
 use crate::voxel::{Face, PaddedChunk};
 
-/// A rectangle of faces with one material and one occlusion pattern, in two `u32`s.
+/// A rectangle of faces with one id and one occlusion pattern, in two `u32`s.
 ///
 /// ```text
 /// word 0   bits 0–5 x    6–11 z    12–17 y    18–23 width − 1    24–29 height − 1
-/// word 1   bits 0–7 material    8–15 occlusion, 2 bits a corner    16–18 face
+/// word 1   bits 0–7 id, low byte    8–15 occlusion, 2 bits a corner    16–18 face
+///          bits 24–31 id, high byte
 /// ```
 ///
 /// The position is that of the quad's lowest voxel, padding removed. Width runs along u and height
@@ -22,13 +23,13 @@ use crate::voxel::{Face, PaddedChunk};
 #[repr(C, align(8))]
 pub struct Quad {
     shape: u32,
-    /// The material, then the occlusion.
-    look: u16,
-    face: u16,
+    look: u32,
 }
 
 /// The step from a chunk's first voxel to its first that is not padding.
 const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
+/// Of x, y and z.
+const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
 const WIDTH_SHIFT: u32 = 18;
 const HEIGHT_SHIFT: u32 = 24;
 
@@ -39,15 +40,15 @@ impl Quad {
         face: Face,
         cell: [usize; 3],
         size: [usize; 2],
-        material: u8,
+        id: u16,
         occlusion: Occlusion,
     ) -> Self {
         let [x, y, z] = face.to_xyz(cell[0], cell[1], cell[2]);
         let [width, height] = size.map(|size| size as u32 - 1);
         let position = PaddedChunk::index(x, y, z) as u32 - PADDING;
         let shape = position | width << WIDTH_SHIFT | height << HEIGHT_SHIFT;
-        let mut quad = Self { shape, look: 0, face: face as u16 };
-        quad.set_look(material, occlusion);
+        let mut quad = Self { shape, look: 0 };
+        quad.set_look(face, id, occlusion);
         quad
     }
 
@@ -69,12 +70,33 @@ impl Quad {
     /// The note of a draft.
     #[inline(always)]
     pub(super) fn note(&self) -> usize {
-        self.look.into()
+        usize::from(self.look as u16)
     }
 
     #[inline(always)]
-    pub(super) fn set_look(&mut self, material: u8, occlusion: Occlusion) {
-        self.look = u16::from_le_bytes([material, occlusion.0]);
+    pub(super) fn set_look(&mut self, face: Face, id: u16, occlusion: Occlusion) {
+        let [low, high] = id.to_le_bytes();
+        self.look = u32::from_le_bytes([low, occlusion.0, face as u8, high]);
+    }
+
+    #[inline(always)]
+    pub(super) fn occlusion(self) -> Occlusion {
+        Occlusion((self.look >> 8) as u8)
+    }
+
+    /// Gives quads that were made with the axes in another order their true positions and `face`.
+    /// What they call x, y and z are the true axes `axes`.
+    #[inline(always)]
+    pub(super) fn rename_axes(quads: &mut [Self], axes: [usize; 3], face: Face, swap_uv: bool) {
+        let [x, y, z] = axes.map(|axis| POSITION_SHIFTS[axis]);
+        // With u and v, the width and height trade places, and so do corners 1 and 3.
+        let (sizes, corners) = if swap_uv { (63 << WIDTH_SHIFT, 3 << 42) } else { (0, 0) };
+        for quad in bytemuck::cast_slice_mut::<_, u64>(quads) {
+            let position = (*quad & 63) << x | (*quad >> 12 & 63) << y | (*quad >> 6 & 63) << z;
+            let (sizes, corners) = ((*quad ^ *quad >> 6) & sizes, (*quad ^ *quad >> 4) & corners);
+            let rest = *quad ^ (sizes | sizes << 6) ^ (corners | corners << 4);
+            *quad = position | rest & !(7 << 48 | 0o777777) | (face as u64) << 48;
+        }
     }
 
     /// Makes a quad of one row taller.
@@ -89,28 +111,36 @@ impl Quad {
         (self.shape.wrapping_add(PADDING) % (1 << WIDTH_SHIFT)) as usize
     }
 
-    #[inline(always)]
-    pub(super) fn width(&self) -> usize {
-        usize::from(self.field(3)) + 1
-    }
-
     #[inline]
     fn field(self, index: u32) -> u8 {
         (self.shape >> (6 * index) & 63) as u8
     }
 
+    /// The `[x, y, z]` of the lowest voxel behind the quad, padding removed, so each is in `0..62`.
     #[inline]
-    pub(crate) fn lowest_cell(self) -> [u8; 3] {
+    pub fn voxel(self) -> [u8; 3] {
         [self.field(0), self.field(2), self.field(1)]
+    }
+
+    /// The width along u and the height along v, each in `1..=62`. [`Face`] names those axes.
+    #[inline]
+    pub fn size(self) -> [u8; 2] {
+        [self.field(3) + 1, self.field(4) + 1]
     }
 
     /// The direction in which the quad looks.
     #[inline]
     pub fn face(self) -> Face {
-        Face::ALL[usize::from(self.face) % 6]
+        Face::ALL[(self.look >> 16 & 7) as usize % 6]
     }
 
-    /// The material of the voxels behind the quad.
+    /// The id of the voxels behind the quad.
+    #[inline]
+    pub fn id(self) -> u16 {
+        u16::from_le_bytes([self.look as u8, (self.look >> 24) as u8])
+    }
+
+    /// The low byte of the [`id`](Self::id), which is all of it if the ids are bytes.
     #[inline]
     pub fn material(self) -> u8 {
         self.look as u8
@@ -126,7 +156,7 @@ impl Quad {
     #[inline]
     pub fn corners(self) -> [[u8; 3]; 4] {
         let face = self.face();
-        let [u0, v0, slice] = face.to_plane(self.lowest_cell());
+        let [u0, v0, slice] = face.to_plane(self.voxel());
         let (u1, v1) = (u0 + self.field(3) + 1, v0 + self.field(4) + 1);
         let plane = slice + u8::from(face.is_positive());
         self.wind([(u0, v0), (u1, v0), (u1, v1), (u0, v1)].map(|(u, v)| face.to_xyz(u, v, plane)))
@@ -136,7 +166,7 @@ impl Quad {
     #[cfg(feature = "app")]
     pub(crate) fn bounds(quads: &[Self], face: Face) -> [[u8; 3]; 2] {
         // Shifts of the fields that hold u, v and the slice.
-        let [u, v, slice] = face.to_plane([0, 12, 6]);
+        let [u, v, slice] = face.to_plane(POSITION_SHIFTS);
         let (mut low, mut high) = ([63; 3], [0; 3]);
         for Self { shape, .. } in quads {
             let field = |shift: u32| (shape >> shift & 63) as i16;
@@ -153,7 +183,7 @@ impl Quad {
     /// The occlusion at each of [`corners`](Self::corners), from 0 (dark) to 3 (open).
     #[inline]
     pub fn ao(self) -> [u8; 4] {
-        self.wind(Occlusion((self.look >> 8) as u8).levels())
+        self.wind(self.occlusion().levels())
     }
 
     /// The corners as packed vertices, to draw as the triangles `0 1 2` and `0 2 3`.
@@ -163,7 +193,7 @@ impl Quad {
     #[inline]
     pub fn vertices(self) -> [Vertex; 4] {
         let (corners, ao) = (self.corners(), self.ao());
-        let first = usize::from(ao[0] + ao[2] < ao[1] + ao[3]);
+        let first = self.occlusion().first_corner();
         let shared = (self.face() as u32) << 18 | u32::from(self.material()) << 23;
         std::array::from_fn(|slot| {
             let corner = (slot + first) % 4;
@@ -185,7 +215,7 @@ impl fmt::Debug for Quad {
         f.debug_struct("Quad")
             .field("face", &self.face())
             .field("corners", &self.corners())
-            .field("material", &self.material())
+            .field("id", &self.id())
             .field("ao", &self.ao())
             .finish()
     }
@@ -206,6 +236,18 @@ impl Vertex {
     #[inline]
     pub fn position(self) -> [u8; 3] {
         [0, 6, 12].map(|shift| (self.0 >> shift & 63) as u8)
+    }
+
+    /// The direction in which its quad looks.
+    #[inline]
+    pub fn face(self) -> Face {
+        Face::ALL[(self.0 >> 18 & 7) as usize % 6]
+    }
+
+    /// The low byte of its quad's id. A vertex has no room for the high one.
+    #[inline]
+    pub fn material(self) -> u8 {
+        (self.0 >> 23) as u8
     }
 
     /// The occlusion, from 0 (dark) to 3 (open).

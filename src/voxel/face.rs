@@ -56,13 +56,6 @@ impl Face {
         matches!(self, Self::PosX | Self::PosY | Self::NegZ)
     }
 
-    /// The cell in front of this face of `cell`.
-    #[inline]
-    pub(crate) const fn step(self, [x, y, z]: [usize; 3]) -> [usize; 3] {
-        let [dx, dy, dz] = self.normal();
-        [x.wrapping_add(dx as usize), y.wrapping_add(dy as usize), z.wrapping_add(dz as usize)]
-    }
-
     /// Turns `(u, v, slice)` into `[x, y, z]`.
     #[inline]
     pub(crate) const fn to_xyz<T: Copy>(self, u: T, v: T, slice: T) -> [T; 3] {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::mesh::caps::{self, Finish};
 use crate::mesh::{Algorithm, Mesh, Quad};
-use crate::voxel::{AIR, ChunkKey, Face, Grid, MaterialSet, PADDED, PaddedChunk};
+use crate::voxel::{AIR, Blocks, ChunkKey, Face, Grid, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -133,7 +133,7 @@ impl ChunkMesh {
         style: Style,
         mesh: &Mesh,
         chunk: &PaddedChunk,
-        translucent: &MaterialSet,
+        blocks: &Blocks,
     ) -> Self {
         let mut packed = Self::empty(key, style);
         let is_far_terrain = key.grid == Grid::Flattened && key.level >= FIRST_DRAPED_LEVEL;
@@ -142,7 +142,7 @@ impl ChunkMesh {
         let sides = Face::ALL.map(|face| {
             let start = caps.len();
             packed.open |=
-                u8::from(caps::cap_side(chunk, translucent, face, finish, &mut caps)) << face as u8;
+                u8::from(caps::cap_side(chunk, blocks, face, finish, &mut caps)) << face as u8;
             start..caps.len()
         });
         packed.words.reserve_exact((mesh.quads().len() + caps.len()) * style.form.words() as usize);
@@ -211,7 +211,7 @@ impl ChunkMesh {
 /// A counting sort. It also returns where each tile starts, and where the last one ends.
 fn sort_into_tiles(quads: &[Quad]) -> (Vec<Quad>, [usize; TILES * TILES + 1]) {
     let tile = |quad: &Quad| {
-        let [x, _, z] = quad.lowest_cell().map(|at| usize::from(at) * TILES / PADDED);
+        let [x, _, z] = quad.voxel().map(|at| usize::from(at) * TILES / PADDED);
         x + TILES * z
     };
     let mut ends = [0; TILES * TILES + 1];

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use super::jobs::Finished;
 use super::{ChunkMesh, Style};
 use crate::mesh::{InstructionSet, Mesh, Mesher};
-use crate::voxel::{ChunkKey, Grid, MaterialSet, PaddedChunk, Source, Survey};
+use crate::voxel::{Blocks, ChunkKey, Grid, PaddedChunk, Source, Survey};
 
 /// The memory that one thread reuses from chunk to chunk.
 pub(super) struct Worker {
     source: Arc<dyn Source>,
     instructions: InstructionSet,
-    translucent: MaterialSet,
+    blocks: Blocks,
     /// Without occlusion, and with it.
     meshers: [Option<(Style, Mesher)>; 2],
     chunk: PaddedChunk,
@@ -25,7 +25,7 @@ pub(super) struct Worker {
 impl Worker {
     pub fn new(source: Arc<dyn Source>, instructions: InstructionSet) -> Self {
         Self {
-            translucent: source.palette().translucent().collect(),
+            blocks: Blocks::with_translucent(source.palette().translucent()),
             source,
             instructions,
             meshers: [None, None],
@@ -63,9 +63,6 @@ impl Worker {
         let times = (!self.mesh.quads().is_empty()).then(|| {
             [std::mem::take(&mut self.unbilled), meshing].map(|time| time.as_secs_f32() * 1e6)
         });
-        Finished {
-            mesh: ChunkMesh::pack(key, style, &self.mesh, &self.chunk, &self.translucent),
-            times,
-        }
+        Finished { mesh: ChunkMesh::pack(key, style, &self.mesh, &self.chunk, &self.blocks), times }
     }
 }

@@ -8,22 +8,22 @@ use block_mesh::{MergeVoxel, Voxel, VoxelVisibility};
 pub const SHAPE: ConstShape3u32<64, 64, 64> = ConstShape3u32::<64, 64, 64> {};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Block(pub u8);
+pub struct Block<T>(pub T);
 
-impl Voxel for Block {
+impl<T: Copy + Into<u16>> Voxel for Block<T> {
     fn get_visibility(&self) -> VoxelVisibility {
-        if self.0 == 0 { VoxelVisibility::Empty } else { VoxelVisibility::Opaque }
+        if self.0.into() == 0 { VoxelVisibility::Empty } else { VoxelVisibility::Opaque }
     }
 }
 
-impl MergeVoxel for Block {
-    type MergeValue = u8;
+impl<T: Copy + Into<u16> + Eq> MergeVoxel for Block<T> {
+    type MergeValue = T;
 
-    fn merge_value(&self) -> u8 {
+    fn merge_value(&self) -> T {
         self.0
     }
 }
 
-pub fn blocks(chunk: &PaddedChunk) -> Vec<Block> {
+pub fn blocks(chunk: &PaddedChunk) -> Vec<Block<u8>> {
     (0..64 * 64 * 64).map(|i| Block(chunk.get(i % 64, i / 64 % 64, i / 4096))).collect()
 }

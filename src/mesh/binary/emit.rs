@@ -11,18 +11,20 @@
 //! ```
 //!
 //! Vectors make a draft of each quad. What needs a table or a loop is then filled in, a batch at
-//! a time: the material and the occlusion of all, and the height of the few that are tall.
+//! a time: the id and the occlusion of all, and the height of the few that are tall.
 
 use fearless_simd::prelude::*;
 
 use super::cull::Direction;
+use super::ids::Lookup;
 use super::merge::Runs;
 use super::queue::{Entries, Queue};
-use super::rows::{Band, Bits, ROWS, bands, lanes, occupied};
+use super::rows::{Band, bands, lanes, occupied};
 use super::singles;
+use crate::mesh::bits::Bits;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Mesh, Quad};
-use crate::voxel::{PADDED, PaddedChunk};
+use crate::voxel::PADDED;
 
 /// Quads drafted before they are finished: as many as a `u64` can mark as tall.
 const BATCH: usize = 64;
@@ -31,15 +33,15 @@ const BATCH: usize = 64;
 #[inline(always)]
 pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
     simd: S,
-    chunk: &PaddedChunk,
+    ids: Lookup,
     direction: Direction<FACE>,
     runs: &Runs,
     queue: &mut Queue,
     mesh: &mut Mesh,
 ) {
     // Ordinary terrain has quads in few of its rows, and is spared the search for crowded ones.
-    if queue.len() > ROWS / 2 {
-        singles::emit::<S, FACE, MERGE, AO>(simd, chunk, direction, runs, queue, mesh);
+    if queue.len() > direction.rows() / 2 {
+        singles::emit::<S, FACE, MERGE, AO>(simd, ids, direction, runs, queue, mesh);
     }
     while let queued @ 1.. = queue.take(simd) {
         let mut kept = 0;
@@ -47,7 +49,7 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
             let count = BATCH.min(queued - first);
             let batch = mesh.append_padded::<BATCH>(count);
             let mut tall = 0;
-            for offset in bands::<S>().take(count.div_ceil(lanes::<S>())) {
+            for offset in bands::<S>(count) {
                 let place = first + offset;
                 let entries = queue.entries(simd, place);
                 let rest = entries.quads & (entries.quads - 1);
@@ -59,7 +61,7 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
                 drafts.store_slice(bytemuck::cast_slice_mut(&mut batch[offset..][..lanes::<S>()]));
                 kept = queue.keep::<S, MERGE>(kept, Entries { quads: rest, ..entries });
             }
-            finish::<FACE, AO>(&mut batch[..count], tall, chunk, runs);
+            finish::<FACE, AO>(&mut batch[..count], tall, ids, runs);
         }
         queue.set_len(kept);
     }
@@ -70,18 +72,23 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
 fn finish<const FACE: usize, const AO: bool>(
     drafts: &mut [Quad],
     tall: u64,
-    chunk: &PaddedChunk,
+    ids: Lookup,
     runs: &Runs,
 ) {
-    for quad in &mut *drafts {
-        // All faces of a quad look alike, so one speaks for them.
-        let occlusion = if AO { Occlusion::from_neighbours(quad.note()) } else { Occlusion::OPEN };
-        quad.set_look(chunk.as_bytes()[quad.index()], occlusion);
-    }
+    ids.for_each(
+        drafts,
+        #[inline(always)]
+        |quad, id| {
+            // All faces of a quad look alike, so one speaks for them.
+            let occlusion =
+                if AO { Occlusion::from_neighbours(quad.note()) } else { Occlusion::OPEN };
+            quad.set_look(Direction::<FACE>::FACE, id, occlusion);
+        },
+    );
     for place in Bits(tall) {
         let quad = &mut drafts[place];
         let first = Direction::<FACE>::swap_axes(quad.index() as u64) as usize;
-        let (row, end) = (first / PADDED, first % PADDED + quad.width() - 1);
+        let (row, end) = (first / PADDED, first % PADDED + usize::from(quad.size()[0]) - 1);
         quad.set_height(runs.height(row, end, Direction::<FACE>::NEXT));
     }
 }

@@ -9,8 +9,9 @@ use fearless_simd::prelude::*;
 
 use super::cull::Direction;
 use super::queue::Queue;
-use super::rows::{Band, Bits, Layer, Rows, bands, lanes, occupied};
+use super::rows::{Band, Layer, Rows, lanes, occupied};
 use crate::mesh::Opacity;
+use crate::mesh::bits::Bits;
 use crate::voxel::PADDED;
 
 /// The runs of one direction.
@@ -37,7 +38,10 @@ impl Runs {
     ) {
         let layers = direction.layers(opacity);
         for y in Bits(layers) {
-            if !Direction::<FACE>::VERTICAL {
+            if Direction::<FACE>::VERTICAL {
+                // The bands may end just before the padding, where every quad stops.
+                self.continues.set(y * PADDED + direction.inner().rows() + 1, 0);
+            } else {
                 // Walls stop at a layer that is skipped, whatever an earlier direction left there.
                 if layers >> (y - 1) & 1 == 0 {
                     self.starts.0.fill(0);
@@ -61,13 +65,17 @@ impl Runs {
         opacity: Opacity,
         y: usize,
     ) -> u64 {
-        let [same_u, same_v, _] = direction.same();
+        let ([same_u, same_v, _], light) = (direction.same_id(), direction.same_light());
         let mut latest = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
         let mut rows = 0;
-        for z in bands::<S>() {
+        for z in direction.inner().bands::<S>() {
             let row = y * PADDED + z;
             // Which faces look like the one before them, along u and along v.
             let (mut along, mut across) = (same_u.band(simd, row, 0), same_v.band(simd, row, 0));
+            if let Some([light_u, light_v, _]) = light {
+                along &= light_u.band(simd, row, Direction::<FACE>::FRONT);
+                across &= light_v.band(simd, row, Direction::<FACE>::FRONT);
+            }
             if AO {
                 let changes = shading_changes(simd, direction, row);
                 (along, across) = (along & !changes.0, across & !changes.1);
@@ -194,11 +202,7 @@ mod tests {
     use fearless_simd::{Level, dispatch};
 
     use super::*;
-
-    /// Reads a row as the diagrams write it, with the lowest bit on the left.
-    fn row(bits: &str) -> u64 {
-        bits.bytes().rev().fold(0, |row, bit| row << 1 | u64::from(bit == b'1'))
-    }
+    use crate::mesh::bits::diagram as row;
 
     fn check_the_examples<S: Simd>(simd: S) {
         let band = |bits| Band::<S>::splat(simd, row(bits));

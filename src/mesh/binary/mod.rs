@@ -2,12 +2,15 @@
 //!
 //! | Stage | Unit | Result |
 //! |---|---|---|
-//! | [`masks`] | a row of bytes | which voxels are opaque, and which equal their neighbours |
+//! | [`kinds`], [`masks`] | a row of ids | which voxels are opaque, and which equal their neighbours |
 //! | [`transpose`] | a layer | the same masks along z, for the faces that look along x |
 //! | [`cull`] | a band of rows | the faces that show |
 //! | [`merge`] | a band of rows | one bit for each quad |
-//! | [`emit`] | a band of quads | their size, material and occlusion |
+//! | [`emit`] | a band of quads | their size, id and occlusion |
 //! | [`singles`] | a crowded row | the same, for its quads of one face |
+//!
+//! Only [`reader`] and [`ids`] touch the array, and [`frame`] renames its axes so that x has stride
+//! 1. The stages between see masks, whatever the array's type and layout.
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
 //! Johansson's. `docs/mesher.md` walks through every stage with diagrams.
@@ -17,9 +20,13 @@
 
 mod cull;
 mod emit;
+mod frame;
+mod ids;
+mod kinds;
 mod masks;
 mod merge;
 mod queue;
+mod reader;
 mod rows;
 mod singles;
 mod transpose;
@@ -30,16 +37,19 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 
 use self::cull::Direction;
-use self::masks::Masks;
+use self::frame::{Frame, Packed};
+use self::ids::Lookup;
+use self::masks::{Masks, ReadIds, ReadLight};
 use self::merge::Runs;
 use self::queue::Queue;
 use super::Opacity::{Opaque, Translucent};
-use super::{Input, Mesh, Opacity};
+use super::{Mesh, Opacity, Rules};
+use crate::voxel::{Face, Voxels};
 
 /// How far to go. The benchmark of the stages stops early; a mesher goes to the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// Bytes to bits.
+    /// Ids to bits.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the benchmark stops here"))]
     Masks,
     /// Bits along x to bits along z.
@@ -50,71 +60,110 @@ pub enum Stage {
     Emit,
 }
 
-#[derive(Zeroable)]
+/// What one call of [`Scratch::mesh`] is to do.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub level: Level,
+    pub rules: &'a Rules,
+    pub merge: bool,
+    pub last: Stage,
+}
+
 pub(super) struct Scratch {
+    stages: Box<Stages>,
+    packed: Packed,
+}
+
+#[derive(Zeroable)]
+struct Stages {
     masks: Masks,
     runs: Runs,
     queue: Queue,
 }
 
-/// What one call of [`Scratch::mesh`] is to do.
-#[derive(Clone, Copy)]
-struct Job<'a> {
-    level: Level,
-    input: Input<'a>,
-    last: Stage,
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { stages: bytemuck::zeroed_box(), packed: Packed::default() }
+    }
 }
 
 impl Scratch {
-    pub fn mesh<const MERGE: bool>(
-        &mut self,
-        level: Level,
-        input: Input,
-        last: Stage,
-        mesh: &mut Mesh,
-    ) {
-        dispatch!(level, simd => self.masks.build::<_, MERGE>(simd, input));
+    pub fn mesh(&mut self, job: Job, voxels: Voxels, mesh: &mut Mesh) {
+        let Job { level, rules: Rules { blocks, ao }, merge, last } = job;
+        let (frame, voxels) = Frame::fit(voxels, &mut self.packed);
+        let (masks, down) = (&mut self.stages.masks, frame.own(Face::NegY));
+        let pass = ReadIds { masks, blocks, merge, down, custom: &mut mesh.custom };
+        reader::read(level, voxels.ids, voxels.layout, pass);
+        mesh.custom.iter_mut().for_each(|(position, _)| frame.rename_position(position));
+        if let (Some(light), true) = (voxels.light, merge) {
+            reader::read_bytes(level, light, voxels.layout, ReadLight(masks));
+        }
         if last >= Stage::Transpose {
-            dispatch!(level, simd => self.masks.turn::<_, MERGE>(simd, input.ao));
+            dispatch!(level, simd => masks.turn(simd, merge, *ao));
         }
         if last >= Stage::Merge {
-            let job = Job { level, input, last };
-            match input.ao {
-                true => self.all_groups::<MERGE, true>(job, mesh),
-                false => self.all_groups::<MERGE, false>(job, mesh),
-            }
+            let all_groups = match (merge, ao) {
+                (true, true) => Stages::all_groups::<true, true>,
+                (true, false) => Stages::all_groups::<true, false>,
+                (false, true) => Stages::all_groups::<false, true>,
+                (false, false) => Stages::all_groups::<false, false>,
+            };
+            all_groups(&mut self.stages, job, frame, &Lookup::new(voxels), mesh);
         }
     }
+}
 
-    fn all_groups<const MERGE: bool, const AO: bool>(&mut self, job: Job, mesh: &mut Mesh) {
+impl Stages {
+    fn all_groups<const MERGE: bool, const AO: bool>(
+        &mut self,
+        job: Job,
+        frame: Frame,
+        ids: &Lookup,
+        mesh: &mut Mesh,
+    ) {
+        let by_face = [
+            Self::group::<0, MERGE, AO>,
+            Self::group::<1, MERGE, AO>,
+            Self::group::<2, MERGE, AO>,
+            Self::group::<3, MERGE, AO>,
+            Self::group::<4, MERGE, AO>,
+            Self::group::<5, MERGE, AO>,
+        ];
         for opacity in Opacity::ALL {
-            self.group::<0, MERGE, AO>(job, opacity, mesh);
-            self.group::<1, MERGE, AO>(job, opacity, mesh);
-            self.group::<2, MERGE, AO>(job, opacity, mesh);
-            self.group::<3, MERGE, AO>(job, opacity, mesh);
-            self.group::<4, MERGE, AO>(job, opacity, mesh);
-            self.group::<5, MERGE, AO>(job, opacity, mesh);
+            for face in Face::ALL {
+                by_face[frame.own(face) as usize](
+                    self,
+                    &job,
+                    opacity,
+                    face == Face::NegY,
+                    ids,
+                    mesh,
+                );
+                frame.rename_quads(job.level, mesh.open_group(opacity, face), face);
+                mesh.end_group(opacity, face);
+            }
         }
     }
 
     /// Meshes one direction. It is a constant, so that every stride and shift is one too.
     fn group<const FACE: usize, const MERGE: bool, const AO: bool>(
         &mut self,
-        Job { level, input, last }: Job,
+        &Job { level, last, .. }: &Job,
         opacity: Opacity,
+        is_down: bool,
+        ids: &Lookup,
         mesh: &mut Mesh,
     ) {
         let Self { masks, runs, queue } = self;
-        let direction = Direction::<FACE>::new(masks);
+        let direction = Direction::<FACE>::new(masks, is_down);
         if direction.layers(opacity) != 0 {
             dispatch!(level, simd => find::<_, FACE, MERGE, AO>(simd, direction, opacity, runs, queue));
             if last == Stage::Emit {
                 dispatch!(level, simd => {
-                    emit::all::<_, FACE, MERGE, AO>(simd, input.chunk, direction, runs, queue, mesh)
+                    emit::all::<_, FACE, MERGE, AO>(simd, *ids, direction, runs, queue, mesh)
                 });
             }
         }
-        mesh.end_group(opacity, Direction::<FACE>::FACE);
     }
 }
 

@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::rows::{Band, Bits, Layer, ROWS, Rows, WIDEST_BAND, band_at, lanes, occupied};
+use super::rows::{Band, Layer, ROWS, Rows, WIDEST_BAND, band_at, lanes, occupied};
+use crate::mesh::bits::Bits;
 use crate::voxel::PADDED;
 
 /// One field of every entry, with room to write a whole band after the last.
@@ -55,9 +56,9 @@ impl Queue {
         let mut len = self.len;
         for z in Bits(chosen) {
             self.rows.0[len % ROWS] = (y * PADDED + z) as u64;
-            self.quads.0[len % ROWS] = quads.0[z];
+            self.quads.0[len % ROWS] = quads.get(z);
             if MERGE {
-                self.starts.0[len % ROWS] = starts.0[z];
+                self.starts.0[len % ROWS] = starts.get(z);
             }
             len += 1;
         }

@@ -11,8 +11,9 @@ pub(super) const ROWS: usize = PADDED * PADDED;
 pub(super) const LAYER: isize = PADDED as isize;
 /// Rows in a band of the widest instruction set.
 pub(super) const WIDEST_BAND: usize = 8;
-/// Spare rows at both ends, so that looking a few layers away needs no check.
-const MARGIN: usize = 3 * PADDED + WIDEST_BAND;
+/// Spare rows at both ends, so that looking a few layers away needs no check. Bands start at
+/// row 1, the first that is not padding, so that is the row that is aligned.
+const MARGIN: usize = 3 * PADDED + 2 * WIDEST_BAND - 1;
 
 /// Consecutive rows in one vector: eight with AVX-512, four with AVX2, else two.
 pub(super) type Band<S> = <S as Simd>::u64s;
@@ -23,10 +24,10 @@ pub(super) const fn lanes<S: Simd>() -> usize {
     Band::<S>::LEN
 }
 
-/// The first row of each band of a layer.
+/// The first lane of each band that covers `count` lanes, which are at most 64.
 #[inline(always)]
-pub(super) fn bands<S: Simd>() -> impl Iterator<Item = usize> {
-    (0..PADDED / lanes::<S>()).map(|band| band * lanes::<S>())
+pub(super) fn bands<S: Simd>(count: usize) -> impl Iterator<Item = usize> {
+    (0..count.min(PADDED).div_ceil(lanes::<S>())).map(|band| band * lanes::<S>())
 }
 
 #[inline(always)]
@@ -34,7 +35,7 @@ pub(super) fn band_at<S: Simd>(simd: S, masks: &[u64], first: usize) -> Band<S> 
     Band::<S>::from_slice(simd, &masks[first..][..lanes::<S>()])
 }
 
-/// One mask for each row of a layer.
+/// One mask for each row of a layer, from row 1 on.
 #[derive(Zeroable)]
 #[repr(align(64))]
 pub(super) struct Layer(pub [u64; PADDED]);
@@ -42,12 +43,17 @@ pub(super) struct Layer(pub [u64; PADDED]);
 impl Layer {
     #[inline(always)]
     pub fn band<S: Simd>(&self, simd: S, z: usize) -> Band<S> {
-        band_at(simd, &self.0, z)
+        band_at(simd, &self.0, z - 1)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, z: usize) -> u64 {
+        self.0[z.wrapping_sub(1) % PADDED]
     }
 
     #[inline(always)]
     pub fn set_band<S: Simd>(&mut self, z: usize, band: Band<S>) {
-        band.store_slice(&mut self.0[z..][..lanes::<S>()]);
+        band.store_slice(&mut self.0[z - 1..][..lanes::<S>()]);
     }
 }
 
@@ -78,6 +84,11 @@ impl Rows {
     }
 
     #[inline(always)]
+    pub fn set(&mut self, row: usize, mask: u64) {
+        self.0[Self::index(row, 0)] = mask;
+    }
+
+    #[inline(always)]
     pub fn set_band<S: Simd>(&mut self, row: usize, band: Band<S>) {
         band.store_slice(&mut self.0[Self::index(row, 0)..][..lanes::<S>()]);
     }
@@ -94,35 +105,49 @@ impl Rows {
     }
 }
 
-/// The bits that are not padding.
-pub(super) const INNER: u64 = !(1 | 1 << 63);
+/// The part of a layer that is not padding.
+#[derive(Zeroable)]
+pub(super) struct Inner {
+    masks: Layer,
+    /// With the padding.
+    size: [usize; 2],
+}
 
-/// For each row of a layer, the bits that are not padding.
-pub(super) static INNER_ROWS: Layer = {
-    let mut rows = [INNER; PADDED];
-    (rows[0], rows[PADDED - 1]) = (0, 0);
-    Layer(rows)
-};
+impl Inner {
+    /// The bits of a row of this size that are not padding.
+    #[inline(always)]
+    pub fn bits(size: usize) -> u64 {
+        (1 << (size - 1)) - 2
+    }
+
+    #[inline(always)]
+    pub fn resize(&mut self, bits: usize, rows: usize) {
+        if self.size != [bits, rows] {
+            self.size = [bits, rows];
+            self.masks.0.fill(0);
+            self.masks.0[..rows - 2].fill(Self::bits(bits));
+        }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.size[1] - 2
+    }
+
+    /// The first row of each band.
+    #[inline(always)]
+    pub fn bands<S: Simd>(&self) -> impl Iterator<Item = usize> + use<S> {
+        bands::<S>(self.rows()).map(|lane| lane + 1)
+    }
+
+    #[inline(always)]
+    pub fn band<S: Simd>(&self, simd: S, z: usize) -> Band<S> {
+        self.masks.band(simd, z)
+    }
+}
 
 /// One bit for each row of `band` that has any bit set.
 #[inline(always)]
 pub(super) fn occupied<S: Simd>(band: Band<S>) -> u64 {
     band.simd_ne(0).to_bitmask()
-}
-
-/// The positions of the set bits of a mask, lowest first.
-pub(super) struct Bits(pub u64);
-
-impl Iterator for Bits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        if self.0 == 0 {
-            return None;
-        }
-        let lowest = self.0.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(lowest as usize)
-    }
 }

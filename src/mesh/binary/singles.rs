@@ -15,12 +15,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
 
 use super::cull::Direction;
+use super::ids::Lookup;
 use super::merge::Runs;
 use super::queue::{Entries, Queue};
-use super::rows::{Band, Bits, bands, lanes};
+use super::rows::{Band, bands, lanes};
+use crate::mesh::bits::Bits;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Mesh, Quad};
-use crate::voxel::{PADDED, PaddedChunk};
+use crate::voxel::PADDED;
 
 /// The fewest single faces that make a row crowded.
 const CROWD: u64 = 8;
@@ -29,7 +31,7 @@ const CROWD: u64 = 8;
 #[inline(always)]
 pub(super) fn emit<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
     simd: S,
-    chunk: &PaddedChunk,
+    ids: Lookup,
     direction: Direction<FACE>,
     runs: &Runs,
     queue: &mut Queue,
@@ -46,7 +48,7 @@ pub(super) fn emit<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool
         let is_crowded = singles.count_ones().simd_ge(CROWD);
         for lane in Bits(is_crowded.to_bitmask()) {
             let row = queue.row(place, lane);
-            emit_row::<S, FACE, AO>(simd, chunk, direction, row, singles[lane], mesh);
+            emit_row::<S, FACE, AO>(simd, ids, direction, row, singles[lane], mesh);
         }
         let quads = is_crowded.select(entries.quads ^ singles, entries.quads);
         kept = queue.keep::<S, MERGE>(kept, Entries { quads, ..entries });
@@ -57,7 +59,7 @@ pub(super) fn emit<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool
 #[inline(always)]
 fn emit_row<S: Simd, const FACE: usize, const AO: bool>(
     simd: S,
-    chunk: &PaddedChunk,
+    ids: Lookup,
     direction: Direction<FACE>,
     row: usize,
     singles: u64,
@@ -65,13 +67,16 @@ fn emit_row<S: Simd, const FACE: usize, const AO: bool>(
 ) {
     let first = Direction::<FACE>::swap_axes((row * PADDED) as u64);
     let step = Direction::<FACE>::swap_axes(1) as usize;
-    let voxels = &chunk.as_bytes()[first as usize..][..=(PADDED - 1) * step];
+    let bytes = match ids {
+        Lookup::Chunk(bytes) if step == 1 => Some(&bytes[first as usize..][..PADDED]),
+        _ => None,
+    };
 
     let chosen = mask8x64::from_bitmask(simd, singles);
     let places = u8x64::from_fn(simd, |u| u as u8).compress(chosen).into();
     let (mut materials, mut shading) = ([0; PADDED], [Occlusion::OPEN.0; PADDED]);
-    if step == 1 {
-        materials = u8x64::from_slice(simd, voxels).compress(chosen).into();
+    if let Some(bytes) = bytes {
+        materials = u8x64::from_slice(simd, bytes).compress(chosen).into();
     }
     if AO {
         shading = occlusion(simd, direction, row).compress(chosen).into();
@@ -79,20 +84,20 @@ fn emit_row<S: Simd, const FACE: usize, const AO: bool>(
 
     let count = singles.count_ones() as usize;
     let quads = mesh.append_padded::<PADDED>(count);
-    for done in bands::<S>().take(count.div_ceil(lanes::<S>())) {
+    for done in bands::<S>(count) {
         let index = (widen(simd, &places, done) << step.ilog2()) + first;
-        // The voxels of a row along z lie apart, and are read one by one.
-        let materials = match step {
-            1 => widen(simd, &materials, done),
-            _ => Band::<S>::from_fn(
-                simd,
-                #[inline(always)]
-                |lane| voxels[usize::from(places[done + lane]) % PADDED * step].into(),
-            ),
-        };
-        let look = materials | widen(simd, &shading, done) << 8;
+        let look = widen(simd, &materials, done) | widen(simd, &shading, done) << 8;
         Quad::drafts::<S>(Direction::<FACE>::FACE, index, Band::<S>::splat(simd, 0), look)
             .store_slice(bytemuck::cast_slice_mut(&mut quads[done..][..lanes::<S>()]));
+    }
+    if bytes.is_none() {
+        ids.for_each(
+            &mut quads[..count],
+            #[inline(always)]
+            |quad, id| {
+                quad.set_look(Direction::<FACE>::FACE, id, quad.occlusion());
+            },
+        );
     }
 }
 

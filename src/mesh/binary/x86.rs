@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{kernel, u8x64, u64x8};
 
 kernel!(
-    /// Starts loading a row into the nearest cache.
+    /// Starts loading a line into the nearest cache. Any address will do.
     #[inline(always)]
-    pub(super) fn prefetch(_sse2: Sse2, row: &[u8; 64]) {
-        _mm_prefetch::<_MM_HINT_T0>(row.as_ptr().cast());
+    pub(super) fn prefetch(_sse2: Sse2, address: *const i8) {
+        _mm_prefetch::<_MM_HINT_T0>(address);
     }
 );
 

@@ -1,15 +1,14 @@
-//! Every mesher, at every instruction set, gives the surface that `naive-culled` gives.
+//! Whole chunks of bytes, and what a quad and a vertex say.
 
-#[path = "support/peer.rs"]
-mod peer;
-#[path = "support/scenes.rs"]
-mod scenes;
-
-use bitvox::{Algorithm, Face, InstructionSet, Mesh, Mesher, PaddedChunk, Quad};
+use bitvox::{Algorithm, Block, Face, InstructionSet, Mesh, Mesher, PaddedChunk};
 use block_mesh::{RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer, visible_block_faces};
 use glam::IVec3;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::surface::{Surface, corners};
+use crate::{config, peer, scenes};
 
 fn mesh(mesher: &mut Mesher, chunk: &PaddedChunk) -> Mesh {
     let mut mesh = Mesh::default();
@@ -17,42 +16,13 @@ fn mesh(mesher: &mut Mesher, chunk: &PaddedChunk) -> Mesh {
     mesh
 }
 
-fn corners(quad: Quad) -> [IVec3; 4] {
-    quad.corners().map(|corner| IVec3::from(corner.map(i32::from)))
-}
-
-/// The index of a face of the voxel at `cell`, in padded coordinates.
-fn slot(face: Face, cell: IVec3) -> usize {
-    (face as i32 * 64 * 64 * 64 + cell.dot(IVec3::new(1, 4096, 64))) as usize
-}
-
-/// For every unit face, its material and occlusion, or zeros. Checks winding and grouping.
-fn surface(mesh: &Mesh, translucent: &[u8]) -> Vec<(u8, [u8; 4])> {
-    let mut faces = vec![(0, [0; 4]); 6 * 64 * 64 * 64];
-    let mut grouped = Vec::new();
-    for (see_through, face) in [false, true].into_iter().flat_map(|t| Face::ALL.map(|f| (t, f))) {
-        let group = if see_through { mesh.translucent(face) } else { mesh.opaque(face) };
-        grouped.extend_from_slice(group);
-        for &quad in group {
-            assert_eq!((quad.face(), translucent.contains(&quad.material())), (face, see_through));
-            let ([a, b, c, d], normal) = (corners(quad), IVec3::from(face.normal()));
-            assert_eq!((b - a).cross(d - a), normal * quad.area() as i32, "winding of {quad:?}");
-            assert_eq!(a + c, b + d);
-            let (along, across) = ((b - a).element_sum(), (d - a).element_sum());
-            let ao = quad.ao();
-            // A quad can stretch only in a direction in which its shading is constant.
-            assert!(along == 1 || (ao[0], ao[3]) == (ao[1], ao[2]), "{quad:?}");
-            assert!(across == 1 || (ao[0], ao[1]) == (ao[3], ao[2]), "{quad:?}");
-            for (i, j) in (0..along).flat_map(|i| (0..across).map(move |j| (i, j))) {
-                let cell = a + (b - a).signum() * i + (d - a).signum() * j + 1;
-                let unit = &mut faces[slot(face, cell - normal.max(IVec3::ZERO))];
-                assert_eq!(unit.0, 0, "{quad:?} overlaps another");
-                *unit = (quad.material(), ao);
-            }
-        }
-    }
-    assert!(grouped == mesh.quads());
-    faces
+fn surface(mesh: &Mesh, translucent: &[u8]) -> Surface {
+    let is_translucent = |id| translucent.contains(&u8::try_from(id).unwrap());
+    Surface::of(
+        mesh,
+        [64; 3],
+        |id| if is_translucent(id) { Block::Translucent } else { Block::Opaque },
+    )
 }
 
 /// Each mesher first meshes something else, so that anything it remembers would show.
@@ -87,17 +57,6 @@ fn boxes() -> impl Strategy<Value = PaddedChunk> {
             boxes.iter().find(|(low, size, _)| inside(low, size)).map_or(0, |found| found.2)
         })
     })
-}
-
-fn config(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(62);
-    ProptestConfig {
-        cases,
-        rng_seed,
-        failure_persistence: None,
-        max_shrink_iters: 32,
-        ..Default::default()
-    }
 }
 
 proptest! {
@@ -161,14 +120,13 @@ fn the_surface_is_the_one_block_mesh_finds() {
             &mut theirs,
         );
         let ours = surface(&mesh(&mut Mesher::new(Algorithm::BinaryGreedy), &chunk), &[]);
-        assert_eq!(ours.iter().filter(|unit| unit.0 != 0).count(), theirs.num_quads(), "{name}");
+        assert_eq!(ours.faces(), theirs.num_quads(), "{name}");
         for (side, quads) in faces.iter().zip(&theirs.groups) {
             let normal = side.signed_normal().to_array();
             let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
             for quad in quads {
-                let [x, y, z] = quad.minimum.map(|c| c as usize);
-                let cell = IVec3::from(quad.minimum.map(|c| c as i32));
-                assert_eq!(ours[slot(face, cell)].0, chunk.get(x, y, z), "{name}");
+                let cell @ [x, y, z] = quad.minimum.map(|c| c as usize);
+                assert_eq!(ours.get(face, cell).unwrap().id, u16::from(chunk.get(x, y, z)), "{name}");
             }
         }
     }
@@ -206,6 +164,7 @@ fn vertices_are_the_corners_split_along_the_brighter_diagonal() {
                 (quad.corners()[corner], quad.ao()[corner])
             );
             assert_eq!((bits >> 18 & 7, (bits >> 23) as u8), (quad.face() as u32, quad.material()));
+            assert_eq!((vertex.face(), vertex.material()), (quad.face(), quad.material()));
         }
     }
 }

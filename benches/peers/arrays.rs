@@ -1,0 +1,262 @@
+//! An engine's input: small chunks of `u16` ids from all over the range. Every contender starts
+//! from the array, and a peer's array is in the order that it likes.
+//!
+//! The chunks are the pieces of each scene that have a face, as engines skip the others.
+
+#[path = "../../tests/support/arrays.rs"]
+mod layouts;
+
+use std::hint::black_box;
+
+use binary_greedy_meshing as bgm;
+use bitvox::{Algorithm, Block, Mesh, Mesher, PaddedChunk, Triangles};
+use block_mesh::RIGHT_HANDED_Y_UP_CONFIG;
+use block_mesh::ndshape::RuntimeShape;
+use block_mesh_bgm::{BinaryGreedyQuadsBuffer, binary_greedy_quads};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u16x8, u16x16, u16x32};
+
+use self::layouts::{Array, ORDERS, cells};
+use crate::race::{self, Contender, contender};
+use crate::{Options, SEEDS, peer, scenes};
+
+/// Of all pieces of a scene together: about as many bytes as its 62³ chunks have.
+const VOXELS: usize = 1 << 21;
+
+/// Air stays 0.
+fn scatter(material: u8) -> u16 {
+    u16::from(material).wrapping_mul(40_503)
+}
+
+struct Pieces {
+    chunks: Vec<PaddedChunk>,
+    /// The chunk and lowest corner of each.
+    places: Vec<(usize, [usize; 3])>,
+    side: usize,
+}
+
+impl Pieces {
+    fn of(scene: fn(u32) -> PaddedChunk, inner: usize) -> Self {
+        let (chunks, across) = (Vec::from_iter((0..SEEDS).map(scene)), 62usize.div_ceil(inner));
+        let corners = || cells([across; 3]).map(|at| at.map(|i| i * (62 - inner) / (across - 1)));
+        let places = (0..chunks.len()).flat_map(|chunk| corners().map(move |low| (chunk, low)));
+        let mut pieces = Self { places: places.collect(), chunks, side: inner + 2 };
+
+        let (mut mesher, mut mesh) = (Mesher::new(Algorithm::BinaryCulled), Mesh::default());
+        let mut arrays = pieces.ids(ORDERS[0].1).into_iter();
+        pieces.places.retain(|_| {
+            mesher.mesh_voxels(arrays.next().unwrap().voxels(), &mut mesh);
+            !mesh.quads().is_empty()
+        });
+        fastrand::Rng::with_seed(1).shuffle(&mut pieces.places);
+        pieces.places.truncate(VOXELS / inner.pow(3));
+        pieces
+    }
+
+    fn arrays<T: bitvox::Id + Default>(
+        &self,
+        order: [usize; 3],
+        value: impl Fn(&PaddedChunk, [usize; 3]) -> T,
+    ) -> Vec<Array<T>> {
+        let array = |&(chunk, low): &(usize, [usize; 3])| {
+            Array::new([self.side; 3], order, Default::default(), |cell| {
+                value(&self.chunks[chunk], [0, 1, 2].map(|axis| low[axis] + cell[axis]))
+            })
+        };
+        self.places.iter().map(array).collect()
+    }
+
+    fn ids(&self, order: [usize; 3]) -> Vec<Array<u16>> {
+        self.arrays(order, |chunk, [x, y, z]| scatter(chunk.get(x, y, z)))
+    }
+
+    /// Daylight, and a lamp in the middle of each chunk that fades by one a voxel.
+    fn light(&self, order: [usize; 3]) -> Vec<Array<u8>> {
+        self.arrays(order, |_, cell| {
+            0xf0 | 15usize.saturating_sub(cell.iter().map(|at| at.abs_diff(32)).sum()) as u8
+        })
+    }
+}
+
+fn greedy(options: &Options) -> Mesher {
+    Mesher::new(Algorithm::BinaryGreedy).with_instruction_set(options.instructions)
+}
+
+fn ours(
+    name: &str,
+    mut mesher: Mesher,
+    ids: Vec<Array<u16>>,
+    light: Vec<Array<u8>>,
+) -> Contender<'static> {
+    let mut mesh = Mesh::default();
+    contender(name, false, move |index| {
+        let voxels = ids[index].voxels();
+        let lit = light.get(index).map(|light| voxels.with_light(&light.values).unwrap());
+        mesher.mesh_voxels(lit.unwrap_or(voxels), &mut mesh);
+        black_box(mesh.quads()).len()
+    })
+}
+
+/// `binary-greedy-meshing`, with its masks made by the widest vectors that the processor has.
+struct FastMesh<const N: usize> {
+    ids: Vec<Array<u16>>,
+    mesher: bgm::Mesher<N>,
+    opaque: Vec<u64>,
+    translucent: Vec<u64>,
+}
+
+impl<const N: usize> FastMesh<N> {
+    fn new(pieces: &Pieces) -> Self {
+        let masks = vec![0; (N + 2) * (N + 2)];
+        let (ids, mesher) = (pieces.ids([2, 0, 1]), bgm::Mesher::new());
+        Self { ids, mesher, opaque: masks.clone(), translucent: masks }
+    }
+
+    fn mesh(&mut self, index: usize) -> usize {
+        let ids = &self.ids[index].values;
+        dispatch!(Level::new(), simd => {
+            for (mask, row) in self.opaque.iter_mut().zip(ids.chunks_exact(N + 2)) {
+                let low = match N {
+                    32 => u16x32::from_slice(simd, &row[..32]).simd_ne(0).to_bitmask(),
+                    _ => u16x16::from_slice(simd, &row[..16]).simd_ne(0).to_bitmask(),
+                };
+                *mask = low | u16x8::from_slice(simd, &row[N - 6..]).simd_ne(0).to_bitmask() << (N - 6);
+            }
+        });
+        // Its `clear` also zeroes masks that `fast_mesh` overwrites, so it is spared that.
+        self.mesher.quads.iter_mut().for_each(Vec::clear);
+        self.mesher.fast_mesh(ids, &self.opaque, &self.translucent);
+        black_box(&self.mesher.quads).iter().map(Vec::len).sum()
+    }
+}
+
+fn block_mesh_bgm(pieces: &Pieces) -> Contender<'static> {
+    let wrap = |array: Array<u16>| Vec::from_iter(array.values.into_iter().map(peer::Block));
+    let blocks = Vec::from_iter(pieces.ids([0, 1, 2]).into_iter().map(wrap));
+    let (side, mut buffer) = (pieces.side as u32, BinaryGreedyQuadsBuffer::new());
+    let (shape, faces) = (RuntimeShape::<u32, 3>::new([side; 3]), RIGHT_HANDED_Y_UP_CONFIG.faces);
+    contender("block-mesh-bgm", true, move |index| {
+        binary_greedy_quads(&blocks[index], &shape, [0; 3], [side - 1; 3], &faces, &mut buffer);
+        buffer.quads.num_quads()
+    })
+}
+
+fn on_terrain(
+    options: &Options,
+    inner: usize,
+    contenders: impl Fn(&Pieces) -> Vec<Contender<'static>>,
+) {
+    let mut terrain = Vec::new();
+    for &(name, scene) in scenes::SCENES[..3].iter().filter(|(name, _)| options.wants(name)) {
+        let pieces = Pieces::of(scene, inner);
+        let outcomes = race::race(contenders(&pieces), pieces.places.len(), options);
+        race::print(name, &outcomes);
+        terrain.push(outcomes);
+    }
+    race::print_mean(&terrain);
+}
+
+/// The peers always have the easiest job: no occlusion, no light, and 0 the only id not opaque.
+pub fn to_quads<const N: usize>(options: &Options) {
+    race::print_heading(&format!("{N}³ of u16 to quads; the axes are named from stride 1 up"));
+    on_terrain(options, N, |pieces| {
+        let mut list = Vec::from_iter(ORDERS.map(|(name, order)| {
+            ours(&format!("binary-greedy, {name}"), greedy(options), pieces.ids(order), Vec::new())
+        }));
+        let (ids, light) = (pieces.ids(ORDERS[0].1), pieces.light(ORDERS[0].1));
+        let two_ranges = |id| match id {
+            0 => Block::Air,
+            9..=20 => Block::Translucent,
+            60_000.. => Block::Custom,
+            _ => Block::Opaque,
+        };
+        let no_ranges = |id: u16| match id % 7 {
+            _ if (1..=3).map(scatter).any(|used| used == id) => Block::Opaque,
+            kind => {
+                [Block::Air, Block::Translucent, Block::Custom, Block::Opaque][kind.min(3) as usize]
+            }
+        };
+        for (name, mesher, light) in [
+            ("xzy + AO", greedy(options).with_ao(true), Vec::new()),
+            ("xzy + AO + light", greedy(options).with_ao(true), light),
+            ("xzy, kinds in two ranges", greedy(options).with_blocks(two_ranges), Vec::new()),
+            ("xzy, kinds in no order", greedy(options).with_blocks(no_ranges), Vec::new()),
+        ] {
+            list.push(ours(name, mesher, ids.clone(), light));
+        }
+        let mut peer = FastMesh::<N>::new(pieces);
+        list.push(contender("binary-greedy-meshing", true, move |index| peer.mesh(index)));
+        list.push(block_mesh_bgm(pieces));
+        list
+    });
+}
+
+/// The peer's buffers. They never shrink, and its indices, which never change, are not timed.
+/// It has no occlusion or light to write.
+#[derive(Default)]
+struct PeerBuffers {
+    positions: Vec<[[f32; 3]; 4]>,
+    normals: Vec<[[f32; 3]; 4]>,
+    uvs: Vec<[[f32; 2]; 4]>,
+    ids: Vec<[u32; 4]>,
+}
+
+impl PeerBuffers {
+    fn fill(&mut self, groups: &[Vec<bgm::Quad>; 6], count: usize) {
+        if count > self.ids.len() {
+            self.positions.resize(count, Default::default());
+            self.normals.resize(count, Default::default());
+            self.uvs.resize(count, Default::default());
+            self.ids.resize(count, Default::default());
+        }
+        dispatch!(Level::new(), _ => {
+            let first = self.fill_face::<0>(groups, 0);
+            let first = self.fill_face::<1>(groups, first);
+            let first = self.fill_face::<2>(groups, first);
+            let first = self.fill_face::<3>(groups, first);
+            let first = self.fill_face::<4>(groups, first);
+            self.fill_face::<5>(groups, first)
+        });
+    }
+
+    #[inline(always)]
+    fn fill_face<const FACE: u8>(&mut self, groups: &[Vec<bgm::Quad>; 6], first: usize) -> usize {
+        let (face, quads) = (bgm::Face::from(FACE), &groups[usize::from(FACE)]);
+        let places = first..first + quads.len();
+        self.normals[places.clone()].fill([face.n().map(|n| n as f32); 4]);
+        let (positions, uvs) = (&mut self.positions[places.clone()], &mut self.uvs[places.clone()]);
+        let ids = &mut self.ids[places.clone()];
+        for (place, &quad) in quads.iter().enumerate() {
+            let vertices = face.vertices_packed(quad);
+            positions[place] = vertices.map(|vertex| vertex.xyz().map(|at| at as f32));
+            uvs[place] = vertices.map(|vertex| [vertex.u() as f32, vertex.v() as f32]);
+            ids[place] = [quad.voxel_id() as u32; 4];
+        }
+        places.end
+    }
+}
+
+pub fn to_vertices<const N: usize>(options: &Options) {
+    race::print_heading(&format!("{N}³ of u16 to vertex and index buffers"));
+    on_terrain(options, N, |pieces| {
+        let mut list = Vec::from([("binary-greedy", false), ("binary-greedy + AO", true)].map(
+            |(name, ao)| {
+                let (ids, mut mesher) = (pieces.ids(ORDERS[0].1), greedy(options).with_ao(ao));
+                let (mut mesh, mut triangles) = (Mesh::default(), Triangles::default());
+                contender(name, false, move |index| {
+                    mesher.mesh_voxels(ids[index].voxels(), &mut mesh);
+                    triangles.fill(&mesh);
+                    black_box(triangles.opaque()).indices.len() / 6
+                })
+            },
+        ));
+        let (mut peer, mut buffers) = (FastMesh::<N>::new(pieces), PeerBuffers::default());
+        list.push(contender("binary-greedy-meshing", true, move |index| {
+            let count = peer.mesh(index);
+            buffers.fill(&peer.mesher.quads, count);
+            black_box(&buffers);
+            count
+        }));
+        list
+    });
+}

@@ -1,0 +1,66 @@
+//! Our meshers against the published ones: `cargo bench --bench peers [-- FILTER…]`.
+//!
+//! One thread meshes many different chunks of each scene in turn, since a branch predictor would
+//! learn a single one. Contenders take turns within each round, and each time is a median over
+//! the rounds.
+//!
+//! A filter keeps the scenes whose name contains it, and `--input=NAME` one input of `62`, `32`,
+//! `16` and `vertices`. `--cold` flushes the caches before every chunk, `--quick` leaves out the
+//! slow contenders and halves the time, and `--simd=NAME` picks our instruction set. Each `.vox`
+//! file in the folder `BITVOX_PUBLIC_MODELS` is one more scene of 62³ chunks.
+
+mod arrays;
+mod chunks;
+#[path = "../../tests/support/peer.rs"]
+mod peer;
+mod race;
+#[path = "../../tests/support/scenes.rs"]
+mod scenes;
+
+use bitvox::InstructionSet;
+
+/// The chunks of each scene.
+const SEEDS: u32 = 16;
+
+struct Options {
+    filters: Vec<String>,
+    cold: bool,
+    quick: bool,
+    seconds: u64,
+    instructions: InstructionSet,
+}
+
+impl Options {
+    fn wants(&self, scene: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|filter| scene.contains(filter))
+    }
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let value = |flag| arguments.iter().find_map(|argument| argument.strip_prefix(flag));
+    let quick = value("--quick").is_some();
+    let options = Options {
+        filters: arguments.iter().filter(|argument| !argument.starts_with('-')).cloned().collect(),
+        cold: value("--cold").is_some(),
+        quick,
+        seconds: if quick { 2 } else { 4 },
+        instructions: value("--simd=").map_or_else(InstructionSet::default, |name| {
+            let found = InstructionSet::available().find(|set| set.name() == name);
+            found.expect("--simd names an instruction set that this processor has")
+        }),
+    };
+
+    println!("{:?}, {} caches\n", options.instructions, if options.cold { "cold" } else { "warm" });
+    let inputs = [
+        ("62", chunks::run as fn(&Options)),
+        ("32", arrays::to_quads::<32>),
+        ("16", arrays::to_quads::<16>),
+        ("vertices", arrays::to_vertices::<32>),
+    ];
+    for (name, run) in inputs {
+        if value("--input=").is_none_or(|wanted| wanted == name) {
+            run(&options);
+        }
+    }
+}

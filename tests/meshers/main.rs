@@ -1,0 +1,27 @@
+//! Every mesher, at every instruction set and on every layout, gives the surface that
+//! `naive-culled` gives.
+
+mod arrays;
+mod chunks;
+#[path = "../support/arrays.rs"]
+mod layouts;
+#[path = "../support/peer.rs"]
+mod peer;
+mod quality;
+#[path = "../support/scenes.rs"]
+mod scenes;
+mod surface;
+mod triangles;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn config(cases: u32) -> Config {
+    let rng_seed = RngSeed::Fixed(62);
+    Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 32,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,61 @@
+//! How well faces merge. The other tests would pass a mesher that merged nothing.
+
+use std::collections::BTreeSet;
+
+use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::layouts::{Array, ORDERS};
+use crate::scenes;
+
+fn piece(chunk: &PaddedChunk, order: [usize; 3]) -> Array<u16> {
+    Array::new([34; 3], order, ([0; 3], 0), |[x, y, z]| u16::from(chunk.get(x, y + 15, z)) << 8)
+}
+
+fn terrain() -> impl Iterator<Item = (&'static str, Vec<PaddedChunk>)> {
+    scenes::SCENES[..3].iter().map(|&(name, scene)| (name, (0..4).map(scene).collect()))
+}
+
+#[test]
+fn every_order_has_at_most_3_percent_more_quads_than_binary_greedy_meshing() {
+    let (mut mesher, mut mesh) = (Mesher::new(Algorithm::BinaryGreedy), Mesh::default());
+    for (scene, chunks) in terrain() {
+        let theirs = chunks.iter().map(|chunk| {
+            let mut peer = binary_greedy_meshing::Mesher::<32>::new();
+            peer.mesh(&piece(chunk, [2, 0, 1]).values, &BTreeSet::new());
+            peer.quads.iter().map(Vec::len).sum::<usize>()
+        });
+        let theirs: usize = theirs.sum();
+        for (name, order) in ORDERS {
+            let ours = chunks.iter().map(|chunk| {
+                mesher.mesh_voxels(piece(chunk, order).voxels(), &mut mesh);
+                mesh.quads().len()
+            });
+            let ours: usize = ours.sum();
+            assert!(100 * ours <= 103 * theirs, "{scene}, {name}: {ours} against {theirs}");
+        }
+    }
+}
+
+/// A change that lowers a count is welcome, and should lower its ceiling too.
+#[test]
+fn terrain_stays_under_its_ceiling_of_quads() {
+    let greedy = [Algorithm::NaiveGreedy, Algorithm::PlaneGreedy, Algorithm::BinaryGreedy];
+    // For each of those: without occlusion, with it, and with it and the dirt translucent.
+    let fewest = [62_737, 106_351, 211_599];
+    let ceilings = [fewest, fewest, [64_095, 106_587, 212_287]];
+    let chunks = Vec::from_iter(terrain().flat_map(|(_, chunks)| chunks));
+    for (algorithm, ceilings) in greedy.into_iter().zip(ceilings) {
+        let counts = [(false, 0), (true, 0), (true, 2)].map(|(ao, translucent)| {
+            let mut mesher = Mesher::new(algorithm).with_ao(ao).with_translucent([translucent]);
+            let mut mesh = Mesh::default();
+            let count = |chunk| {
+                mesher.mesh(chunk, &mut mesh);
+                mesh.quads().len()
+            };
+            chunks.iter().map(count).sum::<usize>()
+        });
+        assert!((0..3).all(|case| counts[case] <= ceilings[case]), "{algorithm:?}: {counts:?}");
+    }
+}

@@ -1,12 +1,13 @@
 //! The two packed forms. `shaders/unpack.wgsl` reads the same bits.
 
 use std::fmt;
+use std::ops::{Add, Shl, Sub};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
 use super::occlusion::Occlusion;
-use crate::voxel::{Face, PaddedChunk};
+use crate::voxel::{Face, Id, PaddedChunk};
 
 /// A rectangle of faces with one id and one occlusion pattern, in two `u32`s.
 ///
@@ -23,7 +24,8 @@ use crate::voxel::{Face, PaddedChunk};
 #[repr(C, align(8))]
 pub struct Quad {
     shape: u32,
-    look: u32,
+    /// The low byte of the id, the occlusion, the face and the high byte.
+    look: [u8; 4],
 }
 
 /// The step from a chunk's first voxel to its first that is not padding.
@@ -47,41 +49,53 @@ impl Quad {
         let [width, height] = size.map(|size| size as u32 - 1);
         let position = PaddedChunk::index(x, y, z) as u32 - PADDING;
         let shape = position | width << WIDTH_SHIFT | height << HEIGHT_SHIFT;
-        let mut quad = Self { shape, look: 0 };
-        quad.set_look(face, id, occlusion);
-        quad
+        let [low, high] = id.to_le_bytes();
+        Self { shape, look: [low, occlusion.0, face as u8, high] }
     }
 
-    /// A vector of quads one row high, from the index of each one's lowest voxel and its width
-    /// less one. Each holds a `note` of 16 bits: its look, or what that will be made from.
+    /// The bits of a quad one row high, or a vector of them, from the index of its lowest voxel and
+    /// its width less one. It holds a `note` of 16 bits: its look, or what that will be made from.
     #[inline(always)]
-    pub(super) fn drafts<S: Simd>(
-        face: Face,
-        index: S::u64s,
-        extra_width: S::u64s,
-        note: S::u64s,
-    ) -> S::u64s {
-        index
-            + (extra_width << WIDTH_SHIFT)
-            + (note << 32)
-            + ((face as u64) << 48).wrapping_sub(PADDING.into())
+    pub(super) fn drafts<T>(face: Face, index: T, extra_width: T, note: T) -> T
+    where
+        T: Add<Output = T> + Sub<u64, Output = T> + Add<u64, Output = T> + Shl<u32, Output = T>,
+    {
+        index + (extra_width << WIDTH_SHIFT) + (note << 32) + ((face as u64) << 48)
+            - u64::from(PADDING)
     }
 
     /// The note of a draft.
     #[inline(always)]
     pub(super) fn note(&self) -> usize {
-        usize::from(self.look as u16)
+        bytemuck::cast_ref::<_, [u16; 4]>(self)[2].into()
+    }
+
+    /// A draft's high byte is 0 already.
+    #[inline(always)]
+    pub(super) fn set_id<T: Id>(&mut self, id: T) {
+        let [low, high] = id.into().to_le_bytes();
+        self.look[0] = low;
+        if size_of::<T>() > 1 {
+            self.look[3] = high;
+        }
     }
 
     #[inline(always)]
-    pub(super) fn set_look(&mut self, face: Face, id: u16, occlusion: Occlusion) {
-        let [low, high] = id.to_le_bytes();
-        self.look = u32::from_le_bytes([low, occlusion.0, face as u8, high]);
+    pub(super) fn set_occlusion(&mut self, occlusion: Occlusion) {
+        self.look[1] = occlusion.0;
+    }
+
+    /// For a vector of quads, the index of each one's voxel in an array whose x has stride 1, in
+    /// the first of each two lanes.
+    #[inline(always)]
+    pub(super) fn indices<S: Simd>(simd: S, quads: &[Self], strides: [u32; 3]) -> S::u32s {
+        let words = S::u32s::from_slice(simd, bytemuck::cast_slice(quads));
+        (words & 63) + (words >> 12 & 63) * strides[1] + (words >> 6 & 63) * strides[2]
     }
 
     #[inline(always)]
     pub(super) fn occlusion(self) -> Occlusion {
-        Occlusion((self.look >> 8) as u8)
+        Occlusion(self.look[1])
     }
 
     /// Gives quads that were made with the axes in another order their true positions and `face`.
@@ -131,19 +145,19 @@ impl Quad {
     /// The direction in which the quad looks.
     #[inline]
     pub fn face(self) -> Face {
-        Face::ALL[(self.look >> 16 & 7) as usize % 6]
+        Face::ALL[usize::from(self.look[2]) % 6]
     }
 
     /// The id of the voxels behind the quad.
     #[inline]
     pub fn id(self) -> u16 {
-        u16::from_le_bytes([self.look as u8, (self.look >> 24) as u8])
+        u16::from_le_bytes([self.look[0], self.look[3]])
     }
 
     /// The low byte of the [`id`](Self::id), which is all of it if the ids are bytes.
     #[inline]
     pub fn material(self) -> u8 {
-        self.look as u8
+        self.look[0]
     }
 
     /// The number of voxel faces that the quad covers.

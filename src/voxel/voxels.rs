@@ -179,7 +179,7 @@ impl<'a> Voxels<'a> {
     /// voxel of padding.
     ///
     /// This takes constant time. The binary meshers read the array in place if one stride is 1
-    /// and the size along it is 16 or more. Otherwise they first copy the box.
+    /// and the box spans under 2³² elements. Otherwise they first copy it.
     ///
     /// # Errors
     /// If a side is out of range, two voxels would overlap, an index overflows or `ids` is short.

@@ -152,7 +152,7 @@ fn assert_follows_the_rule<T: Id>(
 
 /// Sides at the edges of each width of vector and each count of bands are the likeliest.
 fn sizes() -> impl Strategy<Value = [usize; 3]> {
-    let edges = vec![3, 4, 10, 15, 16, 17, 18, 24, 25, 32, 33, 34, 40, 41, 48, 49, 63, 64];
+    let edges = vec![3, 4, 10, 15, 16, 17, 18, 19, 24, 25, 32, 33, 34, 35, 40, 41, 48, 63, 64];
     prop::array::uniform3(prop_oneof![2 => prop::sample::select(edges), 1 => 3..=64usize])
 }
 

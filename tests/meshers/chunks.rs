@@ -126,7 +126,11 @@ fn the_surface_is_the_one_block_mesh_finds() {
             let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
             for quad in quads {
                 let cell @ [x, y, z] = quad.minimum.map(|c| c as usize);
-                assert_eq!(ours.get(face, cell).unwrap().id, u16::from(chunk.get(x, y, z)), "{name}");
+                assert_eq!(
+                    ours.get(face, cell).unwrap().id,
+                    u16::from(chunk.get(x, y, z)),
+                    "{name}"
+                );
             }
         }
     }

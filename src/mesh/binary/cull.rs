@@ -19,7 +19,7 @@ use std::ops::{BitAnd, BitOr, Shl, Shr};
 use fearless_simd::prelude::*;
 
 use super::masks::{Masks, Oriented, Same};
-use super::queue::Queue;
+use super::queue::{Entry, Queue};
 use super::rows::{Band, Inner, LAYER, Layer, Rows, occupied};
 use crate::mesh::Opacity;
 use crate::mesh::bits::Bits;
@@ -125,7 +125,10 @@ impl<'a, const FACE: usize> Direction<'a, FACE> {
                 faces.set_band::<S>(z, band);
                 rows |= occupied::<S>(band) << z;
             }
-            queue.push_layer::<false>(y, rows, &faces, &faces);
+            queue.push_layer::<false>(y, rows, |row| Entry {
+                quads: faces.get(row),
+                ..Entry::default()
+            });
         }
     }
 

@@ -18,7 +18,7 @@ use fearless_simd::prelude::*;
 use super::cull::Direction;
 use super::ids::Lookup;
 use super::merge::Runs;
-use super::queue::{Entries, Queue};
+use super::queue::{Entry, Queue};
 use super::rows::{Band, bands, lanes, occupied};
 use super::singles;
 use crate::mesh::bits::Bits;
@@ -41,7 +41,7 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
 ) {
     // Ordinary terrain has quads in few of its rows, and is spared the search for crowded ones.
     if queue.len() > direction.rows() / 2 {
-        singles::emit::<S, FACE, MERGE, AO>(simd, ids, direction, runs, queue, mesh);
+        singles::emit::<S, FACE, MERGE, AO>(simd, ids, direction, queue, mesh);
     }
     while let queued @ 1.. = queue.take(simd) {
         let mut kept = 0;
@@ -54,14 +54,13 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
                 let entries = queue.entries(simd, place);
                 let rest = entries.quads & (entries.quads - 1);
                 if MERGE {
-                    let next = queue.gather(simd, runs.continues(), place, Direction::<FACE>::NEXT);
-                    tall |= occupied::<S>(next & (entries.quads ^ rest)) << offset;
+                    tall |= occupied::<S>(entries.tall & (entries.quads ^ rest)) << offset;
                 }
                 let drafts = draft::<S, FACE, MERGE, AO>(simd, direction, queue, place);
                 drafts.store_slice(bytemuck::cast_slice_mut(&mut batch[offset..][..lanes::<S>()]));
-                kept = queue.keep::<S, MERGE>(kept, Entries { quads: rest, ..entries });
+                kept = queue.keep::<S, MERGE>(place, rest, kept);
             }
-            finish::<FACE, AO>(&mut batch[..count], tall, ids, runs);
+            finish::<S, FACE, AO>(simd, batch, count, tall, ids, runs);
         }
         queue.set_len(kept);
     }
@@ -69,20 +68,24 @@ pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>
 
 /// Gives each draft its look, and those with a bit in `tall` their height.
 #[inline(always)]
-fn finish<const FACE: usize, const AO: bool>(
-    drafts: &mut [Quad],
+fn finish<S: Simd, const FACE: usize, const AO: bool>(
+    simd: S,
+    drafts: &mut [Quad; BATCH],
+    count: usize,
     tall: u64,
     ids: Lookup,
     runs: &Runs,
 ) {
-    ids.for_each(
+    // All faces of a quad look alike, so one speaks for them.
+    ids.paint(
+        simd,
         drafts,
+        count,
         #[inline(always)]
-        |quad, id| {
-            // All faces of a quad look alike, so one speaks for them.
-            let occlusion =
-                if AO { Occlusion::from_neighbours(quad.note()) } else { Occlusion::OPEN };
-            quad.set_look(Direction::<FACE>::FACE, id, occlusion);
+        |quad| {
+            if AO {
+                quad.set_occlusion(Occlusion::from_neighbours(quad.note()));
+            }
         },
     );
     for place in Bits(tall) {
@@ -101,15 +104,18 @@ fn draft<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
     queue: &Queue,
     place: usize,
 ) -> Band<S> {
-    let Entries { rows, quads, starts } = queue.entries(simd, place);
+    let (rows, Entry { quads, starts, .. }) = (queue.rows(simd, place), queue.entries(simd, place));
     // The ones below the lowest set bit count its position.
     let end = (!quads & (quads - 1)).count_ones();
     // The run's start is the nearest one at or below its end.
     let start = if MERGE { highest_bit::<S>(starts & (quads ^ (quads - 1))) } else { end };
     let index = Direction::<FACE>::swap_axes(rows << 6 | start);
-    let note =
-        if AO { occluders(simd, direction, queue, place, end) } else { Band::<S>::splat(simd, 0) };
-    Quad::drafts::<S>(Direction::<FACE>::FACE, index, end - start, note)
+    let note = if AO {
+        occluders(simd, direction, queue, place, end)
+    } else {
+        Band::<S>::splat(simd, u64::from(Occlusion::OPEN.0) << 8)
+    };
+    Quad::drafts(Direction::<FACE>::FACE, index, end - start, note)
 }
 
 /// The nine voxels in front of each entry's face at bit `u`, in the order that [`Occlusion`] uses.

@@ -11,7 +11,6 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::reader::NARROWEST;
 use crate::mesh::Quad;
 use crate::voxel::{Face, Ids, Layout, Voxels};
 
@@ -25,8 +24,9 @@ impl Frame {
     /// Returns `voxels` in a frame where rows can be read: in place if it can, else in `copy`.
     pub fn fit<'a>(voxels: Voxels<'a>, copy: &'a mut Packed) -> (Self, Voxels<'a>) {
         let Layout { size, strides } = voxels.layout;
+        let last = voxels.layout.index(size.map(|side| side - 1));
         let axes = match voxels.layout.axes_by_stride() {
-            [bits, ..] if strides[bits] != 1 || size[bits] < NARROWEST => {
+            [bits, ..] if strides[bits] != 1 || u32::try_from(last).is_err() => {
                 return (Self::TRUE, copy.fill(voxels));
             }
             [1, rows, layers] => [1, layers, rows],
@@ -57,7 +57,7 @@ impl Frame {
     }
 }
 
-/// Room for a box whose rows are too narrow to read, or whose voxels lie apart.
+/// Room for a box whose voxels lie apart, or that spans 2³² elements.
 #[derive(Default)]
 pub(super) struct Packed {
     bytes: Vec<u8>,
@@ -68,7 +68,7 @@ pub(super) struct Packed {
 impl Packed {
     fn fill(&mut self, voxels: Voxels) -> Voxels<'_> {
         let from = voxels.layout;
-        let row = from.size[0].max(NARROWEST);
+        let row = from.size[0];
         let to = Layout { strides: [1, row * from.size[2], row], ..from };
         let ids = match voxels.ids {
             Ids::Bytes(ids) => Ids::Bytes(pack(ids, from, &mut self.bytes, to)),
@@ -85,11 +85,11 @@ fn pack<'a, T: Copy + Default>(
     new: &'a mut Vec<T>,
     to: Layout,
 ) -> &'a [T] {
-    let [width, height, depth] = from.size;
+    let [_, height, depth] = from.size;
     new.resize(to.strides[1] * height, T::default());
     let starts = (0..height).flat_map(|y| (0..depth).map(move |z| from.index([0, y, z])));
     for (row, start) in new.chunks_exact_mut(to.strides[2]).zip(starts) {
-        for (x, new) in row[..width].iter_mut().enumerate() {
+        for (x, new) in row.iter_mut().enumerate() {
             *new = old[start + x * from.strides[0]];
         }
     }

@@ -36,23 +36,26 @@ impl Masks {
     ) -> Found {
         let outline = blocks.outline::<R::Id>();
         let opaque = self.along_x.opaque.layer_mut(y);
-        let (air, ahead) = (reader.splat(outline.air.unwrap_or(0)), 2 * reader.layout.strides[1]);
+        let air = reader.splat(outline.air.unwrap_or(0));
         let mut in_hull = false;
         if let Some(hull) = outline.hull {
             // Subtraction wraps, so the least difference says whether any id is in the hull.
             let (first, mut least) = (reader.splat(hull.first), reader.splat(u16::MAX));
-            for (mask, start) in opaque.iter_mut().zip(reader.starts(y)) {
-                reader.prefetch(start.wrapping_add(ahead));
-                let row = reader.row(start);
-                *mask = !row.equal(air, reader.width);
-                least = least.min(row.wrapping_sub(first));
-            }
-            in_hull = least.at_most(reader.splat(hull.extra), reader.width) != 0;
+            reader.each_row(
+                y,
+                #[inline(always)]
+                |z, row| {
+                    row.write_unequal(air, &mut opaque[z]);
+                    least = least.min(row.wrapping_sub(first));
+                },
+            );
+            in_hull = least.at_most(reader.splat(hull.extra)) != 0;
         } else {
-            for (mask, start) in opaque.iter_mut().zip(reader.starts(y)) {
-                reader.prefetch(start.wrapping_add(ahead));
-                *mask = !reader.row(start).equal(air, reader.width);
-            }
+            reader.each_row(
+                y,
+                #[inline(always)]
+                |z, row| row.write_unequal(air, &mut opaque[z]),
+            );
         }
         if outline.air.is_none() {
             opaque.fill(u64::MAX);
@@ -83,12 +86,16 @@ impl Masks {
                 _ => (&mut self.spare, &mut false),
             };
             let (keep, mut any) = (every_bit_if(*is_begun), 0);
-            for ((opaque, mask), start) in opaque.iter_mut().zip(masks).zip(reader.starts(y)) {
-                let members = reader.row(start).wrapping_sub(first).at_most(extra, reader.width);
-                *opaque &= !members;
-                *mask = *mask & keep | members;
-                any |= members;
-            }
+            reader.each_row(
+                y,
+                #[inline(always)]
+                |z, row| {
+                    let members = row.wrapping_sub(first).at_most(extra);
+                    opaque[z] &= !members;
+                    masks[z] = masks[z] & keep | members;
+                    any |= members;
+                },
+            );
             *is_begun |= any != 0;
         }
         found
@@ -103,10 +110,10 @@ impl Masks {
         below: Found,
     ) -> Found {
         let [opaque, translucent] = [&mut self.along_x.opaque, &mut self.along_x.translucent];
-        let in_row = u64::MAX >> (PADDED - reader.width);
+        let in_row = u64::MAX >> (PADDED - reader.layout.size[0]);
         let (mut any_translucent, mut any_custom) = (0, 0);
-        for (z, start) in reader.starts(y).enumerate().take(PADDED) {
-            let row = y * PADDED + z;
+        for z in 0..reader.layout.size[2].min(PADDED) {
+            let (row, start) = (y * PADDED + z, reader.layout.index([0, y, z]));
             let [like_before, like_below, _] = reader.same(start);
             let like_before = like_before & !1 & every_bit_if(start > 0);
             let like_below = like_below & every_bit_if(y > 0);

@@ -73,8 +73,9 @@ pub(super) struct ReadIds<'a> {
 }
 
 impl Pass for ReadIds<'_> {
-    /// Reads the chunk once, from the bottom up. Each layer is compared with its neighbours just
-    /// after the one above is read, while all three are in the nearest cache.
+    /// Reads the chunk once, from the bottom up, so that each layer is compared with its
+    /// neighbours while they are in the nearest cache. Each step works a layer behind the one
+    /// before it: what it reads is then long since written, and the processor never waits.
     #[inline(always)]
     fn run<S: Simd, R: Row<S>>(self, reader: Reader<S, R>) {
         let Self { masks, blocks, merge, down, custom } = self;
@@ -82,32 +83,31 @@ impl Pass for ReadIds<'_> {
         masks.along_x.inner.resize(width, depth);
         masks.along_z.inner.resize(depth, width);
         masks.height = height;
-        let all_but_first = u64::MAX >> (PADDED - depth) & !1;
 
-        let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0);
-        let mut found = Found::default();
-        for above in 0..height.min(PADDED) {
-            found = masks.classify(reader, blocks, above, found);
-            translucent |= u64::from(found.translucent) << above;
-            if found.custom && reader.layout.inner(1).contains(&above) {
-                masks.list_custom(reader, above, custom);
+        let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0u64);
+        let (mut found, mut rows) = (Found::default(), 0);
+        for top in 0..height + 3 {
+            if top < height {
+                found = masks.classify(reader, blocks, top, found);
+                translucent |= u64::from(found.translucent) << top;
+                if found.custom && reader.layout.inner(1).contains(&top) {
+                    masks.list_custom(reader, top, custom);
+                }
             }
-            if above >= 2 {
-                let y = above - 1;
-                let (mut rows, overhangs) = masks.along_x.exposed_rows(simd, y, down);
+            let (y, rows_below) = (top.wrapping_sub(2), std::mem::take(&mut rows));
+            if reader.layout.inner(1).contains(&y) {
+                let overhangs;
+                (rows, overhangs) = masks.along_x.exposed_rows(simd, y, down);
                 overhanging |= u64::from(overhangs) << y;
                 exposed |= u64::from(rows != 0) << y;
-                if translucent >> (y - 1) & 0b11 != 0 {
-                    // Translucent faces are culled by `same`, so every row needs it.
-                    rows = all_but_first;
-                } else if !merge {
-                    continue;
-                }
-                masks.along_x.same_id.compare(reader, y, rows);
             }
-        }
-        if translucent >> (height - 2) & 1 == 1 {
-            masks.along_x.same_id.compare(reader, height - 1, all_but_first);
+            let (y, same) = (top.wrapping_sub(3), &mut masks.along_x.same_id);
+            if (1..height).contains(&y) && translucent >> (y - 1) & 0b11 != 0 {
+                // Translucent faces are culled by `same`, so every row needs all of it.
+                same.compare(reader, y);
+            } else if merge && rows_below != 0 {
+                same.compare_inner(reader, y, rows_below);
+            }
         }
         (masks.exposed, masks.overhanging, masks.is_lit) = (exposed, overhanging, false);
         (masks.translucent_lids, masks.translucent_walls) = (0, 0);
@@ -128,11 +128,7 @@ impl Pass for ReadLight<'_> {
         let Self(masks) = self;
         let faces = masks.exposed | masks.translucent_lids | masks.translucent_walls;
         for y in Bits(faces | faces << 1 | faces >> 1) {
-            masks.along_x.same_light.compare(
-                reader,
-                y,
-                u64::MAX >> (PADDED - reader.layout.size[2]),
-            );
+            masks.along_x.same_light.compare(reader, y);
         }
         masks.is_lit = true;
     }
@@ -154,9 +150,10 @@ impl Masks {
         }
     }
 
-    /// Fills `along_z`, for the layers in which something will read it.
+    /// Fills `along_z`, for the layers in which something will read it. No row or layer is
+    /// longer than `SIDE`.
     #[inline(always)]
-    pub fn turn<S: Simd>(&mut self, simd: S, merge: bool, ao: bool) {
+    pub fn turn<S: Simd, const SIDE: usize>(&mut self, simd: S, merge: bool, ao: bool) {
         let Self { exposed, translucent_walls: translucent, .. } = *self;
         let faces = exposed | translucent;
         let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
@@ -173,7 +170,7 @@ impl Masks {
             (lit, &from.same_light.layer, &mut to.same_light.layer),
         ] {
             for y in Bits(layers) {
-                transpose(simd, from.layer(y), to.layer_mut(y));
+                transpose::<S, SIDE>(simd, from.layer(y), to.layer_mut(y));
             }
         }
     }
@@ -225,13 +222,29 @@ impl Oriented {
 }
 
 impl Same {
-    /// Makes the three masks for some rows of a layer.
+    /// Makes the three masks for a whole layer.
     #[inline(always)]
-    fn compare<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize, rows: u64) {
-        let (bit, row, layer) =
-            (self.bit.layer_mut(y), self.row.layer_mut(y), self.layer.layer_mut(y));
-        for z in Bits(rows) {
+    fn compare<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize) {
+        let [bit, layer, row] = self.layers(y);
+        for z in 0..reader.layout.size[2].min(PADDED) {
             [bit[z], layer[z], row[z]] = reader.same(reader.layout.index([0, y, z]));
         }
+    }
+
+    /// Makes them for some rows, inside the padding.
+    #[inline(always)]
+    fn compare_inner<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize, rows: u64) {
+        let [bit, layer, row] = self.layers(y);
+        reader.each_same_inner(
+            y,
+            rows,
+            #[inline(always)]
+            |z, same| [bit[z], layer[z], row[z]] = same,
+        );
+    }
+
+    #[inline(always)]
+    fn layers(&mut self, y: usize) -> [&mut [u64; PADDED]; 3] {
+        [self.bit.layer_mut(y), self.layer.layer_mut(y), self.row.layer_mut(y)]
     }
 }

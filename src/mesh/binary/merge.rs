@@ -8,8 +8,8 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::cull::Direction;
-use super::queue::Queue;
-use super::rows::{Band, Layer, Rows, lanes, occupied};
+use super::queue::{Entry, Queue};
+use super::rows::{Band, Layer, Rows, lanes};
 use crate::mesh::Opacity;
 use crate::mesh::bits::Bits;
 use crate::voxel::PADDED;
@@ -17,13 +17,17 @@ use crate::voxel::PADDED;
 /// The runs of one direction.
 #[derive(Zeroable)]
 pub(super) struct Runs {
-    /// The starts and the ends of the runs in the latest layer.
+    /// The latest two layers.
+    layers: [Marks; 2],
+    /// The ends of the runs that continue the row before, in every layer.
+    continues: Rows,
+}
+
+/// The starts and the ends of the runs in one layer.
+#[derive(Zeroable)]
+struct Marks {
     starts: Layer,
     ends: Layer,
-    /// The ends of those that continue nothing: one bit for each quad.
-    quads: Layer,
-    /// The ends of those that continue the row before, in every layer.
-    continues: Rows,
 }
 
 impl Runs {
@@ -36,35 +40,63 @@ impl Runs {
         opacity: Opacity,
         queue: &mut Queue,
     ) {
+        let Self { layers: [even, odd], continues } = self;
+        let (mut latest, mut earlier) = (even, odd);
         let layers = direction.layers(opacity);
-        for y in Bits(layers) {
-            if Direction::<FACE>::VERTICAL {
-                // The bands may end just before the padding, where every quad stops.
-                self.continues.set(y * PADDED + direction.inner().rows() + 1, 0);
-            } else {
+        // A layer is queued after the next is merged. It then knows which of its quads go on, and
+        // the end of that loop, which no processor can predict, overlaps the merging.
+        let (mut waiting, mut rows_waiting) = (0, 0);
+        for y in Bits(layers | layers << 1) {
+            let mut rows = 0;
+            if layers >> y & 1 == 1 {
+                let below = (layers >> (y - 1) & 1 == 1).then_some(&*earlier);
+                rows = latest.merge::<S, FACE, AO>(simd, direction, opacity, y, below, continues);
+            } else if !Direction::<FACE>::VERTICAL {
                 // Walls stop at a layer that is skipped, whatever an earlier direction left there.
-                if layers >> (y - 1) & 1 == 0 {
-                    self.starts.0.fill(0);
-                    self.ends.0.fill(0);
-                }
-                if layers >> (y + 1) & 1 == 0 {
-                    self.continues.layer_mut(y + 1).fill(0);
+                for z in direction.inner().bands::<S>() {
+                    continues.set_band::<S>(y * PADDED + z, Band::<S>::splat(simd, 0));
                 }
             }
-            let rows = self.merge_layer::<S, FACE, AO>(simd, direction, opacity, y);
-            queue.push_layer::<true>(y, rows, &self.quads, &self.starts);
+            queue.push_layer::<true>(waiting, rows_waiting, |row| Entry {
+                quads: earlier.ends.get(row) ^ continues.get(row, 0),
+                starts: earlier.starts.get(row),
+                tall: continues.get(row, Direction::<FACE>::NEXT),
+            });
+            (waiting, rows_waiting, latest, earlier) = (y, rows, earlier, latest);
         }
     }
 
-    /// Returns one bit for each row in which a quad begins.
+    /// The height of a quad that has two rows or more. Its first run is in `row` and stops at bit
+    /// `end`, and `next` is the step to its next row.
     #[inline(always)]
-    fn merge_layer<S: Simd, const FACE: usize, const AO: bool>(
+    pub fn height(&self, row: usize, end: usize, next: isize) -> u32 {
+        // Most stop soon, so looking at two rows at once makes the branch predictable.
+        let third = self.continues.get(row, 2 * next) >> (end % 64) & 1;
+        let fourth = self.continues.get(row, 3 * next) >> (end % 64) & third;
+        let mut height = (2 + third + fourth) as usize;
+        if fourth == 1 {
+            while self.continues.get(row + height * next as usize, 0) >> (end % 64) & 1 == 1 {
+                height += 1;
+            }
+        }
+        height as u32
+    }
+}
+
+impl Marks {
+    /// Merges layer `y`, and returns one bit for each row in which a quad begins.
+    #[inline(always)]
+    fn merge<S: Simd, const FACE: usize, const AO: bool>(
         &mut self,
         simd: S,
         direction: Direction<FACE>,
         opacity: Opacity,
         y: usize,
+        below: Option<&Self>,
+        all_continues: &mut Rows,
     ) -> u64 {
+        static NO_RUNS: Marks = Marks { starts: Layer([0; PADDED]), ends: Layer([0; PADDED]) };
+        let below = below.unwrap_or(&NO_RUNS);
         let ([same_u, same_v, _], light) = (direction.same_id(), direction.same_light());
         let mut latest = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
         let mut rows = 0;
@@ -84,42 +116,21 @@ impl Runs {
             let before = if Direction::<FACE>::VERTICAL {
                 (one_row_back::<S>(latest.0, starts), one_row_back::<S>(latest.1, ends))
             } else {
-                (self.starts.band(simd, z), self.ends.band(simd, z))
+                (below.starts.band(simd, z), below.ends.band(simd, z))
             };
             latest = (starts, ends);
 
             let continues = shared_ends::<S>(starts & before.0 & across, ends, before.1);
             self.starts.set_band::<S>(z, starts);
-            if !Direction::<FACE>::VERTICAL {
-                self.ends.set_band::<S>(z, ends);
-            }
-            self.continues.set_band::<S>(row, continues);
-            self.quads.set_band::<S>(z, ends ^ continues);
-            rows |= occupied::<S>(ends ^ continues) << z;
+            self.ends.set_band::<S>(z, ends);
+            all_continues.set_band::<S>(row, continues);
+            rows |= ends.simd_ne(continues).to_bitmask() << z;
+        }
+        if Direction::<FACE>::VERTICAL {
+            // The bands may end just before the padding, where every quad stops.
+            all_continues.set(y * PADDED + direction.inner().rows() + 1, 0);
         }
         rows
-    }
-
-    /// The ends of the runs that continue the row before.
-    #[inline(always)]
-    pub fn continues(&self) -> &Rows {
-        &self.continues
-    }
-
-    /// The height of a quad that has two rows or more. Its first run is in `row` and stops at bit
-    /// `end`, and `next` is the step to its next row.
-    #[inline(always)]
-    pub fn height(&self, row: usize, end: usize, next: isize) -> u32 {
-        // Most stop soon, so looking at two rows at once makes the branch predictable.
-        let third = self.continues.get(row, 2 * next) >> (end % 64) & 1;
-        let fourth = self.continues.get(row, 3 * next) >> (end % 64) & third;
-        let mut height = (2 + third + fourth) as usize;
-        if fourth == 1 {
-            while self.continues.get(row + height * next as usize, 0) >> (end % 64) & 1 == 1 {
-                height += 1;
-            }
-        }
-        height as u32
     }
 }
 

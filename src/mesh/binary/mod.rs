@@ -99,7 +99,11 @@ impl Scratch {
             reader::read_bytes(level, light, voxels.layout, ReadLight(masks));
         }
         if last >= Stage::Transpose {
-            dispatch!(level, simd => masks.turn(simd, merge, *ao));
+            match voxels.layout.size[0].max(voxels.layout.size[2]) {
+                0..=24 => dispatch!(level, simd => masks.turn::<_, 24>(simd, merge, *ao)),
+                25..=40 => dispatch!(level, simd => masks.turn::<_, 40>(simd, merge, *ao)),
+                _ => dispatch!(level, simd => masks.turn::<_, 64>(simd, merge, *ao)),
+            }
         }
         if last >= Stage::Merge {
             let all_groups = match (merge, ao) {

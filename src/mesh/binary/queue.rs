@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::rows::{Band, Layer, ROWS, Rows, WIDEST_BAND, band_at, lanes, occupied};
+use super::rows::{Band, ROWS, Rows, WIDEST_BAND, band_at, lanes};
 use crate::mesh::bits::Bits;
 use crate::voxel::PADDED;
 
@@ -29,36 +29,38 @@ pub(super) struct Queue {
     rows: Column,
     quads: Column,
     starts: Column,
+    tall: Column,
     len: usize,
 }
 
-/// A band of entries.
-#[derive(Clone, Copy)]
-pub(super) struct Entries<S: Simd> {
-    /// The number of each row.
-    pub rows: Band<S>,
+/// The quads of one row, or with `T` a band, of several rows.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry<T> {
     /// One bit for each quad, at the end of its first run.
-    pub quads: Band<S>,
-    /// The starts of the row's runs. Kept only when merging.
-    pub starts: Band<S>,
+    pub quads: T,
+    /// The starts of the row's runs. Kept only when merging, as is `tall`.
+    pub starts: T,
+    /// The ends of the runs that the next row continues.
+    pub tall: T,
 }
 
 impl Queue {
-    /// Adds the rows of layer `y` that have quads: those with a bit in `chosen`.
+    /// Adds the rows of layer `y` that have quads: those with a bit in `chosen`. `entry` is given
+    /// the number of each.
     #[inline(always)]
     pub fn push_layer<const MERGE: bool>(
         &mut self,
         y: usize,
         chosen: u64,
-        quads: &Layer,
-        starts: &Layer,
+        entry: impl Fn(usize) -> Entry<u64>,
     ) {
         let mut len = self.len;
         for z in Bits(chosen) {
-            self.rows.0[len % ROWS] = (y * PADDED + z) as u64;
-            self.quads.0[len % ROWS] = quads.get(z);
+            let (row, place) = (y % PADDED * PADDED + z, len % ROWS);
+            let Entry { quads, starts, tall } = entry(row);
+            (self.rows.0[place], self.quads.0[place]) = (row as u64, quads);
             if MERGE {
-                self.starts.0[len % ROWS] = starts.get(z);
+                (self.starts.0[place], self.tall.0[place]) = (starts, tall);
             }
             len += 1;
         }
@@ -84,12 +86,18 @@ impl Queue {
         self.len = len;
     }
 
+    /// The numbers of the rows of the band at `place`.
     #[inline(always)]
-    pub fn entries<S: Simd>(&self, simd: S, place: usize) -> Entries<S> {
-        Entries {
-            rows: self.rows.band(simd, place),
+    pub fn rows<S: Simd>(&self, simd: S, place: usize) -> Band<S> {
+        self.rows.band(simd, place)
+    }
+
+    #[inline(always)]
+    pub fn entries<S: Simd>(&self, simd: S, place: usize) -> Entry<Band<S>> {
+        Entry {
             quads: self.quads.band(simd, place),
             starts: self.starts.band(simd, place),
+            tall: self.tall.band(simd, place),
         }
     }
 
@@ -112,15 +120,46 @@ impl Queue {
         )
     }
 
-    /// Writes the entries that have quads at `place`, and returns the place after them.
+    /// Gives the band at `from` new `quads`, and moves the entries that have any back to `to`.
+    /// Returns the place after them.
     #[inline(always)]
-    pub fn keep<S: Simd, const MERGE: bool>(&mut self, place: usize, entries: Entries<S>) -> usize {
-        let chosen = entries.quads.simd_ne(0);
-        self.rows.set_band::<S>(place, entries.rows.compress(chosen));
-        self.quads.set_band::<S>(place, entries.quads.compress(chosen));
+    pub fn keep<S: Simd, const MERGE: bool>(
+        &mut self,
+        from: usize,
+        quads: Band<S>,
+        to: usize,
+    ) -> usize {
+        let (simd, chosen) = (quads.token(), quads.simd_ne(0));
+        let (rows, Entry { starts, tall, .. }) = (self.rows(simd, from), self.entries(simd, from));
+        let [rows, quads, starts, tall] = compress::<S>([rows, quads, starts, tall], chosen);
+        self.rows.set_band::<S>(to, rows);
+        self.quads.set_band::<S>(to, quads);
         if MERGE {
-            self.starts.set_band::<S>(place, entries.starts.compress(chosen));
+            self.starts.set_band::<S>(to, starts);
+            self.tall.set_band::<S>(to, tall);
         }
-        place + occupied::<S>(entries.quads).count_ones() as usize
+        to + chosen.to_bitmask().count_ones() as usize
     }
+}
+
+/// Moves the `chosen` lanes of each band to its front. The lanes after them hold anything.
+#[inline(always)]
+fn compress<S: Simd>(mut bands: [Band<S>; 4], chosen: S::mask64s) -> [Band<S>; 4] {
+    let simd = bands[0].token();
+    for band in &mut bands {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some(avx2), 4) = (simd.level().as_avx2(), lanes::<S>()) {
+            *band = Band::<S>::from_slice(
+                simd,
+                &super::x86::compress(avx2, band.as_slice(), chosen.to_bitmask()),
+            );
+            continue;
+        }
+        *band = match lanes::<S>() {
+            // A lane that is not chosen takes the other.
+            2 => chosen.select(*band, band.slide::<1>(*band)),
+            _ => band.compress(chosen),
+        };
+    }
+    bands
 }

@@ -46,9 +46,10 @@ impl Layer {
         band_at(simd, &self.0, z - 1)
     }
 
+    /// Takes the number of a row in its chunk, of any layer.
     #[inline(always)]
-    pub fn get(&self, z: usize) -> u64 {
-        self.0[z.wrapping_sub(1) % PADDED]
+    pub fn get(&self, row: usize) -> u64 {
+        self.0[row.wrapping_sub(1) % PADDED]
     }
 
     #[inline(always)]

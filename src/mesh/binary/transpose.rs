@@ -13,25 +13,40 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
-/// Sets bit `j` of `to[i]` to bit `i` of `from[j]`.
+/// Sets bit `j` of `to[i]` to bit `i` of `from[j]`, for `i` and `j` under `SIDE`, a multiple of 8.
+/// The rows past it are neither read nor kept, so the compiler drops their share of the work.
 #[inline(always)]
-pub(super) fn transpose<S: Simd>(simd: S, from: &[u64; 64], to: &mut [u64; 64]) {
+pub(super) fn transpose<S: Simd, const SIDE: usize>(simd: S, from: &[u64; 64], to: &mut [u64; 64]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = simd.level().as_avx512() {
-        return super::x86::transpose(avx512, from, to);
+        return super::x86::transpose(avx512, &from[..SIDE], &mut to[..SIDE]);
     }
     // Rounds commute. Squares of 32 and 16 go first, on rows that are 16 apart.
-    for first in (0..16).step_by(4) {
-        let [a, b, c, d] = load(simd, from, first, 16);
-        let [a, b, c, d] = two_rounds::<S, 16>([a, b, c, d]);
-        store(to, first, 16, [a, b, c, d]);
-    }
-    for first in (0..64).step_by(16) {
-        let rows = two_rounds::<S, 4>(load(simd, to, first, 4));
-        // The last two rounds pair rows that share a vector, so lanes and vectors trade places.
-        let rows = trade_lanes(two_rounds::<S, 1>(trade_lanes(rows)));
-        store(to, first, 4, rows);
-    }
+    let squares = SIDE.next_multiple_of(16);
+    unrolled(
+        #[inline(always)]
+        |quarter| {
+            let rows = two_rounds::<S, 16>(load(simd, &from[..SIDE], 4 * quarter, 16));
+            store(&mut to[..squares], 4 * quarter, 16, rows);
+        },
+    );
+    unrolled(
+        #[inline(always)]
+        |quarter| {
+            let rows = two_rounds::<S, 4>(load(simd, &to[..squares], 16 * quarter, 4));
+            // The last two rounds pair rows that share a vector, so lanes and vectors trade places.
+            let rows = trade_lanes(two_rounds::<S, 1>(trade_lanes(rows)));
+            store(&mut to[..SIDE], 16 * quarter, 4, rows);
+        },
+    );
+}
+
+#[inline(always)]
+fn unrolled(mut step: impl FnMut(usize)) {
+    step(0);
+    step(1);
+    step(2);
+    step(3);
 }
 
 /// The rounds for quarters of `2 * SIZE` and of `SIZE`, on four rows that are `SIZE` apart.
@@ -65,18 +80,22 @@ fn trade_lanes<S: Simd>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, rows: &[u64; 64], first: usize, step: usize) -> [u64x4<S>; 4] {
+fn load<S: Simd>(simd: S, rows: &[u64], first: usize, step: usize) -> [u64x4<S>; 4] {
     let mut vectors = [u64x4::splat(simd, 0); 4];
     for (index, vector) in vectors.iter_mut().enumerate() {
-        *vector = u64x4::from_slice(simd, &rows[first + index * step..][..4]);
+        if let Some(rows) = rows.as_chunks::<4>().0.get((first + index * step) / 4) {
+            *vector = u64x4::from_slice(simd, rows);
+        }
     }
     vectors
 }
 
 #[inline(always)]
-fn store<S: Simd>(rows: &mut [u64; 64], first: usize, step: usize, vectors: [u64x4<S>; 4]) {
+fn store<S: Simd>(rows: &mut [u64], first: usize, step: usize, vectors: [u64x4<S>; 4]) {
     for (index, vector) in vectors.iter().enumerate() {
-        vector.store_slice(&mut rows[first + index * step..][..4]);
+        if let Some(rows) = rows.as_chunks_mut::<4>().0.get_mut((first + index * step) / 4) {
+            vector.store_slice(rows);
+        }
     }
 }
 
@@ -86,15 +105,21 @@ mod tests {
 
     use crate::InstructionSet;
 
-    #[test]
-    fn every_bit_lands_across_the_diagonal() {
+    fn check<const SIDE: usize>() {
         for set in InstructionSet::available() {
-            for (row, bit) in (0..64).flat_map(|row| (0..64).map(move |bit| (row, bit))) {
-                let (mut from, mut to, mut expected) = ([0; 64], [u64::MAX; 64], [0; 64]);
+            for (row, bit) in (0..SIDE).flat_map(|row| (0..SIDE).map(move |bit| (row, bit))) {
+                let (mut from, mut to, mut expected) = ([0; 64], [u64::MAX; 64], [0; SIDE]);
                 (from[row], expected[bit]) = (1 << bit, 1 << row);
-                dispatch!(set.level, simd => super::transpose(simd, &from, &mut to));
-                assert_eq!(to, expected, "{set:?}");
+                dispatch!(set.level, simd => super::transpose::<_, SIDE>(simd, &from, &mut to));
+                assert_eq!(to[..SIDE], expected, "{set:?}");
             }
         }
+    }
+
+    #[test]
+    fn every_bit_lands_across_the_diagonal() {
+        check::<24>();
+        check::<40>();
+        check::<64>();
     }
 }

@@ -1,4 +1,4 @@
-//! Fast voxel meshing: a padded chunk of bytes goes in, and packed quads come out.
+//! Fast voxel meshing: an array of ids goes in, and packed quads or vertex buffers come out.
 //!
 //! ```
 //! use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
@@ -16,6 +16,7 @@
 //! }
 //! ```
 //!
+//! To mesh an array of your own, see [`Voxels`]; to draw the result, [`Triangles`].
 //! Depend on it with `default-features = false` to leave out the renderer and its crates.
 //!
 //! # The pipeline
@@ -24,19 +25,21 @@
 //! source (terrain, model, edits) → padded chunk → mesher → quads → GPU arena → WGSL → pixels
 //! ```
 //!
-//! The library is the middle: [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`]. [`Model`]
-//! reads MagicaVoxel scenes into chunks, and [`ModelMesh`] writes glTF and OBJ. The `bitvox`
-//! command is the whole.
+//! The library is the middle: [`Voxels`] or a [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`].
+//! [`Model`] reads MagicaVoxel scenes into chunks, and [`ModelMesh`] writes glTF and OBJ. The
+//! `bitvox` command is the whole.
 //!
 //! # Glossary
 //!
 //! | Word | Meaning |
 //! |---|---|
-//! | voxel | A unit cube of one material. It is a byte, and 0 is air. |
+//! | voxel | A unit cube. |
+//! | id | What a voxel is made of: a `u8` or a `u16`. A [`Block`] says how it meshes. |
+//! | material | An id that is a byte, as in a [`PaddedChunk`]. 0 is air. |
 //! | cell | What one byte of a chunk stands for: a voxel, or a block of them at a coarser level. |
-//! | chunk | 62³ cells, meshed together. |
+//! | chunk | Up to 62³ cells, meshed together. |
 //! | padding | One layer round a chunk that copies its neighbours, so that it meshes alone. |
-//! | row | 64 cells in a line: one cache line, one vector compare, one `u64` mask. |
+//! | row | Up to 64 cells in a line: one `u64` mask. |
 //! | face | One side of a cell that shows. |
 //! | run | Faces side by side in a row that look alike. |
 //! | quad | A rectangle of faces that look alike. |
@@ -64,6 +67,12 @@ pub use formats::{ModelError, ModelMesh};
 pub use mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
 pub use model::Model;
 pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
+
+/// Makes the examples in the manual into tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../README.md")]
+struct Manual;
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
 #[cfg(feature = "app")]

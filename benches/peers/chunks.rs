@@ -112,7 +112,7 @@ pub fn run(options: &Options) {
     for (place, (scene, make)) in
         scenes::SCENES.into_iter().enumerate().filter(|s| options.wants(s.1.0))
     {
-        let outcomes = race(&(0..SEEDS).map(make).collect::<Vec<_>>(), &options);
+        let outcomes = race(&(0..SEEDS).map(make).collect::<Vec<_>>(), options);
         race::print(scene, &outcomes);
         if place < 3 {
             terrain.push(outcomes);
@@ -124,7 +124,7 @@ pub fn run(options: &Options) {
         if options.wants(&name) && model.voxels() > 0 {
             race::print(
                 &name,
-                &race(&Vec::from_iter(model.chunks().map(|(_, chunk)| chunk)), &options),
+                &race(&Vec::from_iter(model.chunks().map(|(_, chunk)| chunk)), options),
             );
         }
     }

@@ -97,14 +97,16 @@ impl Layout {
 #[non_exhaustive]
 pub enum VoxelsError {
     /// A side is under 3 or over 64.
-    #[error("the size is {size:?}, but each side must be 3 to 64, padding included")]
+    #[error(
+        "the size is {size:?}, but each side must be 3 to 64, padding included. Mesh more in windows"
+    )]
     Size {
         /// As given.
         size: [usize; 3],
     },
     /// A stride is 0, or does not step over the axes whose strides are shorter.
     #[error(
-        "the strides {strides:?} make voxels overlap at size {size:?}: that of {} must be at least {least}",
+        "the strides {strides:?} overlap at size {size:?}: that of {} must be at least {least}",
         ["x", "y", "z"].get(*axis).unwrap_or(&"an axis")
     )]
     Overlap {
@@ -126,7 +128,9 @@ pub enum VoxelsError {
         strides: [usize; 3],
     },
     /// The ids end before the last voxel.
-    #[error("the ids are too short: the size and strides need {needed}, and there are {found}")]
+    #[error(
+        "the ids are too short: the size, which includes the padding, and the strides need {needed}, and there are {found}"
+    )]
     ShortIds {
         /// The index of the last voxel, plus one.
         needed: usize,
@@ -194,7 +198,8 @@ impl<'a> Voxels<'a> {
         Ok(Self { ids: T::erase(ids), light: None, layout })
     }
 
-    /// Adds a byte of light for each voxel, laid out like the ids.
+    /// Adds a byte of light for each voxel, laid out like the ids. For a window, pass
+    /// `&light[first..]` as you passed `&ids[first..]`.
     ///
     /// A face takes the light of the voxel in front of it, and merges only with faces that take
     /// the same. The byte means what you like, such as four bits of sky and four of lamps.

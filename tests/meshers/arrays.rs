@@ -276,11 +276,7 @@ fn what_does_not_fit_is_refused_with_its_cause() {
         (cube, [1, 1155, 34], "that of y must be at least 1156"),
         (cube, [1, huge, 34], "overflow"),
         (cube, [1, huge / 33, 34], "overflow"),
-        (
-            cube,
-            [1, 1157, 34],
-            "the ids are too short: the size and strides need 39337, and there are 39304",
-        ),
+        (cube, [1, 1157, 34], "the padding, and the strides need 39337, and there are 39304"),
     ] {
         assert!(refusal(size, strides).contains(cause), "{}", refusal(size, strides));
     }

@@ -1,29 +1,29 @@
 //! How well faces merge. The other tests would pass a mesher that merged nothing.
 
-use std::collections::BTreeSet;
-
 use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::layouts::{Array, ORDERS};
 use crate::scenes;
-
-fn piece(chunk: &PaddedChunk, order: [usize; 3]) -> Array<u16> {
-    Array::new([34; 3], order, ([0; 3], 0), |[x, y, z]| u16::from(chunk.get(x, y + 15, z)) << 8)
-}
 
 fn terrain() -> impl Iterator<Item = (&'static str, Vec<PaddedChunk>)> {
     scenes::SCENES[..3].iter().map(|&(name, scene)| (name, (0..4).map(scene).collect()))
 }
 
+/// That crate packs its quads in a `usize`, so it needs 64 bits.
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn every_order_has_at_most_3_percent_more_quads_than_binary_greedy_meshing() {
+    use crate::layouts::{Array, ORDERS};
+
+    let piece = |chunk: &PaddedChunk, order| {
+        Array::new([34; 3], order, ([0; 3], 0), |[x, y, z]| u16::from(chunk.get(x, y + 15, z)) << 8)
+    };
     let (mut mesher, mut mesh) = (Mesher::new(Algorithm::BinaryGreedy), Mesh::default());
     for (scene, chunks) in terrain() {
         let theirs = chunks.iter().map(|chunk| {
             let mut peer = binary_greedy_meshing::Mesher::<32>::new();
-            peer.mesh(&piece(chunk, [2, 0, 1]).values, &BTreeSet::new());
+            peer.mesh(&piece(chunk, [2, 0, 1]).values, &Default::default());
             peer.quads.iter().map(Vec::len).sum::<usize>()
         });
         let theirs: usize = theirs.sum();

@@ -145,12 +145,11 @@ impl Queue {
 /// Moves the `chosen` lanes of each band to its front. The lanes after them hold anything.
 #[inline(always)]
 fn compress<S: Simd>(mut bands: [Band<S>; 4], chosen: S::mask64s) -> [Band<S>; 4] {
-    let simd = bands[0].token();
     for band in &mut bands {
         #[cfg(target_arch = "x86_64")]
-        if let (Some(avx2), 4) = (simd.level().as_avx2(), lanes::<S>()) {
+        if let (Some(avx2), 4) = (band.token().level().as_avx2(), lanes::<S>()) {
             *band = Band::<S>::from_slice(
-                simd,
+                band.token(),
                 &super::x86::compress(avx2, band.as_slice(), chosen.to_bitmask()),
             );
             continue;

@@ -24,7 +24,7 @@ fn strokes() {
             let place =
                 eye.as_ivec3() + IVec3::new(random.i32(-100..100), 0, random.i32(-100..100));
             let centre = place.with_y(edits.terrain().height(place.xz()) as i32 - 2);
-            let material = if turn % 2 == 0 && streamer.world.voxel(centre) != 0 {
+            let material = if turn % 2 == 0 && Sampler::new(&*edits).voxel(centre) != Some(0) {
                 0
             } else {
                 materials::WOOD

@@ -17,7 +17,7 @@ fn load(seed: u64, threads: usize, distance: f64) -> [f64; 4] {
     let eye = Terrain::new(seed).viewpoint().0;
     let mut streamer = Streamer::new(Arc::new(Terrain::new(seed)), threads, eye, distance);
     let (time, totals) = (streamer.settle(PAUSE), streamer.world.totals());
-    let generating = streamer.world.generate_times.samples();
+    let generating = streamer.world.generate_times().samples();
     let mean = generating.iter().sum::<f32>() / generating.len() as f32;
     [time, totals.chunks as f64, totals.bytes as f64 / f64::from(1 << 20), mean.into()]
 }
@@ -42,6 +42,21 @@ fn views() {
             ratio(1, 2),
             ratio(2, 0)
         );
+    }
+}
+
+/// Waiting for shared locks and holding them, as a share of the processor time that loading takes.
+fn locks() {
+    println!("\nthreads  time under shared locks");
+    for threads in [2, 16, 32] {
+        let shares = (1..=5).map(|seed| {
+            let edits = Arc::new(Edits::new(seed));
+            let eye = edits.terrain().viewpoint().0;
+            let (before, start) = (time_under_locks(), cpu_time::ProcessTime::now());
+            Streamer::new(edits, threads, eye, 65_536.0).settle(PAUSE);
+            (time_under_locks() - before).div_duration_f64(start.elapsed())
+        });
+        println!("{threads:<7}{:>24.2}%", 100.0 * median(shares));
     }
 }
 
@@ -89,6 +104,7 @@ fn flight() {
 
 fn main() {
     views();
+    locks();
     if std::env::args().any(|argument| argument == "--flight") {
         flight();
     }

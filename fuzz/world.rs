@@ -54,7 +54,7 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
     if let Ok((edits, _)) = Edits::open(file.path(), Access::Write) {
         for (level, x, y, z) in keys {
             let key = ChunkKey { index: [x, y, z].into(), level, grid: Grid::Flattened };
-            edits.fill(key, &mut PaddedChunk::default());
+            drop(edits.read(key, &mut PaddedChunk::default()));
             edits.submit(Edit::Paint(Stroke { centre: key.origin() + 9, radius: 2, material: 1 }));
             edits.take_changes();
         }

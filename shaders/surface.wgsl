@@ -6,7 +6,9 @@ struct Surface {
     @builtin(position) clip: vec4f,
     // 0 to 1 across the quad, with the triangles' shared edge where both are equal; then occlusion;
     // then the depth in voxels. `clip.w` cannot give that: Direct3D 12 has its reciprocal there.
-    @location(0) across: vec4f,
+    // With multisampling, the middle of a pixel can lie outside the quad, and at a grazing angle
+    // the depth there is wild. The centroid lies inside.
+    @location(0) @interpolate(perspective, centroid) across: vec4f,
     // The bits of a colour; then 16 bits of the chunk's scale, 8 of material and 3 of face.
     @location(1) @interpolate(flat, either) facts: vec4u,
 }
@@ -122,8 +124,7 @@ fn opaque(in: Surface) -> @location(0) vec4f {
     }
     let at = spot(in);
     let normal = face_normal(at.face);
-    // With multisampling, the middle of the pixel can lie outside the quad.
-    var tint = vec3f(clamp(in.across.z, 0.4, 1.0) * (1.0 - 0.88 * wire(in.across.xy)));
+    var tint = vec3f(in.across.z * (1.0 - 0.88 * wire(in.across.xy)));
     if VIEW == VIEW_SHADED {
         tint *= pattern_tint(at.look.pattern, at.position, normal, cell_shift(at.scale), at.footprint);
     }

@@ -44,6 +44,10 @@
 //! | run | Faces side by side in a row that look alike. |
 //! | quad | A rectangle of faces that look alike. |
 //! | level | How coarse a chunk is: its cells are 2^level voxels wide. |
+//! | occlusion | The darkening of a face's corners, in four *shades*. Leaving hidden quads undrawn is *culling*. |
+//! | source | Whatever gives chunks at every level: terrain, with or without edits, or a model. |
+//! | cap | A hidden face on a chunk's border, drawn only beside another level. |
+//! | revision | A source's changes, with their new meshes. They show in one frame. |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -53,6 +57,8 @@ mod app;
 #[cfg(feature = "app")]
 mod edit;
 mod formats;
+#[cfg(feature = "app")]
+mod lock;
 mod mesh;
 mod model;
 #[cfg(feature = "app")]
@@ -78,12 +84,20 @@ struct Manual;
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::app::main;
-    pub use crate::edit::*;
-    pub use crate::mesh::Stage as MeshStage;
+    pub use crate::app::{Asked, Handling, Hud, Options, Readout, Scene, Session, Tool, Use, main};
+    pub use crate::edit::{Access, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
+    pub use crate::lock::time_under_locks;
+    pub use crate::mesh::MeshStage;
     pub use crate::model::Levels;
-    pub use crate::render::*;
+    pub use crate::render::{
+        Abilities, Arena, Camera, Canvas, Effects, Gpu, Picture, Renderer, Settings, View,
+    };
     pub use crate::terrain::{Terrain, materials};
-    pub use crate::voxel::{ChunkKey, Grid, Look, Palette, Pattern, Source, Survey};
-    pub use crate::world::*;
+    pub use crate::voxel::{
+        Cells, ChunkKey, Grid, Palette, Policy, Sampler, Source, Survey, Unavailable,
+    };
+    pub use crate::world::{
+        ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Part, Range, Shortage, Viewer, Workers,
+        World,
+    };
 }

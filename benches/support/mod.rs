@@ -13,7 +13,7 @@ use glam::DVec3;
 struct Discard;
 
 impl MeshStore for Discard {
-    fn insert(&mut self, _: &ChunkMesh) -> Option<MeshId> {
+    fn insert(&mut self, _: &ChunkMesh, _: u64) -> Option<MeshId> {
         Some(MeshId(0))
     }
 
@@ -38,7 +38,7 @@ impl Streamer {
     }
 
     pub fn step(&mut self) {
-        self.world.update(self.viewer, self.range, Style::default(), &mut Discard).unwrap();
+        self.world.update(self.viewer, self.range, Meshing::default(), &mut Discard).unwrap();
     }
 
     /// Steps, with a pause between steps, until the view is complete. Returns the milliseconds.

@@ -10,7 +10,7 @@ use super::quality::Quality;
 use super::values::{self, Position, named, within};
 use crate::mesh::{Algorithm, InstructionSet};
 use crate::render::View;
-use crate::world::Form;
+use crate::world::{Form, Workers};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -101,7 +101,7 @@ pub(super) struct MesherFlags {
     /// Treat a model's glass as opaque
     #[arg(long, help_heading = "Meshing")]
     pub opaque: bool,
-    /// Worker threads, 1 to 256 [default: one for each core]
+    /// Worker threads, 1 to 256 [default: one for each core, less one for a window from four up]
     #[arg(long, value_name = "N", help_heading = "Meshing", value_parser = within(1..=256usize))]
     pub threads: Option<usize>,
     /// The instruction set [default: the best that this processor has]
@@ -209,6 +209,18 @@ impl SceneFlags {
 
 impl MesherFlags {
     pub fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+        self.threads.unwrap_or_else(cores)
     }
+
+    pub fn workers(&self, has_window: bool) -> Workers {
+        let threads = if has_window { Workers::beside_a_window(cores()) } else { cores() };
+        Workers {
+            threads: self.threads.unwrap_or(threads),
+            instructions: self.simd.unwrap_or_default(),
+        }
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -8,9 +8,11 @@ use glam::Vec3Swizzles;
 
 use super::cli::{Fly, SceneFlags, Screenshot};
 use super::flight;
+use super::progress::progress;
 use super::report::{Report, milliseconds};
 use super::scene::Scene;
 use super::session::Session;
+use super::values::ensure_apart;
 use crate::edit::Access;
 use crate::formats::Replacement;
 use crate::render::{Abilities, Canvas, Gpu, Stage};
@@ -20,17 +22,27 @@ const FRAMES_A_SECOND: f64 = 60.0;
 
 fn loaded(flags: &SceneFlags) -> Result<Session> {
     let scene = Scene::open(flags, Access::Read)?;
-    let mut session = Session::new(Gpu::headless(Abilities::ALL)?, scene, flags)?;
-    session.load()?;
+    let mut session = Session::of_flags(Gpu::headless(Abilities::ALL)?, scene, flags, false)?;
+    // Finer chunks come to light as coarser ones are built, so the whole is not known beforehand.
+    let bar = progress("loading", 1);
+    session.load(|session| {
+        let built = session.world().totals().chunks;
+        bar.set_length(built + session.world().waiting() as u64);
+        bar.set_position(built);
+        bar.set_message(format!("loading: {built} chunks"));
+    })?;
     Ok(session)
 }
 
 pub(super) fn screenshot(arguments: &Screenshot) -> Result<()> {
     let failure = || format!("cannot write {}", arguments.output.display());
+    for input in [&arguments.scene.model, &arguments.scene.world].into_iter().flatten() {
+        ensure_apart(input, &arguments.output)?;
+    }
     let file = Replacement::new(&arguments.output).with_context(failure)?;
     let mut session = loaded(&arguments.scene)?;
     // Occlusion culling learns from the frame before, so there is one, as there is in the window.
-    if session.settings.occlusion {
+    if session.options().settings.culling {
         session.picture(arguments.scene.size())?;
     }
     let picture = session.picture(arguments.scene.size())?;
@@ -40,44 +52,51 @@ pub(super) fn screenshot(arguments: &Screenshot) -> Result<()> {
 
 pub(super) fn fly(arguments: &Fly) -> Result<()> {
     let mut session = loaded(&arguments.scene)?;
-    let gpu = session.renderer.gpu().clone();
+    let gpu = session.renderer().gpu().clone();
     let ground = |at: glam::DVec3| {
         let place = at.xz().as_ivec2();
-        match session.scene.edits() {
+        match session.scene().edits() {
             Some(edits) => edits.terrain().height(place).into(),
-            None => session.world.source().ceiling(place).into(),
+            None => session.world().source().ceiling(place).into(),
         }
     };
     let path =
-        flight::plan(session.camera, arguments.frames, arguments.speed / FRAMES_A_SECOND, ground);
+        flight::plan(session.camera(), arguments.frames, arguments.speed / FRAMES_A_SECOND, ground);
 
     // The first frame compiles the pipelines, and is not counted.
     let canvas = Canvas::new(&gpu, arguments.scene.size());
     session.draw(canvas.output(), |_| ());
     gpu.finish()?;
-    session.renderer.finished_frames().for_each(drop);
 
     let timings = || Timings::new(arguments.frames);
     let (mut frame_ms, mut cpu_ms, mut gpu_ms) = (timings(), timings(), timings());
     let mut stages = Stage::ALL.map(|_| timings());
-    for camera in path {
-        let (start, cpu) = (Instant::now(), ThreadTime::now());
-        session.camera = camera;
-        session.velocity = camera.ahead() * arguments.speed;
-        session.seconds += 1.0 / FRAMES_A_SECOND as f32;
-        session.stream()?;
-        session.draw(canvas.output(), |_| ());
-        gpu.finish()?;
-        for times in session.renderer.finished_frames() {
+    // These keep only the latest times, so that first frame drops out.
+    let mut take_times = |session: &mut Session| {
+        for times in session.finished_frames() {
             gpu_ms.push(times.total());
             Stage::ALL.into_iter().zip(&mut stages).for_each(|(stage, all)| all.push(times[stage]));
         }
+    };
+    let bar = progress("flying", arguments.frames as u64);
+    for (frame, camera) in (1..).zip(bar.wrap_iter(path.into_iter())) {
+        let (start, cpu) = (Instant::now(), ThreadTime::now());
+        session.move_to(camera, camera.ahead() * arguments.speed);
+        session.set_seconds((f64::from(frame) / FRAMES_A_SECOND) as f32);
+        session.stream()?;
+        session.ensure_fit()?;
+        session.draw(canvas.output(), |_| ());
+        gpu.finish()?;
+        take_times(&mut session);
         cpu_ms.push(milliseconds(cpu.elapsed()));
         frame_ms.push(milliseconds(start.elapsed()));
         std::thread::sleep(
             Duration::from_secs_f64(1.0 / FRAMES_A_SECOND).saturating_sub(start.elapsed()),
         );
     }
+    gpu.finish()?;
+    take_times(&mut session);
+    drop(bar);
 
     let mut report = view_report(&session);
     report.add("frames", arguments.frames);
@@ -94,18 +113,18 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
 }
 
 fn view_report(session: &Session) -> Report {
-    let (totals, mut report) = (session.world.totals(), Report::default());
-    report.add("adapter", session.renderer.gpu().name());
-    report.add("simd", session.workers.instructions.name());
-    report.add("position", session.camera.position.to_array());
-    report.add("look", [session.camera.yaw, session.camera.pitch]);
+    let (totals, mut report) = (session.world().totals(), Report::default());
+    report.add("adapter", session.renderer().gpu().name());
+    report.add("simd", session.workers().instructions.name());
+    report.add("position", session.camera().position.to_array());
+    report.add("look", [session.camera().yaw, session.camera().pitch]);
     report.add("chunks", totals.chunks);
     report.add("quads", totals.quads);
     report.add("faces", totals.faces);
-    report.add("quads_drawn", session.renderer.quads_drawn());
+    report.add("quads_drawn", session.renderer().quads_drawn());
     report.add("gpu_bytes", totals.bytes);
-    report.add("ready_ms", session.ready.map(|time| super::report::rounded(milliseconds(time))));
-    report.add("mesh_us", session.world.mesh_times.summary());
-    report.add("generate_us", session.world.generate_times.summary());
+    report.add("ready_ms", session.ready().map(|time| super::report::rounded(milliseconds(time))));
+    report.add("mesh_us", session.world().mesh_times().summary());
+    report.add("generate_us", session.world().generate_times().summary());
     report
 }

@@ -4,13 +4,19 @@
 mod cli;
 mod export;
 mod flight;
+mod handling;
 mod headless;
 mod hud;
+mod opener;
+mod options;
+mod progress;
 mod quality;
 mod report;
 mod scene;
 mod session;
+mod signals;
 mod start;
+mod tool;
 mod values;
 mod window;
 
@@ -20,24 +26,19 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use self::cli::{Cli, Command};
+pub use self::handling::Handling;
+pub use self::hud::{Asked, Hud, Readout};
+pub use self::options::Options;
+pub use self::scene::Scene;
+pub use self::session::Session;
+pub use self::tool::{Tool, Use};
 
 /// Runs the command line. A wrong argument exits with 2, and any other failure with 1.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bitvox=warn"))
         .format(|out, record| writeln!(out, "{}", record.args()))
         .init();
-    let cli = Cli::read();
-    let outcome = match cli.command {
-        None => window::run(cli.scene),
-        Some(Command::Screenshot(arguments)) => headless::screenshot(&arguments),
-        Some(Command::Fly(arguments)) => headless::fly(&arguments),
-        Some(Command::Mesh(arguments)) => export::run(&arguments),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "bitvox", &mut script);
-            report::print(&String::from_utf8_lossy(&script))
-        }
-    };
+    let outcome = run(Cli::read());
     outcome.map_or_else(
         |error| {
             // If even this cannot be written, the exit status is all that is left.
@@ -46,4 +47,19 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    let Some(command) = cli.command else { return window::run(cli.scene) };
+    signals::die_cleanly()?;
+    match command {
+        Command::Screenshot(arguments) => headless::screenshot(&arguments),
+        Command::Fly(arguments) => headless::fly(&arguments),
+        Command::Mesh(arguments) => export::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "bitvox", &mut script);
+            report::print(&String::from_utf8_lossy(&script))
+        }
+    }
 }

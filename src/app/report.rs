@@ -1,6 +1,6 @@
 //! Statistics on standard output, as aligned text or as JSON.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -44,9 +44,12 @@ impl From<Summary> for Value {
     }
 }
 
-/// Unlike `print!`, this does not panic when the output is closed.
+/// A reader that has left, as `head` does, has had all that it wants: that is no error.
 pub(super) fn print(text: &str) -> Result<()> {
-    std::io::stdout().write_all(text.as_bytes()).context("cannot write to standard output")
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }
 
 pub(super) fn milliseconds(time: Duration) -> f32 {

@@ -12,18 +12,25 @@ use crate::voxel::Source;
 
 const DEFAULT_SEED: u64 = 1;
 
-pub(super) enum Scene {
-    Terrain(Land),
-    Model { name: String, levels: Arc<Levels> },
+/// What is being shown.
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Scene {
+    Terrain(Territory),
+    Model {
+        name: String,
+        levels: Arc<Levels>,
+    },
+    /// Any other source, with no air and nothing to edit. Tests and benchmarks show these.
+    Bare(Arc<dyn Source>),
 }
 
-pub(super) struct Land {
-    pub edits: Arc<Edits>,
+/// One seed's world.
+pub struct Territory {
+    pub(super) edits: Arc<Edits>,
     /// The camera that the file held.
-    pub camera: Option<Pose>,
+    pub(super) camera: Option<Pose>,
     /// Absent in the commands that only read.
-    pub saver: Option<Saver>,
-    path: Option<PathBuf>,
+    saver: Option<Saver>,
 }
 
 /// What became of the edits when a scene was left.
@@ -41,6 +48,9 @@ pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
     if model.voxels() == 0 {
         log::warn!("{} has no voxels", path.display());
     }
+    for note in model.notes() {
+        log::warn!("note: {}: {note}", path.display());
+    }
     if opaque {
         model.make_opaque();
     }
@@ -48,7 +58,7 @@ pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
 }
 
 impl Scene {
-    pub fn open(flags: &SceneFlags, access: Access) -> Result<Self> {
+    pub(super) fn open(flags: &SceneFlags, access: Access) -> Result<Self> {
         let seed = flags.seed.unwrap_or(DEFAULT_SEED);
         match (&flags.model, &flags.world, access) {
             (Some(path), ..) => Self::model(path, flags.meshing.opaque),
@@ -64,6 +74,7 @@ impl Scene {
         }
     }
 
+    /// Reads a `.vox` file.
     pub fn model(path: &Path, opaque: bool) -> Result<Self> {
         let model = open_model(path, opaque)?;
         let name = path.file_name().unwrap_or_default().display().to_string();
@@ -71,7 +82,7 @@ impl Scene {
     }
 
     /// The user's own world of a seed. Its file is in their data folder, from its first edit on.
-    pub fn of_seed(seed: u64) -> Result<Self> {
+    pub(super) fn of_seed(seed: u64) -> Result<Self> {
         let folder = dirs::data_dir()
             .context("there is no data folder to keep edits in. Name a file with --world")?;
         let path = folder.join("bitvox").join(format!("seed-{seed}.bitvox"));
@@ -81,7 +92,8 @@ impl Scene {
         Self::land((Edits::new(seed), None), Some(path), Access::Write)
     }
 
-    fn from_file(path: &Path, seed: Option<u64>, access: Access) -> Result<Self> {
+    /// Opens a world file, which must be that of `seed` if one is given.
+    pub fn from_file(path: &Path, seed: Option<u64>, access: Access) -> Result<Self> {
         let failure = || format!("cannot open {}", path.display());
         let opened = Edits::open(path, access).with_context(failure)?;
         let found = opened.0.seed();
@@ -100,56 +112,47 @@ impl Scene {
         access: Access,
     ) -> Result<Self> {
         let edits = Arc::new(edits);
-        let saver = path
-            .clone()
-            .filter(|_| access == Access::Write)
-            .map(|path| Saver::start(edits.clone(), path));
+        let saver =
+            path.filter(|_| access == Access::Write).map(|path| Saver::start(edits.clone(), path));
         let saver = saver.transpose().context("cannot start the thread that saves edits")?;
-        Ok(Self::Terrain(Land { edits, camera, saver, path }))
+        Ok(Self::Terrain(Territory { edits, camera, saver }))
     }
 
-    pub fn source(&self) -> Arc<dyn Source> {
+    pub(super) fn source(&self) -> Arc<dyn Source> {
         match self {
             Self::Terrain(land) => land.edits.clone(),
             Self::Model { levels, .. } => levels.clone(),
+            Self::Bare(source) => source.clone(),
         }
     }
 
-    /// Absent for a model, which is read-only.
+    /// Only terrain can be edited.
     pub fn edits(&self) -> Option<&Edits> {
         match self {
             Self::Terrain(land) => Some(&land.edits),
-            Self::Model { .. } => None,
+            _ => None,
         }
     }
 
+    /// Absent if the scene is only read.
     pub fn saver(&self) -> Option<&Saver> {
         match self {
             Self::Terrain(land) => land.saver.as_ref(),
-            Self::Model { .. } => None,
-        }
-    }
-
-    /// Fails if a chunk of the world's file has turned out to be unreadable.
-    pub fn check(&self) -> Result<()> {
-        match self {
-            Self::Terrain(Land { edits, path: Some(path), .. }) => {
-                edits.check().with_context(|| format!("cannot read {}", path.display()))
-            }
-            _ => Ok(()),
+            _ => None,
         }
     }
 
     /// Puts every edit on a disk. After an error they are only in memory, so the scene must stay.
-    pub fn keep_edits(&self) -> Result<Kept> {
+    pub(super) fn keep_edits(&self) -> Result<Kept> {
         let Some(saver) = self.saver() else { return Ok(Kept::Saved) };
         let Some(error) = saver.flush().err().filter(|_| saver.has_unsaved_edits()) else {
-            return Ok(Kept::Saved);
+            return Ok(saver
+                .diversion()
+                .map_or(Kept::Saved, |message| Kept::Elsewhere(anyhow!(message))));
         };
         let failure = format!("cannot save {}: {error}", saver.path().display());
 
-        let stem = saver.path().file_stem().unwrap_or_default().display();
-        let name = format!("{stem}-rescued-{}.bitvox", std::process::id());
+        let name = saver.rescue_name();
         let folders = [
             saver.path().parent().map(Path::to_owned),
             dirs::home_dir(),

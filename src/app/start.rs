@@ -2,12 +2,11 @@
 
 use glam::{BVec3, DVec2, DVec3, IVec3, UVec2, UVec3};
 
-use super::scene::{Land, Scene};
+use super::scene::{Scene, Territory};
 use super::values::Position;
 use crate::edit::Pose;
 use crate::render::Camera;
-use crate::voxel::AIR;
-use crate::world::World;
+use crate::voxel::{AIR, Sampler, Source};
 
 /// The front of a model from a little above, on the side of the afternoon sun.
 const MODEL_LOOK: (f64, f64) = (32.0, -24.0);
@@ -20,21 +19,25 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub fn camera(self, scene: &Scene, world: &World, fov: f64, size: UVec2) -> Camera {
+    /// It may read the scene, so it is not for the frame thread.
+    pub fn camera(self, scene: &Scene, fov: f64, size: UVec2) -> Camera {
         let camera = |position, look| {
             let (yaw, pitch) = self.look.unwrap_or(look);
             Camera { position, yaw, pitch, fov }
         };
         match (self.position, scene) {
             (Some(Position::Exactly(position)), _) => camera(position, (0.0, -10.0)),
-            (Some(Position::Above(place)), _) => camera(above(world, place), (0.0, -10.0)),
-            (None, Scene::Terrain(Land { camera: Some(Pose { position, look }), .. })) => {
+            (Some(Position::Above(place)), _) => {
+                camera(above(&*scene.source(), place), (0.0, -10.0))
+            }
+            (None, Scene::Terrain(Territory { camera: Some(Pose { position, look }), .. })) => {
                 camera(*position, *look)
             }
             (None, Scene::Terrain(land)) => {
                 let (position, heading) = land.edits.terrain().viewpoint();
                 camera(position, (Camera::yaw_towards(heading), -4.0))
             }
+            (None, Scene::Bare(_)) => camera(DVec3::ZERO, (0.0, 0.0)),
             (None, Scene::Model { levels, .. }) => frame(
                 camera(DVec3::ZERO, MODEL_LOOK),
                 UVec3::from(levels.model().size()).as_dvec3(),
@@ -45,10 +48,10 @@ impl Start {
 }
 
 /// The point 40 voxels above whatever is highest at a place.
-fn above(world: &World, place: DVec2) -> DVec3 {
+fn above(source: &dyn Source, place: DVec2) -> DVec3 {
     let column = place.floor().as_ivec2();
-    let ceiling = world.source().ceiling(column);
-    let filled = |&y: &i32| world.voxel(IVec3::new(column.x, y - 1, column.y)) != AIR;
+    let (ceiling, mut sampler) = (source.ceiling(column), Sampler::new(source));
+    let filled = |&y: &i32| sampler.voxel(IVec3::new(column.x, y - 1, column.y)) != Some(AIR);
     let top = (ceiling - (1 << 15)..=ceiling).rev().find(filled).unwrap_or(ceiling);
     DVec3::new(place.x, f64::from(top) + 40.0, place.y)
 }

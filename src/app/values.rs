@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
@@ -75,6 +75,15 @@ pub(super) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
 
 pub(super) fn mesh_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| Format::of(&path).map(|_| path))
+}
+
+/// Fails if writing `output` would replace `input`, under whatever name.
+pub(super) fn ensure_apart(input: &Path, output: &Path) -> anyhow::Result<()> {
+    let is_same = input
+        .canonicalize()
+        .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output));
+    anyhow::ensure!(!is_same, "cannot write {}: it is the input", output.display());
+    Ok(())
 }
 
 /// One of some values, by name.

@@ -13,10 +13,9 @@ use redb::{
     BackendError, Database, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition,
 };
 
-use super::patches::Packed;
 use super::storage::{Direct, Draft};
-use crate::formats::draft_beside;
-use crate::terrain::{GENERATOR, TOP_LEVEL};
+use crate::formats::Unfinished;
+use crate::terrain::{Edition, TOP_LEVEL};
 use crate::voxel::{ChunkKey, Grid, POSITION_LIMIT};
 
 const FORMAT: u64 = 1;
@@ -24,6 +23,9 @@ const FACTS: TableDefinition<&str, u64> = TableDefinition::new("bitvox");
 const CAMERA: TableDefinition<(), [f64; 5]> = TableDefinition::new("camera");
 const CHUNKS: TableDefinition<(u8, i32, i32, i32), &[u8]> = TableDefinition::new("chunks");
 const CACHE_BYTES: usize = 16 << 20;
+
+/// A key and its compressed patch.
+pub(super) type Packed = (ChunkKey, Arc<[u8]>);
 
 /// Why a world file cannot be used. The caller names the file.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -85,7 +87,9 @@ pub struct Pose {
 /// What a file holds besides its chunks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Header {
-    /// The seed of the terrain.
+    /// The generator of the terrain.
+    pub edition: Edition,
+    /// Its seed.
     pub seed: u64,
     /// Absent until something has looked at the world.
     pub camera: Option<Pose>,
@@ -131,12 +135,14 @@ fn builder() -> redb::Builder {
 impl WorldFile {
     /// Makes a world with no edits. It appears whole or not at all, and replaces nothing.
     pub fn create(path: &Path, seed: u64) -> Result<(), FileError> {
-        let draft = draft_beside(path)?;
-        let database = builder().create_with_backend(FileBackend::new(draft.reopen()?))?;
-        commit(&database, Header { seed, camera: None }, &[])?;
-        drop(database);
-        draft.persist_noclobber(path).map_err(|failure| failure.error)?;
-        Ok(())
+        Self::create_with(path, Header { edition: Edition::default(), seed, camera: None })
+    }
+
+    pub(super) fn create_with(path: &Path, header: Header) -> Result<(), FileError> {
+        let draft = Unfinished::beside(path)?;
+        let backend = Direct(Arc::new(FileBackend::new(draft.file().try_clone()?)));
+        commit(&builder().create_with_backend(backend)?, header, &[])?;
+        Ok(draft.publish_if_new(path)?)
     }
 
     /// Checks every checksum, and lists the chunks. Nothing is written to the file.
@@ -245,7 +251,9 @@ fn commit(database: &Database, header: Header, patches: &[Packed]) -> Result<(),
     let mut transaction = database.begin_write()?;
     // Commits in two phases, so that damage cannot pass for a crash and undo one silently.
     transaction.set_quick_repair(true);
-    for (name, value) in [("format", FORMAT), ("generator", GENERATOR), ("seed", header.seed)] {
+    for (name, value) in
+        [("format", FORMAT), ("generator", header.edition as u64), ("seed", header.seed)]
+    {
         transaction.open_table(FACTS)?.insert(name, value)?;
     }
     let (mut camera, mut chunks) =
@@ -265,13 +273,13 @@ fn inspect(database: &Database) -> Result<(Header, Vec<ChunkKey>), FileError> {
     let transaction = database.begin_read()?;
     let facts = transaction.open_table(FACTS)?;
     let fact = |name| Ok::<_, FileError>(facts.get(name)?.ok_or(FileError::NotAWorld)?.value());
-    for (name, known) in [("format", FORMAT), ("generator", GENERATOR)] {
-        match fact(name)? {
-            0 => return Err(damaged(name)),
-            version if version > known => return Err(FileError::Newer(name, version)),
-            _ => {}
-        }
+    let unknown =
+        |name, number| if number == 0 { damaged(name) } else { FileError::Newer(name, number) };
+    let (format, generator) = (fact("format")?, fact("generator")?);
+    if format != FORMAT {
+        return Err(unknown("format", format));
     }
+    let edition = Edition::numbered(generator).ok_or_else(|| unknown("generator", generator))?;
 
     let camera = transaction.open_table(CAMERA)?.get(())?.map(|found| found.value());
     let camera = camera
@@ -297,5 +305,5 @@ fn inspect(database: &Database) -> Result<(Header, Vec<ChunkKey>), FileError> {
         }
         keys.push(key);
     }
-    Ok((Header { seed: fact("seed")?, camera }, keys))
+    Ok((Header { edition, seed: fact("seed")?, camera }, keys))
 }

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::block::{Block, Region, Stroke};
+use super::cuboid::{Cuboid, Region, Stroke};
 use super::workbench::Workbench;
 
 /// The oldest steps are forgotten beyond this. A stroke of radius 64 takes about 50 KiB.
 const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy)]
-pub(super) enum Direction {
+pub(super) enum Way {
     Back,
     Forward,
 }
@@ -20,7 +20,7 @@ struct Step {
 }
 
 impl Step {
-    fn of(block: &Block) -> Self {
+    fn of(block: &Cuboid) -> Self {
         Self { region: block.region, packed: lz4_flex::compress(&block.cells).into() }
     }
 
@@ -55,17 +55,17 @@ impl History {
     }
 
     /// Swaps the next step in a direction, if there is one, with what the world has there.
-    pub fn step(&mut self, direction: Direction, bench: &mut Workbench) {
+    pub fn step(&mut self, direction: Way, bench: &mut Workbench) {
         let (place, done) = match direction {
-            Direction::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
-            Direction::Forward => (self.done, self.done + 1),
+            Way::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
+            Way::Forward => (self.done, self.done + 1),
         };
         let Some(step) = self.steps.get_mut(place) else { return };
         let present = Step::of(&bench.read(0, step.region));
         self.bytes = self.bytes + present.bytes() - step.bytes();
         let Step { region, packed } = std::mem::replace(step, present);
         let cells = lz4_flex::decompress(&packed, region.volume()).expect("this process packed it");
-        bench.write(Block { region, cells });
+        bench.write(Cuboid { region, cells });
         self.done = done;
     }
 }

@@ -1,23 +1,20 @@
 //! The chunks that edits have changed. Each is compressed, and stays in memory until it is saved.
 //! The latest are also kept unpacked, since unpacking one takes longer than meshing it.
 //!
-//! A *patch* is a padded chunk in which edited cells have the [`TOUCHED`](super::TOUCHED) bit. At
+//! A *patch* is a padded chunk in which edited cells have the [`TOUCHED`](super::cuboid::TOUCHED) bit. At
 //! level 0 the other cells hold the terrain. At coarser levels they are 0, and the terrain shows.
 
 use std::collections::{HashMap, HashSet};
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2Swizzles, Vec3Swizzles};
 use lru::LruCache;
 
-use super::file::{FileError, WorldFile};
-use super::lock;
+use super::file::{FileError, Packed, WorldFile};
+use crate::lock::Lock;
 use crate::terrain::TOP_LEVEL;
 use crate::voxel::{ChunkKey, Grid, PaddedChunk};
-
-/// A key and its compressed patch.
-pub(super) type Packed = (ChunkKey, Arc<[u8]>);
 
 /// More than the largest stroke changes: 32 MiB.
 const KEPT_UNPACKED: NonZero<usize> = NonZero::new(128).unwrap();
@@ -26,14 +23,16 @@ struct Index {
     keys: HashSet<ChunkKey>,
     /// Every chunk that holds a finer one with a patch.
     ancestors: HashSet<ChunkKey>,
+    /// Changed since the world last asked. Until it does, it must not see them.
+    unannounced: HashSet<ChunkKey>,
     unsaved: HashMap<ChunkKey, Arc<[u8]>>,
     latest: LruCache<ChunkKey, Arc<PaddedChunk>>,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        let (keys, ancestors, unsaved) = Default::default();
-        Self { keys, ancestors, unsaved, latest: LruCache::new(KEPT_UNPACKED) }
+        let (keys, ancestors, unannounced, unsaved) = Default::default();
+        Self { keys, ancestors, unannounced, unsaved, latest: LruCache::new(KEPT_UNPACKED) }
     }
 }
 
@@ -46,9 +45,18 @@ impl Index {
     }
 }
 
+/// What edits have done to a chunk, apart from any patch that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Plain,
+    /// A finer chunk inside it has a patch.
+    EditedInside,
+    Unannounced,
+}
+
 #[derive(Default)]
 pub(super) struct Patches {
-    index: Mutex<Index>,
+    index: Lock<Index>,
     pub file: OnceLock<WorldFile>,
     /// The first failure to read from the file.
     fault: OnceLock<FileError>,
@@ -58,23 +66,28 @@ impl Patches {
     pub fn in_file(file: WorldFile, keys: Vec<ChunkKey>) -> Self {
         let mut index = Index::default();
         keys.into_iter().for_each(|key| index.add(key));
-        Self { index: index.into(), file: file.into(), fault: OnceLock::new() }
+        Self { index: Lock::new(index), file: file.into(), fault: OnceLock::new() }
     }
 
     pub fn check(&self) -> Result<(), FileError> {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
-    pub fn has(&self, key: ChunkKey) -> bool {
-        lock(&self.index).keys.contains(&key)
+    pub fn standing(&self, key: ChunkKey) -> Standing {
+        self.index.with(|index| match () {
+            () if index.unannounced.contains(&key) => Standing::Unannounced,
+            () if index.ancestors.contains(&key) => Standing::EditedInside,
+            () => Standing::Plain,
+        })
     }
 
-    pub fn has_any_inside(&self, key: ChunkKey) -> bool {
-        lock(&self.index).ancestors.contains(&key)
+    /// The chunks that have changed since the last call.
+    pub fn announce(&self) -> Vec<ChunkKey> {
+        self.index.with(|index| std::mem::take(&mut index.unannounced)).into_iter().collect()
     }
 
     pub fn keys(&self) -> Vec<ChunkKey> {
-        lock(&self.index).keys.iter().copied().collect()
+        self.index.with(|index| index.keys.iter().copied().collect())
     }
 
     /// A height that no edit at `(x, z)` reaches.
@@ -85,17 +98,16 @@ impl Patches {
     }
 
     pub fn packed(&self, key: ChunkKey) -> Result<Option<Arc<[u8]>>, FileError> {
-        let index = lock(&self.index);
-        let unsaved = index.unsaved.get(&key).cloned();
-        let file = self.file.get().filter(|_| unsaved.is_none() && index.keys.contains(&key));
-        drop(index);
+        let (unsaved, exists) =
+            self.index.with(|index| (index.unsaved.get(&key).cloned(), index.keys.contains(&key)));
+        let file = self.file.get().filter(|_| exists && unsaved.is_none());
         file.map_or(Ok(unsaved), |file| file.read(key).map(Some))
     }
 
     /// A chunk's patch, if there is one that can be read.
     pub fn get(&self, key: ChunkKey) -> Option<Arc<PaddedChunk>> {
-        if let Some(cells) = lock(&self.index).latest.get(&key) {
-            return Some(cells.clone());
+        if let Some(cells) = self.index.with(|index| index.latest.get(&key).cloned()) {
+            return Some(cells);
         }
         let found = self.packed(key).transpose()?.and_then(|packed| unpack(key, &packed));
         found.map(Arc::new).map_err(|fault| self.fault.set(fault)).ok()
@@ -105,26 +117,29 @@ impl Patches {
     pub fn store(&self, patches: Vec<(ChunkKey, Arc<PaddedChunk>)>) {
         let packed: Vec<Arc<[u8]>> =
             patches.iter().map(|(_, cells)| lz4_flex::compress(cells.as_bytes()).into()).collect();
-        let mut index = lock(&self.index);
-        for ((key, cells), bytes) in patches.into_iter().zip(packed) {
-            index.add(key);
-            index.unsaved.insert(key, bytes);
-            index.latest.put(key, cells);
-        }
+        self.index.with(|index| {
+            for ((key, cells), bytes) in patches.into_iter().zip(packed) {
+                index.add(key);
+                index.unannounced.insert(key);
+                index.unsaved.insert(key, bytes);
+                index.latest.put(key, cells);
+            }
+        });
     }
 
     pub fn unsaved(&self) -> Vec<Packed> {
-        lock(&self.index).unsaved.clone().into_iter().collect()
+        self.index.with(|index| index.unsaved.clone()).into_iter().collect()
     }
 
     /// Lets go of patches that are now in the file, unless they have changed again.
     pub fn mark_saved(&self, saved: &[Packed]) {
-        let mut index = lock(&self.index);
-        for (key, bytes) in saved {
-            if index.unsaved.get(key).is_some_and(|latest| Arc::ptr_eq(latest, bytes)) {
-                index.unsaved.remove(key);
+        self.index.with(|index| {
+            for (key, bytes) in saved {
+                if index.unsaved.get(key).is_some_and(|latest| Arc::ptr_eq(latest, bytes)) {
+                    index.unsaved.remove(key);
+                }
             }
-        }
+        });
     }
 }
 

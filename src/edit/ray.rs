@@ -15,6 +15,17 @@ pub struct Hit {
     pub material: u8,
 }
 
+/// What a ray found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// A voxel.
+    Hit(Hit),
+    /// Nothing within its reach.
+    Clear,
+    /// A voxel that is not known yet, before anything else.
+    Unknown,
+}
+
 /// The first voxel within `reach` that is neither air nor `medium`, not counting the one that the
 /// ray starts in. `direction` is a unit vector.
 pub fn cast(
@@ -22,8 +33,8 @@ pub fn cast(
     direction: DVec3,
     reach: f64,
     medium: u8,
-    material_at: impl Fn(IVec3) -> u8,
-) -> Option<Hit> {
+    material_at: impl Fn(IVec3) -> Option<u8>,
+) -> Sight {
     let (mut voxel, step) = (origin.floor().as_ivec3(), direction.signum().as_ivec3());
     let stride = direction.abs().recip();
     // How far along the ray the next border is. Along an axis that the ray does not move on, the
@@ -34,12 +45,12 @@ pub fn cast(
         let (axis, before) = (border.min_position(), voxel);
         voxel[axis] += step[axis];
         border[axis] += stride[axis];
-        let material = material_at(voxel);
+        let Some(material) = material_at(voxel) else { return Sight::Unknown };
         if material != AIR && material != medium {
-            return Some(Hit { voxel, before, material });
+            return Sight::Hit(Hit { voxel, before, material });
         }
     }
-    None
+    Sight::Clear
 }
 
 #[cfg(test)]
@@ -53,9 +64,11 @@ mod tests {
             let voxel = start + step * 128;
             // Negating gives the zeros a sign.
             for direction in [step.as_dvec3(), -(-step).as_dvec3()] {
-                let hit = cast(start.as_dvec3(), direction, 130.0, AIR, |at| u8::from(at == voxel));
-                assert_eq!(hit, Some(Hit { voxel, before: voxel - step, material: 1 }));
-                assert_eq!(cast(start.as_dvec3(), direction, 130.0, 7, |_| 7), None);
+                let hit =
+                    cast(start.as_dvec3(), direction, 130.0, AIR, |at| Some(u8::from(at == voxel)));
+                assert_eq!(hit, Sight::Hit(Hit { voxel, before: voxel - step, material: 1 }));
+                assert_eq!(cast(start.as_dvec3(), direction, 130.0, 7, |_| Some(7)), Sight::Clear);
+                assert_eq!(cast(start.as_dvec3(), direction, 130.0, 7, |_| None), Sight::Unknown);
             }
         }
     }

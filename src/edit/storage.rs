@@ -7,12 +7,12 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 
-use super::lock;
+use crate::formats::sync_if_supported;
 
 const PAGE: usize = 4096;
 
@@ -36,7 +36,10 @@ impl StorageBackend for Direct {
     }
 
     fn sync_data(&self) -> Result<()> {
-        self.0.sync_data()
+        match self.0.sync_data() {
+            Err(BackendError::Io(error)) => Ok(sync_if_supported(Err(error))?),
+            other => other,
+        }
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
@@ -76,6 +79,10 @@ impl Draft {
         Ok(Self { file, changes: Mutex::new(Changes { len, kept: len, pages: HashMap::new() }) })
     }
 
+    fn changes(&self) -> MutexGuard<'_, Changes> {
+        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn read_unchanged(&self, kept: u64, offset: u64, out: &mut [u8]) -> Result<()> {
         let (stored, blank) =
             out.split_at_mut(kept.saturating_sub(offset).min(out.len() as u64) as usize);
@@ -86,11 +93,11 @@ impl Draft {
 
 impl StorageBackend for Draft {
     fn len(&self) -> Result<u64> {
-        Ok(lock(&self.changes).len)
+        Ok(self.changes().len)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<()> {
-        let changes = lock(&self.changes);
+        let changes = self.changes();
         if offset.saturating_add(out.len() as u64) > changes.len {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
@@ -104,7 +111,7 @@ impl StorageBackend for Draft {
     }
 
     fn set_len(&self, len: u64) -> Result<()> {
-        let mut changes = lock(&self.changes);
+        let mut changes = self.changes();
         (changes.len, changes.kept) = (len, changes.kept.min(len));
         for (&offset, page) in &mut changes.pages {
             page[len.saturating_sub(offset).min(PAGE as u64) as usize..].fill(0);
@@ -117,7 +124,7 @@ impl StorageBackend for Draft {
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
-        let Changes { kept, pages, .. } = &mut *lock(&self.changes);
+        let Changes { kept, pages, .. } = &mut *self.changes();
         for (offset, start, part) in parts(offset, data.len()) {
             let page = pages.entry(offset).or_default();
             if page.is_empty() {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::block::{Block, Region};
+use super::cuboid::{Cuboid, Region};
 use super::patches::Patches;
 use crate::terrain::{TOP_LEVEL, Terrain};
-use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk, Source};
+use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk};
 
 struct Unpacked {
     cells: Arc<PaddedChunk>,
@@ -63,16 +63,16 @@ impl<'a> Workbench<'a> {
         }
     }
 
-    pub fn read(&mut self, level: u8, region: Region) -> Block {
+    pub fn read(&mut self, level: u8, region: Region) -> Cuboid {
         let mut cells = vec![AIR; region.volume()];
         self.for_each_row(level, region, |chunk, there, here| {
             cells[here].copy_from_slice(&chunk.cells.as_bytes()[there])
         });
-        Block { region, cells }
+        Cuboid { region, cells }
     }
 
     /// Writes voxels, and then each coarser level until one stays as it was.
-    pub fn write(&mut self, mut block: Block) {
+    pub fn write(&mut self, mut block: Cuboid) {
         for level in 0..=TOP_LEVEL {
             let mut changed = false;
             self.for_each_row(level, block.region, |chunk, there, here| {
@@ -90,12 +90,9 @@ impl<'a> Workbench<'a> {
         }
     }
 
-    /// Stores the changed patches all at once, and returns their keys.
-    pub fn finish(self) -> Vec<ChunkKey> {
+    /// Stores the changed patches all at once.
+    pub fn finish(self) {
         let changed = self.unpacked.into_iter().filter(|(_, chunk)| chunk.changed);
-        let patches: Vec<_> = changed.map(|(key, chunk)| (key, chunk.cells)).collect();
-        let keys = patches.iter().map(|patch| patch.0).collect();
-        self.patches.store(patches);
-        keys
+        self.patches.store(changed.map(|(key, chunk)| (key, chunk.cells)).collect());
     }
 }

@@ -1,10 +1,7 @@
 //! The mesh of a whole model, and what both writers need of it.
 
 use std::fmt;
-use std::io::{self, Write};
-use std::path::Path;
 
-use super::{Replacement, glb, obj};
 use crate::mesh::Quad;
 use crate::voxel::{Face, Look, Palette};
 
@@ -14,6 +11,12 @@ pub(crate) struct Piece {
     pub quads: Vec<Quad>,
 }
 
+impl Piece {
+    pub fn faces(&self) -> u64 {
+        self.quads.iter().map(|quad| u64::from(quad.area())).sum()
+    }
+}
+
 /// The mesh of a whole [`Model`](crate::Model). Files have y up, one unit a voxel, and the low
 /// corner of the model at the origin.
 pub struct ModelMesh {
@@ -21,28 +24,9 @@ pub struct ModelMesh {
     pub(crate) palette: Palette,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Format {
-    Glb,
-    Obj,
-}
-
-impl Format {
-    pub fn of(path: &Path) -> io::Result<Self> {
-        match path.extension() {
-            Some(ending) if ending.eq_ignore_ascii_case("glb") => Ok(Self::Glb),
-            Some(ending) if ending.eq_ignore_ascii_case("obj") => Ok(Self::Obj),
-            _ => Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "the name must end in .glb or .obj",
-            )),
-        }
-    }
-}
-
 /// The quads that share a material in a file. Colours are in the vertices, so all matte quads are
 /// one batch, and each glass or emissive colour is another.
-pub(super) struct Batch<'a> {
+pub(super) struct Primitive<'a> {
     pub name: String,
     /// Absent for the matte batch.
     pub look: Option<Look>,
@@ -51,21 +35,21 @@ pub(super) struct Batch<'a> {
 }
 
 /// A quad as a file holds it. Its triangles are corners `0 1 2` and `0 2 3`.
-pub(super) struct Placed {
+pub(super) struct PlacedQuad {
     pub face: Face,
     pub material: u8,
     /// The position and occlusion of each corner.
     pub corners: [([u32; 3], u8); 4],
 }
 
-impl Batch<'_> {
+impl Primitive<'_> {
     pub fn len(&self) -> usize {
         self.runs.iter().map(|(_, quads)| quads.len()).sum()
     }
 
-    pub fn quads(&self) -> impl Iterator<Item = Placed> {
+    pub fn quads(&self) -> impl Iterator<Item = PlacedQuad> {
         self.runs.iter().flat_map(|&(origin, quads)| {
-            quads.iter().map(move |quad| Placed {
+            quads.iter().map(move |quad| PlacedQuad {
                 face: quad.face(),
                 material: quad.material(),
                 corners: quad.vertices().map(|vertex| {
@@ -89,38 +73,11 @@ impl ModelMesh {
 
     /// The number of voxel faces that the quads cover.
     pub fn faces(&self) -> u64 {
-        self.pieces.iter().flat_map(|piece| &piece.quads).map(|quad| u64::from(quad.area())).sum()
-    }
-
-    /// Writes binary glTF or Wavefront OBJ, as the name ends in `.glb` or `.obj`, in either case.
-    /// An OBJ with glass or emissive colours gets an `.mtl` file beside it.
-    ///
-    /// # Errors
-    /// If the name has another ending, a `.glb` would pass that format's limit of 4 GiB, or the
-    /// file cannot be written. A file that was there before is then unchanged.
-    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        self.save_counting(path.as_ref(), &mut || ())
-    }
-
-    /// Calls `tick` for each quad that is written.
-    pub(crate) fn save_counting(&self, path: &Path, tick: &mut dyn FnMut()) -> io::Result<()> {
-        let format = Format::of(path)?;
-        Replacement::new(path)?.write(|out| match format {
-            Format::Glb => glb::write(self, out, tick),
-            Format::Obj => obj::write(self, path, out, tick),
-        })
-    }
-
-    /// Writes binary glTF in many small pieces, so `out` should be buffered.
-    ///
-    /// # Errors
-    /// If the result would pass the format's limit of 4 GiB, or `out` fails.
-    pub fn write_glb(&self, mut out: impl Write) -> io::Result<()> {
-        glb::write(self, &mut out, &mut || ())
+        self.pieces.iter().map(Piece::faces).sum()
     }
 
     /// The batches that have quads.
-    pub(super) fn batches(&self) -> Vec<Batch<'_>> {
+    pub(super) fn batches(&self) -> Vec<Primitive<'_>> {
         let batch = |material: usize| {
             let look = self.palette.0[material];
             let (name, look) = match material {
@@ -128,9 +85,9 @@ impl ModelMesh {
                 _ if look.opacity < 1.0 => (format!("glass_{material}"), Some(look)),
                 _ => (format!("emissive_{material}"), Some(look)),
             };
-            Batch { name, look, runs: Vec::new() }
+            Primitive { name, look, runs: Vec::new() }
         };
-        let mut batches: Vec<Batch> = (0..256).map(batch).collect();
+        let mut batches: Vec<Primitive> = (0..256).map(batch).collect();
         let place = |quad: &Quad| {
             let look = self.palette[quad.material()];
             if look.opacity < 1.0 || look.emission > 0.0 { usize::from(quad.material()) } else { 0 }

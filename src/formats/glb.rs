@@ -8,7 +8,7 @@ use glam::UVec3;
 use serde_json::{Value, json};
 
 use super::ModelMesh;
-use super::export::Batch;
+use super::export::Primitive;
 
 /// A position and a normal as floats, and a colour as four 16-bit shares.
 const VERTEX_BYTES: usize = 12 + 12 + 8;
@@ -26,7 +26,7 @@ pub(super) fn write(
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
     let batches = mesh.batches();
-    let longest = batches.iter().map(Batch::len).max().unwrap_or(0);
+    let longest = batches.iter().map(Primitive::len).max().unwrap_or(0);
     let sizes = [longest * size_of_val(&TRIANGLES), mesh.quads() as usize * 4 * VERTEX_BYTES];
     let mut text = describe(&batches, sizes).to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
@@ -34,7 +34,7 @@ pub(super) fn write(
     let binary = sizes[0] + sizes[1];
     let total =
         u32::try_from(20 + text.len() + if binary > 0 { 8 + binary } else { 0 }).map_err(|_| {
-            io::Error::other("a .glb file holds at most 4 GiB. An .obj file has no limit")
+            io::Error::other("a .glb file holds at most 4 GiB. An .obj file can hold more")
         })?;
     let header = [
         *b"glTF",
@@ -56,7 +56,7 @@ pub(super) fn write(
     let shades = mesh.shades(|[red, green, blue]| {
         [red, green, blue, 1.0].map(|part| ((part * 65_535.0).round() as u16).to_le_bytes())
     });
-    for quad in batches.iter().flat_map(Batch::quads) {
+    for quad in batches.iter().flat_map(Primitive::quads) {
         for (position, ao) in quad.corners {
             out.write_all(position.map(|at| (at as f32).to_le_bytes()).as_flattened())?;
             out.write_all(
@@ -70,7 +70,7 @@ pub(super) fn write(
 }
 
 /// The JSON. glTF allows no empty list, so a model with no faces is one empty node.
-fn describe(batches: &[Batch], [index_bytes, vertex_bytes]: [usize; 2]) -> Value {
+fn describe(batches: &[Primitive], [index_bytes, vertex_bytes]: [usize; 2]) -> Value {
     let asset =
         json!({ "version": "2.0", "generator": concat!("bitvox ", env!("CARGO_PKG_VERSION")) });
     if batches.is_empty() {
@@ -114,7 +114,7 @@ fn describe(batches: &[Batch], [index_bytes, vertex_bytes]: [usize; 2]) -> Value
     })
 }
 
-fn material(batch: &Batch) -> Value {
+fn material(batch: &Primitive) -> Value {
     let mut material =
         json!({ "name": batch.name, "pbrMetallicRoughness": { "metallicFactor": 0 } });
     match batch.look {

@@ -6,13 +6,16 @@ mod export;
 mod glb;
 mod obj;
 mod replace;
+mod save;
 pub(crate) mod vox;
 
 pub use error::ModelError;
-#[cfg(feature = "app")]
-pub(crate) use export::Format;
 pub use export::ModelMesh;
 pub(crate) use export::Piece;
+#[cfg(feature = "app")]
+pub(crate) use obj::library_name;
 pub(crate) use replace::Replacement;
 #[cfg(feature = "app")]
-pub(crate) use replace::draft_beside;
+pub(crate) use replace::{Unfinished, abandon_unfinished, sync_if_supported};
+#[cfg(feature = "app")]
+pub(crate) use save::Format;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::export::Batch;
+use super::export::Primitive;
 use super::{ModelMesh, Replacement};
 use crate::voxel::Face;
 
@@ -48,18 +48,22 @@ pub(super) fn write(
     // The old materials are replaced only once the mesh is known to fit.
     out.flush()?;
     library.map_or(Ok(()), |name| {
-        Replacement::new(&path.with_file_name(name))?.write(|out| write_materials(&batches, out))
+        let file = Replacement::new(&path.with_file_name(&name));
+        let written = file.and_then(|file| file.write(|out| write_materials(&batches, out)));
+        written.map_err(|error| {
+            io::Error::new(error.kind(), format!("its materials, {name}: {error}"))
+        })
     })
 }
 
 /// OBJ has no quoting, so whatever would end the name or the line becomes `_`.
-fn library_name(path: &Path) -> String {
+pub(crate) fn library_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     stem.replace(|c: char| c.is_whitespace() || c.is_control() || "#\\".contains(c), "_") + ".mtl"
 }
 
-fn write_materials(batches: &[Batch], out: &mut impl Write) -> io::Result<()> {
-    for Batch { name, look, .. } in batches {
+fn write_materials(batches: &[Primitive], out: &mut impl Write) -> io::Result<()> {
+    for Primitive { name, look, .. } in batches {
         writeln!(out, "newmtl {name}\nKd 1 1 1\nKs 0 0 0")?;
         if let Some(look) = look {
             let [red, green, blue] = look.linear().map(|part| part * look.emission);

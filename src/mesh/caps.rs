@@ -5,7 +5,7 @@
 //! solid, so no crack can show, whatever is next to it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level as Isa, dispatch, u8x64};
 
 use super::Quad;
 use super::occlusion::Occlusion;
@@ -49,7 +49,7 @@ pub(crate) fn cap_side(
 
     let plane_of = |material: u8| -> [u64; PADDED] {
         let mut plane = [0; PADDED];
-        dispatch!(Level::new(), simd => for (mask, row) in plane.iter_mut().zip(&hidden) {
+        dispatch!(Isa::new(), simd => for (mask, row) in plane.iter_mut().zip(&hidden) {
             *mask = u8x64::load_array_ref(simd, row).simd_eq(material).to_bitmask();
         });
         plane

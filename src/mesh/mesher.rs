@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::binary::Stage;
+use super::binary::MeshStage;
 use super::buffer::Groups;
-use super::{Input, InstructionSet, Mesh, Rules, binary, naive_culled, naive_greedy, plane_greedy};
+use super::input::{Input, Rules};
+use super::{InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_greedy};
 use crate::voxel::{Block, Blocks, Id, Ids, PaddedChunk, Voxels};
 
 /// A way to mesh. All give the same surface with the same shading.
@@ -48,7 +49,7 @@ impl Algorithm {
 
 enum Scratch {
     Plain(Plain, Box<Groups>),
-    Binary(binary::Scratch),
+    Binary(binary::Kernel),
 }
 
 /// The meshers that read one voxel at a time.
@@ -152,10 +153,10 @@ impl Mesher {
     /// It allocates only when this mesher or this mesh has had no job as large. The surface does
     /// not depend on the strides, but the way it is cut into quads and their order may.
     pub fn mesh_voxels(&mut self, voxels: Voxels, mesh: &mut Mesh) {
-        self.mesh_until(Stage::Emit, voxels, mesh);
+        self.mesh_until(MeshStage::Emit, voxels, mesh);
     }
 
-    fn mesh_until(&mut self, last: Stage, voxels: Voxels, mesh: &mut Mesh) {
+    fn mesh_until(&mut self, last: MeshStage, voxels: Voxels, mesh: &mut Mesh) {
         let Self { algorithm, rules, instructions, scratch } = self;
         mesh.clear();
         match scratch {
@@ -168,8 +169,8 @@ impl Mesher {
             }
             Scratch::Binary(scratch) => {
                 let merge = *algorithm == Algorithm::BinaryGreedy;
-                let job = binary::Job { level: instructions.level, rules, merge, last };
-                scratch.mesh(job, voxels, mesh);
+                let order = binary::Order { isa: instructions.isa, rules, merge, last };
+                scratch.mesh(order, voxels, mesh);
             }
         }
         if let Some(light) = voxels.light {
@@ -179,7 +180,7 @@ impl Mesher {
 }
 
 #[cfg(feature = "app")]
-impl Stage {
+impl MeshStage {
     /// Runs a binary mesher up to the end of this stage.
     pub fn run(self, mesher: &mut Mesher, voxels: Voxels, mesh: &mut Mesh) {
         mesher.mesh_until(self, voxels, mesh);

@@ -2,8 +2,8 @@
 //!
 //! This is the definition of a chunk's surface. The tests hold the other meshers to it.
 
-use super::Input;
 use super::buffer::Groups;
+use super::input::Input;
 use crate::voxel::{Block, Face, Id};
 
 pub(super) fn mesh<T: Id>(input: Input<T>, out: &mut Groups) {

@@ -4,8 +4,8 @@
 //! u, then along v, and the flags it covers are cleared.
 
 use super::buffer::Groups;
+use super::input::{Appearance, Input};
 use super::naive_culled::{for_each_face, for_each_voxel};
-use super::{Input, Look};
 use crate::voxel::{Face, Id, PaddedChunk};
 
 /// One bit for each direction in which a voxel has a face that is not yet in a quad.
@@ -54,7 +54,12 @@ impl Exposed {
 
     /// The look of a face, if it is still to be meshed.
     #[inline]
-    fn look<T: Id>(&self, input: Input<T>, face: Face, [x, y, z]: [usize; 3]) -> Option<Look> {
+    fn look<T: Id>(
+        &self,
+        input: Input<T>,
+        face: Face,
+        [x, y, z]: [usize; 3],
+    ) -> Option<Appearance> {
         let is_exposed = self.0.get(x, y, z) >> face as u8 & 1 == 1;
         is_exposed.then(|| input.look(input.layout.index([x, y, z]), face))
     }

@@ -9,10 +9,7 @@
 //!   0 1 2  u
 //! ```
 
-use super::Input;
-use crate::voxel::{Face, Id};
-
-/// Four 2-bit levels, in the u, v order of the diagram on [`Face`].
+/// Four 2-bit shades, in the u, v order of the diagram on [`Face`](crate::Face).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Occlusion(pub u8);
 
@@ -26,8 +23,8 @@ static BY_NEIGHBOURS: [Occlusion; 512] = {
         let (opaque, corner) = (index / 4, index % 4);
         let [a, b, diagonal] = TOUCHING[corner];
         let sides = (opaque >> a & 1) + (opaque >> b & 1);
-        let level = if sides == 2 { 0 } else { 3 - sides - (opaque >> diagonal & 1) };
-        table[opaque].0 |= (level as u8) << (2 * corner);
+        let shade = if sides == 2 { 0 } else { 3 - sides - (opaque >> diagonal & 1) };
+        table[opaque].0 |= (shade as u8) << (2 * corner);
         index += 1;
     }
     table
@@ -51,38 +48,23 @@ impl Occlusion {
         for (corner, touching) in TOUCHING.into_iter().enumerate() {
             let [a, b, diagonal] =
                 touching.map(|bit| rows[bit / 3].rotate_left(1).rotate_right(bit as u32 % 3));
-            // Unless both sides are opaque, an even count gives an odd level, and 0 or 1 a high one.
+            // Unless both sides are opaque, an even count gives an odd shade, and 0 or 1 a high one.
             planes[2 * corner] = !((a & b) | (a ^ b ^ diagonal));
             planes[2 * corner + 1] = !((a & b) | ((a | b) & diagonal));
         }
         planes
     }
 
-    /// By reading the nine voxels one at a time. `front` is the index of the middle one.
-    #[inline]
-    pub(super) fn from_voxels<T: Id>(input: &Input<T>, face: Face, front: usize) -> Self {
-        if !input.rules.ao {
-            return Self::OPEN;
-        }
-        let [u, v, _] = face.to_plane(input.layout.strides);
-        let mut opaque = 0;
-        for bit in 0..9 {
-            let id = input.id(front - u - v + bit % 3 * u + bit / 3 * v);
-            opaque |= usize::from(input.rules.blocks.is_opaque(id)) << bit;
-        }
-        BY_NEIGHBOURS[opaque]
-    }
-
     /// The corner to start from, so that the triangles `0 1 2` and `0 2 3` share the brighter
     /// diagonal. Mirroring leaves each diagonal as it is.
     #[inline]
     pub(super) fn first_corner(self) -> usize {
-        let [a, b, c, d] = self.levels();
+        let [a, b, c, d] = self.shades();
         usize::from(a + c < b + d)
     }
 
     #[inline]
-    pub(super) fn levels(self) -> [u8; 4] {
+    pub(super) fn shades(self) -> [u8; 4] {
         [0, 2, 4, 6].map(|shift| self.0 >> shift & 3)
     }
 }

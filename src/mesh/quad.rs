@@ -18,7 +18,7 @@ use crate::voxel::{Face, Id, PaddedChunk};
 /// ```
 ///
 /// The position is that of the quad's lowest voxel, padding removed. Width runs along u and height
-/// along v, and the occlusion levels are those of corners 0 to 3, in the diagram on [`Face`].
+/// along v, and the occlusion shades are those of corners 0 to 3, in the diagram on [`Face`].
 /// A slice of quads can be cast to bytes with `bytemuck` and uploaded as it is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C, align(8))]
@@ -197,7 +197,7 @@ impl Quad {
     /// The occlusion at each of [`corners`](Self::corners), from 0 (dark) to 3 (open).
     #[inline]
     pub fn ao(self) -> [u8; 4] {
-        self.wind(self.occlusion().levels())
+        self.wind(self.occlusion().shades())
     }
 
     /// The corners as packed vertices, to draw as the triangles `0 1 2` and `0 2 3`.
@@ -212,8 +212,8 @@ impl Quad {
         std::array::from_fn(|slot| {
             let corner = (slot + first) % 4;
             let [x, y, z] = corners[corner].map(u32::from);
-            let level = u32::from(ao[corner]);
-            Vertex(x | y << 6 | z << 12 | level << 21 | shared | (first as u32) << 31)
+            let shade = u32::from(ao[corner]);
+            Vertex(x | y << 6 | z << 12 | shade << 21 | shared | (first as u32) << 31)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fearless_simd::Level;
+use fearless_simd::Level as Isa;
 
 /// A set of vector instructions that this processor has. The default is the best one.
 ///
@@ -10,28 +10,28 @@ use fearless_simd::Level;
 #[derive(Clone, Copy)]
 pub struct InstructionSet {
     name: &'static str,
-    pub(crate) level: Level,
+    pub(crate) isa: Isa,
 }
 
 impl InstructionSet {
     /// Every set that this processor has, from the lowest to the best. Never empty.
     pub fn available() -> impl Iterator<Item = Self> {
-        let best = Level::new();
+        let best = Isa::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let sets = [
-            ("sse2", best.as_sse2().map(Level::Sse2)),
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            ("avx2", best.as_avx2().map(Level::Avx2)),
-            ("avx512", best.as_avx512().map(Level::Avx512)),
+            ("sse2", best.as_sse2().map(Isa::Sse2)),
+            ("sse4.2", best.as_sse4_2().map(Isa::Sse4_2)),
+            ("avx2", best.as_avx2().map(Isa::Avx2)),
+            ("avx512", best.as_avx512().map(Isa::Avx512)),
         ];
         #[cfg(target_arch = "aarch64")]
-        let sets = [("neon", best.as_neon().map(Level::Neon))];
+        let sets = [("neon", best.as_neon().map(Isa::Neon))];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
         let sets = [("simd128", (!best.is_fallback()).then_some(best))];
 
         std::iter::once(("scalar", best.is_fallback().then_some(best)))
             .chain(sets)
-            .filter_map(|(name, level)| Some(Self { name, level: level? }))
+            .filter_map(|(name, isa)| Some(Self { name, isa: isa? }))
     }
 
     /// `sse2`, `sse4.2`, `avx2`, `avx512`, `neon`, `simd128` or `scalar`.
@@ -42,7 +42,7 @@ impl InstructionSet {
 
 impl Default for InstructionSet {
     fn default() -> Self {
-        Self::available().last().expect("a level is either the fallback or a named set")
+        Self::available().last().expect("the best is either the fallback or a named set")
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::{array, fmt};
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3};
 
 use super::occlusion::Occlusion;
@@ -82,7 +82,7 @@ impl Triangles {
     /// Replaces the contents with the quads of `mesh`.
     pub fn fill(&mut self, mesh: &Mesh) {
         for (half, opacity) in self.halves.iter_mut().zip(Opacity::ALL) {
-            dispatch!(Level::new(), _ => half.fill(mesh, opacity));
+            dispatch!(Isa::new(), _ => half.fill(mesh, opacity));
             let more = self.indices.len() as u32..half.quads as u32;
             self.indices
                 .extend(more.map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)));
@@ -158,7 +158,7 @@ impl Half {
             uvs[place] = stencil.uvs.at(size);
             ids[place] = [quad.id().into(); 4];
             occlusion[place] =
-                stencil.levels.map(|(bits, scale)| (i32::from(shading.0) & bits) as f32 * scale);
+                stencil.shades.map(|(bits, scale)| (i32::from(shading.0) & bits) as f32 * scale);
         }
     }
 }
@@ -200,7 +200,7 @@ struct Stencil {
     uvs: Stretch<8>,
     normals: [f32; 12],
     /// Each vertex's bits of the occlusion, and the scale that makes them 1 when all are set.
-    levels: [(i32, f32); 4],
+    shades: [(i32, f32); 4],
 }
 
 /// By face, then by first corner.
@@ -228,7 +228,7 @@ impl Stencil {
             positions: Stretch::fit(|w, h| array::from_fn(|i| position(i / 3, w, h)[i % 3])),
             uvs: Stretch::fit(|w, h| array::from_fn(|i| uv(i, w, h))),
             normals: array::from_fn(|i| normal[i % 3]),
-            levels: corners.map(|[u, v, _]| {
+            shades: corners.map(|[u, v, _]| {
                 let bits = 3 << (2 * [[0, 3], [1, 2]][usize::from(u)][usize::from(v)]);
                 (bits, 1.0 / bits as f32)
             }),

@@ -17,6 +17,14 @@ pub(super) enum Bin {
 }
 
 impl Bin {
+    /// The memory that it holds.
+    fn bytes(&self) -> u64 {
+        // Its entries in the list and the table of bins, which may each be half empty.
+        const OVERHEAD: usize = 160;
+        let entries = if let Self::List(list) = self { list.capacity() } else { LONGEST_LIST };
+        (OVERHEAD + 4 * entries) as u64
+    }
+
     #[inline]
     fn put(&mut self, at: UVec3, material: u8) {
         let index = PaddedChunk::index(at.x as usize, at.y as usize, at.z as usize);
@@ -118,6 +126,11 @@ impl Binner {
         }
     }
 
+    /// The memory that the bins hold. It visits them all.
+    pub fn bytes(&self) -> u64 {
+        self.bins.iter().map(|(_, bin)| bin.bytes()).sum()
+    }
+
     /// Drops the chunks that have only padding. `count` sees the material of each cell once.
     pub fn finish(mut self, mut count: impl FnMut(u8)) -> Bins {
         let mut scratch = PaddedChunk::default();
@@ -137,3 +150,26 @@ impl Binner {
 
 /// The occupied chunks of one level, sorted by position.
 pub(super) struct Bins(pub Vec<(UVec3, Bin)>);
+
+#[cfg(feature = "app")]
+impl Bins {
+    /// Calls `visit` for the chunks from `low` to `high`, both included. Each step is a search that
+    /// skips to where the next could be.
+    pub fn for_each_within(&self, low: UVec3, high: UVec3, mut visit: impl FnMut(UVec3, &Bin)) {
+        let (mut rest, mut next) = (&self.0[..], low.to_array());
+        loop {
+            rest = &rest[rest.partition_point(|(at, _)| at.to_array() < next)..];
+            let Some((at, bin)) = rest.first().filter(|(at, _)| at.x <= high.x) else { return };
+            next = match at.to_array() {
+                [x, y, _] if y < low.y => [x, low.y, low.z],
+                [x, y, _] if y > high.y => [x + 1, low.y, low.z],
+                [x, y, z] if z < low.z => [x, y, low.z],
+                [x, y, z] if z > high.z => [x, y + 1, low.z],
+                [x, y, z] => {
+                    visit(*at, bin);
+                    [x, y, z + 1]
+                }
+            };
+        }
+    }
+}

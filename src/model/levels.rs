@@ -3,31 +3,48 @@
 use glam::{DVec3, IVec2, IVec3, UVec3};
 
 use super::Model;
-use super::bins::{Bin, Binner, Bins};
-use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PaddedChunk, Palette, Source, Survey};
+use super::bins::{Binner, Bins};
+use crate::voxel::{
+    AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
+};
+
+const SIDE: u32 = CHUNK as u32;
 
 /// A model and its coarser levels, up to one that is a single chunk.
+///
+/// A cell is filled if any voxel in it is, so that thin things last, and has the material of the
+/// highest. A level is stored only if it has at most half the chunks of the last that is. The others
+/// are as sparse as that one, and are made from it a chunk at a time.
 pub struct Levels {
     model: Model,
-    /// From level 1 up.
-    coarser: Vec<Bins>,
+    /// With their levels, from the finest up.
+    stored: Vec<(u8, Bins)>,
+    top: u8,
 }
 
 impl Levels {
-    /// A cell is filled if any voxel in it is, so that thin things last, and has the material of
-    /// the highest.
+    /// Visits each voxel about once.
     pub fn new(model: Model) -> Self {
-        let mut coarser: Vec<Bins> = Vec::new();
-        while (CHUNK as u32) << coarser.len() < UVec3::from(model.size).max_element() {
-            let mut binner = Binner::new();
-            for (position, bin) in &coarser.last().unwrap_or(&model.bins).0 {
-                bin.for_each_cell(|cell, material| {
-                    binner.put((position * CHUNK as u32 + cell) / 2, material)
-                });
+        let longest = UVec3::from(model.size).max_element();
+        let top = longest.div_ceil(SIDE).next_power_of_two().ilog2() as u8;
+        let mut levels = Self { model, stored: Vec::new(), top };
+        let mut occupied: Vec<UVec3> = levels.model.bins.0.iter().map(|bin| bin.0).collect();
+        for level in 1..=top {
+            occupied.iter_mut().for_each(|chunk| *chunk /= 2);
+            occupied.sort_unstable_by_key(|chunk| chunk.to_array());
+            occupied.dedup();
+            let (shift, finer) = levels.nearest(level);
+            if 2 * occupied.len() <= finer.0.len() {
+                let mut binner = Binner::new();
+                for (chunk, bin) in &finer.0 {
+                    bin.for_each_cell(|cell, material| {
+                        binner.put((chunk * SIDE + cell) >> shift, material)
+                    });
+                }
+                levels.stored.push((level, binner.finish(|_| ())));
             }
-            coarser.push(binner.finish(|_| ()));
         }
-        Self { model, coarser }
+        levels
     }
 
     /// The finest level.
@@ -35,18 +52,16 @@ impl Levels {
         &self.model
     }
 
-    fn bin(&self, key: ChunkKey) -> Option<&Bin> {
-        let Bins(bins) =
-            std::iter::once(&self.model.bins).chain(&self.coarser).nth(key.level.into())?;
-        let position = UVec3::try_from(key.index).ok()?.to_array();
-        let place = bins.binary_search_by_key(&position, |(chunk, _)| chunk.to_array()).ok()?;
-        Some(&bins[place].1)
+    /// The coarsest stored level that is no coarser than `level`, and by how many it is finer.
+    fn nearest(&self, level: u8) -> (u8, &Bins) {
+        let found = self.stored.iter().rfind(|(stored, _)| *stored <= level);
+        found.map_or((level, &self.model.bins), |(stored, bins)| (level - stored, bins))
     }
 }
 
 impl Source for Levels {
-    fn grid(&self) -> Grid {
-        Grid::Cubic
+    fn policy(&self) -> Policy {
+        Policy::EXACT
     }
 
     fn palette(&self) -> &Palette {
@@ -54,15 +69,34 @@ impl Source for Levels {
     }
 
     fn roots(&self, _: DVec3, _: f64) -> Vec<ChunkKey> {
-        vec![ChunkKey { index: IVec3::ZERO, level: self.coarser.len() as u8, grid: Grid::Cubic }]
+        vec![ChunkKey { index: IVec3::ZERO, level: self.top, grid: Grid::Cubic }]
     }
 
-    fn survey(&self, key: ChunkKey) -> Survey {
-        self.bin(key).map_or(Survey::Uniform { material: AIR, throughout: true }, |_| Survey::Mixed)
-    }
-
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
-        self.bin(key).unwrap_or(&Bin::List(Vec::new())).fill(chunk);
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
+        let (shift, bins) = self.nearest(key.level);
+        let mut survey = Survey::Uniform { material: AIR, throughout: true };
+        let Ok(index) = UVec3::try_from(key.index) else { return Ok(survey) };
+        bins.for_each_within(index << shift, ((index + 1) << shift) - 1, |_, bin| {
+            survey = Survey::Mixed;
+            if shift == 0 {
+                bin.fill(chunk);
+            }
+        });
+        if shift > 0 && survey == Survey::Mixed {
+            chunk.as_bytes_mut().fill(AIR);
+            let low = (key.first_cell().max(IVec3::ZERO).as_uvec3() << shift) / SIDE;
+            let high = (((index * SIDE + SIDE + 1) << shift) - 1) / SIDE;
+            bins.for_each_within(low, high, |finer, bin| {
+                bin.for_each_cell(|cell, material| {
+                    let at =
+                        (((finer * SIDE + cell) >> shift).as_ivec3() - key.first_cell()).as_uvec3();
+                    if at.max_element() < PADDED as u32 {
+                        chunk.set(at.x as usize, at.y as usize, at.z as usize, material);
+                    }
+                });
+            });
+        }
+        Ok(survey)
     }
 
     fn ceiling(&self, _: IVec2) -> i32 {

@@ -18,6 +18,10 @@ use crate::voxel::{AIR, CHUNK, PaddedChunk, Palette};
 
 /// The longest side of a scene. An `f32` holds every whole number up to here.
 const LONGEST: i64 = 1 << 24;
+/// The most memory that a scene's chunks may take.
+const MOST_BYTES: u64 = 4 << 30;
+/// That is checked after every so many voxels.
+const CHECK_EVERY: usize = 1 << 23;
 
 /// The visible voxels of a MagicaVoxel scene, y up, with the low corner of their box at the origin.
 ///
@@ -35,13 +39,15 @@ const LONGEST: i64 = 1 << 24;
 ///
 /// Memory follows the occupied chunks, not the box. A file may have 2 GiB, and nodes nested 1,024
 /// deep. With instances counted, a scene may have 2²⁹ voxels, 2²⁰ instances (a model counts once
-/// for each block of 62³ in its box) and 2²³ nodes, and be 2²⁴ voxels across.
+/// for each block of 62³ in its box) and 2²³ nodes, and be 2²⁴ voxels across. Its chunks
+/// may take 4 GiB.
 pub struct Model {
     bins: Bins,
     palette: Palette,
     size: [u32; 3],
     /// The number of voxels of each material.
     census: [u64; 256],
+    notes: Vec<String>,
 }
 
 impl Model {
@@ -58,7 +64,7 @@ impl Model {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_vox(bytes: &[u8]) -> Result<Self, ModelError> {
-        let scene = vox::Scene::read(bytes)?;
+        let scene = vox::VoxFile::read(bytes)?;
         let (mut low, mut high) = (I64Vec3::MAX, I64Vec3::MIN);
         scene.for_each_instance(|shape, placement| {
             for corner in shape.bounds.iter().flatten().map(|&corner| placement.apply(corner)) {
@@ -70,21 +76,42 @@ impl Model {
             return Err(ModelError::TooLarge(format!("it is more than {LONGEST} voxels across")));
         }
 
-        let mut binner = Binner::new();
+        let (mut binner, mut unchecked, mut fits) = (Binner::new(), 0, true);
         scene.for_each_instance(|shape, placement| {
+            unchecked += shape.voxels.len();
+            if unchecked > CHECK_EVERY && fits {
+                (unchecked, fits) = (0, binner.bytes() <= MOST_BYTES);
+            }
+            if !fits {
+                return;
+            }
             for &[x, y, z, material] in shape.voxels.iter().filter(|voxel| voxel[3] != AIR) {
                 let cell = placement.apply([x, y, z].map(i64::from).into()) - low;
                 binner.put(cell.as_uvec3(), material);
             }
         });
+        if !fits {
+            return Err(ModelError::TooLarge("it needs more than 4 GiB of memory".to_owned()));
+        }
         let mut census = [0; 256];
         let bins = binner.finish(|material| census[usize::from(material)] += 1);
-        Ok(Self { bins, palette: scene.palette, size: size.as_uvec3().into(), census })
+        Ok(Self {
+            bins,
+            notes: scene.notes(),
+            palette: scene.palette,
+            size: size.as_uvec3().into(),
+            census,
+        })
     }
 
     /// The number of voxels. Where instances overlap, a cell counts once.
     pub fn voxels(&self) -> u64 {
         self.census.iter().sum()
+    }
+
+    /// What the file holds that the model leaves out, in sentences to show to the user.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The size of the box around the voxels as `[x, y, z]`, or zeros if there are none.
@@ -121,6 +148,8 @@ impl Model {
     }
 
     /// Meshes every chunk on this thread. The mesher is told which materials are glass.
+    ///
+    /// The result takes 8 bytes a quad, and a voxel has up to six quads.
     pub fn mesh(&self, mesher: Mesher) -> ModelMesh {
         self.assemble((0..self.chunk_count()).map(self.piece_maker(mesher)).collect())
     }

@@ -3,6 +3,8 @@
 //! It is sub-allocated from pages, because one binding may be as small as 128 MiB, and so that
 //! growing never copies.
 
+use std::collections::HashSet;
+
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 use offset_allocator::{Allocation, Allocator};
@@ -10,7 +12,7 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::growing::GrowingBuffer;
-use super::pipelines::Layouts;
+use super::layouts::Layouts;
 
 use crate::world::{ChunkMesh, Form, Group, MeshId, MeshStore};
 
@@ -50,6 +52,14 @@ pub(super) struct Resident {
     pub groups: Vec<Group>,
     pub tiles: Vec<Group>,
     allocation: Allocation,
+    units: u32,
+}
+
+impl Resident {
+    /// What draws must share to be in one batch.
+    pub fn binding(&self) -> (usize, Form) {
+        (self.page, self.form)
+    }
 }
 
 /// Holds meshes on the GPU.
@@ -63,8 +73,6 @@ pub struct Arena {
     chunks_changed: bool,
     vacant: Vec<MeshId>,
     pub(super) chunk_buffer: GrowingBuffer,
-    /// The bytes of meshes to expect. Pages are no larger than that calls for.
-    pub budget: u64,
 }
 
 impl Arena {
@@ -78,7 +86,6 @@ impl Arena {
             chunks_changed: false,
             vacant: Vec::new(),
             chunk_buffer: GrowingBuffer::new(gpu, "chunks", BufferUsages::VERTEX),
-            budget: u64::MAX,
         }
     }
 
@@ -95,6 +102,43 @@ impl Arena {
         self.vacant.clear();
     }
 
+    /// Panics unless every invariant holds. Returns the meshes that it has.
+    pub fn check(&self) -> HashSet<MeshId> {
+        let ids = (0..self.residents.len() as u32).map(MeshId);
+        let (held, free): (HashSet<_>, HashSet<_>) =
+            ids.partition(|id| self.residents[id.0 as usize].is_some());
+        assert!(self.chunks.len() == self.residents.len() && self.vacant.len() == free.len());
+        assert!(
+            self.vacant.iter().copied().collect::<HashSet<_>>() == free,
+            "the vacant names are wrong"
+        );
+        for (index, page) in self.pages.iter().enumerate() {
+            let residents =
+                self.residents.iter().flatten().filter(|resident| resident.page == index);
+            let mut spans: Vec<_> =
+                residents.map(|resident| (resident.allocation.offset, resident.units)).collect();
+            assert_eq!(
+                page.as_ref().map(|page| page.meshes),
+                Some(spans.len()).filter(|&count| count > 0)
+            );
+            let Some(page) = page else { continue };
+            let capacity = (page.buffer.size() / UNIT) as u32;
+            let used: u32 = spans.iter().map(|span| span.1).sum();
+            assert_eq!(
+                page.allocator.storage_report().total_free_space,
+                capacity - used,
+                "a page leaks"
+            );
+            spans.push((capacity, 0));
+            spans.sort_unstable();
+            assert!(
+                spans.windows(2).all(|pair| pair[0].0 + pair[0].1 <= pair[1].0),
+                "meshes overlap"
+            );
+        }
+        held
+    }
+
     pub(super) fn resident(&self, id: MeshId) -> &Resident {
         self.residents[id.0 as usize].as_ref().expect("the world shows only what it has stored")
     }
@@ -109,12 +153,12 @@ impl Arena {
         }
     }
 
-    fn allocate(&mut self, units: u32) -> Option<(usize, Allocation)> {
+    fn allocate(&mut self, units: u32, budget: u64) -> Option<(usize, Allocation)> {
         let mut pages = self.pages.iter_mut().enumerate();
         let found = pages
             .find_map(|(index, page)| Some((index, page.as_mut()?.allocator.allocate(units)?)));
         found.or_else(|| {
-            let mut page = self.new_page(units)?;
+            let mut page = self.new_page(units, budget)?;
             let allocation = page.allocator.allocate(units)?;
             let index = self.pages.iter().position(Option::is_none).unwrap_or(self.pages.len());
             self.pages.resize_with(self.pages.len().max(index + 1), || None);
@@ -123,10 +167,11 @@ impl Arena {
         })
     }
 
-    /// A page with room for at least `units`, unless the device has no memory for one.
-    fn new_page(&self, units: u32) -> Option<Page> {
+    /// A page with room for at least `units`, unless the device has no memory for one. It is no
+    /// larger than the budget calls for.
+    fn new_page(&self, units: u32, budget: u64) -> Option<Page> {
         // Gaps between meshes may call for a little more than the budget.
-        let expected = self.budget.saturating_sub(self.reserved_bytes()).max(self.budget / 16);
+        let expected = budget.saturating_sub(self.reserved_bytes()).max(budget / 16);
         let least = offset_allocator::ext::min_allocator_size(units);
         let capacity = least.max((expected.min(PAGE_BYTES) / UNIT) as u32);
         let mut usage = BufferUsages::VERTEX;
@@ -148,8 +193,9 @@ impl Arena {
 }
 
 impl MeshStore for Arena {
-    fn insert(&mut self, mesh: &ChunkMesh) -> Option<MeshId> {
-        let (index, allocation) = self.allocate(mesh.bytes().div_ceil(UNIT) as u32)?;
+    fn insert(&mut self, mesh: &ChunkMesh, budget: u64) -> Option<MeshId> {
+        let units = mesh.bytes().div_ceil(UNIT) as u32;
+        let (index, allocation) = self.allocate(units, budget)?;
         let page = self.pages[index].as_mut()?;
         page.meshes += 1;
         let offset = u64::from(allocation.offset) * UNIT;
@@ -160,7 +206,7 @@ impl MeshStore for Arena {
             self.chunks.push(Chunk::zeroed());
             MeshId(self.chunks.len() as u32 - 1)
         });
-        let (key, form, groups) = (mesh.key, mesh.style.form, mesh.groups.clone());
+        let (key, form, groups) = (mesh.key, mesh.meshing.form, mesh.groups.clone());
         // A quad is four vertices, and a word four bytes.
         let first_vertex = offset as u32 / form.words();
         let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 8;
@@ -172,6 +218,7 @@ impl MeshStore for Arena {
             groups,
             tiles: mesh.tiles.clone(),
             allocation,
+            units,
         });
         self.chunks_changed = true;
         Some(id)

@@ -1,25 +1,20 @@
-//! Chooses what each pass draws: one draw for each chunk and direction that is inside the pass's
-//! frustum and faces its eye. Shadow passes also leave out what casts no shadow into the view.
+//! Turns the chosen groups into one buffer of draws, and records them.
 
 use std::ops::Range;
 
-use glam::{Mat4, UVec2, Vec3, Vec3A};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::arena::{Arena, Resident};
-use super::frustum::{Bounds, Frustum};
+use super::Gpu;
+use super::arena::Arena;
+use super::choice::{Chooser, Chosen};
 use super::growing::GrowingBuffer;
-use super::occlusion::Candidate;
 use super::shadows::Map;
-use super::{Gpu, Scenery};
-use crate::voxel::CHUNK;
-use crate::world::{Form, Group, Part, Shown};
+use crate::world::Form;
 
 /// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
 const QUADS_A_DRAW: u32 = (1 << 14) - 1;
-
-/// How far from a surface, in texels, the shader reads a shadow map.
-const FILTER_REACH: f32 = 16.0;
 
 /// Draws that share a page and a pipeline.
 pub(super) struct Batch {
@@ -28,36 +23,19 @@ pub(super) struct Batch {
     pub draws: Range<usize>,
 }
 
-/// A shown chunk, placed relative to the camera.
-struct Placed<'a> {
-    shown: Shown,
-    arena: &'a Arena,
-    whole: Bounds,
-    cell: Vec3A,
-}
-
-impl Placed<'_> {
-    fn resident(&self) -> &Resident {
-        self.arena.resident(self.shown.id)
-    }
-
-    /// A chunk that looks large is culled tile by tile.
-    fn groups(&self) -> &[Group] {
-        let is_large = self.cell.x * CHUNK as f32 > 0.5 * self.whole.distance();
-        if is_large { &self.resident().tiles } else { &self.resident().groups }
-    }
-
-    fn bounds(&self, group: &Group) -> Bounds {
-        let [low, high] = group
-            .bounds
-            .map(|corner| self.whole.low + Vec3A::from(corner.map(f32::from)) * self.cell);
-        Bounds { low, high }
-    }
-
-    fn is_solid(&self, group: &Group) -> bool {
-        group.part == Part::Opaque
-            || group.part == Part::Cap && self.shown.caps >> group.face as u8 & 1 == 1
-    }
+/// A draw that occlusion culling may leave out.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Candidate {
+    /// The box around it.
+    pub low: Vec3,
+    pub slot: u32,
+    pub high: Vec3,
+    /// The place of its command.
+    pub draw: u32,
+    /// The place of its command in the second phase. A translucent draw has only that one.
+    pub late_draw: u32,
+    padding: [u32; 3],
 }
 
 pub(super) struct Draws {
@@ -65,11 +43,11 @@ pub(super) struct Draws {
     indices: wgpu::Buffer,
     commands: Vec<DrawIndexedIndirectArgs>,
     pub indirect: Option<GrowingBuffer>,
-    /// The camera's draws, which come first: the opaque ones, then the translucent ones.
+    /// The camera's draws.
     pub candidates: Vec<Candidate>,
     pub opaque: Vec<Batch>,
     pub translucent: Vec<Batch>,
-    /// With occlusion culling, a copy of the opaque draws for its second phase. They come next.
+    /// With occlusion culling, a copy of the opaque draws for its second phase.
     pub late: Vec<Batch>,
     /// For each shadow map.
     pub casters: Vec<Vec<Batch>>,
@@ -99,116 +77,34 @@ impl Draws {
         }
     }
 
-    pub fn collect(
-        &mut self,
-        arena: &Arena,
-        scenery: &Scenery,
-        size: UVec2,
-        maps: &[Map],
-        two_phases: bool,
-    ) {
-        let camera = scenery.frozen.unwrap_or(scenery.camera);
-        let place = |&shown: &Shown| {
-            let low = (shown.key.origin().as_dvec3() - camera.position).as_vec3a();
-            let cell = shown.key.cell().as_vec3a();
-            Placed { shown, arena, whole: Bounds { low, high: low + cell * CHUNK as f32 }, cell }
-        };
-        let all: Vec<Placed> = scenery.shown.iter().map(place).collect();
+    /// Replaces the last frame's draws.
+    pub fn collect(&mut self, chooser: &Chooser, maps: &[Map], two_phases: bool) {
         self.commands.clear();
-
         self.candidates.clear();
-
-        let view = Frustum::of(camera.view_projection(size));
-        let seen = in_order(&all, &[view], Bounds::distance);
-        self.opaque = self.batch(&seen, &[view], |chunk, group, bounds| {
-            let axis = group.face.axis();
-            let faces_us = if group.face.is_positive() {
-                bounds.low[axis] < 0.0
-            } else {
-                bounds.high[axis] > 0.0
-            };
-            faces_us && chunk.is_solid(group)
-        });
-        let opaque = self.commands.len();
-        self.translucent =
-            self.batch(&seen, &[view], |_, group, _| group.part == Part::Translucent);
-        self.camera_quads = self.commands.iter().map(|draw| u64::from(draw.index_count / 6)).sum();
-
-        let count = self.commands.len();
-        self.late.clear();
+        let (opaque, translucent) = (chooser.opaque(), chooser.translucent());
+        self.camera_quads =
+            opaque.iter().chain(&translucent).map(|chosen| chosen.group.quads.len() as u64).sum();
+        self.opaque = self.add(&opaque);
+        self.late = if two_phases { self.add(&opaque) } else { Vec::new() };
+        self.translucent = self.add(&translucent);
         if two_phases {
-            self.commands.extend_from_within(..opaque);
-            let copy = |batch: &Batch| Batch {
-                draws: batch.draws.start + count..batch.draws.end + count,
-                ..*batch
-            };
-            self.late.extend(self.opaque.iter().map(copy));
+            self.candidates.extend(candidates(&opaque, &self.opaque, &self.late));
+            self.candidates.extend(candidates(&translucent, &self.translucent, &self.translucent));
         }
-
-        self.casters.clear();
-        let to_camera =
-            Mat4::from_translation((camera.position - scenery.camera.position).as_vec3());
-        for map in maps {
-            let frustums = [
-                Frustum::of(map.projection * to_camera),
-                view.lit_from(map.light, FILTER_REACH * map.texel),
-            ];
-            let lit = in_order(&all, &frustums, |whole| {
-                -Vec3::from(whole.low + whole.high).dot(map.light)
-            });
-            let batches = self.batch(&lit, &frustums, |chunk, group, _| {
-                let towards = map.light[group.face.axis()];
-                chunk.is_solid(group)
-                    && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
-            });
-            self.casters.push(batches);
-        }
-        self.candidates.truncate(count);
+        self.casters = maps.iter().map(|map| self.add(&chooser.casters(map))).collect();
         if let Some(indirect) = &mut self.indirect {
             indirect.write(&self.gpu, bytemuck::cast_slice(&self.commands));
         }
     }
 
-    fn batch(
-        &mut self,
-        chunks: &[&Placed],
-        frustums: &[Frustum],
-        wanted: impl Fn(&Placed, &Group, Bounds) -> bool,
-    ) -> Vec<Batch> {
-        let mut batches = Vec::new();
-        for alike in chunks.chunk_by(|a, b| binding(a) == binding(b)) {
-            let start = self.commands.len();
-            for chunk in alike {
-                for group in chunk.groups() {
-                    let bounds = chunk.bounds(group);
-                    if wanted(chunk, group, bounds)
-                        && frustums.iter().all(|frustum| frustum.touches(bounds))
-                    {
-                        self.push(chunk, group, bounds);
-                    }
-                }
-            }
-            let (page, form) = binding(alike[0]);
-            batches.extend((start < self.commands.len()).then_some(Batch {
-                page,
-                form,
-                draws: start..self.commands.len(),
-            }));
-        }
-        batches
-    }
-
-    fn push(&mut self, chunk: &Placed, group: &Group, bounds: Bounds) {
-        for first in group.quads.clone().step_by(QUADS_A_DRAW as usize) {
-            self.candidates.push(Candidate::new(chunk.shown.id, group, bounds));
-            self.commands.push(DrawIndexedIndirectArgs {
-                index_count: 6 * QUADS_A_DRAW.min(group.quads.end - first),
-                instance_count: 1,
-                first_index: 0,
-                base_vertex: (chunk.resident().first_vertex + 4 * first) as i32,
-                first_instance: chunk.shown.id.0,
-            });
-        }
+    fn add(&mut self, chosen: &[Chosen]) -> Vec<Batch> {
+        let binding = |chosen: &Chosen| chosen.chunk.resident.binding();
+        let batch = |alike: &[Chosen]| {
+            let ((page, form), first) = (binding(&alike[0]), self.commands.len());
+            self.commands.extend(alike.iter().flat_map(commands));
+            Batch { page, form, draws: first..self.commands.len() }
+        };
+        chosen.chunk_by(|a, b| binding(a) == binding(b)).map(batch).collect()
     }
 
     /// Records a batch. The caller has set its pipeline.
@@ -239,20 +135,37 @@ impl Draws {
     }
 }
 
-fn binding(chunk: &Placed) -> (usize, Form) {
-    (chunk.resident().page, chunk.resident().form)
+fn commands(
+    &Chosen { chunk, group, .. }: &Chosen,
+) -> impl Iterator<Item = DrawIndexedIndirectArgs> + use<> {
+    let (first_vertex, first_instance, end) =
+        (chunk.resident.first_vertex, chunk.shown.id.0, group.quads.end);
+    group.quads.clone().step_by(QUADS_A_DRAW as usize).map(move |first| DrawIndexedIndirectArgs {
+        index_count: 6 * QUADS_A_DRAW.min(end - first),
+        instance_count: 1,
+        first_index: 0,
+        base_vertex: (first_vertex + 4 * first) as i32,
+        first_instance,
+    })
 }
 
-/// The chunks in a frustum, by binding and then nearest first, so that depth tests save shading.
-fn in_order<'a>(
-    all: &'a [Placed<'a>],
-    frustums: &[Frustum],
-    depth: impl Fn(Bounds) -> f32,
-) -> Vec<&'a Placed<'a>> {
-    let mut inside: Vec<_> = all
-        .iter()
-        .filter(|chunk| frustums.iter().all(|frustum| frustum.touches(chunk.whole)))
-        .collect();
-    inside.sort_by_cached_key(|chunk| (binding(chunk), depth(chunk.whole) as i32));
-    inside
+/// One for each command of `chosen`, which were added as `early` and again as `late`.
+fn candidates<'a>(
+    chosen: &'a [Chosen<'a>],
+    early: &'a [Batch],
+    late: &'a [Batch],
+) -> impl Iterator<Item = Candidate> {
+    let [early, late] =
+        [early, late].map(|batches| batches.iter().flat_map(|batch| batch.draws.clone()));
+    let owners = chosen.iter().flat_map(|chosen| commands(chosen).map(move |_| chosen));
+    owners.zip(early.zip(late)).map(|(Chosen { chunk, group, bounds }, (draw, late_draw))| {
+        Candidate {
+            low: bounds.low.into(),
+            slot: chunk.shown.id.0 << 8 | u32::from(group.slot),
+            high: bounds.high.into(),
+            draw: draw as u32,
+            late_draw: late_draw as u32,
+            padding: [0; 3],
+        }
+    })
 }

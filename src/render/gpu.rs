@@ -3,25 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
-use wgpu::{DownlevelFlags, Features, TextureFormat, TextureFormatFeatureFlags, TextureUsages};
-
-/// Why there is no device to draw with.
-#[derive(Debug, thiserror::Error)]
-pub enum GpuError {
-    /// No driver answered.
-    #[error(
-        "no graphics adapter was found. Install a Vulkan, Metal, Direct3D 12 or OpenGL driver. \
-         On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` gives one \
-         that needs no GPU. If WGPU_BACKEND is set, it must name a back end that this machine has"
-    )]
-    NoAdapter,
-    /// The adapter is too old.
-    #[error("the graphics adapter {0} cannot draw to half-float textures")]
-    TooWeak(String),
-    /// The driver refused.
-    #[error("cannot open the graphics adapter")]
-    Device(#[from] wgpu::RequestDeviceError),
-}
+use wgpu::{Features, TextureFormat, TextureUsages};
 
 /// Something that went wrong on a device after it was opened.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -99,45 +81,6 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the best adapter, with those of the `wanted` abilities that it has. wgpu's
-    /// environment variables, such as `WGPU_BACKEND`, apply.
-    pub fn open(
-        instance: &wgpu::Instance,
-        surface: Option<&wgpu::Surface>,
-        wanted: Abilities,
-    ) -> Result<Self, GpuError> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env()
-                .unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| GpuError::NoAdapter)?;
-        let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
-        if !half_float.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
-            return Err(GpuError::TooWeak(adapter.get_info().name));
-        }
-
-        let (features, flags) = (adapter.features(), adapter.get_downlevel_capabilities().flags);
-        let abilities = Abilities {
-            indirect: wanted.indirect
-                && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
-                && features.contains(Features::INDIRECT_FIRST_INSTANCE),
-            pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
-            compute: wanted.compute && flags.contains(DownlevelFlags::COMPUTE_SHADERS),
-            timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
-            multisampling: wanted.multisampling
-                && half_float.flags.contains(
-                    TextureFormatFeatureFlags::MULTISAMPLE_X4
-                        | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
-                ),
-            readable_samples: wanted.readable_samples
-                && adapter.get_info().backend != wgpu::Backend::Gl,
-        };
-        Self::start(adapter, abilities)
-    }
-
     /// A device that accepts everything and draws nothing. It stands in while a lost one is
     /// replaced: Direct3D 12 opens no new device until nothing holds the old one.
     pub fn inert() -> Self {
@@ -150,7 +93,10 @@ impl Gpu {
         Self::start(adapter, Abilities::NONE).expect("it refuses nothing")
     }
 
-    fn start(adapter: wgpu::Adapter, abilities: Abilities) -> Result<Self, GpuError> {
+    pub(super) fn start(
+        adapter: wgpu::Adapter,
+        abilities: Abilities,
+    ) -> Result<Self, wgpu::RequestDeviceError> {
         let mut required_features = Features::empty();
         required_features.set(Features::INDIRECT_FIRST_INSTANCE, abilities.indirect);
         required_features.set(Features::TIMESTAMP_QUERY, abilities.timestamps);
@@ -175,20 +121,6 @@ impl Gpu {
             on_loss.get_or_init(|| Fault::of_loss(message));
         });
         Ok(Self { adapter, device, queue, abilities, fault })
-    }
-
-    /// Makes an instance. wgpu checks each indirect draw, which costs more than choosing it did.
-    /// Only Direct3D 12 needs that, to number vertices and instances from the draw's base.
-    pub fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        descriptor.flags.set(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL, cfg!(windows));
-        descriptor.flags = descriptor.flags.with_env();
-        wgpu::Instance::new(descriptor)
-    }
-
-    /// Opens an adapter for drawing without a window.
-    pub fn headless(wanted: Abilities) -> Result<Self, GpuError> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        Self::open(&Self::instance(descriptor), None, wanted)
     }
 
     /// The adapter's name and back end.

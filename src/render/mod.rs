@@ -4,14 +4,17 @@
 //! A frame is: shadow maps, opaque quads in two phases of occlusion culling, sky, translucent
 //! quads, and one pass that composes and tone-maps them. `shaders/` holds the WGSL.
 
+mod adapters;
 mod arena;
 mod camera;
+mod choice;
+mod culler;
 mod daylight;
 mod draws;
 mod frustum;
 mod gpu;
 mod growing;
-mod occlusion;
+mod layouts;
 mod passes;
 mod picture;
 mod pipelines;
@@ -25,11 +28,13 @@ use glam::UVec2;
 
 pub use self::arena::Arena;
 pub use self::camera::Camera;
+use self::choice::Chooser;
+use self::culler::Culler;
 use self::draws::Draws;
-pub use self::gpu::{Abilities, Fault, Gpu, GpuError};
-use self::occlusion::Occlusion;
+pub use self::gpu::{Abilities, Fault, Gpu};
+use self::layouts::Layouts;
 pub use self::picture::{Canvas, Picture};
-use self::pipelines::{Layouts, Pipelines};
+use self::pipelines::Pipelines;
 pub use self::settings::{Effects, Scenery, Settings, View};
 use self::shadows::Shadows;
 use self::targets::Targets;
@@ -51,8 +56,7 @@ pub struct Output<'a> {
 /// Everything on the GPU.
 pub struct Renderer {
     gpu: Gpu,
-    /// Where the world puts its meshes.
-    pub arena: Arena,
+    arena: Arena,
     layouts: Layouts,
     pipelines: Pipelines,
     uniforms: Uniforms,
@@ -60,7 +64,7 @@ pub struct Renderer {
     targets: Option<Targets>,
     draws: Draws,
     /// Present while occlusion culling is on.
-    occlusion: Option<Occlusion>,
+    culler: Option<Culler>,
     timer: Timer,
 }
 
@@ -76,7 +80,7 @@ impl Renderer {
             shadows,
             targets: None,
             draws: Draws::new(&gpu),
-            occlusion: None,
+            culler: None,
             timer: Timer::new(&gpu),
             layouts,
             gpu,
@@ -86,6 +90,16 @@ impl Renderer {
     /// The device that it draws with.
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// Where the world puts its meshes.
+    pub fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
+    /// The same, to change.
+    pub fn arena_mut(&mut self) -> &mut Arena {
+        &mut self.arena
     }
 
     /// Submits one frame. `overlay` may record more on top of it.
@@ -100,7 +114,11 @@ impl Renderer {
         self.fit_textures(settings, output.size);
         let maps = self.shadows.aim(&self.gpu, scenery, settings);
         self.arena.upload_chunks();
-        self.draws.collect(&self.arena, scenery, output.size, &maps, settings.occlusion);
+        self.draws.collect(
+            &Chooser::new(&self.arena, scenery, output.size),
+            &maps,
+            settings.culling,
+        );
         self.uniforms.write(&self.gpu, scenery, settings, output.size, &maps);
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -116,9 +134,9 @@ impl Renderer {
         if self.targets.as_ref().is_none_or(|old| (old.size, old.samples) != (size, samples)) {
             self.targets = Some(Targets::new(&self.gpu, &self.layouts, size, samples));
         }
-        self.occlusion.take_if(|old| !settings.occlusion || old.samples != samples);
-        if settings.occlusion {
-            self.occlusion.get_or_insert_with(|| Occlusion::new(&self.gpu, samples));
+        self.culler.take_if(|old| !settings.culling || old.samples != samples);
+        if settings.culling {
+            self.culler.get_or_insert_with(|| Culler::new(&self.gpu, samples));
         }
         let map_size = if settings.effects.shadows { shadows::MAP_SIZE } else { 1 };
         if self.shadows.size != map_size {
@@ -129,10 +147,10 @@ impl Renderer {
 
     /// The quads in the last frame's camera passes, after all culling.
     pub fn quads_drawn(&self) -> u64 {
-        self.occlusion.as_ref().map_or(self.draws.camera_quads, Occlusion::quads_drawn)
+        self.culler.as_ref().map_or(self.draws.camera_quads, Culler::quads_drawn)
     }
 
-    /// The GPU times of the frames that have finished since the last call.
+    /// The GPU times of the frames that have finished. They come one call late.
     pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
         self.timer.finished()
     }

@@ -3,7 +3,7 @@
 use wgpu::{CommandEncoder, LoadOp, RenderPass, TextureView};
 
 use super::draws::Batch;
-use super::pipelines::Job;
+use super::pipelines::Purpose;
 use super::shadows::Map;
 use super::targets::Colour;
 use super::timer::Timer;
@@ -15,12 +15,12 @@ pub(super) const NOTHING: wgpu::Color = wgpu::Color { a: 60_000.0, ..wgpu::Color
 
 /// Whether a pass starts from empty targets or from what they hold.
 #[derive(Clone, Copy, PartialEq)]
-enum Start {
+enum Initially {
     Empty,
     Kept,
 }
 
-impl Start {
+impl Initially {
     /// Empty is zero for colour, and for depth too, since depth is reversed.
     fn operations<T: Default>(self) -> wgpu::Operations<T> {
         let load = if self == Self::Empty { LoadOp::Clear(T::default()) } else { LoadOp::Load };
@@ -66,7 +66,7 @@ fn resolve<'a>(encoder: &mut CommandEncoder, timer: &mut Timer, targets: &'a [Co
     let resolving = |Colour { drawn, resolved }: &'a Colour| {
         Some(wgpu::RenderPassColorAttachment {
             resolve_target: Some(resolved.as_ref()?),
-            ..Start::Kept.colour(drawn)?
+            ..Initially::Kept.colour(drawn)?
         })
     };
     let colours: Vec<_> = targets.iter().map(resolving).collect();
@@ -84,12 +84,11 @@ impl Renderer {
         maps: &[Map],
         scenery: &Scenery,
     ) {
-        let Self { arena, pipelines, uniforms, shadows, targets, draws, occlusion, timer, .. } =
-            self;
+        let Self { arena, pipelines, uniforms, shadows, targets, draws, culler, timer, .. } = self;
         let targets = targets.as_ref().expect("targets are made before passes");
-        let mut quads = |pass: &mut RenderPass, job: fn(Form) -> Job, batches: &[Batch]| {
+        let mut quads = |pass: &mut RenderPass, purpose: fn(Form) -> Purpose, batches: &[Batch]| {
             for batch in batches {
-                pass.set_pipeline(pipelines.get(job(batch.form), settings));
+                pass.set_pipeline(pipelines.get(purpose(batch.form), settings));
                 draws.record(pass, arena, batch);
             }
         };
@@ -97,25 +96,25 @@ impl Renderer {
         for (map, batches) in maps.iter().zip(&draws.casters) {
             let layer = &shadows.layers[map.layer];
             let mut pass =
-                begin(encoder, timer, Stage::Shadows, &[], Start::Empty.depth(&layer.view));
+                begin(encoder, timer, Stage::Shadows, &[], Initially::Empty.depth(&layer.view));
             pass.set_bind_group(0, &uniforms.without_shadows, &[]);
             pass.set_bind_group(2, &layer.projection, &[]);
-            quads(&mut pass, Job::Caster, batches);
+            quads(&mut pass, Purpose::Caster, batches);
         }
 
-        let phases =
-            occlusion.as_mut().and_then(|occlusion| occlusion.prepare(draws, scenery, targets));
+        let phases = culler.as_mut().and_then(|culler| culler.prepare(draws, scenery, targets));
         if let Some(phases) = &phases {
             phases.early(encoder, timer);
         }
         let (scene, depth) = (&targets.scene.drawn, &targets.depth);
         let ops = wgpu::Operations { load: LoadOp::Clear(NOTHING), store: wgpu::StoreOp::Store };
-        let empty = Start::Empty
+        let empty = Initially::Empty
             .colour(scene)
             .map(|scene| wgpu::RenderPassColorAttachment { ops, ..scene });
-        let mut pass = begin(encoder, timer, Stage::Opaque, &[empty], Start::Empty.depth(depth));
+        let mut pass =
+            begin(encoder, timer, Stage::Opaque, &[empty], Initially::Empty.depth(depth));
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-        quads(&mut pass, Job::Opaque, &draws.opaque);
+        quads(&mut pass, Purpose::Opaque, &draws.opaque);
         drop(pass);
         if let Some(phases) = &phases {
             phases.late(encoder, timer);
@@ -123,11 +122,11 @@ impl Renderer {
                 encoder,
                 timer,
                 Stage::Opaque,
-                &[Start::Kept.colour(scene)],
-                Start::Kept.depth(depth),
+                &[Initially::Kept.colour(scene)],
+                Initially::Kept.depth(depth),
             );
             pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-            quads(&mut pass, Job::Opaque, &draws.late);
+            quads(&mut pass, Purpose::Opaque, &draws.late);
         }
 
         if settings.effects.clouds || settings.effects.multisampling {
@@ -135,23 +134,24 @@ impl Renderer {
                 encoder,
                 timer,
                 Stage::Sky,
-                &[Start::Kept.colour(scene)],
-                Start::Kept.depth(depth),
+                &[Initially::Kept.colour(scene)],
+                Initially::Kept.depth(depth),
             );
             pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-            pass.set_pipeline(pipelines.get(Job::Sky, settings));
+            pass.set_pipeline(pipelines.get(Purpose::Sky, settings));
             pass.draw(0..3, 0..1);
         }
         resolve(encoder, timer, std::slice::from_ref(&targets.scene));
 
         if !draws.translucent.is_empty() {
-            let layers = targets.layers.each_ref().map(|layer| Start::Empty.colour(&layer.drawn));
+            let layers =
+                targets.layers.each_ref().map(|layer| Initially::Empty.colour(&layer.drawn));
             let mut pass =
-                begin(encoder, timer, Stage::Translucent, &layers, Start::Kept.depth(depth));
+                begin(encoder, timer, Stage::Translucent, &layers, Initially::Kept.depth(depth));
             pass.set_bind_group(0, &uniforms.with_shadows, &[]);
             pass.set_bind_group(2, &targets.for_translucent, &[]);
             for batch in &draws.translucent {
-                pass.set_pipeline(pipelines.get(Job::Translucent(batch.form), settings));
+                pass.set_pipeline(pipelines.get(Purpose::Translucent(batch.form), settings));
                 draws.record(&mut pass, arena, batch);
             }
             drop(pass);
@@ -159,13 +159,13 @@ impl Renderer {
         }
 
         let mut pass =
-            begin(encoder, timer, Stage::Compose, &[Start::Empty.colour(output.view)], None);
+            begin(encoder, timer, Stage::Compose, &[Initially::Empty.colour(output.view)], None);
         pass.set_bind_group(0, &uniforms.with_shadows, &[]);
         pass.set_bind_group(1, &targets.for_compose, &[]);
         let translucent = !draws.translucent.is_empty();
-        let job =
-            Job::Compose { format: output.format, translucent, underwater: scenery.underwater };
-        pass.set_pipeline(pipelines.get(job, settings));
+        let purpose =
+            Purpose::Compose { format: output.format, translucent, underwater: scenery.underwater };
+        pass.set_pipeline(pipelines.get(purpose, settings));
         pass.draw(0..3, 0..1);
     }
 }

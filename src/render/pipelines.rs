@@ -1,11 +1,12 @@
-//! Bind group layouts, and a pipeline for each pass and combination of settings.
+//! A pipeline for each pass and combination of settings.
 
 use std::num::NonZero;
 
 use lru::LruCache;
-use wgpu::{BindGroupLayout, BindingType, RenderPipeline, ShaderStages, TextureFormat};
+use wgpu::{RenderPipeline, TextureFormat};
 
 use super::arena::Chunk;
+use super::layouts::Layouts;
 use super::{Effects, Gpu, Settings, View};
 use crate::world::Form;
 
@@ -26,73 +27,9 @@ pub(super) const SOURCE: &str = concat!(
     include_str!("../../shaders/screen.wgsl"),
 );
 
-#[derive(Clone)]
-pub(super) struct Layouts {
-    pub frame: BindGroupLayout,
-    pub caster_frame: BindGroupLayout,
-    /// Only if the device can pull quads.
-    pub quads: Option<BindGroupLayout>,
-    pub opaque_scene: BindGroupLayout,
-    pub shadow_projection: BindGroupLayout,
-    pub compose: BindGroupLayout,
-}
-
-pub(super) fn layout(
-    gpu: &Gpu,
-    visibility: ShaderStages,
-    entries: &[(u32, BindingType)],
-) -> BindGroupLayout {
-    let entry =
-        |&(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = entries.iter().map(entry).collect();
-    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &entries,
-    })
-}
-
-pub(super) fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
-    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
-}
-
-pub(super) fn texture(multisampled: bool) -> BindingType {
-    let sample_type = wgpu::TextureSampleType::Float { filterable: false };
-    BindingType::Texture {
-        sample_type,
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled,
-    }
-}
-
-impl Layouts {
-    pub fn new(gpu: &Gpu) -> Self {
-        let (uniform, texture) = (buffer(wgpu::BufferBindingType::Uniform), texture(false));
-        let storage = buffer(wgpu::BufferBindingType::Storage { read_only: true });
-        let maps = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2Array,
-            multisampled: false,
-        };
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let (vertex, fragment) = (ShaderStages::VERTEX, ShaderStages::FRAGMENT);
-        Self {
-            frame: layout(
-                gpu,
-                vertex | fragment,
-                &[(0, uniform), (1, uniform), (2, maps), (3, sampler)],
-            ),
-            caster_frame: layout(gpu, vertex, &[(0, uniform)]),
-            quads: gpu.abilities.pulling.then(|| layout(gpu, vertex, &[(0, storage)])),
-            opaque_scene: layout(gpu, fragment, &[(0, texture)]),
-            shadow_projection: layout(gpu, vertex, &[(1, uniform)]),
-            compose: layout(gpu, fragment, &[(1, texture), (2, texture), (3, texture)]),
-        }
-    }
-}
-
 /// What a pipeline draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Job {
+pub(super) enum Purpose {
     Caster(Form),
     Opaque(Form),
     Sky,
@@ -109,7 +46,7 @@ struct Variant {
 
 pub(super) struct Pipelines {
     maker: Maker,
-    made: LruCache<(Job, Variant), RenderPipeline>,
+    made: LruCache<(Purpose, Variant), RenderPipeline>,
 }
 
 impl Pipelines {
@@ -121,15 +58,15 @@ impl Pipelines {
         Self { maker, made: LruCache::new(KEPT) }
     }
 
-    pub fn get(&mut self, job: Job, settings: &Settings) -> &RenderPipeline {
+    pub fn get(&mut self, purpose: Purpose, settings: &Settings) -> &RenderPipeline {
         let Settings { view, wireframe, effects, .. } = *settings;
-        let variant = match job {
-            Job::Caster(_) => Variant::default(),
-            Job::Sky | Job::Compose { .. } => Variant { view, wireframe: false, effects },
-            Job::Opaque(_) | Job::Translucent(_) => Variant { view, wireframe, effects },
+        let variant = match purpose {
+            Purpose::Caster(_) => Variant::default(),
+            Purpose::Sky | Purpose::Compose { .. } => Variant { view, wireframe: false, effects },
+            Purpose::Opaque(_) | Purpose::Translucent(_) => Variant { view, wireframe, effects },
         };
-        let make = || self.maker.make(job, variant, settings.samples());
-        self.made.get_or_insert((job, variant), make)
+        let make = || self.maker.make(purpose, variant, settings.samples());
+        self.made.get_or_insert((purpose, variant), make)
     }
 }
 
@@ -141,10 +78,12 @@ struct Maker {
 }
 
 impl Maker {
-    fn make(&self, job: Job, variant: Variant, samples: u32) -> RenderPipeline {
-        let form = match job {
-            Job::Caster(form) | Job::Opaque(form) | Job::Translucent(form) => Some(form),
-            Job::Sky | Job::Compose { .. } => None,
+    fn make(&self, purpose: Purpose, variant: Variant, samples: u32) -> RenderPipeline {
+        let form = match purpose {
+            Purpose::Caster(form) | Purpose::Opaque(form) | Purpose::Translucent(form) => {
+                Some(form)
+            }
+            Purpose::Sky | Purpose::Compose { .. } => None,
         };
         let layouts = &self.layouts;
         let quads = layouts.quads.as_ref().filter(|_| form == Some(Form::Quads));
@@ -160,27 +99,29 @@ impl Maker {
             ..HALF_FLOAT.into()
         };
         let frame = Some(&layouts.frame);
-        let (groups, fragment, targets) = match job {
-            Job::Caster(_) => (
+        let (groups, fragment, targets) = match purpose {
+            Purpose::Caster(_) => (
                 [Some(&layouts.caster_frame), quads, Some(&layouts.shadow_projection)],
                 None,
                 vec![],
             ),
-            Job::Opaque(_) => ([frame, quads, None], Some("opaque"), plain(HALF_FLOAT)),
-            Job::Sky => ([frame, None, None], Some("sky"), plain(HALF_FLOAT)),
-            Job::Translucent(_) => (
+            Purpose::Opaque(_) => ([frame, quads, None], Some("opaque"), plain(HALF_FLOAT)),
+            Purpose::Sky => ([frame, None, None], Some("sky"), plain(HALF_FLOAT)),
+            Purpose::Translucent(_) => (
                 [frame, quads, Some(&layouts.opaque_scene)],
                 Some("translucent"),
                 vec![Some(sum); 2],
             ),
-            Job::Compose { format, .. } => {
+            Purpose::Compose { format, .. } => {
                 ([frame, Some(&layouts.compose), None], Some("compose"), plain(format))
             }
         };
-        let vertex = match (job, form) {
-            (Job::Caster(_), Some(form)) => format!("caster_from_{}", form.name()),
-            (_, Some(form)) => format!("surface_from_{}", form.name()),
-            (_, None) => "screen".to_owned(),
+        let vertex = match (purpose, form) {
+            (Purpose::Caster(_), Some(Form::Quads)) => "caster_from_quads",
+            (Purpose::Caster(_), Some(Form::Vertices)) => "caster_from_vertices",
+            (_, Some(Form::Quads)) => "surface_from_quads",
+            (_, Some(Form::Vertices)) => "surface_from_vertices",
+            (_, None) => "screen",
         };
         let bits = wgpu::VertexBufferLayout {
             array_stride: 4,
@@ -195,21 +136,24 @@ impl Maker {
             ("LATE_AIR", (!variant.effects.multisampling).into()),
             ("WIREFRAME", variant.wireframe.into()),
             ("VIEW", (variant.view as u8).into()),
-            ("TRANSLUCENT", matches!(job, Job::Compose { translucent: true, .. }).into()),
-            ("UNDERWATER", matches!(job, Job::Compose { underwater: true, .. }).into()),
-            ("ENCODE_SRGB", matches!(job, Job::Compose { format, .. } if !format.is_srgb()).into()),
+            ("TRANSLUCENT", matches!(purpose, Purpose::Compose { translucent: true, .. }).into()),
+            ("UNDERWATER", matches!(purpose, Purpose::Compose { underwater: true, .. }).into()),
+            (
+                "ENCODE_SRGB",
+                matches!(purpose, Purpose::Compose { format, .. } if !format.is_srgb()).into(),
+            ),
         ];
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let solid = matches!(job, Job::Caster(_) | Job::Opaque(_));
+        let solid = matches!(purpose, Purpose::Caster(_) | Purpose::Opaque(_));
         let layout =
             wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(&format!("{job:?}")),
+            label: Some(&format!("{purpose:?}")),
             layout: Some(&self.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module: &self.module,
-                entry_point: Some(&vertex),
+                entry_point: Some(vertex),
                 compilation_options: options.clone(),
                 buffers: &buffers[..form.map_or(0, |form| 1 + usize::from(form == Form::Vertices))],
             },
@@ -223,19 +167,21 @@ impl Maker {
                 cull_mode: solid.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: (!matches!(job, Job::Compose { .. })).then(|| wgpu::DepthStencilState {
-                format: DEPTH,
-                depth_write_enabled: Some(solid),
-                depth_compare: Some(if job == Job::Sky {
-                    wgpu::CompareFunction::Equal
-                } else {
-                    wgpu::CompareFunction::Greater
-                }),
-                stencil: Default::default(),
-                bias: Default::default(),
+            depth_stencil: (!matches!(purpose, Purpose::Compose { .. })).then(|| {
+                wgpu::DepthStencilState {
+                    format: DEPTH,
+                    depth_write_enabled: Some(solid),
+                    depth_compare: Some(if purpose == Purpose::Sky {
+                        wgpu::CompareFunction::Equal
+                    } else {
+                        wgpu::CompareFunction::Greater
+                    }),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }
             }),
             multisample: wgpu::MultisampleState {
-                count: if matches!(job, Job::Caster(_) | Job::Compose { .. }) {
+                count: if matches!(purpose, Purpose::Caster(_) | Purpose::Compose { .. }) {
                     1
                 } else {
                     samples

@@ -55,15 +55,15 @@ pub struct Settings {
     /// The time of day, from 0 to 24.
     pub hour: f32,
     /// Whether to leave out what other things hide. The picture stays the same.
-    pub occlusion: bool,
+    pub culling: bool,
 }
 
 impl Settings {
     /// Without what the device or the view has no use for.
     pub(super) fn within(mut self, abilities: Abilities) -> Self {
         self.effects.multisampling &= abilities.multisampling;
-        self.occlusion &= abilities.compute && abilities.indirect;
-        self.occlusion &= abilities.readable_samples || !self.effects.multisampling;
+        self.culling &= abilities.compute && abilities.indirect;
+        self.culling &= abilities.readable_samples || !self.effects.multisampling;
         if self.view == View::Coverage {
             (self.effects, self.wireframe) = (Effects::default(), false);
         }

@@ -7,7 +7,8 @@ use glam::{DVec3, Mat4, UVec2, Vec3};
 
 use super::daylight::Daylight;
 use super::gpu::attachment;
-use super::pipelines::{DEPTH, Layouts};
+use super::layouts::Layouts;
+use super::pipelines::DEPTH;
 use super::{Gpu, Scenery, Settings};
 
 pub(super) const MAP_SIZE: u32 = 2048;
@@ -53,7 +54,7 @@ impl Map {
     }
 }
 
-pub(super) struct Layer {
+pub(super) struct MapLayer {
     pub view: wgpu::TextureView,
     pub projection: wgpu::BindGroup,
 }
@@ -62,7 +63,7 @@ pub(super) struct Shadows {
     pub size: u32,
     pub all_maps: wgpu::TextureView,
     pub sampler: wgpu::Sampler,
-    pub layers: [Layer; LAYERS],
+    pub layers: [MapLayer; LAYERS],
     projections: wgpu::Buffer,
 }
 
@@ -76,7 +77,7 @@ impl Shadows {
         let texture = gpu.device.create_texture(&descriptor);
         let projections =
             gpu.buffer("shadow projections", (LAYERS * STRIDE) as u64, wgpu::BufferUsages::UNIFORM);
-        let layer = |layer: usize| Layer {
+        let layer = |layer: usize| MapLayer {
             view: texture.create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
                 base_array_layer: layer as u32,

@@ -5,7 +5,8 @@ use wgpu::{BindingResource, TextureView};
 
 use super::Gpu;
 use super::gpu::attachment;
-use super::pipelines::{DEPTH, HALF_FLOAT, Layouts};
+use super::layouts::Layouts;
+use super::pipelines::{DEPTH, HALF_FLOAT};
 
 /// A colour target, and where its samples are averaged if it has several.
 pub(super) struct Colour {

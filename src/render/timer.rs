@@ -1,4 +1,7 @@
 //! Times passes on the GPU, and reads the results back without waiting for them.
+//!
+//! A frame's timestamps are resolved only after it has finished. In its own submission, Metal
+//! would give those of an earlier frame.
 
 use std::ops::Index;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -66,44 +69,65 @@ impl Index<Stage> for GpuTimes {
     }
 }
 
-/// A mapped buffer of timestamps, and the stage of each pair in it.
-type Landed = (wgpu::Buffer, Vec<Stage>);
+/// The timestamps of one frame, on their way from the GPU.
+struct Sheaf {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+    /// The stage of each pair of timestamps.
+    stages: Vec<Stage>,
+}
 
+impl Sheaf {
+    fn new(gpu: &Gpu) -> Self {
+        let set = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: 2 * MOST_PASSES,
+        };
+        Self {
+            queries: gpu.device.create_query_set(&set),
+            resolved: gpu.buffer(
+                "timestamps",
+                BYTES,
+                BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+            ),
+            readable: gpu.buffer("read-back", BYTES, BufferUsages::MAP_READ),
+            stages: Vec::new(),
+        }
+    }
+}
+
+/// Sending fails only when the renderer is gone.
 pub(super) struct Timer {
     gpu: Gpu,
-    /// The queries and the buffer that they resolve to, if the device has timestamps.
-    queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    stages: Vec<Stage>,
-    spare: Vec<wgpu::Buffer>,
-    landed: (Sender<Landed>, Receiver<Landed>),
+    /// That of the frame being recorded, if the device has timestamps.
+    recording: Option<Sheaf>,
+    drawn: (Sender<Sheaf>, Receiver<Sheaf>),
+    mapped: (Sender<Sheaf>, Receiver<Sheaf>),
+    spare: Vec<Sheaf>,
 }
 
 impl Timer {
     pub fn new(gpu: &Gpu) -> Self {
-        let queries = gpu.abilities.timestamps.then(|| {
-            let set = wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: 2 * MOST_PASSES,
-            };
-            let resolved = gpu.buffer(
-                "timestamps",
-                BYTES,
-                BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
-            );
-            (gpu.device.create_query_set(&set), resolved)
-        });
-        Self { gpu: gpu.clone(), queries, stages: Vec::new(), spare: Vec::new(), landed: channel() }
+        Self {
+            gpu: gpu.clone(),
+            recording: None,
+            drawn: channel(),
+            mapped: channel(),
+            spare: Vec::new(),
+        }
     }
 
     pub fn begin_frame(&mut self) {
-        self.stages.clear();
+        let sheaf = || self.spare.pop().unwrap_or_else(|| Sheaf::new(&self.gpu));
+        self.recording = self.gpu.abilities.timestamps.then(sheaf);
     }
 
     pub fn render_pass(&mut self, stage: Stage) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        let (query_set, _) = self.queries.as_ref()?;
-        let first = 2 * self.stages.len() as u32;
-        self.stages.push(stage);
+        let Sheaf { queries: query_set, stages, .. } = self.recording.as_mut()?;
+        let first = 2 * stages.len() as u32;
+        stages.push(stage);
         Some(wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(first),
@@ -125,28 +149,41 @@ impl Timer {
     }
 
     pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let Some((set, resolved)) = &self.queries else { return };
-        let buffer = self
-            .spare
-            .pop()
-            .unwrap_or_else(|| self.gpu.buffer("read-back", BYTES, BufferUsages::MAP_READ));
-        encoder.resolve_query_set(set, 0..2 * self.stages.len() as u32, resolved, 0);
-        encoder.copy_buffer_to_buffer(resolved, 0, &buffer, 0, BYTES);
-        let (sender, landed) = (self.landed.0.clone(), (buffer.clone(), self.stages.clone()));
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| {
-            // Sending fails only when the renderer is gone.
-            drop(mapped.map(|()| sender.send(landed)));
-        });
+        if let Some(sheaf) = self.recording.take() {
+            let sender = self.drawn.0.clone();
+            encoder.on_submitted_work_done(move || drop(sender.send(sheaf)));
+        }
+    }
+
+    /// Sends for the timestamps of the frames that have finished.
+    fn resolve(&self) {
+        for sheaf in self.drawn.1.try_iter() {
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            encoder.resolve_query_set(
+                &sheaf.queries,
+                0..2 * sheaf.stages.len() as u32,
+                &sheaf.resolved,
+                0,
+            );
+            encoder.copy_buffer_to_buffer(&sheaf.resolved, 0, &sheaf.readable, 0, BYTES);
+            let (sender, readable) = (self.mapped.0.clone(), sheaf.readable.clone());
+            encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
+                drop(mapped.map(|()| sender.send(sheaf)))
+            });
+            self.gpu.queue.submit([encoder.finish()]);
+        }
     }
 
     pub fn finished(&mut self) -> impl Iterator<Item = GpuTimes> {
+        self.resolve();
         let milliseconds = self.gpu.queue.get_timestamp_period() / 1e6;
         let spare = &mut self.spare;
-        self.landed.1.try_iter().filter_map(move |(buffer, stages)| {
+        self.mapped.1.try_iter().filter_map(move |mut sheaf| {
             let ticks: Vec<[u64; 2]> =
-                bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).ok()?[..]);
-            buffer.unmap();
-            spare.push(buffer);
+                bytemuck::pod_collect_to_vec(&sheaf.readable.get_mapped_range(..).ok()?[..]);
+            sheaf.readable.unmap();
+            let stages = std::mem::take(&mut sheaf.stages);
+            spare.push(sheaf);
             // Passes overlap on some GPUs. Each is charged for the time after the last one's end.
             let (mut times, mut last_end) = (GpuTimes::default(), 0);
             for (stage, [start, end]) in stages.into_iter().zip(ticks) {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
 
 use super::daylight::Daylight;
-use super::pipelines::Layouts;
+use super::layouts::Layouts;
 use super::shadows::{Map, Shadows};
 use super::{Gpu, Scenery, Settings};
 use crate::voxel::{Face, Look, Palette};
@@ -146,7 +146,8 @@ mod tests {
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
-    use crate::render::occlusion::{self, Candidate, Culling};
+    use crate::render::draws::Candidate;
+    use crate::render::culler::{self, Culling};
     use crate::render::pipelines::SOURCE;
     use crate::render::{View, passes, shadows};
     use crate::voxel::Pattern;
@@ -184,11 +185,14 @@ mod tests {
             cascades eye_fraction pixel top_left reach right seconds down eye_height light night
             light_colour exposure zenith haze horizon underwater glow water);
         assert_eq!(layout(SOURCE, "Frame"), frame);
-        for source in [1, 4].map(occlusion::source) {
-            assert_eq!(layout(&source, "Candidate"), rust_layout!(Candidate: low slot high));
+        for source in [1, 4].map(culler::source) {
+            assert_eq!(
+                layout(&source, "Candidate"),
+                rust_layout!(Candidate: low slot high draw late_draw)
+            );
             assert_eq!(
                 layout(&source, "Culling"),
-                rust_layout!(Culling: view_projection size opaque count)
+                rust_layout!(Culling: view_projection size count)
             );
         }
     }
@@ -199,9 +203,9 @@ mod tests {
         let views = View::ALL.map(|view| (format!("VIEW_{view:?}"), view as usize));
         let patterns = [Plain, Grain, Rock, Foliage, Bark, Water, Pane]
             .map(|pattern| (format!("PATTERN_{pattern:?}"), pattern as usize));
-        let others = [("OVERHEAD_MAP", shadows::OVERHEAD), ("LEVELS", occlusion::LEVELS)]
+        let others = [("OVERHEAD_MAP", shadows::OVERHEAD), ("TIERS", culler::TIERS)]
             .map(|(name, value)| (name.to_owned(), value));
-        let source = SOURCE.to_owned() + &occlusion::source(1);
+        let source = SOURCE.to_owned() + &culler::source(1);
         for (name, value) in views.into_iter().chain(patterns).chain(others) {
             let line = format!("const {} = {value}u;", name.to_uppercase());
             assert!(source.contains(&line), "{line}");

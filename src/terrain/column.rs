@@ -3,12 +3,13 @@
 use glam::{IVec2, Vec3Swizzles};
 
 use super::caves::Hollows;
+use super::generator::Generator;
 use super::lattice::Lattice;
 use super::materials::*;
 use super::noise::{Dice, ramp};
 use super::relief::Site;
 use super::stamp::Shape;
-use super::{Terrain, arches, plants};
+use super::{arches, plants};
 use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 
 /// What the ground at one cell is made of, from the top down.
@@ -78,7 +79,7 @@ pub(super) fn stratum(y: i32) -> u8 {
 
 /// One row of cells along x, laid out for vector instructions.
 #[derive(Clone, Copy)]
-struct Row {
+struct Strip {
     /// The first empty cell, and the first cell of soil, counted from sea level.
     ground: [i16; PADDED],
     bedrock: [i16; PADDED],
@@ -88,7 +89,7 @@ struct Row {
 }
 
 pub(super) struct Column {
-    rows: Vec<Row>,
+    rows: Vec<Strip>,
     /// In voxels: everything below the first is solid, and everything from the second up is air.
     pub extent: [i32; 2],
     pub hollows: Hollows,
@@ -96,16 +97,16 @@ pub(super) struct Column {
 }
 
 impl Column {
-    pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {
+    pub fn new(generator: &Generator, key: ChunkKey) -> Self {
         let (cell, first) = (key.cell(), key.first_cell().xz());
         // Trees and caves in the column depend on the ground a little way outside it.
         let margin = *[9, 6, 4].get(usize::from(key.level)).unwrap_or(&1);
         let cells = Lattice::of_cells(cell.x, first - margin, PADDED as i32 + 2 * margin);
-        let land = terrain.relief.land(cells);
+        let land = generator.relief.land(cells);
 
         let (bytes, heights) = ([AIR; PADDED], [0; PADDED]);
         let layered = [false; PADDED];
-        let blank = Row { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered };
+        let blank = Strip { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered };
         let mut rows = vec![blank; PADDED];
         let (mut lowest, mut highest) = (i32::MAX, 0);
         for (z, row) in rows.iter_mut().enumerate() {
@@ -116,7 +117,7 @@ impl Column {
                 let mut ground = ground_cell(site.height, cell.y);
                 let mut bedrock = ground - (cover.depth + cell.y - 1) / cell.y;
                 if key.level > plants::LAST_LEVEL {
-                    let dice = terrain.dice.at(at);
+                    let dice = generator.dice.at(at);
                     if let Some((leaves, tall)) = plants::canopy(site, cover, key.level, dice) {
                         ground = ground_cell(site.height + tall, cell.y).max(ground);
                         (cover.top, cover.soil) = (leaves, leaves);
@@ -133,9 +134,9 @@ impl Column {
             }
         }
 
-        let hollows = terrain.caves.hollows(&land, key);
-        let mut shapes = arches::around(terrain, key);
-        plants::grow(terrain, &land, key, &mut shapes);
+        let hollows = generator.caves.hollows(&land, key);
+        let mut shapes = arches::around(generator, key);
+        plants::grow(generator, &land, key, &mut shapes);
         let tallest = shapes.iter().map(Shape::top).fold(highest * cell.y, i32::max);
         Self { rows, extent: [hollows.floor.min(lowest * cell.y), tallest], hollows, shapes }
     }

@@ -38,7 +38,7 @@ impl Lattice {
         self.count.element_product() as usize
     }
 
-    /// The place of a point in a [`Plane`].
+    /// The place of a point in a [`Sheet`].
     #[inline]
     pub fn place(self, point: IVec2) -> usize {
         let local = point - self.first;
@@ -67,12 +67,12 @@ impl Lattices {
 }
 
 /// A value at each point of a lattice, with x running fastest.
-pub(super) struct Plane {
+pub(super) struct Sheet {
     lattice: Lattice,
     pub values: Vec<f32>,
 }
 
-impl Plane {
+impl Sheet {
     pub fn zeros(lattice: Lattice) -> Self {
         Self { lattice, values: vec![0.0; lattice.len()] }
     }
@@ -114,7 +114,7 @@ impl Plane {
     }
 }
 
-impl Index<usize> for Plane {
+impl Index<usize> for Sheet {
     type Output = f32;
 
     #[inline]

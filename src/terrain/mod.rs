@@ -14,6 +14,7 @@
 mod arches;
 mod caves;
 mod column;
+mod generator;
 mod lattice;
 pub mod materials;
 mod noise;
@@ -23,21 +24,20 @@ mod stamp;
 mod viewpoint;
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, IVec2, IVec3, Vec2Swizzles};
 use lru::LruCache;
 
-use self::caves::Caves;
 use self::column::Column;
+pub use self::generator::Edition;
+use self::generator::Generator;
 use self::materials::{PALETTE, STONE};
-use self::noise::Dice;
-use self::relief::Relief;
-use crate::voxel::{AIR, ChunkKey, Grid, PaddedChunk, Palette, Source, Survey};
+use crate::lock::Lock;
+use crate::voxel::{
+    AIR, ChunkKey, Grid, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
+};
 
-/// The version of the generator, which world files record. A test pins its output: a change to any
-/// voxel needs a new version, and the old one must stay for the worlds that were built on it.
-pub const GENERATOR: u64 = 1;
 /// The coarsest level. Its chunks are wider than the longest view.
 pub const TOP_LEVEL: u8 = 15;
 /// Everything below the first height is stone, and everything from the second up is air.
@@ -47,56 +47,37 @@ const CACHED_COLUMNS: NonZero<usize> = NonZero::new(512).unwrap();
 
 /// The terrain of one seed. Sea level is at y = 0.
 pub struct Terrain {
-    relief: Relief,
-    caves: Caves,
-    dice: Dice,
-    columns: Mutex<LruCache<ChunkKey, Arc<OnceLock<Arc<Column>>>>>,
+    generator: Generator,
+    columns: Lock<LruCache<ChunkKey, Arc<OnceLock<Arc<Column>>>>>,
 }
 
 impl Terrain {
     /// Nearby seeds give unrelated worlds.
     pub fn new(seed: u64) -> Self {
-        let dice = Dice::new(seed);
-        let columns = Mutex::new(LruCache::new(CACHED_COLUMNS));
-        Self { relief: Relief::new(dice.fork(1)), caves: Caves::new(dice.fork(2)), dice, columns }
+        Self::of_edition(Edition::default(), seed)
+    }
+
+    /// The same, from any generator.
+    pub fn of_edition(edition: Edition, seed: u64) -> Self {
+        let columns = Lock::new(LruCache::new(CACHED_COLUMNS));
+        Self { generator: Generator::new(edition, seed), columns }
     }
 
     /// The column that a chunk is in. Two threads that want the same one share the work.
     fn column(&self, key: ChunkKey) -> Arc<Column> {
         let key = ChunkKey { index: key.index.with_y(0), ..key };
-        let mut columns = self.columns.lock().expect("nothing panics under this lock");
-        let slot = columns.get_or_insert(key, Arc::default).clone();
-        drop(columns);
-        slot.get_or_init(|| Arc::new(Column::new(self, key))).clone()
+        let (slot, _evicted) = self.columns.with(|columns| match columns.get(&key) {
+            Some(slot) => (slot.clone(), None),
+            None => {
+                let slot = Arc::<OnceLock<_>>::default();
+                (slot.clone(), columns.push(key, slot))
+            }
+        });
+        slot.get_or_init(|| Arc::new(Column::new(&self.generator, key))).clone()
     }
 
-    /// The height of the bare ground or the sea at a point, to within a few voxels.
-    pub fn height(&self, at: IVec2) -> f32 {
-        self.relief.site(at).height.max(0.0)
-    }
-}
-
-impl Source for Terrain {
-    fn grid(&self) -> Grid {
-        Grid::Flattened
-    }
-
-    fn palette(&self) -> &Palette {
-        &PALETTE
-    }
-
-    fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
-        let corner = |offset: f64| {
-            let voxel = (eye + offset).floor().as_ivec3().with_y(0);
-            ChunkKey::containing(voxel, TOP_LEVEL, Grid::Flattened)
-        };
-        let (low, high) = (corner(-reach), corner(reach));
-        let span = high.index - low.index;
-        let columns = (0..=span.z).flat_map(|z| (0..=span.x).map(move |x| (x, z)));
-        columns.flat_map(|(x, z)| [0, -1].map(|y| low.offset(IVec3::new(x, y, z)))).collect()
-    }
-
-    fn survey(&self, key: ChunkKey) -> Survey {
+    /// Says cheaply whether a chunk is worth filling.
+    pub fn survey(&self, key: ChunkKey) -> Survey {
         let (bottom, cell) = (key.origin().y, key.cell());
         let padded_top = bottom + key.size().y + cell.y;
         if bottom >= HEIGHTS[1] || padded_top <= HEIGHTS[0] - cell.y {
@@ -118,13 +99,50 @@ impl Source for Terrain {
         }
     }
 
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+    /// Overwrites every cell of `chunk`, padding included.
+    pub fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
         let column = self.column(key);
         column.fill_ground(key, chunk);
-        self.caves.carve(&column.hollows, key, chunk);
+        self.generator.caves.carve(&column.hollows, key, chunk);
         for shape in &column.shapes {
             shape.stamp(key, chunk);
         }
+    }
+
+    /// The height of the bare ground or the sea at a point, to within a few voxels.
+    pub fn height(&self, at: IVec2) -> f32 {
+        self.generator.relief.site(at).height.max(0.0)
+    }
+}
+
+impl Source for Terrain {
+    fn policy(&self) -> Policy {
+        // From level 2 on, a step stands for a slope, which has no dark corners. From level 5 on,
+        // what shows of a cap is a sliver in the distance.
+        Policy { grid: Grid::Flattened, occluded_levels: 2, exact_cap_levels: 5, edit_reach: 0.0 }
+    }
+
+    fn palette(&self) -> &Palette {
+        &PALETTE
+    }
+
+    fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
+        let corner = |offset: f64| {
+            let voxel = (eye + offset).floor().as_ivec3().with_y(0);
+            ChunkKey::containing(voxel, TOP_LEVEL, Grid::Flattened)
+        };
+        let (low, high) = (corner(-reach), corner(reach));
+        let span = high.index - low.index;
+        let columns = (0..=span.z).flat_map(|z| (0..=span.x).map(move |x| (x, z)));
+        columns.flat_map(|(x, z)| [0, -1].map(|y| low.offset(IVec3::new(x, y, z)))).collect()
+    }
+
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
+        let survey = self.survey(key);
+        if survey == Survey::Mixed {
+            self.fill(key, chunk);
+        }
+        Ok(survey)
     }
 
     fn ceiling(&self, column: IVec2) -> i32 {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, IVec2};
 use noise::core::perlin::{perlin_2d, perlin_3d};
 use noise::permutationtable::NoiseHasher;
 
-use super::lattice::{Lattices, Plane};
+use super::lattice::{Lattices, Sheet};
 
 /// A stream of random values that depends only on the seed and on how it was forked.
 #[derive(Clone, Copy, Debug)]
@@ -107,8 +107,8 @@ impl Fractal {
     }
 
     /// The sum on the fine lattice. It seldom leaves −1 to 1.
-    pub fn sum(&self, lattices: &Lattices) -> Plane {
-        let mut slow = Plane::zeros(lattices.coarse);
+    pub fn sum(&self, lattices: &Lattices) -> Sheet {
+        let mut slow = Sheet::zeros(lattices.coarse);
         let mut octaves = self.visible(lattices).peekable();
         while let Some((octave, strength)) = octaves.next_if(|o| lattices.is_slow(o.0.wavelength)) {
             slow.add(|point| strength * octave.at(point));
@@ -122,15 +122,15 @@ impl Fractal {
 
     /// Sharp crests where each octave crosses zero, from 0 to about 1. Each octave counts for as
     /// much as the one before is high, which keeps valleys smooth and summits rough.
-    pub fn ridges(&self, lattices: &Lattices) -> Plane {
+    pub fn ridges(&self, lattices: &Lattices) -> Sheet {
         let sample = |(octave, strength): (&Octave, f32)| {
             let slow = lattices.is_slow(octave.wavelength);
-            let mut plane = Plane::zeros(if slow { lattices.coarse } else { lattices.fine });
+            let mut plane = Sheet::zeros(if slow { lattices.coarse } else { lattices.fine });
             plane.add(|point| octave.at(point));
             (if slow { plane.refine(lattices.fine) } else { plane }, strength)
         };
-        let octaves: Vec<(Plane, f32)> = self.visible(lattices).map(sample).collect();
-        let mut sum = Plane::zeros(lattices.fine);
+        let octaves: Vec<(Sheet, f32)> = self.visible(lattices).map(sample).collect();
+        let mut sum = Sheet::zeros(lattices.fine);
         let mut weights = vec![1.0f32; sum.values.len()];
         for (index, (plane, strength)) in octaves.iter().enumerate() {
             // Perlin's zeros run straight along its lattice. Some of the next octave bends them.

@@ -2,12 +2,12 @@
 
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 
-use super::Terrain;
 use super::column::{Cover, ground_cell};
+use super::generator::Generator;
 use super::materials::*;
 use super::noise::{Dice, ramp};
 use super::relief::{Land, Site};
-use super::stamp::{Form, Shape};
+use super::stamp::{Figure, Shape};
 use crate::voxel::{ChunkKey, PADDED};
 
 /// The last level whose cells are smaller than a tree.
@@ -54,7 +54,7 @@ pub(super) fn canopy(site: Site, cover: Cover, level: u8, mut dice: Dice) -> Opt
 }
 
 /// Adds the plants that reach into a chunk's column, in an order that its neighbours share.
-pub(super) fn grow(terrain: &Terrain, land: &Land, key: ChunkKey, shapes: &mut Vec<Shape>) {
+pub(super) fn grow(generator: &Generator, land: &Land, key: ChunkKey, shapes: &mut Vec<Shape>) {
     if key.level > LAST_LEVEL {
         return;
     }
@@ -63,7 +63,7 @@ pub(super) fn grow(terrain: &Terrain, land: &Land, key: ChunkKey, shapes: &mut V
     let high = low + PADDED as i32 * cell + 2 * REACH - 1;
     let [first, last] = [low, high].map(|corner| corner.div_euclid(IVec2::splat(PLOT)));
     for plot in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {
-        let mut dice = terrain.dice.fork(4).at(plot);
+        let mut dice = generator.dice.fork(4).at(plot);
         let mut inside = || dice.between(0.0, PLOT as f32 - 1.0) as i32;
         let trunk = plot * PLOT + IVec2::new(inside(), inside());
         if trunk.clamp(low, high) != trunk {
@@ -75,7 +75,7 @@ pub(super) fn grow(terrain: &Terrain, land: &Land, key: ChunkKey, shapes: &mut V
         let cover = Cover::of(site, land.slope(place));
         if dice.chance(density(site, cover)) {
             let root = IVec3::new(trunk.x, ground_cell(site.height, cell) * cell, trunk.y);
-            if terrain.caves.openness(terrain.caves.shaft(land, under), root) < -2.5 {
+            if generator.caves.openness(generator.caves.shaft(land, under), root) < -2.5 {
                 let leaves = foliage(site, cover, dice.between(-1.0, 1.0));
                 plant(leaves, root, cell, dice, shapes);
             }
@@ -85,8 +85,8 @@ pub(super) fn grow(terrain: &Terrain, land: &Land, key: ChunkKey, shapes: &mut V
 
 /// `root` is the first voxel above the ground.
 fn plant(leaves: u8, root: IVec3, cell: i32, mut dice: Dice, shapes: &mut Vec<Shape>) {
-    let mut add = |form, offset: Vec3, radius, material| {
-        shapes.push(Shape { form, centre: root + offset.as_ivec3(), radius, material });
+    let mut add = |figure, offset: Vec3, radius, material| {
+        shapes.push(Shape { figure, centre: root + offset.as_ivec3(), radius, material });
     };
     let size = dice.between(0.0, 1.0);
     // At level 1 a trunk is widened to one cell. Beyond that, crowns rest on the ground.
@@ -96,30 +96,30 @@ fn plant(leaves: u8, root: IVec3, cell: i32, mut dice: Dice, shapes: &mut Vec<Sh
     match leaves {
         CACTUS => {
             let arm = if side.x.abs() > 0.7 { Vec3::X } else { Vec3::Z };
-            add(Form::Block, Vec3::Y * 2.0, trunk(3.0 + 2.5 * size), CACTUS);
+            add(Figure::Block, Vec3::Y * 2.0, trunk(3.0 + 2.5 * size), CACTUS);
             if cell == 1 {
                 for (arm, up) in [(arm, Vec3::Y * 2.0), (-arm, Vec3::Y * 3.0)] {
-                    add(Form::Block, arm + up, trunk(0.5), CACTUS);
-                    add(Form::Block, 2.0 * arm + up + Vec3::Y, trunk(1.0), CACTUS);
+                    add(Figure::Block, arm + up, trunk(0.5), CACTUS);
+                    add(Figure::Block, 2.0 * arm + up + Vec3::Y, trunk(1.0), CACTUS);
                 }
             }
         }
         NEEDLES => {
             let (half, width) = (5.5 + 4.0 * size, 3.3 + 1.4 * size);
-            add(Form::Block, Vec3::Y, trunk(3.0), WOOD);
-            add(Form::Spire, Vec3::Y * (half + 3.0), Vec3::new(width, half, width), NEEDLES);
+            add(Figure::Block, Vec3::Y, trunk(3.0), WOOD);
+            add(Figure::Spire, Vec3::Y * (half + 3.0), Vec3::new(width, half, width), NEEDLES);
         }
         BIRCH_LEAVES => {
             let (height, width) = (8.0 + 3.5 * size, 2.7 + 0.9 * size);
-            add(Form::Block, Vec3::Y * 2.0, trunk(4.0 + size), BIRCH_WOOD);
-            add(Form::Ball, Vec3::Y * height, Vec3::new(width, 4.2 + 1.6 * size, width), leaves);
+            add(Figure::Block, Vec3::Y * 2.0, trunk(4.0 + size), BIRCH_WOOD);
+            add(Figure::Ball, Vec3::Y * height, Vec3::new(width, 4.2 + 1.6 * size, width), leaves);
         }
         _ => {
             let (height, width) = (6.5 + 3.5 * size, 3.7 + 1.7 * size);
-            add(Form::Block, Vec3::Y * 2.0, trunk(4.0 + size), WOOD);
-            add(Form::Ball, Vec3::Y * height, Vec3::new(width, 0.72 * width, width), leaves);
+            add(Figure::Block, Vec3::Y * 2.0, trunk(4.0 + size), WOOD);
+            add(Figure::Ball, Vec3::Y * height, Vec3::new(width, 0.72 * width, width), leaves);
             let bough = Vec3::new(3.4 * side.x, height + dice.between(-1.0, 2.5), 3.4 * side.y);
-            add(Form::Ball, bough, Vec3::new(3.2, 2.4, 3.2), leaves);
+            add(Figure::Ball, bough, Vec3::new(3.2, 2.4, 3.2), leaves);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::lattice::{Lattice, Lattices, Plane};
+use super::lattice::{Lattice, Lattices, Sheet};
 use super::noise::{Dice, Fractal, blend, ramp};
 
 /// The noise that shapes a world.
@@ -47,10 +47,10 @@ fn aridity(warmth: f32, rain: f32) -> f32 {
 /// The sites of a rectangle of cells.
 pub(super) struct Land {
     pub cells: Lattice,
-    pub height: Plane,
-    warmth: Plane,
-    rain: Plane,
-    patch: Plane,
+    pub height: Sheet,
+    warmth: Sheet,
+    rain: Sheet,
+    patch: Sheet,
 }
 
 impl Land {
@@ -107,9 +107,9 @@ impl Relief {
         }
         let any_range = ranges.values.iter().any(|&range| range > 0.0);
         let ridges =
-            if any_range { self.ridges.ridges(&lattices) } else { Plane::zeros(lattices.fine) };
+            if any_range { self.ridges.ridges(&lattices) } else { Sheet::zeros(lattices.fine) };
 
-        let (mut base, mut cliffs) = (Plane::zeros(lattices.fine), Plane::zeros(lattices.fine));
+        let (mut base, mut cliffs) = (Sheet::zeros(lattices.fine), Sheet::zeros(lattices.fine));
         for at in 0..lattices.fine.len() {
             let inland = continent[at] + 0.16;
             let dry = ramp(-0.06, 0.1, aridity(warmth[at], rain[at]));

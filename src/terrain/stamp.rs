@@ -9,7 +9,7 @@ use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 
 /// The outline of a shape within its box.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum Figure {
     /// The whole box.
     Block,
     /// An ellipsoid.
@@ -22,7 +22,7 @@ pub(super) enum Form {
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
-    pub form: Form,
+    pub figure: Figure,
     /// The voxel in the middle.
     pub centre: IVec3,
     /// Half the size of its box.
@@ -64,16 +64,16 @@ impl Shape {
     #[inline(always)]
     fn contains(&self, offset: Vec3) -> bool {
         let unit = offset / self.radius;
-        match self.form {
-            Form::Block => unit.abs().max_element() <= 1.0,
-            Form::Ball => unit.length_squared() <= 1.0,
-            Form::Spire => {
+        match self.figure {
+            Figure::Block => unit.abs().max_element() <= 1.0,
+            Figure::Ball => unit.length_squared() <= 1.0,
+            Figure::Spire => {
                 let from_top = self.radius.y - offset.y;
                 let tier = if from_top as i32 % 3 == 0 { 0.62 } else { 1.0 };
                 let width = 0.5 * (1.0 - unit.y) * tier + 0.1;
                 unit.y.abs() <= 1.0 && unit.xz().length_squared() <= width * width
             }
-            Form::Ring(along) => {
+            Figure::Ring(along) => {
                 let (span, across) = (unit.xz().dot(along), unit.xz().perp_dot(along));
                 // Below the middle the ring goes straight down, to stand on uneven ground.
                 let rise = (unit.y + 0.1).max(0.0) / 1.1;

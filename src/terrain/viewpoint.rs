@@ -18,7 +18,7 @@ const HEADINGS: [[i32; 2]; 8] =
 impl Terrain {
     /// A position in the open air, and a horizontal direction with a good view from it.
     pub fn viewpoint(&self) -> (DVec3, DVec2) {
-        let land = self.relief.land(Lattice::of_cells(CELL, IVec2::splat(-MAP / 2), MAP));
+        let land = self.generator.relief.land(Lattice::of_cells(CELL, IVec2::splat(-MAP / 2), MAP));
         let span = || (SIGHT - MAP / 2..MAP / 2 - SIGHT).step_by(3);
         let places = span().flat_map(|z| span().map(move |x| IVec2::new(x, z)));
         let views = places.flat_map(|place| HEADINGS.map(|heading| (place, IVec2::from(heading))));

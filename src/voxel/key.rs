@@ -66,6 +66,14 @@ impl ChunkKey {
         (low - point).max(point - low - self.size().as_dvec3()).max(DVec3::ZERO)
     }
 
+    /// Whether another chunk is this one or inside it.
+    pub fn holds(self, other: Self) -> bool {
+        let offset = other.origin() - self.origin();
+        other.level <= self.level
+            && offset.cmpge(IVec3::ZERO).all()
+            && offset.cmplt(self.size()).all()
+    }
+
     /// The chunk of the next coarser level that holds this one.
     pub fn parent(self) -> Self {
         Self::containing(self.origin(), self.level + 1, self.grid)

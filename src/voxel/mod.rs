@@ -1,6 +1,8 @@
 //! Blocks, faces, coordinates and arrays of voxels. This folder uses nothing else in the crate.
 
 mod blocks;
+#[cfg(feature = "app")]
+mod cells;
 mod chunk;
 mod face;
 #[cfg(feature = "app")]
@@ -12,6 +14,8 @@ mod voxels;
 
 pub use blocks::Block;
 pub(crate) use blocks::{AIR, Blocks, Span};
+#[cfg(feature = "app")]
+pub use cells::{Cells, Sampler};
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
 pub use face::Face;
@@ -19,6 +23,6 @@ pub use face::Face;
 pub use key::{ChunkKey, Grid, POSITION_LIMIT};
 pub use palette::{Look, Palette, Pattern};
 #[cfg(feature = "app")]
-pub use source::{Source, Survey};
+pub use source::{Policy, Source, Survey, Unavailable};
 pub use voxels::{Id, Voxels, VoxelsError};
 pub(crate) use voxels::{Ids, Layout};

@@ -1,15 +1,17 @@
 //! Anything that can fill chunks.
 
+use std::error::Error;
+
 use glam::{DVec3, IVec2};
 
 use super::{ChunkKey, Grid, PaddedChunk, Palette};
 
-/// What a source knows about a chunk without filling it.
+/// What a chunk turned out to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Survey {
-    /// It may have faces.
+    /// It may have faces, and its cells have been written.
     Mixed,
-    /// It has no faces, because it is all of one material.
+    /// It has no faces, because it is all of one material. Its cells have not been written.
     Uniform {
         /// Air, or an opaque material that the padding has too.
         material: u8,
@@ -18,34 +20,68 @@ pub enum Survey {
     },
 }
 
-/// Voxels at every level of detail. A key gives the same chunk on any thread, until
-/// [`take_changes`](Self::take_changes) lists it.
-pub trait Source: Send + Sync {
-    /// The shape of its cells.
-    fn grid(&self) -> Grid;
+/// Why a source gives no chunk.
+#[derive(Debug)]
+pub enum Unavailable {
+    /// It is worth asking again after the next [`Source::take_changes`], which the source must
+    /// call for with a new [`version`](Source::version).
+    NotYet,
+    /// The source cannot go on.
+    Failed(Box<dyn Error + Send + Sync>),
+}
 
-    /// The look of its materials.
+/// How a source's chunks change from level to level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Policy {
+    /// The shape of its cells.
+    pub grid: Grid,
+    /// Levels below this one have ambient occlusion.
+    pub occluded_levels: u8,
+    /// Below this level, caps have their cells' materials. From it on they take few, and merge.
+    pub exact_cap_levels: u8,
+    /// How far from the camera an edit can change voxels. Within that, even featureless chunks are
+    /// split, so that every chunk that an edit opens up changes in the same frame.
+    pub edit_reach: f64,
+}
+
+impl Policy {
+    /// Every level is like the finest, and nothing is edited.
+    pub const EXACT: Self = Self {
+        grid: Grid::Cubic,
+        occluded_levels: u8::MAX,
+        exact_cap_levels: u8::MAX,
+        edit_reach: 0.0,
+    };
+}
+
+/// Voxels at every level of detail. A key gives the same chunk on any thread, or none, until
+/// [`take_changes`](Self::take_changes) lists it.
+///
+/// The frame thread calls only the methods that say they never wait.
+pub trait Source: Send + Sync {
+    /// How it coarsens. It never waits.
+    fn policy(&self) -> Policy;
+
+    /// The look of its materials. It never waits.
     fn palette(&self) -> &Palette;
 
-    /// Chunks of one level that hold everything within a horizontal `reach` of `eye`.
+    /// Chunks that do not overlap, and hold everything within a horizontal `reach` of `eye`. It
+    /// never waits.
     fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey>;
 
-    /// Says cheaply whether a chunk is worth filling.
-    fn survey(&self, key: ChunkKey) -> Survey;
-
-    /// Overwrites every cell of `chunk`, padding included.
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk);
+    /// Overwrites every cell of `chunk`, padding included, unless it is uniform.
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable>;
 
     /// A height that no voxel at `(x, z)` reaches, and that is not far above the highest.
     fn ceiling(&self, column: IVec2) -> i32;
 
-    /// Whether [`take_changes`](Self::take_changes) may have something to say. It never waits.
-    fn has_changes(&self) -> bool {
-        false
+    /// Grows whenever [`take_changes`](Self::take_changes) may have more to say. It never waits.
+    fn version(&self) -> u64 {
+        0
     }
 
     /// Makes the changes that are waiting, and returns every chunk that is not as it was at the
-    /// last call.
+    /// last call. Those are ready, unless they change again.
     fn take_changes(&self) -> Vec<ChunkKey> {
         Vec::new()
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::mesh::caps::{self, Finish};
 use crate::mesh::{Algorithm, Mesh, Quad};
-use crate::voxel::{AIR, Blocks, ChunkKey, Face, Grid, PADDED, PaddedChunk};
+use crate::voxel::{AIR, Blocks, ChunkKey, Face, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +39,7 @@ impl Form {
 
 /// How chunks are meshed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Style {
+pub struct Meshing {
     /// The mesher.
     pub algorithm: Algorithm,
     /// Whether to compute ambient occlusion.
@@ -48,7 +48,7 @@ pub struct Style {
     pub form: Form,
 }
 
-impl Default for Style {
+impl Default for Meshing {
     fn default() -> Self {
         Self { algorithm: Algorithm::default(), ao: true, form: Form::default() }
     }
@@ -65,8 +65,6 @@ pub enum Part {
     Cap,
 }
 
-/// From here on, what shows of a cap is a sliver in the distance.
-const FIRST_DRAPED_LEVEL: u8 = 5;
 /// Tiles along x and along z in a chunk.
 const TILES: usize = 3;
 /// A group with fewer quads is one tile, since a draw costs as much as dozens of quads.
@@ -93,7 +91,7 @@ pub struct ChunkMesh {
     /// Which chunk it is.
     pub key: ChunkKey,
     /// How it was meshed.
-    pub style: Style,
+    pub meshing: Meshing,
     /// The packed quads.
     pub words: Vec<u32>,
     /// Every quad is in one group.
@@ -107,17 +105,32 @@ pub struct ChunkMesh {
     /// A bit for each side on which a border cell is not opaque.
     pub(super) open: u8,
     /// Every finer chunk inside is as featureless as this one.
-    pub(super) is_leaf: bool,
+    pub(super) is_featureless: bool,
 }
 
 impl ChunkMesh {
-    fn empty(key: ChunkKey, style: Style) -> Self {
+    fn empty(key: ChunkKey, meshing: Meshing) -> Self {
         let (words, groups, tiles) = (Vec::new(), Vec::new(), Vec::new());
-        Self { key, style, words, groups, tiles, quads: 0, faces: 0, open: 0, is_leaf: false }
+        Self {
+            key,
+            meshing,
+            words,
+            groups,
+            tiles,
+            quads: 0,
+            faces: 0,
+            open: 0,
+            is_featureless: false,
+        }
     }
 
-    pub(super) fn uniform(key: ChunkKey, style: Style, material: u8, is_leaf: bool) -> Self {
-        let mut packed = Self { is_leaf, ..Self::empty(key, style) };
+    pub(super) fn uniform(
+        key: ChunkKey,
+        meshing: Meshing,
+        material: u8,
+        is_featureless: bool,
+    ) -> Self {
+        let mut packed = Self { is_featureless, ..Self::empty(key, meshing) };
         for face in Face::ALL {
             if material == AIR {
                 packed.open |= 1 << face as u8;
@@ -130,14 +143,13 @@ impl ChunkMesh {
 
     pub(super) fn pack(
         key: ChunkKey,
-        style: Style,
+        meshing: Meshing,
         mesh: &Mesh,
         chunk: &PaddedChunk,
         blocks: &Blocks,
+        finish: Finish,
     ) -> Self {
-        let mut packed = Self::empty(key, style);
-        let is_far_terrain = key.grid == Grid::Flattened && key.level >= FIRST_DRAPED_LEVEL;
-        let finish = if is_far_terrain { Finish::Draped } else { Finish::Exact };
+        let mut packed = Self::empty(key, meshing);
         let mut caps = Vec::new();
         let sides = Face::ALL.map(|face| {
             let start = caps.len();
@@ -145,7 +157,9 @@ impl ChunkMesh {
                 u8::from(caps::cap_side(chunk, blocks, face, finish, &mut caps)) << face as u8;
             start..caps.len()
         });
-        packed.words.reserve_exact((mesh.quads().len() + caps.len()) * style.form.words() as usize);
+        packed
+            .words
+            .reserve_exact((mesh.quads().len() + caps.len()) * meshing.form.words() as usize);
         for (face, side) in Face::ALL.into_iter().zip(sides) {
             packed.push(Part::Opaque, face, mesh.opaque(face));
             packed.push(Part::Translucent, face, mesh.translucent(face));
@@ -185,7 +199,7 @@ impl ChunkMesh {
         if quads.is_empty() {
             return;
         }
-        let start = self.words.len() as u32 / self.style.form.words();
+        let start = self.words.len() as u32 / self.meshing.form.words();
         let places = start..start + quads.len() as u32;
         self.tiles.push(Group {
             part,
@@ -194,7 +208,7 @@ impl ChunkMesh {
             bounds: Quad::bounds(quads, face),
             slot,
         });
-        match self.style.form {
+        match self.meshing.form {
             Form::Quads => self.words.extend_from_slice(bytemuck::cast_slice(quads)),
             Form::Vertices => {
                 self.words.extend(quads.iter().flat_map(|q| q.vertices().map(u32::from)))

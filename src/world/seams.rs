@@ -1,9 +1,11 @@
 //! Lists the meshes to draw, and finds where levels meet and caps are needed.
 
+use std::collections::HashMap;
+
 use glam::IVec3;
 
-use super::MeshId;
-use super::tree::Node;
+use super::node::{Node, Phase};
+use super::store::MeshId;
 use crate::voxel::{ChunkKey, Face};
 
 /// A mesh that is part of the present view.
@@ -21,28 +23,29 @@ pub struct Shown {
 type Neighbours<'a> = [Option<&'a Node>; 6];
 
 pub(super) fn list(roots: &[Node], out: &mut Vec<Shown>) {
+    let by_key: HashMap<_, _> = roots.iter().map(|root| (root.key, root)).collect();
     for root in roots {
-        let beside = |face| roots.iter().find(|other| other.key == root.key.neighbour(face));
+        let beside = |face| by_key.get(&root.key.neighbour(face)).copied();
         descend(root, Face::ALL.map(beside), out);
     }
 }
 
 fn descend(node: &Node, neighbours: Neighbours, out: &mut Vec<Shown>) {
-    if node.refined {
-        for (index, child) in node.children.iter().enumerate() {
-            if child.refined || child.built.as_ref().is_some_and(|built| built.id.is_some()) {
+    if node.is_split() {
+        for (index, child) in node.children().iter().enumerate() {
+            if child.is_split() || child.built().is_some_and(|built| built.id.is_some()) {
                 descend(child, Face::ALL.map(|face| beside(node, &neighbours, index, face)), out);
             }
         }
-    } else if let Some(built) = &node.built
+    } else if let Some(built) = node.built()
         && let Some(id) = built.id
     {
         let mut caps = 0;
         for (side, other) in neighbours.iter().enumerate() {
             let Some(other) = other else { continue };
-            let differs = other.refined || other.key.level != node.key.level;
+            let differs = other.is_split() || other.key.level != node.key.level;
             // Opposite faces differ in their lowest bit.
-            caps |= u8::from(differs && other.open >> (side ^ 1) & 1 == 1) << side;
+            caps |= u8::from(differs && other.open() >> (side ^ 1) & 1 == 1) << side;
         }
         if caps != 0 || built.totals.quads > 0 {
             out.push(Shown { id, key: node.key, caps });
@@ -68,9 +71,18 @@ fn beside<'a>(
     index: usize,
     face: Face,
 ) -> Option<&'a Node> {
-    let count = parent.children.len();
+    let count = parent.children().len();
     let holder = if touches(index, face, count) { neighbours[face as usize]? } else { parent };
-    Some(if holder.refined { &holder.children[index ^ half(face, count)] } else { holder })
+    Some(if holder.is_split() { &holder.children()[index ^ half(face, count)] } else { holder })
+}
+
+/// Works out the open sides of a split node and of those below it, which a walk does not visit
+/// while they wait to be merged.
+pub(super) fn reopen(node: &mut Node) {
+    if let Phase::Split(children, open) = &mut node.phase {
+        children.iter_mut().for_each(reopen);
+        *open = open_sides(children);
+    }
 }
 
 /// The sides of a parent on which one of its children is open.
@@ -79,5 +91,5 @@ pub(super) fn open_sides(children: &[Node]) -> u8 {
         let on = |face| u8::from(touches(index, face, children.len())) << face as u8;
         Face::ALL.into_iter().map(on).sum::<u8>()
     };
-    children.iter().enumerate().fold(0, |open, (index, child)| open | child.open & sides(index))
+    children.iter().enumerate().fold(0, |open, (index, child)| open | child.open() & sides(index))
 }

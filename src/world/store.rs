@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use super::ChunkMesh;
+use super::chunk_mesh::{ChunkMesh, Meshing};
 
 /// A store's name for a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,8 +10,9 @@ pub struct MeshId(pub u32);
 
 /// Keeps meshes for drawing.
 pub trait MeshStore {
-    /// Copies a mesh that has quads, unless there is no room for it.
-    fn insert(&mut self, mesh: &ChunkMesh) -> Option<MeshId>;
+    /// Copies a mesh that has quads, unless there is no room for it. All meshes together will take
+    /// no more than `budget` bytes.
+    fn insert(&mut self, mesh: &ChunkMesh, budget: u64) -> Option<MeshId>;
 
     /// Frees a mesh.
     fn remove(&mut self, id: MeshId);
@@ -60,14 +61,17 @@ impl SubAssign for Totals {
 pub(super) struct Built {
     pub id: Option<MeshId>,
     pub totals: Totals,
-    pub style: super::Style,
-    pub is_leaf: bool,
+    pub meshing: Meshing,
+    /// A bit for each side on which a border cell is not opaque.
+    pub open: u8,
+    /// Every finer chunk inside is as featureless as this one.
+    pub is_featureless: bool,
     /// The source has changed here since.
     pub is_stale: bool,
 }
 
 /// A store, and the record of what one update does to it.
-pub(super) struct Ledger<'a> {
+pub(super) struct Inventory<'a> {
     store: &'a mut dyn MeshStore,
     pub totals: Totals,
     pub uploaded: u64,
@@ -75,22 +79,21 @@ pub(super) struct Ledger<'a> {
     pub changed: bool,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Inventory<'a> {
     pub fn new(store: &'a mut dyn MeshStore, totals: Totals) -> Self {
         Self { store, totals, uploaded: 0, changed: false }
     }
 
-    pub fn insert(&mut self, mesh: &ChunkMesh) -> Option<Built> {
-        let id = if mesh.words.is_empty() { None } else { Some(self.store.insert(mesh)?) };
-        let totals = Totals::of(mesh);
+    pub fn insert(&mut self, mesh: &ChunkMesh, budget: u64) -> Option<Built> {
+        let id = if mesh.words.is_empty() { None } else { Some(self.store.insert(mesh, budget)?) };
+        let (totals, &ChunkMesh { meshing, open, is_featureless, .. }) = (Totals::of(mesh), mesh);
         self.totals += totals;
         self.uploaded += totals.bytes;
         self.changed = true;
-        Some(Built { id, totals, style: mesh.style, is_leaf: mesh.is_leaf, is_stale: false })
+        Some(Built { id, totals, meshing, open, is_featureless, is_stale: false })
     }
 
-    pub fn remove(&mut self, built: Option<Built>) {
-        let Some(built) = built else { return };
+    pub fn remove(&mut self, built: Built) {
         self.totals -= built.totals;
         self.changed = true;
         if let Some(id) = built.id {

@@ -1,6 +1,24 @@
-//! Recent measurements, and their percentiles.
+//! Measurements of time, and their percentiles.
 
 use std::collections::VecDeque;
+use std::time::Duration;
+// Windows counts a thread's time in ticks of 16 ms, which is too coarse for a chunk.
+#[cfg(windows)]
+use std::time::Instant as Clock;
+
+#[cfg(not(windows))]
+use cpu_time::ThreadTime as Clock;
+
+/// Times work without counting the time for which its thread is off the processor.
+pub struct Stopwatch;
+
+impl Stopwatch {
+    /// The result of `work`, and how long it took.
+    pub fn time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+        let start = Clock::now();
+        (work(), start.elapsed())
+    }
+}
 
 /// The latest measurements of one thing.
 #[derive(Clone, Debug)]
@@ -11,7 +29,6 @@ pub struct Timings {
 
 /// The median, the 99th percentile and the largest of some measurements, or zeros for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[expect(missing_docs, reason = "the names say it")]
 pub struct Summary {
     pub p50: f32,
     pub p99: f32,
@@ -61,6 +78,13 @@ impl Default for Timings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(not(windows))]
+    fn time_off_the_processor_is_not_counted() {
+        let ((), time) = Stopwatch::time(|| std::thread::sleep(Duration::from_millis(200)));
+        assert!(time < Duration::from_millis(100));
+    }
 
     #[test]
     fn percentiles_are_of_the_latest_samples() {

@@ -1,68 +1,118 @@
-//! What a worker thread does with one job: generate, mesh, pack.
+//! A worker thread's loop.
 
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::jobs::Finished;
-use super::{ChunkMesh, Style};
-use crate::mesh::{InstructionSet, Mesh, Mesher};
-use crate::voxel::{Blocks, ChunkKey, Grid, PaddedChunk, Source, Survey};
+use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
 
-/// The memory that one thread reuses from chunk to chunk.
+use super::builder::Builder;
+use super::errand::{
+    Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
+};
+use crate::mesh::InstructionSet;
+use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
+
+/// Workers build no stacks while this many bytes of meshes wait for the frame thread.
+pub(super) const MOST_BACKLOG: u64 = 64 << 20;
+
+/// The workers' ends of the channels. Sending fails only when the world is gone, and is then moot.
+#[derive(Clone)]
 pub(super) struct Worker {
-    source: Arc<dyn Source>,
-    instructions: InstructionSet,
-    blocks: Blocks,
-    /// Without occlusion, and with it.
-    meshers: [Option<(Style, Mesher)>; 2],
-    chunk: PaddedChunk,
-    mesh: Mesh,
-    /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
-    /// of chunks shares most of its cost.
-    unbilled: Duration,
+    pub source: Arc<dyn Source>,
+    pub stacks: Receiver<Stack>,
+    pub errands: (Sender<Errand>, Receiver<Errand>),
+    pub outcomes: Sender<(ChunkKey, Outcome)>,
+    pub news: Sender<News>,
+    /// The bytes of the meshes in `outcomes`.
+    pub backlog: Arc<AtomicU64>,
 }
 
 impl Worker {
-    pub fn new(source: Arc<dyn Source>, instructions: InstructionSet) -> Self {
-        Self {
-            blocks: Blocks::with_translucent(source.palette().translucent()),
-            source,
-            instructions,
-            meshers: [None, None],
-            chunk: PaddedChunk::default(),
-            mesh: Mesh::default(),
-            unbilled: Duration::ZERO,
+    /// Returns when the channel of stacks closes.
+    pub fn run(&self, instructions: InstructionSet) {
+        let mut builder = Builder::new(&*self.source, instructions);
+        loop {
+            select_biased! {
+                recv(self.errands.1) -> errand => errand.into_iter().for_each(|errand| self.errand(errand, &mut builder)),
+                recv(self.stacks) -> stack => match stack {
+                    Ok(stack) => self.stack(stack, &mut builder),
+                    Err(_) => return,
+                },
+            }
         }
     }
 
-    pub fn build(&mut self, key: ChunkKey, style: Style) -> Finished {
-        let start = Instant::now();
-        if let Survey::Uniform { material, throughout } = self.source.survey(key) {
-            self.unbilled += start.elapsed();
-            return Finished {
-                mesh: ChunkMesh::uniform(key, style, material, throughout),
-                times: None,
+    fn stack(&self, Stack { keys, meshing }: Stack, builder: &mut Builder) {
+        for key in keys {
+            let outcome = if self.backlog.load(Ordering::Relaxed) > MOST_BACKLOG {
+                Outcome::Skipped
+            } else if let Some(finished) = self.ready(builder.build(&*self.source, key, meshing)) {
+                self.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
+                Outcome::Built(finished)
+            } else {
+                Outcome::NotYet
             };
+            drop(self.outcomes.send((key, outcome)));
+            self.errands.1.try_iter().for_each(|errand| self.errand(errand, builder));
         }
-        // From level 2 on, a step in the terrain stands for a slope, which has no dark corners.
-        let meshed_as =
-            Style { ao: style.ao && (key.level < 2 || key.grid == Grid::Cubic), ..style };
-        let slot = &mut self.meshers[usize::from(meshed_as.ao)];
-        slot.take_if(|(made_for, _)| *made_for != meshed_as);
-        let (_, mesher) = slot.get_or_insert_with(|| {
-            let mesher = Mesher::new(style.algorithm).with_ao(meshed_as.ao);
-            let mesher = mesher.with_translucent(self.source.palette().translucent());
-            (meshed_as, mesher.with_instruction_set(self.instructions))
-        });
-        self.source.fill(key, &mut self.chunk);
-        let filled = Instant::now();
-        mesher.mesh(&self.chunk, &mut self.mesh);
-        let meshing = filled.elapsed();
+    }
 
-        self.unbilled += filled - start;
-        let times = (!self.mesh.quads().is_empty()).then(|| {
-            [std::mem::take(&mut self.unbilled), meshing].map(|time| time.as_secs_f32() * 1e6)
-        });
-        Finished { mesh: ChunkMesh::pack(key, style, &self.mesh, &self.chunk, &self.blocks), times }
+    /// Reports a failure, after which nothing else matters.
+    fn ready<T>(&self, read: Result<T, Unavailable>) -> Option<T> {
+        match read {
+            Ok(value) => return Some(value),
+            Err(Unavailable::NotYet) => {}
+            Err(Unavailable::Failed(cause)) => {
+                drop(self.news.send(News::Failed(StreamError::Source(cause))))
+            }
+        }
+        None
+    }
+
+    fn errand(&self, errand: Errand, builder: &mut Builder) {
+        let cells = |key| self.ready(Cells::read(&*self.source, key));
+        match errand {
+            Errand::Fetch(key, ticket) => {
+                drop(self.news.send(News::Fetched(key, ticket, cells(key))))
+            }
+            Errand::Revise(interests) => self.revise(interests),
+            Errand::Redo(redo, collection) => {
+                let part = match redo {
+                    Redo::Cells(key) => cells(key).map(|cells| Redone::Cells(key, cells)),
+                    Redo::Mesh(key, meshing) => {
+                        let finished = self.ready(builder.build(&*self.source, key, meshing));
+                        finished.map(|finished| Redone::Mesh(finished.mesh))
+                    }
+                };
+                drop(collection.parts.send(part.unwrap_or(Redone::Overtaken)));
+                self.let_go(collection);
+            }
+            Errand::Panic => panic!("this panic was injected"),
+        }
+    }
+
+    /// Makes the source's changes, and shares out what they call for among all workers.
+    fn revise(&self, Interests { meshes, cells, meshing, carried }: Interests) {
+        let version = self.source.version();
+        let changed: HashSet<_> = self.source.take_changes().into_iter().chain(carried).collect();
+        let meshes: HashSet<_> = meshes.into_iter().filter(|key| changed.contains(key)).collect();
+        let cells = cells.into_iter().filter(|key| changed.contains(key)).map(Redo::Cells);
+        let redos: Vec<_> =
+            meshes.into_iter().map(|key| Redo::Mesh(key, meshing)).chain(cells).collect();
+
+        let (sender, parts) = unbounded();
+        let revision = Revision { version, changed: changed.into_iter().collect(), parts };
+        let collection = Arc::new(Collection { revision, parts: sender });
+        for redo in redos {
+            drop(self.errands.0.send(Errand::Redo(redo, collection.clone())));
+        }
+        self.let_go(collection);
+    }
+
+    fn let_go(&self, collection: Arc<Collection>) {
+        if let Some(Collection { revision, .. }) = Arc::into_inner(collection) {
+            drop(self.news.send(News::Revised(revision)));
+        }
     }
 }

@@ -13,6 +13,16 @@ use crate::rig::until;
 /// A process that ends with the test.
 pub struct Process(pub Child);
 
+impl Process {
+    pub fn signal(&self, number: i32) {
+        let kill = format!("kill -{number} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
+
+/// A widget's role, its name and its middle in the window.
+pub type Widget = (String, String, [i32; 2]);
+
 impl Drop for Process {
     fn drop(&mut self) {
         drop((self.0.kill(), self.0.wait()));
@@ -46,7 +56,7 @@ impl Desktop {
     pub fn command(&self, flags: &str) -> Command {
         let small = "--size 400x300 --quality low --view-distance 400 --detail 48";
         let mut command = bitvox(self.folder.path(), &format!("{small} {flags}"));
-        command.env("DISPLAY", &self.display);
+        command.env("DISPLAY", &self.display).env("BITVOX_TEST_KEYS", "1");
         command
     }
 
@@ -108,6 +118,27 @@ impl Desktop {
                 .is_some()
         });
         rest
+    }
+
+    /// Waits until the app has handled all input so far and drawn frames since. Returns the HUD.
+    pub fn sync(&mut self) -> Vec<Widget> {
+        self.xdotool("key F10");
+        serde_json::from_str(&self.wait_for("widgets ")).unwrap()
+    }
+
+    /// Moves the mouse onto the widget with this role whose name contains a text.
+    pub fn point_at(&mut self, role: &str, name: &str) {
+        let widgets = self.sync();
+        let found = widgets.iter().find(|widget| widget.0 == role && widget.1.contains(name));
+        let [x, y] = found.unwrap_or_else(|| panic!("no {role} {name} in {widgets:?}")).2;
+        self.xdotool(&format!("mousemove --window WINDOW {x} {y}"));
+        self.sync();
+    }
+
+    /// Takes the focus away and gives it back, which frees the mouse and the keys.
+    pub fn refocus(&self) {
+        let root = self.run("xdotool search --maxdepth 0 --name ^$");
+        self.xdotool(&format!("windowfocus --sync {root} windowfocus --sync WINDOW"));
     }
 
     /// Presses F2, and returns the camera's x, y, z, yaw and pitch, and the picture.

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use bitvox::internal::materials::*;
 use bitvox::internal::*;
-use bitvox::{Algorithm, Mesh, Mesher, PaddedChunk};
-use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use bitvox::{Algorithm, Mesh, Mesher};
+use glam::{DVec3, IVec3, Vec3Swizzles};
 use tempfile::TempDir;
 
-use crate::rig::{Rig, quads, until, workers};
-use crate::terrain::filled;
+use crate::rig::{Rig, filled, gated, quads, until, workers};
+use crate::stage::Stage;
 
 /// The corner of eight chunks, high in the air.
 const SKY: IVec3 = IVec3::new(-62, 1550, 62);
@@ -93,41 +93,14 @@ fn removing_the_last_voxel_of_a_chunk_removes_its_mesh() {
     }
 }
 
-/// Edits whose chunks take a long time to fill.
-struct Slow(Arc<Edits>);
-
-impl Source for Slow {
-    fn grid(&self) -> Grid {
-        self.0.grid()
-    }
-    fn palette(&self) -> &Palette {
-        self.0.palette()
-    }
-    fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
-        self.0.roots(eye, reach)
-    }
-    fn survey(&self, key: ChunkKey) -> Survey {
-        self.0.survey(key)
-    }
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
-        self.0.fill(key, chunk);
-        std::thread::sleep(Duration::from_millis(8));
-    }
-    fn ceiling(&self, column: IVec2) -> i32 {
-        self.0.ceiling(column)
-    }
-    fn has_changes(&self) -> bool {
-        self.0.has_changes()
-    }
-    fn take_changes(&self) -> Vec<ChunkKey> {
-        self.0.take_changes()
-    }
-}
-
 #[test]
 fn an_edit_every_frame_with_slow_workers_keeps_showing_and_none_is_lost() {
     let edits = Arc::new(Edits::new(1));
-    let mut rig = rig(Arc::new(Slow(edits.clone())), SKY, 100.0, 128.0);
+    let slow = gated(edits.clone(), |_| {
+        std::thread::sleep(Duration::from_millis(4));
+        Ok(())
+    });
+    let mut rig = rig(slow, SKY, 100.0, 64.0);
     let (before, mut made, mut pictures) = (rig.world.totals().faces, 0, Vec::new());
     until("ten new pictures", || {
         edits.submit(paint(SKY + 2 * IVec3::new(made % 30, made / 900, made / 30 % 30), 0, SNOW));
@@ -200,27 +173,26 @@ fn after_any_edits_undos_and_moves_the_meshes_equal_those_of_a_fresh_load() {
                         material,
                     };
                     let strokes = [Stroke { radius: 0, material: LAMP, ..stroke }, stroke];
-                    strokes.into_iter().for_each(|stroke| edits.submit(Edit::Paint(stroke)));
+                    strokes.into_iter().for_each(|stroke| _ = edits.submit(Edit::Paint(stroke)));
                     done.extend(strokes);
                     undone.clear();
                 }
             }
             (0..random.u8(..4)).for_each(|_| rig.step());
-            std::thread::sleep(Duration::from_millis(random.u64(..4)));
-            rig.world.voxel(near);
+            rig.voxel(near);
         }
         rig.viewer.eye = centre.as_dvec3();
         rig.settle();
 
-        let terrain = World::new(Arc::new(Terrain::new(1)), workers(1)).unwrap();
+        let mut terrain = Sampler::new(edits.terrain());
         for _ in 0..20_000 {
             let at = centre + IVec3::from([(); 3].map(|()| random.i32(-90..90)));
             let last = done.iter().rfind(|stroke| {
                 at.distance_squared(stroke.centre) <= i32::from(stroke.radius).pow(2)
             });
             assert_eq!(
-                rig.world.voxel(at),
-                last.map_or(terrain.voxel(at), |stroke| stroke.material),
+                rig.voxel(at),
+                last.map_or(terrain.voxel(at).unwrap(), |stroke| stroke.material),
                 "seed {seed}"
             );
         }
@@ -238,5 +210,60 @@ fn after_any_edits_undos_and_moves_the_meshes_equal_those_of_a_fresh_load() {
             rig.shown().map(|mesh| (mesh.key, mesh.words.clone())).collect::<HashMap<_, _>>()
         };
         assert!(meshes(&rig) == meshes(&self::rig(loaded, centre, 500.0, 48.0)), "seed {seed}");
+    }
+}
+
+/// With no update, the saver applies the stroke. Workers then build chunks on both sides of it.
+#[test]
+fn a_stroke_that_the_saver_applies_still_shows_whole() {
+    let (folder, edits) = (TempDir::new().unwrap(), Arc::new(Edits::new(1)));
+    let saver = Saver::start(edits.clone(), folder.path().join("world")).unwrap();
+    let mut rig = rig(edits.clone(), SKY + 20, 300.0, 64.0);
+    edits.submit(paint(SKY, 3, STONE));
+    rig.settle();
+    let before = rig.world.totals().faces;
+    edits.submit(paint(SKY, 9, STONE));
+    saver.flush().unwrap();
+    let key = ChunkKey::containing(SKY, 0, Grid::Flattened);
+    assert!(matches!(Cells::read(&*edits, key), Err(Unavailable::NotYet)));
+
+    let mut seen = vec![before];
+    rig.meshing.ao = false;
+    rig.settle_checking(|rig| seen.push(rig.world.totals().faces));
+    seen.dedup();
+    assert!(seen.len() == 2 && seen[1] > before, "{seen:?}");
+}
+
+#[test]
+fn huge_strokes_are_refused_until_the_last_ones_show_and_small_ones_are_not() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("world");
+    WorldFile::create(&path, 1).unwrap();
+    let mut stage = Stage::on(&Gpu::inert(), Scene::from_file(&path, None, Access::Write).unwrap());
+    stage.options.range = Range { distance: 200.0, detail: 64.0, ..stage.options.range };
+    stage.aim((ground().as_dvec3() + DVec3::Y * 90.0).to_array(), 0.0, -90.0).settle();
+    let (mut tool, version) =
+        (Tool::default(), |stage: &Stage| stage.session.world().source().version());
+    // The first press waits for the voxels along its ray.
+    tool.press(Use::Dig, &stage.session);
+    tool.release();
+    assert_eq!(version(&stage), 0);
+    let show = |stage: &mut Stage, tool: &mut Tool| {
+        until("the edits", || {
+            stage.step();
+            tool.begin_frame(&stage.session);
+            tool.end_frame(&stage.session);
+            stage.session.is_complete() && version(stage) > 0
+        });
+    };
+    show(&mut stage, &mut tool);
+
+    for (steps, accepted) in [(0, 30), (99, 2)] {
+        tool.resize(steps);
+        let before = version(&stage);
+        (0..30).for_each(|_| tool.press(Use::Dig, &stage.session));
+        tool.release();
+        assert_eq!((version(&stage) - before, tool.is_busy()), (accepted, accepted < 30));
+        show(&mut stage, &mut tool);
     }
 }

@@ -1,8 +1,11 @@
 //! Tests of everything behind the `app` feature, in one binary so that wgpu is linked once.
 
+mod chaos;
 mod command;
 mod desktop;
 mod editing;
+mod hud;
+mod limits;
 mod models;
 mod monkey;
 mod occlusion;

@@ -26,7 +26,7 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
     for multisampling in [false, true] {
         let mut stages = [true, false].map(|occlusion| {
             let mut stage = Stage::terrain(3, 3000.0, 48.0);
-            (stage.settings.occlusion, stage.settings.effects.multisampling) =
+            (stage.options.settings.culling, stage.options.settings.effects.multisampling) =
                 (occlusion, multisampling);
             stage.camera.position.y =
                 f64::from(Terrain::new(3).height(stage.camera.position.xz().as_ivec2())) + 4.0;
@@ -48,7 +48,7 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
                 stage.shoot()
             });
             assert!(difference(&culled, &whole, 0) < TIES, "after {turn} and {rise}");
-            drawn = stages.each_ref().map(|stage| stage.renderer.quads_drawn());
+            drawn = stages.each_ref().map(|stage| stage.session.renderer().quads_drawn());
         }
         assert!(drawn[0] < drawn[1], "{drawn:?}");
     }
@@ -60,16 +60,16 @@ fn what_a_wall_hides_is_not_drawn_and_freezing_shows_that() {
     let mut stage = Stage::new(painted(yard));
     let open = stage.aim([0.0, 70.0, 30.0], 0.0, -35.0).shoot();
     stage.aim([0.0, 5.0, 30.0], 0.0, 0.0).shoot();
-    let first = stage.renderer.quads_drawn();
+    let first = stage.session.renderer().quads_drawn();
     stage.frame();
-    assert!(stage.renderer.quads_drawn() * 10 < first);
+    assert!(stage.session.renderer().quads_drawn() * 10 < first);
 
-    stage.frozen = Some(stage.camera);
+    stage.options.is_frozen = true;
     for _ in 0..2 {
         assert!(difference(&stage.aim([0.0, 70.0, 30.0], 0.0, -35.0).frame(), &open, 8) > 0.05);
     }
     // Nothing waits for a second frame to come back.
-    stage.frozen = None;
+    stage.options.is_frozen = false;
     assert!(difference(&stage.frame(), &open, 0) < TIES);
 }
 
@@ -80,6 +80,6 @@ fn what_is_behind_the_camera_still_casts_its_shadow() {
         4 * u8::from(voxel.y < 0 || within(voxel, [-9, 70, 65], [9, 72, 80]))
     }));
     let without = stage.aim([0.0, 12.0, 40.0], 0.0, -35.0).shoot();
-    stage.settings.effects.shadows = true;
+    stage.options.settings.effects.shadows = true;
     assert!(difference(&stage.shoot(), &without, 20) > 0.1);
 }

@@ -31,14 +31,14 @@ const EVERY_EFFECT: Effects =
 #[ignore = "needs a graphics adapter"]
 fn every_mesher_and_form_gives_the_same_picture() {
     let mut stage = Stage::new(painted(garden));
-    stage.settings.effects = EVERY_EFFECT;
+    stage.options.settings.effects = EVERY_EFFECT;
     let expected = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).shoot();
     for (&algorithm, form) in Algorithm::ALL.iter().flat_map(|a| Form::ALL.map(|form| (a, form))) {
-        stage.style = Style { algorithm, form, ao: true };
+        stage.options.meshing = Meshing { algorithm, form, ao: true };
         let different = difference(&stage.shoot(), &expected, 8);
         assert!(different < 0.003, "{algorithm:?} {form:?}: {different}");
     }
-    stage.style.ao = false;
+    stage.options.meshing.ao = false;
     assert!(difference(&stage.shoot(), &expected, 8) > 0.03);
 }
 
@@ -46,9 +46,9 @@ fn every_mesher_and_form_gives_the_same_picture() {
 #[ignore = "needs a graphics adapter"]
 fn the_picture_is_the_same_with_no_optional_feature_and_in_an_srgb_format() {
     let shoot = |gpu: &Gpu, form, format| {
-        let mut stage = Stage::on(gpu, painted(garden));
-        (stage.style.form, stage.canvas) = (form, Canvas::with_format(gpu, SIZE, format));
-        stage.settings.effects = Effects { multisampling: false, ..EVERY_EFFECT };
+        let mut stage = Stage::on(gpu, Scene::Bare(painted(garden)));
+        (stage.options.meshing.form, stage.canvas) = (form, Canvas::with_format(gpu, SIZE, format));
+        stage.options.settings.effects = Effects { multisampling: false, ..EVERY_EFFECT };
         stage.aim([9.3, 17.0, 21.7], -20.0, -25.0).shoot()
     };
     let (plain, srgb) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb);
@@ -72,14 +72,25 @@ fn a_scene_looks_the_same_a_billion_voxels_away() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_checkerboard_is_drawn_whole_in_both_forms() {
-    let board =
-        |voxel: IVec3| u8::from(within(voxel, [0; 3], [61; 3]) && voxel.element_sum() % 2 == 0);
-    let mut stage = Stage::new(painted(board));
-    stage.settings.view = View::Coverage;
+    let is_black = |voxel: IVec3| within(voxel, [0; 3], [61; 3]) && voxel.element_sum() % 2 == 0;
+    let mut stage = Stage::new(painted(move |voxel| u8::from(is_black(voxel))));
+    (stage.options.settings.culling, stage.options.fov) = (false, 90.0);
     for form in Form::ALL {
-        stage.style.form = form;
-        assert_eq!(holes(&stage.aim([31.0, 80.0, 31.0], 30.0, -90.0).shoot().pixels), 0);
-        assert_eq!(stage.world.totals().quads, 714_984);
+        stage.options.meshing.form = form;
+        stage.aim([100.0, 110.0, 120.0], -38.0, -35.0).shoot();
+        // All of the three directions that face the camera.
+        let counts = (stage.session.world().totals().quads, stage.session.renderer().quads_drawn());
+        assert_eq!(counts, (714_984, 714_984 / 2));
+        // From within each layer, the voxel straight below is one step away, and fills the middle.
+        for y in (1..62).step_by(6) {
+            let x = 31 - y % 2;
+            assert!(!is_black(IVec3::new(x, y, 30)) && is_black(IVec3::new(x, y - 1, 30)));
+            let eye = [f64::from(x) + 0.5, f64::from(y) + 0.2, 30.5];
+            stage.options.settings.view = View::Quads;
+            let picture = stage.aim(eye, 0.0, -90.0).shoot();
+            let corners = [(-90, -90), (90, 90), (-90, 90)].map(|(x, y)| pixel(&picture, x, y));
+            assert!(corners.iter().all(|corner| corner.distance(corners[0]) < 3.0), "layer {y}");
+        }
     }
 }
 
@@ -120,7 +131,7 @@ fn no_background_shows_inside_a_sealed_room() {
     let mut stage = Stage::new(painted(move |voxel| {
         patchwork(voxel) * u8::from(!within(voxel, [-100, -9, -70], [90, 20, 80]))
     }));
-    stage.settings.view = View::Coverage;
+    stage.options.settings.view = View::Coverage;
     stage.canvas = Canvas::new(&GPU, SIZE * 3);
     let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..60 {
@@ -173,7 +184,6 @@ fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
     let mut stage = sea(40);
     let glancing = pixel(&stage.aim([0.0, 3.0, 100.0], 0.0, -3.0).shoot(), 0, 0);
     assert!(glancing.x > deep.x + 50.0);
-    stage.underwater = true;
     let bed = pixel(&stage.aim([0.0, -25.0, 0.0], 0.0, -90.0).shoot(), 0, 0);
     assert!(bed.x < dry.x - 40.0 && bed.z > bed.x);
 }
@@ -186,7 +196,7 @@ fn the_sea_is_even_from_far_above_and_has_no_bright_horizon_from_within() {
     let picture = stage.aim([0.0, 1e6, 0.0], 0.0, -90.0).shoot();
     assert!(picture.pixels.iter().filter(is_blue).count() * 10 > picture.pixels.len());
 
-    (stage.underwater, stage.range.distance, stage.camera.fov) = (true, 2048.0, 20.0);
+    (stage.options.range.distance, stage.options.fov) = (2048.0, 20.0);
     let picture = stage.aim([4736.0, -6.0, -11_000.0], 0.0, 0.0).shoot();
     assert!(picture.pixels.iter().all(|pixel| pixel[0] < 40));
 }
@@ -198,9 +208,9 @@ fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
         |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };
     let mut stage = Stage::new(painted(tower));
     for (hour, east) in [(8.0, -1), (15.5, 1), (17.3, 1)] {
-        (stage.settings.hour, stage.settings.effects.shadows) = (hour, false);
+        (stage.options.settings.hour, stage.options.settings.effects.shadows) = (hour, false);
         let without = stage.aim([0.0, 60.0, 0.0], 0.0, -90.0).shoot();
-        stage.settings.effects.shadows = true;
+        stage.options.settings.effects.shadows = true;
         let with = stage.shoot();
         let dimming = |x, y| (pixel(&without, x, y) - pixel(&with, x, y)).x;
         assert!(dimming(25 * east, -22) > 15.0, "no shadow at {hour}");
@@ -214,7 +224,7 @@ fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
 fn surface_detail_shows_near_and_is_still_at_a_grazing_angle() {
     let mut stage = Stage::new(painted(|voxel| floor(voxel, GRAVEL)));
     let plain = stage.aim([0.0, 1.5, 100.0], 0.0, 0.0).shoot();
-    stage.settings.effects.detail = true;
+    stage.options.settings.effects.detail = true;
     let (before, after) = (stage.shoot(), stage.aim([0.06, 1.5, 100.0], 0.0, 0.0).shoot());
     let change = |a: &Picture, b: &Picture, row: i32| {
         let changes = (-120..120).map(|x| (pixel(a, x, row) - pixel(b, x, row)).abs());
@@ -229,7 +239,63 @@ fn surface_detail_shows_near_and_is_still_at_a_grazing_angle() {
 fn the_wireframe_adds_lines_and_leaves_the_materials() {
     let mut stage = Stage::new(painted(garden));
     let plain = stage.aim([9.3, 12.0, 21.7], -20.0, -60.0).shoot();
-    stage.settings.wireframe = true;
+    stage.options.settings.wireframe = true;
     let covered = difference(&stage.shoot(), &plain, 12);
     assert!((0.1..0.6).contains(&covered), "{covered}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn multisampling_leaves_no_speck_of_fog_on_grazing_quads() {
+    // Ribs with black all round: fog is the only bright thing.
+    let mut stage = Stage::new(painted(|voxel| {
+        NEEDLES * u8::from(voxel.y < (voxel.z & 1) || voxel.abs().max_element() > 120)
+    }));
+    (stage.options.settings.effects.multisampling, stage.options.range.distance) = (true, 400.0);
+    for rise in [0.0, 0.001, 0.01, 0.05] {
+        let picture = stage.aim([0.0, 1.0 + rise, 110.0], 3.0, 0.0).shoot();
+        assert!(picture.pixels.iter().all(|pixel| pixel[2] < 90), "at {rise}");
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_large_picture_is_multisampled_only_if_that_was_asked_for() {
+    let mut stage = Stage::new(painted(garden));
+    let plain = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).shoot();
+    stage.options.settings.effects.multisampling = true;
+    assert!(difference(&stage.shoot(), &plain, 8) > 0.01);
+    stage.options.most_multisampled = SIZE.element_product() - 1;
+    assert!(stage.shoot() == plain);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn each_frames_times_are_read_once_and_only_after_it_has_finished() {
+    let gpu = Gpu::headless(Abilities::ALL).unwrap();
+    let mut stage = Stage::on(&gpu, Scene::Bare(painted(garden)));
+    stage.shoot();
+    assert_eq!(stage.session.finished_frames().count(), 0, "they were resolved with the frame");
+    gpu.finish().unwrap();
+    let times = Vec::from_iter(stage.session.finished_frames().map(|times| times.total()));
+    assert!(times.len() == 1 && times[0] > 0.0);
+}
+
+#[test]
+#[ignore = "needs two graphics adapters, such as Mesa's Vulkan and OpenGL"]
+fn the_next_adapter_is_tried_and_the_last_failure_is_told() {
+    let open = |works: fn(usize) -> bool| {
+        let mut tried = Vec::new();
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
+        let outcome = Gpu::first_that_works(descriptor, Abilities::ALL, |_, gpu| {
+            tried.push(gpu.name());
+            works(tried.len()).then_some(()).ok_or("it cannot present".to_owned())
+        });
+        (outcome.map_err(|error| error.to_string()), tried)
+    };
+    assert!(matches!(open(|attempt| attempt == 2), (Ok(()), tried) if tried[0] != tried[1]));
+    let (Err(message), tried) = open(|_| false) else { panic!("none should work") };
+    assert!(
+        message.contains(&format!("{}: it cannot present. WGPU_BACKEND", tried.last().unwrap()))
+    );
 }

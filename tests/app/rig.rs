@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use bitvox::internal::*;
@@ -35,6 +36,8 @@ pub struct Memory {
     pub inserted: u32,
     /// It refuses meshes beyond this many bytes, as a full GPU does.
     pub capacity: Option<u64>,
+    /// It refuses so many of the next meshes, whatever their size.
+    pub failures: u32,
 }
 
 impl Memory {
@@ -44,7 +47,11 @@ impl Memory {
 }
 
 impl MeshStore for Memory {
-    fn insert(&mut self, mesh: &ChunkMesh) -> Option<MeshId> {
+    fn insert(&mut self, mesh: &ChunkMesh, _: u64) -> Option<MeshId> {
+        if self.failures > 0 {
+            self.failures -= 1;
+            return None;
+        }
         if self.capacity.is_some_and(|capacity| self.bytes() + mesh.bytes() > capacity) {
             return None;
         }
@@ -63,7 +70,7 @@ pub struct Rig {
     pub store: Memory,
     pub viewer: Viewer,
     pub range: Range,
-    pub style: Style,
+    pub meshing: Meshing,
 }
 
 impl Rig {
@@ -74,7 +81,7 @@ impl Rig {
             store: Memory::default(),
             viewer: at_rest(eye),
             range,
-            style: Style::default(),
+            meshing: Meshing::default(),
         }
     }
 
@@ -84,7 +91,24 @@ impl Rig {
     }
 
     pub fn step(&mut self) {
-        self.world.update(self.viewer, self.range, self.style, &mut self.store).unwrap();
+        self.try_step().unwrap();
+    }
+
+    pub fn try_step(&mut self) -> Result<(), String> {
+        let outcome = self.world.update(self.viewer, self.range, self.meshing, &mut self.store);
+        assert!(self.world.check() == self.store.meshes.keys().copied().collect());
+        outcome.map_err(|error| error.to_string())
+    }
+
+    /// Steps until the world knows a voxel.
+    pub fn voxel(&mut self, at: IVec3) -> u8 {
+        until("a voxel", || {
+            self.world.voxel(at).is_some() || {
+                self.step();
+                false
+            }
+        });
+        self.world.voxel(at).unwrap()
     }
 
     /// Steps until the view is complete, and checks each step.
@@ -163,8 +187,8 @@ pub fn painted(paint: impl Fn(IVec3) -> u8 + Send + Sync + 'static) -> Arc<dyn S
 }
 
 impl<F: Fn(IVec3) -> u8 + Send + Sync> Source for Painted<F> {
-    fn grid(&self) -> Grid {
-        Grid::Cubic
+    fn policy(&self) -> Policy {
+        Policy::EXACT
     }
 
     fn palette(&self) -> &Palette {
@@ -176,19 +200,70 @@ impl<F: Fn(IVec3) -> u8 + Send + Sync> Source for Painted<F> {
         (0..8).map(|n| first.offset(-IVec3::new(n & 1, n >> 1 & 1, n >> 2))).collect()
     }
 
-    fn survey(&self, _: ChunkKey) -> Survey {
-        Survey::Mixed
-    }
-
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
         *chunk = PaddedChunk::from_fn(|x, y, z| {
             let cell = key.first_cell() + IVec3::new(x as i32, y as i32, z as i32);
             (self.paint)(cell * key.cell() - self.origin)
         });
+        Ok(Survey::Mixed)
     }
 
     fn ceiling(&self, _: IVec2) -> i32 {
         self.origin.y + 124
+    }
+}
+
+/// Another source, with a function that is called before each read and may refuse it.
+pub struct Gated<F> {
+    pub inner: Arc<dyn Source>,
+    pub gate: F,
+    /// Added to the inner source's version.
+    pub nudges: Arc<AtomicU64>,
+}
+
+pub fn gated(
+    inner: Arc<dyn Source>,
+    gate: impl Fn(ChunkKey) -> Result<(), Unavailable> + Send + Sync + 'static,
+) -> Arc<dyn Source> {
+    Arc::new(Gated { inner, gate, nudges: Arc::default() })
+}
+
+impl<F: Fn(ChunkKey) -> Result<(), Unavailable> + Send + Sync> Source for Gated<F> {
+    fn policy(&self) -> Policy {
+        self.inner.policy()
+    }
+
+    fn palette(&self) -> &Palette {
+        self.inner.palette()
+    }
+
+    fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
+        self.inner.roots(eye, reach)
+    }
+
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
+        (self.gate)(key)?;
+        self.inner.read(key, chunk)
+    }
+
+    fn ceiling(&self, column: IVec2) -> i32 {
+        self.inner.ceiling(column)
+    }
+
+    fn version(&self) -> u64 {
+        self.inner.version() + self.nudges.load(Ordering::SeqCst)
+    }
+
+    fn take_changes(&self) -> Vec<ChunkKey> {
+        self.inner.take_changes()
+    }
+}
+
+/// A chunk's cells, even if they are all alike.
+pub fn filled(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
+    match Cells::read(source, key).unwrap() {
+        Cells::Uniform(material) => PaddedChunk::from_fn(|_, _, _| material),
+        Cells::Mixed(chunk) => chunk,
     }
 }
 

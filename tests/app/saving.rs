@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bitvox::internal::materials::*;
 use bitvox::internal::*;
@@ -16,13 +16,24 @@ use tempfile::TempDir;
 use crate::command::{SMALL, assert_fails, bitvox, statistics};
 use crate::desktop::Process;
 use crate::editing::paint;
-use crate::rig::{until, workers};
+use crate::rig::{filled, until};
 
 /// Written by format version 1. It never changes, and every release must open it.
 const VERSION_1: &[u8] = include_bytes!("../data/version-1.bitvox");
 
-pub fn reader(path: &Path) -> World {
-    World::new(Arc::new(Edits::open(path, Access::Read).unwrap().0), workers(1)).unwrap()
+/// A world file, open for reading.
+pub struct Reader(Edits);
+
+impl Reader {
+    pub fn voxel(&self, at: IVec3) -> u8 {
+        Sampler::new(&self.0).voxel(at).unwrap()
+    }
+}
+
+/// Waits for a window to let go of the file.
+pub fn reader(path: &Path) -> Reader {
+    until("the file", || !matches!(Edits::open(path, Access::Read), Err(FileError::InUse)));
+    Reader(Edits::open(path, Access::Read).unwrap().0)
 }
 
 fn folder_with_a_world() -> TempDir {
@@ -60,12 +71,9 @@ fn the_version_1_world_opens_whole() {
         (edits.seed(), camera),
         (7, Some(Pose { position: DVec3::new(30.5, 1410.0, 60.0), look: (-25.0, -8.5) }))
     );
-    let coarse = crate::terrain::filled(
-        &edits,
-        ChunkKey::containing(IVec3::new(0, 1400, 0), 2, Grid::Flattened),
-    );
+    let coarse = filled(&edits, ChunkKey::containing(IVec3::new(0, 1400, 0), 2, Grid::Flattened));
     assert_eq!(coarse.get(1, 1 + 350 % 62, 1), WOOD);
-    let world = World::new(Arc::new(edits), workers(1)).unwrap();
+    let world = Reader(edits);
     let found = [
         [0, 1400, 0],
         [0, 1400, 12],
@@ -90,7 +98,10 @@ fn the_first_edit_starts_the_file_and_is_saved_with_no_frame_drawn() {
     saver.set_camera(camera);
     assert!(saver.flush().is_ok() && !path.exists());
     edits.submit(paint(at, 9, LAMP));
-    until("the save", || !saver.has_unsaved_edits());
+    // Neither question applies the edit: only the saver's own thread can.
+    until("the save", || saver.has_file() && !saver.has_unsaved_edits());
+    fs::copy(&path, folder.path().join("copy")).unwrap();
+    assert_eq!(reader(&folder.path().join("copy")).voxel(at), LAMP);
     assert!(matches!(Edits::open(&path, Access::Read), Err(FileError::InUse)));
     drop((saver, edits));
     assert_eq!(reader(&path).voxel(at), LAMP);
@@ -108,9 +119,15 @@ fn the_first_edit_takes_over_an_empty_world_and_no_other() {
     let edit = |path: &Path| {
         let edits = Arc::new(Edits::new(7));
         edits.submit(paint(numbered(0), 0, LAMP));
-        Saver::start(edits, path.to_owned()).unwrap().flush()
+        let saver = Saver::start(edits, path.to_owned()).unwrap();
+        saver.flush().unwrap();
+        (saver.path().to_owned(), saver.diversion())
     };
-    assert!(edit(&empty).is_ok() && matches!(edit(&other), Err(FileError::Taken)));
+    assert_eq!(edit(&empty), (empty.clone(), None));
+    let (copy, message) = edit(&other);
+    assert!(
+        message.unwrap().contains("another window") && reader(&copy).voxel(numbered(0)) == LAMP
+    );
     assert_eq!(reader(&empty).voxel(numbered(0)), LAMP);
     assert!(fs::read(other).unwrap() == VERSION_1);
 }
@@ -192,10 +209,7 @@ fn no_damage_panics_or_passes_for_other_voxels() {
             1 << random.u8(..8);
         fs::write(folder.path().join("world"), bytes).unwrap();
         if let Ok((edits, _)) = Edits::open(&folder.path().join("world"), Access::Read) {
-            assert_eq!(
-                World::new(Arc::new(edits), workers(1)).unwrap().voxel(IVec3::new(0, 1400, 0)),
-                WOOD
-            );
+            assert_eq!(Reader(edits).voxel(IVec3::new(0, 1400, 0)), WOOD);
         }
     }
 }
@@ -229,48 +243,38 @@ fn numbered(edit: i32) -> IVec3 {
     IVec3::new(7 * (edit % 100), 2000, 7 * (edit / 100))
 }
 
-/// The test runs itself in a second process, which edits and prints each number until it is killed.
+/// The test runs itself in a second process, which edits until it is killed. Now and then it waits
+/// for its saver, and prints the number of the last edit.
 #[test]
-fn a_kill_at_any_moment_leaves_every_edit_older_than_a_second() {
+fn a_kill_at_any_moment_leaves_every_edit_that_was_saved() {
     if let Some(path) = std::env::var_os("BITVOX_VICTIM") {
         let edits = Arc::new(Edits::open(path.as_ref(), Access::Write).unwrap().0);
-        let _saver = Saver::start(edits.clone(), path.into()).unwrap();
+        let saver = Saver::start(edits.clone(), path.into()).unwrap();
         for edit in std::env::var("BITVOX_FIRST").unwrap().parse().unwrap().. {
             edits.submit(paint(numbered(edit), 2, LAMP));
-            println!("\n{edit}");
-            std::thread::sleep(Duration::from_millis(20));
+            if edit % 3 == 0 {
+                saver.flush().unwrap();
+                println!("\n{edit}");
+            }
         }
     }
     let (folder, mut random) = (folder_with_a_world(), fastrand::Rng::with_seed(1));
     let (path, mut durable) = (folder.path().join("world"), Vec::new());
-    for round in 0..8 {
+    for first in (0..8).map(|round| 1000 * round) {
         let mut victim = Command::new(std::env::current_exe().unwrap());
         victim.args(["a_kill_at_any_moment", "--nocapture"]).stdout(Stdio::piped());
-        let mut victim = Process(
-            victim
-                .env("BITVOX_VICTIM", &path)
-                .env("BITVOX_FIRST", (1000 * round).to_string())
-                .spawn()
-                .unwrap(),
-        );
+        victim.env("BITVOX_VICTIM", &path).env("BITVOX_FIRST", first.to_string());
+        let mut victim = Process(victim.spawn().unwrap());
         let mut output = BufReader::new(victim.0.stdout.take().unwrap());
-        let numbers = (&mut output).lines().filter_map(|line| line.unwrap().parse().ok());
-        let made: Vec<(i32, Instant)> = numbers
-            .take(random.usize(1..20) + 60 * (round % 2))
-            .map(|edit| (edit, Instant::now()))
-            .collect();
+        let mut numbers = (&mut output).lines().filter_map(|line| line.unwrap().parse().ok());
+        durable.extend(first..=numbers.nth(random.usize(..8)).unwrap());
+        // This only varies the moment of the kill.
         std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
-        durable.extend(
-            made.iter()
-                .filter(|(_, time)| time.elapsed() > Duration::from_secs(1))
-                .map(|made| made.0),
-        );
         drop(victim);
 
         let (crashed, world) = (fs::read(&path).unwrap(), reader(&path));
-        assert!(durable.iter().all(|&edit| world.voxel(numbered(edit)) == LAMP), "round {round}");
+        assert!(durable.iter().all(|&edit| world.voxel(numbered(edit)) == LAMP), "from {first}");
         drop(world);
         assert!(fs::read(&path).unwrap() == crashed);
     }
-    assert!(durable.len() > 30);
 }

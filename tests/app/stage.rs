@@ -1,47 +1,47 @@
-//! A world and a renderer, for taking pictures and comparing them.
+//! A session, for taking pictures and comparing them.
 
 use std::sync::{Arc, LazyLock};
 
 use bitvox::internal::*;
 use glam::{DVec3, UVec2, Vec3};
 
-use crate::rig::{at_rest, until, workers};
+use crate::rig::{until, workers};
 
 pub const SIZE: UVec2 = UVec2::new(256, 192);
 
 /// One device for all tests. With no adapter they fail.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless(Abilities::ALL).unwrap());
 
+/// A [`Session`], and what to ask of it at its next step.
 pub struct Stage {
-    pub world: World,
-    pub renderer: Renderer,
+    pub session: Session,
     pub canvas: Canvas,
     pub camera: Camera,
-    pub frozen: Option<Camera>,
-    pub range: Range,
-    pub style: Style,
-    pub settings: Settings,
-    pub underwater: bool,
+    pub options: Options,
+}
+
+/// At full detail, at noon, with no effects.
+pub fn plain_options() -> Options {
+    Options {
+        range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
+        meshing: Meshing::default(),
+        settings: Settings { cascades: 2, hour: 12.0, culling: true, ..Settings::default() },
+        fov: 70.0,
+        is_frozen: false,
+        most_multisampled: u32::MAX,
+    }
 }
 
 impl Stage {
-    /// At full detail, at noon, with no effects.
     pub fn new(source: Arc<dyn Source>) -> Self {
-        Self::on(&GPU, source)
+        Self::on(&GPU, Scene::Bare(source))
     }
 
-    pub fn on(gpu: &Gpu, source: Arc<dyn Source>) -> Self {
-        Self {
-            world: World::new(source, workers(2)).unwrap(),
-            renderer: Renderer::new(gpu.clone()),
-            canvas: Canvas::new(gpu, SIZE),
-            camera: Camera { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 70.0 },
-            range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
-            frozen: None,
-            style: Style::default(),
-            settings: Settings { cascades: 2, hour: 12.0, occlusion: true, ..Settings::default() },
-            underwater: false,
-        }
+    pub fn on(gpu: &Gpu, scene: Scene) -> Self {
+        let (camera, options) =
+            (Camera { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 70.0 }, plain_options());
+        let session = Session::new(gpu.clone(), scene, camera, workers(2), options).unwrap();
+        Self { session, canvas: Canvas::new(gpu, SIZE), camera, options }
     }
 
     /// At the start of a seed's terrain.
@@ -49,7 +49,7 @@ impl Stage {
         let terrain = Arc::new(Terrain::new(seed));
         let (position, heading) = terrain.viewpoint();
         let mut stage = Self::new(terrain);
-        stage.range = Range { distance, detail, ..stage.range };
+        stage.options.range = Range { distance, detail, ..stage.options.range };
         stage.aim(position.to_array(), Camera::yaw_towards(heading), -10.0);
         stage
     }
@@ -59,34 +59,34 @@ impl Stage {
         self
     }
 
+    fn ask(&mut self) {
+        self.session.set_options(self.options);
+        self.session.move_to(self.camera, DVec3::ZERO);
+    }
+
     pub fn step(&mut self) {
-        let viewer = at_rest(self.camera.position);
-        self.renderer.arena.budget = self.range.budget;
-        self.world.update(viewer, self.range, self.style, &mut self.renderer.arena).unwrap();
+        self.ask();
+        self.session.stream().unwrap();
+        assert!(self.session.world().check() == self.session.renderer().arena().check());
+    }
+
+    pub fn settle(&mut self) {
+        until("a complete view", || {
+            self.step();
+            self.session.is_complete()
+        });
     }
 
     /// Draws whatever is loaded.
     pub fn frame(&mut self) -> Picture {
-        let scenery = Scenery {
-            camera: self.camera,
-            frozen: self.frozen,
-            shown: self.world.shown(),
-            palette: self.world.source().palette(),
-            reach: self.range.reach(self.camera.position),
-            haze: false,
-            underwater: self.underwater,
-            seconds: 0.0,
-        };
-        self.renderer.draw(&scenery, &self.settings, self.canvas.output(), |_| ());
-        self.canvas.read(self.renderer.gpu()).unwrap()
+        self.ask();
+        self.session.draw(self.canvas.output(), |_| ());
+        self.canvas.read(self.session.renderer().gpu()).unwrap()
     }
 
     /// Draws the complete view.
     pub fn shoot(&mut self) -> Picture {
-        until("a complete view", || {
-            self.step();
-            self.world.is_complete()
-        });
+        self.settle();
         self.frame()
     }
 }

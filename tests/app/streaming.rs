@@ -1,13 +1,13 @@
 //! Which chunks are there while the camera moves and settings change. No GPU is needed.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bitvox::internal::*;
 use bitvox::{Algorithm, Face};
 use glam::{DVec3, IVec2, IVec3, Vec2Swizzles};
 
-use crate::rig::{Rig, painted, quads, until, within, workers};
+use crate::rig::{Rig, gated, painted, quads, until, within, workers};
 
 /// Over land, with mountains in view.
 fn start() -> DVec3 {
@@ -19,7 +19,7 @@ fn a_box_across_chunk_borders_has_exactly_its_surface() {
     let source = painted(|voxel| u8::from(within(voxel, [-70, -3, -10], [9, 64, 62])));
     let mut rig = Rig::new(World::new(source, workers(2)).unwrap(), DVec3::ZERO, 1000.0, 1000.0);
     for &algorithm in Algorithm::ALL {
-        rig.style.algorithm = algorithm;
+        rig.meshing.algorithm = algorithm;
         rig.settle();
         assert_eq!(rig.world.totals().faces, 2 * (80 * 68 + 68 * 73 + 80 * 73));
         assert!(rig.world.shown().iter().all(|shown| shown.caps == 0));
@@ -146,7 +146,7 @@ fn a_tiny_budget_takes_far_detail_first_and_gives_it_back() {
     for budget in [bytes / 2, 1 << 20] {
         rig.range.budget = budget;
         rig.settle_checking(|rig| rig.assert_whole(16_000.0));
-        assert!(rig.world.is_squeezed() && rig.store.bytes() <= budget);
+        assert!(rig.world.fit() == Fit::Coarsened && rig.store.bytes() <= budget);
         let squeezed = levels(&rig);
         assert!(squeezed[55] > full[55] && (squeezed[0] == 0 || budget < bytes / 2));
     }
@@ -184,7 +184,7 @@ fn a_store_that_runs_out_of_memory_lowers_the_detail() {
     rig.store.capacity = Some(5 << 20);
     rig.settle();
     rig.assert_whole(16_000.0);
-    assert!(rig.world.is_squeezed());
+    assert!(rig.world.fit() == Fit::Coarsened);
 }
 
 #[test]
@@ -195,13 +195,13 @@ fn quick_switches_end_in_the_last_setting_with_no_blank_frame() {
         rig.places(2048.0).all(|place| rig.level_at(place).is_some())
     });
     for (turn, &algorithm) in Algorithm::ALL.iter().cycle().take(24).enumerate() {
-        rig.style = Style { algorithm, ao: turn % 2 == 0, ..rig.style };
+        rig.meshing = Meshing { algorithm, ao: turn % 2 == 0, ..rig.meshing };
         rig.step();
         rig.assert_whole(2048.0);
     }
     rig.settle_checking(|rig| rig.assert_whole(2048.0));
     let has_surface = |mesh: &&ChunkMesh| mesh.groups.iter().any(|group| group.part != Part::Cap);
-    assert!(rig.shown().filter(has_surface).all(|mesh| mesh.style == rig.style));
+    assert!(rig.shown().filter(has_surface).all(|mesh| mesh.meshing == rig.meshing));
 }
 
 #[test]
@@ -225,10 +225,92 @@ fn a_panic_in_a_worker_is_reported_with_its_message() {
         100.0,
         16.0,
     );
-    until("the failure", || {
-        match rig.world.update(rig.viewer, rig.range, rig.style, &mut rig.store) {
-            Ok(()) => false,
-            Err(error) => error.to_string() == "a worker thread failed: on purpose",
-        }
+    until("the failure", || rig.try_step() == Err("a worker thread failed: on purpose".to_owned()));
+}
+
+#[test]
+fn a_voxel_is_unknown_until_a_worker_has_read_it() {
+    let frame_thread = std::thread::current().id();
+    let source = gated(painted(|voxel| u8::from(voxel.y < 0)), move |_| {
+        assert_ne!(std::thread::current().id(), frame_thread);
+        Ok(())
     });
+    let mut rig = Rig::new(World::new(source, workers(1)).unwrap(), DVec3::ZERO, 100.0, 16.0);
+    assert_eq!(rig.world.voxel(IVec3::NEG_Y), None);
+    assert_eq!([rig.voxel(IVec3::NEG_Y), rig.voxel(IVec3::Y)], [1, 0]);
+}
+
+#[test]
+fn there_is_coarse_ground_at_any_speed_even_if_no_worker_keeps_up() {
+    let gate = Arc::new(std::sync::RwLock::new(()));
+    let theirs = gate.clone();
+    let source = gated(Arc::new(Terrain::new(1)), move |_| {
+        drop(theirs.read());
+        Ok(())
+    });
+    let mut rig = Rig::new(World::new(source, workers(2)).unwrap(), start(), 2048.0, 64.0);
+    rig.settle();
+    rig.viewer.velocity = DVec3::new(0.6, 0.0, -0.8) * 180_000.0;
+    let mut closed = Some(gate.write().unwrap());
+    for frame in 0..120 {
+        closed.take_if(|_| frame == 60);
+        rig.viewer.eye += rig.viewer.velocity / 60.0;
+        rig.step();
+        rig.assert_whole(2048.0);
+    }
+}
+
+#[test]
+fn with_workers_to_spare_several_levels_are_asked_for_at_once() {
+    let (gate, levels) =
+        (Arc::new(std::sync::RwLock::new(())), Arc::new(Mutex::new(HashSet::new())));
+    let (closed, theirs, seen) = (gate.write().unwrap(), gate.clone(), levels.clone());
+    let source = gated(Arc::new(Terrain::new(1)), move |key| {
+        drop(theirs.read());
+        seen.lock().unwrap().insert(key.level);
+        Ok(())
+    });
+    let mut rig = Rig::new(World::new(source, workers(16)).unwrap(), start(), 1_048_576.0, 64.0);
+    rig.step();
+    drop(closed);
+    // Level 14 is the first that is narrower than the view.
+    until("three more levels, with no update", || levels.lock().unwrap().contains(&11));
+}
+
+#[test]
+fn a_window_leaves_a_core_for_drawing_from_four_up() {
+    assert_eq!([1, 2, 3, 4, 32].map(Workers::beside_a_window), [1, 2, 3, 3, 31]);
+}
+
+#[test]
+fn detail_comes_back_after_a_failed_allocation_with_a_new_budget_or_store() {
+    let mut rig = Rig::terrain(start(), 4096.0, 64.0);
+    for has_new_store in [false, true] {
+        rig.settle();
+        (rig.store.failures, rig.meshing.ao) = (1, !rig.meshing.ao);
+        rig.settle();
+        assert_eq!(rig.world.fit(), Fit::Coarsened);
+        if has_new_store {
+            rig.store.meshes.clear();
+            rig.world.forget_meshes();
+        } else {
+            rig.range.budget += 1 << 20;
+        }
+        rig.settle();
+        assert_eq!(rig.world.fit(), Fit::Whole);
+    }
+}
+
+#[test]
+fn a_view_that_cannot_fit_says_so_and_comes_back_with_more_memory() {
+    let mut rig = Rig::terrain(DVec3::new(0.0, 1e6, 0.0), 2048.0, 16.0);
+    rig.range.budget = 1 << 20;
+    rig.settle();
+    assert!(
+        rig.world.fit() == Fit::Impossible(Shortage::Budget(1 << 20)) && rig.world.waiting() == 0
+    );
+    rig.range.budget = 1 << 30;
+    rig.settle();
+    assert_eq!(rig.world.fit(), Fit::Whole);
+    rig.assert_whole(4e6);
 }

@@ -1,11 +1,11 @@
 //! Editing in the real window, and what becomes of the edits when things fail.
 
-use std::process::Command;
-
 use bitvox::internal::materials::*;
 use glam::IVec3;
 
 use crate::desktop::Desktop;
+use crate::limits::{on_a_network_share, through};
+use crate::rig::until;
 use crate::saving::reader;
 use crate::stage::difference;
 
@@ -20,6 +20,12 @@ impl Desktop {
     fn take_mouse(&mut self) {
         self.xdotool("mousemove --window WINDOW 396 4 click 1");
         self.wait_for("mouse taken");
+        self.aim();
+    }
+
+    /// Waits until the voxels ahead are known: a pick is done only then, and edits wait their turn.
+    fn aim(&mut self) {
+        self.edit("click 2 key z");
     }
 
     fn edit(&mut self, commands: &str) {
@@ -72,9 +78,7 @@ fn what_is_built_is_there_at_the_next_launch() {
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn a_lost_device_is_rebuilt_and_a_panic_ends_the_app_after_saving() {
     let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
-    let mut command = desktop.command(&format!("{place} --world world"));
-    command.env("BITVOX_TEST_KEYS", "1");
-    desktop.start(command);
+    desktop.start(desktop.command(&format!("{place} --world world")));
     desktop.take_mouse();
     desktop.edit("key 7 bracketright bracketright bracketright click 3");
     let (camera, picture) = desktop.snapshot();
@@ -98,17 +102,10 @@ fn a_lost_device_is_rebuilt_and_a_panic_ends_the_app_after_saving() {
 fn a_full_disk_keeps_the_edits_in_memory_until_there_is_room() {
     let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
     let app = desktop.command(&format!("{place} --world world"));
-    let mut shell = Command::new("sh");
-    shell
-        .args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"])
-        .arg(app.get_program())
-        .args(app.get_args())
-        .current_dir(&desktop.folder);
-    shell
-        .envs(app.get_envs().filter_map(|(name, value)| Some((name, value?))))
-        .env("HOME", desktop.folder.path());
+    let mut shell = through("sh", &["-c", "trap '' XFSZ; exec \"$@\"", "sh"], &app);
+    shell.env("HOME", desktop.folder.path());
     // Mesa's cache is a file too.
-    shell.env("MESA_SHADER_CACHE_DISABLE", "true").env_remove("WAYLAND_DISPLAY");
+    shell.env("MESA_SHADER_CACHE_DISABLE", "true");
     desktop.start(shell);
     desktop.take_mouse();
     desktop.edit("key 6 click 3");
@@ -151,9 +148,7 @@ fn a_dropped_model_is_read_only_and_a_bad_one_keeps_the_scene() {
     let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
     let folder = desktop.folder.path().to_owned();
     crate::models::supply(&folder);
-    let mut command = desktop.command(&format!("{place} --world world"));
-    command.env("BITVOX_TEST_KEYS", "1");
-    desktop.start(command);
+    desktop.start(desktop.command(&format!("{place} --world world")));
     desktop.take_mouse();
 
     std::fs::rename(folder.join("cut.vox"), folder.join("dropped.vox")).unwrap();
@@ -166,6 +161,61 @@ fn a_dropped_model_is_read_only_and_a_bad_one_keeps_the_scene() {
     assert_eq!(reader(&folder.join("world")).voxel(sea), WOOD);
 
     let (_, before) = desktop.snapshot();
-    desktop.xdotool("key bracketright click 1 click 3 key z sleep 0.3");
+    desktop.xdotool("key bracketright click 1 click 3 key z");
+    let help = desktop.sync();
+    assert!(
+        help.iter().any(|widget| widget.1 == "fly")
+            && !help.iter().any(|widget| widget.1.contains("dig"))
+    );
     assert!(desktop.snapshot().1 == before && desktop.log().matches("Paint").count() == 1);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_signal_saves_and_ends_the_window() {
+    let (place, sea) = over_the_sea();
+    let mut desktop = Desktop::with_app(&format!("{place} --world world"));
+    desktop.take_mouse();
+    desktop.xdotool("key 6 click 3");
+    desktop.wait_for("Paint(");
+    desktop.app.as_ref().unwrap().signal(15);
+    assert!(desktop.wait_for_exit().success());
+    assert_eq!(reader(&desktop.folder.path().join("world")).voxel(sea), WOOD);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_second_window_on_a_seed_says_so_at_its_first_edit() {
+    let ((place, sea), mut second) = (over_the_sea(), Desktop::new());
+    second.start(second.command(&place));
+    let mut first = Desktop::new();
+    let mut command = first.command(&place);
+    command.env("XDG_DATA_HOME", second.folder.path());
+    first.start(command);
+    first.take_mouse();
+    first.edit("key 6 click 3");
+    until("the first one's file", || {
+        first.sync().iter().any(|widget| widget.1.contains("saving to"))
+    });
+
+    second.take_mouse();
+    second.xdotool("key 7 click 3");
+    let copy = second.wait_for("The edits of this one are in ");
+    assert!(second.sync().iter().any(|widget| widget.1.contains("another window has taken")));
+    second.free_mouse();
+    second.xdotool("key Escape");
+    second.wait_for_exit();
+    assert_eq!(reader(copy.trim_end_matches(" instead").as_ref()).voxel(sea), LAMP);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, strace and a graphics adapter"]
+fn a_world_is_saved_where_nothing_can_be_synced() {
+    let ((place, sea), mut desktop) = (over_the_sea(), Desktop::new());
+    desktop.start(on_a_network_share(&desktop.command(&place)));
+    desktop.take_mouse();
+    desktop.edit("key 6 click 3");
+    desktop.free_mouse();
+    desktop.quit();
+    assert_eq!(reader(&desktop.folder.path().join("bitvox/seed-1.bitvox")).voxel(sea), WOOD);
 }

@@ -8,9 +8,7 @@ use bitvox::internal::*;
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use crate::rig::workers;
-
-pub fn filled(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
+fn filled(source: &Terrain, key: ChunkKey) -> PaddedChunk {
     let mut chunk = PaddedChunk::default();
     source.fill(key, &mut chunk);
     chunk
@@ -127,12 +125,12 @@ fn some_rock_has_air_under_it() {
 fn the_start_is_in_the_open_air_on_any_seed() {
     let mut starts = HashSet::new();
     for seed in (0..24).chain([u64::MAX]) {
-        let terrain = std::sync::Arc::new(Terrain::new(seed));
+        let terrain = Terrain::new(seed);
         let (position, heading) = terrain.viewpoint();
-        let world = World::new(terrain, workers(1)).unwrap();
+        let mut sampler = Sampler::new(&terrain);
         for step in 0..40 {
             let ahead = position.with_xz(position.xz() + heading * f64::from(step));
-            assert_eq!(world.voxel(ahead.floor().as_ivec3()), 0, "seed {seed}");
+            assert_eq!(sampler.voxel(ahead.floor().as_ivec3()), Some(0), "seed {seed}");
         }
         assert!(position.y > 0.0 && starts.insert(position.as_ivec3()));
     }

@@ -7,7 +7,7 @@ use crate::stage::{SIZE, Stage, holes};
 
 fn coverage(seed: u64, detail: f64) -> Stage {
     let mut stage = Stage::terrain(seed, 16_384.0, detail);
-    stage.settings.view = View::Coverage;
+    stage.options.settings.view = View::Coverage;
     stage
 }
 

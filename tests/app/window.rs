@@ -64,10 +64,10 @@ fn losing_focus_stops_the_camera() {
     let root = desktop.run("xdotool search --maxdepth 0 --name ^$");
     desktop.xdotool("keydown w");
     until("the camera to move", || desktop.snapshot().0[2] < -1.0);
-    desktop.xdotool(&format!("mousemove 1300 800 windowfocus {root} sleep 0.2 keyup w"));
+    desktop.xdotool(&format!("mousemove 1300 800 windowfocus --sync {root} keyup w"));
     desktop.xdotool("windowfocus --sync WINDOW");
     let (stopped, _) = desktop.snapshot();
-    desktop.xdotool("sleep 0.3");
+    desktop.sync();
     assert_eq!(desktop.snapshot().0, stopped);
 }
 
@@ -79,10 +79,14 @@ fn it_survives_any_resizing() {
     for _ in 0..40 {
         let [width, height] =
             [(); 2].map(|()| if random.u8(..4) == 0 { 1 } else { random.u32(1..900) });
-        desktop.xdotool(&format!("windowsize WINDOW {width} {height} sleep 0.02"));
+        desktop.xdotool(&format!("windowsize WINDOW {width} {height}"));
+        if random.u8(..4) == 0 {
+            desktop.sync();
+        }
     }
     for [width, height] in [[1, 1], [321, 123]] {
-        desktop.xdotool(&format!("windowsize --sync WINDOW {width} {height} sleep 0.2"));
+        desktop.xdotool(&format!("windowsize --sync WINDOW {width} {height}"));
+        desktop.sync();
         assert_eq!(desktop.snapshot().1.size, [width, height].into());
     }
     desktop.quit();
@@ -95,20 +99,30 @@ fn a_minimised_window_rests_and_comes_back() {
     let mut desktop = Desktop::with_app("--no-vsync");
     let property = format!("xprop -id {} -f _NET_WM_STATE 32a", desktop.window);
     desktop.run(&format!("{property} -set _NET_WM_STATE _NET_WM_STATE_HIDDEN"));
-    // Clock ticks in user and system mode, and the size of the address space.
-    let usage = |desktop: &Desktop| {
-        desktop.xdotool("sleep 1");
-        let stat =
-            std::fs::read_to_string(format!("/proc/{}/stat", desktop.app.as_ref().unwrap().0.id()))
-                .unwrap();
-        let field = |place| stat.split(' ').nth(place).unwrap().parse::<u64>().unwrap();
-        (field(13) + field(14), field(22))
+    desktop.wait_for("window hidden");
+    // A loop that spun would not go to sleep, and one that drew would finish the new meshes.
+    let naps = |desktop: &Desktop| {
+        let status = std::fs::read_to_string(format!(
+            "/proc/{}/status",
+            desktop.app.as_ref().unwrap().0.id()
+        ))
+        .unwrap();
+        status
+            .split_once("\nvoluntary_ctxt_switches:")
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
     };
-    let (before, after) = (usage(&desktop), usage(&desktop));
-    assert!(after.0 - before.0 < 10 && after.1 <= before.1, "{before:?} {after:?}");
+    let (before, since) = (naps(&desktop), std::time::Instant::now());
+    desktop.xdotool("key o");
+    until("sixty naps", || naps(&desktop) > before + 60);
+    assert!(since.elapsed().as_millis() > 100 && !desktop.log().contains("ao: false"));
 
     desktop.run(&format!("{property} -remove _NET_WM_STATE"));
-    desktop.xdotool("key o");
     desktop.wait_for("ao: false");
 }
 
@@ -119,9 +133,9 @@ fn at_a_scale_factor_the_hud_grows_and_every_pixel_is_drawn() {
     let mut command = desktop.command("");
     command.env("WINIT_X11_SCALE_FACTOR", "1.5");
     desktop.start(command);
-    desktop.xdotool(
-        "windowsize --sync WINDOW 1300 800 sleep 1 mousemove --window WINDOW 480 100 click 1",
-    );
+    desktop.xdotool("windowsize --sync WINDOW 1300 800");
+    desktop.sync();
+    desktop.xdotool("mousemove --window WINDOW 480 100 click 1");
     assert_eq!(desktop.snapshot().1.size, [1300, 800].into());
     // At scale 1 the statistics end at 344, and that click would have taken the mouse.
     assert!(!desktop.log().contains("mouse taken"));
@@ -129,7 +143,7 @@ fn at_a_scale_factor_the_hud_grows_and_every_pixel_is_drawn() {
 
 #[test]
 #[ignore = "needs Weston and a graphics adapter"]
-fn it_runs_on_wayland() {
+fn it_runs_on_wayland_and_only_vsync_holds_it_back() {
     let mut desktop = Desktop::new();
     let mut weston = std::process::Command::new("weston");
     weston.args([
@@ -142,7 +156,14 @@ fn it_runs_on_wayland() {
         weston.env("XDG_RUNTIME_DIR", desktop.folder.path()).spawn().expect("Weston is installed"),
     );
     until("Weston's socket", || desktop.folder.path().join("wayland").exists());
-    let mut command = desktop.command("");
-    command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland");
-    desktop.launch(command);
+    // A request for a frame callback is what holds the next frame back.
+    let [paced, uncapped] = ["", "--no-vsync"].map(|flags| {
+        let mut command = desktop.command(flags);
+        command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland").env("WAYLAND_DEBUG", "1");
+        desktop.launch(command);
+        drop(desktop.app.take());
+        let log = desktop.log();
+        log.matches(".frame(").count() as f64 / log.matches(".attach(").count() as f64
+    });
+    assert!(paced > uncapped + 0.5, "{paced} and {uncapped} callbacks a frame");
 }

@@ -3,12 +3,11 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, RichText, Sense, Stroke, StrokeKind, Ui, vec2};
 use glam::{DVec3, UVec2};
 
-use super::{ACCENT, ALARM, DIM};
+use super::look::{ACCENT, DIM};
 use crate::app::report::milliseconds;
 use crate::app::scene::Scene;
 use crate::app::session::Session;
-use crate::app::window::Tool;
-use crate::edit::Saver;
+use crate::app::tool::Tool;
 use crate::terrain::materials::{self, PALETTE};
 use crate::voxel::Face;
 
@@ -16,7 +15,7 @@ use crate::voxel::Face;
 const LINES: [(f32, Color32); 2] = [(3.0, Color32::from_black_alpha(130)), (1.2, Color32::WHITE)];
 
 pub(super) fn show_aim(painter: &Painter, session: &Session, tool: &Tool, size: UVec2) {
-    let (screen, camera) = (painter.clip_rect(), session.camera);
+    let (screen, camera) = (painter.clip_rect(), session.camera());
     let projection = camera.view_projection(size);
     let project = |point: DVec3| -> Option<Pos2> {
         let clip = projection * (point - camera.position).as_vec3().extend(1.0);
@@ -27,7 +26,7 @@ pub(super) fn show_aim(painter: &Painter, session: &Session, tool: &Tool, size: 
         .map(|arm| vec![screen.center() - arm, screen.center() + arm])
         .to_vec();
 
-    if let Some(hit) = tool.aim {
+    if let Some(hit) = tool.aim() {
         let middle = hit.voxel.as_dvec3() + 0.5;
         let is_seen =
             |face: &Face| (camera.position - middle).dot(face.normal().map(f64::from).into()) > 0.5;
@@ -58,12 +57,14 @@ pub(super) fn show_aim(painter: &Painter, session: &Session, tool: &Tool, size: 
 }
 
 pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
-    if let Scene::Model { name, levels } = &session.scene {
+    if let Scene::Model { name, levels } = &**session.scene() {
         let contents = match levels.model().voxels() {
             0 => "no voxels".to_owned(),
             voxels => format!("{voxels} voxels"),
         };
         ui.label(format!("{name}: {contents}. Models are read-only"));
+    }
+    if session.scene().edits().is_none() {
         return;
     }
     ui.horizontal(|ui| {
@@ -71,7 +72,7 @@ pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
             let (area, _) = ui.allocate_exact_size(vec2(26.0, 26.0), Sense::hover());
             let [red, green, blue] = PALETTE[material].colour;
             let border =
-                if material == tool.material { Stroke::new(2.5, ACCENT) } else { Stroke::NONE };
+                if material == tool.material() { Stroke::new(2.5, ACCENT) } else { Stroke::NONE };
             ui.painter().rect(
                 area,
                 3,
@@ -88,24 +89,30 @@ pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
             );
         }
         ui.vertical(|ui| {
-            ui.label(format!("{:<14}radius {:>2}", materials::name(tool.material), tool.radius()));
+            ui.label(format!(
+                "{:<14}radius {:>2}",
+                materials::name(tool.material()),
+                tool.radius()
+            ));
             let latency =
-                tool.latency.map_or("-".to_owned(), |time| format!("{:.1}", milliseconds(time)));
+                tool.latency().map_or("-".to_owned(), |time| format!("{:.1}", milliseconds(time)));
             ui.label(RichText::new(format!("edit to screen{latency:>6} ms")).color(DIM));
         });
     });
-    if let Some(saver) = session.scene.saver().filter(|saver| saver.has_file()) {
+    if let Some(saver) = session.scene().saver().filter(|saver| saver.has_file()) {
         ui.label(RichText::new(format!("saving to {}", saver.path().display())).color(DIM));
     }
 }
 
-/// What to tell the user, whether or not the HUD is hidden, while saving fails.
-pub(super) fn saving_problem(saver: &Saver) -> Option<(String, Color32)> {
-    let (problem, path) = (saver.problem()?, saver.path().display());
-    Some((
-        format!(
-            "Cannot save {path}: {problem}. The edits are in memory, and saving is tried again"
-        ),
-        ALARM,
-    ))
+/// What to tell the user of their edits, whether or not the HUD is hidden.
+pub(super) fn problem(session: &Session, tool: &Tool) -> Option<String> {
+    let saving = session.scene().saver().and_then(|saver| match saver.problem() {
+        Some(problem) => Some(format!(
+            "Cannot save {}: {problem}. The edits are in memory, and saving is tried again",
+            saver.path().display()
+        )),
+        None => Some(format!("Note: {}", saver.diversion()?)),
+    });
+    let busy = "Too fast: edits are left out until the last ones show";
+    tool.is_busy().then(|| busy.to_owned()).or(saving)
 }

@@ -33,8 +33,8 @@ pub(super) struct Meter {
     gpu: Vec<GpuTimes>,
 }
 
-impl Meter {
-    pub fn new() -> Self {
+impl Default for Meter {
+    fn default() -> Self {
         Self {
             reading: Reading::default(),
             intervals: Timings::new(HISTORY),
@@ -45,7 +45,9 @@ impl Meter {
             gpu: Vec::new(),
         }
     }
+}
 
+impl Meter {
     pub fn gpu_frame(&mut self, times: GpuTimes) {
         self.gpu.push(times);
     }
@@ -65,8 +67,8 @@ impl Meter {
             frame: milliseconds(now - self.period_start) / frames,
             cpu: milliseconds(self.cpu.drain(..).sum()) / frames,
             gpu: (timed > 0.0).then(|| Stage::ALL.map(mean)).or(self.reading.gpu),
-            mesh: world.mesh_times.summary(),
-            generate: world.generate_times.summary(),
+            mesh: world.mesh_times().summary(),
+            generate: world.generate_times().summary(),
         };
         self.gpu.clear();
         self.period_start = now;

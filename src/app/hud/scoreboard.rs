@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use egui::{Color32, RichText, Ui};
 use glam::UVec2;
 
-use super::{ACCENT, DIM, mebibytes};
+use super::look::{ACCENT, DIM, mebibytes};
 use crate::app::session::Session;
 use crate::mesh::Algorithm;
 use crate::render::{Camera, GpuTimes};
@@ -29,16 +29,22 @@ pub(super) struct Scoreboard {
 
 impl Scoreboard {
     pub fn follow(&mut self, session: &Session, size: UVec2) {
-        let view = (session.camera, session.range, session.style.ao, session.style.form, size);
+        let view = (
+            session.camera(),
+            session.options().range,
+            session.options().meshing.ao,
+            session.options().meshing.form,
+            size,
+        );
         let steady = self.view.replace(view) == Some(view);
         if !steady {
             self.scores.clear();
         }
         let showing =
-            session.world.completed_style().filter(|_| steady).map(|style| style.algorithm);
+            session.world().completed_meshing().filter(|_| steady).map(|meshing| meshing.algorithm);
         if let Some(algorithm) = showing.filter(|_| showing != self.showing) {
             let (mesh_us, totals) =
-                (session.world.mesh_times.summary().p50, session.world.totals());
+                (session.world().mesh_times().summary().p50, session.world().totals());
             self.scores.insert(algorithm, Score { mesh_us, totals, gpu_ms: Timings::new(30) });
         }
         self.showing = showing;
@@ -71,8 +77,11 @@ impl Scoreboard {
             });
             let cells =
                 cells.as_ref().map_or(["-"; 4], |cells| cells.each_ref().map(String::as_str));
-            let colour =
-                if algorithm == session.style.algorithm { ACCENT } else { Color32::from_gray(225) };
+            let colour = if algorithm == session.options().meshing.algorithm {
+                ACCENT
+            } else {
+                Color32::from_gray(225)
+            };
             ui.label(row(algorithm.name(), cells).color(colour));
         }
     }

@@ -2,16 +2,16 @@
 
 use egui::{Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 
+use super::look::{ACCENT, DIM, line, mebibytes};
 use super::meter::{HISTORY, Meter};
-use super::{ACCENT, DIM, line, mebibytes};
 use crate::app::session::Session;
-use crate::world::Summary;
+use crate::world::{Fit, Summary};
 
 const WIDTH: f32 = 320.0;
 
 pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
     ui.set_width(WIDTH);
-    let (reading, totals) = (&meter.reading, session.world.totals());
+    let (reading, totals) = (&meter.reading, session.world().totals());
     let fps = if reading.frame > 0.0 { 1000.0 / reading.frame } else { 0.0 };
     let headline = format!("{fps:>6.1} fps {:>8.2} ms", reading.frame);
     ui.label(RichText::new(headline).font(egui::FontId::monospace(16.0)).color(ACCENT));
@@ -21,37 +21,43 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
         .gpu
         .map_or("     n/a".to_owned(), |stages| format!("{:>8.2} ms", stages.iter().sum::<f32>()));
     let each = |times: Summary| format!("{:>8.0} µs   p99 {:>8.0} µs", times.p50, times.p99);
-    let [x, y, z] = session.camera.position.to_array();
-    let memory = [totals.bytes, session.renderer.arena.reserved_bytes()].map(mebibytes);
-    let (style, on) = (session.style, |on| if on { "on" } else { "off" });
+    let [x, y, z] = session.camera().position.to_array();
+    let memory = [totals.bytes, session.renderer().arena().reserved_bytes()].map(mebibytes);
+    let (style, on) = (session.options().meshing, |on| if on { "on" } else { "off" });
     for (name, value) in [
         ("CPU", format!("{:>8.2} ms   GPU {gpu}", reading.cpu)),
         ("mesh", each(reading.mesh)),
         ("generate", each(reading.generate)),
-        ("chunks", format!("{:>8}    queue {:>8}", totals.chunks, session.world.waiting())),
-        ("quads", format!("{:>8}    drawn {:>8}", totals.quads, session.renderer.quads_drawn())),
+        ("chunks", format!("{:>8}    queue {:>8}", totals.chunks, session.world().waiting())),
+        ("quads", format!("{:>8}    drawn {:>8}", totals.quads, session.renderer().quads_drawn())),
         ("meshes", format!("{:>8.1} MiB  held {:>7.1} MiB", memory[0], memory[1])),
         ("position", format!("{x:.0}, {y:.0}, {z:.0}")),
         (
             "drawing",
-            format!("{}, {}, AO {}", style.form.name(), session.settings.view.name(), on(style.ao)),
+            format!(
+                "{}, {}, AO {}",
+                style.form.name(),
+                session.options().settings.view.name(),
+                on(style.ao)
+            ),
         ),
     ] {
         line(ui, &format!("{name:<9}"), &value);
     }
     let machine = format!(
         "{}, {} threads, {}",
-        session.workers.instructions.name(),
-        session.workers.threads,
-        session.renderer.gpu().name()
+        session.workers().instructions.name(),
+        session.workers().threads,
+        session.renderer().gpu().name()
     );
     ui.add(egui::Label::new(RichText::new(machine).color(DIM)).wrap());
 
-    let (done, state) = match (session.world.is_complete(), session.world.is_squeezed()) {
-        (true, false) => (1.0, "view complete"),
-        (true, true) => (1.0, "coarsened to fit the memory budget"),
+    let (done, state) = match (session.world().is_complete(), session.world().fit()) {
+        (true, Fit::Whole) => (1.0, "view complete"),
+        (true, Fit::Coarsened) => (1.0, "coarsened to fit the memory budget"),
+        (true, Fit::Impossible(_)) => (0.0, "the view does not fit"),
         (false, _) => {
-            (1.0 - session.world.waiting() as f32 / meter.longest_queue.max(1) as f32, "loading")
+            (1.0 - session.world().waiting() as f32 / meter.longest_queue.max(1) as f32, "loading")
         }
     };
     ui.add(egui::ProgressBar::new(done).text(state).corner_radius(2).desired_height(15.0));

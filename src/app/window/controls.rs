@@ -1,12 +1,13 @@
 //! Flying: held keys and mouse motion move the camera.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use glam::{DVec2, DVec3};
+use winit::event::MouseScrollDelta;
 use winit::keyboard::KeyCode;
 
+use crate::app::handling::Handling;
 use crate::render::Camera;
 use crate::voxel::POSITION_LIMIT;
 
@@ -15,28 +16,23 @@ const BOOST: f64 = 6.0;
 const TURN: f64 = 0.12;
 /// A stall longer than this many seconds does not throw the camera any farther.
 const LONGEST_STEP: f64 = 0.5;
+/// The logical pixels of scrolling that count as one notch of a wheel.
+const PIXELS_A_NOTCH: f64 = 100.0;
+/// The most notches in one swipe. One more is allowed each second.
+const SWIPE: f64 = 2.0;
 
-pub(in crate::app) struct Controls {
-    /// In voxels a second, before boost.
-    pub speed: f64,
-    pub sensitivity: f64,
-    pub vsync: bool,
+pub(super) struct Controls {
+    pub handling: Handling,
     held: HashSet<KeyCode>,
     moved_until: Instant,
+    /// The notches that a trackpad may still scroll, and when that was worked out.
+    allowance: (f64, Instant),
 }
 
 impl Controls {
-    /// From walking pace to crossing the longest view in a few seconds.
-    pub const SPEEDS: RangeInclusive<f64> = 2.0..=300_000.0;
-
-    pub(super) fn new(vsync: bool) -> Self {
-        Self {
-            speed: 40.0,
-            sensitivity: 1.0,
-            vsync,
-            held: HashSet::new(),
-            moved_until: Instant::now(),
-        }
+    pub(super) fn new(handling: Handling) -> Self {
+        let now = Instant::now();
+        Self { handling, held: HashSet::new(), moved_until: now, allowance: (SWIPE, now) }
     }
 
     /// Moves the camera up to now first, so that a tap between two frames counts for its length.
@@ -54,13 +50,32 @@ impl Controls {
         self.held.clear();
     }
 
-    pub(super) fn scroll(&mut self, notches: f64) {
-        self.speed =
-            (self.speed * 1.3f64.powf(notches)).clamp(*Self::SPEEDS.start(), *Self::SPEEDS.end());
+    /// A trackpad sends hundreds of pixels a swipe, and goes on by itself, so its share is capped.
+    pub(super) fn notches(
+        &mut self,
+        delta: MouseScrollDelta,
+        scale_factor: f64,
+        now: Instant,
+    ) -> f64 {
+        match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => {
+                let (left, since) = self.allowance;
+                let left = (left + (now - since).as_secs_f64()).min(SWIPE);
+                let notches = (pixels.y / scale_factor / PIXELS_A_NOTCH).clamp(-left, left);
+                self.allowance = (left - notches.abs(), now);
+                notches
+            }
+        }
+    }
+
+    pub(super) fn change_speed(&mut self, notches: f64) {
+        let speed = self.handling.speed * 1.3f64.powf(notches);
+        self.handling.speed = speed.clamp(*Handling::SPEEDS.start(), *Handling::SPEEDS.end());
     }
 
     pub(super) fn turn(&self, motion: DVec2, camera: &mut Camera) {
-        let degrees = motion * TURN * self.sensitivity;
+        let degrees = motion * TURN * self.handling.sensitivity;
         camera.yaw = (camera.yaw + degrees.x) % 360.0;
         camera.pitch = (camera.pitch - degrees.y).clamp(-90.0, 90.0);
     }
@@ -72,12 +87,39 @@ impl Controls {
             + camera.right() * (any(&[KeyCode::KeyD]) - any(&[KeyCode::KeyA]))
             + DVec3::Y * (any(&[KeyCode::Space]) - any(&[KeyCode::ShiftLeft, KeyCode::ShiftRight]));
         let boost = BOOST.powf(any(&[KeyCode::ControlLeft, KeyCode::ControlRight]));
-        let velocity = direction.clamp_length_max(1.0) * self.speed * boost;
+        let velocity = direction.clamp_length_max(1.0) * self.handling.speed * boost;
 
         let since = std::mem::replace(&mut self.moved_until, Instant::now());
         let seconds = (self.moved_until - since).as_secs_f64().min(LONGEST_STEP);
         let limit = DVec3::splat(POSITION_LIMIT);
         camera.position = (camera.position + velocity * seconds).clamp(-limit, limit);
         velocity
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_swipe_with_momentum_changes_the_speed_a_little_at_any_scale() {
+        let swipe = |scale: f64, first: f64| {
+            let (mut controls, start) = (Controls::new(Handling::default()), Instant::now());
+            for tick in 0..60 {
+                let pixels =
+                    MouseScrollDelta::PixelDelta((0.0, first * scale * 0.93f64.powi(tick)).into());
+                let notches = controls.notches(
+                    pixels,
+                    scale,
+                    start + Duration::from_millis(16 * tick as u64),
+                );
+                controls.change_speed(notches);
+            }
+            controls.handling.speed / Handling::default().speed
+        };
+        assert!((1.5..2.3).contains(&swipe(2.0, 120.0)));
+        assert!((1.1..1.3).contains(&swipe(2.0, 5.0)) && swipe(2.0, 5.0) == swipe(1.0, 5.0));
     }
 }

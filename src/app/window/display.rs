@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::UVec2;
 use wgpu::ErrorFilter::Validation;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
@@ -32,36 +32,36 @@ impl Display {
     pub fn open(window: &Arc<Window>) -> Result<Self> {
         // OpenGL finds no adapter for a window unless the instance knows its display.
         let descriptor =
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
-        let instance = Gpu::instance(descriptor);
-        // With no back end at all there is no surface either, and the adapter's message says why.
-        let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::open(&instance, surface.as_ref().ok(), Abilities::ALL)?;
-        let surface = surface.context("cannot draw to the window")?;
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let format =
-            choose_format(&formats).context("the graphics adapter cannot draw to this window")?;
-        Ok(Self { surface, gpu, format, configured: None })
+            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
+        Ok(Gpu::first_that_works(descriptor, Abilities::ALL, |instance, gpu| {
+            let surface =
+                instance.create_surface(window.clone()).map_err(|error| error.to_string())?;
+            let formats = surface.get_capabilities(&gpu.adapter).formats;
+            let format = choose_format(&formats).ok_or("it cannot draw to this window")?;
+            let mut display = Self { surface, gpu, format, configured: None };
+            let size = UVec2::from(<[u32; 2]>::from(window.inner_size()))
+                .clamp(UVec2::ONE, UVec2::splat(2048));
+            display.configure(size, true).ok_or("it cannot present to this window")?;
+            Ok(display)
+        })?)
+    }
+
+    fn configure(&mut self, size: UVec2, vsync: bool) -> Option<()> {
+        self.configured = Some((size, vsync));
+        let defaults = self.surface.get_default_config(&self.gpu.adapter, size.x, size.y)?;
+        // The automatic modes fall back to whatever the surface has.
+        let present_mode = if vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+        let config = wgpu::SurfaceConfiguration { format: self.format, present_mode, ..defaults };
+        // wgpu calls a surface that has just gone stale or been lost a validation error.
+        self.gpu.attempt(Validation, || self.surface.configure(&self.gpu.device, &config))?;
+        self.gpu.check().ok()
     }
 
     /// `size` must not be zero.
     pub fn acquire(&mut self, size: UVec2, vsync: bool) -> Acquired {
-        if self.configured.replace((size, vsync)) != Some((size, vsync)) {
-            let Some(defaults) = self.surface.get_default_config(&self.gpu.adapter, size.x, size.y)
-            else {
-                return Acquired::Rebuild;
-            };
-            // The automatic modes fall back to whatever the surface has.
-            let present_mode =
-                if vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
-            let config =
-                wgpu::SurfaceConfiguration { format: self.format, present_mode, ..defaults };
-            // wgpu calls a surface that has just gone stale or been lost a validation error.
-            let configure = || self.surface.configure(&self.gpu.device, &config);
-            // Asking for a texture would panic if the surface has never been configured.
-            if self.gpu.attempt(Validation, configure).is_none() || self.gpu.check().is_err() {
-                return Acquired::Rebuild;
-            }
+        // Asking for a texture would panic if the surface has never been configured.
+        if self.configured != Some((size, vsync)) && self.configure(size, vsync).is_none() {
+            return Acquired::Rebuild;
         }
         let outcome = self.gpu.attempt(Validation, || self.surface.get_current_texture());
         let (acquired, reconfigure) = respond(outcome.unwrap_or(CurrentSurfaceTexture::Validation));

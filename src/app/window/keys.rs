@@ -1,44 +1,182 @@
-//! The keys that change a setting. Keys are named by position, so they stay put on any layout.
+//! What each key does. Keys go by position, so they stay put on any layout. Undo and redo go by
+//! what is marked on them, as they do in every program.
 
-use winit::keyboard::KeyCode;
+use std::collections::HashMap;
 
-use crate::app::session::Session;
+use winit::keyboard::{Key, KeyCode, ModifiersState};
+
+use crate::app::options::Options;
+use crate::app::tool::Use;
 use crate::mesh::Algorithm;
 use crate::render::View;
 use crate::world::Form;
 
-/// What the HUD lists.
-pub(in crate::app) const HELP: &[(&str, &str)] = &[
-    ("Click, Esc", "take, free the mouse"),
-    ("W A S D", "fly"),
-    ("Space, Shift", "up, down"),
-    ("Ctrl, wheel", "boost, speed"),
-    ("Left, right", "dig, place"),
-    ("1-9, middle", "choose, pick material"),
-    ("[ ]", "brush size"),
-    ("Z, Y", "undo, redo"),
-    ("F", "wireframe"),
-    ("M", "next mesher"),
-    ("O", "ambient occlusion"),
-    ("V", "quads or vertices"),
-    ("G", "next view"),
-    ("H", "this HUD"),
-    ("F2, F11", "screenshot, full screen"),
-];
+const DIGITS: [KeyCode; 9] = {
+    use KeyCode::*;
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
+};
 
-pub(super) fn press(key: KeyCode, session: &mut Session) {
-    let Session { style, settings, .. } = session;
-    match key {
-        KeyCode::KeyF => settings.wireframe ^= true,
-        KeyCode::KeyM => style.algorithm = after(style.algorithm, Algorithm::ALL.iter().rev()),
-        KeyCode::KeyO => style.ao ^= true,
-        KeyCode::KeyV => style.form = after(style.form, Form::ALL.iter()),
-        KeyCode::KeyG => settings.view = after(settings.view, View::ALL.iter()),
-        _ => {}
+/// What a key asks for, besides moving.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    /// Frees the mouse, or quits.
+    Back,
+    Hud,
+    Screenshot,
+    FullScreen,
+    Change(fn(&mut Options)),
+    Tool(Use),
+    Resize(isize),
+    Material(usize),
+    /// One of the keys that only tests may use.
+    Inject(KeyCode),
+}
+
+impl Action {
+    /// Whether holding its key does it again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Tool(_) | Self::Resize(_))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Keyboard {
+    pub modifiers: ModifiersState,
+    /// What is marked on the keys that have been pressed. No other way to learn it is portable.
+    marks: HashMap<KeyCode, char>,
+}
+
+impl Keyboard {
+    /// With Cmd or the Windows key held, keys belong to the system, but for undo and redo.
+    pub fn is_for_the_system(&self) -> bool {
+        self.modifiers.super_key()
+    }
+
+    pub fn press(&mut self, key: KeyCode, meaning: &Key) -> Option<Action> {
+        use KeyCode::*;
+        let mark = meaning
+            .to_text()
+            .and_then(|text| text.to_uppercase().parse::<char>().ok())
+            .filter(|mark| !mark.is_control());
+        if let Some(mark) = mark.filter(|mark| mark.is_alphabetic() || self.modifiers.is_empty()) {
+            self.marks.insert(key, mark);
+        }
+        // Shift and Ctrl also fly, so Shift alone does not turn undo into redo.
+        let is_reversed = self.modifiers.shift_key()
+            && (self.modifiers.control_key() || self.modifiers.super_key());
+        let undo = Action::Tool(if is_reversed { Use::Redo } else { Use::Undo });
+        let flies = matches!(key, KeyW | KeyA | KeyS | KeyD) && !self.is_for_the_system();
+        Some(match (mark, key) {
+            (Some('Z'), _) if !flies => undo,
+            (Some('Y'), _) if !flies => Action::Tool(Use::Redo),
+            _ if self.is_for_the_system() => return None,
+            (_, KeyZ) => undo,
+            (_, KeyY) => Action::Tool(Use::Redo),
+            (_, Escape) => Action::Back,
+            (_, KeyH) => Action::Hud,
+            (_, F2) => Action::Screenshot,
+            (_, F11) => Action::FullScreen,
+            (_, KeyF) => Action::Change(|options| options.settings.wireframe ^= true),
+            (_, KeyM) => Action::Change(|Options { meshing, .. }| {
+                meshing.algorithm = after(meshing.algorithm, Algorithm::ALL.iter().rev())
+            }),
+            (_, KeyO) => Action::Change(|options| options.meshing.ao ^= true),
+            (_, KeyV) => Action::Change(|Options { meshing, .. }| {
+                meshing.form = after(meshing.form, Form::ALL.iter())
+            }),
+            (_, KeyG) => Action::Change(|Options { settings, .. }| {
+                settings.view = after(settings.view, View::ALL.iter())
+            }),
+            (_, BracketLeft) => Action::Resize(-1),
+            (_, BracketRight) => Action::Resize(1),
+            (_, F6 | F7 | F8 | F9 | F10) => Action::Inject(key),
+            _ => Action::Material(DIGITS.iter().position(|&digit| digit == key)?),
+        })
+    }
+
+    /// The keys that work, named as they are marked, and what they do.
+    pub fn help(&self, can_edit: bool, can_pull: bool) -> Vec<(String, &'static str)> {
+        use KeyCode::*;
+        let mark = |key, usual| self.marks.get(&key).copied().unwrap_or(usual);
+        let one = |key, usual| mark(key, usual).to_string();
+        let [undo, redo] = [(KeyZ, 'Z'), (KeyY, 'Y')].map(|(key, usual)| {
+            Some(mark(key, usual)).filter(|mark| !"YZ".contains(*mark)).unwrap_or(usual)
+        });
+        let rows = [
+            (true, "Click, Esc".to_owned(), "take, free the mouse"),
+            (
+                true,
+                [one(KeyW, 'W'), one(KeyA, 'A'), one(KeyS, 'S'), one(KeyD, 'D')].join(" "),
+                "fly",
+            ),
+            (true, "Space, Shift".to_owned(), "up, down"),
+            (true, "Ctrl, wheel".to_owned(), "boost, speed"),
+            (can_edit, "Left, right".to_owned(), "dig, place"),
+            (can_edit, "1-9, middle".to_owned(), "choose, pick material"),
+            (can_edit, [one(BracketLeft, '['), one(BracketRight, ']')].join(" "), "brush size"),
+            (can_edit, format!("{undo}, {redo}"), "undo, redo"),
+            (true, one(KeyF, 'F'), "wireframe"),
+            (true, one(KeyM, 'M'), "next mesher"),
+            (true, one(KeyO, 'O'), "ambient occlusion"),
+            (can_pull, one(KeyV, 'V'), "quads or vertices"),
+            (true, one(KeyG, 'G'), "next view"),
+            (true, one(KeyH, 'H'), "this HUD"),
+            (true, "F2, F11".to_owned(), "screenshot, full screen"),
+        ];
+        rows.into_iter()
+            .filter_map(|(works, keys, action)| works.then_some((keys, action)))
+            .collect()
     }
 }
 
 /// The next in a ring.
 fn after<'a, T: Copy + PartialEq + 'a>(present: T, all: impl Iterator<Item = &'a T> + Clone) -> T {
     *all.cycle().skip_while(|&&value| value != present).nth(1).expect("the ring never ends")
+}
+
+#[cfg(test)]
+mod tests {
+    use KeyCode::*;
+
+    use super::*;
+
+    #[test]
+    fn undo_and_redo_follow_the_marks_and_the_systems_keys_do_nothing() {
+        let (none, shift) = (ModifiersState::empty(), ModifiersState::SHIFT);
+        let (control, command) = (ModifiersState::CONTROL, ModifiersState::SUPER);
+        for (modifiers, key, mark, expected) in [
+            (none, KeyZ, "z", "Some(Tool(Undo))"),
+            (shift, KeyZ, "Z", "Some(Tool(Undo))"),
+            (command, KeyZ, "z", "Some(Tool(Undo))"),
+            (control | shift, KeyZ, "Z", "Some(Tool(Redo))"),
+            (command | shift, KeyZ, "z", "Some(Tool(Redo))"),
+            (command, KeyM, "m", "None"),
+            (command, KeyW, "w", "None"),
+            // German, French and Russian.
+            (none, KeyY, "z", "Some(Tool(Undo))"),
+            (none, KeyZ, "y", "Some(Tool(Redo))"),
+            (control, KeyW, "z", "None"),
+            (command, KeyW, "z", "Some(Tool(Undo))"),
+            (command, KeyZ, "w", "None"),
+            (none, KeyZ, "я", "Some(Tool(Undo))"),
+        ] {
+            let action = Keyboard { modifiers, ..Keyboard::default() }
+                .press(key, &Key::Character(mark.into()));
+            assert_eq!(format!("{action:?}"), expected, "{modifiers:?} {key:?} {mark}");
+        }
+    }
+
+    #[test]
+    fn the_help_has_the_keys_that_work_under_their_marks() {
+        let mut keyboard = Keyboard::default();
+        for (key, mark) in [(KeyW, "z"), (KeyA, "q"), (KeyZ, "w")] {
+            keyboard.press(key, &Key::Character(mark.into()));
+        }
+        let help = keyboard.help(true, true);
+        assert!(
+            help.contains(&("Z Q S D".to_owned(), "fly"))
+                && help.contains(&("W, Y".to_owned(), "undo, redo"))
+        );
+        assert_eq!(keyboard.help(false, false).len(), help.len() - 5);
+    }
 }

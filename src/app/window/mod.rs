@@ -3,11 +3,11 @@
 mod controls;
 mod display;
 mod keys;
+mod overlay;
 mod pointer;
 mod running;
-mod tool;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result};
 use winit::application::ApplicationHandler;
@@ -15,13 +15,14 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-pub(super) use self::controls::Controls;
-pub(super) use self::keys::HELP;
 use self::running::Running;
-pub(super) use self::tool::Tool;
 use super::cli::SceneFlags;
 use super::scene::Scene;
+use super::signals::Interruption;
 use crate::edit::Access;
+
+/// A compositor holds back the frames of a window that it does not show. It must still notice signals.
+const SIGNAL_CHECK: Duration = Duration::from_millis(100);
 
 pub(super) fn run(flags: SceneFlags) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| {
@@ -36,7 +37,8 @@ pub(super) fn run(flags: SceneFlags) -> Result<()> {
         return event_loop.map(drop);
     }
     let scene = Some(Scene::open(&flags, Access::Write)?);
-    let mut app = App { flags, scene, running: None, outcome: Ok(()) };
+    let mut app =
+        App { flags, scene, interruption: Interruption::watch()?, running: None, outcome: Ok(()) };
     let ended = event_loop?.run_app(&mut app).context("the connection to the display failed");
     app.close();
     app.outcome.and(ended)
@@ -46,6 +48,7 @@ struct App {
     flags: SceneFlags,
     /// Until the window opens.
     scene: Option<Scene>,
+    interruption: Interruption,
     running: Option<Running>,
     outcome: Result<()>,
 }
@@ -84,15 +87,20 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+    fn device_event(&mut self, _: &ActiveEventLoop, device: DeviceId, event: DeviceEvent) {
         if let (Some(running), DeviceEvent::MouseMotion { delta }) = (&mut self.running, event) {
-            running.mouse_moved(delta.into());
+            running.mouse_moved(device, delta.into());
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.interruption.take().is_some() {
+            event_loop.exit();
+        }
         let pause = self.running.as_mut().and_then(|running| running.schedule(Instant::now()));
-        event_loop.set_control_flow(pause.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(
+            pause.unwrap_or(Instant::now() + SIGNAL_CHECK),
+        ));
     }
 
     /// The surface must go before the connection to the display does.

@@ -2,7 +2,13 @@
 
 use std::str::FromStr;
 
-use super::{Result, damaged};
+use crate::formats::ModelError;
+
+pub(super) type Result<T, E = ModelError> = std::result::Result<T, E>;
+
+pub(super) fn damaged(cause: impl Into<String>) -> ModelError {
+    ModelError::Damaged(cause.into())
+}
 
 /// The unread bytes of one section.
 pub(super) struct Fields<'a> {

@@ -5,8 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::fields::{Dictionary, Fields};
-use super::{Placement, Result, Shape, damaged};
+use super::fields::{Dictionary, Fields, Result, damaged};
+use super::model::VoxModel;
+use super::placement::Placement;
 use crate::formats::ModelError;
 
 const MOST_DEPTH: usize = 1024;
@@ -24,7 +25,7 @@ enum Kind {
     Shape(Option<i32>),
 }
 
-struct Node {
+struct GraphNode {
     kind: Kind,
     hidden: bool,
     children: Vec<i32>,
@@ -39,8 +40,10 @@ struct Weight {
 
 #[derive(Default)]
 pub(super) struct Graph {
-    nodes: HashMap<i32, Node>,
+    nodes: HashMap<i32, GraphNode>,
     hidden_layers: HashSet<i32>,
+    /// The frames at which a node has a key, or the models of a file with no nodes.
+    frames: HashSet<i64>,
 }
 
 /// The key with the lowest frame number.
@@ -62,6 +65,7 @@ impl Graph {
                 let (child, _reserved, layer) = (fields.int()?, fields.int()?, fields.int()?);
                 let frames = (0..fields.count(4)?).map(|_| {
                     let frame = fields.dictionary()?;
+                    self.frames.insert(frame_number(&frame));
                     Ok((Placement::of_frame(&frame)?, frame_number(&frame)))
                 });
                 (
@@ -77,11 +81,12 @@ impl Graph {
             }
             _ => {
                 let models = (0..fields.count(8)?)
-                    .map(|_| Ok((fields.int()?, frame_number(&fields.dictionary()?))));
+                    .map(|_| Ok((fields.int()?, frame_number(&fields.dictionary()?))))
+                    .inspect(|key| self.frames.extend(key.iter().map(|key: &(i32, i64)| key.1)));
                 (Kind::Shape(first_key(models)?), Vec::new())
             }
         };
-        match self.nodes.insert(id, Node { kind, hidden, children }) {
+        match self.nodes.insert(id, GraphNode { kind, hidden, children }) {
             Some(_) => Err(damaged(format!("two nodes have the number {id}"))),
             None => Ok(()),
         }
@@ -97,10 +102,11 @@ impl Graph {
     }
 
     /// Checks every link and limit. A file with no graph gets one that shows its first model.
-    pub fn finish(&mut self, shapes: &[Shape]) -> Result<()> {
+    pub fn finish(&mut self, shapes: &[VoxModel]) -> Result<()> {
         if self.nodes.is_empty() {
+            self.frames.extend(0..shapes.len() as i64);
             let kind = Kind::Shape(shapes.first().map(|_| 0));
-            self.nodes.insert(0, Node { kind, hidden: false, children: Vec::new() });
+            self.nodes.insert(0, GraphNode { kind, hidden: false, children: Vec::new() });
         }
         let weight = self.weigh(0, 1, shapes, &mut HashMap::new())?;
         match weight.counts.into_iter().zip(LIMITS).find(|(count, (limit, _))| count > limit) {
@@ -111,7 +117,11 @@ impl Graph {
         }
     }
 
-    fn is_shown(&self, node: &Node) -> bool {
+    pub fn poses(&self) -> usize {
+        self.frames.len()
+    }
+
+    fn is_shown(&self, node: &GraphNode) -> bool {
         !node.hidden
             && !matches!(node.kind, Kind::Transform { layer, .. } if self.hidden_layers.contains(&layer))
     }
@@ -121,7 +131,7 @@ impl Graph {
         &self,
         id: i32,
         depth: usize,
-        shapes: &[Shape],
+        shapes: &[VoxModel],
         known: &mut HashMap<i32, Option<Weight>>,
     ) -> Result<Weight> {
         let below = known.get(&id).copied().flatten().map_or(0, |weight| weight.depth);

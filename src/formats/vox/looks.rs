@@ -1,7 +1,6 @@
 //! Colours and materials: the `RGBA`, `MATL` and `MATT` sections.
 
-use super::Result;
-use super::fields::Fields;
+use super::fields::{Fields, Result};
 use crate::voxel::{Look, Palette, Pattern};
 
 /// MagicaVoxel's palette: a cube of 6³ colours without black, then ramps of red, green, blue, grey.

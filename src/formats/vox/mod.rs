@@ -8,66 +8,29 @@
 mod fields;
 mod graph;
 mod looks;
+mod model;
 mod placement;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use glam::{I64Vec3, U8Vec3};
+use glam::I64Vec3;
 
-use self::fields::Fields;
+use self::fields::{Fields, Result, damaged};
 use self::graph::Graph;
+use self::model::VoxModel;
 pub(crate) use self::placement::Placement;
 use super::ModelError;
-use crate::voxel::{AIR, CHUNK, Palette};
+use crate::voxel::Palette;
 
 const MOST_BYTES: u64 = 1 << 31;
 
-type Result<T, E = ModelError> = std::result::Result<T, E>;
-
-fn damaged(cause: impl Into<String>) -> ModelError {
-    ModelError::Damaged(cause.into())
-}
-
-/// One of a file's models.
-pub(crate) struct Shape<'a> {
-    size: I64Vec3,
-    /// x, y, z and the material, which may be air.
-    pub voxels: &'a [[u8; 4]],
-    /// The lowest and highest corner of the voxels that are not air, if there are any.
-    pub bounds: Option<[I64Vec3; 2]>,
-}
-
-impl<'a> Shape<'a> {
-    fn read(size: I64Vec3, mut fields: Fields<'a>) -> Result<Self> {
-        let count = fields.count(4)?;
-        let voxels = fields.take(4 * count)?.as_chunks().0;
-        let filled =
-            voxels.iter().filter(|voxel| voxel[3] != AIR).map(|voxel| U8Vec3::from_slice(voxel));
-        let (low, high) =
-            filled.fold((U8Vec3::MAX, U8Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
-        let bounds = low.cmple(high).all().then(|| [low.as_i64vec3(), high.as_i64vec3()]);
-        if bounds.is_some_and(|[_, high]| high.cmpge(size).any()) {
-            return Err(damaged(format!("a model of size {size} has a voxel outside it")));
-        }
-        Ok(Self { size, voxels, bounds })
-    }
-
-    /// About how many chunks an instance needs.
-    fn blocks(&self) -> u64 {
-        let boxed = self
-            .bounds
-            .map_or(0, |[low, high]| ((high - low) / CHUNK as i64 + 1).element_product());
-        (boxed as u64).min(self.voxels.len() as u64)
-    }
-}
-
 /// A file that has been checked. It borrows the file's voxels.
-pub(crate) struct Scene<'a> {
+pub(crate) struct VoxFile<'a> {
     pub palette: Palette,
     version: i32,
-    shapes: Vec<Shape<'a>>,
+    shapes: Vec<VoxModel<'a>>,
     graph: Graph,
 }
 
@@ -112,7 +75,7 @@ fn section<'a>(file: &mut Fields<'a>) -> Result<([u8; 4], Fields<'a>, usize)> {
     Ok((name, Fields::new(name, file.take(size)?), inner))
 }
 
-impl<'a> Scene<'a> {
+impl<'a> VoxFile<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let version = version(bytes)?;
         let mut file = Fields::new(*b"MAIN", &bytes[8..]);
@@ -169,7 +132,7 @@ impl<'a> Scene<'a> {
                 let size = size
                     .take()
                     .ok_or_else(|| damaged("an XYZI section has no SIZE section before it"))?;
-                self.shapes.push(Shape::read(size, fields)?);
+                self.shapes.push(VoxModel::read(size, fields)?);
             }
             b"RGBA" => looks::read_colours(fields, &mut self.palette)?,
             b"MATL" => looks::read_material(fields, &mut self.palette)?,
@@ -188,9 +151,19 @@ impl<'a> Scene<'a> {
         Ok(())
     }
 
+    /// What the file holds that is not shown.
+    pub fn notes(&self) -> Vec<String> {
+        let voxels = self.shapes.iter().flat_map(|shape| shape.voxels);
+        let (blank, poses) = (voxels.filter(|voxel| voxel[3] == 0).count(), self.graph.poses());
+        let blank = (blank > 0)
+            .then(|| format!("colour 0 is no colour, so {blank} of its voxels are left out"));
+        let poses = (poses > 1).then(|| format!("it has {poses} poses, and the first is used"));
+        blank.into_iter().chain(poses).collect()
+    }
+
     /// Calls `visit` for each instance, with the placement that takes its voxels to cells, y up.
     /// Where instances overlap, the one that is visited later wins.
-    pub fn for_each_instance(&self, mut visit: impl FnMut(&Shape<'a>, Placement)) {
+    pub fn for_each_instance(&self, mut visit: impl FnMut(&VoxModel<'a>, Placement)) {
         self.graph.expand(self.version >= 200, |model, placement| {
             let shape = &self.shapes[model];
             visit(shape, placement.for_voxels(shape.size));

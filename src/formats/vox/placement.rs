@@ -2,8 +2,7 @@
 
 use glam::I64Vec3;
 
-use super::fields::Dictionary;
-use super::{Result, damaged};
+use super::fields::{Dictionary, Result, damaged};
 
 /// Takes `p` to `axes[0] * p.x + axes[1] * p.y + axes[2] * p.z + shift`.
 #[derive(Clone, Copy)]

@@ -166,7 +166,7 @@ mod tests {
         for set in InstructionSet::available() {
             for bit in 0..64 {
                 for bits in [1 << bit, u64::MAX >> (63 - bit)] {
-                    assert_eq!(dispatch!(set.level, simd => highest(simd, bits)), bit, "{set:?}");
+                    assert_eq!(dispatch!(set.isa, simd => highest(simd, bits)), bit, "{set:?}");
                 }
             }
         }

@@ -11,18 +11,11 @@
 
 use fearless_simd::Simd;
 
-use super::masks::Masks;
+use super::masks::{Found, Masks};
 use super::reader::{Reader, Row};
 use super::rows::LAYER;
 use crate::mesh::bits::Bits;
 use crate::voxel::{Block, Blocks, PADDED, Span};
-
-/// The kinds that a layer has. The mask of one that it lacks holds leftovers.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Found {
-    pub translucent: bool,
-    pub custom: bool,
-}
 
 impl Masks {
     /// Makes a layer's `opaque` mask, and `translucent` and `custom` if it has such voxels.

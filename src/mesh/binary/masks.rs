@@ -12,7 +12,6 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::kinds::Found;
 use super::reader::{Pass, Reader, Row};
 use super::rows::{Band, Inner, LAYER, Rows, occupied};
 use super::transpose::transpose;
@@ -60,6 +59,13 @@ pub(super) struct Masks {
     pub translucent_walls: u64,
     /// Whether `same_light` is made.
     pub is_lit: bool,
+}
+
+/// The kinds that a layer has. The mask of one that it lacks holds leftovers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    pub translucent: bool,
+    pub custom: bool,
 }
 
 /// Makes the masks of the ids, and lists the custom voxels.

@@ -210,7 +210,7 @@ fn widen<S: Simd>(bits: Band<S>) -> Band<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::{Level as Isa, dispatch};
 
     use super::*;
     use crate::mesh::bits::diagram as row;
@@ -225,6 +225,6 @@ mod tests {
 
     #[test]
     fn the_worked_examples_are_right() {
-        dispatch!(Level::new(), simd => check_the_examples(simd));
+        dispatch!(Isa::new(), simd => check_the_examples(simd));
     }
 }

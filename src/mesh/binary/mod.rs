@@ -9,7 +9,7 @@
 //! | [`emit`] | a band of quads | their size, id and occlusion |
 //! | [`singles`] | a crowded row | the same, for its quads of one face |
 //!
-//! Only [`reader`] and [`ids`] touch the array, and [`frame`] renames its axes so that x has stride
+//! Only [`reader`] and [`ids`] touch the array, and [`axes`] renames its axes so that x has stride
 //! 1. The stages between see masks, whatever the array's type and layout.
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
@@ -18,9 +18,9 @@
 //! Functions that take a `simd` token are inlined into a `dispatch!`, which compiles them for
 //! each instruction set.
 
+mod axes;
 mod cull;
 mod emit;
-mod frame;
 mod ids;
 mod kinds;
 mod masks;
@@ -34,21 +34,22 @@ mod transpose;
 mod x86;
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level as Isa, Simd, dispatch};
 
+use self::axes::{Axes, Repacked};
 use self::cull::Direction;
-use self::frame::{Frame, Packed};
 use self::ids::Lookup;
 use self::masks::{Masks, ReadIds, ReadLight};
 use self::merge::Runs;
 use self::queue::Queue;
 use super::Opacity::{Opaque, Translucent};
-use super::{Mesh, Opacity, Rules};
+use super::input::Rules;
+use super::{Mesh, Opacity};
 use crate::voxel::{Face, Voxels};
 
 /// How far to go. The benchmark of the stages stops early; a mesher goes to the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
+pub enum MeshStage {
     /// Ids to bits.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the benchmark stops here"))]
     Masks,
@@ -60,18 +61,18 @@ pub enum Stage {
     Emit,
 }
 
-/// What one call of [`Scratch::mesh`] is to do.
+/// What one call of [`Kernel::mesh`] is to do.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    pub level: Level,
+pub(super) struct Order<'a> {
+    pub isa: Isa,
     pub rules: &'a Rules,
     pub merge: bool,
-    pub last: Stage,
+    pub last: MeshStage,
 }
 
-pub(super) struct Scratch {
+pub(super) struct Kernel {
     stages: Box<Stages>,
-    packed: Packed,
+    packed: Repacked,
 }
 
 #[derive(Zeroable)]
@@ -81,38 +82,38 @@ struct Stages {
     queue: Queue,
 }
 
-impl Default for Scratch {
+impl Default for Kernel {
     fn default() -> Self {
-        Self { stages: bytemuck::zeroed_box(), packed: Packed::default() }
+        Self { stages: bytemuck::zeroed_box(), packed: Repacked::default() }
     }
 }
 
-impl Scratch {
-    pub fn mesh(&mut self, job: Job, voxels: Voxels, mesh: &mut Mesh) {
-        let Job { level, rules: Rules { blocks, ao }, merge, last } = job;
-        let (frame, voxels) = Frame::fit(voxels, &mut self.packed);
-        let (masks, down) = (&mut self.stages.masks, frame.own(Face::NegY));
+impl Kernel {
+    pub fn mesh(&mut self, order: Order, voxels: Voxels, mesh: &mut Mesh) {
+        let Order { isa, rules: Rules { blocks, ao }, merge, last } = order;
+        let (axes, voxels) = Axes::fit(voxels, &mut self.packed);
+        let (masks, down) = (&mut self.stages.masks, axes.own(Face::NegY));
         let pass = ReadIds { masks, blocks, merge, down, custom: &mut mesh.custom };
-        reader::read(level, voxels.ids, voxels.layout, pass);
-        mesh.custom.iter_mut().for_each(|(position, _)| frame.rename_position(position));
+        reader::read(isa, voxels.ids, voxels.layout, pass);
+        mesh.custom.iter_mut().for_each(|(position, _)| axes.rename_position(position));
         if let (Some(light), true) = (voxels.light, merge) {
-            reader::read_bytes(level, light, voxels.layout, ReadLight(masks));
+            reader::read_bytes(isa, light, voxels.layout, ReadLight(masks));
         }
-        if last >= Stage::Transpose {
+        if last >= MeshStage::Transpose {
             match voxels.layout.size[0].max(voxels.layout.size[2]) {
-                0..=24 => dispatch!(level, simd => masks.turn::<_, 24>(simd, merge, *ao)),
-                25..=40 => dispatch!(level, simd => masks.turn::<_, 40>(simd, merge, *ao)),
-                _ => dispatch!(level, simd => masks.turn::<_, 64>(simd, merge, *ao)),
+                0..=24 => dispatch!(isa, simd => masks.turn::<_, 24>(simd, merge, *ao)),
+                25..=40 => dispatch!(isa, simd => masks.turn::<_, 40>(simd, merge, *ao)),
+                _ => dispatch!(isa, simd => masks.turn::<_, 64>(simd, merge, *ao)),
             }
         }
-        if last >= Stage::Merge {
+        if last >= MeshStage::Merge {
             let all_groups = match (merge, ao) {
                 (true, true) => Stages::all_groups::<true, true>,
                 (true, false) => Stages::all_groups::<true, false>,
                 (false, true) => Stages::all_groups::<false, true>,
                 (false, false) => Stages::all_groups::<false, false>,
             };
-            all_groups(&mut self.stages, job, frame, &Lookup::new(voxels), mesh);
+            all_groups(&mut self.stages, order, axes, &Lookup::new(voxels), mesh);
         }
     }
 }
@@ -120,8 +121,8 @@ impl Scratch {
 impl Stages {
     fn all_groups<const MERGE: bool, const AO: bool>(
         &mut self,
-        job: Job,
-        frame: Frame,
+        order: Order,
+        axes: Axes,
         ids: &Lookup,
         mesh: &mut Mesh,
     ) {
@@ -135,15 +136,15 @@ impl Stages {
         ];
         for opacity in Opacity::ALL {
             for face in Face::ALL {
-                by_face[frame.own(face) as usize](
+                by_face[axes.own(face) as usize](
                     self,
-                    &job,
+                    &order,
                     opacity,
                     face == Face::NegY,
                     ids,
                     mesh,
                 );
-                frame.rename_quads(job.level, mesh.open_group(opacity, face), face);
+                axes.rename_quads(order.isa, mesh.open_group(opacity, face), face);
                 mesh.end_group(opacity, face);
             }
         }
@@ -152,7 +153,7 @@ impl Stages {
     /// Meshes one direction. It is a constant, so that every stride and shift is one too.
     fn group<const FACE: usize, const MERGE: bool, const AO: bool>(
         &mut self,
-        &Job { level, last, .. }: &Job,
+        &Order { isa, last, .. }: &Order,
         opacity: Opacity,
         is_down: bool,
         ids: &Lookup,
@@ -161,9 +162,9 @@ impl Stages {
         let Self { masks, runs, queue } = self;
         let direction = Direction::<FACE>::new(masks, is_down);
         if direction.layers(opacity) != 0 {
-            dispatch!(level, simd => find::<_, FACE, MERGE, AO>(simd, direction, opacity, runs, queue));
-            if last == Stage::Emit {
-                dispatch!(level, simd => {
+            dispatch!(isa, simd => find::<_, FACE, MERGE, AO>(simd, direction, opacity, runs, queue));
+            if last == MeshStage::Emit {
+                dispatch!(isa, simd => {
                     emit::all::<_, FACE, MERGE, AO>(simd, *ids, direction, runs, queue, mesh)
                 });
             }

@@ -10,9 +10,9 @@ use crate::voxel::PADDED;
 /// One field of every entry, with room to write a whole band after the last.
 #[derive(Zeroable)]
 #[repr(align(64))]
-struct Column([u64; ROWS + WIDEST_BAND]);
+struct Field([u64; ROWS + WIDEST_BAND]);
 
-impl Column {
+impl Field {
     #[inline(always)]
     fn band<S: Simd>(&self, simd: S, place: usize) -> Band<S> {
         band_at(simd, &self.0, place % ROWS)
@@ -26,10 +26,10 @@ impl Column {
 
 #[derive(Zeroable)]
 pub(super) struct Queue {
-    rows: Column,
-    quads: Column,
-    starts: Column,
-    tall: Column,
+    rows: Field,
+    quads: Field,
+    starts: Field,
+    tall: Field,
     len: usize,
 }
 

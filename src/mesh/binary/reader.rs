@@ -13,7 +13,7 @@
 use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64, u16x8, u16x16, u16x32};
+use fearless_simd::{Level as Isa, dispatch, u8x16, u8x32, u8x64, u16x8, u16x16, u16x32};
 
 use crate::mesh::bits::Bits;
 use crate::voxel::{Id, Ids, Layout, PADDED};
@@ -276,27 +276,27 @@ fn run<S: Simd, R: Row<S>>(simd: S, ids: &[R::Id], layout: Layout, pass: impl Pa
 
 /// Runs `$pass` with the first two vectors that are wide enough.
 macro_rules! by_width {
-    ($level:expr, $ids:expr, $layout:expr, $pass:expr; $($widths:pat => $low:ident + $high:ident),*) => {
+    ($isa:expr, $ids:expr, $layout:expr, $pass:expr; $($widths:pat => $low:ident + $high:ident),*) => {
         match $layout.size[0] {
-            $($widths => dispatch!($level, simd => {
+            $($widths => dispatch!($isa, simd => {
                 run::<_, Halves<$low<_>, $high<_>>>(simd, $ids, $layout, $pass)
             }),)*
         }
     };
 }
 
-pub(super) fn read(level: Level, ids: Ids, layout: Layout, pass: impl Pass) {
+pub(super) fn read(isa: Isa, ids: Ids, layout: Layout, pass: impl Pass) {
     match ids {
         // As a constant, the layout folds into every address.
-        Ids::Bytes(ids) if layout == Layout::CHUNK => dispatch!(level, simd => {
+        Ids::Bytes(ids) if layout == Layout::CHUNK => dispatch!(isa, simd => {
             run::<_, Halves<u8x64<_>, u8x16<_>>>(simd, &ids[..PADDED.pow(3)], Layout::CHUNK, pass)
         }),
-        Ids::Bytes(ids) => read_bytes(level, ids, layout, pass),
-        Ids::Words(ids) => by_width!(level, ids, layout, pass;
+        Ids::Bytes(ids) => read_bytes(isa, ids, layout, pass),
+        Ids::Words(ids) => by_width!(isa, ids, layout, pass;
             0..=18 => u16x16 + u16x8, 19..=34 => u16x32 + u16x8, _ => u16x32 + u16x32),
     }
 }
 
-pub(super) fn read_bytes(level: Level, bytes: &[u8], layout: Layout, pass: impl Pass) {
-    by_width!(level, bytes, layout, pass; 0..=34 => u8x32 + u8x16, _ => u8x64 + u8x16);
+pub(super) fn read_bytes(isa: Isa, bytes: &[u8], layout: Layout, pass: impl Pass) {
+    by_width!(isa, bytes, layout, pass; 0..=34 => u8x32 + u8x16, _ => u8x64 + u8x16);
 }

@@ -1,7 +1,7 @@
 //! Stage 2: a 64×64 bit transpose, which turns masks along x into masks along z.
 //!
 //! To transpose a square, swap its two off-diagonal quarters and transpose all four. Each round
-//! does that swap for every square of one size at once, so six rounds finish the job:
+//! does that swap for every square of one size at once, so six rounds finish the order:
 //!
 //! ```text
 //! a b c d       a b i j       a e i m
@@ -110,7 +110,7 @@ mod tests {
             for (row, bit) in (0..SIDE).flat_map(|row| (0..SIDE).map(move |bit| (row, bit))) {
                 let (mut from, mut to, mut expected) = ([0; 64], [u64::MAX; 64], [0; SIDE]);
                 (from[row], expected[bit]) = (1 << bit, 1 << row);
-                dispatch!(set.level, simd => super::transpose::<_, SIDE>(simd, &from, &mut to));
+                dispatch!(set.isa, simd => super::transpose::<_, SIDE>(simd, &from, &mut to));
                 assert_eq!(to[..SIDE], expected, "{set:?}");
             }
         }

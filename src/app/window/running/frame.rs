@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
+use glam::UVec2;
 
 use super::Running;
-use crate::app::hud::Hud;
+use crate::app::hud::{Asked, Readout};
 use crate::app::window::display::{Acquired, Display};
+use crate::app::window::overlay::{Drawing, Overlay};
 use crate::render::{Fault, Gpu, Output};
 
 /// How long to wait when the window is hidden or its surface has no texture to give.
@@ -23,12 +25,16 @@ enum Device {
 
 impl Running {
     pub(super) fn redraw(&mut self) -> Result<()> {
-        if self.is_hidden() {
+        let is_hidden = self.is_hidden();
+        if std::mem::replace(&mut self.was_hidden, is_hidden) != is_hidden {
+            log::info!("window {}", if is_hidden { "hidden" } else { "shown" });
+        }
+        if is_hidden {
             // Not every system says when a window is restored, so a hidden one looks now and then.
             self.retry_at = Some(Instant::now() + RETRY);
             return Ok(());
         }
-        let outcome = self.session.renderer.gpu().clone().survive_loss(|| self.frame());
+        let outcome = self.session.renderer().gpu().clone().survive_loss(|| self.frame());
         match outcome.unwrap_or(Ok(Device::Failed))? {
             Device::Works => Ok(()),
             Device::Failed => self.rebuild(),
@@ -41,17 +47,14 @@ impl Running {
 
     fn frame(&mut self) -> Result<Device> {
         let (cpu, size) = (ThreadTime::now(), self.size());
-        if let Some(seed) = self.hud.take_seed() {
-            let shown = seed.and_then(|seed| self.change_seed(seed));
-            self.hud.announce(shown);
-        }
+        self.enter_scene();
         let Some(display) = &mut self.display else { return Ok(Device::Failed) };
         match display.gpu.check() {
             Err(Fault::Lost(_) | Fault::OutOfMemory) => return Ok(Device::Failed),
             healthy => healthy?,
         }
         // Nothing is uploaded until there is a texture, or uploads would pile up while hidden.
-        let texture = match display.acquire(size, self.controls.vsync) {
+        let texture = match display.acquire(size, self.controls.handling.vsync) {
             Acquired::Draw(texture) => texture,
             Acquired::Skip => {
                 // If the cause is a lost device, waiting on it makes it say so for the next frame.
@@ -62,34 +65,52 @@ impl Running {
             Acquired::Rebuild => return Ok(Device::Failed),
         };
 
-        let session = &mut self.session;
-        session.velocity = self.controls.advance(&mut session.camera);
-        session.seconds = self.opened.elapsed().as_secs_f32();
-        self.tool.begin_frame(session);
-        session.stream()?;
-        let overlay = self.hud.run(
-            &self.window,
-            size,
-            session,
-            &mut self.controls,
-            &self.tool,
-            self.pointer.is_taken(),
-        );
+        let (gpu, format) = (display.gpu.clone(), display.format);
+
+        self.steer(|_, _| ());
+        self.session.set_seconds(self.opened.elapsed().as_secs_f32());
+        self.tool.begin_frame(&self.session);
+        self.session.stream()?;
+        let (drawing, asked) = self.lay_out_hud(size);
         let view = texture.texture.create_view(&Default::default());
-        let output = Output { view: &view, format: display.format, size };
-        session.draw(output, |encoder| self.hud.paint(encoder, output, overlay));
-        self.window.pre_present_notify();
-        display.gpu.queue.present(texture);
+        let output = Output { view: &view, format, size };
+        self.session.draw(output, |encoder| self.overlay.paint(encoder, output, drawing));
+        // On Wayland this holds the next frame back until the screen is ready for it.
+        if self.controls.handling.vsync {
+            self.window.pre_present_notify();
+        }
+        gpu.queue.present(texture);
 
-        self.hud.end_frame(session, cpu.elapsed());
-        self.tool.end_frame(session);
-
-        let complete = session.world.is_complete();
+        let finished: Vec<_> = self.session.finished_frames().collect();
+        self.hud.end_frame(&self.session, &finished, cpu.elapsed());
+        self.tool.end_frame(&self.session);
+        let complete = self.session.is_complete();
         if !std::mem::replace(&mut self.was_complete, complete) && complete {
             self.rebuilds = 0;
-            log::info!("view complete: {:?}", session.style);
+            log::info!("view complete: {:?}", self.session.options().meshing);
+        }
+        if let Some(Asked { options, handling, seed }) = asked {
+            self.session.set_options(options);
+            self.controls.handling = handling;
+            seed.into_iter().for_each(|seed| self.change_seed(seed));
         }
         Ok(Device::Works)
+    }
+
+    fn lay_out_hud(&mut self, size: UVec2) -> (Drawing, Option<Asked>) {
+        let Self { session, tool, hud, .. } = self;
+        let keys = self
+            .keyboard
+            .help(session.scene().edits().is_some(), session.renderer().gpu().abilities.pulling);
+        let (handling, mouse_is_taken) = (self.controls.handling, self.pointer.is_taken());
+        let readout = Readout { session, handling, tool, keys: &keys, size, mouse_is_taken };
+        // egui may lay a frame out twice. Only the first time has the user's input.
+        let mut asked = None;
+        let drawing = self.overlay.run(&self.window, size, mouse_is_taken, |ui| {
+            let now = hud.show(ui, &readout);
+            asked.get_or_insert(now);
+        });
+        (drawing, asked)
     }
 
     /// Starts again with a new surface and device. The camera, settings and edits stay.
@@ -120,6 +141,6 @@ impl Running {
 
     fn draw_with(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         self.session.replace_gpu(gpu.clone());
-        self.hud = Hud::new(&self.window, gpu, format, self.hud.visible);
+        self.overlay = Overlay::new(&self.window, gpu, format);
     }
 }

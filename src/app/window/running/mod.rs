@@ -10,26 +10,34 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceId, ElementState, KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Fullscreen, Window};
 
+use super::controls::Controls;
 use super::display::Display;
+use super::keys::{Action, Keyboard};
+use super::overlay::Overlay;
 use super::pointer::Pointer;
-use super::{Controls, Tool, keys};
 use crate::app::cli::SceneFlags;
+use crate::app::handling::Handling;
 use crate::app::hud::Hud;
+use crate::app::opener::Opener;
 use crate::app::scene::{Kept, Scene};
 use crate::app::session::Session;
+use crate::app::tool::{Tool, Use};
 use crate::formats::Replacement;
-use crate::render::Fault;
+use crate::render::{Camera, Fault};
 
 pub(super) struct Running {
     /// Absent only while it is being replaced, since a window takes one surface at a time.
     display: Option<Display>,
     session: Session,
+    opener: Opener,
     hud: Hud,
+    overlay: Overlay,
+    keyboard: Keyboard,
     controls: Controls,
     pointer: Pointer,
     tool: Tool,
@@ -41,6 +49,7 @@ pub(super) struct Running {
     retry_at: Option<Instant>,
     rebuilds: u32,
     was_complete: bool,
+    was_hidden: bool,
     opened: Instant,
     window: Arc<Window>,
 }
@@ -56,19 +65,27 @@ impl Running {
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let display = Display::open(&window)?;
+        let mut hud = Hud::default();
+        if flags.no_hud {
+            hud.toggle();
+        }
         Ok(Self {
-            session: Session::new(display.gpu.clone(), scene, flags)?,
-            hud: Hud::new(&window, &display.gpu, display.format, !flags.no_hud),
+            session: Session::of_flags(display.gpu.clone(), scene, flags, true)?,
+            opener: Opener::start()?,
+            hud,
+            overlay: Overlay::new(&window, &display.gpu, display.format),
+            keyboard: Keyboard::default(),
             display: Some(display),
-            controls: Controls::new(!flags.no_vsync),
+            controls: Controls::new(Handling { vsync: !flags.no_vsync, ..Handling::default() }),
             pointer: Pointer::default(),
-            tool: Tool::new(),
+            tool: Tool::default(),
             opaque: flags.meshing.opaque,
             kept: None,
             occluded: false,
             retry_at: None,
             rebuilds: 0,
             was_complete: false,
+            was_hidden: false,
             opened: Instant::now(),
             window,
         })
@@ -76,7 +93,7 @@ impl Running {
 
     fn size(&self) -> UVec2 {
         let PhysicalSize { width, height } = self.window.inner_size();
-        let limit = self.session.renderer.gpu().device.limits().max_texture_dimension_2d;
+        let limit = self.session.renderer().gpu().device.limits().max_texture_dimension_2d;
         UVec2::new(width, height).min(UVec2::splat(limit))
     }
 
@@ -89,12 +106,21 @@ impl Running {
         self.retry_at
     }
 
-    pub fn mouse_moved(&mut self, delta: DVec2) {
-        self.controls.turn(self.pointer.motion(delta), &mut self.session.camera);
+    pub fn mouse_moved(&mut self, device: DeviceId, delta: DVec2) {
+        let motion = self.pointer.motion(device, delta);
+        self.steer(|controls, camera| controls.turn(motion, camera));
+    }
+
+    /// Lets the controls change the camera, and move it up to now.
+    fn steer(&mut self, change: impl FnOnce(&mut Controls, &mut Camera)) {
+        let mut camera = self.session.camera();
+        change(&mut self.controls, &mut camera);
+        let velocity = self.controls.advance(&mut camera);
+        self.session.move_to(camera, velocity);
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        if self.hud.takes(&self.window, &event, self.pointer.is_taken()) {
+        if self.overlay.takes(&self.window, &event, self.pointer.is_taken()) {
             return Ok(());
         }
         match event {
@@ -108,6 +134,13 @@ impl Running {
                 self.tool.release();
                 self.pointer.free(&self.window);
             }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.keyboard.modifiers = modifiers.state();
+                // macOS does not report the keys that are let go meanwhile.
+                if self.keyboard.is_for_the_system() {
+                    self.controls.release_all();
+                }
+            }
             // Synthetic presses replay keys that were held before the window had focus.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 self.key(event_loop, &event)
@@ -118,59 +151,79 @@ impl Running {
                 self.pointer.take(&self.window);
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
-                self.tool.press(button, &self.session);
+                match button {
+                    MouseButton::Left => self.use_tool(Use::Dig),
+                    MouseButton::Right => self.use_tool(Use::Place),
+                    MouseButton::Middle => self.use_tool(Use::Pick),
+                    _ => {}
+                }
                 // The workers start on the edit now, and may have it ready for the next frame.
                 self.session.stream()?;
             }
             WindowEvent::MouseInput { .. } => self.tool.release(),
-            WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
-            }),
+            WindowEvent::MouseWheel { delta, .. } => {
+                let notches =
+                    self.controls.notches(delta, self.window.scale_factor(), Instant::now());
+                self.controls.change_speed(notches);
+            }
             _ => {}
         }
         Ok(())
     }
 
+    fn use_tool(&mut self, action: Use) {
+        if !self.opener.is_busy() {
+            self.tool.press(action, &self.session);
+        }
+    }
+
     fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
-        self.controls.set_held(key, event.state.is_pressed(), &mut self.session.camera);
-        if event.state.is_pressed() {
-            self.tool.key(key, &self.session);
-        }
-        if !event.state.is_pressed() || event.repeat {
+        let is_held = event.state.is_pressed() && !self.keyboard.is_for_the_system();
+        self.steer(|controls, camera| controls.set_held(key, is_held, camera));
+        let action = event.state.is_pressed().then(|| self.keyboard.press(key, &event.logical_key));
+        let Some(action) = action.flatten().filter(|action| !event.repeat || action.repeats())
+        else {
             return;
-        }
-        match key {
-            KeyCode::Escape if self.pointer.is_taken() => {
+        };
+        match action {
+            Action::Back if self.pointer.is_taken() => {
                 self.tool.release();
                 self.pointer.free(&self.window);
             }
-            KeyCode::Escape => self.quit(event_loop),
-            KeyCode::KeyH => self.hud.visible ^= true,
-            KeyCode::F2 => {
+            Action::Back => self.quit(event_loop),
+            Action::Hud => self.hud.toggle(),
+            Action::Screenshot => {
                 let saved = self.save_screenshot();
                 self.hud.announce(saved.map(|path| format!("Saved {}", path.display())));
             }
-            KeyCode::F11 => {
+            Action::FullScreen => {
                 let full =
                     self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
                 self.window.set_fullscreen(full);
             }
-            KeyCode::F6 | KeyCode::F7 | KeyCode::F8 | KeyCode::F9 => self.inject(key),
-            _ => keys::press(key, &mut self.session),
+            Action::Change(change) => {
+                let mut options = self.session.options();
+                change(&mut options);
+                self.session.set_options(options);
+            }
+            Action::Tool(action) => self.use_tool(action),
+            Action::Resize(steps) => self.tool.resize(steps),
+            Action::Material(place) => self.tool.choose(place),
+            Action::Inject(key) => self.inject(key),
         }
     }
 
-    /// For the tests: what `xdotool` cannot make happen.
+    /// For the tests: what `xdotool` cannot make happen, or see.
     fn inject(&mut self, key: KeyCode) {
-        let gpu = self.session.renderer.gpu();
+        let gpu = self.session.renderer().gpu();
         match key {
             _ if std::env::var_os("BITVOX_TEST_KEYS").is_none() => {}
             KeyCode::F6 => self.open_model(Path::new("dropped.vox")),
             KeyCode::F7 => gpu.inject(Fault::OutOfMemory),
             KeyCode::F8 => gpu.device.destroy(),
-            _ => self.session.world.inject_panic(),
+            KeyCode::F9 => self.session.world().inject_panic(),
+            _ => self.overlay.list_widgets(),
         }
     }
 
@@ -179,7 +232,7 @@ impl Running {
         let path = names.find(|path| !path.exists()).expect("the numbers never end");
         ensure!(self.display.is_some(), "the graphics device is being restarted");
         let picture = self.session.picture(self.size().max(UVec2::ONE))?;
-        log::info!("camera {:?}", self.session.camera);
+        log::info!("camera {:?}", self.session.camera());
         let written =
             Replacement::new(&path).and_then(|file| file.write(|out| picture.write_png(out)));
         written.with_context(|| format!("cannot write {}", path.display()))?;

@@ -7,12 +7,13 @@ use glam::UVec2;
 use winit::event_loop::ActiveEventLoop;
 
 use super::Running;
-use crate::app::scene::{Kept, Scene};
+use crate::app::opener::{Opened, Wish};
+use crate::app::scene::Kept;
 
 impl Running {
     /// Stays open if the edits can be saved nowhere.
     pub(super) fn quit(&mut self, event_loop: &ActiveEventLoop) {
-        match self.session.scene.keep_edits() {
+        match self.session.scene().keep_edits() {
             Ok(kept) => {
                 self.kept = Some(kept);
                 event_loop.exit();
@@ -23,34 +24,40 @@ impl Running {
 
     /// Fails unless every edit is in the world's own file.
     pub fn close(mut self) -> Result<()> {
-        match self.kept.take().map_or_else(|| self.session.scene.keep_edits(), Ok)? {
+        match self.kept.take().map_or_else(|| self.session.scene().keep_edits(), Ok)? {
             Kept::Saved => Ok(()),
             Kept::Elsewhere(error) => Err(error),
         }
     }
 
-    /// Leaves the present scene for another, if its edits can be kept, and says what to announce.
-    fn show(&mut self, scene: Scene, success: String) -> Result<String> {
-        let kept = self.session.scene.keep_edits()?;
-        self.session.show(scene, self.size().max(UVec2::ONE))?;
-        self.was_complete = false;
-        match kept {
-            Kept::Saved => Ok(success),
-            Kept::Elsewhere(error) => Err(error),
-        }
+    fn wish_for(&mut self, wish: Wish) {
+        self.tool.leave_scene();
+        let (old, fov) = (self.session.scene().clone(), self.session.options().fov);
+        self.opener.open(wish, old, fov, self.size().max(UVec2::ONE));
     }
 
     pub(super) fn open_model(&mut self, path: &Path) {
-        let scene = Scene::model(path, self.opaque);
-        let shown = scene.and_then(|scene| self.show(scene, format!("Opened {}", path.display())));
-        self.hud.announce(shown);
+        self.hud.announce(Ok(format!("Opening {}", path.display())));
+        self.wish_for(Wish::File { path: path.to_owned(), opaque: self.opaque });
     }
 
-    pub(super) fn change_seed(&mut self, seed: u64) -> Result<String> {
-        let success = format!("Seed {seed}");
-        if self.session.scene.edits().is_some_and(|edits| edits.seed() == seed) {
-            return Ok(success);
+    pub(super) fn change_seed(&mut self, seed: Result<u64>) {
+        let present = self.session.scene().edits().map(|edits| edits.seed());
+        match seed {
+            Ok(seed) if Some(seed) != present => self.wish_for(Wish::Seed(seed)),
+            other => self.hud.announce(other.map(|seed| format!("Seed {seed}"))),
         }
-        self.show(Scene::of_seed(seed)?, success)
+    }
+
+    /// Moves to the scene that was wished for, if it has been opened.
+    pub(super) fn enter_scene(&mut self) {
+        let Some(opened) = self.opener.take() else { return };
+        let entered = opened.and_then(|Opened { scene, camera, announcement }| {
+            let size = self.size().max(UVec2::ONE);
+            self.opener.retire(self.session.show(scene, camera, size)?);
+            self.was_complete = false;
+            announcement
+        });
+        self.hud.announce(entered);
     }
 }

@@ -1,15 +1,13 @@
-// Occlusion culling, in two phases so that nothing pops in. `src/render/occlusion.rs` runs it.
+// Occlusion culling, in two phases so that nothing pops in. `src/render/culler.rs` runs it.
 //
 // 1. `choose_early` keeps the draws that were visible in the last frame, and they are drawn.
-// 2. `first_level` and `next_level` make a pyramid of the farthest depth in each tile.
+// 2. `first_tier` and `next_tier` make a pyramid of the farthest depth in each tile.
 // 3. `choose_late` tests every draw against it, and those that were missed are drawn.
 
 struct Culling {
     view_projection: mat4x4f,
     size: vec2u,
-    // Draws 0 to `opaque` are opaque, and from there to `count` translucent. After those comes a
-    // copy of the opaque ones, for the second phase.
-    opaque: u32,
+    // Of candidates.
     count: u32,
 }
 
@@ -18,6 +16,9 @@ struct Candidate {
     // Its place in `was_hidden`, which stays the same from frame to frame.
     slot: u32,
     high: vec3f,
+    // Its command in each phase. They are the same for a translucent draw, which has only the second.
+    draw: u32,
+    late_draw: u32,
 }
 
 struct Draw {
@@ -40,23 +41,23 @@ struct Memory {
     was_hidden: array<u32>,
 }
 
-// A tile of the first level is 4×4 pixels, and one of each next level 4×4 tiles.
-const LEVELS = 4u;
-override LEVEL: u32 = 0;
+// A tile of the first tier is 4×4 pixels, and one of each next tier 4×4 tiles.
+const TIERS = 4u;
+override TIER: u32 = 0;
 override SAMPLES: u32 = 1;
 
-fn tiles(level: u32) -> vec2u {
-    return ((culling.size - 1u) >> vec2u(2u * level + 2u)) + 1u;
+fn tiles(tier: u32) -> vec2u {
+    return ((culling.size - 1u) >> vec2u(2u * tier + 2u)) + 1u;
 }
 
-fn level_start(level: u32) -> u32 {
+fn tier_start(tier: u32) -> u32 {
     let area = vec3u(tiles(0u).x * tiles(0u).y, tiles(1u).x * tiles(1u).y, tiles(2u).x * tiles(2u).y);
-    return dot(area, vec3u(vec3u(level) > vec3u(0u, 1u, 2u)));
+    return dot(area, vec3u(vec3u(tier) > vec3u(0u, 1u, 2u)));
 }
 
 // Depth is reversed, so the least is the farthest.
 @compute @workgroup_size(8, 8)
-fn first_level(@builtin(global_invocation_id) id: vec3u) {
+fn first_tier(@builtin(global_invocation_id) id: vec3u) {
     var farthest = 1.0;
     for (var sample = 0; sample < i32(SAMPLES); sample++) {
         for (var y = 0u; y < 4u; y++) {
@@ -74,9 +75,9 @@ fn first_level(@builtin(global_invocation_id) id: vec3u) {
 
 // Whether everything drawn in a rectangle of tiles is nearer than `limit`, and if so the farthest.
 // Otherwise the result is some depth that is not.
-fn farthest_in(level: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
-    let start = level_start(level);
-    let width = tiles(level).x;
+fn farthest_in(tier: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
+    let start = tier_start(tier);
+    let width = tiles(tier).x;
     var farthest = 1.0;
     for (var y = low.y; y <= high.y && farthest > limit; y++) {
         for (var x = low.x; x <= high.x; x++) {
@@ -87,10 +88,10 @@ fn farthest_in(level: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
 }
 
 @compute @workgroup_size(8, 8)
-fn next_level(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < tiles(LEVEL)) {
-        let last = min(4u * id.xy + 3u, tiles(LEVEL - 1u) - 1u);
-        pyramid[level_start(LEVEL) + id.x + id.y * tiles(LEVEL).x] = farthest_in(LEVEL - 1u, 4u * id.xy, last, 0.0);
+fn next_tier(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < tiles(TIER)) {
+        let last = min(4u * id.xy + 3u, tiles(TIER - 1u) - 1u);
+        pyramid[tier_start(TIER) + id.x + id.y * tiles(TIER).x] = farthest_in(TIER - 1u, 4u * id.xy, last, 0.0);
     }
 }
 
@@ -111,11 +112,11 @@ fn is_hidden(box: Candidate) -> bool {
     let size = vec2f(culling.size);
     let first = vec2u(clamp((vec2f(low.x, -high.y) + 1.0) * 0.5 * size - 1.0, vec2f(0.0), size - 1.0));
     let last = vec2u(clamp((vec2f(high.x, -low.y) + 1.0) * 0.5 * size + 1.0, vec2f(0.0), size - 1.0));
-    // The finest level at which the box is within about 16 tiles a side.
+    // The finest tier at which the box is within about 16 tiles a side.
     let extent = max(last.x - first.x, last.y - first.y);
-    let level = min(firstLeadingBit((extent >> 4u) | 1u) / 2u, LEVELS - 1u);
-    let shift = vec2u(2u * level + 2u);
-    return farthest_in(level, first >> shift, last >> shift, 1.01 * nearest) > 1.01 * nearest;
+    let tier = min(firstLeadingBit((extent >> 4u) | 1u) / 2u, TIERS - 1u);
+    let shift = vec2u(2u * tier + 2u);
+    return farthest_in(tier, first >> shift, last >> shift, 1.01 * nearest) > 1.01 * nearest;
 }
 
 fn choose(draw: u32, chosen: bool) {
@@ -127,9 +128,11 @@ fn choose(draw: u32, chosen: bool) {
 
 @compute @workgroup_size(64)
 fn choose_early(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < culling.opaque {
-        choose(id.x, memory.was_hidden[candidates[id.x].slot] == 0u);
+    if id.x >= culling.count {
+        return;
     }
+    let box = candidates[id.x];
+    choose(box.draw, box.draw != box.late_draw && memory.was_hidden[box.slot] == 0u);
 }
 
 @compute @workgroup_size(64)
@@ -137,11 +140,8 @@ fn choose_late(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= culling.count {
         return;
     }
-    let hidden = is_hidden(candidates[id.x]);
-    memory.was_hidden[candidates[id.x].slot] = u32(hidden);
-    if id.x < culling.opaque {
-        choose(culling.count + id.x, !hidden && draws[id.x].instance_count == 0u);
-    } else {
-        choose(id.x, !hidden);
-    }
+    let box = candidates[id.x];
+    let hidden = is_hidden(box);
+    memory.was_hidden[box.slot] = u32(hidden);
+    choose(box.late_draw, !hidden && draws[box.draw].instance_count == 0u);
 }

@@ -3,31 +3,36 @@
 use anyhow::{Context, Result};
 use egui::{RichText, Slider, SliderClamping, Ui};
 
-use super::DIM;
+use super::look::DIM;
 use super::meter::Meter;
+use crate::app::handling::Handling;
+use crate::app::options::Options;
 use crate::app::session::Session;
 use crate::app::values;
-use crate::app::window::Controls;
 use crate::render::Stage;
 
-#[derive(Default)]
-pub(super) struct Options {
-    /// The seed while it is being typed.
-    seed: Option<String>,
-    pub entered: Option<Result<u64>>,
+/// What the user wants after a frame of the HUD.
+pub struct Asked {
+    /// As they were, or changed.
+    pub options: Options,
+    /// The same.
+    pub handling: Handling,
+    /// What has been entered as the seed, if anything.
+    pub seed: Option<Result<u64>>,
 }
 
-impl Options {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        session: &mut Session,
-        controls: &mut Controls,
-        meter: &Meter,
-    ) {
-        self.seed_field(ui, session);
-        let mut budget = session.range.budget >> 20;
-        let Session { range, camera, settings, frozen, .. } = session;
+#[derive(Default)]
+pub(super) struct SettingsPanel {
+    /// The seed while it is being typed.
+    seed: Option<String>,
+}
+
+impl SettingsPanel {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, meter: &Meter, asked: &mut Asked) {
+        asked.seed = self.seed_field(ui, session);
+        let (Options { range, settings, fov, is_frozen, most_multisampled, .. }, controls) =
+            (&mut asked.options, &mut asked.handling);
+        let mut budget = range.budget >> 20;
         for slider in [
             Slider::new(&mut range.distance, values::VIEW_DISTANCE)
                 .logarithmic(true)
@@ -39,8 +44,8 @@ impl Options {
                 .text("detail"),
             Slider::new(&mut budget, values::BUDGET_MIB).logarithmic(true).text("budget, MiB"),
             Slider::new(&mut settings.hour, values::HOUR).fixed_decimals(1).text("time of day"),
-            Slider::new(&mut camera.fov, values::FOV).integer().text("field of view"),
-            Slider::new(&mut controls.speed, Controls::SPEEDS)
+            Slider::new(fov, values::FOV).integer().text("field of view"),
+            Slider::new(&mut controls.speed, Handling::SPEEDS)
                 .logarithmic(true)
                 .integer()
                 .text("speed"),
@@ -52,13 +57,11 @@ impl Options {
         range.budget = budget << 20;
         ui.checkbox(&mut controls.vsync, "vsync");
 
-        let mut is_frozen = frozen.is_some();
-        ui.checkbox(&mut is_frozen, "freeze the culling camera");
-        *frozen = is_frozen.then(|| frozen.unwrap_or(*camera));
+        ui.checkbox(is_frozen, "freeze the culling camera");
         ui.separator();
         let effects = &mut settings.effects;
         for (switch, name, stage) in [
-            (Some(&mut settings.occlusion), "occlusion culling", Stage::Culling),
+            (Some(&mut settings.culling), "occlusion culling", Stage::Culling),
             (Some(&mut effects.shadows), "shadows", Stage::Shadows),
             (Some(&mut effects.detail), "surface detail", Stage::Opaque),
             (Some(&mut effects.clouds), "clouds", Stage::Sky),
@@ -83,26 +86,30 @@ impl Options {
                 }
             });
         }
+        // Switched on here, it is asked for.
+        if settings.effects.multisampling && !session.options().settings.effects.multisampling {
+            *most_multisampled = u32::MAX;
+        }
     }
 
-    fn seed_field(&mut self, ui: &mut Ui, session: &Session) {
-        let present = || session.scene.edits().map(|edits| edits.seed().to_string());
+    fn seed_field(&mut self, ui: &mut Ui, session: &Session) -> Option<Result<u64>> {
+        let present = || session.scene().edits().map(|edits| edits.seed().to_string());
         let mut text = self.seed.take().or_else(present).unwrap_or_default();
         let field = ui.horizontal(|ui| {
             let field = ui.add(egui::TextEdit::singleline(&mut text).desired_width(150.0));
-            ui.label("seed");
-            field
+            field.labelled_by(ui.label("seed").id)
         });
         if field.inner.has_focus() {
             self.seed = Some(text);
         } else if field.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
         {
-            self.entered = Some(
+            return Some(
                 text.trim()
                     .parse()
                     .ok()
                     .with_context(|| format!("A seed is a whole number from 0 to {}", u64::MAX)),
             );
         }
+        None
     }
 }

@@ -1,66 +1,46 @@
-//! Occlusion culling on the GPU. `shaders/occlusion.wgsl` explains the two phases.
+//! Occlusion culling on the GPU. `shaders/culling.wgsl` explains the two phases.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec3};
+use glam::{Mat4, UVec2};
 use wgpu::{BufferBindingType, BufferUsages, CommandEncoder, ComputePipeline};
 
 use super::draws::Draws;
-use super::frustum::Bounds;
 use super::growing::GrowingBuffer;
-use super::pipelines::{buffer, layout, texture};
+use super::layouts::{buffer, layout, texture};
 use super::targets::Targets;
 use super::timer::Timer;
 use super::{Gpu, Scenery, Stage};
-use crate::world::{Group, MeshId};
 
-pub(super) const LEVELS: usize = 4;
-
-/// The box around one draw.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Candidate {
-    pub low: Vec3,
-    pub slot: u32,
-    pub high: Vec3,
-    padding: u32,
-}
-
-impl Candidate {
-    #[inline]
-    pub fn new(mesh: MeshId, group: &Group, Bounds { low, high }: Bounds) -> Self {
-        let slot = mesh.0 << 8 | u32::from(group.slot);
-        Self { low: low.into(), slot, high: high.into(), padding: 0 }
-    }
-}
+pub(super) const TIERS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Culling {
     pub view_projection: Mat4,
     pub size: UVec2,
-    pub opaque: u32,
     pub count: u32,
+    padding: u32,
 }
 
 /// The shader for depth with so many samples. OpenGL loads from depth only as from floats.
 pub(super) fn source(samples: u32) -> String {
     let kind = if samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
-    format!("{}alias DepthTexture = {kind}<f32>;", include_str!("../../shaders/occlusion.wgsl"))
+    format!("{}alias DepthTexture = {kind}<f32>;", include_str!("../../shaders/culling.wgsl"))
 }
 
-fn tiles(size: UVec2, level: usize) -> UVec2 {
-    size.map(|side| side.div_ceil(4 << (2 * level)))
+fn tiles(size: UVec2, tier: usize) -> UVec2 {
+    size.map(|side| side.div_ceil(4 << (2 * tier)))
 }
 
-pub(super) struct Occlusion {
+pub(super) struct Culler {
     gpu: Gpu,
     pub samples: u32,
     layout: wgpu::BindGroupLayout,
     early: ComputePipeline,
-    levels: [ComputePipeline; LEVELS],
+    tiers: [ComputePipeline; TIERS],
     late: ComputePipeline,
     uniform: wgpu::Buffer,
     candidates: GrowingBuffer,
@@ -74,14 +54,14 @@ pub(super) struct Occlusion {
 
 /// What both phases of one frame need.
 pub(super) struct Phases<'a> {
-    occlusion: &'a Occlusion,
+    culler: &'a Culler,
     bindings: wgpu::BindGroup,
     culling: Culling,
     /// The culling camera is frozen, so the pyramid stays as that camera saw it.
     keeps_pyramid: bool,
 }
 
-impl Occlusion {
+impl Culler {
     pub fn new(gpu: &Gpu, samples: u32) -> Self {
         let [read, write] =
             [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
@@ -102,8 +82,8 @@ impl Occlusion {
         let source = wgpu::ShaderSource::Wgsl(source(samples).into());
         let module =
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let pipeline = |entry: &str, level: usize| {
-            let constants = &[("LEVEL", level as f64), ("SAMPLES", samples.into())];
+        let pipeline = |entry: &str, tier: usize| {
+            let constants = &[("TIER", tier as f64), ("SAMPLES", samples.into())];
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: Some(&groups),
@@ -121,8 +101,8 @@ impl Occlusion {
             samples,
             layout,
             early: pipeline("choose_early", 0),
-            levels: std::array::from_fn(|level| {
-                pipeline(if level == 0 { "first_level" } else { "next_level" }, level)
+            tiers: std::array::from_fn(|tier| {
+                pipeline(if tier == 0 { "first_tier" } else { "next_tier" }, tier)
             }),
             late: pipeline("choose_late", 0),
             uniform: gpu.buffer("culling", size_of::<Culling>() as u64, BufferUsages::UNIFORM),
@@ -159,7 +139,7 @@ impl Occlusion {
         let culling = Culling {
             view_projection: scenery.frozen.unwrap_or(scenery.camera).view_projection(size),
             size,
-            opaque: draws.opaque.last().map_or(0, |batch| batch.draws.end as u32),
+            padding: 0,
             count: draws.candidates.len() as u32,
         };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&culling));
@@ -168,7 +148,7 @@ impl Occlusion {
         self.memory.reserve(gpu, 4 * (1 + u64::from(slots)));
         self.pyramid.reserve(
             gpu,
-            (0..LEVELS).map(|level| 4 * u64::from(tiles(size, level).element_product())).sum(),
+            (0..TIERS).map(|tier| 4 * u64::from(tiles(size, tier).element_product())).sum(),
         );
 
         let resources = [
@@ -181,7 +161,7 @@ impl Occlusion {
         ];
         Some(Phases {
             bindings: gpu.bind(&self.layout, resources),
-            occlusion: self,
+            culler: self,
             culling,
             keeps_pyramid,
         })
@@ -205,18 +185,18 @@ impl Phases<'_> {
 
     /// Before anything is drawn.
     pub fn early(&self, encoder: &mut CommandEncoder, timer: &mut Timer) {
-        encoder.clear_buffer(&self.occlusion.memory.buffer, 0, Some(4));
+        encoder.clear_buffer(&self.culler.memory.buffer, 0, Some(4));
         let mut pass = self.begin(encoder, timer);
-        pass.set_pipeline(&self.occlusion.early);
-        pass.dispatch_workgroups(self.culling.opaque.div_ceil(64), 1, 1);
+        pass.set_pipeline(&self.culler.early);
+        pass.dispatch_workgroups(self.culling.count.div_ceil(64), 1, 1);
     }
 
     /// After the early draws.
     pub fn late(&self, encoder: &mut CommandEncoder, timer: &mut Timer) {
-        let Occlusion { gpu, levels, late, memory, quads_drawn, .. } = self.occlusion;
+        let Culler { gpu, tiers, late, memory, quads_drawn, .. } = self.culler;
         let mut pass = self.begin(encoder, timer);
-        for (level, pipeline) in levels.iter().enumerate().filter(|_| !self.keeps_pyramid) {
-            let groups = tiles(self.culling.size, level).map(|side| side.div_ceil(8));
+        for (tier, pipeline) in tiers.iter().enumerate().filter(|_| !self.keeps_pyramid) {
+            let groups = tiles(self.culling.size, tier).map(|side| side.div_ceil(8));
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(groups.x, groups.y, 1);
         }

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use glam::IVec3;
 
-use super::TOUCHED;
 use crate::voxel::AIR;
+
+/// The bit of a stored cell that says an edit set it. Terrain's materials are all below it.
+pub(super) const TOUCHED: u8 = 0x80;
 
 /// A ball of one material. Digging paints air.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,10 @@ pub struct Stroke {
 impl Stroke {
     /// How far above or below the sea a stroke may be. The coarsest chunks end a little beyond.
     pub const HEIGHT_LIMIT: i32 = 15_000;
+    /// How far from the camera its centre may be.
+    pub const REACH: f64 = 160.0;
+    /// The largest radius.
+    pub const LARGEST: u8 = 64;
 
     pub(super) fn region(self) -> Region {
         let radius = i32::from(self.radius);
@@ -77,13 +83,13 @@ impl Region {
 }
 
 #[derive(Clone)]
-pub(super) struct Block {
+pub(super) struct Cuboid {
     pub region: Region,
     /// Materials, with [`TOUCHED`] on those that an edit set.
     pub cells: Vec<u8>,
 }
 
-impl Block {
+impl Cuboid {
     /// Says whether any material changed. Voxels that had the material already are marked too:
     /// the air over a crater must clear the coarser cells that stand for trees.
     pub fn paint(&mut self, stroke: Stroke) -> bool {

@@ -9,20 +9,20 @@
 //!
 //! Layers stay level where they can, since most level layers of a landscape have no face.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as Isa, dispatch};
 
 use crate::mesh::Quad;
 use crate::voxel::{Face, Ids, Layout, Voxels};
 
 /// The true axis of the stages' x, y and z.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Frame([usize; 3]);
+pub(super) struct Axes([usize; 3]);
 
-impl Frame {
+impl Axes {
     const TRUE: Self = Self([0, 1, 2]);
 
-    /// Returns `voxels` in a frame where rows can be read: in place if it can, else in `copy`.
-    pub fn fit<'a>(voxels: Voxels<'a>, copy: &'a mut Packed) -> (Self, Voxels<'a>) {
+    /// Returns `voxels` in axes in which rows can be read: in place if it can, else in `copy`.
+    pub fn fit<'a>(voxels: Voxels<'a>, copy: &'a mut Repacked) -> (Self, Voxels<'a>) {
         let Layout { size, strides } = voxels.layout;
         let last = voxels.layout.index(size.map(|side| side - 1));
         let axes = match voxels.layout.axes_by_stride() {
@@ -45,10 +45,10 @@ impl Frame {
     }
 
     /// Gives their true axes to quads that truly look along `face`.
-    pub fn rename_quads(self, level: Level, quads: &mut [Quad], face: Face) {
+    pub fn rename_quads(self, isa: Isa, quads: &mut [Quad], face: Face) {
         if self != Self::TRUE {
             let swap_uv = self.own(face).to_plane(self.0)[0] != face.to_plane(Self::TRUE.0)[0];
-            dispatch!(level, _ => Quad::rename_axes(quads, self.0, face, swap_uv));
+            dispatch!(isa, _ => Quad::rename_axes(quads, self.0, face, swap_uv));
         }
     }
 
@@ -59,13 +59,13 @@ impl Frame {
 
 /// Room for a box whose voxels lie apart, or that spans 2³² elements.
 #[derive(Default)]
-pub(super) struct Packed {
+pub(super) struct Repacked {
     bytes: Vec<u8>,
     words: Vec<u16>,
     light: Vec<u8>,
 }
 
-impl Packed {
+impl Repacked {
     fn fill(&mut self, voxels: Voxels) -> Voxels<'_> {
         let from = voxels.layout;
         let row = from.size[0];

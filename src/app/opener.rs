@@ -1,0 +1,84 @@
+//! The thread that opens the window's next scene and closes its last, so that frames go on.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+
+use anyhow::{Context, Result, anyhow};
+use glam::UVec2;
+
+use super::scene::{Kept, Scene};
+use super::start::Start;
+use crate::render::Camera;
+
+/// A scene that the user has asked for.
+pub(super) enum Wish {
+    File { path: PathBuf, opaque: bool },
+    Seed(u64),
+}
+
+pub(super) struct Opened {
+    pub scene: Scene,
+    pub camera: Camera,
+    /// What to tell the user: of this scene, or of where the last one's edits went.
+    pub announcement: Result<String>,
+}
+
+pub(super) struct Opener {
+    chores: Sender<Box<dyn FnOnce() + Send>>,
+    pending: Option<Receiver<Result<Opened>>>,
+}
+
+impl Opener {
+    pub fn start() -> Result<Self> {
+        let (chores, queue) = channel::<Box<dyn FnOnce() + Send>>();
+        let thread = std::thread::Builder::new().name("opener".to_owned());
+        thread
+            .spawn(move || queue.iter().for_each(|chore| chore()))
+            .context("cannot start a thread")?;
+        Ok(Self { chores, pending: None })
+    }
+
+    /// While this holds, the present scene must not be edited.
+    pub fn is_busy(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Opens a scene, and then puts the edits of `old` on a disk. An earlier wish is forgotten.
+    pub fn open(&mut self, wish: Wish, old: Arc<Scene>, fov: f64, size: UVec2) {
+        let open = move || {
+            let (scene, success) = match wish {
+                Wish::File { path, opaque } => {
+                    (Scene::model(&path, opaque)?, format!("Opened {}", path.display()))
+                }
+                Wish::Seed(seed) => (Scene::of_seed(seed)?, format!("Seed {seed}")),
+            };
+            let announcement = match old.keep_edits()? {
+                Kept::Saved => Ok(success),
+                Kept::Elsewhere(error) => Err(error),
+            };
+            Ok(Opened { camera: Start::default().camera(&scene, fov, size), scene, announcement })
+        };
+        let (sender, receiver) = channel();
+        self.pending = Some(receiver);
+        // If the thread has died, so does the sender, and `take` says so.
+        drop(self.chores.send(Box::new(move || drop(sender.send(open())))));
+    }
+
+    /// What became of the last wish, once that is known.
+    pub fn take(&mut self) -> Option<Result<Opened>> {
+        let outcome = match self.pending.as_ref()?.try_recv() {
+            Err(TryRecvError::Empty) => return None,
+            other => {
+                other.unwrap_or_else(|_| Err(anyhow!("the thread that opens scenes has failed")))
+            }
+        };
+        self.pending = None;
+        Some(outcome)
+    }
+
+    /// Drops something there, before any later wish is opened.
+    pub fn retire(&self, remains: impl Send + 'static) {
+        drop(self.chores.send(Box::new(move || drop(remains))));
+    }
+}

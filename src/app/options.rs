@@ -1,0 +1,82 @@
+//! What the user can change about a view, and where its first values come from.
+
+use glam::{UVec2, UVec3};
+
+use super::cli::SceneFlags;
+use super::quality::Quality;
+use super::scene::Scene;
+use crate::render::Settings;
+use crate::world::{Meshing, Range};
+
+/// Multisampling takes 136 bytes a pixel. Unless it was asked for, it stops at 500 MB.
+const MOST_MULTISAMPLED: u32 = 2560 * 1440;
+/// A model of more chunks is not shown finer than a pixel.
+const MOST_IN_FULL: usize = 8192;
+
+/// Everything about a view but its scene and its camera's place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// How much of the world is kept.
+    pub range: Range,
+    /// How it is meshed.
+    pub meshing: Meshing,
+    /// How it is drawn.
+    pub settings: Settings,
+    /// The vertical field of view in degrees.
+    pub fov: f64,
+    /// Whether culling and streaming stay with the camera as it was when this was set.
+    pub is_frozen: bool,
+    /// In a picture of more pixels, multisampling is left out.
+    pub most_multisampled: u32,
+}
+
+impl Options {
+    /// The range is that for terrain.
+    pub(super) fn of(flags: &SceneFlags, adapter: wgpu::DeviceType) -> Self {
+        let preset = flags.quality.unwrap_or(Quality::for_adapter(adapter)).preset();
+        let range = Range {
+            distance: preset.distance,
+            detail: preset.detail,
+            budget: flags.memory_budget << 20,
+        };
+        Self {
+            range: with_flags(range, flags),
+            meshing: Meshing {
+                algorithm: flags.meshing.mesher,
+                ao: !flags.meshing.no_ao,
+                form: flags.draw,
+            },
+            settings: Settings {
+                view: flags.view,
+                wireframe: flags.wireframe,
+                effects: preset.effects,
+                cascades: preset.cascades,
+                hour: flags.time,
+                culling: !flags.no_occlusion,
+            },
+            fov: flags.fov,
+            is_frozen: false,
+            most_multisampled: if flags.quality.is_some() { u32::MAX } else { MOST_MULTISAMPLED },
+        }
+    }
+
+    /// The range that suits a scene in a picture of a size, if this one suits terrain. A model is
+    /// shown whole and at full detail, for as long as the memory budget allows.
+    pub(super) fn range_for(&self, scene: &Scene, size: UVec2) -> Range {
+        let Scene::Model { levels, .. } = scene else { return self.range };
+        let across = UVec3::from(levels.model().size()).as_dvec3().length().ceil();
+        let detail = match levels.model().chunk_count() {
+            0..=MOST_IN_FULL => (8.0 * across).max(4096.0),
+            _ => (f64::from(size.y) / (0.5 * self.fov.to_radians()).tan()).max(256.0).round(),
+        };
+        Range { distance: (16.0 * across).max(1_048_576.0), detail, ..self.range }
+    }
+}
+
+pub(super) fn with_flags(range: Range, flags: &SceneFlags) -> Range {
+    Range {
+        distance: flags.view_distance.unwrap_or(range.distance),
+        detail: flags.detail.unwrap_or(range.detail),
+        ..range
+    }
+}

@@ -1,0 +1,217 @@
+//! Digging and building: the brush, what it is aimed at, and the button that is held.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::session::Session;
+use crate::edit::{Edit, Hit, Sight, Stroke, cast};
+use crate::render::Camera;
+use crate::terrain::materials::*;
+use crate::voxel::AIR;
+
+const RADII: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, Stroke::LARGEST];
+/// How long a button is held before it repeats, and the time between repeats.
+const REPEAT: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(70)];
+/// The most work that may be on its way to the screen, where the smallest edit counts 1. It is that
+/// of two of the largest strokes.
+const MOST_UNSHOWN: u32 = 64;
+/// How long the user is told of an edit that was refused.
+const BUSY_FOR: Duration = Duration::from_secs(1);
+
+/// What a button or key does with the tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Use {
+    Dig,
+    Place,
+    /// Takes the material that is aimed at.
+    Pick,
+    Undo,
+    Redo,
+}
+
+/// A use, with the camera, the radius and the material of its moment.
+struct Press(Use, Camera, u8, u8);
+
+/// An edit that is not on screen yet.
+struct Unshown {
+    version: u64,
+    work: u32,
+    made: Instant,
+}
+
+/// The brush.
+pub struct Tool {
+    material: u8,
+    /// The place in [`RADII`].
+    size: usize,
+    aim: Option<Hit>,
+    latency: Option<Duration>,
+    /// What the button that is down does, and when it next repeats.
+    held: Option<(Use, Instant)>,
+    /// The first waits for the voxels along its ray, and the rest for their turn.
+    presses: VecDeque<Press>,
+    unshown: VecDeque<Unshown>,
+    /// The work of the largest stroke so far, which an undo may be.
+    heaviest: u32,
+    refused: Option<Instant>,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        let (aim, latency, held, presses, unshown, refused) = Default::default();
+        Self {
+            material: STONE,
+            size: 0,
+            heaviest: 1,
+            aim,
+            latency,
+            held,
+            presses,
+            unshown,
+            refused,
+        }
+    }
+}
+
+impl Tool {
+    /// What the keys 1 to 9 choose.
+    pub const MATERIALS: [u8; 9] = [GRASS, DIRT, STONE, SAND, SNOW, WOOD, LAMP, WATER, GLASS];
+
+    /// What it places.
+    pub fn material(&self) -> u8 {
+        self.material
+    }
+
+    /// Chooses one of [`MATERIALS`](Self::MATERIALS).
+    pub fn choose(&mut self, place: usize) {
+        self.material = Self::MATERIALS[place];
+    }
+
+    /// In voxels.
+    pub fn radius(&self) -> u8 {
+        RADII[self.size]
+    }
+
+    /// Makes it some steps larger or smaller.
+    pub fn resize(&mut self, steps: isize) {
+        self.size = self.size.saturating_add_signed(steps).min(RADII.len() - 1);
+    }
+
+    pub(super) fn aim(&self) -> Option<Hit> {
+        self.aim
+    }
+
+    /// From the last edit to the frame that showed it.
+    pub(super) fn latency(&self) -> Option<Duration> {
+        self.latency
+    }
+
+    /// Whether edits have lately come faster than they can be shown, so that some were left out.
+    pub fn is_busy(&self) -> bool {
+        self.refused.is_some_and(|time| time.elapsed() < BUSY_FOR)
+    }
+
+    /// Uses it once. Digging and placing repeat until [`release`](Self::release).
+    pub fn press(&mut self, action: Use, session: &Session) {
+        self.held =
+            matches!(action, Use::Dig | Use::Place).then(|| (action, Instant::now() + REPEAT[0]));
+        if self.presses.len() < MOST_UNSHOWN as usize {
+            self.presses.push_back(Press(action, session.camera(), self.radius(), self.material));
+        }
+        self.work_off(session);
+    }
+
+    /// Lets go of the button.
+    pub fn release(&mut self) {
+        self.held = None;
+    }
+
+    /// Forgets what was meant for the last scene.
+    pub(super) fn leave_scene(&mut self) {
+        *self = Self { material: self.material, size: self.size, ..Self::default() };
+    }
+
+    /// Aims, and repeats a held button once its last edit has been seen.
+    pub fn begin_frame(&mut self, session: &Session) {
+        self.work_off(session);
+        let (camera, now) = (session.camera(), Instant::now());
+        self.aim = if let Sight::Hit(hit) = look(camera, session) { Some(hit) } else { None };
+        let Some((action, _)) = self.held.filter(|&(_, due)| due <= now && self.unshown.is_empty())
+        else {
+            return;
+        };
+        self.held = Some((action, now + REPEAT[1]));
+        // Building grows towards the camera, and stops short of burying it.
+        let is_safe = |hit: &Hit| {
+            let distance = (hit.before.as_dvec3() + 0.5).distance(camera.position);
+            action == Use::Dig || distance > f64::from(self.radius()) + 2.0
+        };
+        if let Some(hit) = self.aim.filter(is_safe) {
+            self.strike(action, hit, self.radius(), self.material, session);
+        }
+    }
+
+    /// Takes note of the edits that this frame has shown.
+    pub fn end_frame(&mut self, session: &Session) {
+        let shown = session.world().shown_version();
+        let oldest =
+            self.unshown.front().filter(|edit| edit.version <= shown).map(|edit| edit.made);
+        self.unshown.retain(|edit| edit.version > shown);
+        self.latency = oldest.map(|made| made.elapsed()).or(self.latency);
+        if let (Some(made), true) = (oldest, self.unshown.is_empty() && self.presses.is_empty()) {
+            log::info!("edit shown after {:?}", made.elapsed());
+        }
+    }
+
+    fn work_off(&mut self, session: &Session) {
+        while let Some(&Press(action, camera, radius, material)) = self.presses.front() {
+            match action {
+                Use::Undo => self.submit(Edit::Undo, self.heaviest, session),
+                Use::Redo => self.submit(Edit::Redo, self.heaviest, session),
+                _ => match look(camera, session) {
+                    Sight::Hit(hit) => self.strike(action, hit, radius, material, session),
+                    Sight::Clear => {}
+                    Sight::Unknown => return,
+                },
+            }
+            self.presses.pop_front();
+        }
+    }
+
+    fn strike(&mut self, action: Use, hit: Hit, radius: u8, material: u8, session: &Session) {
+        let (centre, material) = match action {
+            Use::Dig => (hit.voxel, fluid_around(session)),
+            Use::Place if hit.before.y.abs() <= Stroke::HEIGHT_LIMIT => (hit.before, material),
+            Use::Pick => return self.material = hit.material,
+            _ => return,
+        };
+        let work = 1 + u32::from(radius).pow(3) / 8192;
+        self.heaviest = self.heaviest.max(work);
+        self.submit(Edit::Paint(Stroke { centre, radius, material }), work, session);
+    }
+
+    fn submit(&mut self, edit: Edit, work: u32, session: &Session) {
+        let Some(edits) = session.scene().edits() else { return };
+        if self.unshown.iter().map(|edit| edit.work).sum::<u32>() >= MOST_UNSHOWN {
+            self.refused = Some(Instant::now());
+            return;
+        }
+        log::info!("{edit:?}");
+        self.unshown.push_back(Unshown { version: edits.submit(edit), work, made: Instant::now() });
+    }
+}
+
+fn look(camera: Camera, session: &Session) -> Sight {
+    if session.scene().edits().is_none() {
+        return Sight::Clear;
+    }
+    cast(camera.position, camera.forward(), Stroke::REACH, fluid_around(session), |at| {
+        session.world().voxel(at)
+    })
+}
+
+/// Under water, the aim passes through water, and digging leaves it.
+fn fluid_around(session: &Session) -> u8 {
+    if session.medium() == WATER { WATER } else { AIR }
+}

@@ -1,0 +1,154 @@
+//! Finds an adapter that works. The first may not: on a laptop with two GPUs, one often cannot
+//! present to the screen.
+
+use wgpu::{
+    Adapter, Backends, DeviceType, DownlevelFlags, Features, Instance, InstanceDescriptor,
+    InstanceFlags, PowerPreference, TextureFormat, TextureFormatFeatureFlags, TextureUsages,
+};
+
+use super::gpu::{Abilities, Gpu};
+
+/// Why there is no device to draw with.
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    /// No driver answered.
+    #[error(
+        "no graphics adapter was found. Install a Vulkan, Metal, Direct3D 12 or OpenGL driver. \
+         On Debian or Ubuntu, `sudo apt-get install mesa-vulkan-drivers libvulkan1` gives one \
+         that needs no GPU. If WGPU_BACKEND is set, it must name a back end that this machine has"
+    )]
+    NoAdapter,
+    /// Every adapter failed. This is the last, and why.
+    #[error(
+        "no graphics adapter works. The last was {0}: {1}. WGPU_BACKEND=vulkan, metal, dx12 or gl tries one back end alone"
+    )]
+    Unusable(String, String),
+}
+
+impl Gpu {
+    /// Opens the adapters, best first, until `prove` accepts one. Each has those of the `wanted`
+    /// abilities that it can. wgpu's environment variables, such as `WGPU_BACKEND`, apply.
+    pub fn first_that_works<T>(
+        descriptor: impl Fn() -> InstanceDescriptor,
+        wanted: Abilities,
+        mut prove: impl FnMut(&Instance, Self) -> Result<T, String>,
+    ) -> Result<T, GpuError> {
+        let instances = [!Backends::DX12, Backends::DX12]
+            .map(|backends| Instance::new(restricted(descriptor(), backends)));
+        let adapters = instances.iter().flat_map(|instance| {
+            let adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
+            adapters.into_iter().map(move |adapter| (instance, adapter))
+        });
+        let mut adapters: Vec<_> = adapters.collect();
+        let power = PowerPreference::from_env().unwrap_or(PowerPreference::HighPerformance);
+        adapters.sort_by_key(|(_, adapter)| {
+            let info = adapter.get_info();
+            (preference(info.device_type, power), info.backend == wgpu::Backend::Gl)
+        });
+
+        let mut failure = GpuError::NoAdapter;
+        for (instance, adapter) in adapters {
+            let info = adapter.get_info();
+            match open(adapter, wanted).and_then(|gpu| prove(instance, gpu)) {
+                Ok(proven) => return Ok(proven),
+                Err(cause) => {
+                    failure =
+                        GpuError::Unusable(format!("{} ({:?})", info.name, info.backend), cause)
+                }
+            }
+        }
+        Err(failure)
+    }
+
+    /// Opens an adapter for drawing without a window.
+    pub fn headless(wanted: Abilities) -> Result<Self, GpuError> {
+        Self::first_that_works(
+            InstanceDescriptor::new_without_display_handle_from_env,
+            wanted,
+            |_, gpu| Ok(gpu),
+        )
+    }
+}
+
+/// wgpu can check each indirect draw, which costs more than choosing it did. Only Direct3D 12 needs
+/// that, to number vertices and instances from the draw's base, so it has an instance of its own.
+fn restricted(mut descriptor: InstanceDescriptor, backends: Backends) -> InstanceDescriptor {
+    descriptor.backends &= backends;
+    descriptor.flags.set(InstanceFlags::VALIDATION_INDIRECT_CALL, backends == Backends::DX12);
+    descriptor.flags = descriptor.flags.with_env();
+    descriptor
+}
+
+/// The lowest is the best.
+fn preference(kind: DeviceType, power: PowerPreference) -> u8 {
+    match kind {
+        DeviceType::IntegratedGpu if power == PowerPreference::LowPower => 0,
+        DeviceType::DiscreteGpu => 1,
+        DeviceType::IntegratedGpu => 2,
+        DeviceType::Other => 3,
+        DeviceType::VirtualGpu => 4,
+        DeviceType::Cpu => 5,
+    }
+}
+
+fn open(adapter: Adapter, wanted: Abilities) -> Result<Gpu, String> {
+    let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
+    check(half_float.allowed_usages, adapter.get_downlevel_capabilities().flags)?;
+    let abilities = abilities(&adapter, wanted);
+    Gpu::start(adapter, abilities).map_err(|error| error.to_string())
+}
+
+/// What there is no way round.
+fn check(half_float: TextureUsages, flags: DownlevelFlags) -> Result<(), &'static str> {
+    if !half_float.contains(TextureUsages::RENDER_ATTACHMENT) {
+        return Err("it cannot draw to half-float textures");
+    }
+    if !flags.contains(DownlevelFlags::BASE_VERTEX) {
+        return Err("it cannot draw from a base vertex, as OpenGL 3.2 and OpenGL ES 3.2 can");
+    }
+    Ok(())
+}
+
+fn abilities(adapter: &Adapter, wanted: Abilities) -> Abilities {
+    let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
+    let (features, flags) = (adapter.features(), adapter.get_downlevel_capabilities().flags);
+    Abilities {
+        indirect: wanted.indirect
+            && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
+            && features.contains(Features::INDIRECT_FIRST_INSTANCE),
+        pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
+        compute: wanted.compute && flags.contains(DownlevelFlags::COMPUTE_SHADERS),
+        timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
+        multisampling: wanted.multisampling
+            && half_float.flags.contains(
+                TextureFormatFeatureFlags::MULTISAMPLE_X4
+                    | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
+            ),
+        readable_samples: wanted.readable_samples
+            && adapter.get_info().backend != wgpu::Backend::Gl,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_direct3d_checks_indirect_draws() {
+        for (backends, checks) in [(Backends::DX12, true), (!Backends::DX12, false)] {
+            let descriptor = restricted(InstanceDescriptor::new_without_display_handle(), backends);
+            assert_eq!(descriptor.flags.contains(InstanceFlags::VALIDATION_INDIRECT_CALL), checks);
+            assert_eq!(descriptor.backends.contains(Backends::VULKAN), !checks);
+        }
+    }
+
+    #[test]
+    fn an_adapter_with_no_base_vertex_is_told_why_it_will_not_do() {
+        assert_eq!(check(TextureUsages::all(), DownlevelFlags::all()), Ok(()));
+        assert!(
+            check(TextureUsages::all(), !DownlevelFlags::BASE_VERTEX)
+                .unwrap_err()
+                .contains("base vertex")
+        );
+    }
+}

@@ -1,0 +1,92 @@
+//! What the frame thread and the workers send one another.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, Sender};
+use rayon::ThreadPoolBuildError;
+
+use super::builder::Finished;
+use super::chunk_mesh::{ChunkMesh, Meshing};
+use crate::voxel::{Cells, ChunkKey};
+
+/// Why chunks cannot be built.
+#[derive(Debug, thiserror::Error)]
+pub enum StreamError {
+    /// The system refused the threads.
+    #[error("cannot start the worker threads")]
+    Start(#[from] ThreadPoolBuildError),
+    /// The source failed.
+    #[error(transparent)]
+    Source(Box<dyn Error + Send + Sync>),
+    /// A bug, with the panic's message.
+    #[error("a worker thread failed: {0}")]
+    Panic(String),
+}
+
+/// Chunks above one another. One worker builds them all, since they share most of their cost.
+pub(super) struct Stack {
+    pub keys: Vec<ChunkKey>,
+    pub meshing: Meshing,
+}
+
+/// What became of one chunk of a [`Stack`].
+pub(super) enum Outcome {
+    Built(Finished),
+    NotYet,
+    /// Too many meshes were waiting for the frame thread already.
+    Skipped,
+}
+
+/// Work that goes ahead of every stack.
+pub(super) enum Errand {
+    /// Read a chunk's cells, and answer with this ticket.
+    Fetch(ChunkKey, u64),
+    Revise(Interests),
+    /// One part of a revision.
+    Redo(Redo, Arc<Collection>),
+    Panic,
+}
+
+/// What a revision must make again, if it has changed.
+pub(super) struct Interests {
+    pub meshes: Vec<ChunkKey>,
+    pub cells: Vec<ChunkKey>,
+    pub meshing: Meshing,
+    /// What a revision that was overtaken had found changed.
+    pub carried: Vec<ChunkKey>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Redo {
+    Mesh(ChunkKey, Meshing),
+    Cells(ChunkKey),
+}
+
+pub(super) enum Redone {
+    Mesh(ChunkMesh),
+    Cells(ChunkKey, Cells),
+    /// The source has changed again.
+    Overtaken,
+}
+
+/// A revision that workers are adding to. Whoever lets go of it last delivers it.
+pub(super) struct Collection {
+    pub revision: Revision,
+    pub parts: Sender<Redone>,
+}
+
+/// Changes to the source, which must all appear in one frame.
+pub(super) struct Revision {
+    /// It holds every change up to this version of the source.
+    pub version: u64,
+    pub changed: Vec<ChunkKey>,
+    pub parts: Receiver<Redone>,
+}
+
+/// What the frame thread reads in every update.
+pub(super) enum News {
+    Fetched(ChunkKey, u64, Option<Cells>),
+    Revised(Revision),
+    Failed(StreamError),
+}

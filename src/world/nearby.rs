@@ -1,0 +1,66 @@
+//! The only voxels that the frame thread has: a few chunks that it has asked about lately.
+
+use std::num::NonZero;
+
+use glam::IVec3;
+use lru::LruCache;
+
+use super::errand::Errand;
+use super::pool::Pool;
+use crate::voxel::{Cells, ChunkKey, Grid};
+
+/// 48 MiB at most.
+const CAPACITY: NonZero<usize> = NonZero::new(192).unwrap();
+
+enum Knowledge {
+    /// Only the answer with this ticket is sure to be up to date.
+    Asked(u64),
+    Known(Cells),
+}
+
+pub(super) struct Nearby {
+    chunks: LruCache<ChunkKey, Knowledge>,
+    tickets: u64,
+    /// Tickets that are not answered yet.
+    open: usize,
+}
+
+impl Nearby {
+    pub fn new() -> Self {
+        Self { chunks: LruCache::new(CAPACITY), tickets: 0, open: 0 }
+    }
+
+    /// The material at a position, if it is known. If not, it is sent for.
+    pub fn voxel(&mut self, at: IVec3, grid: Grid, pool: &Pool) -> Option<u8> {
+        let key = ChunkKey::containing(at, 0, grid);
+        match self.chunks.get(&key) {
+            Some(Knowledge::Known(cells)) => return Some(cells.voxel(key, at)),
+            // In fast flight, the workers would do nothing but fetch what is left behind.
+            None if self.open < 2 * pool.threads() => {
+                (self.tickets, self.open) = (self.tickets + 1, self.open + 1);
+                self.chunks.put(key, Knowledge::Asked(self.tickets));
+                pool.send(Errand::Fetch(key, self.tickets));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    pub fn answer(&mut self, key: ChunkKey, ticket: u64, cells: Option<Cells>) {
+        self.open -= 1;
+        if matches!(self.chunks.peek(&key), Some(Knowledge::Asked(asked)) if *asked == ticket) {
+            self.set(key, cells);
+        }
+    }
+
+    pub fn set(&mut self, key: ChunkKey, cells: Option<Cells>) {
+        match cells {
+            Some(cells) => self.chunks.put(key, Knowledge::Known(cells)),
+            None => self.chunks.pop(&key),
+        };
+    }
+
+    pub fn keys(&self) -> Vec<ChunkKey> {
+        self.chunks.iter().map(|(key, _)| *key).collect()
+    }
+}

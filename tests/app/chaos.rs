@@ -1,0 +1,131 @@
+//! Streaming always ends, whatever happens to it on the way.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+use bitvox::Model;
+use bitvox::internal::*;
+use fastrand::Rng;
+use glam::{DVec3, IVec3};
+use tempfile::TempDir;
+
+use crate::editing::{ground, paint};
+use crate::rig::{Gated, Rig, until, workers};
+use crate::vox::Vox;
+
+/// How a source misbehaves.
+#[derive(Default)]
+struct Mood {
+    /// One chunk in so many is not ready, until the next nudge. 0 is for none.
+    late: AtomicU64,
+    fails: AtomicU64,
+}
+
+fn moody(inner: Arc<dyn Source>, mood: Arc<Mood>, nudges: Arc<AtomicU64>) -> Arc<dyn Source> {
+    let gate = move |key: ChunkKey| {
+        let lot = key.index.dot(IVec3::new(3, 5, 7)).unsigned_abs();
+        match (mood.fails.load(SeqCst), u64::from(lot).checked_rem(mood.late.load(SeqCst))) {
+            (1.., _) => Err(Unavailable::Failed("the disk is gone".into())),
+            (_, Some(0)) => Err(Unavailable::NotYet),
+            _ => Ok(()),
+        }
+    };
+    Arc::new(Gated { inner, gate, nudges })
+}
+
+fn budget(random: &mut Rng) -> u64 {
+    [1, 1, 2, 3, 5, 8, 1024][random.usize(..7)] << 20
+}
+
+/// A slab under a lattice, which has more quads than a small budget holds.
+fn model(random: &mut Rng) -> Arc<dyn Source> {
+    let (side, step) = (random.i32(40..130), random.i32(2..5));
+    let vox = Vox::default().model_from([side, side, 40], |at| {
+        u8::from(at[2] < 3 || at.iter().sum::<i32>() % step == 0)
+    });
+    Arc::new(Levels::new(Model::from_vox(&vox.bytes(150)).unwrap()))
+}
+
+fn run(seed: u64) -> Option<Fit> {
+    let (mut random, folder) = (Rng::with_seed(seed), TempDir::new().unwrap());
+    let (edits, is_terrain) = (Arc::new(Edits::new(1)), seed % 4 != 0);
+    let saver = Saver::start(edits.clone(), folder.path().join("world")).unwrap();
+    let (inner, home): (Arc<dyn Source>, _) =
+        if is_terrain { (edits.clone(), ground()) } else { (model(&mut random), IVec3::splat(20)) };
+    let (mood, nudges) = (Arc::new(Mood::default()), Arc::new(AtomicU64::new(0)));
+    let world =
+        World::new(moody(inner, mood.clone(), nudges.clone()), workers(random.usize(1..=16)));
+    let distance = [600.0, 4096.0, 65_536.0][random.usize(..3)];
+    let mut rig = Rig::new(world.unwrap(), home.as_dvec3(), distance, random.u8(16..64).into());
+    rig.range.budget = budget(&mut random);
+
+    let mut has_failed_allocation = false;
+    for _ in 0..14 {
+        let near = home + IVec3::from([(); 3].map(|()| random.i32(-60..60)));
+        match random.u8(..12) {
+            0 | 1 => rig.range.budget = budget(&mut random),
+            2 | 3 => rig.viewer.eye = near.as_dvec3(),
+            4 if is_terrain => {
+                rig.viewer.eye =
+                    near.as_dvec3() + [DVec3::X * 9e4, DVec3::Y * 1e6][random.usize(..2)]
+            }
+            5 | 6 => _ = edits.submit(paint(near, random.u8(..24), random.u8(..4))),
+            7 => saver.flush().unwrap(),
+            8 => (rig.store.failures, has_failed_allocation) = (random.u32(1..3), true),
+            9 => rig.meshing.form = Form::ALL[random.usize(..2)],
+            _ => {
+                mood.late.store(random.u64(..5), SeqCst);
+                nudges.fetch_add(1, SeqCst);
+            }
+        }
+        // Until some meshes have come, or none will.
+        let (enough, mut idle) = (rig.store.inserted + random.u32(..40), 0..20);
+        until("some meshes", || {
+            rig.step();
+            rig.world.voxel(near);
+            rig.store.inserted >= enough || rig.world.is_complete() || idle.next().is_none()
+        });
+    }
+    mood.late.store(0, SeqCst);
+    nudges.fetch_add(1, SeqCst);
+    if seed % 11 == 10 {
+        mood.fails.store(1, SeqCst);
+        rig.world.forget_meshes();
+        rig.store.meshes.clear();
+        until("the failure", || rig.try_step() == Err("the disk is gone".to_owned()));
+        return None;
+    }
+
+    rig.settle();
+    match rig.world.fit() {
+        Fit::Impossible(Shortage::Store) => assert!(has_failed_allocation),
+        Fit::Impossible(Shortage::Budget(bytes)) => {
+            assert!(bytes == rig.range.budget && bytes < 16 << 20)
+        }
+        Fit::Whole | Fit::Coarsened => {
+            assert!(rig.store.bytes() <= rig.range.budget);
+            match is_terrain {
+                true => rig.assert_whole(distance),
+                false => {
+                    assert!([1, 20, 38].iter().all(|&at| rig.level_at([at, at].into()).is_some()))
+                }
+            }
+        }
+    }
+    Some(rig.world.fit())
+}
+
+/// `BITVOX_CHAOS_RUNS` sets how many seeds are run.
+#[test]
+fn any_run_settles_whole_and_within_budget_or_says_why_not() {
+    let runs = std::env::var("BITVOX_CHAOS_RUNS").map_or(32, |runs| runs.parse().unwrap());
+    let endings = Vec::from_iter((0..runs).map(|seed| {
+        println!("seed {seed}");
+        run(seed)
+    }));
+    assert!(
+        [None, Some(Fit::Coarsened)].iter().all(|ending| endings.contains(ending)),
+        "{endings:?}"
+    );
+    assert!(endings.iter().any(|ending| matches!(ending, Some(Fit::Impossible(_)))), "{endings:?}");
+}

@@ -1,0 +1,217 @@
+//! The commands at their limits, and when their surroundings fail them.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::command::{SMALL, assert_fails, bitvox, statistics};
+use crate::desktop::Process;
+use crate::models::supplied;
+use crate::rig::until;
+use crate::vox::Vox;
+
+fn checkerboard(side: i32) -> Vox {
+    Vox::default().model_from([side; 3], |at| (at.iter().sum::<i32>() & 1) as u8)
+}
+
+/// Instances of the first model on a lattice, with so many along each axis.
+fn lattice(vox: Vox, counts: [i32; 3], step: i32) -> Vec<u8> {
+    let level = |vox: Vox, axis: usize| {
+        let (group, next) = (1000 * axis as i32, 1000 * axis as i32 + 1000);
+        let vox = vox.group(group, &Vec::from_iter(group + 1..=group + counts[axis]));
+        (0..counts[axis]).fold(vox, |vox, place| {
+            let shift =
+                [0, 1, 2].map(|along| (i32::from(along == axis) * place * step).to_string());
+            vox.shifted(group + 1 + place, next, &shift.join(" "))
+        })
+    };
+    (0..3).fold(vox, level).shape(3000, 0).bytes(200)
+}
+
+/// The same command, started by another program.
+pub fn through(program: &str, arguments: &[&str], command: &Command) -> Command {
+    let mut outer = Command::new(program);
+    outer.args(arguments).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => outer.env(name, value),
+            None => outer.env_remove(name),
+        };
+    }
+    outer.current_dir(command.get_current_dir().unwrap());
+    outer
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).unwrap();
+    entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_view_that_cannot_fit_gets_one_message() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("board.vox"), checkerboard(62).bytes(150)).unwrap();
+    for flags in ["board.vox --memory-budget 4", "--memory-budget 1 --position 0,1000000,0"] {
+        for command in ["screenshot out.png", "fly"] {
+            assert_fails(
+                &mut bitvox(folder.path(), &format!("{command} {flags}")),
+                1,
+                "does not fit a memory budget of",
+            );
+        }
+    }
+}
+
+/// Its quads would take 1.6 GB.
+#[test]
+#[ignore = "needs prlimit"]
+fn a_huge_mesh_is_counted_in_little_memory_and_its_export_is_refused() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("huge.vox"), lattice(checkerboard(32), [16, 16, 8], 32)).unwrap();
+    let within = |flags: &str| {
+        through(
+            "prlimit",
+            &["--data=800000000"],
+            &bitvox(folder.path(), &format!("mesh huge.vox --threads 2 {flags}")),
+        )
+    };
+    assert_eq!(statistics(&mut within(""))["quads"], 6 * 2048 * 16_384);
+    assert_fails(&mut within("-o out.glb"), 1, "cannot write out.glb: the mesh has more than");
+    assert_eq!(names(folder.path()), ["huge.vox"]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn voxels_far_under_a_pixel_are_not_meshed_one_by_one() {
+    let folder = TempDir::new().unwrap();
+    let dust = lattice(Vox::default().model([1; 3], &[[0, 0, 0, 1]]), [40; 3], 16_000);
+    fs::write(folder.path().join("dust.vox"), dust).unwrap();
+    let shown =
+        statistics(&mut bitvox(folder.path(), "screenshot out.png dust.vox --size 320x240"));
+    assert!(shown["faces"] == 6 * 64_000 && shown["chunks"].as_u64() < Some(1000), "{shown}");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs a graphics adapter"]
+fn a_signal_leaves_no_file_behind() {
+    use std::os::unix::process::ExitStatusExt;
+    for (arguments, signal) in
+        [("screenshot out.png --detail 4096", 2), ("mesh big.vox -o out.obj", 15)]
+    {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("big.vox"), lattice(checkerboard(32), [6; 3], 32)).unwrap();
+        let mut command = bitvox(folder.path(), arguments);
+        let mut process =
+            Process(command.env("MESA_SHADER_CACHE_DISABLE", "true").spawn().unwrap());
+        until("an unfinished file", || {
+            let is_begun = |name: &String| {
+                signal == 2
+                    || fs::metadata(folder.path().join(name)).is_ok_and(|file| file.len() > 0)
+            };
+            names(folder.path()).iter().any(|name| name.starts_with(".bitvox-") && is_begun(name))
+        });
+        process.signal(signal);
+        assert_eq!(
+            (process.0.wait().unwrap().signal(), names(folder.path())),
+            (Some(signal), vec!["big.vox".to_owned()])
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter and script(1)"]
+fn loading_shows_progress_on_a_terminal() {
+    let folder = TempDir::new().unwrap();
+    let command = bitvox(folder.path(), &format!("screenshot out.png {SMALL}"));
+    let mut terminal = through("sh", &["-c", "script -qec \"$*\" /dev/null", "sh"], &command);
+    let output = terminal.env("TERM", "xterm").stdin(Stdio::null()).output().unwrap();
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stdout).contains("loading: ")
+    );
+}
+
+#[test]
+fn no_output_replaces_an_input_and_the_file_at_fault_is_named() {
+    let folder = supplied();
+    let model = fs::read(folder.path().join("lighthouse.vox")).unwrap();
+    for (input, arguments) in [
+        ("a.glb", "mesh a.glb -o ./a.glb"),
+        ("a.mtl", "mesh a.mtl -o a.obj"),
+        ("a.png", "screenshot a.png a.png"),
+        ("b.png", "screenshot b.png --world b.png"),
+    ] {
+        fs::write(folder.path().join(input), &model).unwrap();
+        assert_fails(
+            &mut bitvox(folder.path(), arguments),
+            1,
+            &format!("{input}: it is the input"),
+        );
+        assert!(fs::read(folder.path().join(input)).unwrap() == model);
+    }
+    fs::create_dir(folder.path().join("e.mtl")).unwrap();
+    assert_fails(
+        &mut bitvox(folder.path(), "mesh lighthouse.vox -o e.obj"),
+        1,
+        "e.mtl: it is a folder",
+    );
+    assert!(!folder.path().join("e.obj").exists());
+}
+
+#[test]
+fn a_reader_that_has_left_is_no_error() {
+    let folder = supplied();
+    for arguments in ["mesh lighthouse.vox", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = bitvox(folder.path(), arguments).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
+}
+
+#[test]
+fn what_a_model_leaves_out_gets_a_note() {
+    let folder = TempDir::new().unwrap();
+    let one = || Vox::default().model([2; 3], &[[0, 0, 0, 1]]);
+    let keys: [&[_]; 3] = [&[("_f", "0")], &[("_f", "4"), ("_t", "1 0 0")], &[("_f", "9")]];
+    for (vox, note) in [
+        (
+            Vox::default().model([2; 3], &[[0, 0, 0, 1], [1, 0, 0, 0]]),
+            "1 of its voxels are left out",
+        ),
+        (one().model([2; 3], &[[1, 1, 1, 1]]), "2 poses"),
+        (one().transform(0, 1, -1, &[], &keys).shape(1, 0), " poses"),
+    ] {
+        fs::write(folder.path().join("m.vox"), vox.bytes(150)).unwrap();
+        let output = bitvox(folder.path(), "mesh m.vox").output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.success()
+                && message.starts_with("note: m.vox: ")
+                && message.contains(note),
+            "{message}"
+        );
+    }
+}
+
+/// The same command on a file system that cannot sync, or rename without replacing.
+pub fn on_a_network_share(command: &Command) -> Command {
+    let calls = "fsync,fdatasync,renameat2";
+    let [trace, inject] = [format!("trace={calls}"), format!("inject={calls}:error=EOPNOTSUPP")];
+    through(
+        "strace",
+        &["-f", "--seccomp-bpf", "-o", "/dev/null", "-e", &trace, "-e", &inject],
+        command,
+    )
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn an_export_works_where_nothing_can_be_synced() {
+    let folder = supplied();
+    statistics(&mut on_a_network_share(&bitvox(folder.path(), "mesh lighthouse.vox -o out.glb")));
+    assert!(fs::read(folder.path().join("out.glb")).unwrap().starts_with(b"glTF"));
+}

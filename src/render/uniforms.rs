@@ -146,8 +146,8 @@ mod tests {
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
-    use crate::render::draws::Candidate;
     use crate::render::culler::{self, Culling};
+    use crate::render::draws::Candidate;
     use crate::render::pipelines::SOURCE;
     use crate::render::{View, passes, shadows};
     use crate::voxel::Pattern;

@@ -5,8 +5,9 @@
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
+use super::lattice::blend;
 use super::materials::WATER;
-use super::noise::{Dice, Octave, blend, ramp};
+use super::noise::{Dice, Octave, ramp};
 use super::relief::Land;
 use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 

@@ -4,7 +4,10 @@ use std::ops::Index;
 
 use glam::{DVec2, IVec2};
 
-use super::noise::blend;
+#[inline(always)]
+pub(super) fn blend(from: f32, to: f32, share: f32) -> f32 {
+    from + (to - from) * share
+}
 
 /// A rectangle of points, one in the middle of every `2^sparseness`-th cell.
 #[derive(Clone, Copy)]

@@ -3,8 +3,9 @@
 //! | File | Makes |
 //! |---|---|
 //! | `lattice`, `noise` | smooth random fields, sampled sparsely |
+//! | `generator` | those fields for a seed, in each edition |
 //! | `relief` | height and climate |
-//! | `column` | the ground and its cover, for a whole stack of chunks |
+//! | `column`, `cover` | the ground and its cover, for a whole stack of chunks |
 //! | `caves`, `plants`, `arches` | what is carved from the ground and what stands on it |
 //! | `viewpoint` | a good place to start |
 //!
@@ -14,6 +15,7 @@
 mod arches;
 mod caves;
 mod column;
+mod cover;
 mod generator;
 mod lattice;
 pub mod materials;

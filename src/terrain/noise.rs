@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, IVec2};
 use noise::core::perlin::{perlin_2d, perlin_3d};
 use noise::permutationtable::NoiseHasher;
 
-use super::lattice::{Lattices, Sheet};
+use super::lattice::{Lattices, Sheet, blend};
 
 /// A stream of random values that depends only on the seed and on how it was forked.
 #[derive(Clone, Copy, Debug)]
@@ -153,9 +153,4 @@ impl Fractal {
 pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) * (1.0 / (to - from))).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
-}
-
-#[inline(always)]
-pub(super) fn blend(from: f32, to: f32, share: f32) -> f32 {
-    from + (to - from) * share
 }

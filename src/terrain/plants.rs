@@ -2,7 +2,7 @@
 
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 
-use super::column::{Cover, ground_cell};
+use super::cover::{Cover, ground_cell};
 use super::generator::Generator;
 use super::materials::*;
 use super::noise::{Dice, ramp};

@@ -2,8 +2,8 @@
 
 use glam::IVec2;
 
-use super::lattice::{Lattice, Lattices, Sheet};
-use super::noise::{Dice, Fractal, blend, ramp};
+use super::lattice::{Lattice, Lattices, Sheet, blend};
+use super::noise::{Dice, Fractal, ramp};
 
 /// The noise that shapes a world.
 pub(super) struct Relief {

@@ -3,7 +3,7 @@
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::column::stratum;
+use super::cover::stratum;
 use super::materials::{RED_ROCK, WATER};
 use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 

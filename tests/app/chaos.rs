@@ -72,7 +72,7 @@ fn run(seed: u64) -> Option<Fit> {
             5 | 6 => _ = edits.submit(paint(near, random.u8(..24), random.u8(..4))),
             7 => saver.flush().unwrap(),
             8 => (rig.store.failures, has_failed_allocation) = (random.u32(1..3), true),
-            9 => rig.meshing.form = Form::ALL[random.usize(..2)],
+            9 => rig.meshing.ao ^= true,
             _ => {
                 mood.late.store(random.u64(..5), SeqCst);
                 nudges.fetch_add(1, SeqCst);

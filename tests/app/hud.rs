@@ -40,7 +40,7 @@ fn harness(size: [u32; 2], stage: Stage) -> Harness<'static, Desk> {
 }
 
 fn bare() -> Stage {
-    Stage::on(&Gpu::inert(), Scene::Bare(painted(|voxel| (voxel.element_sum() & 1) as u8)))
+    Stage::on(&Gpu::inert(), Scene::Bare(painted(|voxel| u8::from(voxel.y < 0))))
 }
 
 #[test]

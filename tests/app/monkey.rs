@@ -56,7 +56,7 @@ fn a_monkey_cannot_break_it() {
     command.env("WGPU_VALIDATION", "1");
     desktop.start(command);
     desktop.tidy();
-    desktop.point_at("Button", "Settings");
+    desktop.point_at("DisclosureTriangle", "Settings");
     desktop.xdotool("click 1");
     desktop.enter_seed(7);
 

@@ -47,7 +47,8 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
                 stage.camera.position.y += rise;
                 stage.shoot()
             });
-            assert!(difference(&culled, &whole, 0) < TIES, "after {turn} and {rise}");
+            let different = difference(&culled, &whole, 0);
+            assert!(different < TIES, "{different} after {turn} and {rise}, {multisampling}");
             drawn = stages.each_ref().map(|stage| stage.session.renderer().quads_drawn());
         }
         assert!(drawn[0] < drawn[1], "{drawn:?}");

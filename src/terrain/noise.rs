@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, IVec2};
 use noise::core::perlin::{perlin_2d, perlin_3d};
 use noise::permutationtable::NoiseHasher;
 
-use super::lattice::{Lattices, Sheet, blend};
+use super::lattice::{Lattices, Sheet};
 
 /// A stream of random values that depends only on the seed and on how it was forked.
 #[derive(Clone, Copy, Debug)]

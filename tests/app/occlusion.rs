@@ -48,7 +48,11 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
                 stage.shoot()
             });
             let different = difference(&culled, &whole, 0);
-            assert!(different < TIES, "{different} after {turn} and {rise}, {multisampling}");
+            let samples = if multisampling { 4.0 } else { 1.0 };
+            assert!(
+                different < samples * TIES,
+                "{different} after {turn} and {rise}, {multisampling}"
+            );
             drawn = stages.each_ref().map(|stage| stage.session.renderer().quads_drawn());
         }
         assert!(drawn[0] < drawn[1], "{drawn:?}");

@@ -170,13 +170,11 @@ fn is_function_key(event: &KeyEvent) -> bool {
 fn widgets(tree: &egui::accesskit::TreeUpdate, pixels_per_point: f32) -> serde_json::Value {
     let widget = |(_, node): &(_, egui::accesskit::Node)| {
         let area = node.bounds()?;
+        let label = tree.nodes.iter().find(|(id, _)| node.labelled_by().contains(id));
+        let name = label.and_then(|(_, label)| label.value()).or(node.label()).or(node.value());
         let middle = [area.x0 + area.x1, area.y0 + area.y1]
             .map(|sum| (0.5 * sum as f32 * pixels_per_point) as i32);
-        Some(serde_json::json!([
-            format!("{:?}", node.role()),
-            node.label().or(node.value()).unwrap_or("").trim(),
-            middle
-        ]))
+        Some(serde_json::json!([format!("{:?}", node.role()), name.unwrap_or("").trim(), middle]))
     };
     tree.nodes.iter().filter_map(widget).collect()
 }

@@ -45,7 +45,7 @@
 //! | quad | A rectangle of faces that look alike. |
 //! | level | How coarse a chunk is: its cells are 2^level voxels wide. |
 //! | occlusion | The darkening of a face's corners, in four *shades*. Leaving hidden quads undrawn is *culling*. |
-//! | source | Whatever gives chunks at every level: terrain, with or without edits, or a model. |
+//! | source | Whatever gives chunks at every level: terrain, with or without edits, a model or a Minecraft world. |
 //! | cap | A hidden face on a chunk's border, drawn only beside another level. |
 //! | revision | A source's changes, with their new meshes. They show in one frame. |
 
@@ -60,6 +60,8 @@ mod formats;
 #[cfg(feature = "app")]
 mod lock;
 mod mesh;
+#[cfg(feature = "app")]
+mod minecraft;
 mod model;
 #[cfg(feature = "app")]
 mod render;
@@ -88,13 +90,14 @@ pub mod internal {
     pub use crate::edit::{Access, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
     pub use crate::lock::time_under_locks;
     pub use crate::mesh::MeshStage;
+    pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};
     pub use crate::model::Levels;
     pub use crate::render::{
         Abilities, Arena, Camera, Canvas, Effects, Gpu, Picture, Renderer, Settings, View,
     };
     pub use crate::terrain::{Terrain, materials};
     pub use crate::voxel::{
-        Cells, ChunkKey, Grid, Palette, Policy, Sampler, Source, Survey, Unavailable,
+        Cells, ChunkKey, Extent, Grid, Palette, Policy, Sampler, Source, Survey, Unavailable,
     };
     pub use crate::world::{
         ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Part, Range, Shortage, Viewer, Workers,

@@ -10,14 +10,18 @@ use super::quality::Quality;
 use super::values::{self, Position, named, within};
 use crate::mesh::{Algorithm, InstructionSet};
 use crate::render::View;
+use crate::voxel::Extent;
 use crate::world::{Form, Workers};
 
+const SCENE: &str = "A MagicaVoxel .vox file; or a Minecraft world's folder, its level.dat, a folder of \
+    region files or one .mca";
 const EXAMPLES: &str = "\
 Examples:
   bitvox                                        fly over terrain in a window
   bitvox --seed 7 --quality high --time 17.5    another world, at dusk
   bitvox --world island.bitvox                  dig and build, and keep it in this file
   bitvox castle.vox                             look at a MagicaVoxel scene
+  bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox screenshot view.png --position -500,900 --look 90,-20
   bitvox fly --frames 600 --mesher naive-greedy --json";
@@ -38,8 +42,10 @@ pub(super) enum Command {
     Screenshot(Screenshot),
     /// Fly a fixed path with no window, and print statistics
     Fly(Fly),
-    /// Mesh a MagicaVoxel scene with no GPU, print statistics and export the mesh
+    /// Mesh a scene with no GPU, print statistics and export the mesh
     Mesh(Export),
+    /// Say what a scene holds, with no GPU
+    Info(Info),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -74,9 +80,10 @@ pub(super) struct Fly {
 
 #[derive(Args)]
 pub(super) struct Export {
-    /// The scene to mesh
-    #[arg(value_name = "MODEL.vox")]
+    #[arg(value_name = "SCENE", help = SCENE)]
     pub model: PathBuf,
+    #[command(flatten)]
+    pub selection: Selection,
     /// Write the mesh as binary glTF, or as Wavefront OBJ with an .mtl beside it for glass and
     /// emission
     #[arg(short, long, value_name = "OUT.glb|OUT.obj", value_parser = values::mesh_path())]
@@ -86,6 +93,38 @@ pub(super) struct Export {
     pub json: bool,
     #[command(flatten)]
     pub meshing: MesherFlags,
+}
+
+#[derive(Args)]
+pub(super) struct Info {
+    #[arg(value_name = "SCENE", help = SCENE)]
+    pub scene: PathBuf,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Print it as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Threads, 1 to 256 [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = within(1..=256usize))]
+    pub threads: Option<usize>,
+}
+
+/// Which part of a scene is wanted.
+#[derive(Args, Clone)]
+pub(super) struct Selection {
+    /// Of a Minecraft world: overworld, nether, end, or a custom one such as mypack:moon
+    #[arg(long, value_name = "NAME", default_value = "overworld", help_heading = "Scene")]
+    pub dimension: String,
+    /// Only the voxels between two corners, both included
+    #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, help_heading = "Scene",
+        value_parser = values::corners)]
+    pub cut: Option<Extent>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self { dimension: "overworld".to_owned(), cut: None }
+    }
 }
 
 /// How to mesh.
@@ -114,9 +153,10 @@ pub(super) struct MesherFlags {
 #[derive(Args, Clone)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct SceneFlags {
-    /// A MagicaVoxel scene to show in place of terrain
-    #[arg(value_name = "MODEL.vox", conflicts_with = "world")]
+    #[arg(value_name = "SCENE", help = SCENE, conflicts_with = "world")]
     pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
     /// Load edits from this file. The window creates it and saves to it [default for the window: a
     /// file for each seed in your data folder]
     #[arg(long, value_name = "FILE", help_heading = "World")]
@@ -192,8 +232,8 @@ impl Cli {
             if error.kind() == ErrorKind::ArgumentConflict
                 && error.get(ContextKind::InvalidSubcommand).is_some()
             {
-                let message = "a command (screenshot, fly, mesh or completions) must come first, \
-                               with its flags after it. Without one, give at most one MODEL.vox";
+                let message = "a command (screenshot, fly, mesh, info or completions) must come first, \
+                               with its flags after it. Without one, give at most one SCENE";
                 Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
             }
             error.exit()
@@ -208,10 +248,6 @@ impl SceneFlags {
 }
 
 impl MesherFlags {
-    pub fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(cores)
-    }
-
     pub fn workers(&self, has_window: bool) -> Workers {
         let threads = if has_window { Workers::beside_a_window(cores()) } else { cores() };
         Workers {
@@ -219,6 +255,11 @@ impl MesherFlags {
             instructions: self.simd.unwrap_or_default(),
         }
     }
+}
+
+pub(super) fn thread_pool(threads: Option<usize>) -> anyhow::Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(cores)).build();
+    anyhow::Context::context(pool, "cannot start the worker threads")
 }
 
 fn cores() -> usize {

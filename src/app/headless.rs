@@ -12,6 +12,7 @@ use super::progress::progress;
 use super::report::{Report, milliseconds};
 use super::scene::Scene;
 use super::session::Session;
+use super::subject::tell;
 use super::values::ensure_apart;
 use crate::edit::Access;
 use crate::formats::Replacement;
@@ -26,11 +27,17 @@ fn loaded(flags: &SceneFlags) -> Result<Session> {
     // Finer chunks come to light as coarser ones are built, so the whole is not known beforehand.
     let bar = progress("loading", 1);
     session.load(|session| {
-        let built = session.world().totals().chunks;
-        bar.set_length(built + session.world().waiting() as u64);
-        bar.set_position(built);
-        bar.set_message(format!("loading: {built} chunks"));
+        let (world, built) = (session.world(), session.world().totals().chunks);
+        let ([done, all], message) = match world.source().progress() {
+            Some([done, all]) => ([done, all], format!("loading: {done} of {all} regions")),
+            None => ([built, built + world.waiting() as u64], format!("loading: {built} chunks")),
+        };
+        bar.set_length(all);
+        bar.set_position(done);
+        bar.set_message(message);
     })?;
+    drop(bar);
+    flags.model.iter().for_each(|path| tell(path, &session.scene().notes()));
     Ok(session)
 }
 

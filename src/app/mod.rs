@@ -7,6 +7,7 @@ mod flight;
 mod handling;
 mod headless;
 mod hud;
+mod info;
 mod opener;
 mod options;
 mod progress;
@@ -16,6 +17,8 @@ mod scene;
 mod session;
 mod signals;
 mod start;
+mod subject;
+mod tally;
 mod tool;
 mod values;
 mod window;
@@ -56,6 +59,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Screenshot(arguments) => headless::screenshot(&arguments),
         Command::Fly(arguments) => headless::fly(&arguments),
         Command::Mesh(arguments) => export::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "bitvox", &mut script);

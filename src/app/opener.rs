@@ -7,13 +7,14 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use anyhow::{Context, Result, anyhow};
 use glam::UVec2;
 
+use super::cli::SceneFlags;
 use super::scene::{Kept, Scene};
 use super::start::Start;
 use crate::render::Camera;
 
 /// A scene that the user has asked for.
 pub(super) enum Wish {
-    File { path: PathBuf, opaque: bool },
+    File(PathBuf, Box<SceneFlags>),
     Seed(u64),
 }
 
@@ -48,8 +49,8 @@ impl Opener {
     pub fn open(&mut self, wish: Wish, old: Arc<Scene>, fov: f64, size: UVec2) {
         let open = move || {
             let (scene, success) = match wish {
-                Wish::File { path, opaque } => {
-                    (Scene::model(&path, opaque)?, format!("Opened {}", path.display()))
+                Wish::File(path, flags) => {
+                    (Scene::of_path(&path, &flags, None)?, format!("Opened {}", path.display()))
                 }
                 Wish::Seed(seed) => (Scene::of_seed(seed)?, format!("Seed {seed}")),
             };

@@ -63,7 +63,18 @@ impl Options {
     /// The range that suits a scene in a picture of a size, if this one suits terrain. A model is
     /// shown whole and at full detail, for as long as the memory budget allows.
     pub(super) fn range_for(&self, scene: &Scene, size: UVec2) -> Range {
-        let Scene::Model { levels, .. } = scene else { return self.range };
+        let levels = match scene {
+            Scene::Model { levels, .. } => levels,
+            // Far land costs nothing where there is none, and a player wants to see all of theirs.
+            Scene::Minecraft { .. } => {
+                return Range {
+                    distance: 1_048_576.0,
+                    detail: self.range.detail.max(128.0),
+                    ..self.range
+                };
+            }
+            _ => return self.range,
+        };
         let across = UVec3::from(levels.model().size()).as_dvec3().length().ceil();
         let detail = match levels.model().chunk_count() {
             0..=MOST_IN_FULL => (8.0 * across).max(4096.0),

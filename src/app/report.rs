@@ -31,6 +31,14 @@ fn plain(value: &Value) -> String {
         Value::Null => "not available".to_owned(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(","),
+        Value::Object(counts) if !counts.get("p50").is_some_and(Value::is_f64) => {
+            let mut counts = Vec::from_iter(counts);
+            counts.sort_by_key(|(_, count)| std::cmp::Reverse(count.as_u64()));
+            let lines = counts.iter().map(|(name, count)| {
+                format!("\n{:>14}  {}", count.to_string(), name.escape_debug())
+            });
+            format!("{} kinds{}", counts.len(), lines.collect::<String>())
+        }
         Value::Object(times) => {
             format!("median {}  p99 {}  max {}", times["p50"], times["p99"], times["max"])
         }

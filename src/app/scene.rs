@@ -1,14 +1,19 @@
-//! What is being shown: terrain with its edits and its file, or a model.
+//! What is being shown: terrain with its edits and its file, a model, or a Minecraft world.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use glam::IVec2;
+
 use super::cli::SceneFlags;
+use super::subject::Subject;
+use super::values::Position;
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
-use crate::model::{Levels, Model};
-use crate::voxel::Source;
+use crate::minecraft::{Cache, Overview};
+use crate::model::Levels;
+use crate::voxel::{Extent, Source};
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -19,6 +24,13 @@ pub enum Scene {
     Model {
         name: String,
         levels: Arc<Levels>,
+    },
+    /// The camera frames `framed` if there is one, and else starts above `landing`.
+    Minecraft {
+        name: String,
+        overview: Arc<Overview>,
+        landing: IVec2,
+        framed: Option<Extent>,
     },
     /// Any other source, with no air and nothing to edit. Tests and benchmarks show these.
     Bare(Arc<dyn Source>),
@@ -40,28 +52,15 @@ pub(super) enum Kept {
     Elsewhere(anyhow::Error),
 }
 
-pub(super) fn open_model(path: &Path, opaque: bool) -> Result<Model> {
-    let is_world = path.extension().is_some_and(|ending| ending == "bitvox");
-    let hint = if is_world { " as a model (worlds open with --world)" } else { "" };
-    let mut model =
-        Model::open(path).with_context(|| format!("cannot open {}{hint}", path.display()))?;
-    if model.voxels() == 0 {
-        log::warn!("{} has no voxels", path.display());
-    }
-    for note in model.notes() {
-        log::warn!("note: {}: {note}", path.display());
-    }
-    if opaque {
-        model.make_opaque();
-    }
-    Ok(model)
-}
-
 impl Scene {
     pub(super) fn open(flags: &SceneFlags, access: Access) -> Result<Self> {
         let seed = flags.seed.unwrap_or(DEFAULT_SEED);
+        ensure!(
+            flags.model.is_some() || flags.selection.cut.is_none(),
+            "--box needs a model or a Minecraft world to cut"
+        );
         match (&flags.model, &flags.world, access) {
-            (Some(path), ..) => Self::model(path, flags.meshing.opaque),
+            (Some(path), ..) => Self::of_path(path, flags, flags.position.map(Position::column)),
             (_, Some(path), _) => {
                 if access == Access::Write && !path.exists() {
                     WorldFile::create(path, seed)
@@ -74,11 +73,39 @@ impl Scene {
         }
     }
 
-    /// Reads a `.vox` file.
-    pub fn model(path: &Path, opaque: bool) -> Result<Self> {
-        let model = open_model(path, opaque)?;
-        let name = path.file_name().unwrap_or_default().display().to_string();
-        Ok(Self::Model { name, levels: Arc::new(Levels::new(model)) })
+    /// A model, or a Minecraft world, which starts to be imported from `near` or else its spawn.
+    pub(super) fn of_path(path: &Path, flags: &SceneFlags, near: Option<IVec2>) -> Result<Self> {
+        let name = path
+            .canonicalize()
+            .unwrap_or_default()
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string();
+        Ok(match Subject::open(path, &flags.selection, flags.meshing.opaque)? {
+            Subject::Model(model) => Self::Model { name, levels: Arc::new(Levels::new(*model)) },
+            Subject::Minecraft(dimension) => {
+                let dimension =
+                    if flags.selection.cut.is_some() { *dimension } else { dimension.unroofed() };
+                let (landing, threads) =
+                    (dimension.landing(), flags.meshing.workers(false).threads);
+                let framed = flags.selection.cut.and_then(|cut| dimension.occupied(cut));
+                let overview = Overview::start(
+                    dimension,
+                    Cache::of_the_user(),
+                    threads,
+                    near.unwrap_or(landing),
+                );
+                let overview =
+                    Arc::new(overview.context("cannot start the threads that import it")?);
+                Self::Minecraft { name, overview, landing, framed }
+            }
+        })
+    }
+
+    /// What there is to tell of it once it has loaded.
+    pub(super) fn notes(&self) -> Vec<String> {
+        if let Self::Minecraft { overview, .. } = self { overview.notes() } else { Vec::new() }
     }
 
     /// The user's own world of a seed. Its file is in their data folder, from its first edit on.
@@ -122,6 +149,7 @@ impl Scene {
         match self {
             Self::Terrain(land) => land.edits.clone(),
             Self::Model { levels, .. } => levels.clone(),
+            Self::Minecraft { overview, .. } => overview.clone(),
             Self::Bare(source) => source.clone(),
         }
     }

@@ -246,7 +246,7 @@ impl Session {
             shown: self.world.shown(),
             palette,
             reach: self.options.range.reach(self.camera.position),
-            haze: matches!(*self.scene, Scene::Terrain(_)),
+            haze: matches!(*self.scene, Scene::Terrain(_) | Scene::Minecraft { .. }),
             underwater: palette[self.medium()].pattern == Pattern::Water,
             seconds: self.seconds,
         };

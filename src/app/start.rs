@@ -6,7 +6,7 @@ use super::scene::{Scene, Territory};
 use super::values::Position;
 use crate::edit::Pose;
 use crate::render::Camera;
-use crate::voxel::{AIR, Sampler, Source};
+use crate::voxel::{AIR, Extent, Sampler, Source};
 
 /// The front of a model from a little above, on the side of the afternoon sun.
 const MODEL_LOOK: (f64, f64) = (32.0, -24.0);
@@ -38,11 +38,17 @@ impl Start {
                 camera(position, (Camera::yaw_towards(heading), -4.0))
             }
             (None, Scene::Bare(_)) => camera(DVec3::ZERO, (0.0, 0.0)),
-            (None, Scene::Model { levels, .. }) => frame(
-                camera(DVec3::ZERO, MODEL_LOOK),
-                UVec3::from(levels.model().size()).as_dvec3(),
-                size,
-            ),
+            (None, Scene::Model { levels, .. }) => {
+                let (low, extent) =
+                    (levels.model().low(), UVec3::from(levels.model().size()).as_ivec3());
+                frame(camera(DVec3::ZERO, MODEL_LOOK), Extent { low, high: low + extent }, size)
+            }
+            (None, Scene::Minecraft { framed: Some(extent), .. }) => {
+                frame(camera(DVec3::ZERO, MODEL_LOOK), *extent, size)
+            }
+            (None, Scene::Minecraft { landing, .. }) => {
+                camera(above(&*scene.source(), landing.as_dvec2() + 0.5), (30.0, -25.0))
+            }
         }
     }
 }
@@ -56,8 +62,9 @@ fn above(source: &dyn Source, place: DVec2) -> DVec3 {
     DVec3::new(place.x, f64::from(top) + 40.0, place.y)
 }
 
-/// Backs a camera away from the middle of a box at the origin, until all of it is in the picture.
-fn frame(camera: Camera, extent: DVec3, size: UVec2) -> Camera {
+/// Backs a camera away from the middle of a box, until all of it is in the picture.
+fn frame(camera: Camera, subject: Extent, size: UVec2) -> Camera {
+    let extent = (subject.high - subject.low).as_dvec3();
     let [forward, right, up] = camera.rays(size).map(|ray| ray.as_dvec3());
     let distance = |corner: u8| {
         let signs = BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0);
@@ -66,5 +73,9 @@ fn frame(camera: Camera, extent: DVec3, size: UVec2) -> Camera {
             [right, up].map(|edge| offset.dot(edge).abs() / edge.length_squared());
         1.06 * across.max(above) - offset.dot(forward)
     };
-    Camera { position: 0.5 * extent - forward * (0..8).map(distance).fold(2.0, f64::max), ..camera }
+    Camera {
+        position: subject.low.as_dvec3() + 0.5 * extent
+            - forward * (0..8).map(distance).fold(2.0, f64::max),
+        ..camera
+    }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
 use crate::formats::Format;
-use crate::voxel::POSITION_LIMIT;
+use crate::voxel::{Extent, POSITION_LIMIT};
 
 pub(super) const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
 pub(super) const DETAIL: RangeInclusive<f64> = 16.0..=4096.0;
@@ -24,6 +24,15 @@ pub(super) enum Position {
     Exactly(DVec3),
     /// Above whatever is highest at this x and z.
     Above(DVec2),
+}
+
+impl Position {
+    pub fn column(self) -> IVec2 {
+        match self {
+            Self::Exactly(position) => position.xz().floor().as_ivec2(),
+            Self::Above(place) => place.floor().as_ivec2(),
+        }
+    }
 }
 
 fn number<T: FromStr + PartialOrd + Display>(
@@ -50,6 +59,19 @@ pub(super) fn position(text: &str) -> Result<Position, String> {
         [x, y, z] => Ok(Position::Exactly(DVec3::new(x, y, z))),
         [x, z] => Ok(Position::Above(DVec2::new(x, z))),
         _ => Err("expected X,Y,Z or X,Z".to_owned()),
+    }
+}
+
+pub(super) fn corners(text: &str) -> Result<Extent, String> {
+    let limit = POSITION_LIMIT as i32;
+    match text
+        .split(',')
+        .map(|part| number(part, &(-limit..=limit)))
+        .collect::<Result<Vec<_>, _>>()?
+        .as_chunks()
+    {
+        (&[a, b], []) => Ok(Extent::spanning(a.into(), b.into())),
+        _ => Err("expected two corners: X,Y,Z,X,Y,Z".to_owned()),
     }
 }
 

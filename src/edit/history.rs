@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::cuboid::{Cuboid, Region, Stroke};
+use super::cuboid::{Cuboid, Stroke};
 use super::workbench::Workbench;
+use crate::voxel::Extent;
 
 /// The oldest steps are forgotten beyond this. A stroke of radius 64 takes about 50 KiB.
 const MOST_BYTES: usize = 64 << 20;
@@ -15,13 +16,13 @@ pub(super) enum Way {
 }
 
 struct Step {
-    region: Region,
+    extent: Extent,
     packed: Box<[u8]>,
 }
 
 impl Step {
     fn of(block: &Cuboid) -> Self {
-        Self { region: block.region, packed: lz4_flex::compress(&block.cells).into() }
+        Self { extent: block.extent, packed: lz4_flex::compress(&block.cells).into() }
     }
 
     fn bytes(&self) -> usize {
@@ -39,7 +40,7 @@ pub(super) struct History {
 
 impl History {
     pub fn paint(&mut self, stroke: Stroke, bench: &mut Workbench) {
-        let mut block = bench.read(0, stroke.region());
+        let mut block = bench.read(0, stroke.extent());
         let step = Step::of(&block);
         if !block.paint(stroke) {
             return;
@@ -61,11 +62,11 @@ impl History {
             Way::Forward => (self.done, self.done + 1),
         };
         let Some(step) = self.steps.get_mut(place) else { return };
-        let present = Step::of(&bench.read(0, step.region));
+        let present = Step::of(&bench.read(0, step.extent));
         self.bytes = self.bytes + present.bytes() - step.bytes();
-        let Step { region, packed } = std::mem::replace(step, present);
-        let cells = lz4_flex::decompress(&packed, region.volume()).expect("this process packed it");
-        bench.write(Cuboid { region, cells });
+        let Step { extent, packed } = std::mem::replace(step, present);
+        let cells = lz4_flex::decompress(&packed, extent.volume()).expect("this process packed it");
+        bench.write(Cuboid { extent, cells });
         self.done = done;
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::cuboid::{Cuboid, Region};
+use super::cuboid::Cuboid;
 use super::patches::Patches;
 use crate::terrain::{TOP_LEVEL, Terrain};
-use crate::voxel::{AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk};
+use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, Grid, PADDED, PaddedChunk};
 
 struct Unpacked {
     cells: Arc<PaddedChunk>,
@@ -30,18 +30,18 @@ impl<'a> Workbench<'a> {
         Self { terrain, patches, unpacked: HashMap::new() }
     }
 
-    /// Calls `visit` for each chunk whose cells or padding meet a region, with the places of each
-    /// shared row in the chunk and in the region.
+    /// Calls `visit` for each chunk whose cells or padding meet an extent, with the places of each
+    /// shared row in the chunk and in the extent.
     fn for_each_row(
         &mut self,
         level: u8,
-        region: Region,
+        extent: Extent,
         mut visit: impl FnMut(&mut Unpacked, std::ops::Range<usize>, std::ops::Range<usize>),
     ) {
         let side = IVec3::splat(CHUNK as i32);
-        let chunks = Region {
-            low: (region.low - 1).div_euclid(side),
-            high: region.high.div_euclid(side) + 1,
+        let chunks = Extent {
+            low: (extent.low - 1).div_euclid(side),
+            high: extent.high.div_euclid(side) + 1,
         };
         for key in chunks.cells().map(|index| key(index, level)) {
             let chunk = self.unpacked.entry(key).or_insert_with(|| {
@@ -54,28 +54,28 @@ impl<'a> Workbench<'a> {
                 });
                 Unpacked { cells, changed: false }
             });
-            let padded = Region { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
-            let shared = padded.overlap(region);
+            let padded = Extent { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
+            let shared = padded.overlap(extent);
             padded
                 .places_of(shared)
-                .zip(region.places_of(shared))
+                .zip(extent.places_of(shared))
                 .for_each(|(there, here)| visit(chunk, there, here));
         }
     }
 
-    pub fn read(&mut self, level: u8, region: Region) -> Cuboid {
-        let mut cells = vec![AIR; region.volume()];
-        self.for_each_row(level, region, |chunk, there, here| {
+    pub fn read(&mut self, level: u8, extent: Extent) -> Cuboid {
+        let mut cells = vec![AIR; extent.volume()];
+        self.for_each_row(level, extent, |chunk, there, here| {
             cells[here].copy_from_slice(&chunk.cells.as_bytes()[there])
         });
-        Cuboid { region, cells }
+        Cuboid { extent, cells }
     }
 
     /// Writes voxels, and then each coarser level until one stays as it was.
     pub fn write(&mut self, mut block: Cuboid) {
         for level in 0..=TOP_LEVEL {
             let mut changed = false;
-            self.for_each_row(level, block.region, |chunk, there, here| {
+            self.for_each_row(level, block.extent, |chunk, there, here| {
                 let new = &block.cells[here];
                 if chunk.cells.as_bytes()[there.clone()] != *new {
                     Arc::make_mut(&mut chunk.cells).as_bytes_mut()[there].copy_from_slice(new);
@@ -86,7 +86,7 @@ impl<'a> Workbench<'a> {
                 return;
             }
             let ratio = key(IVec3::ZERO, level + 1).cell() / key(IVec3::ZERO, level).cell();
-            block = self.read(level, block.region.widened(ratio)).downsample(ratio);
+            block = self.read(level, block.extent.widened(ratio)).downsample(ratio);
         }
     }
 

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use glam::IVec3;
+
 use crate::mesh::Quad;
 use crate::voxel::{Face, Look, Palette};
 
 /// The quads of one chunk.
 pub(crate) struct Piece {
-    pub origin: [u32; 3],
+    pub origin: IVec3,
     pub quads: Vec<Quad>,
 }
 
@@ -31,7 +33,7 @@ pub(super) struct Primitive<'a> {
     /// Absent for the matte batch.
     pub look: Option<Look>,
     /// Each with the origin of its chunk.
-    runs: Vec<([u32; 3], &'a [Quad])>,
+    runs: Vec<(IVec3, &'a [Quad])>,
 }
 
 /// A quad as a file holds it. Its triangles are corners `0 1 2` and `0 2 3`.
@@ -55,7 +57,7 @@ impl Primitive<'_> {
                 corners: quad.vertices().map(|vertex| {
                     (
                         std::array::from_fn(|axis| {
-                            origin[axis] + u32::from(vertex.position()[axis])
+                            (origin[axis] + i32::from(vertex.position()[axis])) as u32
                         }),
                         vertex.ao(),
                     )
@@ -66,6 +68,12 @@ impl Primitive<'_> {
 }
 
 impl ModelMesh {
+    /// `low` is the corner that goes to the origin.
+    pub(crate) fn new(mut pieces: Vec<Piece>, low: IVec3, palette: &Palette) -> Self {
+        pieces.iter_mut().for_each(|piece| piece.origin -= low);
+        Self { pieces, palette: palette.clone() }
+    }
+
     /// The number of quads. Each is two triangles.
     pub fn quads(&self) -> u64 {
         self.pieces.iter().map(|piece| piece.quads.len() as u64).sum()
@@ -82,8 +90,7 @@ impl ModelMesh {
             let look = self.palette.0[material];
             let (name, look) = match material {
                 0 => ("matte".to_owned(), None),
-                _ if look.opacity < 1.0 => (format!("glass_{material}"), Some(look)),
-                _ => (format!("emissive_{material}"), Some(look)),
+                _ => (format!("{}_{material}", look.kind()), Some(look)),
             };
             Primitive { name, look, runs: Vec::new() }
         };

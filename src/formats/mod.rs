@@ -1,6 +1,7 @@
 //! Files in and out: MagicaVoxel scenes are read, and glTF and OBJ are written. This folder uses
 //! `voxel` and `mesh`.
 
+mod chunked;
 mod error;
 mod export;
 mod glb;
@@ -9,6 +10,7 @@ mod replace;
 mod save;
 pub(crate) mod vox;
 
+pub(crate) use chunked::{Chunked, PieceMaker};
 pub use error::ModelError;
 pub use export::ModelMesh;
 pub(crate) use export::Piece;

@@ -103,6 +103,11 @@ impl Mesh {
         self.custom.clear();
     }
 
+    /// Goes back to the end of the last opaque group.
+    pub(super) fn clear_translucent(&mut self) {
+        self.len = self.bounds[Opacity::Translucent.group(Face::ALL[0])];
+    }
+
     /// Adds `count` quads to the present group, for the caller to overwrite.
     #[inline(always)]
     pub(super) fn append(&mut self, count: usize) -> &mut [Quad] {

@@ -8,6 +8,7 @@ mod bits;
 mod buffer;
 #[cfg(feature = "app")]
 pub(crate) mod caps;
+mod fluids;
 mod input;
 mod mesher;
 mod naive_culled;
@@ -22,6 +23,7 @@ mod triangles;
 pub use binary::MeshStage;
 pub use buffer::Mesh;
 pub(crate) use buffer::Opacity;
+pub(crate) use fluids::join_waters;
 pub use mesher::{Algorithm, Mesher};
 pub use quad::{Quad, Vertex};
 pub use simd::InstructionSet;

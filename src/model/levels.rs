@@ -25,7 +25,7 @@ pub struct Levels {
 impl Levels {
     /// Visits each voxel about once.
     pub fn new(model: Model) -> Self {
-        let longest = UVec3::from(model.size).max_element();
+        let longest = (model.low.as_uvec3() + UVec3::from(model.size)).max_element();
         let top = longest.div_ceil(SIDE).next_power_of_two().ilog2() as u8;
         let mut levels = Self { model, stored: Vec::new(), top };
         let mut occupied: Vec<UVec3> = levels.model.bins.0.iter().map(|bin| bin.0).collect();
@@ -100,6 +100,6 @@ impl Source for Levels {
     }
 
     fn ceiling(&self, _: IVec2) -> i32 {
-        self.model.size[1] as i32
+        self.model.low.y + self.model.size[1] as i32
     }
 }

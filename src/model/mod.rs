@@ -7,13 +7,13 @@ mod levels;
 use std::fmt;
 use std::path::Path;
 
-use glam::I64Vec3;
+use glam::{I64Vec3, IVec3, UVec3};
 
 use self::bins::{Binner, Bins};
 #[cfg(feature = "app")]
 pub use self::levels::Levels;
-use crate::formats::{ModelError, ModelMesh, Piece, vox};
-use crate::mesh::{Mesh, Mesher};
+use crate::formats::{Chunked, ModelError, ModelMesh, PieceMaker, vox};
+use crate::mesh::Mesher;
 use crate::voxel::{AIR, CHUNK, PaddedChunk, Palette};
 
 /// The longest side of a scene. An `f32` holds every whole number up to here.
@@ -44,10 +44,13 @@ const CHECK_EVERY: usize = 1 << 23;
 pub struct Model {
     bins: Bins,
     palette: Palette,
+    low: IVec3,
     size: [u32; 3],
     /// The number of voxels of each material.
     census: [u64; 256],
     notes: Vec<String>,
+    objects: usize,
+    poses: usize,
 }
 
 impl Model {
@@ -65,8 +68,9 @@ impl Model {
     /// As for [`open`](Self::open).
     pub fn from_vox(bytes: &[u8]) -> Result<Self, ModelError> {
         let scene = vox::VoxFile::read(bytes)?;
-        let (mut low, mut high) = (I64Vec3::MAX, I64Vec3::MIN);
+        let (mut low, mut high, mut objects) = (I64Vec3::MAX, I64Vec3::MIN, 0);
         scene.for_each_instance(|shape, placement| {
+            objects += usize::from(shape.bounds.is_some());
             for corner in shape.bounds.iter().flatten().map(|&corner| placement.apply(corner)) {
                 (low, high) = (low.min(corner), high.max(corner + 1));
             }
@@ -97,7 +101,10 @@ impl Model {
         let bins = binner.finish(|material| census[usize::from(material)] += 1);
         Ok(Self {
             bins,
+            low: IVec3::ZERO,
             notes: scene.notes(),
+            objects,
+            poses: scene.poses(),
             palette: scene.palette,
             size: size.as_uvec3().into(),
             census,
@@ -107,6 +114,22 @@ impl Model {
     /// The number of voxels. Where instances overlap, a cell counts once.
     pub fn voxels(&self) -> u64 {
         self.census.iter().sum()
+    }
+
+    /// The number of instances that show and have voxels.
+    pub fn objects(&self) -> usize {
+        self.objects
+    }
+
+    /// The number of poses: 1, unless the file is an animation.
+    pub fn poses(&self) -> usize {
+        self.poses
+    }
+
+    /// Each material that some voxel has, with the number of those.
+    #[cfg(feature = "app")]
+    pub(crate) fn materials(&self) -> impl Iterator<Item = (u8, u64)> {
+        (0..=u8::MAX).zip(self.census).filter(|&(_, voxels)| voxels > 0)
     }
 
     /// What the file holds that the model leaves out, in sentences to show to the user.
@@ -151,7 +174,9 @@ impl Model {
     ///
     /// The result takes 8 bytes a quad, and a voxel has up to six quads.
     pub fn mesh(&self, mesher: Mesher) -> ModelMesh {
-        self.assemble((0..self.chunk_count()).map(self.piece_maker(mesher)).collect())
+        let mut maker = PieceMaker::new(self, mesher);
+        let pieces = (0..self.chunk_count()).flat_map(|part| maker.make(part, |_, _| ()));
+        ModelMesh::new(pieces.collect(), self.low(), &self.palette)
     }
 
     pub(crate) fn chunk_count(&self) -> usize {
@@ -165,19 +190,47 @@ impl Model {
         (position * CHUNK as u32).into()
     }
 
-    /// A function that meshes the nth chunk, with memory of its own. Each thread needs one.
-    pub(crate) fn piece_maker(&self, mesher: Mesher) -> impl FnMut(usize) -> Piece {
-        let mut mesher = mesher.with_translucent(self.translucent());
-        let (mut chunk, mut mesh) = (PaddedChunk::default(), Mesh::default());
-        move |index| {
-            let origin = self.fill(index, &mut chunk);
-            mesher.mesh(&chunk, &mut mesh);
-            Piece { origin, quads: mesh.quads().to_vec() }
-        }
+    /// The lowest corner of the box around the voxels. Only cropping moves it from the origin.
+    pub(crate) fn low(&self) -> IVec3 {
+        self.low
     }
 
-    pub(crate) fn assemble(&self, pieces: Vec<Piece>) -> ModelMesh {
-        ModelMesh { pieces, palette: self.palette.clone() }
+    /// Leaves only the voxels in a box, where they are.
+    #[cfg(feature = "app")]
+    pub(crate) fn crop(&mut self, keep: crate::voxel::Extent) {
+        let (mut binner, mut low, mut high) = (Binner::new(), IVec3::MAX, IVec3::MIN);
+        for (chunk, bin) in std::mem::take(&mut self.bins.0) {
+            bin.for_each_cell(|cell, material| {
+                let at = chunk * CHUNK as u32 + cell;
+                if keep.contains(at.as_ivec3()) {
+                    (low, high) = (low.min(at.as_ivec3()), high.max(at.as_ivec3() + 1));
+                    binner.put(at, material);
+                }
+            });
+        }
+        self.census = [0; 256];
+        self.bins = binner.finish(|material| self.census[usize::from(material)] += 1);
+        self.size = high.saturating_sub(low).max(IVec3::ZERO).as_uvec3().into();
+        self.low = if self.bins.0.is_empty() { IVec3::ZERO } else { low };
+    }
+}
+
+impl Chunked for Model {
+    fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    fn parts(&self) -> usize {
+        self.chunk_count()
+    }
+
+    fn for_each_chunk(
+        &self,
+        part: usize,
+        chunk: &mut PaddedChunk,
+        visit: &mut dyn FnMut(IVec3, &PaddedChunk),
+    ) {
+        visit(UVec3::from(self.fill(part, chunk)).as_ivec3(), chunk);
     }
 }
 

@@ -4,6 +4,8 @@ mod blocks;
 #[cfg(feature = "app")]
 mod cells;
 mod chunk;
+#[cfg(feature = "app")]
+mod extent;
 mod face;
 #[cfg(feature = "app")]
 mod key;
@@ -18,6 +20,8 @@ pub(crate) use blocks::{AIR, Blocks, Span};
 pub use cells::{Cells, Sampler};
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
+#[cfg(feature = "app")]
+pub use extent::Extent;
 pub use face::Face;
 #[cfg(feature = "app")]
 pub use key::{ChunkKey, Grid, POSITION_LIMIT};

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 /// The detail that the shader draws on a material, once a voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only terrain has patterns"))]
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "models have no patterns"))]
 pub enum Pattern {
     /// One flat colour.
     #[default]
@@ -40,6 +40,15 @@ impl Look {
     /// A look that neither passes light nor gives it off.
     pub const fn matte(colour: [u8; 3], pattern: Pattern) -> Self {
         Self { colour, opacity: 1.0, emission: 0.0, pattern }
+    }
+
+    /// `glass`, `emissive` or `matte`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self { opacity: ..1.0, .. } => "glass",
+            Self { emission: 0.0, .. } => "matte",
+            _ => "emissive",
+        }
     }
 
     /// The colour in linear light.

@@ -85,4 +85,10 @@ pub trait Source: Send + Sync {
     fn take_changes(&self) -> Vec<ChunkKey> {
         Vec::new()
     }
+
+    /// While changes are still to come by themselves, how many parts have come, and of how many.
+    /// It never waits.
+    fn progress(&self) -> Option<[u64; 2]> {
+        None
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::chunk_mesh::{ChunkMesh, Meshing};
 use super::timings::Stopwatch;
 use crate::mesh::caps::Finish;
-use crate::mesh::{InstructionSet, Mesh, Mesher};
+use crate::mesh::{InstructionSet, Mesh, Mesher, join_waters};
 use crate::voxel::{Blocks, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 pub(super) struct Finished {
@@ -63,6 +63,7 @@ impl Builder {
             (meshed_as, mesher.with_instruction_set(self.instructions))
         });
         let ((), meshing_time) = Stopwatch::time(|| mesher.mesh(&self.chunk, &mut self.mesh));
+        join_waters(&mut self.mesh, &self.chunk, source.palette());
 
         let times = (!self.mesh.quads().is_empty()).then(|| {
             [std::mem::take(&mut self.unbilled), meshing_time].map(|time| time.as_secs_f32() * 1e6)

@@ -272,7 +272,7 @@ impl World {
 
     /// Whether the last update found nothing left to do. [`fit`](Self::fit) says how well it ended.
     pub fn is_complete(&self) -> bool {
-        self.is_at_rest && !self.is_changing()
+        self.is_at_rest && self.source.progress().is_none() && !self.is_changing()
     }
 
     /// The [`Source::version`] whose changes the meshes show.

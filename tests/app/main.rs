@@ -6,6 +6,7 @@ mod desktop;
 mod editing;
 mod hud;
 mod limits;
+mod minecraft;
 mod models;
 mod monkey;
 mod occlusion;

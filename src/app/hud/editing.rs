@@ -9,7 +9,7 @@ use crate::app::scene::Scene;
 use crate::app::session::Session;
 use crate::app::tool::Tool;
 use crate::terrain::materials::{self, PALETTE};
-use crate::voxel::Face;
+use crate::voxel::{Face, Source};
 
 /// A light line on a dark one shows against anything.
 const LINES: [(f32, Color32); 2] = [(3.0, Color32::from_black_alpha(130)), (1.2, Color32::WHITE)];
@@ -63,6 +63,15 @@ pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
             voxels => format!("{voxels} voxels"),
         };
         ui.label(format!("{name}: {contents}. Models are read-only"));
+    }
+    if let Scene::Minecraft { name, overview, .. } = &**session.scene() {
+        ui.label(format!("{name}: a Minecraft world, which is only read"));
+        if let Some([done, all]) = overview.progress() {
+            let bar = egui::ProgressBar::new(done as f32 / all as f32)
+                .desired_width(300.0)
+                .desired_height(15.0);
+            ui.add(bar.corner_radius(2).text(format!("reading regions: {done} of {all}")));
+        }
     }
     if session.scene().edits().is_none() {
         return;

@@ -151,6 +151,10 @@ impl<'a> VoxFile<'a> {
         Ok(())
     }
 
+    pub fn poses(&self) -> usize {
+        self.graph.poses().max(1)
+    }
+
     /// What the file holds that is not shown.
     pub fn notes(&self) -> Vec<String> {
         let voxels = self.shapes.iter().flat_map(|shape| shape.voxels);

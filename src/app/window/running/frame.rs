@@ -48,6 +48,7 @@ impl Running {
     fn frame(&mut self) -> Result<Device> {
         let (cpu, size) = (ThreadTime::now(), self.size());
         self.enter_scene();
+        self.tell_notes();
         let Some(display) = &mut self.display else { return Ok(Device::Failed) };
         match display.gpu.check() {
             Err(Fault::Lost(_) | Fault::OutOfMemory) => return Ok(Device::Failed),

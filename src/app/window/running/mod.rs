@@ -20,7 +20,7 @@ use super::display::Display;
 use super::keys::{Action, Keyboard};
 use super::overlay::Overlay;
 use super::pointer::Pointer;
-use crate::app::cli::SceneFlags;
+use crate::app::cli::{SceneFlags, Selection};
 use crate::app::handling::Handling;
 use crate::app::hud::Hud;
 use crate::app::opener::Opener;
@@ -41,8 +41,10 @@ pub(super) struct Running {
     controls: Controls,
     pointer: Pointer,
     tool: Tool,
-    /// Whether the glass of a dropped model is opaque.
-    opaque: bool,
+    /// For what is dropped on the window.
+    flags: SceneFlags,
+    /// Whether the notes of this scene have been shown.
+    is_told: bool,
     /// Set once the edits are safe and the app is ending.
     kept: Option<Kept>,
     occluded: bool,
@@ -79,7 +81,8 @@ impl Running {
             controls: Controls::new(Handling { vsync: !flags.no_vsync, ..Handling::default() }),
             pointer: Pointer::default(),
             tool: Tool::default(),
-            opaque: flags.meshing.opaque,
+            flags: SceneFlags { selection: Selection::default(), ..flags.clone() },
+            is_told: false,
             kept: None,
             occluded: false,
             retry_at: None,
@@ -127,7 +130,7 @@ impl Running {
             WindowEvent::RedrawRequested => self.redraw()?,
             WindowEvent::CloseRequested => self.quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::DroppedFile(path) => self.open_model(&path),
+            WindowEvent::DroppedFile(path) => self.open_file(&path),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::Focused(false) => {
                 self.controls.release_all();
@@ -219,7 +222,7 @@ impl Running {
         let gpu = self.session.renderer().gpu();
         match key {
             _ if std::env::var_os("BITVOX_TEST_KEYS").is_none() => {}
-            KeyCode::F6 => self.open_model(Path::new("dropped.vox")),
+            KeyCode::F6 => self.open_file(Path::new("dropped.vox")),
             KeyCode::F7 => gpu.inject(Fault::OutOfMemory),
             KeyCode::F8 => gpu.device.destroy(),
             KeyCode::F9 => self.session.world().inject_panic(),

@@ -36,9 +36,9 @@ impl Running {
         self.opener.open(wish, old, fov, self.size().max(UVec2::ONE));
     }
 
-    pub(super) fn open_model(&mut self, path: &Path) {
+    pub(super) fn open_file(&mut self, path: &Path) {
         self.hud.announce(Ok(format!("Opening {}", path.display())));
-        self.wish_for(Wish::File { path: path.to_owned(), opaque: self.opaque });
+        self.wish_for(Wish::File(path.to_owned(), Box::new(self.flags.clone())));
     }
 
     pub(super) fn change_seed(&mut self, seed: Result<u64>) {
@@ -49,13 +49,24 @@ impl Running {
         }
     }
 
+    /// Tells what was odd in the scene, once all of it has been read.
+    pub(super) fn tell_notes(&mut self) {
+        if !self.is_told && self.session.world().source().progress().is_none() {
+            let notes = self.session.scene().notes();
+            self.is_told = true;
+            if !notes.is_empty() {
+                self.hud.announce(Err(anyhow::anyhow!("Note: {}", notes.join("; "))));
+            }
+        }
+    }
+
     /// Moves to the scene that was wished for, if it has been opened.
     pub(super) fn enter_scene(&mut self) {
         let Some(opened) = self.opener.take() else { return };
         let entered = opened.and_then(|Opened { scene, camera, announcement }| {
             let size = self.size().max(UVec2::ONE);
             self.opener.retire(self.session.show(scene, camera, size)?);
-            self.was_complete = false;
+            (self.was_complete, self.is_told) = (false, false);
             announcement
         });
         self.hud.announce(entered);

@@ -1,0 +1,136 @@
+//! The game's binary format, read in place.
+//!
+//! Most of a stored chunk is arrays that are not wanted or that need no copy, so a [`Tag`] borrows
+//! its bytes, and passing over an array takes one step. `fastnbt` recurses without a limit over what
+//! it skips, which a damaged file can turn into a stack overflow.
+
+/// The game's own limit.
+const DEEPEST: usize = 512;
+
+/// One value. Arrays are big-endian.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Tag<'a> {
+    /// A field that is not there, or a float.
+    #[default]
+    Absent,
+    Whole(i64),
+    Text(&'a [u8]),
+    Bytes(&'a [u8]),
+    Ints(&'a [[u8; 4]]),
+    Longs(&'a [[u8; 8]]),
+    /// The kind of its items, their number, and their bytes.
+    List(u8, usize, &'a [u8]),
+    Compound(&'a [u8]),
+}
+
+/// The bytes of each kind of number.
+fn width(kind: u8) -> Option<usize> {
+    [0, 1, 2, 4, 8, 4, 8].get(usize::from(kind)).copied()
+}
+
+fn take<'a>(rest: &mut &'a [u8], count: usize) -> Option<&'a [u8]> {
+    rest.split_off(..count)
+}
+
+fn text<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = u16::from_be_bytes(*take(rest, 2)?.first_chunk()?);
+    take(rest, length.into())
+}
+
+/// The game reads a negative length of a list as none.
+fn length(rest: &mut &[u8]) -> Option<usize> {
+    Some(i32::from_be_bytes(*take(rest, 4)?.first_chunk()?).max(0) as usize)
+}
+
+fn array<'a>(rest: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
+    let count = length(rest)?;
+    take(rest, count.checked_mul(width)?)
+}
+
+/// Reads one value and checks everything in it.
+fn value<'a>(kind: u8, rest: &mut &'a [u8], depth: usize) -> Option<Tag<'a>> {
+    Some(match kind {
+        1..=4 => {
+            let bytes = take(rest, width(kind)?)?;
+            let sign = i64::from(bytes[0] as i8) >> 8;
+            Tag::Whole(bytes.iter().fold(sign, |sum, &byte| sum << 8 | i64::from(byte)))
+        }
+        5 | 6 => take(rest, width(kind)?).map(|_| Tag::Absent)?,
+        7 => Tag::Bytes(array(rest, 1)?),
+        8 => Tag::Text(text(rest)?),
+        9 if depth < DEEPEST => {
+            let (kind, count, start) = (*rest.split_off_first()?, length(rest)?, *rest);
+            match width(kind) {
+                Some(width) => take(rest, count.checked_mul(width)?).map(drop)?,
+                None => (0..count).try_for_each(|_| value(kind, rest, depth + 1).map(drop))?,
+            }
+            Tag::List(kind, if kind == 0 { 0 } else { count }, start)
+        }
+        10 if depth < DEEPEST => {
+            let start = *rest;
+            while let kind @ 1.. = *rest.split_off_first()? {
+                text(rest)?;
+                value(kind, rest, depth + 1)?;
+            }
+            Tag::Compound(start)
+        }
+        11 => Tag::Ints(array(rest, 4)?.as_chunks().0),
+        12 => Tag::Longs(array(rest, 8)?.as_chunks().0),
+        _ => return None,
+    })
+}
+
+impl<'a> Tag<'a> {
+    /// The compound that `bytes` starts with, if it is whole and not nested too deeply.
+    pub fn root(bytes: &'a [u8]) -> Option<Self> {
+        let mut rest = bytes.strip_prefix(&[10])?;
+        text(&mut rest)?;
+        value(10, &mut rest, 0)
+    }
+
+    /// Some fields of a compound, found in one pass. Any other value has none.
+    pub fn fields<const N: usize>(self, names: [&str; N]) -> [Self; N] {
+        let mut found = [Self::Absent; N];
+        let Self::Compound(mut rest) = self else { return found };
+        while let Some(&kind @ 1..) = rest.split_off_first()
+            && let Some(name) = text(&mut rest)
+            && let Some(tag) = value(kind, &mut rest, 0)
+        {
+            if let Some(place) = names.iter().position(|wanted| wanted.as_bytes() == name) {
+                found[place] = tag;
+            }
+        }
+        found
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        self.fields([name])[0]
+    }
+
+    /// The items of a list. Any other value has none.
+    pub fn items(self) -> impl ExactSizeIterator<Item = Self> {
+        let (kind, count, mut rest) = if let Self::List(kind, count, rest) = self {
+            (kind, count, rest)
+        } else {
+            (0, 0, &[][..])
+        };
+        (0..count).map(move |_| value(kind, &mut rest, 0).unwrap_or_default())
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if let Self::Absent = self { other } else { self }
+    }
+
+    pub fn whole(self) -> Option<i64> {
+        if let Self::Whole(number) = self { Some(number) } else { None }
+    }
+
+    pub fn text(self) -> Option<&'a [u8]> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+/// A name without the game's own namespace.
+pub(super) fn vanilla(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"minecraft:").unwrap_or(name)
+}

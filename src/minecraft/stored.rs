@@ -1,0 +1,220 @@
+//! A stored chunk, in any of the layouts that the game has had. Worlds mix them, and tools write
+//! the wrong version, so each part is known by its shape.
+
+use glam::IVec3;
+
+use super::nbt::{Tag, vanilla};
+use super::region::Damaged;
+
+/// Blocks along a section's side.
+pub(super) const SIDE: i32 = 16;
+pub(super) const BLOCKS: usize = (SIDE * SIDE * SIDE) as usize;
+/// Sections are numbered by a signed byte. Some chunks list a few of them twice.
+const MOST_SECTIONS: usize = 512;
+/// The first `DataVersion` in which no index spans two longs.
+const PADDED_LONGS: i64 = 2529;
+
+/// An entry of a palette.
+#[derive(Clone, Copy)]
+pub(super) struct BlockState<'a> {
+    pub name: &'a [u8],
+    properties: Tag<'a>,
+}
+
+impl<'a> BlockState<'a> {
+    fn of(entry: Tag<'a>) -> Result<Self, Damaged> {
+        let [old, new, bare, properties, lower_case] =
+            entry.fields(["Name", "id", "", "Properties", "properties"]);
+        let name = old.or(new).or(bare).or(entry).text().ok_or(Damaged)?;
+        Ok(Self { name, properties: properties.or(lower_case) })
+    }
+
+    pub fn is_waterlogged(&self) -> bool {
+        matches!(self.properties.field("waterlogged"), Tag::Text(b"true") | Tag::Whole(1))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Encoding<'a> {
+    /// To 1.12: a byte for each block, and nibbles for its high bits and its variant.
+    Numbered {
+        low: &'a [u8],
+        high: &'a [u8],
+        variants: &'a [u8],
+    },
+    Paletted {
+        palette: Tag<'a>,
+        longs: &'a [[u8; 8]],
+        may_span: bool,
+    },
+}
+
+/// 16³ blocks, in y, z, x order.
+#[derive(Clone, Copy)]
+pub(super) struct Section<'a> {
+    /// In sections.
+    pub y: i32,
+    encoding: Encoding<'a>,
+    /// From 1.18.
+    pub biomes: Tag<'a>,
+}
+
+/// What [`Section::unpack`] has found.
+pub(super) enum Indexing {
+    /// Every block is the palette's one entry. No index has been written.
+    Uniform,
+    /// Each index is into the palette.
+    Indices,
+    /// Each is 16 times a block's number, plus its variant.
+    Numbers,
+}
+
+/// A chunk that the game has finished generating.
+pub(super) struct StoredChunk<'a> {
+    /// Those with blocks, from the bottom up.
+    pub sections: Vec<Section<'a>>,
+    /// Before 1.18.
+    pub biomes: Tag<'a>,
+}
+
+impl<'a> StoredChunk<'a> {
+    /// Gives `None` for a chunk that is not finished.
+    pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>, Damaged> {
+        let names = ["DataVersion", "Level", "Status", "below_zero_retrogen", "sections"];
+        let [version, level, status, upgrade, sections] =
+            Tag::root(bytes).ok_or(Damaged)?.fields(names);
+        let [old_status, old_sections, biomes] = level.fields(["Status", "Sections", "Biomes"]);
+        let is_finished = match status.or(old_status).text().map(vanilla) {
+            None if matches!(level.or(sections), Tag::Absent) => return Err(Damaged),
+            None | Some(b"full" | b"postprocessed" | b"fullchunk") => true,
+            _ => matches!(
+                upgrade.field("target_status").text().map(vanilla),
+                Some(b"heightmaps" | b"spawn")
+            ),
+        };
+        if !is_finished {
+            return Ok(None);
+        }
+        let (listed, may_span) =
+            (sections.or(old_sections).items(), version.whole().unwrap_or(0) < PADDED_LONGS);
+        if listed.len() > MOST_SECTIONS {
+            return Err(Damaged);
+        }
+        let sections = listed.filter_map(|section| Section::parse(section, may_span).transpose());
+        let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
+        // The last of a number is the one that the game keeps.
+        sections.reverse();
+        sections.sort_by_key(|section| section.y);
+        sections.dedup_by_key(|section| section.y);
+        Ok(Some(Self { sections, biomes }))
+    }
+}
+
+impl<'a> Section<'a> {
+    /// Gives `None` for a section that has only light.
+    fn parse(section: Tag<'a>, may_span: bool) -> Result<Option<Self>, Damaged> {
+        let names =
+            ["Y", "block_states", "biomes", "Palette", "BlockStates", "Blocks", "Add", "Data"];
+        let [y, states, biomes, old_palette, old_data, low, high, variants] = section.fields(names);
+        let [palette, data] = states.fields(["palette", "data"]);
+        let nibbles = |tag| match tag {
+            Tag::Bytes(bytes) if bytes.len() == BLOCKS / 2 => Ok(bytes),
+            Tag::Absent => Ok(&[0; BLOCKS / 2][..]),
+            _ => Err(Damaged),
+        };
+        let encoding = match (palette.or(old_palette), data.or(old_data), low) {
+            (palette @ Tag::List(_, 1..=BLOCKS, _), data, _) => Encoding::Paletted {
+                palette,
+                longs: if let Tag::Longs(longs) = data { longs } else { &[] },
+                may_span,
+            },
+            (Tag::Absent, _, Tag::Bytes(low)) if low.len() == BLOCKS => {
+                Encoding::Numbered { low, high: nibbles(high)?, variants: nibbles(variants)? }
+            }
+            (Tag::Absent | Tag::List(_, 0, _), Tag::Absent, Tag::Absent) => return Ok(None),
+            _ => return Err(Damaged),
+        };
+        let y = y.whole().and_then(|y| i8::try_from(y).ok()).ok_or(Damaged)?;
+        Ok(Some(Self { y: y.into(), encoding, biomes }))
+    }
+
+    /// The position in the section of the block with this index.
+    pub fn position(index: usize) -> IVec3 {
+        IVec3::new(index as i32 % SIDE, index as i32 / (SIDE * SIDE), index as i32 / SIDE % SIDE)
+    }
+
+    /// Empty to 1.12.
+    pub fn palette(&self) -> impl Iterator<Item = Result<BlockState<'a>, Damaged>> {
+        let palette = if let Encoding::Paletted { palette, .. } = self.encoding {
+            palette
+        } else {
+            Tag::Absent
+        };
+        palette.items().map(BlockState::of)
+    }
+
+    pub fn unpack(&self, indices: &mut [u16; BLOCKS]) -> Result<Indexing, Damaged> {
+        let (entries, longs, may_span) = match self.encoding {
+            Encoding::Paletted { palette, longs, may_span } => {
+                (palette.items().len(), longs, may_span)
+            }
+            Encoding::Numbered { low, high, variants } => {
+                let nibble = |bytes: &[u8], index: usize| {
+                    u16::from(bytes[index / 2] >> (index % 2 * 4) & 15)
+                };
+                for (index, number) in indices.iter_mut().enumerate() {
+                    *number = nibble(high, index) << 12
+                        | u16::from(low[index]) << 4
+                        | nibble(variants, index);
+                }
+                return Ok(Indexing::Numbers);
+            }
+        };
+        if entries == 1 && longs.as_flattened().iter().all(|&byte| byte == 0) {
+            return Ok(Indexing::Uniform);
+        }
+        // The length tells the width, which some tools make larger than the palette needs.
+        let fits = |&(bits, spans): &(usize, bool)| {
+            longs.len() == if spans { BLOCKS * bits / 64 } else { BLOCKS.div_ceil(64 / bits) }
+        };
+        let mut shapes = (index_bits(entries).max(4)..=16)
+            .flat_map(|bits| [(bits, may_span), (bits, !may_span)]);
+        match shapes.find(fits).ok_or(Damaged)? {
+            // As constants, the usual widths unroll.
+            (4, _) => unpack_padded(longs, 4, indices),
+            (5, false) => unpack_padded(longs, 5, indices),
+            (bits, false) => unpack_padded(longs, bits, indices),
+            (bits, true) => unpack_spanning(longs, bits, indices),
+        }
+        let highest = indices.iter().fold(0, |highest, &index| highest.max(index));
+        if usize::from(highest) < entries { Ok(Indexing::Indices) } else { Err(Damaged) }
+    }
+}
+
+/// The bits of an index into so many entries.
+pub(super) fn index_bits(entries: usize) -> usize {
+    entries.next_power_of_two().ilog2() as usize
+}
+
+/// As many indices as fit in each long, from its low end.
+#[inline(always)]
+pub(super) fn unpack_padded(longs: &[[u8; 8]], bits: usize, indices: &mut [u16]) {
+    let unpack = |group: &mut [u16], long: &[u8; 8]| {
+        let long = u64::from_be_bytes(*long);
+        for (place, index) in group.iter_mut().enumerate() {
+            *index = (long >> (place * bits) & ((1 << bits) - 1)) as u16;
+        }
+    };
+    let (mut groups, mut longs) = (indices.chunks_exact_mut(64 / bits), longs.iter());
+    (&mut groups).zip(&mut longs).for_each(|(group, long)| unpack(group, long));
+    unpack(groups.into_remainder(), longs.next().unwrap_or(&[0; 8]));
+}
+
+fn unpack_spanning(longs: &[[u8; 8]], bits: usize, indices: &mut [u16; BLOCKS]) {
+    let long =
+        |place: usize| u128::from(longs.get(place).map_or(0, |long| u64::from_be_bytes(*long)));
+    for (index, bit) in indices.iter_mut().zip((0..).step_by(bits)) {
+        *index =
+            ((long(bit / 64) | long(bit / 64 + 1) << 64) >> (bit % 64) & ((1 << bits) - 1)) as u16;
+    }
+}

@@ -1,0 +1,82 @@
+//! A box of cells.
+
+use std::ops::Range;
+
+use glam::IVec3;
+
+/// The cells from `low` up to but not including `high`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// The lowest.
+    pub low: IVec3,
+    /// One past the highest, along each axis.
+    pub high: IVec3,
+}
+
+impl Extent {
+    /// From two opposite corners, both included.
+    pub fn spanning(a: IVec3, b: IVec3) -> Self {
+        Self { low: a.min(b), high: a.max(b) + 1 }
+    }
+
+    /// The same, from one height up to another.
+    pub fn between(self, bottom: i32, top: i32) -> Self {
+        Self { low: self.low.with_y(bottom), high: self.high.with_y(top) }
+    }
+
+    /// Whether it has no cell.
+    pub fn is_empty(self) -> bool {
+        self.high.cmple(self.low).any()
+    }
+
+    /// Whether it has this cell.
+    pub fn contains(self, cell: IVec3) -> bool {
+        cell.cmpge(self.low).all() && cell.cmplt(self.high).all()
+    }
+
+    /// The smallest that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// What is in both. It may be empty.
+    pub fn overlap(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// The smallest extent of whole coarser cells, `ratio` in size, that holds this one.
+    pub fn widened(self, ratio: IVec3) -> Self {
+        Self {
+            low: self.low.div_euclid(ratio) * ratio,
+            high: (self.high + ratio - 1).div_euclid(ratio) * ratio,
+        }
+    }
+
+    /// The number of cells.
+    pub fn volume(self) -> usize {
+        (self.high - self.low).element_product() as usize
+    }
+
+    /// Each row along x, by its first cell, from the bottom up.
+    pub fn rows(self) -> impl Iterator<Item = IVec3> {
+        let Self { low, high } = self;
+        (low.y..high.y).flat_map(move |y| (low.z..high.z).map(move |z| IVec3::new(low.x, y, z)))
+    }
+
+    /// Every cell, with x running fastest, then z, then y.
+    pub fn cells(self) -> impl Iterator<Item = IVec3> {
+        self.rows().flat_map(move |row| (row.x..self.high.x).map(move |x| row.with_x(x)))
+    }
+
+    /// The place of a cell in that order.
+    pub fn place(self, cell: IVec3) -> usize {
+        let (at, size) = (cell - self.low, self.high - self.low);
+        (at.x + size.x * (at.z + size.z * at.y)) as usize
+    }
+
+    /// The places of each row of an extent inside this one.
+    pub fn places_of(self, inner: Self) -> impl Iterator<Item = Range<usize>> {
+        let width = (inner.high.x - inner.low.x) as usize;
+        inner.rows().map(move |row| self.place(row)..self.place(row) + width)
+    }
+}

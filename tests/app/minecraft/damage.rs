@@ -1,0 +1,138 @@
+//! Damage is skipped and counted, and what is no world is told apart.
+
+use std::fs;
+
+use fastnbt::{LongArray, nbt};
+use tempfile::TempDir;
+
+use super::anvil::{self, ERAS};
+use super::{imported, info, meadow, meadows, no_cache};
+use crate::command::{assert_fails, bitvox};
+
+/// A region of three chunks, of which the last is this.
+fn with_third(chunk: Vec<u8>) -> Vec<u8> {
+    anvil::region(&[
+        meadow([0, 0], "minecraft:sand"),
+        meadow([1, 0], "minecraft:sand"),
+        ([2, 0], chunk),
+    ])
+}
+
+#[test]
+fn a_damaged_chunk_is_skipped_and_counted_with_one_note() {
+    let good = meadow([2, 0], "minecraft:sand").1;
+    let changed = |change: fn(&mut Vec<u8>)| {
+        let mut bytes = with_third(good.clone());
+        change(&mut bytes);
+        bytes
+    };
+    let states = |data: Vec<i64>| {
+        anvil::zlib(
+            &nbt!({ "sections": [{ "Y": 0i8, "block_states": { "palette": ["air", "stone"], "data": LongArray::new(data) } }] }),
+        )
+    };
+    let nested = [&[10, 0, 0][..], &[10, 0, 0].repeat(200_000), &[0; 200_001]].concat();
+    let endless = [10, 0, 0, 9, 0, 0, 10, 0x7f, 0xff, 0xff, 0xff];
+    for (what, bytes) in [
+        ("cut short", changed(|bytes| bytes.truncate(4 * 4096 + 40))),
+        ("past the end", changed(|bytes| bytes[8] = 9)),
+        ("in the table", changed(|bytes| bytes[10] = 1)),
+        ("overlapping", changed(|bytes| bytes[10] = 2)),
+        ("unknown compression", with_third(anvil::packed(127, b"zstd"))),
+        ("no external file", with_third(vec![130])),
+        ("past its palette", with_third(states(vec![2; 256]))),
+        ("too few longs", with_third(states(vec![0; 255]))),
+        ("nested", with_third(anvil::packed(2, &nested))),
+        ("an endless list", with_third(anvil::packed(3, &endless))),
+        ("a zlib bomb", with_third(anvil::packed(2, &vec![0; 20 << 20]))),
+        ("a gzip bomb", with_third(anvil::packed(1, &vec![0; 20 << 20]))),
+    ] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("r.0.0.mca"), bytes).unwrap();
+        fs::write(folder.path().join("r.1.0.mca"), [0; 100]).unwrap();
+        let found = info(folder.path(), ".");
+        assert!(found["chunks"] == 2 && found["damaged"] == 2, "{what}: {found}");
+        let note = "damaged chunks or regions are skipped: 2";
+        assert_eq!(imported(folder.path(), no_cache()).notes(), [note], "{what}");
+        for command in ["info .", "mesh ."] {
+            let output = bitvox(folder.path(), command).output().unwrap();
+            assert_eq!(
+                String::from_utf8(output.stderr).unwrap(),
+                format!("note: .: {note}\n"),
+                "{what}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_short_length_or_a_long_count_or_an_unpadded_end_does_no_harm() {
+    let (folder, mut bytes) =
+        (TempDir::new().unwrap(), with_third(meadow([2, 0], "minecraft:sand").1));
+    (bytes[3], bytes[3 * 4096 + 2], bytes[3 * 4096 + 3]) = (3, 0, 9);
+    bytes.truncate(bytes.len() - 1000);
+    fs::write(folder.path().join("r.0.0.mca"), bytes).unwrap();
+    assert_eq!(info(folder.path(), ".")["chunks"], 3);
+}
+
+#[test]
+fn no_changed_byte_panics() {
+    let (folder, mut random) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(5));
+    let samples = ERAS.map(|era| {
+        fastnbt::to_bytes(&anvil::chunk(era, [0, 0], 0..1, ("swamp", 6), |[x, y, _]| {
+            (x * y % 3).to_string()
+        }))
+        .unwrap()
+    });
+    let mutant = |place: i32| {
+        let mut bytes = samples[place as usize % 5].clone();
+        // Changes to the arrays say little, and those are mostly zeros.
+        let mut places = std::iter::repeat_with(|| random.usize(..bytes.len()))
+            .take(99)
+            .filter(|&at| bytes[at] > 32);
+        let at = places.next().unwrap_or(0).saturating_sub(random.usize(..6));
+        bytes[at] = random.u8(..);
+        ([place % 32, place / 32], anvil::packed(3, &bytes))
+    };
+    anvil::write(folder.path(), (0..1024).map(mutant));
+    let found = info(folder.path(), ".");
+    assert!(found["damaged"].as_u64() > Some(50) && found["chunks"].as_u64() > Some(50), "{found}");
+    assert_eq!(
+        imported(folder.path(), no_cache()).notes()[0],
+        format!("damaged chunks or regions are skipped: {}", found["damaged"])
+    );
+}
+
+#[test]
+fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
+    let folder = TempDir::new().unwrap();
+    for (path, contents) in [
+        ("bedrock/db/CURRENT", ""),
+        ("bedrock/level.dat", ""),
+        ("w.zip", "PK\x03\x04"),
+        ("w.mcworld", "PK\x03\x04"),
+        ("saves/Home/level.dat", ""),
+        ("beta/region/r.0.0.mcr", ""),
+        ("empty/notes.txt", ""),
+    ] {
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), contents).unwrap();
+    }
+    anvil::write(&folder.path().join("entities"), meadows(1, "minecraft:sand"));
+    for (path, cause) in [
+        ("bedrock", "Bedrock"),
+        ("bedrock/level.dat", "Bedrock"),
+        ("w.mcworld", "Bedrock"),
+        ("w.zip", "Unpack it"),
+        ("entities", "the `region` folder"),
+        ("entities/r.0.0.mca", "holds no blocks"),
+        ("saves", "Home"),
+        ("saves/Home", "no region files"),
+        ("beta", "Open the world in the game"),
+        ("empty", "no region files"),
+    ] {
+        for command in ["", "info", "screenshot out.png"] {
+            assert_fails(&mut bitvox(folder.path(), &format!("{command} {path}")), 1, cause);
+        }
+    }
+}

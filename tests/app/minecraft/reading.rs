@@ -1,0 +1,246 @@
+//! Every layout is read back block for block.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use bitvox::internal::*;
+use fastnbt::nbt;
+use glam::IVec3;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::anvil::{self, ERAS, Era};
+use super::{imported, info, meadow, meadows, no_cache};
+use crate::command::{assert_fails, bitvox, statistics};
+
+/// A name, its number before 1.13, and its colour in a swamp.
+const BLOCKS: [(&str, u16, [u8; 3]); 5] = [
+    ("air", 0, [0; 3]),
+    ("stone", 1, [0x7d; 3]),
+    ("grass_block", 2, [0x56, 0x64, 0x38]),
+    ("water", 9, [0x4c, 0x64, 0x40]),
+    ("gold_block", 41, [0xf4, 0xcc, 0x3c]),
+];
+
+/// Each section has a palette of another size, up to 700: so indices have 4 to 10 bits, or none.
+fn block(at: [i32; 3]) -> usize {
+    let kinds = [1, 5, 17, 40, 700][(at[0] / 16 + at[1] / 16).rem_euclid(5) as usize];
+    let mixed = IVec3::from(at).wrapping_mul(IVec3::new(73_856_093, 19_349_663, 83_492_791));
+    (1 + (mixed.x ^ mixed.y ^ mixed.z).unsigned_abs() as usize / 7 % kinds) % 700
+}
+
+fn name(era: Era, block: usize) -> String {
+    match (BLOCKS.get(block), era) {
+        (Some(known), Era::Numbers) => known.1.to_string(),
+        (Some(known), _) => format!("minecraft:{}", known.0),
+        (None, Era::Numbers) => (300 + block).to_string(),
+        (None, _) => format!("mod:thing{block}"),
+    }
+}
+
+#[test]
+fn a_world_of_every_layout_and_compression_is_read_block_for_block() {
+    let (folder, mut chunks, mut counts) =
+        (TempDir::new().unwrap(), Vec::new(), BTreeMap::<_, u64>::new());
+    let era = |x: i32| ERAS[x.rem_euclid(5) as usize];
+    let heights = |x: i32| if matches!(era(x), Era::Flat | Era::Terse) { -3..2 } else { 0..5 };
+    fs::create_dir(folder.path().join("region")).unwrap();
+    for (x, (z, method)) in
+        (-2..3).flat_map(|x| (-2..).zip([1, 2, 3, 4, 130]).map(move |row| (x, row)))
+    {
+        let chunk = anvil::chunk(era(x), [x, z], heights(x), ("minecraft:swamp", 6), |at| {
+            name(era(x), block(at))
+        });
+        let mut packed = anvil::packed(method % 128, &fastnbt::to_bytes(&chunk).unwrap());
+        if method > 128 {
+            fs::write(folder.path().join(format!("region/c.{x}.{z}.mcc")), &packed[1..]).unwrap();
+            packed = vec![method];
+        }
+        chunks.push(([x, z], packed));
+    }
+    anvil::write(&folder.path().join("region"), chunks);
+
+    let overview = imported(folder.path(), no_cache());
+    let mut sampler = Sampler::new(&*overview);
+    for at in (Extent { low: IVec3::new(-32, -50, -32), high: IVec3::new(48, 82, 48) }).cells() {
+        let block = if heights(at.x >> 4).contains(&(at.y >> 4)) { block(at.into()) } else { 0 };
+        let colour = overview.palette()[sampler.voxel(at).unwrap()].colour;
+        assert_eq!(colour, BLOCKS.get(block).unwrap_or(&BLOCKS[1]).2, "{at}");
+        if block != 0 {
+            *counts.entry(name(era(at.x >> 4), block)).or_default() += 1;
+        }
+    }
+    let found = info(folder.path(), ".");
+    assert!(found["blocks"] == json!(counts));
+    assert_eq!(
+        [&found["chunks"], &found["damaged"], &found["bounds"]],
+        [&json!(25), &json!(0), &json!([[-32, -48, -32], [47, 79, 47]])]
+    );
+    assert!(matches!(&overview.notes()[..], [note] if note.contains("unknown blocks")));
+}
+
+#[test]
+fn only_finished_chunks_count() {
+    let folder = TempDir::new().unwrap();
+    let chunks = [
+        nbt!({ "Status": "full", "sections": [] }),
+        nbt!({ "Level": { "Status": "fullchunk" } }),
+        nbt!({ "Status": "empty", "below_zero_retrogen": { "target_status": "minecraft:heightmaps" } }),
+        nbt!({ "Status": "minecraft:features", "sections": [] }),
+        nbt!({ "Status": "empty", "below_zero_retrogen": { "target_status": "noise" } }),
+    ];
+    anvil::write(folder.path(), (0..).zip(&chunks).map(|(x, chunk)| ([x, 0], anvil::zlib(chunk))));
+    fs::write(folder.path().join("r.5.5.mca"), "").unwrap();
+    let found = info(folder.path(), ".");
+    assert_eq!(
+        ["chunks", "unfinished", "damaged", "bounds"].map(|key| found[key].as_u64()),
+        [Some(3), Some(2), Some(0), None]
+    );
+}
+
+#[test]
+fn plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_under_it() {
+    let folder = TempDir::new().unwrap();
+    let row = ["water", "kelp", "rail~", "poppy", "oak_stairs~", "oak_planks", "snow", "lava"];
+    let name = |[x, y, _]: [i32; 3]| {
+        format!(
+            "minecraft:{}",
+            if y < 16 {
+                "stone"
+            } else {
+                row.get(x as usize).filter(|_| y == 16).unwrap_or(&"air")
+            }
+        )
+    };
+    anvil::write(
+        folder.path(),
+        [Era::Flat, Era::Terse].into_iter().zip(0..).map(|(era, z)| {
+            ([0, z], anvil::zlib(&anvil::chunk(era, [0, z], 0..2, ("plains", 1), name)))
+        }),
+    );
+    let overview = imported(folder.path(), no_cache());
+    for z in [0, 16] {
+        let look =
+            |x, y| overview.palette()[Sampler::new(&*overview).voxel(IVec3::new(x, y, z)).unwrap()];
+        assert!(look(0, 16).opacity < 1.0 && [look(1, 16), look(2, 16)] == [look(0, 16); 2]);
+        assert!([look(3, 16), look(6, 16)] == [look(0, 17); 2] && look(4, 16) == look(5, 16));
+        assert!(
+            look(6, 15).colour[0] > 230
+                && look(3, 15).colour[0] < 130
+                && look(7, 16).emission > 0.0
+        );
+    }
+    assert!(overview.notes().is_empty());
+}
+
+#[test]
+fn every_way_to_name_a_world_and_its_dimensions_works() {
+    let folder = TempDir::new().unwrap();
+    let places = [
+        "old/region",
+        "old/DIM-1/region",
+        "old/DIM1/region",
+        "new/dimensions/minecraft/overworld/region",
+        "new/dimensions/minecraft/the_nether/region",
+        "new/dimensions/pack/moon/region",
+    ];
+    for (side, place) in (1..).zip(places) {
+        anvil::write(&folder.path().join(place), meadows(side, "minecraft:sand"));
+    }
+    fs::write(folder.path().join("old/level.dat"), "damaged").unwrap();
+    fs::copy(folder.path().join("old/DIM1/region/r.0.0.mca"), folder.path().join("copy.MCA"))
+        .unwrap();
+    for (arguments, side) in [
+        ("old", 1),
+        ("old/level.dat", 1),
+        ("old/region/", 1),
+        ("old/region/r.0.0.mca", 1),
+        ("old --dimension nether", 2),
+        ("old/DIM-1", 2),
+        ("old --dimension minecraft:the_end", 3),
+        ("copy.MCA", 3),
+        ("new", 4),
+        ("new --dimension the_nether", 5),
+        ("new --dimension pack:moon", 6),
+        ("new --dimension moon", 6),
+    ] {
+        assert_eq!(info(folder.path(), arguments)["chunks"], side * side, "{arguments}");
+    }
+    assert_fails(
+        &mut bitvox(folder.path(), "info new --dimension end"),
+        1,
+        "overworld, nether, pack:moon",
+    );
+}
+
+#[test]
+fn a_box_picks_what_is_counted_and_exported() {
+    let folder = TempDir::new().unwrap();
+    anvil::write(
+        &folder.path().join("w"),
+        [[-1, -1], [0, -1], [1_875_000, 9]].map(|at| meadow(at, "minecraft:sand")),
+    );
+    assert_eq!(
+        info(folder.path(), "w --box 4,40,-1,-5,30,-3")["blocks"],
+        json!({ "minecraft:sand": 30, "minecraft:stone": 30 })
+    );
+    let mesh = statistics(&mut bitvox(folder.path(), "mesh w --box 4,40,-1,-5,30,-3 -o part.glb"));
+    assert_eq!(
+        [&mesh["voxels"], &mesh["size"], &mesh["faces"]],
+        [&json!(60), &json!([10, 2, 3]), &json!(2 * (20 + 30 + 6))]
+    );
+    let file = gltf::Gltf::open(folder.path().join("part.glb")).unwrap();
+    let bounds = file.meshes().next().unwrap().primitives().next().unwrap().bounding_box();
+    assert_eq!([bounds.min, bounds.max], [[0.0; 3], [10.0, 2.0, 3.0]]);
+    assert_eq!(
+        statistics(&mut bitvox(folder.path(), "mesh w"))["voxels"],
+        3 * (16 * 16 * 32 - 8 * 8 * 6)
+    );
+    assert_fails(&mut bitvox(folder.path(), "mesh w -o all.obj"), 1, "--box takes a part");
+}
+
+/// `BITVOX_PUBLIC_REGIONS` is a folder with region files and an `expected.json`.
+#[test]
+#[ignore = "needs BITVOX_PUBLIC_REGIONS"]
+fn public_regions_have_their_expected_blocks() {
+    let folder = std::env::var("BITVOX_PUBLIC_REGIONS").unwrap();
+    let folder = Path::new(&folder);
+    let expected: BTreeMap<String, Value> =
+        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    assert!(!expected.is_empty());
+    for (file, expected) in expected {
+        let found = info(folder, &file);
+        assert_eq!(
+            [&found["chunks"], &found["blocks"], &found["damaged"]],
+            [&expected["chunks"], &expected["blocks"], &json!(0)],
+            "{file}"
+        );
+        for (x, y, z, name) in
+            serde_json::from_value::<Vec<(i32, i32, i32, String)>>(expected["probes"].clone())
+                .unwrap()
+        {
+            let blocks = &info(folder, &format!("{file} --box {x},{y},{z},{x},{y},{z}"))["blocks"];
+            assert_eq!(
+                *blocks,
+                if name.ends_with("air") || name == "0" { json!({}) } else { json!({ name: 1 }) },
+                "{file}"
+            );
+        }
+    }
+}
+
+/// `scripts/check-blocks` fetches the list and runs this.
+#[test]
+#[ignore = "needs BITVOX_BLOCK_LIST"]
+fn listed_blocks_are_all_known() {
+    let list: Vec<Value> =
+        serde_json::from_slice(&fs::read(std::env::var("BITVOX_BLOCK_LIST").unwrap()).unwrap())
+            .unwrap();
+    let unknown = Vec::from_iter(
+        list.iter()
+            .map(|block| block["name"].as_str().unwrap())
+            .filter(|name| !is_known_block(name)),
+    );
+    assert!(list.len() > 500 && unknown.is_empty(), "{unknown:?}");
+}

@@ -1,0 +1,221 @@
+//! Coarse levels, their cache, and the camera.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bitvox::internal::*;
+use bitvox::{Face, PaddedChunk};
+use fastnbt::{IntArray, nbt};
+use glam::{DVec3, IVec3};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::anvil::{self, Era};
+use super::{imported, meadow, meadows, no_cache};
+use crate::command::{bitvox, statistics};
+use crate::desktop::Desktop;
+use crate::rig::{Rig, filled, quads, workers};
+
+fn coarse(overview: &Overview, level: u8) -> PaddedChunk {
+    filled(overview, ChunkKey { index: IVec3::ZERO, level, grid: Grid::Flattened })
+}
+
+fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
+    files.sort();
+    files
+}
+
+#[test]
+fn coarse_levels_keep_the_grass_and_fill_caves_but_not_the_air_under_a_roof() {
+    let folder = TempDir::new().unwrap();
+    // The grass is alone in its cell of level 1, and a roof covers the whole of one chunk.
+    let name = |[x, y, z]: [i32; 3]| match y {
+        8..14 if (x & 15).min(z & 15) > 3 && (x & 15).max(z & 15) < 12 => "cave_air",
+        ..32 => "stone",
+        32 => "grass_block",
+        44 | 45 if [x >> 4, z >> 4] == [2, 2] => "bricks",
+        _ => "air",
+    };
+    let chunk = |at| {
+        (
+            at,
+            anvil::zlib(&anvil::chunk(Era::Flat, at, 0..3, ("plains", 1), |at| {
+                name(at).to_owned()
+            })),
+        )
+    };
+    anvil::write(folder.path(), (0..36).map(|place| chunk([place % 6, place / 6])));
+    let overview = imported(folder.path(), no_cache());
+    let [stone, grass, bricks] = [[1, 1, 1], [1, 32, 1], [40, 44, 40]]
+        .map(|at| Sampler::new(&*overview).voxel(at.into()).unwrap());
+    let first = coarse(&overview, 1);
+    assert_eq!([5, 16, 19, 22].map(|y| first.get(21, y + 1, 21)), [stone, grass, 0, bricks]);
+    for level in 1..=6 {
+        let chunk = coarse(&overview, level);
+        assert_eq!(
+            (1..63).rev().map(|y| chunk.get(1, y, 1)).find(|&cell| cell != 0),
+            Some(grass),
+            "{level}"
+        );
+    }
+}
+
+#[test]
+fn a_sea_of_two_colours_has_no_wall_and_far_regions_cost_nothing() {
+    let folder = TempDir::new().unwrap();
+    let sea = |at: [i32; 2]| {
+        let name = |[_, y, _]: [i32; 3]| if y < 8 { "sand" } else { "water" }.to_owned();
+        (
+            at,
+            anvil::zlib(&anvil::chunk(
+                Era::Flat,
+                at,
+                0..1,
+                (["ocean", "warm_ocean"][at[0] as usize % 2], 0),
+                name,
+            )),
+        )
+    };
+    anvil::write(folder.path(), [[0, 0], [1, 0], [1_875_000, -1_875_000]].map(sea));
+    let mut rig = Rig::new(
+        World::new(imported(folder.path(), no_cache()), workers(2)).unwrap(),
+        DVec3::splat(20.0),
+        1e6,
+        256.0,
+    );
+    for (eye, area) in [([20.0; 3], 32 * 16), ([3e7, 20.0, -3e7], 16 * 16)] {
+        rig.viewer.eye = eye.into();
+        rig.settle();
+        let water = |face| {
+            let groups =
+                rig.shown().flat_map(|mesh| mesh.groups.iter().map(move |group| (mesh, group)));
+            let groups =
+                groups.filter(|(_, group)| group.part == Part::Translucent && group.face == face);
+            groups
+                .flat_map(|(mesh, group)| {
+                    group.quads.clone().map(|place| quads(mesh)[place as usize].area())
+                })
+                .sum::<u32>()
+        };
+        assert_eq!([water(Face::PosY), water(Face::PosX)], [area, 16 * 8]);
+    }
+}
+
+#[test]
+fn the_cache_is_used_notices_changes_and_may_be_damaged_deleted_or_unwritable() {
+    let [world, cache] = [(); 2].map(|()| TempDir::new().unwrap());
+    let open = || imported(world.path(), Cache::new(Some(cache.path().to_owned()), 1 << 30));
+    anvil::write(world.path(), meadows(4, "minecraft:sand"));
+    let before = files(world.path());
+    let [expected, other] = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| coarse(&open(), 1))).map(|reader| reader.join().unwrap())
+    });
+    let [(path, whole)] = &files(cache.path())[..] else { panic!("one region has one file") };
+    assert!(
+        expected == other && expected != PaddedChunk::default() && files(world.path()) == before
+    );
+
+    // With the region gone, only the cache can give this.
+    let overview = open();
+    fs::rename(&before[0].0, world.path().join("away")).unwrap();
+    assert!(coarse(&overview, 1) == expected);
+    fs::rename(world.path().join("away"), &before[0].0).unwrap();
+
+    for place in (0..whole.len()).step_by(whole.len() / 12) {
+        let flipped = [&whole[..place], &[!whole[place]], &whole[place + 1..]].concat();
+        for bytes in [&whole[..place], &flipped] {
+            fs::write(path, bytes).unwrap();
+            assert!(coarse(&open(), 1) == expected, "at {place}");
+        }
+    }
+    let overview = open();
+    fs::remove_dir_all(&cache).unwrap();
+    assert!(coarse(&overview, 1) == expected);
+    assert!(
+        coarse(
+            &imported(world.path(), Cache::new(Some(before[0].0.join("under a file")), 1 << 30)),
+            1
+        ) == expected
+    );
+
+    anvil::write(world.path(), meadows(4, "minecraft:clay"));
+    assert!(coarse(&open(), 1) != expected && files(cache.path()).len() == 1);
+}
+
+#[test]
+fn the_cache_stays_under_its_limit_and_clears_what_a_kill_left() {
+    let [world, cache] = [(); 2].map(|()| TempDir::new().unwrap());
+    let (_, chunk) = meadow([0, 0], "minecraft:sand");
+    anvil::write(world.path(), (0..40).map(|region| ([32 * region, 0], chunk.clone())));
+    fs::write(cache.path().join(".bitvox-left"), [0; 150_000]).unwrap();
+    imported(world.path(), Cache::new(Some(cache.path().to_owned()), 200_000));
+    let left = files(cache.path());
+    // Each of the two threads may add one file after the last trim.
+    let bytes: usize = left.iter().skip(2).map(|file| file.1.len()).sum();
+    assert!(
+        bytes <= 200_000
+            && (3..40).contains(&left.len())
+            && !cache.path().join(".bitvox-left").exists()
+    );
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_camera_starts_above_the_spawn_or_the_land_and_under_the_nethers_roof() {
+    let folder = TempDir::new().unwrap();
+    let world = folder.path().join("w");
+    anvil::write(
+        &world.join("region"),
+        meadows(3, "minecraft:sand").map(|([x, z], chunk)| ([x - 900, z], chunk)),
+    );
+    let name =
+        |[_, y, _]: [i32; 3]| if (32..110).contains(&y) { "air" } else { "netherrack" }.to_owned();
+    anvil::write(
+        &world.join("DIM-1/region"),
+        [([0, 0], anvil::zlib(&anvil::chunk(Era::Flat, [0, 0], 0..8, ("nether_wastes", 8), name)))],
+    );
+    let shoot = |flags: &str| {
+        statistics(
+            bitvox(folder.path(), &format!("screenshot out.png w --size 64x48 {flags}"))
+                .env("XDG_CACHE_HOME", folder.path()),
+        )
+    };
+    for (data, expected) in [
+        (nbt!({ "SpawnX": -14_399, "SpawnZ": 40 }), [-14_398.5, 72.0, 40.5]),
+        (nbt!({ "spawn": { "pos": IntArray::new(vec![-14_390, 9, 2]) } }), [-14_389.5, 72.0, 2.5]),
+        (nbt!({ "SpawnX": 0, "SpawnZ": 0 }), [-14_375.5, 72.0, 24.5]),
+    ] {
+        fs::write(
+            world.join("level.dat"),
+            anvil::gzip(&fastnbt::to_bytes(&nbt!({ "Data": data })).unwrap()),
+        )
+        .unwrap();
+        assert_eq!(shoot("")["position"], json!(expected));
+    }
+    let nether = shoot("--dimension nether");
+    assert_eq!(
+        [&nether["position"][1], &nether["faces"]],
+        [&json!(72.0), &json!(2 * 256 + 4 * 16 * 32)]
+    );
+    assert_eq!(shoot("--box -14400,30,0,-14391,99,9")["faces"], 2 * 100 + 4 * 20);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_world_can_be_dropped_on_the_window() {
+    let mut desktop = Desktop::new();
+    let world = desktop.folder.path().join("dropped.vox");
+    anvil::write(&world.join("region"), meadows(3, "mod:frob"));
+    let mut command = desktop.command("");
+    command.env("XDG_CACHE_HOME", desktop.folder.path());
+    desktop.start(command);
+    desktop.xdotool("key F6");
+    assert_eq!(desktop.wait_for("is a guess: "), "mod:frob");
+    desktop.wait_for("view complete");
+    desktop.xdotool("key m");
+    desktop.wait_for("BinaryCulled");
+    assert!(desktop.sync().iter().any(|widget| widget.1.contains("a Minecraft world")));
+    desktop.quit();
+}

@@ -61,7 +61,9 @@ impl Opener {
             Ok(Opened { camera: Start::default().camera(&scene, fov, size), scene, announcement })
         };
         let (sender, receiver) = channel();
-        self.pending = Some(receiver);
+        // It may hold a scene already.
+        let forgotten = self.pending.replace(receiver);
+        self.retire(forgotten);
         // If the thread has died, so does the sender, and `take` says so.
         drop(self.chores.send(Box::new(move || drop(sender.send(open())))));
     }

@@ -132,7 +132,7 @@ impl Budget {
     /// Forgets a refusal that the camera has left behind.
     pub fn follow(&mut self, eye: DVec3) {
         if self.refused_at.take_if(|place| place.distance(eye) > ELSEWHERE).is_some() {
-            self.trend = Trend::Steady;
+            (self.trend, self.granted) = (Trend::Steady, None);
         }
     }
 
@@ -171,6 +171,7 @@ impl Budget {
             (true, Trend::Restarted) => (Trend::GaveUp, Verdict::CarryOn),
             (true, _) => (Trend::Restarted, Verdict::Restart),
         };
+        self.granted.take_if(|_| verdict == Verdict::Restart);
         self.step += u32::from(!plan.is_coarsest());
         verdict
     }

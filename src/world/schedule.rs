@@ -23,6 +23,8 @@ enum Request {
     Sent,
     /// A revision has come since, which may have made it ready.
     Revised,
+    /// A revision has changed something inside it, so it is not featureless, whatever it says.
+    Touched,
     /// A revision has come since, and changed it.
     Outdated,
     /// It was not ready, and is asked for again after the next revision.
@@ -82,6 +84,11 @@ impl Schedule {
                 (Some(Request::Sent | Request::Revised), Outcome::Built(finished)) => {
                     return Some(finished);
                 }
+                (Some(Request::Touched), Outcome::Built(finished))
+                    if !finished.mesh.is_featureless =>
+                {
+                    return Some(finished);
+                }
                 (Some(Request::Sent), Outcome::NotYet) => {
                     _ = self.requests.insert(key, Request::Parked)
                 }
@@ -96,7 +103,16 @@ impl Schedule {
             *request = if *request == Request::Sent { Request::Revised } else { *request };
             *request != Request::Parked
         });
+        let coarsest = self.requests.keys().map(|key| key.level).max().unwrap_or(0);
         for key in changed {
+            for level in key.level + 1..=coarsest {
+                let holder =
+                    self.requests.get_mut(&ChunkKey::containing(key.origin(), level, key.grid));
+                holder
+                    .into_iter()
+                    .filter(|request| **request == Request::Revised)
+                    .for_each(|request| *request = Request::Touched);
+            }
             self.requests.entry(*key).and_modify(|request| *request = Request::Outdated);
         }
     }

@@ -79,8 +79,8 @@ fn beside<'a>(
 /// Works out the open sides of a split node and of those below it, which a walk does not visit
 /// while they wait to be merged.
 pub(super) fn reopen(node: &mut Node) {
+    node.children_mut().iter_mut().for_each(reopen);
     if let Phase::Split(children, open) = &mut node.phase {
-        children.iter_mut().for_each(reopen);
         *open = open_sides(children);
     }
 }

@@ -73,7 +73,10 @@ impl Tree {
         if node.is_split() {
             node.for_each(&mut |below| freed += below.built().map_or(0, |old| old.totals.bytes));
         }
-        if mesh.bytes() > freed && inventory.totals.bytes - freed + mesh.bytes() > limit {
+        // A stroke shows whole, even if the next walk must then make room for it.
+        let is_edit = node.built().is_some_and(|old| old.is_stale);
+        if !is_edit && mesh.bytes() > freed && inventory.totals.bytes - freed + mesh.bytes() > limit
+        {
             return if node.is_split() { Pressure::Stuck } else { Pressure::Refused };
         }
         let mut built = inventory.insert(mesh, budget.limit());

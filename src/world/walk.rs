@@ -26,8 +26,9 @@ const SIGHT: f64 = 0.45;
 /// Why a chunk is wanted, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
-    /// It fills a hole, or frees memory that is short.
-    Urgent,
+    /// It frees memory that is short. Until it has, even a hole might be refused.
+    Room,
+    Hole,
     Better,
     /// It is out of reach.
     Reserve,
@@ -180,10 +181,10 @@ impl Walk<'_, '_> {
             return;
         }
         let need = match node.phase {
-            Phase::Split(..) if self.budget.is_tight(bytes) => Need::Urgent,
+            Phase::Split(..) if self.budget.is_tight(bytes) => Need::Room,
             _ if above.stand_in.is_some() => Need::Better,
             _ if is_beyond => Need::Reserve,
-            Phase::Empty | Phase::Planned(_) => Need::Urgent,
+            Phase::Empty | Phase::Planned(_) => Need::Hole,
             _ => Need::Better,
         };
         // The chunk whose cells look largest is improved first. Siblings share a rank, because

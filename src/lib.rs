@@ -26,7 +26,7 @@
 //! ```
 //!
 //! The library is the middle: [`Voxels`] or a [`PaddedChunk`], [`Mesher`], [`Mesh`] and [`Quad`].
-//! [`Model`] reads MagicaVoxel scenes into chunks, and [`ModelMesh`] writes glTF and OBJ. The
+//! [`Model`] reads MagicaVoxel scenes into chunks, and [`ModelMesh`] writes glTF, OBJ and STL. The
 //! `bitvox` command is the whole.
 //!
 //! # Glossary
@@ -56,6 +56,7 @@
 mod app;
 #[cfg(feature = "app")]
 mod edit;
+mod export;
 mod formats;
 #[cfg(feature = "app")]
 mod lock;
@@ -71,9 +72,10 @@ mod voxel;
 #[cfg(feature = "app")]
 mod world;
 
-pub use formats::{ModelError, ModelMesh};
+pub use export::{Colours, Export, ModelMesh, Origin};
+pub use formats::ModelError;
 pub use mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
-pub use model::Model;
+pub use model::{Model, ModelFile};
 pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 
 /// Makes the examples in the manual into tests.

@@ -8,6 +8,7 @@ use glam::UVec2;
 
 use super::quality::Quality;
 use super::values::{self, Position, named, within};
+use crate::export::{Colours, Format, Origin};
 use crate::mesh::{Algorithm, InstructionSet};
 use crate::render::View;
 use crate::voxel::Extent;
@@ -23,6 +24,7 @@ Examples:
   bitvox castle.vox                             look at a MagicaVoxel scene
   bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
+  bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot view.png --position -500,900 --look 90,-20
   bitvox fly --frames 600 --mesher naive-greedy --json";
 
@@ -43,7 +45,7 @@ pub(super) enum Command {
     /// Fly a fixed path with no window, and print statistics
     Fly(Fly),
     /// Mesh a scene with no GPU, print statistics and export the mesh
-    Mesh(Export),
+    Mesh(MeshCommand),
     /// Say what a scene holds, with no GPU
     Info(Info),
     /// Print a completion script for a shell
@@ -79,15 +81,34 @@ pub(super) struct Fly {
 }
 
 #[derive(Args)]
-pub(super) struct Export {
-    #[arg(value_name = "SCENE", help = SCENE)]
-    pub model: PathBuf,
+#[command(allow_negative_numbers = true)]
+pub(super) struct MeshCommand {
+    /// MagicaVoxel .vox files, folders of them, or Minecraft worlds
+    #[arg(value_name = "SCENE", required = true)]
+    pub scenes: Vec<PathBuf>,
     #[command(flatten)]
     pub selection: Selection,
-    /// Write the mesh as binary glTF, or as Wavefront OBJ with an .mtl beside it for glass and
-    /// emission
-    #[arg(short, long, value_name = "OUT.glb|OUT.obj", value_parser = values::mesh_path())]
+    /// Write the mesh to a .glb, .obj or .stl file, or each mesh into a folder
+    #[arg(short, long, value_name = "FILE|FOLDER", help_heading = "Export")]
     pub output: Option<PathBuf>,
+    /// The kind of file for a folder [default: glb]
+    #[arg(long, help_heading = "Export", requires = "output", value_parser = named(Format::ALL, Format::ending))]
+    pub format: Option<Format>,
+    /// Colours in the vertices, in a palette texture, or baked into an atlas for the fewest triangles
+    #[arg(long, alias = "colors", default_value = "vertex", help_heading = "Export", value_parser = values::colours())]
+    pub colours: Colours,
+    /// Leave no T-junction or open edge. An .stl file is always so
+    #[arg(long, help_heading = "Export")]
+    pub watertight: bool,
+    /// Keep each object as a named node, with its pivot
+    #[arg(long, help_heading = "Export", conflicts_with = "cut")]
+    pub objects: bool,
+    /// Units a voxel, 0.000001 to 1000000
+    #[arg(long, value_name = "S", default_value_t = 1.0, help_heading = "Export", value_parser = within(1e-6..=1e6f32))]
+    pub scale: f32,
+    /// What goes to the origin: the lowest corner, the middle of the underside, or the middle
+    #[arg(long, default_value = "corner", help_heading = "Export", value_parser = values::origin())]
+    pub origin: Origin,
     /// Print the statistics as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -119,11 +140,14 @@ pub(super) struct Selection {
     #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, help_heading = "Scene",
         value_parser = values::corners)]
     pub cut: Option<Extent>,
+    /// The frame of an animated model, from 0
+    #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
+    pub frame: Option<u32>,
 }
 
 impl Default for Selection {
     fn default() -> Self {
-        Self { dimension: "overworld".to_owned(), cut: None }
+        Self { dimension: "overworld".to_owned(), cut: None, frame: None }
     }
 }
 
@@ -226,7 +250,7 @@ pub(super) struct SceneFlags {
 impl Cli {
     /// Parses the arguments, or exits with a message.
     pub fn read() -> Self {
-        Self::try_parse().unwrap_or_else(|error| {
+        Self::try_parse().and_then(Self::checked).unwrap_or_else(|error| {
             // A command that is misspelt, or follows a flag, passes for a model, and clap then
             // blames the next word.
             if error.kind() == ErrorKind::ArgumentConflict
@@ -237,6 +261,51 @@ impl Cli {
                 Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
             }
             error.exit()
+        })
+    }
+}
+
+impl Cli {
+    fn checked(self) -> Result<Self, clap::Error> {
+        let problem = match &self.command {
+            Some(Command::Mesh(arguments)) => arguments.problem(),
+            _ => None,
+        };
+        problem.map_or(Ok(self), |problem| {
+            Err(Self::command().error(ErrorKind::ValueValidation, problem))
+        })
+    }
+}
+
+impl MeshCommand {
+    /// Whether the output is a folder, for a file from each scene.
+    pub fn is_to_folder(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| {
+            let ends_as_one = path.to_string_lossy().ends_with(std::path::is_separator);
+            Format::of(path).is_err()
+                && (self.format.is_some() || path.is_dir() || path.extension().is_none())
+                || ends_as_one
+        })
+    }
+
+    /// The kind of the files that are written.
+    pub fn format(&self) -> Option<Format> {
+        let named = Format::of(self.output.as_ref()?).ok().filter(|_| !self.is_to_folder());
+        named.or(self.format).or(Some(Format::Glb))
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        let is_to_file = self.output.is_some() && !self.is_to_folder();
+        Some(if is_to_file && Format::of(self.output.as_ref()?).is_err() {
+            "the output must end in .glb, .obj or .stl, or be a folder"
+        } else if is_to_file && self.scenes.len() > 1 {
+            "several scenes need a folder as their output"
+        } else if self.format.is_some() && self.format != self.format() {
+            "--format does not match the output's name"
+        } else if self.objects && self.format() == Some(Format::Stl) {
+            "an .stl file is one solid, so it cannot have --objects"
+        } else {
+            return None;
         })
     }
 }

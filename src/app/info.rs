@@ -8,7 +8,7 @@ use super::cli::{Info, thread_pool};
 use super::progress::progress;
 use super::report::Report;
 use super::subject::{Subject, tell};
-use crate::formats::Chunked;
+use crate::export::Chunked;
 use crate::minecraft::Census;
 use crate::model::Model;
 
@@ -54,7 +54,8 @@ fn describe(model: &Model, report: &mut Report) {
     report.add("voxels", model.voxels());
     report.add("size", model.size());
     report.add("objects", model.objects());
-    report.add("poses", model.poses());
+    report.add("poses", model.poses().len());
+    report.add("frames", model.poses());
     report.add("colours", model.colours());
     let material = |(material, voxels): (u8, u64)| {
         let look = model.palette()[material];

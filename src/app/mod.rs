@@ -1,6 +1,7 @@
 //! The `bitvox` command: its arguments, its window and its headless runs. This folder uses all the
 //! others, and is the only one that uses winit, egui and clap.
 
+mod batch;
 mod cli;
 mod export;
 mod flight;
@@ -44,8 +45,9 @@ pub fn main() -> ExitCode {
     let outcome = run(Cli::read());
     outcome.map_or_else(
         |error| {
-            // If even this cannot be written, the exit status is all that is left.
-            drop(writeln!(std::io::stderr(), "error: {error:#}"));
+            if !error.is::<batch::AlreadyTold>() {
+                report::tell_error(&error);
+            }
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
@@ -58,7 +60,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match command {
         Command::Screenshot(arguments) => headless::screenshot(&arguments),
         Command::Fly(arguments) => headless::fly(&arguments),
-        Command::Mesh(arguments) => export::run(&arguments),
+        Command::Mesh(arguments) => batch::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

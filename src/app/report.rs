@@ -16,6 +16,12 @@ impl Report {
         self.0.push((key.to_owned(), value.into()));
     }
 
+    /// Puts a line before the others.
+    pub fn headed(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.0.insert(0, (key.to_owned(), value.into()));
+        self
+    }
+
     pub fn print(self, as_json: bool) -> Result<()> {
         if as_json {
             return print(&format!("{}\n", Value::from_iter(self.0)));
@@ -58,6 +64,11 @@ pub(super) fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
+}
+
+/// If even this cannot be written, the exit status is all that is left.
+pub(super) fn tell_error(error: &anyhow::Error) {
+    drop(writeln!(std::io::stderr(), "error: {error:#}"));
 }
 
 pub(super) fn milliseconds(time: Duration) -> f32 {

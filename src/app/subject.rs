@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::cli::Selection;
 use crate::minecraft::{Dimension, is_for_minecraft};
-use crate::model::Model;
+use crate::model::{Model, ModelFile};
 
 pub(super) enum Subject {
     Model(Box<Model>),
@@ -24,7 +24,9 @@ impl Subject {
                 Dimension::open(path, &selection.dimension, selection.cut).with_context(failure)?;
             return Ok(Self::Minecraft(Box::new(dimension)));
         }
-        let mut model = Model::open(path).with_context(failure)?;
+        let mut model = ModelFile::open(path)
+            .and_then(|file| file.pose(selection.frame.unwrap_or(0)))
+            .with_context(failure)?;
         selection.cut.inspect(|&cut| model.crop(cut));
         if model.voxels() == 0 {
             log::warn!(
@@ -34,6 +36,15 @@ impl Subject {
             );
         }
         tell(path, model.notes());
+        if let ([_, .., last], None) = (model.poses(), selection.frame) {
+            tell(
+                path,
+                &[format!(
+                    "it has {} poses, and the first is used. --frame 0 to {last} chooses",
+                    model.poses().len()
+                )],
+            );
+        }
         if opaque {
             model.make_opaque();
         }

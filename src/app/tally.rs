@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::formats::Piece;
+use crate::export::Piece;
 use crate::voxel::{AIR, CHUNK, Extent, PADDED, PaddedChunk};
 
 #[derive(Clone)]

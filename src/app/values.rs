@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
-use crate::formats::Format;
+use crate::export::{Colours, Origin};
 use crate::voxel::{Extent, POSITION_LIMIT};
 
 pub(super) const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
@@ -95,8 +95,23 @@ pub(super) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
-pub(super) fn mesh_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| Format::of(&path).map(|_| path))
+pub(super) fn colours() -> impl TypedValueParser<Value = Colours> {
+    named([Colours::Vertex, Colours::Palette, Colours::Baked], |colours| {
+        ["vertex", "palette", "baked"][colours as usize]
+    })
+}
+
+pub(super) fn origin() -> impl TypedValueParser<Value = Origin> {
+    let names = [
+        PossibleValue::new("corner"),
+        PossibleValue::new("base"),
+        PossibleValue::new("centre").alias("center"),
+    ];
+    PossibleValuesParser::new(names).map(|name| match &name[..] {
+        "corner" => Origin::Corner,
+        "base" => Origin::Base,
+        _ => Origin::Centre,
+    })
 }
 
 /// Fails if writing `output` would replace `input`, under whatever name.

@@ -16,4 +16,12 @@ pub enum ModelError {
     /// It is past one of the limits that [`Model`](crate::Model) lists.
     #[error("the scene is too large: {0}")]
     TooLarge(String),
+    /// The animation has ended by the frame that was asked for, or there is none.
+    #[error("it has no frame {asked}: its last is {last}")]
+    NoSuchFrame {
+        /// As given.
+        asked: u32,
+        /// The frame of the last key.
+        last: u32,
+    },
 }

@@ -200,6 +200,12 @@ impl Quad {
         self.wind(self.occlusion().shades())
     }
 
+    /// The same in u, v order.
+    #[inline]
+    pub(crate) fn shades(self) -> [u8; 4] {
+        self.occlusion().shades()
+    }
+
     /// The corners as packed vertices, to draw as the triangles `0 1 2` and `0 2 3`.
     ///
     /// They start at corner 0 or corner 1, whichever puts the shared edge on the brighter

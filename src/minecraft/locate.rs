@@ -72,6 +72,13 @@ pub(crate) fn is_for_minecraft(path: &Path) -> bool {
     path.is_dir() || has_ending(path, &["mca", "mcr", "dat", "dat_old"]) || is_zip(path)
 }
 
+/// Whether a folder is a world or has regions.
+pub(crate) fn holds_a_world(folder: &Path) -> bool {
+    folder.join("level.dat").exists()
+        || !regions_in(folder).is_empty()
+        || !dimensions(folder).is_empty()
+}
+
 /// From `r.X.Z.mca`, or the name that a copy of it has been given, such as `r.X.Z (1).mca`.
 fn position(path: &Path, is_strict: bool) -> Option<[i32; 2]> {
     let (x, z) = path.file_stem()?.to_str()?.strip_prefix("r.")?.split_once('.')?;

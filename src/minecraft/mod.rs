@@ -34,6 +34,6 @@ pub use self::blocks::is_known_block;
 pub use self::cache::Cache;
 pub(crate) use self::census::Census;
 pub use self::dimension::Dimension;
-pub(crate) use self::locate::is_for_minecraft;
+pub(crate) use self::locate::{holds_a_world, is_for_minecraft};
 pub use self::overview::Overview;
 pub(crate) use self::whole::Stacks;

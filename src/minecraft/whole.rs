@@ -10,7 +10,7 @@ use super::pillar::Oddities;
 use super::pyramid::GRID;
 use super::region::ACROSS;
 use super::stored::SIDE;
-use crate::formats::Chunked;
+use crate::export::Chunked;
 use crate::voxel::{CHUNK, ChunkKey, PaddedChunk, Palette};
 
 /// Each part is a stack of chunks.

@@ -1,6 +1,7 @@
-//! A scene from a file, as chunks. This folder uses `voxel`, `mesh` and `formats`.
+//! A scene from a file, as chunks. This folder uses `voxel`, `mesh`, `formats` and `export`.
 
 mod bins;
+mod file;
 #[cfg(feature = "app")]
 mod levels;
 
@@ -10,9 +11,11 @@ use std::path::Path;
 use glam::{I64Vec3, IVec3, UVec3};
 
 use self::bins::{Binner, Bins};
+pub use self::file::ModelFile;
 #[cfg(feature = "app")]
 pub use self::levels::Levels;
-use crate::formats::{Chunked, ModelError, ModelMesh, PieceMaker, vox};
+use crate::export::{Chunked, Export, ModelMesh, PieceMaker, Staging};
+use crate::formats::{ModelError, vox};
 use crate::mesh::Mesher;
 use crate::voxel::{AIR, CHUNK, PaddedChunk, Palette};
 
@@ -50,11 +53,11 @@ pub struct Model {
     census: [u64; 256],
     notes: Vec<String>,
     objects: usize,
-    poses: usize,
+    poses: Vec<u32>,
 }
 
 impl Model {
-    /// Reads a `.vox` file.
+    /// Reads a `.vox` file, in its first pose.
     ///
     /// # Errors
     /// If it cannot be read, is not such a file, is damaged, or is past a limit.
@@ -67,9 +70,29 @@ impl Model {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_vox(bytes: &[u8]) -> Result<Self, ModelError> {
-        let scene = vox::VoxFile::read(bytes)?;
+        Ok(Self::of_file(&vox::VoxFile::read(bytes, 0)?)?.0)
+    }
+
+    /// It also gives where the file has the corner that is now at the origin.
+    fn of_file(file: &vox::VoxFile) -> Result<(Self, IVec3), ModelError> {
+        let (mut model, corner) =
+            Self::of_instances(&file.palette, |visit| file.for_each_instance(visit))?;
+        let (blank, poses) = (file.blank_voxels(), file.poses());
+        model.notes.extend(
+            (blank > 0)
+                .then(|| format!("colour 0 is no colour, so {blank} of its voxels are left out")),
+        );
+        model.poses = poses;
+        Ok((model, corner))
+    }
+
+    /// `instances` is called twice, and must visit the same each time.
+    fn of_instances(
+        palette: &Palette,
+        instances: impl Fn(&mut dyn FnMut(&vox::VoxModel, vox::Placement)),
+    ) -> Result<(Self, IVec3), ModelError> {
         let (mut low, mut high, mut objects) = (I64Vec3::MAX, I64Vec3::MIN, 0);
-        scene.for_each_instance(|shape, placement| {
+        instances(&mut |shape, placement| {
             objects += usize::from(shape.bounds.is_some());
             for corner in shape.bounds.iter().flatten().map(|&corner| placement.apply(corner)) {
                 (low, high) = (low.min(corner), high.max(corner + 1));
@@ -81,15 +104,13 @@ impl Model {
         }
 
         let (mut binner, mut unchecked, mut fits) = (Binner::new(), 0, true);
-        scene.for_each_instance(|shape, placement| {
+        instances(&mut |shape, placement| {
             unchecked += shape.voxels.len();
             if unchecked > CHECK_EVERY && fits {
                 (unchecked, fits) = (0, binner.bytes() <= MOST_BYTES);
             }
-            if !fits {
-                return;
-            }
-            for &[x, y, z, material] in shape.voxels.iter().filter(|voxel| voxel[3] != AIR) {
+            for &[x, y, z, material] in shape.voxels.iter().filter(|voxel| fits && voxel[3] != AIR)
+            {
                 let cell = placement.apply([x, y, z].map(i64::from).into()) - low;
                 binner.put(cell.as_uvec3(), material);
             }
@@ -99,16 +120,18 @@ impl Model {
         }
         let mut census = [0; 256];
         let bins = binner.finish(|material| census[usize::from(material)] += 1);
-        Ok(Self {
+        let (palette, size) = (palette.clone(), size.as_uvec3().into());
+        let model = Self {
             bins,
+            palette,
             low: IVec3::ZERO,
-            notes: scene.notes(),
-            objects,
-            poses: scene.poses(),
-            palette: scene.palette,
-            size: size.as_uvec3().into(),
+            size,
             census,
-        })
+            notes: Vec::new(),
+            objects,
+            poses: Vec::new(),
+        };
+        Ok((model, low.as_ivec3()))
     }
 
     /// The number of voxels. Where instances overlap, a cell counts once.
@@ -121,9 +144,9 @@ impl Model {
         self.objects
     }
 
-    /// The number of poses: 1, unless the file is an animation.
-    pub fn poses(&self) -> usize {
-        self.poses
+    /// The frame at which each pose of the file begins: only 0, unless it is an animation.
+    pub fn poses(&self) -> &[u32] {
+        &self.poses
     }
 
     /// Each material that some voxel has, with the number of those.
@@ -174,9 +197,16 @@ impl Model {
     ///
     /// The result takes 8 bytes a quad, and a voxel has up to six quads.
     pub fn mesh(&self, mesher: Mesher) -> ModelMesh {
-        let mut maker = PieceMaker::new(self, mesher);
-        let pieces = (0..self.chunk_count()).flat_map(|part| maker.make(part, |_, _| ()));
-        ModelMesh::new(pieces.collect(), self.low(), &self.palette)
+        self.export(mesher, Export::default())
+    }
+
+    /// The same, in any of the ways that there are. Baking and closing T-junctions each take up to
+    /// 250 bytes a quad more.
+    pub fn export(&self, mesher: Mesher, export: Export) -> ModelMesh {
+        let mut maker = PieceMaker::new(mesher, &self.palette, export);
+        let pieces = (0..self.chunk_count()).flat_map(|part| maker.make(self, part, |_, _| ()));
+        let staging = Staging { low: self.low(), size: self.size, objects: Vec::new() };
+        ModelMesh::new(vec![pieces.collect()], staging, &self.palette, export)
     }
 
     pub(crate) fn chunk_count(&self) -> usize {

@@ -25,6 +25,7 @@ pub use extent::Extent;
 pub use face::Face;
 #[cfg(feature = "app")]
 pub use key::{ChunkKey, Grid, POSITION_LIMIT};
+pub(crate) use palette::to_srgb;
 pub use palette::{Look, Palette, Pattern};
 #[cfg(feature = "app")]
 pub use source::{Policy, Source, Survey, Unavailable};

@@ -32,6 +32,10 @@ pub struct Look {
     pub opacity: f32,
     /// The light given off, as a multiple of the colour.
     pub emission: f32,
+    /// From 0 to 1. Only exports have these two.
+    pub metal: f32,
+    /// From 0, a mirror, to 1.
+    pub roughness: f32,
     /// The detail on its faces.
     pub pattern: Pattern,
 }
@@ -39,14 +43,15 @@ pub struct Look {
 impl Look {
     /// A look that neither passes light nor gives it off.
     pub const fn matte(colour: [u8; 3], pattern: Pattern) -> Self {
-        Self { colour, opacity: 1.0, emission: 0.0, pattern }
+        Self { colour, opacity: 1.0, emission: 0.0, metal: 0.0, roughness: 1.0, pattern }
     }
 
-    /// `glass`, `emissive` or `matte`.
+    /// `glass`, `emissive`, `metal` or `matte`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self { opacity: ..1.0, .. } => "glass",
-            Self { emission: 0.0, .. } => "matte",
+            Self { emission: 0.0, metal: 0.0, roughness: 1.0, .. } => "matte",
+            Self { emission: 0.0, .. } => "metal",
             _ => "emissive",
         }
     }
@@ -58,6 +63,11 @@ impl Look {
             value => ((value + 0.055) / 1.055).powf(2.4),
         })
     }
+}
+
+/// From linear light.
+pub(crate) fn to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
 
 /// The look of every material.

@@ -66,7 +66,11 @@ fn a_bad_model_is_named_by_every_command() {
             "cannot open cut.vox: the file is damaged",
         );
     }
-    assert_fails(&mut bitvox(folder.path(), "mesh lighthouse.vox -o out.stl"), 2, ".glb or .obj");
+    assert_fails(
+        &mut bitvox(folder.path(), "mesh lighthouse.vox -o out.ply"),
+        2,
+        ".glb, .obj or .stl",
+    );
     assert_fails(
         &mut bitvox(folder.path(), "mesh lighthouse.vox -o no/out.obj"),
         1,

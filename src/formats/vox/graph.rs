@@ -3,7 +3,7 @@
 //! Sharing lets a small file describe an enormous scene. So each node is weighed once, and the
 //! graph is expanded only if the sum is within the limits.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::fields::{Dictionary, Fields, Result, damaged};
 use super::model::VoxModel;
@@ -27,6 +27,7 @@ enum Kind {
 
 struct GraphNode {
     kind: Kind,
+    name: Option<String>,
     hidden: bool,
     children: Vec<i32>,
 }
@@ -42,51 +43,66 @@ struct Weight {
 pub(super) struct Graph {
     nodes: HashMap<i32, GraphNode>,
     hidden_layers: HashSet<i32>,
-    /// The frames at which a node has a key, or the models of a file with no nodes.
-    frames: HashSet<i64>,
+    frame: u32,
+    /// The frames at which an animated node has a key, or the models of a file with no nodes.
+    pub frames: BTreeSet<u32>,
 }
 
-/// The key with the lowest frame number.
-fn first_key<T>(keys: impl Iterator<Item = Result<(T, i64)>>) -> Result<Option<T>> {
-    let keys = keys.collect::<Result<Vec<_>>>()?;
-    Ok(keys.into_iter().min_by_key(|key| key.1).map(|key| key.0))
-}
-
-fn frame_number(key: &Dictionary) -> i64 {
-    key.number("_f").unwrap_or(0)
+/// One node that shows, with its instances spelt out.
+pub(crate) struct Branch<'a> {
+    pub name: Option<&'a str>,
+    /// The place of an earlier branch.
+    pub parent: Option<usize>,
+    pub placement: Placement,
+    pub model: Option<usize>,
 }
 
 impl Graph {
+    /// Keeps the pose that an animation has at `frame`.
+    pub fn at_frame(frame: u32) -> Self {
+        Self { frame, ..Self::default() }
+    }
+
+    /// The latest key that is not after the frame, or else the first.
+    fn choose<T>(&mut self, keys: Vec<(T, Dictionary)>) -> Option<T> {
+        let keys = Vec::from_iter(
+            keys.into_iter().map(|(value, key)| (value, key.number::<i64>("_f").unwrap_or(0))),
+        );
+        if keys.len() > 1 {
+            self.frames.extend(keys.iter().map(|key| key.1.clamp(0, u32::MAX.into()) as u32));
+        }
+        // Frame 0 is the first pose, even if keys are numbered from below it.
+        let frame = if self.frame == 0 { i64::MIN } else { self.frame.into() };
+        keys.into_iter().min_by_key(|&(_, at)| (at > frame, at.abs_diff(frame))).map(|key| key.0)
+    }
+
     /// Reads an `nTRN`, `nGRP` or `nSHP` section.
     pub fn read_node(&mut self, section: &[u8; 4], mut fields: Fields) -> Result<()> {
-        let (id, hidden) = (fields.int()?, fields.dictionary()?.is_hidden());
+        let (id, attributes) = (fields.int()?, fields.dictionary()?);
         let (kind, children) = match section {
             b"nTRN" => {
                 let (child, _reserved, layer) = (fields.int()?, fields.int()?, fields.int()?);
-                let frames = (0..fields.count(4)?).map(|_| {
-                    let frame = fields.dictionary()?;
-                    self.frames.insert(frame_number(&frame));
-                    Ok((Placement::of_frame(&frame)?, frame_number(&frame)))
+                let keys = (0..fields.count(4)?).map(|_| {
+                    let key = fields.dictionary()?;
+                    Ok((Placement::of_frame(&key)?, key))
                 });
-                (
-                    Kind::Transform {
-                        placement: first_key(frames)?.unwrap_or(Placement::IDENTITY),
-                        layer,
-                    },
-                    vec![child],
-                )
+                let placement =
+                    self.choose(keys.collect::<Result<_>>()?).unwrap_or(Placement::IDENTITY);
+                (Kind::Transform { placement, layer }, vec![child])
             }
             b"nGRP" => {
                 (Kind::Group, (0..fields.count(4)?).map(|_| fields.int()).collect::<Result<_>>()?)
             }
             _ => {
-                let models = (0..fields.count(8)?)
-                    .map(|_| Ok((fields.int()?, frame_number(&fields.dictionary()?))))
-                    .inspect(|key| self.frames.extend(key.iter().map(|key: &(i32, i64)| key.1)));
-                (Kind::Shape(first_key(models)?), Vec::new())
+                let keys = (0..fields.count(8)?).map(|_| Ok((fields.int()?, fields.dictionary()?)));
+                (Kind::Shape(self.choose(keys.collect::<Result<_>>()?)), Vec::new())
             }
         };
-        match self.nodes.insert(id, GraphNode { kind, hidden, children }) {
+        let name = attributes.text("_name").map(|name| name.chars().take(256).collect());
+        match self
+            .nodes
+            .insert(id, GraphNode { kind, name, hidden: attributes.is_hidden(), children })
+        {
             Some(_) => Err(damaged(format!("two nodes have the number {id}"))),
             None => Ok(()),
         }
@@ -101,12 +117,13 @@ impl Graph {
         Ok(())
     }
 
-    /// Checks every link and limit. A file with no graph gets one that shows its first model.
+    /// Checks every link and limit. A file with no graph gets one that shows a model for each frame.
     pub fn finish(&mut self, shapes: &[VoxModel]) -> Result<()> {
         if self.nodes.is_empty() {
-            self.frames.extend(0..shapes.len() as i64);
-            let kind = Kind::Shape(shapes.first().map(|_| 0));
-            self.nodes.insert(0, GraphNode { kind, hidden: false, children: Vec::new() });
+            self.frames.extend(0..shapes.len() as u32);
+            let kind = Kind::Shape(shapes.get(self.frame as usize).map(|_| self.frame as i32));
+            self.nodes
+                .insert(0, GraphNode { kind, name: None, hidden: false, children: Vec::new() });
         }
         let weight = self.weigh(0, 1, shapes, &mut HashMap::new())?;
         match weight.counts.into_iter().zip(LIMITS).find(|(count, (limit, _))| count > limit) {
@@ -115,10 +132,6 @@ impl Graph {
             ))),
             None => Ok(()),
         }
-    }
-
-    pub fn poses(&self) -> usize {
-        self.frames.len()
     }
 
     fn is_shown(&self, node: &GraphNode) -> bool {
@@ -165,6 +178,40 @@ impl Graph {
         }
         known.insert(id, Some(weight));
         Ok(weight)
+    }
+
+    /// A branch for each transform that shows, which takes the model of a shape right under it.
+    pub fn branches(&self) -> impl Iterator<Item = Branch<'_>> {
+        let (mut stack, mut count) = (vec![(0, None)], 0);
+        let model = |id: &i32| match self.nodes[id] {
+            GraphNode { kind: Kind::Shape(Some(model)), hidden: false, .. } => Some(model as usize),
+            _ => None,
+        };
+        std::iter::from_fn(move || {
+            loop {
+                let (id, parent) = stack.pop()?;
+                let node = &self.nodes[&id];
+                let (placement, model) = match node.kind {
+                    _ if !self.is_shown(node) => continue,
+                    Kind::Transform { placement, .. } => {
+                        (placement, node.children.first().and_then(model))
+                    }
+                    Kind::Shape(_) => (Placement::IDENTITY, model(&id)),
+                    Kind::Group => {
+                        stack.extend(node.children.iter().rev().map(|&child| (child, parent)));
+                        continue;
+                    }
+                };
+                stack.extend(
+                    node.children
+                        .iter()
+                        .filter(|_| model.is_none())
+                        .map(|&child| (child, Some(count))),
+                );
+                count += 1;
+                return Some(Branch { name: node.name.as_deref(), parent, placement, model });
+            }
+        })
     }
 
     /// Calls `visit` with the model and placement of each instance that shows, in the order of

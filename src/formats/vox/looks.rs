@@ -3,6 +3,9 @@
 use super::fields::{Fields, Result};
 use crate::voxel::{Look, Palette, Pattern};
 
+/// The editor's usual roughness.
+const POLISHED: f32 = 0.1;
+
 /// MagicaVoxel's palette: a cube of 6³ colours without black, then ramps of red, green, blue, grey.
 pub(super) fn default_palette() -> Palette {
     const RAMP: [u8; 10] = [0xee, 0xdd, 0xbb, 0xaa, 0x88, 0x77, 0x55, 0x44, 0x22, 0x11];
@@ -43,6 +46,14 @@ pub(super) fn read_material(mut fields: Fields, palette: &mut Palette) -> Result
         }
         _ => {}
     }
+    // Every material lists a roughness, but only these kinds show it.
+    match properties.text("_type").as_deref() {
+        Some("_metal") => look.metal = amount(&["_metal", "_weight"]).unwrap_or(0.0),
+        Some("_blend") => look.metal = amount(&["_metal"]).unwrap_or(0.0),
+        Some("_glass") => {}
+        _ => return Ok(()),
+    }
+    look.roughness = amount(&["_rough"]).unwrap_or(POLISHED);
     Ok(())
 }
 
@@ -51,6 +62,7 @@ pub(super) fn read_old_material(mut fields: Fields, palette: &mut Palette) -> Re
     let (id, kind, weight) =
         (fields.int()?, fields.int()?, share(f32::from_le_bytes(fields.word()?)));
     match (look_of(id, palette), kind) {
+        (Some(look), 1) => (look.metal, look.roughness) = (weight, POLISHED),
         (Some(look), 2) => make_glass(look, weight),
         (Some(look), 3) => look.emission = 2.0 * weight,
         _ => {}
@@ -65,7 +77,7 @@ fn look_of(id: i32, palette: &mut Palette) -> Option<&mut Look> {
 
 /// Glass always passes some light, and is never invisible.
 fn make_glass(look: &mut Look, transparency: f32) {
-    look.opacity = (1.0 - transparency).clamp(0.12, 0.9);
+    (look.opacity, look.roughness) = ((1.0 - transparency).clamp(0.12, 0.9), POLISHED);
 }
 
 fn share(value: f32) -> f32 {

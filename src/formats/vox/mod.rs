@@ -18,8 +18,8 @@ use std::path::Path;
 use glam::I64Vec3;
 
 use self::fields::{Fields, Result, damaged};
-use self::graph::Graph;
-use self::model::VoxModel;
+use self::graph::{Branch, Graph};
+pub(crate) use self::model::VoxModel;
 pub(crate) use self::placement::Placement;
 use super::ModelError;
 use crate::voxel::Palette;
@@ -76,7 +76,7 @@ fn section<'a>(file: &mut Fields<'a>) -> Result<([u8; 4], Fields<'a>, usize)> {
 }
 
 impl<'a> VoxFile<'a> {
-    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+    pub fn read(bytes: &'a [u8], frame: u32) -> Result<Self> {
         let version = version(bytes)?;
         let mut file = Fields::new(*b"MAIN", &bytes[8..]);
         let (name, _, promised) = section(&mut file)?;
@@ -87,7 +87,7 @@ impl<'a> VoxFile<'a> {
             palette: looks::default_palette(),
             version,
             shapes: Vec::new(),
-            graph: Graph::default(),
+            graph: Graph::at_frame(frame),
         };
         // Some editors understate the size of MAIN, and some leave bytes after it. So what follows
         // it is read for as long as it looks like sections.
@@ -105,6 +105,10 @@ impl<'a> VoxFile<'a> {
             return Err(damaged("a SIZE section has no XYZI section after it"));
         }
         scene.graph.finish(&scene.shapes)?;
+        let last = scene.graph.frames.last().copied().unwrap_or(0);
+        if frame > last {
+            return Err(ModelError::NoSuchFrame { asked: frame, last });
+        }
         Ok(scene)
     }
 
@@ -151,18 +155,23 @@ impl<'a> VoxFile<'a> {
         Ok(())
     }
 
-    pub fn poses(&self) -> usize {
-        self.graph.poses().max(1)
+    /// The frames at which a new pose begins. There is at least one.
+    pub fn poses(&self) -> Vec<u32> {
+        [0].into_iter().chain(self.graph.frames.iter().copied().skip(1)).collect()
     }
 
-    /// What the file holds that is not shown.
-    pub fn notes(&self) -> Vec<String> {
-        let voxels = self.shapes.iter().flat_map(|shape| shape.voxels);
-        let (blank, poses) = (voxels.filter(|voxel| voxel[3] == 0).count(), self.graph.poses());
-        let blank = (blank > 0)
-            .then(|| format!("colour 0 is no colour, so {blank} of its voxels are left out"));
-        let poses = (poses > 1).then(|| format!("it has {poses} poses, and the first is used"));
-        blank.into_iter().chain(poses).collect()
+    /// The voxels of colour 0, which is no colour.
+    pub fn blank_voxels(&self) -> usize {
+        self.shapes.iter().flat_map(|shape| shape.voxels).filter(|voxel| voxel[3] == 0).count()
+    }
+
+    pub fn branches(&self) -> impl Iterator<Item = Branch<'_>> {
+        self.graph.branches()
+    }
+
+    /// A model, and the placement that takes its voxels to cells round its pivot, y up.
+    pub fn model(&self, model: usize) -> (&VoxModel<'a>, Placement) {
+        (&self.shapes[model], Placement::Y_UP.for_voxels(self.shapes[model].size))
     }
 
     /// Calls `visit` for each instance, with the placement that takes its voxels to cells, y up.

@@ -1,6 +1,6 @@
 //! Where an instance stands: one of 48 turns and mirrorings, then a shift.
 
-use glam::I64Vec3;
+use glam::{DAffine3, DMat3, I64Vec3};
 
 use super::fields::{Dictionary, Result, damaged};
 
@@ -38,6 +38,17 @@ impl Placement {
     #[inline]
     pub fn apply(&self, point: I64Vec3) -> I64Vec3 {
         self.axes[0] * point.x + self.axes[1] * point.y + self.axes[2] * point.z + self.shift
+    }
+
+    /// The same move, for a model and a scene that both have y up.
+    pub fn upright(&self) -> DAffine3 {
+        let affine = |Self { axes: [x, y, z], shift }: &Self| {
+            DAffine3::from_mat3_translation(
+                DMat3::from_cols(x.as_dvec3(), y.as_dvec3(), z.as_dvec3()),
+                shift.as_dvec3(),
+            )
+        };
+        affine(&Self::Y_UP) * affine(self) * affine(&Self::Y_UP).inverse()
     }
 
     /// `inner` first, and then this.

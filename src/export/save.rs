@@ -3,39 +3,39 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{ModelMesh, Replacement, glb, obj};
+use super::mesh::ModelMesh;
+use super::{glb, obj, stl};
+use crate::formats::Replacement;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Glb,
     Obj,
+    Stl,
 }
 
 impl Format {
-    /// A `.glb` of more would pass its 4 GiB. An `.obj` of more would keep over 1 GiB in memory.
-    #[cfg(feature = "app")]
-    pub fn most_quads(self) -> u64 {
-        match self {
-            Self::Glb => 1 << 25,
-            Self::Obj => 1 << 27,
-        }
+    pub const ALL: [Self; 3] = [Self::Glb, Self::Obj, Self::Stl];
+
+    pub fn ending(self) -> &'static str {
+        ["glb", "obj", "stl"][self as usize]
     }
 
     pub fn of(path: &Path) -> io::Result<Self> {
-        match path.extension() {
-            Some(ending) if ending.eq_ignore_ascii_case("glb") => Ok(Self::Glb),
-            Some(ending) if ending.eq_ignore_ascii_case("obj") => Ok(Self::Obj),
-            _ => Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "the name must end in .glb or .obj",
-            )),
-        }
+        let is_it = |format: &Self| {
+            path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(format.ending()))
+        };
+        let found = Self::ALL.into_iter().find(is_it);
+        found.ok_or_else(|| {
+            io::Error::new(io::ErrorKind::InvalidInput, "the name must end in .glb, .obj or .stl")
+        })
     }
 }
 
 impl ModelMesh {
-    /// Writes binary glTF or Wavefront OBJ, as the name ends in `.glb` or `.obj`, in either case.
-    /// An OBJ with glass or emissive colours gets an `.mtl` file beside it.
+    /// Writes binary glTF, Wavefront OBJ or binary STL, as the name ends in `.glb`, `.obj` or
+    /// `.stl`, in either case. An OBJ with textures, glass, metal or emission gets an `.mtl` file
+    /// and `NAME-colours-1.png` beside it. An STL needs [`Export::for_printing`](crate::Export::for_printing).
     ///
     /// # Errors
     /// If the name has another ending, a `.glb` would pass that format's limit of 4 GiB, or the
@@ -50,6 +50,7 @@ impl ModelMesh {
         Replacement::new(path)?.write(|out| match format {
             Format::Glb => glb::write(self, out, tick),
             Format::Obj => obj::write(self, path, out, tick),
+            Format::Stl => stl::write(self, out, tick),
         })
     }
 

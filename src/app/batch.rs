@@ -1,0 +1,113 @@
+//! `bitvox mesh`: which scenes there are, and which file each one goes to.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use super::cli::{MeshCommand, thread_pool};
+use super::export::{Assignment, export};
+use super::progress::progress;
+use super::report::tell_error;
+use crate::export::plain_name;
+use crate::minecraft::holds_a_world;
+
+/// Some scenes failed, and each has had its message.
+#[derive(Debug, thiserror::Error)]
+#[error("some scenes failed")]
+pub(super) struct AlreadyTold;
+
+/// The `.vox` files of a folder that is no world, if it has any.
+fn models_in(folder: &Path) -> Option<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)
+        .ok()
+        .filter(|_| !holds_a_world(folder))?
+        .flatten()
+        .map(|entry| entry.path());
+    // macOS leaves a `._` file beside each one that it copies to another system's disk.
+    let is_model = |path: &PathBuf| {
+        let is_hidden =
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vox")) && !is_hidden
+    };
+    let mut models = Vec::from_iter(paths.filter(is_model));
+    models.sort();
+    Some(models).filter(|models| !models.is_empty())
+}
+
+/// A stem for each scene. No two are alike, even where case is ignored or spaces are replaced, and
+/// a scene keeps its own name unless an earlier one has it.
+fn stems(scenes: &[PathBuf]) -> Vec<String> {
+    let own = |scene: &PathBuf| {
+        let whole = std::path::absolute(scene).unwrap_or_default();
+        let whole =
+            if whole.ends_with("level.dat") { whole.parent().unwrap_or(&whole) } else { &whole };
+        let stem = if whole.is_dir() { whole.file_name() } else { whole.file_stem() };
+        stem.map_or("scene".to_owned(), |stem| stem.to_string_lossy().into_owned())
+    };
+    let (mut stems, mut taken) = (Vec::from_iter(scenes.iter().map(own)), HashSet::new());
+    let mut take = |stem: &str| taken.insert(plain_name(stem).to_lowercase());
+    for clashing in Vec::from_iter(stems.iter_mut().filter(|stem| !take(stem))) {
+        *clashing = (2..)
+            .map(|number| format!("{clashing}-{number}"))
+            .find(|stem| take(stem))
+            .expect("the numbers never end");
+    }
+    stems
+}
+
+pub(super) fn run(arguments: &MeshCommand) -> Result<()> {
+    let scenes = Vec::from_iter(
+        arguments.scenes.iter().flat_map(|path| models_in(path).unwrap_or(vec![path.clone()])),
+    );
+    let (is_batch, pool) =
+        (scenes.len() > 1 || scenes != arguments.scenes, thread_pool(arguments.meshing.threads)?);
+    let outputs = match (&arguments.output, arguments.format()) {
+        (Some(folder), Some(format)) if arguments.is_to_folder() => {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+            Vec::from_iter(
+                stems(&scenes)
+                    .iter()
+                    .map(|stem| Some(folder.join(format!("{stem}.{}", format.ending())))),
+            )
+        }
+        (output, _) => {
+            ensure!(
+                output.is_none() || scenes.len() == 1,
+                "several scenes need a folder as their output"
+            );
+            vec![output.clone(); scenes.len()]
+        }
+    };
+    let assignment = |place: usize| Assignment {
+        scene: &scenes[place],
+        output: outputs[place].as_deref(),
+        inputs: &scenes,
+        arguments,
+        is_alone: !is_batch,
+    };
+    if !is_batch {
+        return pool.install(|| export(assignment(0)))?.print(arguments.json);
+    }
+
+    let bar: ProgressBar = progress("meshing", scenes.len() as u64);
+    let each =
+        (0..scenes.len()).into_par_iter().with_max_len(1).map(|place| export(assignment(place)));
+    let outcomes: Vec<_> = pool.install(|| each.inspect(|_| bar.inc(1)).collect());
+    drop(bar);
+    let all_worked = outcomes.iter().all(Result::is_ok);
+    for ((outcome, scene), output) in outcomes.into_iter().zip(&scenes).zip(&outputs) {
+        match outcome {
+            Ok(mut report) => {
+                output.iter().for_each(|output| report.add("output", output.to_string_lossy()));
+                report.headed("file", scene.to_string_lossy()).print(arguments.json)?;
+            }
+            Err(error) => tell_error(&error),
+        }
+    }
+    if all_worked { Ok(()) } else { Err(AlreadyTold.into()) }
+}

@@ -1,0 +1,202 @@
+//! Textures: the palette's, and baked atlases. Both are meant to be sampled nearest.
+
+use std::io;
+
+use glam::{IVec2, Vec2};
+
+use super::merge::{Sliver, merge};
+use super::rect::{Rect, Stamp, brightness};
+use crate::voxel::{Palette, to_srgb};
+
+/// Every phone and engine takes textures of this side.
+const PAGE: i32 = 4096;
+/// The levels of brightness in a texture.
+pub(super) const ROWS: usize = 64;
+
+/// Pixels in sRGB, from the top.
+pub(super) struct Texture {
+    pub size: IVec2,
+    pixels: Vec<[u8; 3]>,
+}
+
+/// The row of the palette's texture that has a brightness, with a fraction.
+pub(super) fn row_of(brightness: f32) -> f32 {
+    (1.0 - brightness) / 0.6 * (ROWS - 1) as f32
+}
+
+impl Texture {
+    /// A column for each material. Each row is darker than the last.
+    pub fn of_palette(palette: &Palette, rows: usize) -> Self {
+        let row = |row: usize| {
+            let light = 1.0 - 0.6 * row as f32 / (ROWS - 1) as f32;
+            palette
+                .0
+                .map(|look| look.linear().map(|part| (255.0 * to_srgb(part * light)).round() as u8))
+        };
+        Self { size: IVec2::new(256, rows as i32), pixels: (0..rows).flat_map(row).collect() }
+    }
+
+    fn at(&mut self, texel: IVec2) -> &mut [u8; 3] {
+        &mut self.pixels[(texel.x + texel.y * self.size.x) as usize]
+    }
+
+    /// Copies the rim of a patch one texel outwards, so that a sample on its edge cannot bleed.
+    fn pad(&mut self, low: IVec2, size: IVec2) {
+        let sides = (0..size.y).flat_map(|y| [IVec2::new(-1, y), IVec2::new(size.x, y)]);
+        for offset in
+            sides.chain((-1..=size.x).flat_map(|x| [IVec2::new(x, -1), IVec2::new(x, size.y)]))
+        {
+            *self.at(low + offset) = *self.at(low + offset.clamp(IVec2::ZERO, size - 1));
+        }
+    }
+
+    pub fn png(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size.x as u32, self.size.y as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+}
+
+/// Places padded patches on shelves, tallest first. Returns each one's page and lowest texel, and
+/// the size of each page.
+fn pack(sizes: &[IVec2]) -> (Vec<(u32, IVec2)>, Vec<IVec2>) {
+    let area: f64 = sizes.iter().map(|size| f64::from((size + 2).element_product())).sum();
+    let widest = sizes.iter().map(|size| size.x + 2).fold(area.sqrt() as i32, i32::max);
+    let width = (widest as u32).next_power_of_two().min(PAGE as u32) as i32;
+    let mut order = Vec::from_iter(0..sizes.len());
+    order.sort_by_key(|&patch| -sizes[patch].y);
+    let (mut places, mut heights, mut cursor) =
+        (vec![(0, IVec2::ZERO); sizes.len()], vec![0], IVec2::ZERO);
+    for patch in order {
+        let size = sizes[patch] + 2;
+        if cursor.x + size.x > width {
+            cursor = IVec2::new(0, heights[heights.len() - 1]);
+        }
+        if cursor.y + size.y > PAGE {
+            heights.push(0);
+            cursor = IVec2::ZERO;
+        }
+        let page = heights.len() - 1;
+        (places[patch], heights[page]) =
+            ((page as u32, cursor + 1), heights[page].max(cursor.y + size.y));
+        cursor.x += size.x;
+    }
+    (
+        places,
+        heights
+            .into_iter()
+            .map(|height| IVec2::new(width, (height as u32).next_power_of_two() as i32))
+            .collect(),
+    )
+}
+
+/// Merges the quads of each surface by shape and `class`, and paints what they looked like into
+/// atlases. A merged quad's material is its class.
+pub(super) fn bake(
+    surfaces: &mut [Vec<Rect>],
+    palette: &Palette,
+    class: &[u8; 256],
+) -> Vec<Texture> {
+    let all = || surfaces.iter().flatten();
+    let faces: u64 = all().map(|rect| rect.size.element_product() as u64).sum();
+    // Occlusion needs several texels a face, and a large model can afford fewer.
+    let density = match faces {
+        _ if all().all(|rect| rect.shades == [3; 4]) => 1,
+        ..=0x1_ffff => 4,
+        0x2_0000..=0x7f_ffff => 2,
+        _ => 1,
+    };
+    // The first patches are single texels: each material at each even shade.
+    let (mut sizes, mut paint) = (vec![IVec2::ONE; 4 * 256], Vec::new());
+    let mut is_used = [false; 4 * 256];
+    for rects in surfaces.iter_mut() {
+        let plane = |rect: &Rect| (class[usize::from(rect.material)], rect.face, rect.plane);
+        rects.sort_unstable_by_key(plane);
+        let mut baked = Vec::new();
+        for alike in rects.chunk_by(|a, b| plane(a) == plane(b)) {
+            let (merged, mut slivers) = merge(alike, (PAGE - 2) / density);
+            slivers.sort_by_key(|sliver| sliver.into);
+            for ([low, size], slivers) in
+                merged.into_iter().zip(slivers.chunk_by(|a, b| a.into == b.into))
+            {
+                let Rect { material, shades: [shade, ..], .. } = alike[slivers[0].from];
+                let is_even = |sliver: &Sliver| {
+                    (alike[sliver.from].material, alike[sliver.from].shades)
+                        == (material, [shade; 4])
+                };
+                let patch = if slivers.iter().all(is_even) {
+                    is_used[4 * usize::from(material) + usize::from(shade)] = true;
+                    4 * usize::from(material) + usize::from(shade)
+                } else {
+                    let look =
+                        |sliver: &Sliver| (alike[sliver.from].material, alike[sliver.from].shades);
+                    paint.extend(
+                        slivers.iter().map(|sliver| {
+                            (sizes.len(), sliver.low - low, sliver.size, look(sliver))
+                        }),
+                    );
+                    sizes.push(size * density);
+                    sizes.len() - 1
+                };
+                // Until the patches are packed, the page stands for the patch.
+                let stamp = Stamp { page: patch as u32, ..Stamp::default() };
+                baked.push(Rect {
+                    material: plane(&alike[0]).0,
+                    shades: [3; 4],
+                    low,
+                    size,
+                    stamp,
+                    ..alike[0]
+                });
+            }
+        }
+        *rects = baked;
+    }
+    // A patch of −2 takes no room.
+    sizes
+        .iter_mut()
+        .zip(is_used)
+        .filter(|(_, is_used)| !is_used)
+        .for_each(|(size, _)| *size = IVec2::splat(-2));
+
+    let ((places, pages), shaded) = (pack(&sizes), Texture::of_palette(palette, ROWS));
+    let colour = |material: u8, light: f32| {
+        shaded.pixels[usize::from(material) + 256 * row_of(light).round() as usize]
+    };
+    let mut pages = Vec::from_iter(
+        pages
+            .into_iter()
+            .map(|size| Texture { size, pixels: vec![[0; 3]; size.element_product() as usize] }),
+    );
+    for (patch, &(page, low)) in
+        places.iter().enumerate().take(is_used.len()).filter(|(patch, _)| is_used[*patch])
+    {
+        *pages[page as usize].at(low) =
+            colour((patch / 4) as u8, brightness([patch as u8 % 4; 4], Vec2::ZERO));
+    }
+    for (patch, low, size, (material, shades)) in paint {
+        let ((page, corner), size) = (places[patch], size * density);
+        for texel in (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))) {
+            let within = ((texel % density).as_vec2() + 0.5) / density as f32;
+            *pages[page as usize].at(corner + low * density + texel) =
+                colour(material, brightness(shades, within));
+        }
+    }
+    for (&(page, low), &size) in places.iter().zip(&sizes).filter(|(_, size)| size.x > 0) {
+        pages[page as usize].pad(low, size);
+    }
+    for Rect { stamp, .. } in surfaces.iter_mut().flatten() {
+        let ((page, low), is_point) =
+            (places[stamp.page as usize], (stamp.page as usize) < is_used.len());
+        *stamp = match is_point {
+            true => Stamp { page, low: low.as_vec2() + 0.5, texels_a_voxel: 0.0 },
+            false => Stamp { page, low: low.as_vec2(), texels_a_voxel: density as f32 },
+        };
+    }
+    pages
+}

@@ -1,0 +1,224 @@
+//! Writes binary glTF 2.0. Its buffer has all indices, then all vertices, then the textures.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use glam::DMat4;
+use serde_json::{Value, json};
+
+use super::choices::Colours;
+use super::mesh::{Coat, ModelMesh, Polygon};
+
+/// A position and a normal as floats, and either a colour as four 16-bit shares or two floats of UV.
+const VERTEX_BYTES: u64 = 12 + 12 + 8;
+const TRIANGLE_BYTES: u64 = 12;
+
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const NEAREST: u32 = 9728;
+const CLAMP_TO_EDGE: u32 = 33071;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+/// Calls `tick` for each quad.
+pub(super) fn write(
+    mesh: &ModelMesh,
+    out: &mut impl Write,
+    tick: &mut dyn FnMut(),
+) -> io::Result<()> {
+    let is_textured = mesh.export.colours != Colours::Vertex;
+    let textures = mesh.textures.iter().filter(|_| is_textured && mesh.triangles() > 0);
+    let images = textures.map(|texture| texture.png()).collect::<io::Result<Vec<_>>>()?;
+    let vertices: u64 = mesh.primitives().map(|(_, primitive)| primitive.vertices).sum();
+    let mut views = vec![mesh.triangles() * TRIANGLE_BYTES, vertices * VERTEX_BYTES];
+    views.extend(images.iter().map(|image| image.len() as u64));
+    let mut text = describe(mesh, &views).to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+
+    let binary: u64 = views.iter().map(|length| length.next_multiple_of(4)).sum();
+    let total = u32::try_from(20 + text.len() as u64 + if binary > 0 { 8 + binary } else { 0 })
+        .map_err(|_| {
+            io::Error::other("a .glb file holds at most 4 GiB. An .obj file can hold more")
+        })?;
+    let header = [
+        *b"glTF",
+        2u32.to_le_bytes(),
+        total.to_le_bytes(),
+        (text.len() as u32).to_le_bytes(),
+        *b"JSON",
+    ];
+    out.write_all(header.as_flattened())?;
+    out.write_all(&text)?;
+    if binary == 0 {
+        return Ok(());
+    }
+
+    out.write_all([(binary as u32).to_le_bytes(), *b"BIN\0"].as_flattened())?;
+    for (surface, primitive) in mesh.primitives() {
+        let mut first = 0;
+        mesh.for_each_polygon(surface, primitive, |Polygon { points, triangles, .. }| {
+            for triangle in triangles {
+                out.write_all(
+                    triangle.map(|corner| (first + corner).to_le_bytes()).as_flattened(),
+                )?;
+            }
+            first += points.len() as u32;
+            Ok(())
+        })?;
+    }
+    for (surface, primitive) in mesh.primitives() {
+        mesh.for_each_polygon(surface, primitive, |Polygon { face, points, .. }| {
+            tick();
+            points.iter().try_for_each(|point| {
+                let [position, normal] =
+                    [point.position.to_array(), face.normal().map(|part| part as f32)];
+                out.write_all(
+                    [position, normal]
+                        .map(|vector| vector.map(f32::to_le_bytes))
+                        .as_flattened()
+                        .as_flattened(),
+                )?;
+                let shares = point
+                    .colour
+                    .extend(1.0)
+                    .to_array()
+                    .map(|part| ((part * 65_535.0).round() as u16).to_le_bytes());
+                let uv = point.uv.to_array().map(f32::to_le_bytes);
+                out.write_all(if is_textured { uv.as_flattened() } else { shares.as_flattened() })
+            })
+        })?;
+    }
+    images.iter().try_for_each(|image| {
+        out.write_all(image).and(out.write_all(&[0; 3][..image.len().wrapping_neg() % 4]))
+    })
+}
+
+/// The JSON. `views` are the lengths of the parts of the buffer.
+fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
+    let asset =
+        json!({ "version": "2.0", "generator": concat!("bitvox ", env!("CARGO_PKG_VERSION")) });
+    let coats = mesh.coats();
+    // glTF allows no empty list, so a model with no faces is one empty node.
+    if coats.is_empty() {
+        return json!({ "asset": asset, "scene": 0, "scenes": [{ "nodes": [0] }], "nodes": [{}] });
+    }
+    let (mut offset, mut described) = (0, Vec::new());
+    for length in views {
+        described.push(json!({ "buffer": 0, "byteOffset": offset, "byteLength": length }));
+        offset += length.next_multiple_of(4);
+    }
+    described[0]["target"] = json!(ELEMENT_ARRAY_BUFFER);
+    (described[1]["target"], described[1]["byteStride"]) =
+        (json!(ARRAY_BUFFER), json!(VERTEX_BYTES));
+    let ((meshes, accessors), (nodes, roots)) = (meshes(mesh, &coats), nodes(mesh));
+    let materials = Vec::from_iter(coats.iter().map(|&coat| material(mesh, coat)));
+    let extensions: BTreeSet<_> = materials
+        .iter()
+        .filter_map(|material| material["extensions"].as_object())
+        .flat_map(|all| all.keys())
+        .collect();
+    let mut file = json!({
+        "asset": asset, "scene": 0, "scenes": [{ "nodes": roots }], "nodes": nodes, "meshes": meshes,
+        "materials": materials, "accessors": accessors, "bufferViews": described, "buffers": [{ "byteLength": offset }],
+    });
+    if !extensions.is_empty() {
+        file["extensionsUsed"] = json!(extensions);
+    }
+    if views.len() > 2 {
+        file["images"] = (2..views.len())
+            .map(|view| json!({ "bufferView": view, "mimeType": "image/png" }))
+            .collect();
+        file["textures"] =
+            (0..views.len() - 2).map(|image| json!({ "source": image, "sampler": 0 })).collect();
+        file["samplers"] = json!([{ "magFilter": NEAREST, "minFilter": NEAREST, "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
+    }
+    file
+}
+
+/// A mesh for each surface, and their accessors.
+fn meshes(mesh: &ModelMesh, coats: &[Coat]) -> (Vec<Value>, Vec<Value>) {
+    let (mut meshes, mut accessors, mut indices, mut offset) = (Vec::new(), Vec::new(), 0, 0);
+    for surface in &mesh.surfaces {
+        let mut primitives = Vec::new();
+        for primitive in &surface.primitives {
+            let (first, count, [low, high]) = (
+                accessors.len(),
+                primitive.vertices,
+                primitive.bounds.map(|corner| corner.to_array()),
+            );
+            let of_vertices = |skip, kind, component| json!({ "bufferView": 1, "byteOffset": offset + skip, "type": kind, "componentType": component, "count": count });
+            let (mut position, mut colour) =
+                (of_vertices(0, "VEC3", FLOAT), of_vertices(24, "VEC4", UNSIGNED_SHORT));
+            (position["min"], position["max"], colour["normalized"]) =
+                (json!(low), json!(high), json!(true));
+            let (name, last) = match mesh.export.colours {
+                Colours::Vertex => ("COLOR_0", colour),
+                _ => ("TEXCOORD_0", of_vertices(24, "VEC2", FLOAT)),
+            };
+            let corners = json!({ "bufferView": 0, "byteOffset": indices, "type": "SCALAR", "componentType": UNSIGNED_INT, "count": 3 * primitive.triangles });
+            accessors.extend([corners, position, of_vertices(12, "VEC3", FLOAT), last]);
+            let attributes = json!({ "POSITION": first + 1, "NORMAL": first + 2, name: first + 3 });
+            let material = coats.partition_point(|&coat| coat < primitive.coat);
+            primitives
+                .push(json!({ "indices": first, "attributes": attributes, "material": material }));
+            (indices, offset) =
+                (indices + primitive.triangles * TRIANGLE_BYTES, offset + count * VERTEX_BYTES);
+        }
+        meshes.push(json!({ "primitives": primitives }));
+    }
+    (meshes, accessors)
+}
+
+/// The nodes, and the places of those with no parent. A mirroring matrix turns its triangles over,
+/// so that they still face outwards.
+fn nodes(mesh: &ModelMesh) -> (Vec<Value>, Vec<usize>) {
+    if mesh.objects.is_empty() {
+        return (vec![json!({ "mesh": 0 })], vec![0]);
+    }
+    let (mut children, mut roots) = (vec![Vec::new(); mesh.objects.len()], Vec::new());
+    for (place, object) in mesh.objects.iter().enumerate() {
+        object.parent.map_or(&mut roots, |parent| &mut children[parent]).push(place);
+    }
+    let nodes = mesh.objects.iter().zip(children).map(|(object, children)| {
+        let matrix =
+            Some(DMat4::from(object.placement)).filter(|matrix| *matrix != DMat4::IDENTITY);
+        let fields = [
+            ("name", Some(json!(object.name))),
+            ("mesh", object.surface.map(Value::from)),
+            ("matrix", matrix.map(|matrix| json!(matrix.to_cols_array()))),
+            ("children", (!children.is_empty()).then(|| json!(children))),
+        ];
+        fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    });
+    (nodes.collect(), roots)
+}
+
+fn material(mesh: &ModelMesh, coat: Coat) -> Value {
+    const PBR: &str = "pbrMetallicRoughness";
+    let (name, look) = mesh.describe(coat);
+    let mut material = json!({ "name": name, PBR: { "metallicFactor": 0 } });
+    let texture = (mesh.export.colours != Colours::Vertex).then(|| json!({ "index": coat.page }));
+    if let Some(texture) = &texture {
+        material[PBR]["baseColorTexture"] = texture.clone();
+    }
+    let Some(look) = look else { return material };
+    (material[PBR]["metallicFactor"], material[PBR]["roughnessFactor"]) =
+        (json!(look.metal), json!(look.roughness));
+    if look.opacity < 1.0 {
+        (material["alphaMode"], material["doubleSided"]) = (json!("BLEND"), json!(true));
+        material[PBR]["baseColorFactor"] = json!([1, 1, 1, look.opacity]);
+    }
+    if look.emission > 0.0 {
+        let colour = if texture.is_some() { [1.0; 3] } else { look.linear() };
+        material["emissiveFactor"] = json!(colour.map(|part| part * look.emission.min(1.0)));
+        if let Some(texture) = texture {
+            material["emissiveTexture"] = texture;
+        }
+        if look.emission > 1.0 {
+            material["extensions"] =
+                json!({ "KHR_materials_emissive_strength": { "emissiveStrength": look.emission } });
+        }
+    }
+    material
+}

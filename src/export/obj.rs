@@ -1,0 +1,151 @@
+//! Writes Wavefront OBJ. Vertex colours follow each position in sRGB, as Blender and MeshLab read them.
+//!
+//! Once a file has materials, importers take their colours and ignore the vertices'. They disagree
+//! on whether `Kd` is sRGB, but not on textures, so every material is white with a texture.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use glam::{DAffine3, IVec3};
+
+use super::choices::Colours;
+use super::mesh::{ModelMesh, Polygon, Surface};
+use crate::formats::Replacement;
+use crate::voxel::{Face, to_srgb};
+
+/// OBJ has no quoting, so whatever would end a name or its line becomes `_`.
+pub(crate) fn plain_name(name: &str) -> String {
+    let name =
+        name.replace(|c: char| c.is_whitespace() || c.is_control() || "#\\".contains(c), "_");
+    // In an .mtl file, a leading dash starts an option.
+    name.strip_prefix('-').map_or(name.clone(), |rest| format!("_{rest}"))
+}
+
+impl ModelMesh {
+    /// The names of the files that go beside an `.obj`: its materials, and then its textures.
+    pub(crate) fn companions(&self, path: &Path) -> Vec<String> {
+        if self.export.colours == Colours::Vertex && self.coats().iter().all(|coat| coat.class == 0)
+        {
+            return Vec::new();
+        }
+        let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let textures = (1..=self.textures.len()).map(|page| format!("{stem}-colours-{page}.png"));
+        [format!("{stem}.mtl")].into_iter().chain(textures).collect()
+    }
+}
+
+/// `path` is where `out` will end up. Calls `tick` for each quad.
+pub(super) fn write(
+    mesh: &ModelMesh,
+    path: &Path,
+    out: &mut impl Write,
+    tick: &mut dyn FnMut(),
+) -> io::Result<()> {
+    let companions = mesh.companions(path);
+    let blame =
+        |name: &str, error: io::Error| io::Error::new(error.kind(), format!("{name}: {error}"));
+    let files = companions.iter().map(|name| {
+        Replacement::new(&path.with_file_name(name)).map_err(|error| blame(name, error))
+    });
+    let files = files.collect::<io::Result<Vec<_>>>()?;
+
+    writeln!(out, "# bitvox {}: y up, {} a voxel", env!("CARGO_PKG_VERSION"), mesh.export.scale)?;
+    companions.first().map_or(Ok(()), |library| writeln!(out, "mtllib {library}"))?;
+    for [x, y, z] in Face::ALL.map(Face::normal) {
+        writeln!(out, "vn {x} {y} {z}")?;
+    }
+    let mut writer = ObjWriter { mesh, out, tick, next: 1, has_materials: !files.is_empty() };
+    if mesh.objects.is_empty() {
+        mesh.surfaces.iter().try_for_each(|surface| writer.surface(surface, DAffine3::IDENTITY))?;
+    }
+    // OBJ has no hierarchy and no instances, so each object is written out where it stands.
+    let mut placements = Vec::<DAffine3>::new();
+    for object in &mesh.objects {
+        placements.push(
+            object.parent.map_or(object.placement, |parent| placements[parent] * object.placement),
+        );
+        if let Some(surface) = object.surface {
+            writeln!(writer.out, "o {}", plain_name(&object.name))?;
+            writer.surface(&mesh.surfaces[surface], placements[placements.len() - 1])?;
+        }
+    }
+
+    // The old companions are replaced only once the mesh is known to fit.
+    out.flush()?;
+    for (place, (file, name)) in files.into_iter().zip(&companions).enumerate() {
+        let written = file.write(|out| match place {
+            0 => write_materials(mesh, &companions[1..], out),
+            page => out.write_all(&mesh.textures[page - 1].png()?),
+        });
+        written.map_err(|error| blame(name, error))?;
+    }
+    Ok(())
+}
+
+struct ObjWriter<'a, W> {
+    mesh: &'a ModelMesh,
+    out: &'a mut W,
+    tick: &'a mut dyn FnMut(),
+    /// The number of the next vertex.
+    next: u64,
+    has_materials: bool,
+}
+
+impl<W: Write> ObjWriter<'_, W> {
+    fn surface(&mut self, surface: &Surface, placement: DAffine3) -> io::Result<()> {
+        let (mesh, is_mirrored) = (self.mesh, placement.matrix3.determinant() < 0.0);
+        let normals = Face::ALL.map(|face| {
+            let turned =
+                placement.transform_vector3(IVec3::from(face.normal()).as_dvec3()).as_ivec3();
+            1 + Face::ALL.iter().take_while(|other| other.normal() != turned.to_array()).count()
+        });
+        for primitive in &surface.primitives {
+            if self.has_materials {
+                writeln!(self.out, "usemtl {}", mesh.describe(primitive.coat).0)?;
+            }
+            mesh.for_each_polygon(surface, primitive, |Polygon { face, points, triangles }| {
+                for point in points {
+                    let [x, y, z] =
+                        placement.transform_point3(point.position.into()).as_vec3().to_array();
+                    write!(self.out, "v {x} {y} {z}")?;
+                    if mesh.export.colours == Colours::Vertex {
+                        let [red, green, blue] = point.colour.to_array().map(to_srgb);
+                        write!(self.out, " {red:.4} {green:.4} {blue:.4}")?;
+                    }
+                    writeln!(self.out)?;
+                    if self.has_materials {
+                        writeln!(self.out, "vt {} {}", point.uv.x, 1.0 - point.uv.y)?;
+                    }
+                }
+                for &[a, b, c] in triangles {
+                    let [a, b, c] = if is_mirrored { [a, c, b] } else { [a, b, c] }
+                        .map(|corner| self.next + u64::from(corner));
+                    let n = normals[face as usize];
+                    match self.has_materials {
+                        true => writeln!(self.out, "f {a}/{a}/{n} {b}/{b}/{n} {c}/{c}/{n}")?,
+                        false => writeln!(self.out, "f {a}//{n} {b}//{n} {c}//{n}")?,
+                    }
+                }
+                self.next += points.len() as u64;
+                (self.tick)();
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn write_materials(mesh: &ModelMesh, textures: &[String], out: &mut impl Write) -> io::Result<()> {
+    for coat in mesh.coats() {
+        let ((name, look), texture) = (mesh.describe(coat), &textures[coat.page as usize]);
+        writeln!(out, "newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {texture}")?;
+        let Some(look) = look else { continue };
+        writeln!(out, "d {:.3}\nPm {:.3}\nPr {:.3}", look.opacity, look.metal, look.roughness)?;
+        if look.emission > 0.0 {
+            // three.js reads it as sRGB, and multiplies it by the texture.
+            let strength = to_srgb(look.emission.min(1.0));
+            writeln!(out, "Ke {strength:.4} {strength:.4} {strength:.4}\nmap_Ke {texture}")?;
+        }
+    }
+    Ok(())
+}

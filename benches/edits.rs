@@ -30,7 +30,7 @@ fn strokes() {
                 materials::WOOD
             };
             times.push(milliseconds(|| {
-                edits.submit(Edit::Paint(Stroke { centre, radius, material }));
+                edits.submit(Edit::Paint(Stroke::ball(centre, radius, material)));
                 streamer.step();
                 while streamer.world.is_changing() {
                     std::thread::sleep(Duration::from_micros(20));
@@ -52,7 +52,7 @@ fn opening() {
     for chunk in 0..10_000 {
         let place = IVec3::new(chunk % 100, 0, chunk / 100) * 62 + 31;
         let centre = place.with_y(edits.terrain().height(place.xz()) as i32);
-        edits.submit(Edit::Paint(Stroke { centre, radius: 4, material: materials::LAMP }));
+        edits.submit(Edit::Paint(Stroke::ball(centre, 4, materials::LAMP)));
     }
     saver.flush().unwrap();
     drop((saver, edits));

@@ -32,7 +32,7 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
     let terrain = Arc::new(Terrain::new(seed));
     let workers = Workers { threads: 2, instructions: InstructionSet::default() };
     let position = find_air(&terrain, terrain.viewpoint().0.as_ivec3().xz(), rise);
-    let camera = Camera { position, yaw: 0.0, pitch: -5.0, fov: 70.0 };
+    let camera = Camera::new(position, (0.0, -5.0), 70.0);
     let settings = Settings { hour: 12.0, cascades: 2, ..Settings::default() };
     let options = Options {
         range: RANGE,
@@ -40,7 +40,7 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
         settings,
         fov: camera.fov,
         is_frozen: false,
-        most_multisampled: 0,
+        ortho: false,
     };
     let mut session =
         Session::new(gpu.clone(), Scene::Bare(terrain), camera, workers, options).unwrap();
@@ -53,11 +53,11 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
             session.set_options(Options { settings: Settings { culling, ..settings }, ..options });
             let mut frame = || {
                 session.draw(canvas.output(), |_| ());
-                gpu.finish().unwrap();
+                session.finish().unwrap();
             };
             frame();
             *time += median((0..3).map(|_| milliseconds(&mut frame))) / 4.0;
-            *quads += session.renderer().quads_drawn() as f64 / 4.0;
+            *quads += session.renderer().workload().quads as f64 / 4.0;
         }
     }
     sums

@@ -55,7 +55,7 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
         for (level, x, y, z) in keys {
             let key = ChunkKey { index: [x, y, z].into(), level, grid: Grid::Flattened };
             drop(edits.read(key, &mut PaddedChunk::default()));
-            edits.submit(Edit::Paint(Stroke { centre: key.origin() + 9, radius: 2, material: 1 }));
+            edits.submit(Edit::Paint(Stroke::ball(key.origin() + 9, 2, 1)));
             edits.take_changes();
         }
     }

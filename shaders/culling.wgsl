@@ -1,8 +1,8 @@
 // Occlusion culling, in two phases so that nothing pops in. `src/render/culler.rs` runs it.
 //
-// 1. `choose_early` keeps the draws that were visible in the last frame, and they are drawn.
+// 1. The draws that were visible when last tested are drawn.
 // 2. `first_tier` and `next_tier` make a pyramid of the farthest depth in each tile.
-// 3. `choose_late` tests every draw against it, and those that were missed are drawn.
+// 3. `judge` tests every group against it, and those that were missed are drawn.
 
 struct Culling {
     view_projection: mat4x4f,
@@ -13,12 +13,9 @@ struct Culling {
 
 struct Candidate {
     low: vec3f,
-    // Its place in `was_hidden`, which stays the same from frame to frame.
-    slot: u32,
-    high: vec3f,
-    // Its command in each phase. They are the same for a translucent draw, which has only the second.
+    // The command that draws it.
     draw: u32,
-    late_draw: u32,
+    high: vec3f,
 }
 
 struct Draw {
@@ -32,19 +29,14 @@ struct Draw {
 @group(0) @binding(0) var<uniform> culling: Culling;
 @group(0) @binding(1) var<storage, read> candidates: array<Candidate>;
 @group(0) @binding(2) var<storage, read_write> draws: array<Draw>;
-@group(0) @binding(3) var<storage, read_write> memory: Memory;
+@group(0) @binding(3) var<storage, read_write> verdicts: array<u32>;
 @group(0) @binding(4) var<storage, read_write> pyramid: array<f32>;
-@group(0) @binding(5) var depth: DepthTexture;
-
-struct Memory {
-    quads_drawn: atomic<u32>,
-    was_hidden: array<u32>,
-}
+// OpenGL loads from depth only as from floats.
+@group(0) @binding(5) var depth: texture_2d<f32>;
 
 // A tile of the first tier is 4×4 pixels, and one of each next tier 4×4 tiles.
 const TIERS = 4u;
 override TIER: u32 = 0;
-override SAMPLES: u32 = 1;
 
 fn tiles(tier: u32) -> vec2u {
     return ((culling.size - 1u) >> vec2u(2u * tier + 2u)) + 1u;
@@ -59,14 +51,12 @@ fn tier_start(tier: u32) -> u32 {
 @compute @workgroup_size(8, 8)
 fn first_tier(@builtin(global_invocation_id) id: vec3u) {
     var farthest = 1.0;
-    for (var sample = 0; sample < i32(SAMPLES); sample++) {
-        for (var y = 0u; y < 4u; y++) {
-            let row = min(4u * id.y + y, culling.size.y - 1u);
-            let x = min(4u * id.x + vec4u(0u, 1u, 2u, 3u), vec4u(culling.size.x - 1u));
-            let left = min(textureLoad(depth, vec2u(x.x, row), sample).r, textureLoad(depth, vec2u(x.y, row), sample).r);
-            let right = min(textureLoad(depth, vec2u(x.z, row), sample).r, textureLoad(depth, vec2u(x.w, row), sample).r);
-            farthest = min(farthest, min(left, right));
-        }
+    for (var y = 0u; y < 4u; y++) {
+        let row = min(4u * id.y + y, culling.size.y - 1u);
+        let x = min(4u * id.x + vec4u(0u, 1u, 2u, 3u), vec4u(culling.size.x - 1u));
+        let left = min(textureLoad(depth, vec2u(x.x, row), 0).r, textureLoad(depth, vec2u(x.y, row), 0).r);
+        let right = min(textureLoad(depth, vec2u(x.z, row), 0).r, textureLoad(depth, vec2u(x.w, row), 0).r);
+        farthest = min(farthest, min(left, right));
     }
     if all(id.xy < tiles(0u)) {
         pyramid[id.x + id.y * tiles(0u).x] = farthest;
@@ -119,29 +109,16 @@ fn is_hidden(box: Candidate) -> bool {
     return farthest_in(tier, first >> shift, last >> shift, 1.01 * nearest) > 1.01 * nearest;
 }
 
-fn choose(draw: u32, chosen: bool) {
-    draws[draw].instance_count = u32(chosen);
-    if chosen {
-        atomicAdd(&memory.quads_drawn, draws[draw].index_count / 6u);
-    }
-}
-
+// A draw of the second phase starts with no instance, and gets one if any of its groups shows.
 @compute @workgroup_size(64)
-fn choose_early(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= culling.count {
-        return;
-    }
-    let box = candidates[id.x];
-    choose(box.draw, box.draw != box.late_draw && memory.was_hidden[box.slot] == 0u);
-}
-
-@compute @workgroup_size(64)
-fn choose_late(@builtin(global_invocation_id) id: vec3u) {
+fn judge(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= culling.count {
         return;
     }
     let box = candidates[id.x];
     let hidden = is_hidden(box);
-    memory.was_hidden[box.slot] = u32(hidden);
-    choose(box.late_draw, !hidden && draws[box.draw].instance_count == 0u);
+    verdicts[id.x] = u32(hidden);
+    if !hidden {
+        draws[box.draw].instance_count = 1u;
+    }
 }

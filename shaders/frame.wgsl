@@ -1,26 +1,40 @@
 // What every pass knows. `src/render/uniforms.rs` has the same layouts, and a test compares them.
 // Positions are relative to the camera, so they are precise wherever it is.
 
+struct Map {
+    // From a position to the map's u, v and depth.
+    lookup: mat4x4f,
+    // Towards its light.
+    light: vec3f,
+    // The width of a texel, in voxels.
+    texel: f32,
+}
+
 struct Frame {
     view_projection: mat4x4f,
-    // From a position to a shadow map's u, v and depth. The last map looks straight down.
-    shadow_maps: array<mat4x4f, 5>,
+    // To the clip space of the frame before, without its jitter.
+    last_projection: mat4x4f,
+    maps: array<Map, 6>,
     // For each face direction, the light of sky and ground, and in w how squarely the sun meets it.
     face_light: array<vec4f, 6>,
-    // The width of a texel of each cascade, in voxels.
-    shadow_texels: vec4f,
+    // For each block of the light volume, where its brick starts, and in w what it holds.
+    bricks: array<vec4u, 64>,
     // The camera is at eye_voxel + eye_fraction.
     eye_voxel: vec3i,
     cascades: u32,
     eye_fraction: vec3f,
     // The angle that a pixel covers.
     pixel: f32,
-    // The ray through the pixel (x, y) is top_left + x * right + y * down. It is 1 deep.
+    forward: vec3f,
+    // In a parallel projection, the distance at which a perspective one would match it. Else 0.
+    parallel: f32,
+    // The ray through the pixel (x, y) is forward + top_left + x * right + y * down. It is 1 deep.
     top_left: vec3f,
     reach: f32,
     right: vec3f,
     seconds: f32,
     down: vec3f,
+    // Above the sea.
     eye_height: f32,
     // Towards the sun, or by night the moon.
     light: vec3f,
@@ -32,10 +46,34 @@ struct Frame {
     haze: f32,
     horizon: vec3f,
     // 1 if the camera is in water.
-    underwater: u32,
+    underwater: f32,
     glow: vec3f,
+    // How much mist there is at sea level, for each voxel.
+    mist: f32,
     // The light that water scatters towards the camera.
     water: vec3f,
+    shafts: f32,
+    // The middle and the half width of the ground under a model. The width is 0 if there is none.
+    ground: vec4f,
+    // What shows through a plain background, and in w 1 if that is nothing.
+    paper: vec4f,
+    // The lowest corner of the light volume.
+    volume: vec3f,
+    // The least of the sky's light that anything gets.
+    least_sky: f32,
+    // The middle of the part of that volume that is used, and half its width.
+    lit: vec4f,
+    // The first column that may have plants, from the camera's, and how many there are along x.
+    meadow: vec3i,
+    headlamp: f32,
+    // Where in its pixel this frame's ray passes.
+    jitter: vec2f,
+    // This frame's share of the picture.
+    blend: f32,
+    // 1 if something has changed since the frame before, and 2 if the camera has.
+    change: u32,
+    // 1 if soft light has been gathered.
+    gathered: f32,
 }
 
 struct Look {
@@ -50,12 +88,18 @@ struct Look {
 
 // Each combination of these is a pipeline of its own, so an effect that is off costs nothing.
 override SHADOWS: bool = false;
+override SOFT_LIGHT: bool = false;
 override DETAIL: bool = false;
 override CLOUDS: bool = false;
+override LIGHT: bool = false;
+override REFLECTIONS: bool = false;
+override MIST: bool = false;
+override CLOUD_SHADOWS: bool = false;
 override WIREFRAME: bool = false;
-// Haze and sky wait for the last pass, which visits each pixel once. That needs one distance a
-// pixel, so it is off with multisampling.
-override LATE_AIR: bool = false;
+// White light, and no tone curve.
+override STUDIO: bool = false;
+// A plain background in place of the sky. Its pixels hold their brightness as a negative colour.
+override PAPER: bool = false;
 override VIEW: u32 = 0;
 
 const VIEW_SHADED = 0u;
@@ -70,6 +114,9 @@ const PATTERN_FOLIAGE = 3u;
 const PATTERN_BARK = 4u;
 const PATTERN_WATER = 5u;
 const PATTERN_PANE = 6u;
+const PATTERN_TURF = 7u;
+
+const UP = 2u;
 
 // The alpha of the scene holds each pixel's depth, divided by this to fit a half float.
 const DEPTH_UNIT = 128.0;
@@ -77,8 +124,36 @@ const SKY_DEPTH = 60000.0;
 // No light gets through more water than this.
 const DEEP_WATER = 512.0;
 
+// What the passes read of one another. `src/render/targets.rs` says what each holds.
+@group(2) @binding(1) var surfaces: texture_2d<u32>;
+@group(2) @binding(2) var gathered: texture_2d<f32>;
+@group(2) @binding(3) var scene: texture_2d<f32>;
+@group(2) @binding(4) var layers_weighted: texture_2d<f32>;
+@group(2) @binding(5) var layers_depth: texture_2d<f32>;
+@group(2) @binding(6) var halo: texture_2d<f32>;
+@group(2) @binding(7) var composed: texture_2d<f32>;
+@group(2) @binding(8) var history: texture_2d<u32>;
+@group(2) @binding(9) var turf: texture_2d<f32>;
+
+// One triangle over the whole screen, at infinite distance.
+@vertex
+fn screen(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
 fn pixel_ray(pixel: vec2f) -> vec3f {
-    return frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
+    return frame.forward + frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
+}
+
+// What is at some depth behind a pixel.
+fn pixel_position(pixel: vec2f, depth: f32) -> vec3f {
+    let aside = frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
+    return frame.forward * depth + aside * select(depth, frame.parallel, frame.parallel > 0.0);
+}
+
+// The line of sight to a position.
+fn sight(position: vec3f) -> vec3f {
+    return select(position, frame.forward * frame.parallel, frame.parallel > 0.0);
 }
 
 fn hash(point: vec3i) -> u32 {

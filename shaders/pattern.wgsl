@@ -13,38 +13,53 @@ fn voxel_border(position: vec3f, normal: vec3f, width: f32, footprint: f32) -> f
     return 1.0 - smoothstep(width - 0.5 * footprint, width + 0.5 * footprint, gap);
 }
 
-// A factor for a material's colour.
-fn pattern_tint(pattern: u32, position: vec3f, normal: vec3f, shift: vec3u, footprint: f32) -> vec3f {
-    if !DETAIL || pattern == PATTERN_PLAIN {
-        return vec3f(1.0);
-    }
-    let cell_size = vec3f(vec3u(1u) << shift);
-    let inside = position + frame.eye_fraction - 0.5 * normal * cell_size;
-    let voxel = frame.eye_voxel + vec3i(floor(inside));
-    let cell = voxel >> shift;
+const EARTH = vec3f(0.19, 0.105, 0.048);
 
-    // Each voxel is 8 by 8 grains. Coarser ones are several grains merged.
+// The colour of a spot in white light.
+fn surface_colour(at: Spot, look: Look) -> vec3f {
+    if at.kind == KIND_PETAL {
+        return petal_colour(at.material);
+    }
+    let pattern = look.pattern;
+    if !DETAIL || pattern == PATTERN_PLAIN {
+        return look.colour;
+    }
+    let footprint = at.footprint;
+    let cell_size = vec3f(vec3u(1u) << at.shift);
+    let inside = at.position + frame.eye_fraction - 0.5 * at.normal * cell_size;
+    let voxel = frame.eye_voxel + vec3i(floor(inside));
+
+    // Each voxel is 8 by 8 grains. Coarser ones are several grains merged. The strengths are those
+    // of a voxel's shade, a grain's, and the drift of hue.
     var merged = vec3u(0u);
-    var strength = vec2f(0.07, 0.1);
+    var strength = vec3f(0.07, 0.1, 0.3);
     switch pattern {
-        case PATTERN_ROCK: { merged = vec3u(1u, 0u, 1u); strength = vec2f(0.06, 0.07); }
-        case PATTERN_FOLIAGE: { merged = vec3u(1u); strength = vec2f(0.13, 0.16); }
-        case PATTERN_BARK: { merged = vec3u(0u, 2u, 0u); strength = vec2f(0.05, 0.18); }
+        case PATTERN_ROCK: { merged = vec3u(1u, 0u, 1u); strength = vec3f(0.06, 0.07, 0.3); }
+        case PATTERN_FOLIAGE: { merged = vec3u(1u); strength = vec3f(0.13, 0.16, 0.8); }
+        case PATTERN_BARK: { merged = vec3u(0u, 2u, 0u); strength = vec3f(0.05, 0.18, 0.3); }
+        case PATTERN_TURF: { strength = vec3f(0.06, 0.13, 1.0); }
         default: {}
     }
+    let dice = unpack4x8snorm(hash(voxel >> at.shift)) * legible(cell_size.y, footprint);
     let grain = vec3i(fract(inside) * 8.0) >> merged;
     let fine = strength.y * random(grain + vec3i(vec3u(hash(voxel) >> 30u) * 8u));
-    var shade = 1.0 + strength.x * random(cell) * legible(cell_size.y, footprint);
-    shade += (fine - 0.05 * voxel_border(position, normal, 0.04, footprint)) * legible(0.125, footprint);
+    let near = legible(0.125, footprint) * f32(at.kind == KIND_SOLID);
+    var shade = 1.0 + strength.x * dice.w + (fine - 0.05 * voxel_border(at.position, at.normal, 0.04, footprint)) * near;
 
-    let broad = ground_noise(position.xz, 5u).x * legible(32.0, footprint)
-        + ground_noise(position.xz, 8u).x * legible(256.0, footprint);
+    let broad = ground_noise(at.position.xz, 5u).x * legible(32.0, footprint)
+        + ground_noise(at.position.xz, 8u).x * legible(256.0, footprint);
     if pattern == PATTERN_ROCK {
         let bed = voxel.y + i32(3.0 * broad);
-        shade += 0.13 * random(vec3i(0, bed >> 1u, 0)) * legible(2.0, footprint);
-        shade += 0.12 * random(vec3i(1, bed >> 4u, 0)) * legible(16.0, footprint);
+        shade += 0.13 * random(vec3i(0, bed >> 1u, 0)) * legible(2.0, at.distance * frame.pixel);
+        shade += 0.12 * random(vec3i(1, bed >> 4u, 0)) * legible(16.0, at.distance * frame.pixel);
     }
-    return shade * (1.0 + broad * vec3f(0.085, 0.05, 0.02));
+    var colour = look.colour * (1.0 + strength.z * (broad + 0.4 * dice.z) * vec3f(0.22, 0.08, -0.02));
+    if pattern == PATTERN_TURF && at.face != UP && at.shift.x == 0u {
+        // Grass hangs two to four grains over the edge. From afar the stripes would shimmer.
+        let fringe = 4 + i32(hash(vec3i(voxel.xz * 8 + grain.xz, 0)) >> 16u) % 3;
+        colour = mix(colour, EARTH, f32(grain.y < fringe) * legible(0.16, at.distance * frame.pixel));
+    }
+    return colour * shade;
 }
 
 // The normal of water, with ripples where it is level.

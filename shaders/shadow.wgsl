@@ -1,18 +1,32 @@
-// Reads the shadow maps.
+// Draws the shadow maps, and reads them.
+
+// Bound to the matrix of the map being drawn.
+@group(2) @binding(0) var<uniform> shadow_projection: mat4x4f;
+
+@vertex
+fn caster_from_quads(chunk: Chunk, @builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return shadow_projection * vec4f(from_camera(chunk, unpack_quad(vertex)), 1.0);
+}
+
+@vertex
+fn caster_from_vertices(chunk: Chunk, @location(3) bits: u32) -> @builtin(position) vec4f {
+    return shadow_projection * vec4f(from_camera(chunk, unpack_vertex(0u, bits)), 1.0);
+}
 
 @group(0) @binding(2) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(3) var shadow_sampler: sampler_comparison;
 
-const OVERHEAD_MAP = 4u;
+const OVERHEAD_MAP = 0u;
+const SKY_MAP = 1u;
+const FIRST_CASCADE = 2u;
 
-// Four filtered taps around a point of a map, `spread` apart: 1 in the light and 0 in shadow.
-fn lit_share(map: u32, point: vec3f, spread: f32) -> f32 {
-    var lit = 0.0;
-    for (var tap = 0u; tap < 4u; tap++) {
-        let offset = (vec2f(f32(tap & 1u), f32(tap >> 1u)) - 0.5) * spread;
-        lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, point.xy + offset, map, point.z);
-    }
-    return 0.25 * lit;
+fn in_map(map: u32, position: vec3f) -> vec3f {
+    return (frame.maps[map].lookup * vec4f(position, 1.0)).xyz;
+}
+
+// 1 in the light and 0 in shadow, filtered between four texels.
+fn lit_share(map: u32, point: vec3f) -> f32 {
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, point.xy, map, point.z);
 }
 
 // 0 well inside a map, and 1 at its border and beyond.
@@ -21,34 +35,66 @@ fn outside_map(point: vec3f) -> f32 {
     return smoothstep(0.42, 0.495, max(max(off_centre.x, off_centre.y), off_centre.z));
 }
 
-// How much of the sun a point sees. Each cascade fades into the next.
-fn sunlight(position: vec3f, normal: vec3f) -> f32 {
-    var lit = 0.0;
-    var rest = 1.0;
-    for (var map = 0u; SHADOWS && map < frame.cascades && rest > 0.0; map++) {
-        // Lifting the point by more than the filter's reach keeps a face from shading itself.
-        let lifted = position + normal * (2.2 * frame.shadow_texels[map]);
-        let point = (frame.shadow_maps[map] * vec4f(lifted, 1.0)).xyz;
-        let outside = outside_map(point);
-        if outside < 1.0 {
-            let texel = 1.0 / f32(textureDimensions(shadow_maps).x);
-            lit += rest * (1.0 - outside) * lit_share(map, point, texel);
-            rest *= outside;
-        }
-    }
-    return lit + rest;
+// From 0 to 1: different for neighbouring pixels, and for each frame that is blended.
+fn dither(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))) + frame.jitter.x + 0.5);
 }
 
-// How much of the sky a point sees, judged by what is straight above the space in front of it.
-// This is what makes caves and the floor of a forest dark.
-fn skylight(position: vec3f, normal: vec3f) -> f32 {
+// How much of the sun a point sees. Where a cascade fades into the next, a pixel picks one.
+fn sunlight(position: vec3f, normal: vec3f, pixel: vec2f) -> f32 {
     if !SHADOWS {
         return 1.0;
     }
-    let map = frame.shadow_maps[OVERHEAD_MAP];
-    let texel = 1.0 / f32(textureDimensions(shadow_maps).x);
-    let near = (map * vec4f(position + 2.0 * normal + vec3f(0.0, 3.0, 0.0), 1.0)).xyz;
-    let far = (map * vec4f(position + 4.0 * normal + vec3f(0.0, 9.0, 0.0), 1.0)).xyz;
-    let open = 0.5 * (lit_share(OVERHEAD_MAP, near, 2.0 * texel) + lit_share(OVERHEAD_MAP, far, 7.0 * texel));
-    return mix(open, 1.0, outside_map(near));
+    var point = vec3f(0.0);
+    var map = FIRST_CASCADE;
+    var outside = 1.0;
+    let last = FIRST_CASCADE + frame.cascades - 1u;
+    loop {
+        // Lifting the point by more than the filter's reach keeps a face from shading itself.
+        point = in_map(map, position + normal * (2.2 * frame.maps[map].texel));
+        outside = outside_map(point);
+        if outside <= dither(pixel) || map == last {
+            break;
+        }
+        map++;
+    }
+    let step = vec3f(0.45, 0.3, 0.0) / f32(textureDimensions(shadow_maps).x);
+    let lit = 0.5 * (lit_share(map, point + step) + lit_share(map, point - step));
+    return mix(lit, 1.0, select(0.0, outside, map == last));
+}
+
+// How much of the sky a point sees, judged by what is straight above the space in front of it. This
+// darkens the caves and forests that are beyond the light volume.
+fn open_overhead(position: vec3f, normal: vec3f) -> f32 {
+    if !SHADOWS && !LIGHT {
+        return 1.0;
+    }
+    let near = in_map(OVERHEAD_MAP, position + 2.0 * normal + vec3f(0.0, 3.0, 0.0));
+    let deep = in_map(OVERHEAD_MAP, position + 4.0 * normal + vec3f(0.0, 22.0, 0.0));
+    return mix(0.4 * lit_share(OVERHEAD_MAP, near) + 0.6 * lit_share(OVERHEAD_MAP, deep), 1.0, outside_map(near));
+}
+
+// While the camera rests, each frame has the sun somewhere else in its disc, and a map from another
+// part of the sky. The target adds up what each lets through, beside what it would if nothing stood
+// in the way.
+@fragment
+fn gather(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let at = seen(pixel.xy);
+    let is_still = at.kind == KIND_SOLID || at.kind == KIND_GROUND;
+    let sun = f32(is_still && dot(at.normal, frame.light) > 0.0);
+    // On the ground the shade fades out round the model, and single samples would show as streaks.
+    let away = f32(at.kind == KIND_GROUND) * distance(at.position, frame.ground.xyz) / frame.ground.w;
+    let blur = unpack4x8snorm(hash(vec3i(vec2i(pixel.xy), i32(frame.jitter.x * 1e3)))).wyz * vec3f(1.0, 0.0, 1.0) * away * away * frame.ground.w;
+    let point = in_map(SKY_MAP, at.position + blur + at.normal * (2.2 * frame.maps[SKY_MAP].texel));
+    let sky = f32(is_still) * max(dot(at.normal, frame.maps[SKY_MAP].light), 0.0);
+    let open = mix(lit_share(SKY_MAP, point), 1.0, max(outside_map(point), smoothstep(0.05, 0.14, away)));
+    return vec4f(sun * sun_on(at, pixel.xy), sun, sky * open, sky);
+}
+
+fn sun_on(at: Spot, pixel: vec2f) -> f32 {
+    // From afar, the shadows of single steps would draw contour lines, so they are skipped.
+    let step = f32(1u << at.shift.y);
+    let afar = 1.0 - legible(0.25 * step, at.distance * frame.pixel);
+    let lift = select(0.0, 1.1 * step * afar, is_soft(look_of(at).pattern));
+    return sunlight(at.position + vec3f(0.0, lift, 0.0), at.normal, pixel);
 }

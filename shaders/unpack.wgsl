@@ -2,7 +2,7 @@
 
 struct Chunk {
     @location(0) origin: vec3i,
-    // Bits 0–7: log2 of a cell's width. Bits 8–15: log2 of its height.
+    // Bits 0–4: log2 of a cell's width. Bits 5–9: log2 of its height. Bit 10: it has just appeared.
     @location(1) scale: u32,
     // The number of its first vertex in the arena.
     @location(2) first_vertex: u32,
@@ -59,7 +59,7 @@ fn unpack_vertex(vertex: u32, bits: u32) -> Corner {
 }
 
 fn cell_shift(scale: u32) -> vec3u {
-    return (vec3u(scale) >> vec3u(0u, 8u, 0u)) & vec3u(255u);
+    return (vec3u(scale) >> vec3u(0u, 5u, 0u)) & vec3u(31u);
 }
 
 // All in integers until the camera is subtracted, so chunks that share a corner agree on it.

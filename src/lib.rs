@@ -46,6 +46,7 @@
 //! | level | How coarse a chunk is: its cells are 2^level voxels wide. |
 //! | occlusion | The darkening of a face's corners, in four *shades*. Leaving hidden quads undrawn is *culling*. |
 //! | source | Whatever gives chunks at every level: terrain, with or without edits, a model or a Minecraft world. |
+//! | block, brick | 62³ voxels of light, half a chunk aside from the chunks, and its texels on the GPU. Not the [`Block`] of an id. |
 //! | cap | A hidden face on a chunk's border, drawn only beside another level. |
 //! | revision | A source's changes, with their new meshes. They show in one frame. |
 
@@ -58,6 +59,8 @@ mod app;
 mod edit;
 mod export;
 mod formats;
+#[cfg(feature = "app")]
+mod light;
 #[cfg(feature = "app")]
 mod lock;
 mod mesh;
@@ -88,14 +91,19 @@ struct Manual;
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::app::{Asked, Handling, Hud, Options, Readout, Scene, Session, Tool, Use, main};
-    pub use crate::edit::{Access, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
+    pub use crate::app::{
+        Asked, Handling, Hud, Intent, Mode, Options, Pilot, Readout, Scene, Session, Tool, Use,
+        main,
+    };
+    pub use crate::edit::{Access, Brush, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
+    pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::lock::time_under_locks;
     pub use crate::mesh::MeshStage;
     pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};
     pub use crate::model::Levels;
     pub use crate::render::{
-        Abilities, Arena, Camera, Canvas, Effects, Gpu, Picture, Renderer, Settings, View,
+        Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
+        Renderer, Settings, View,
     };
     pub use crate::terrain::{Terrain, materials};
     pub use crate::voxel::{

@@ -10,7 +10,7 @@ use super::quality::Quality;
 use super::values::{self, Position, named, within};
 use crate::export::{Colours, Format, Origin};
 use crate::mesh::{Algorithm, InstructionSet};
-use crate::render::View;
+use crate::render::{Background, Effect, View};
 use crate::voxel::Extent;
 use crate::world::{Form, Workers};
 
@@ -25,6 +25,7 @@ Examples:
   bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
+  bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
   bitvox fly --frames 600 --mesher naive-greedy --json";
 
@@ -53,10 +54,17 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
+#[command(allow_negative_numbers = true)]
 pub(super) struct Screenshot {
     /// The picture to write
     #[arg(value_name = "OUT.png", value_parser = values::picture_path())]
     pub output: PathBuf,
+    /// Blend N frames, 1 to 1024, for smooth edges, soft shadows and shade from the sky
+    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u32))]
+    pub samples: Option<u32>,
+    /// Write an animated PNG of N views, 1 to 1024, from all round the scene
+    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u16))]
+    pub turntable: Option<u16>,
     /// Print the statistics as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -207,10 +215,15 @@ pub(super) struct SceneFlags {
     #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, help_heading = "Camera",
         value_parser = values::look)]
     pub look: Option<(f64, f64)>,
-    /// The vertical field of view, 10 to 150
-    #[arg(long, value_name = "DEGREES", default_value_t = 70.0, help_heading = "Camera",
-        value_parser = within(values::FOV))]
-    pub fov: f64,
+    /// The vertical field of view, 10 to 150 [default: 70, or 35 for a model that is framed]
+    #[arg(long, value_name = "DEGREES", help_heading = "Camera", value_parser = within(values::FOV))]
+    pub fov: Option<f64>,
+    /// Project in parallel, with no perspective
+    #[arg(long, help_heading = "Camera")]
+    pub ortho: bool,
+    /// Turn the headlamp on
+    #[arg(long, help_heading = "Camera")]
+    pub headlamp: bool,
 
     /// The window or picture, in pixels, up to 8192 a side [default: 1280x720, which a window
     /// multiplies by the screen's scale factor]
@@ -219,10 +232,16 @@ pub(super) struct SceneFlags {
     /// Defaults for distance, detail and effects [default: by the kind of adapter]
     #[arg(long, help_heading = "Picture")]
     pub quality: Option<Quality>,
-    /// The time of day, from 0 to 24. The sun sets at 18
-    #[arg(long, value_name = "HOUR", default_value_t = 15.5, help_heading = "Picture",
-        value_parser = within(values::HOUR))]
-    pub time: f32,
+    /// Exactly these effects, with commas between, in place of those of the quality
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Picture", value_parser = named(Effect::ALL, Effect::name))]
+    pub effects: Option<Vec<Effect>>,
+    /// The time of day, from 0 to 24. The sun sets at 18 [default: 15.5, or for a model white light
+    /// from the viewer's side]
+    #[arg(long, value_name = "HOUR", help_heading = "Picture", value_parser = within(values::HOUR))]
+    pub time: Option<f32>,
+    /// What is behind the scene. `none` is transparent
+    #[arg(long, value_name = "sky|none|RRGGBB", default_value = "sky", help_heading = "Picture", value_parser = values::background)]
+    pub background: Background,
     /// What colours the surfaces
     #[arg(long, default_value = "shaded", help_heading = "Picture", value_parser = named(View::ALL, View::name))]
     pub view: View,

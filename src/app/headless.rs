@@ -1,29 +1,30 @@
-//! `bitvox screenshot` and `bitvox fly`.
+//! A session with no window, and `bitvox fly`.
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cpu_time::ThreadTime;
 use glam::Vec3Swizzles;
 
-use super::cli::{Fly, SceneFlags, Screenshot};
+use super::cli::{Fly, SceneFlags};
 use super::flight;
 use super::progress::progress;
 use super::report::{Report, milliseconds};
 use super::scene::Scene;
 use super::session::Session;
 use super::subject::tell;
-use super::values::ensure_apart;
 use crate::edit::Access;
-use crate::formats::Replacement;
 use crate::render::{Abilities, Canvas, Gpu, Stage};
 use crate::world::Timings;
 
 const FRAMES_A_SECOND: f64 = 60.0;
 
-fn loaded(flags: &SceneFlags) -> Result<Session> {
+pub(super) fn open(flags: &SceneFlags) -> Result<Session> {
     let scene = Scene::open(flags, Access::Read)?;
-    let mut session = Session::of_flags(Gpu::headless(Abilities::ALL)?, scene, flags, false)?;
+    Session::of_flags(Gpu::headless(Abilities::ALL)?, scene, flags, false)
+}
+
+pub(super) fn load(session: &mut Session, flags: &SceneFlags) -> Result<()> {
     // Finer chunks come to light as coarser ones are built, so the whole is not known beforehand.
     let bar = progress("loading", 1);
     session.load(|session| {
@@ -38,27 +39,12 @@ fn loaded(flags: &SceneFlags) -> Result<Session> {
     })?;
     drop(bar);
     flags.model.iter().for_each(|path| tell(path, &session.scene().notes()));
-    Ok(session)
-}
-
-pub(super) fn screenshot(arguments: &Screenshot) -> Result<()> {
-    let failure = || format!("cannot write {}", arguments.output.display());
-    for input in [&arguments.scene.model, &arguments.scene.world].into_iter().flatten() {
-        ensure_apart(input, &arguments.output)?;
-    }
-    let file = Replacement::new(&arguments.output).with_context(failure)?;
-    let mut session = loaded(&arguments.scene)?;
-    // Occlusion culling learns from the frame before, so there is one, as there is in the window.
-    if session.options().settings.culling {
-        session.picture(arguments.scene.size())?;
-    }
-    let picture = session.picture(arguments.scene.size())?;
-    file.write(|out| picture.write_png(out)).with_context(failure)?;
-    view_report(&session).print(arguments.json)
+    Ok(())
 }
 
 pub(super) fn fly(arguments: &Fly) -> Result<()> {
-    let mut session = loaded(&arguments.scene)?;
+    let mut session = open(&arguments.scene)?;
+    load(&mut session, &arguments.scene)?;
     let gpu = session.renderer().gpu().clone();
     let ground = |at: glam::DVec3| {
         let place = at.xz().as_ivec2();
@@ -72,8 +58,11 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
 
     // The first frame compiles the pipelines, and is not counted.
     let canvas = Canvas::new(&gpu, arguments.scene.size());
+    session.prepare(canvas.output().format);
     session.draw(canvas.output(), |_| ());
-    gpu.finish()?;
+    session.finish()?;
+    let (compiled, mut shadow_quads, mut most_draws) =
+        (session.renderer().pipelines_compiled(), 0, 0);
 
     let timings = || Timings::new(arguments.frames);
     let (mut frame_ms, mut cpu_ms, mut gpu_ms) = (timings(), timings(), timings());
@@ -93,7 +82,10 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
         session.stream()?;
         session.ensure_fit()?;
         session.draw(canvas.output(), |_| ());
-        gpu.finish()?;
+        session.finish()?;
+        let workload = session.renderer().workload();
+        (shadow_quads, most_draws) =
+            (shadow_quads + workload.shadow_quads, most_draws.max(workload.draws));
         take_times(&mut session);
         cpu_ms.push(milliseconds(cpu.elapsed()));
         frame_ms.push(milliseconds(start.elapsed()));
@@ -105,7 +97,9 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
     take_times(&mut session);
     drop(bar);
 
-    let mut report = view_report(&session);
+    let mut report = view_report(&session, shadow_quads / arguments.frames as u64);
+    report.add("most_draws", most_draws);
+    report.add("pipelines_compiled", session.renderer().pipelines_compiled() - compiled);
     report.add("frames", arguments.frames);
     report.add("frame_ms", frame_ms.summary());
     report.add("cpu_ms", cpu_ms.summary());
@@ -119,7 +113,7 @@ pub(super) fn fly(arguments: &Fly) -> Result<()> {
     report.print(arguments.json)
 }
 
-fn view_report(session: &Session) -> Report {
+pub(super) fn view_report(session: &Session, shadow_quads: u64) -> Report {
     let (totals, mut report) = (session.world().totals(), Report::default());
     report.add("adapter", session.renderer().gpu().name());
     report.add("simd", session.workers().instructions.name());
@@ -128,7 +122,9 @@ fn view_report(session: &Session) -> Report {
     report.add("chunks", totals.chunks);
     report.add("quads", totals.quads);
     report.add("faces", totals.faces);
-    report.add("quads_drawn", session.renderer().quads_drawn());
+    report.add("quads_drawn", session.renderer().workload().quads);
+    report.add("shadow_quads_drawn", shadow_quads);
+    report.add("draws", session.renderer().workload().draws);
     report.add("gpu_bytes", totals.bytes);
     report.add("ready_ms", session.ready().map(|time| super::report::rounded(milliseconds(time))));
     report.add("mesh_us", session.world().mesh_times().summary());

@@ -3,18 +3,22 @@
 
 mod batch;
 mod cli;
+mod exhibit;
 mod export;
 mod flight;
+mod framing;
 mod handling;
 mod headless;
 mod hud;
 mod info;
+mod motion;
 mod opener;
 mod options;
 mod progress;
 mod quality;
 mod report;
 mod scene;
+mod screenshot;
 mod session;
 mod signals;
 mod start;
@@ -32,6 +36,7 @@ use clap::CommandFactory;
 use self::cli::{Cli, Command};
 pub use self::handling::Handling;
 pub use self::hud::{Asked, Hud, Readout};
+pub use self::motion::{Intent, Mode, Pilot};
 pub use self::options::Options;
 pub use self::scene::Scene;
 pub use self::session::Session;
@@ -58,7 +63,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     let Some(command) = cli.command else { return window::run(cli.scene) };
     signals::die_cleanly()?;
     match command {
-        Command::Screenshot(arguments) => headless::screenshot(&arguments),
+        Command::Screenshot(arguments) => screenshot::run(&arguments),
         Command::Fly(arguments) => headless::fly(&arguments),
         Command::Mesh(arguments) => batch::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use glam::UVec2;
 
 use super::cli::SceneFlags;
+use super::options::Options;
 use super::scene::{Kept, Scene};
 use super::start::Start;
 use crate::render::Camera;
@@ -15,12 +16,15 @@ use crate::render::Camera;
 /// A scene that the user has asked for.
 pub(super) enum Wish {
     File(PathBuf, Box<SceneFlags>),
+    /// Another version or pose of the model that is being shown, which is what the flags name.
+    Again(Box<SceneFlags>),
     Seed(u64),
 }
 
 pub(super) struct Opened {
     pub scene: Scene,
-    pub camera: Camera,
+    /// None if the view is to stay as it is.
+    pub camera: Option<Camera>,
     /// What to tell the user: of this scene, or of where the last one's edits went.
     pub announcement: Result<String>,
 }
@@ -46,19 +50,25 @@ impl Opener {
     }
 
     /// Opens a scene, and then puts the edits of `old` on a disk. An earlier wish is forgotten.
-    pub fn open(&mut self, wish: Wish, old: Arc<Scene>, fov: f64, size: UVec2) {
+    pub fn open(&mut self, wish: Wish, old: Arc<Scene>, options: Options, size: UVec2) {
         let open = move || {
             let (scene, success) = match wish {
                 Wish::File(path, flags) => {
                     (Scene::of_path(&path, &flags, None)?, format!("Opened {}", path.display()))
                 }
+                Wish::Again(flags) => return again(*flags),
                 Wish::Seed(seed) => (Scene::of_seed(seed)?, format!("Seed {seed}")),
             };
             let announcement = match old.keep_edits()? {
                 Kept::Saved => Ok(success),
                 Kept::Elsewhere(error) => Err(error),
             };
-            Ok(Opened { camera: Start::default().camera(&scene, fov, size), scene, announcement })
+            let camera = Start::default().camera(
+                &scene,
+                &options.with_lens(scene.exhibit().is_some()),
+                size,
+            );
+            Ok(Opened { camera: Some(camera), scene, announcement })
         };
         let (sender, receiver) = channel();
         // It may hold a scene already.
@@ -84,4 +94,21 @@ impl Opener {
     pub fn retire(&self, remains: impl Send + 'static) {
         drop(self.chores.send(Box::new(move || drop(remains))));
     }
+}
+
+/// If the pose is gone from the file, the first will do.
+fn again(mut flags: SceneFlags) -> Result<Opened> {
+    let path = flags.model.clone().unwrap_or_default();
+    let scene = Scene::of_path(&path, &flags, None).or_else(|error| {
+        flags.selection.frame.take().ok_or(error)?;
+        Scene::of_path(&path, &flags, None)
+    })?;
+    let pose = scene.exhibit().filter(|exhibit| exhibit.model().poses().len() > 1).map(|exhibit| {
+        format!(", pose {} of {}", exhibit.pose() + 1, exhibit.model().poses().len())
+    });
+    Ok(Opened {
+        scene,
+        camera: None,
+        announcement: Ok(format!("Showing {}{}", path.display(), pose.unwrap_or_default())),
+    })
 }

@@ -5,11 +5,13 @@ use glam::{UVec2, UVec3};
 use super::cli::SceneFlags;
 use super::quality::Quality;
 use super::scene::Scene;
-use crate::render::Settings;
+use crate::render::{Effect, Effects, Settings};
 use crate::world::{Meshing, Range};
 
-/// Multisampling takes 136 bytes a pixel. Unless it was asked for, it stops at 500 MB.
-const MOST_MULTISAMPLED: u32 = 2560 * 1440;
+/// The fields of view from within a scene, and for a model from outside.
+const LENSES: [f64; 2] = [70.0, 35.0];
+/// The frames that the window takes to converge.
+const SAMPLES: u32 = 64;
 /// A model of more chunks is not shown finer than a pixel.
 const MOST_IN_FULL: usize = 8192;
 
@@ -26,12 +28,12 @@ pub struct Options {
     pub fov: f64,
     /// Whether culling and streaming stay with the camera as it was when this was set.
     pub is_frozen: bool,
-    /// In a picture of more pixels, multisampling is left out.
-    pub most_multisampled: u32,
+    /// Whether the projection is parallel.
+    pub ortho: bool,
 }
 
 impl Options {
-    /// The range is that for terrain.
+    /// They are those for terrain.
     pub(super) fn of(flags: &SceneFlags, adapter: wgpu::DeviceType) -> Self {
         let preset = flags.quality.unwrap_or(Quality::for_adapter(adapter)).preset();
         let range = Range {
@@ -49,22 +51,52 @@ impl Options {
             settings: Settings {
                 view: flags.view,
                 wireframe: flags.wireframe,
-                effects: preset.effects,
+                effects: flags
+                    .effects
+                    .as_ref()
+                    .map_or(preset.effects, |listed| Effects::default().with(listed)),
                 cascades: preset.cascades,
-                hour: flags.time,
+                samples: SAMPLES,
+                hour: flags.time.unwrap_or(15.5),
+                studio: flags.time.is_none(),
+                background: flags.background,
+                headlamp: flags.headlamp,
                 culling: !flags.no_occlusion,
             },
-            fov: flags.fov,
+            fov: flags.fov.unwrap_or(LENSES[0]),
             is_frozen: false,
-            most_multisampled: if flags.quality.is_some() { u32::MAX } else { MOST_MULTISAMPLED },
+            ortho: flags.ortho,
         }
+    }
+
+    /// Changes to the field of view for looking at a model from outside, or back, unless the user
+    /// has chosen another.
+    pub(super) fn with_lens(self, is_outside: bool) -> Self {
+        Self {
+            fov: if LENSES.contains(&self.fov) {
+                LENSES[usize::from(is_outside)]
+            } else {
+                self.fov
+            },
+            ..self
+        }
+    }
+
+    /// Those that suit a scene, if these suit terrain. A model is cheap to draw, so it has shadows
+    /// at any quality.
+    pub(super) fn for_scene(mut self, scene: &Scene, size: UVec2) -> Self {
+        if scene.exhibit().is_some() {
+            self.settings.effects =
+                self.settings.effects.with(&[Effect::Shadows, Effect::SoftLight]);
+        }
+        Self { range: self.range_for(scene, size), ..self }
     }
 
     /// The range that suits a scene in a picture of a size, if this one suits terrain. A model is
     /// shown whole and at full detail, for as long as the memory budget allows.
-    pub(super) fn range_for(&self, scene: &Scene, size: UVec2) -> Range {
+    fn range_for(&self, scene: &Scene, size: UVec2) -> Range {
         let levels = match scene {
-            Scene::Model { levels, .. } => levels,
+            Scene::Model(exhibit) => &exhibit.levels,
             // Far land costs nothing where there is none, and a player wants to see all of theirs.
             Scene::Minecraft { .. } => {
                 return Range {

@@ -1,6 +1,6 @@
 //! The three presets.
 
-use crate::render::Effects;
+use crate::render::{Effect, Effects};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Quality {
@@ -27,13 +27,15 @@ impl Quality {
 
     pub fn preset(self) -> Preset {
         let (distance, detail, cascades) = match self {
-            Self::Low => (2048.0, 64.0, 2),
+            Self::Low => (32_768.0, 64.0, 2),
             Self::Medium => (32_768.0, 192.0, 3),
             Self::High => (131_072.0, 384.0, 4),
         };
-        let on = self != Self::Low;
-        let effects =
-            Effects { shadows: on, multisampling: self == Self::High, detail: on, clouds: on };
+        let effects = if self == Self::Low {
+            [Effect::Light, Effect::Glow].into()
+        } else {
+            Effect::ALL.into()
+        };
         Preset { distance, detail, effects, cascades }
     }
 }

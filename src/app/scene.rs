@@ -8,11 +8,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::IVec2;
 
 use super::cli::SceneFlags;
+use super::exhibit::{Exhibit, stamp};
 use super::subject::Subject;
 use super::values::Position;
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
 use crate::minecraft::{Cache, Overview};
-use crate::model::Levels;
+use crate::model::{Levels, Showcase};
+use crate::render::Surroundings;
 use crate::voxel::{Extent, Source};
 
 const DEFAULT_SEED: u64 = 1;
@@ -21,10 +23,7 @@ const DEFAULT_SEED: u64 = 1;
 #[expect(missing_docs, reason = "the names say it")]
 pub enum Scene {
     Terrain(Territory),
-    Model {
-        name: String,
-        levels: Arc<Levels>,
-    },
+    Model(Box<Exhibit>),
     /// The camera frames `framed` if there is one, and else starts above `landing`.
     Minecraft {
         name: String,
@@ -69,7 +68,7 @@ impl Scene {
                 Self::from_file(path, flags.seed, access)
             }
             (_, None, Access::Write) => Self::of_seed(seed),
-            (_, None, Access::Read) => Self::land((Edits::new(seed), None), None, access),
+            (_, None, Access::Read) => Ok(Self::untouched(seed)),
         }
     }
 
@@ -82,8 +81,20 @@ impl Scene {
             .unwrap_or_default()
             .display()
             .to_string();
+        let stamp = stamp(path);
         Ok(match Subject::open(path, &flags.selection, flags.meshing.opaque)? {
-            Subject::Model(model) => Self::Model { name, levels: Arc::new(Levels::new(*model)) },
+            Subject::Model(model) => {
+                let (levels, selection) = (Arc::new(Levels::new(*model)), flags.selection.clone());
+                let showcase = Showcase::of(&levels);
+                Self::Model(Box::new(Exhibit {
+                    name,
+                    levels,
+                    showcase,
+                    path: path.to_owned(),
+                    selection,
+                    stamp,
+                }))
+            }
             Subject::Minecraft(dimension) => {
                 let dimension =
                     if flags.selection.cut.is_some() { *dimension } else { dimension.unroofed() };
@@ -106,6 +117,11 @@ impl Scene {
     /// What there is to tell of it once it has loaded.
     pub(super) fn notes(&self) -> Vec<String> {
         if let Self::Minecraft { overview, .. } = self { overview.notes() } else { Vec::new() }
+    }
+
+    /// The untouched terrain of a seed, with no file.
+    pub fn untouched(seed: u64) -> Self {
+        Self::Terrain(Territory { edits: Arc::new(Edits::new(seed)), camera: None, saver: None })
     }
 
     /// The user's own world of a seed. Its file is in their data folder, from its first edit on.
@@ -148,9 +164,22 @@ impl Scene {
     pub(super) fn source(&self) -> Arc<dyn Source> {
         match self {
             Self::Terrain(land) => land.edits.clone(),
-            Self::Model { levels, .. } => levels.clone(),
+            Self::Model(exhibit) => exhibit.levels.clone(),
             Self::Minecraft { overview, .. } => overview.clone(),
             Self::Bare(source) => source.clone(),
+        }
+    }
+
+    pub(super) fn exhibit(&self) -> Option<&Exhibit> {
+        if let Self::Model(exhibit) = self { Some(exhibit) } else { None }
+    }
+
+    pub(super) fn surroundings(&self) -> Surroundings {
+        match self {
+            Self::Terrain(_) => Surroundings::Land(0.0),
+            Self::Minecraft { .. } => Surroundings::Land(Overview::SEA.into()),
+            Self::Model(exhibit) => Surroundings::Model(exhibit.model().extent()),
+            Self::Bare(_) => Surroundings::Void,
         }
     }
 

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use glam::IVec3;
+
 use super::session::Session;
-use crate::edit::{Edit, Hit, Sight, Stroke, cast};
+use crate::edit::{Brush, Edit, Hit, Sight, Stroke, cast};
 use crate::render::Camera;
 use crate::terrain::materials::*;
-use crate::voxel::AIR;
+use crate::voxel::{AIR, Extent};
 
 const RADII: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, Stroke::LARGEST];
 /// How long a button is held before it repeats, and the time between repeats.
@@ -30,8 +32,16 @@ pub enum Use {
     Redo,
 }
 
-/// A use, with the camera, the radius and the material of its moment.
-struct Press(Use, Camera, u8, u8);
+/// What a stroke is made with.
+#[derive(Clone, Copy)]
+struct Tip {
+    brush: Brush,
+    radius: u8,
+    material: u8,
+}
+
+/// A use, with the camera and the tip of its moment.
+struct Press(Use, Camera, Tip);
 
 /// An edit that is not on screen yet.
 struct Unshown {
@@ -42,6 +52,9 @@ struct Unshown {
 
 /// The brush.
 pub struct Tool {
+    brush: Brush,
+    /// The first click of a shape that takes two.
+    anchor: Option<(Use, Hit)>,
     material: u8,
     /// The place in [`RADII`].
     size: usize,
@@ -61,6 +74,8 @@ impl Default for Tool {
     fn default() -> Self {
         let (aim, latency, held, presses, unshown, refused) = Default::default();
         Self {
+            brush: Brush::Ball,
+            anchor: None,
             material: STONE,
             size: 0,
             heaviest: 1,
@@ -98,6 +113,30 @@ impl Tool {
         self.size = self.size.saturating_add_signed(steps).min(RADII.len() - 1);
     }
 
+    /// The shape that it paints.
+    pub fn brush(&self) -> Brush {
+        self.brush
+    }
+
+    /// Takes the next shape.
+    pub fn next_brush(&mut self) {
+        self.anchor = None;
+        self.brush = [Brush::Box, Brush::Line, Brush::Room, Brush::Ball][self.brush as usize];
+    }
+
+    /// After a first click, what the second would paint.
+    pub fn preview(&self) -> Option<Stroke> {
+        Some(shape(
+            self.anchor?.0,
+            [self.anchor?.1, self.aim.unwrap_or(self.anchor?.1)],
+            self.tip(),
+        ))
+    }
+
+    fn tip(&self) -> Tip {
+        Tip { brush: self.brush, radius: self.radius(), material: self.material }
+    }
+
     pub(super) fn aim(&self) -> Option<Hit> {
         self.aim
     }
@@ -112,12 +151,12 @@ impl Tool {
         self.refused.is_some_and(|time| time.elapsed() < BUSY_FOR)
     }
 
-    /// Uses it once. Digging and placing repeat until [`release`](Self::release).
+    /// Uses it once. With the ball, digging and placing repeat until [`release`](Self::release).
     pub fn press(&mut self, action: Use, session: &Session) {
-        self.held =
-            matches!(action, Use::Dig | Use::Place).then(|| (action, Instant::now() + REPEAT[0]));
+        let repeats = self.brush == Brush::Ball && matches!(action, Use::Dig | Use::Place);
+        self.held = repeats.then(|| (action, Instant::now() + REPEAT[0]));
         if self.presses.len() < MOST_UNSHOWN as usize {
-            self.presses.push_back(Press(action, session.camera(), self.radius(), self.material));
+            self.presses.push_back(Press(action, session.camera(), self.tip()));
         }
         self.work_off(session);
     }
@@ -129,7 +168,8 @@ impl Tool {
 
     /// Forgets what was meant for the last scene.
     pub(super) fn leave_scene(&mut self) {
-        *self = Self { material: self.material, size: self.size, ..Self::default() };
+        *self =
+            Self { brush: self.brush, material: self.material, size: self.size, ..Self::default() };
     }
 
     /// Aims, and repeats a held button once its last edit has been seen.
@@ -148,7 +188,7 @@ impl Tool {
             action == Use::Dig || distance > f64::from(self.radius()) + 2.0
         };
         if let Some(hit) = self.aim.filter(is_safe) {
-            self.strike(action, hit, self.radius(), self.material, session);
+            self.strike(action, hit, self.tip(), session);
         }
     }
 
@@ -165,12 +205,13 @@ impl Tool {
     }
 
     fn work_off(&mut self, session: &Session) {
-        while let Some(&Press(action, camera, radius, material)) = self.presses.front() {
+        while let Some(&Press(action, camera, tip)) = self.presses.front() {
             match action {
+                Use::Undo if self.anchor.take().is_some() => {}
                 Use::Undo => self.submit(Edit::Undo, self.heaviest, session),
                 Use::Redo => self.submit(Edit::Redo, self.heaviest, session),
                 _ => match look(camera, session) {
-                    Sight::Hit(hit) => self.strike(action, hit, radius, material, session),
+                    Sight::Hit(hit) => self.strike(action, hit, tip, session),
                     Sight::Clear => {}
                     Sight::Unknown => return,
                 },
@@ -179,16 +220,24 @@ impl Tool {
         }
     }
 
-    fn strike(&mut self, action: Use, hit: Hit, radius: u8, material: u8, session: &Session) {
-        let (centre, material) = match action {
-            Use::Dig => (hit.voxel, fluid_around(session)),
-            Use::Place if hit.before.y.abs() <= Stroke::HEIGHT_LIMIT => (hit.before, material),
-            Use::Pick => return self.material = hit.material,
+    fn strike(&mut self, action: Use, hit: Hit, mut tip: Tip, session: &Session) {
+        let first = match (action, self.anchor.take()) {
+            (Use::Pick, anchor) => return (self.material, self.anchor) = (hit.material, anchor),
+            _ if tip.brush == Brush::Ball => hit,
+            (_, None) => return self.anchor = Some((action, hit)),
+            (_, Some((begun, first))) if begun == action => first,
+            // The other button calls it off.
             _ => return,
         };
-        let work = 1 + u32::from(radius).pow(3) / 8192;
-        self.heaviest = self.heaviest.max(work);
-        self.submit(Edit::Paint(Stroke { centre, radius, material }), work, session);
+        if action == Use::Dig {
+            tip.material = fluid_around(session);
+        }
+        let stroke = shape(action, [first, hit], tip);
+        if stroke.ends.iter().all(|end| end.y.abs() <= Stroke::HEIGHT_LIMIT) {
+            let work = 1 + (stroke.extent().volume() >> 16) as u32;
+            self.heaviest = self.heaviest.max(work);
+            self.submit(Edit::Paint(stroke), work, session);
+        }
     }
 
     fn submit(&mut self, edit: Edit, work: u32, session: &Session) {
@@ -202,6 +251,22 @@ impl Tool {
     }
 }
 
+/// A box is as thick as the brush is large: outwards from the first face, or when digging into it. A
+/// room has its floor in the ground, and is high enough to stand in.
+fn shape(action: Use, hits: [Hit; 2], Tip { brush, radius, material }: Tip) -> Stroke {
+    let [from, to] = hits.map(|hit| if action == Use::Dig { hit.voxel } else { hit.before });
+    let longest = i32::from(Stroke::LARGEST);
+    let from = from.clamp(to - longest, to + longest);
+    let (span, outwards) = (Extent::spanning(from, to), hits[0].before - hits[0].voxel);
+    let growth = match brush {
+        Brush::Ball | Brush::Line => return Stroke { brush, ends: [from, to], radius, material },
+        Brush::Room if action == Use::Place => [IVec3::NEG_Y, IVec3::Y * i32::from(radius.max(3))],
+        _ => [outwards * i32::from(radius) * if action == Use::Dig { -1 } else { 1 }; 2],
+    };
+    let ends = [span.low + growth[0].min(IVec3::ZERO), span.high - 1 + growth[1].max(IVec3::ZERO)];
+    Stroke { brush: if action == Use::Dig { Brush::Box } else { brush }, ends, radius, material }
+}
+
 fn look(camera: Camera, session: &Session) -> Sight {
     if session.scene().edits().is_none() {
         return Sight::Clear;
@@ -213,5 +278,5 @@ fn look(camera: Camera, session: &Session) -> Sight {
 
 /// Under water, the aim passes through water, and digging leaves it.
 fn fluid_around(session: &Session) -> u8 {
-    if session.medium() == WATER { WATER } else { AIR }
+    if session.material_around() == WATER { WATER } else { AIR }
 }

@@ -9,6 +9,7 @@ use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, Typ
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
 use crate::export::{Colours, Origin};
+use crate::render::Background;
 use crate::voxel::{Extent, POSITION_LIMIT};
 
 pub(super) const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
@@ -85,6 +86,18 @@ pub(super) fn size(text: &str) -> Result<UVec2, String> {
     let (width, height) =
         text.split_once(['x', 'X', '×']).ok_or("expected WIDTHxHEIGHT, such as 1280x720")?;
     Ok(UVec2::new(number(width, &SIDE)?, number(height, &SIDE)?))
+}
+
+pub(super) fn background(text: &str) -> Result<Background, &'static str> {
+    let digits = text.strip_prefix('#').unwrap_or(text);
+    match (&text.to_lowercase()[..], u32::from_str_radix(digits, 16).map(u32::to_be_bytes)) {
+        ("sky", _) => Ok(Background::Sky),
+        ("none", _) => Ok(Background::None),
+        (_, Ok([_, colour @ ..])) if digits.len() == 6 && !digits.starts_with('+') => {
+            Ok(Background::Colour(colour))
+        }
+        _ => Err("expected sky, none or six hexadecimal digits, such as ffcc00"),
+    }
 }
 
 /// Refuses other endings, so that leaving `OUT.png` out cannot overwrite the model.

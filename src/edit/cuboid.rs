@@ -2,35 +2,11 @@
 
 use glam::IVec3;
 
+use super::stroke::Stroke;
 use crate::voxel::{AIR, Extent};
 
 /// The bit of a stored cell that says an edit set it. Terrain's materials are all below it.
 pub(super) const TOUCHED: u8 = 0x80;
-
-/// A ball of one material. Digging paints air.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stroke {
-    /// The voxel in the middle.
-    pub centre: IVec3,
-    /// Voxels this near to it are painted, so 0 paints one.
-    pub radius: u8,
-    /// One of terrain's materials, or air.
-    pub material: u8,
-}
-
-impl Stroke {
-    /// How far above or below the sea a stroke may be. The coarsest chunks end a little beyond.
-    pub const HEIGHT_LIMIT: i32 = 15_000;
-    /// How far from the camera its centre may be.
-    pub const REACH: f64 = 160.0;
-    /// The largest radius.
-    pub const LARGEST: u8 = 64;
-
-    pub(super) fn extent(self) -> Extent {
-        let radius = i32::from(self.radius);
-        Extent { low: self.centre - radius, high: self.centre + radius + 1 }
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Cuboid {
@@ -44,15 +20,12 @@ impl Cuboid {
     /// the air over a crater must clear the coarser cells that stand for trees.
     pub fn paint(&mut self, stroke: Stroke) -> bool {
         let mut changed = false;
-        for row in stroke.extent().rows() {
-            let middle = row.with_x(stroke.centre.x);
-            let room = i32::from(stroke.radius).pow(2) - middle.distance_squared(stroke.centre);
-            let Some(half) = room.checked_isqrt().map(|half| half as usize) else { continue };
-            for cell in &mut self.cells[self.extent.place(middle) - half..][..2 * half + 1] {
-                changed |= *cell & !TOUCHED != stroke.material;
-                *cell = stroke.material | TOUCHED;
+        stroke.for_each_run(|first, length, material| {
+            for cell in &mut self.cells[self.extent.place(first)..][..length] {
+                changed |= *cell & !TOUCHED != material;
+                *cell = material | TOUCHED;
             }
-        }
+        });
         changed
     }
 

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use glam::{DVec3, IVec2};
 
-use super::cuboid::{Stroke, TOUCHED};
+use super::cuboid::TOUCHED;
 use super::file::{Access, FileError, Header, Pose, WorldFile};
 use super::history::{History, Way};
 use super::patches::{Patches, Standing};
+use super::stroke::Stroke;
 use super::workbench::Workbench;
 use crate::terrain::{Edition, Terrain};
 use crate::voxel::{ChunkKey, PaddedChunk, Palette, Policy, Source, Survey, Unavailable};
@@ -18,7 +19,7 @@ use crate::voxel::{ChunkKey, PaddedChunk, Palette, Policy, Source, Survey, Unava
 /// Something that the user does to the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
-    /// Fills a ball. One that changes nothing is not a step to undo.
+    /// Fills a shape. One that changes nothing is not a step to undo.
     Paint(Stroke),
     /// Takes the last stroke back.
     Undo,
@@ -41,6 +42,8 @@ pub struct Edits {
     /// The file that it was opened from, for messages.
     path: PathBuf,
     queue: (Sender<Edit>, Receiver<Edit>),
+    /// An undo or a redo that found no step.
+    in_vain: (Sender<Edit>, Receiver<Edit>),
     submitted: AtomicU64,
     /// Held while the queue is applied, so that edits keep their order.
     history: Mutex<History>,
@@ -63,6 +66,7 @@ impl Edits {
             patches,
             path,
             queue: unbounded(),
+            in_vain: bounded(1),
             submitted: AtomicU64::new(0),
             history: Mutex::default(),
         }
@@ -90,6 +94,11 @@ impl Edits {
         self.submitted.fetch_add(1, Ordering::SeqCst) + 1
     }
 
+    /// An undo or a redo that has had nothing to do since the last call. It never waits.
+    pub fn take_in_vain(&self) -> Option<Edit> {
+        self.in_vain.1.try_recv().ok()
+    }
+
     /// Whether a chunk of the file has turned out to be unreadable. Nothing is saved after that.
     pub fn check(&self) -> Result<(), FileError> {
         self.patches.check()
@@ -108,8 +117,10 @@ impl Edits {
             let mut bench = Workbench::new(&self.terrain, &self.patches);
             match edit {
                 Edit::Paint(stroke) => history.paint(stroke, &mut bench),
-                Edit::Undo => history.step(Way::Back, &mut bench),
-                Edit::Redo => history.step(Way::Forward, &mut bench),
+                Edit::Undo if history.step(Way::Back, &mut bench) => {}
+                Edit::Redo if history.step(Way::Forward, &mut bench) => {}
+                // One that has not been told of yet will do for both.
+                _ => _ = self.in_vain.0.try_send(edit),
             }
             bench.finish();
         }

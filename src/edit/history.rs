@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::cuboid::{Cuboid, Stroke};
+use super::cuboid::Cuboid;
+use super::stroke::Stroke;
 use super::workbench::Workbench;
 use crate::voxel::Extent;
 
@@ -55,18 +56,19 @@ impl History {
         self.done = self.steps.len();
     }
 
-    /// Swaps the next step in a direction, if there is one, with what the world has there.
-    pub fn step(&mut self, direction: Way, bench: &mut Workbench) {
+    /// Swaps the next step in a direction, with what the world has there. Says whether there was one.
+    pub fn step(&mut self, direction: Way, bench: &mut Workbench) -> bool {
         let (place, done) = match direction {
             Way::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
             Way::Forward => (self.done, self.done + 1),
         };
-        let Some(step) = self.steps.get_mut(place) else { return };
+        let Some(step) = self.steps.get_mut(place) else { return false };
         let present = Step::of(&bench.read(0, step.extent));
         self.bytes = self.bytes + present.bytes() - step.bytes();
         let Step { extent, packed } = std::mem::replace(step, present);
         let cells = lz4_flex::decompress(&packed, extent.volume()).expect("this process packed it");
         bench.write(Cuboid { extent, cells });
         self.done = done;
+        true
     }
 }

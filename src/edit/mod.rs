@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `edits` | the source, and the queue of edits |
 //! | `ray` | finds the voxel that is aimed at |
-//! | `cuboid`, `workbench` | paint a box of voxels, and carry the change up through the levels |
+//! | `stroke`, `cuboid`, `workbench` | paint a shape into a box of voxels, and carry the change up through the levels |
 //! | `history` | undo and redo |
 //! | `patches` | the changed chunks, in memory or in the file |
 //! | `file`, `storage`, `saver` | the world file, its bytes, and the thread that writes it |
@@ -18,10 +18,11 @@ mod patches;
 mod ray;
 mod saver;
 mod storage;
+mod stroke;
 mod workbench;
 
-pub use self::cuboid::Stroke;
 pub use self::edits::{Edit, Edits};
 pub use self::file::{Access, FileError, Pose, WorldFile};
 pub use self::ray::{Hit, Sight, cast};
 pub use self::saver::Saver;
+pub use self::stroke::{Brush, Stroke};

@@ -223,7 +223,7 @@ mod tests {
         WorldFile::create_with(&path, Header { edition: Edition::Other, seed: 3, camera: None })
             .unwrap();
         let edits = Arc::new(Edits::open(&path, Access::Write).unwrap().0);
-        edits.submit(Edit::Paint(Stroke { centre: [0, 2000, 0].into(), radius: 0, material: 1 }));
+        edits.submit(Edit::Paint(Stroke::ball([0, 2000, 0].into(), 0, 1)));
         Saver::start(edits, path.clone()).unwrap().save_copy(&copy).unwrap();
 
         let heights =

@@ -91,7 +91,7 @@ fn is_like(name: &str, pattern: &str) -> bool {
 impl Table {
     fn new() -> Self {
         let mut looks = vec![matte(0, Pattern::Plain)];
-        looks.extend(CLIMATES.iter().map(|(.., tints)| matte(tints.0, Pattern::Grain)));
+        looks.extend(CLIMATES.iter().map(|(.., tints)| matte(tints.0, Pattern::Turf)));
         looks.extend(CLIMATES.iter().map(|(.., tints)| matte(tints.1, Pattern::Foliage)));
         looks.extend(
             WATERS.map(|(colour, opacity)| Look { opacity, ..matte(colour, Pattern::Water) }),

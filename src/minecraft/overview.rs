@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::blocks::palette;
 use super::cache::Cache;
@@ -22,8 +22,6 @@ use crate::voxel::{
 
 /// Each thread holds a region at level 1: 6 MiB, or 128 MiB if it is as tall as can be.
 const MOST_THREADS: usize = 16;
-/// Where the camera goes if there is nothing under it: the game's sea level.
-const SEA: i32 = 63;
 
 /// All of a dimension, near and far.
 pub struct Overview {
@@ -43,6 +41,9 @@ fn keys_over(blocks: Extent, level: u8) -> impl Iterator<Item = ChunkKey> {
 }
 
 impl Overview {
+    /// The height of the game's sea.
+    pub const SEA: i32 = 63;
+
     /// Starts importing, from the regions nearest to a place.
     pub fn start(
         dimension: Dimension,
@@ -131,7 +132,9 @@ impl Source for Overview {
     }
 
     fn ceiling(&self, column: IVec2) -> i32 {
-        self.importer.dimension.ceiling(column).unwrap_or(SEA)
+        let key = ChunkKey::containing(IVec3::new(column.x, 0, column.y), 0, self.policy().grid);
+        let under = Extent { low: key.origin(), high: key.origin() + key.size() };
+        self.importer.dimension.heights(under).map_or(Self::SEA, |heights| heights[1])
     }
 
     fn version(&self) -> u64 {

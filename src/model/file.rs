@@ -54,7 +54,7 @@ impl ModelFile {
     /// # Errors
     /// As for [`Model::open`], or if the last key is before that frame.
     pub fn pose(&self, frame: u32) -> Result<Model, ModelError> {
-        Ok(Model::of_file(&self.read(frame)?)?.0)
+        Model::of_file(&self.read(frame)?)
     }
 
     /// Meshes each model once, round its pivot, and keeps the names and the hierarchy. Faces stay
@@ -77,12 +77,11 @@ impl ModelFile {
             let model = branch.model.filter(|&model| file.model(model).0.bounds.is_some());
             if let Some(model) = model.filter(|model| !places.contains_key(model)) {
                 let (shape, placement) = file.model(model);
-                let (alone, corner) =
-                    Model::of_instances(&file.palette, |visit| visit(shape, placement))?;
+                let alone = Model::of_instances(&file.palette, |visit| visit(shape, placement))?;
                 let mut pieces = Vec::from_iter(
                     (0..alone.chunk_count()).flat_map(|part| maker.make(&alone, part, |_, _| ())),
                 );
-                pieces.iter_mut().for_each(|piece| piece.origin += corner);
+                pieces.iter_mut().for_each(|piece| piece.origin += alone.corner);
                 places.insert(model, surfaces.len());
                 sizes.push(pieces.iter().map(|piece| piece.quads.len() as u64).sum::<u64>());
                 counts[1] += sizes[surfaces.len()];
@@ -109,10 +108,10 @@ impl ModelFile {
                 surface,
             });
         }
-        let (whole, low) = Model::of_file(&file)?;
+        let whole = Model::of_file(&file)?;
         Ok(ModelMesh::new(
             surfaces,
-            Staging { low, size: whole.size, objects },
+            Staging { low: whole.corner, size: whole.size, objects },
             &file.palette,
             export,
         ))

@@ -4,6 +4,8 @@ mod bins;
 mod file;
 #[cfg(feature = "app")]
 mod levels;
+#[cfg(feature = "app")]
+mod showcase;
 
 use std::fmt;
 use std::path::Path;
@@ -14,6 +16,8 @@ use self::bins::{Binner, Bins};
 pub use self::file::ModelFile;
 #[cfg(feature = "app")]
 pub use self::levels::Levels;
+#[cfg(feature = "app")]
+pub use self::showcase::Showcase;
 use crate::export::{Chunked, Export, ModelMesh, PieceMaker, Staging};
 use crate::formats::{ModelError, vox};
 use crate::mesh::Mesher;
@@ -48,6 +52,8 @@ pub struct Model {
     bins: Bins,
     palette: Palette,
     low: IVec3,
+    /// Where the file has the corner that is now at the origin.
+    corner: IVec3,
     size: [u32; 3],
     /// The number of voxels of each material.
     census: [u64; 256],
@@ -70,27 +76,25 @@ impl Model {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn from_vox(bytes: &[u8]) -> Result<Self, ModelError> {
-        Ok(Self::of_file(&vox::VoxFile::read(bytes, 0)?)?.0)
+        Self::of_file(&vox::VoxFile::read(bytes, 0)?)
     }
 
-    /// It also gives where the file has the corner that is now at the origin.
-    fn of_file(file: &vox::VoxFile) -> Result<(Self, IVec3), ModelError> {
-        let (mut model, corner) =
-            Self::of_instances(&file.palette, |visit| file.for_each_instance(visit))?;
+    fn of_file(file: &vox::VoxFile) -> Result<Self, ModelError> {
+        let mut model = Self::of_instances(&file.palette, |visit| file.for_each_instance(visit))?;
         let (blank, poses) = (file.blank_voxels(), file.poses());
         model.notes.extend(
             (blank > 0)
                 .then(|| format!("colour 0 is no colour, so {blank} of its voxels are left out")),
         );
         model.poses = poses;
-        Ok((model, corner))
+        Ok(model)
     }
 
     /// `instances` is called twice, and must visit the same each time.
     fn of_instances(
         palette: &Palette,
         instances: impl Fn(&mut dyn FnMut(&vox::VoxModel, vox::Placement)),
-    ) -> Result<(Self, IVec3), ModelError> {
+    ) -> Result<Self, ModelError> {
         let (mut low, mut high, mut objects) = (I64Vec3::MAX, I64Vec3::MIN, 0);
         instances(&mut |shape, placement| {
             objects += usize::from(shape.bounds.is_some());
@@ -121,7 +125,8 @@ impl Model {
         let mut census = [0; 256];
         let bins = binner.finish(|material| census[usize::from(material)] += 1);
         let (palette, size) = (palette.clone(), size.as_uvec3().into());
-        let model = Self {
+        Ok(Self {
+            corner: low.as_ivec3(),
             bins,
             palette,
             low: IVec3::ZERO,
@@ -130,8 +135,7 @@ impl Model {
             notes: Vec::new(),
             objects,
             poses: Vec::new(),
-        };
-        Ok((model, low.as_ivec3()))
+        })
     }
 
     /// The number of voxels. Where instances overlap, a cell counts once.
@@ -223,6 +227,19 @@ impl Model {
     /// The lowest corner of the box around the voxels. Only cropping moves it from the origin.
     pub(crate) fn low(&self) -> IVec3 {
         self.low
+    }
+
+    /// The box round the voxels.
+    #[cfg(feature = "app")]
+    pub(crate) fn extent(&self) -> crate::voxel::Extent {
+        crate::voxel::Extent { low: self.low, high: self.low + UVec3::from(self.size).as_ivec3() }
+    }
+
+    /// What to add to a position in another version of the file, to have the same place in this one.
+    #[cfg(feature = "app")]
+    pub(crate) fn shift_from(&self, other: &Self) -> glam::DVec3 {
+        let is_comparable = self.voxels() > 0 && other.voxels() > 0;
+        (other.corner.as_dvec3() - self.corner.as_dvec3()) * f64::from(is_comparable)
     }
 
     /// Leaves only the voxels in a box, where they are.

@@ -3,7 +3,7 @@
 
 use wgpu::{
     Adapter, Backends, DeviceType, DownlevelFlags, Features, Instance, InstanceDescriptor,
-    InstanceFlags, PowerPreference, TextureFormat, TextureFormatFeatureFlags, TextureUsages,
+    InstanceFlags, PowerPreference, TextureFormat, TextureUsages,
 };
 
 use super::gpu::{Abilities, Gpu};
@@ -110,7 +110,6 @@ fn check(half_float: TextureUsages, flags: DownlevelFlags) -> Result<(), &'stati
 }
 
 fn abilities(adapter: &Adapter, wanted: Abilities) -> Abilities {
-    let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
     let (features, flags) = (adapter.features(), adapter.get_downlevel_capabilities().flags);
     Abilities {
         indirect: wanted.indirect
@@ -119,13 +118,6 @@ fn abilities(adapter: &Adapter, wanted: Abilities) -> Abilities {
         pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
         compute: wanted.compute && flags.contains(DownlevelFlags::COMPUTE_SHADERS),
         timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
-        multisampling: wanted.multisampling
-            && half_float.flags.contains(
-                TextureFormatFeatureFlags::MULTISAMPLE_X4
-                    | TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE,
-            ),
-        readable_samples: wanted.readable_samples
-            && adapter.get_info().backend != wgpu::Backend::Gl,
     }
 }
 

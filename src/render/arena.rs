@@ -14,11 +14,14 @@ use super::Gpu;
 use super::growing::GrowingBuffer;
 use super::layouts::Layouts;
 
+use crate::voxel::Extent;
 use crate::world::{ChunkMesh, Form, Group, MeshId, MeshStore};
 
 const PAGE_BYTES: u64 = 64 << 20;
 /// The unit of allocation: one quad as vertices.
 const UNIT: u64 = 16;
+/// The bit of a chunk's scale that says it has just appeared.
+const FRESH: u32 = 1 << 10;
 
 /// What the vertex shader knows about a chunk. It is an instance, so indirect draws can name it.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,6 +54,11 @@ pub(super) struct Resident {
     pub first_vertex: u32,
     pub groups: Vec<Group>,
     pub tiles: Vec<Group>,
+    /// No other mesh has had this number.
+    pub serial: u64,
+    /// A box round its quads, in voxels.
+    pub extent: Extent,
+    pub has_lamps: bool,
     allocation: Allocation,
     units: u32,
 }
@@ -72,6 +80,7 @@ pub struct Arena {
     chunks: Vec<Chunk>,
     chunks_changed: bool,
     vacant: Vec<MeshId>,
+    inserted: u64,
     pub(super) chunk_buffer: GrowingBuffer,
 }
 
@@ -85,6 +94,7 @@ impl Arena {
             chunks: Vec::new(),
             chunks_changed: false,
             vacant: Vec::new(),
+            inserted: 0,
             chunk_buffer: GrowingBuffer::new(gpu, "chunks", BufferUsages::VERTEX),
         }
     }
@@ -145,6 +155,19 @@ impl Arena {
 
     pub(super) fn page(&self, index: usize) -> &Page {
         self.pages[index].as_ref().expect("a page lasts as long as its meshes")
+    }
+
+    /// How many meshes it has ever taken.
+    pub(super) fn inserted(&self) -> u64 {
+        self.inserted
+    }
+
+    /// The mesh may be gone by now.
+    pub(super) fn mark_fresh(&mut self, id: MeshId, is_fresh: bool) {
+        if let Some(chunk) = self.chunks.get_mut(id.0 as usize) {
+            chunk.scale = if is_fresh { chunk.scale | FRESH } else { chunk.scale & !FRESH };
+            self.chunks_changed = true;
+        }
     }
 
     pub(super) fn upload_chunks(&mut self) {
@@ -209,7 +232,15 @@ impl MeshStore for Arena {
         let (key, form, groups) = (mesh.key, mesh.meshing.form, mesh.groups.clone());
         // A quad is four vertices, and a word four bytes.
         let first_vertex = offset as u32 / form.words();
-        let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 8;
+        let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 5;
+        let boxes = groups.iter().map(|group| {
+            let [low, high] = group
+                .bounds
+                .map(|corner| key.origin() + IVec3::from(corner.map(i32::from)) * key.cell());
+            Extent { low, high }
+        });
+        let extent = boxes.reduce(Extent::hull).expect("it has quads");
+        self.inserted += 1;
         self.chunks[id.0 as usize] = Chunk { origin: key.origin(), scale, first_vertex };
         self.residents[id.0 as usize] = Some(Resident {
             form,
@@ -217,6 +248,9 @@ impl MeshStore for Arena {
             first_vertex,
             groups,
             tiles: mesh.tiles.clone(),
+            serial: self.inserted,
+            extent,
+            has_lamps: mesh.has_lamps,
             allocation,
             units,
         });

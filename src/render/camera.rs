@@ -1,6 +1,6 @@
 //! Where the picture is taken from.
 
-use glam::{DVec2, DVec3, Mat4, UVec2, Vec3};
+use glam::{DVec2, DVec3, Mat4, UVec2, Vec3, Vec4};
 
 const NEAR: f32 = 0.05;
 
@@ -15,9 +15,16 @@ pub struct Camera {
     pub pitch: f64,
     /// The vertical field of view in degrees.
     pub fov: f64,
+    /// Makes the projection parallel. Things are then as large as they would be at this distance.
+    pub parallel: Option<f64>,
 }
 
 impl Camera {
+    /// One with perspective.
+    pub fn new(position: DVec3, (yaw, pitch): (f64, f64), fov: f64) -> Self {
+        Self { position, yaw, pitch, fov, parallel: None }
+    }
+
     /// The yaw that looks along a direction in x and z.
     pub fn yaw_towards(heading: DVec2) -> f64 {
         heading.x.atan2(-heading.y).to_degrees()
@@ -49,10 +56,21 @@ impl Camera {
     }
 
     /// From positions relative to the camera to clip space. Depth is 1 at the near plane and 0 at
-    /// infinity, which spreads a float's precision evenly over all distances.
+    /// infinity, which spreads a float's precision evenly over all distances. A parallel projection
+    /// sees far behind the camera too.
     pub fn view_projection(&self, size: UVec2) -> Mat4 {
         let [forward, right, up] = self.rays(size);
         let row = |ray: Vec3| (ray / ray.length_squared()).extend(0.0);
-        Mat4::from_cols(row(right), row(up), Vec3::ZERO.extend(NEAR), row(forward)).transpose()
+        let [depth, scale] = match self.parallel.map(|distance| distance as f32) {
+            None => [Vec3::ZERO.extend(NEAR), row(forward)],
+            Some(distance) => {
+                let range = 64.0 * distance + 4096.0;
+                [
+                    ((-forward).extend(distance) / range + 0.5 * Vec4::W) * distance,
+                    Vec4::W * distance,
+                ]
+            }
+        };
+        Mat4::from_cols(row(right), row(up), depth, scale).transpose()
     }
 }

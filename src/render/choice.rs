@@ -1,17 +1,13 @@
 //! Chooses what each pass draws: the groups of quads that are inside its frustum and face its eye.
-//! Shadow passes also leave out what casts no shadow into the view.
 
-use glam::{Mat4, UVec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec3, UVec2, Vec3A, Vec3Swizzles};
 
-use super::Scenery;
 use super::arena::{Arena, Resident};
 use super::frustum::{Bounds, Frustum};
-use super::shadows::Map;
-use crate::voxel::CHUNK;
+use super::shadows::Redraw;
+use super::{Medium, Scenery};
+use crate::voxel::{CHUNK, Face};
 use crate::world::{Group, Part, Shown};
-
-/// How far from a surface, in texels, the shader reads a shadow map.
-const FILTER_REACH: f32 = 16.0;
 
 /// A shown chunk, placed relative to the camera.
 pub(super) struct Placed<'a> {
@@ -19,6 +15,7 @@ pub(super) struct Placed<'a> {
     pub resident: &'a Resident,
     whole: Bounds,
     cell: Vec3A,
+    is_in_reach: bool,
 }
 
 impl Placed<'_> {
@@ -42,77 +39,108 @@ impl Placed<'_> {
 }
 
 /// A group to draw.
+#[derive(Clone, Copy)]
 pub(super) struct Chosen<'a> {
     pub chunk: &'a Placed<'a>,
     pub group: &'a Group,
     pub bounds: Bounds,
 }
 
+impl Chosen<'_> {
+    /// A number that no other group has, and that it keeps from frame to frame.
+    pub fn slot(&self) -> u32 {
+        self.chunk.shown.id.0 << 8 | u32::from(self.group.slot)
+    }
+}
+
 /// Every list that it gives is sorted by page and form, and then nearest first, so that depth
-/// tests save shading.
+/// tests save work.
 pub(super) struct Chooser<'a> {
     chunks: Vec<Placed<'a>>,
     view: Frustum,
-    /// From positions relative to the camera that culls to those relative to the one that draws.
-    to_camera: Mat4,
+    /// The position of the camera that culls.
+    eye: DVec3,
+    /// In a parallel projection, the direction of every ray.
+    rays: Option<Vec3A>,
+    is_inside_solid: bool,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(arena: &'a Arena, scenery: &Scenery, size: UVec2) -> Self {
         let camera = scenery.frozen.unwrap_or(scenery.camera);
-        let is_in_reach =
-            |shown: &&Shown| shown.key.gap(camera.position).xz().length() < scenery.reach;
         let place = |&shown: &Shown| {
             let low = (shown.key.origin().as_dvec3() - camera.position).as_vec3a();
             let cell = shown.key.cell().as_vec3a();
             let whole = Bounds { low, high: low + cell * CHUNK as f32 };
-            Placed { shown, resident: arena.resident(shown.id), whole, cell }
+            let is_in_reach = shown.key.gap(camera.position).xz().length() < scenery.reach;
+            Placed { shown, resident: arena.resident(shown.id), whole, cell, is_in_reach }
         };
+        // Jitter moves the picture by up to half a pixel.
+        let margin = glam::Mat4::from_scale((size.as_vec2() / (size.as_vec2() + 2.0)).extend(1.0));
         Self {
-            chunks: scenery.shown.iter().filter(is_in_reach).map(place).collect(),
-            view: Frustum::of(camera.view_projection(size)),
-            to_camera: Mat4::from_translation(
-                (camera.position - scenery.camera.position).as_vec3(),
-            ),
+            chunks: scenery.shown.iter().map(place).collect(),
+            view: Frustum::of(margin * camera.view_projection(size)),
+            eye: camera.position,
+            rays: camera.parallel.map(|_| camera.forward().as_vec3a()),
+            is_inside_solid: scenery.medium == Medium::Solid,
         }
     }
 
+    /// From inside a solid, these are the faces that look away.
     pub fn opaque(&self) -> Vec<Chosen<'_>> {
-        self.choose(&[self.view], Bounds::distance, |&Chosen { chunk, group, bounds }| {
-            let axis = group.face.axis();
-            let faces_us = if group.face.is_positive() {
-                bounds.low[axis] < 0.0
-            } else {
-                bounds.high[axis] > 0.0
-            };
-            faces_us && chunk.is_solid(group)
+        self.in_view(|&Chosen { chunk, group, bounds }| {
+            let (axis, is_positive) =
+                (group.face.axis(), group.face.is_positive() != self.is_inside_solid);
+            let [low, high] = self.rays.map_or([bounds.low, bounds.high], |ray| [ray; 2]);
+            let shows = if is_positive { low[axis] < 0.0 } else { high[axis] > 0.0 };
+            shows && chunk.is_solid(group) && !(self.is_inside_solid && group.part == Part::Cap)
         })
     }
 
     pub fn translucent(&self) -> Vec<Chosen<'_>> {
-        self.choose(&[self.view], Bounds::distance, |chosen| chosen.group.part == Part::Translucent)
+        self.in_view(|chosen| chosen.group.part == Part::Translucent && !self.is_inside_solid)
     }
 
-    pub fn casters(&self, map: &Map) -> Vec<Chosen<'_>> {
-        let frustums = [
-            Frustum::of(map.projection * self.to_camera),
-            self.view.lit_from(map.light, FILTER_REACH * map.texel),
-        ];
-        let depth = |whole: Bounds| -Vec3::from(whole.low + whole.high).dot(map.light);
-        self.choose(&frustums, depth, |&Chosen { chunk, group, .. }| {
-            let towards = map.light[group.face.axis()];
-            chunk.is_solid(group)
-                && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
+    /// The top faces of the finest level within a distance.
+    pub fn tops(&self, distance: f32) -> Vec<Chosen<'_>> {
+        let is_near = |bounds: Bounds| {
+            bounds.distance() < distance
+                && self.view.touches(Bounds { low: bounds.low - 2.0, high: bounds.high + 2.0 })
+        };
+        self.choose(is_near, Bounds::distance, |chosen| {
+            (chosen.chunk.shown.key.level, chosen.group.part, chosen.group.face)
+                == (0, Part::Opaque, Face::PosY)
         })
+    }
+
+    pub fn casters(&self, Redraw { aim, tiles, .. }: &Redraw) -> Vec<Chosen<'_>> {
+        let (lookup, light) = (aim.lookup(self.eye), aim.light.as_vec3a());
+        let depth = |whole: Bounds| -(whole.low + whole.high).dot(light);
+        self.choose(
+            |bounds| tiles.touches(&lookup, bounds),
+            depth,
+            |&Chosen { chunk, group, .. }| {
+                let towards = light[group.face.axis()];
+                chunk.is_solid(group)
+                    && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
+            },
+        )
+    }
+
+    fn in_view(&self, wanted: impl Fn(&Chosen) -> bool) -> Vec<Chosen<'_>> {
+        self.choose(
+            |bounds| self.view.touches(bounds),
+            Bounds::distance,
+            |chosen| chosen.chunk.is_in_reach && wanted(chosen),
+        )
     }
 
     fn choose(
         &self,
-        frustums: &[Frustum],
+        is_inside: impl Fn(Bounds) -> bool,
         depth: impl Fn(Bounds) -> f32,
         wanted: impl Fn(&Chosen) -> bool,
     ) -> Vec<Chosen<'_>> {
-        let is_inside = |bounds| frustums.iter().all(|frustum| frustum.touches(bounds));
         let mut chunks: Vec<_> =
             self.chunks.iter().filter(|chunk| is_inside(chunk.whole)).collect();
         chunks.sort_by_cached_key(|chunk| (chunk.resident.binding(), depth(chunk.whole) as i32));

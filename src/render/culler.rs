@@ -1,20 +1,25 @@
 //! Occlusion culling on the GPU. `shaders/culling.wgsl` explains the two phases.
+//!
+//! Its verdicts are read back without waiting, and say only in which phase a group is drawn. A stale
+//! one costs a little time, and never changes the picture.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::collections::HashSet;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec3};
 use wgpu::{BufferBindingType, BufferUsages, CommandEncoder, ComputePipeline};
 
-use super::draws::Draws;
+use super::choice::Chosen;
+use super::draws::{Batch, Draws};
 use super::growing::GrowingBuffer;
-use super::layouts::{buffer, layout, texture};
-use super::targets::Targets;
+use super::layouts::{buffer, layout};
+use super::targets::{Image, Targets};
 use super::timer::Timer;
-use super::{Gpu, Scenery, Stage};
+use super::{Camera, Gpu, Stage};
 
 pub(super) const TIERS: usize = 4;
+pub(super) const CULLING_SOURCE: &str = include_str!("../../shaders/culling.wgsl");
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -25,10 +30,45 @@ pub(super) struct Culling {
     padding: u32,
 }
 
-/// The shader for depth with so many samples. OpenGL loads from depth only as from floats.
-pub(super) fn source(samples: u32) -> String {
-    let kind = if samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
-    format!("{}alias DepthTexture = {kind}<f32>;", include_str!("../../shaders/culling.wgsl"))
+/// A group to test: the box round it, and the place of its command.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Candidate {
+    pub low: Vec3,
+    pub draw: u32,
+    pub high: Vec3,
+    padding: u32,
+}
+
+/// What the verdicts of one frame are about.
+#[derive(Default)]
+struct Trial {
+    /// For each candidate: its slot, its command, and the quads in that.
+    cases: Vec<[u32; 3]>,
+    /// Commands before this one are drawn whatever the verdict.
+    first_late: u32,
+}
+
+/// What they were.
+struct Verdicts {
+    hidden: HashSet<u32>,
+    quads_drawn: u64,
+}
+
+impl Trial {
+    fn conclude(self, verdicts: &[u32]) -> Verdicts {
+        let cases = || self.cases.iter().zip(verdicts);
+        let mut drawn = Vec::from_iter(
+            cases()
+                .filter(|&(case, &hidden)| hidden == 0 || case[1] < self.first_late)
+                .map(|(case, _)| [case[1], case[2]]),
+        );
+        drawn.dedup();
+        Verdicts {
+            hidden: cases().filter(|(_, hidden)| **hidden != 0).map(|(case, _)| case[0]).collect(),
+            quads_drawn: drawn.iter().map(|draw| u64::from(draw[1])).sum(),
+        }
+    }
 }
 
 fn tiles(size: UVec2, tier: usize) -> UVec2 {
@@ -37,32 +77,22 @@ fn tiles(size: UVec2, tier: usize) -> UVec2 {
 
 pub(super) struct Culler {
     gpu: Gpu,
-    pub samples: u32,
     layout: wgpu::BindGroupLayout,
-    early: ComputePipeline,
     tiers: [ComputePipeline; TIERS],
-    late: ComputePipeline,
+    judge: ComputePipeline,
     uniform: wgpu::Buffer,
     candidates: GrowingBuffer,
-    /// A count of the quads drawn, then a word for each slot. Zeros mean that all were visible.
-    memory: GrowingBuffer,
+    verdicts: GrowingBuffer,
     pyramid: GrowingBuffer,
     /// The size that the pyramid was last built for.
-    built_for: Option<UVec2>,
-    quads_drawn: Arc<AtomicU32>,
-}
-
-/// What both phases of one frame need.
-pub(super) struct Phases<'a> {
-    culler: &'a Culler,
-    bindings: wgpu::BindGroup,
-    culling: Culling,
-    /// The culling camera is frozen, so the pyramid stays as that camera saw it.
-    keeps_pyramid: bool,
+    pub built_for: Option<UVec2>,
+    trial: Trial,
+    read_back: (Sender<Verdicts>, Receiver<Verdicts>),
+    latest: Verdicts,
 }
 
 impl Culler {
-    pub fn new(gpu: &Gpu, samples: u32) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let [read, write] =
             [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
         let entries = [
@@ -71,7 +101,7 @@ impl Culler {
             (2, write),
             (3, write),
             (4, write),
-            (5, texture(samples > 1)),
+            (5, Image::Depth.binding_type()),
         ];
         let layout = layout(gpu, wgpu::ShaderStages::COMPUTE, &entries);
         let groups = wgpu::PipelineLayoutDescriptor {
@@ -79,11 +109,11 @@ impl Culler {
             ..Default::default()
         };
         let groups = gpu.device.create_pipeline_layout(&groups);
-        let source = wgpu::ShaderSource::Wgsl(source(samples).into());
+        let source = wgpu::ShaderSource::Wgsl(CULLING_SOURCE.into());
         let module =
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let pipeline = |entry: &str, tier: usize| {
-            let constants = &[("TIER", tier as f64), ("SAMPLES", samples.into())];
+            let constants = &[("TIER", tier as f64)];
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: Some(&groups),
@@ -98,118 +128,116 @@ impl Culler {
         };
         Self {
             gpu: gpu.clone(),
-            samples,
             layout,
-            early: pipeline("choose_early", 0),
             tiers: std::array::from_fn(|tier| {
                 pipeline(if tier == 0 { "first_tier" } else { "next_tier" }, tier)
             }),
-            late: pipeline("choose_late", 0),
+            judge: pipeline("judge", 0),
             uniform: gpu.buffer("culling", size_of::<Culling>() as u64, BufferUsages::UNIFORM),
             candidates: GrowingBuffer::new(gpu, "candidates", BufferUsages::STORAGE),
-            memory: GrowingBuffer::new(
+            verdicts: GrowingBuffer::new(
                 gpu,
-                "visibility",
+                "verdicts",
                 BufferUsages::STORAGE | BufferUsages::COPY_SRC,
             ),
             pyramid: GrowingBuffer::new(gpu, "depth pyramid", BufferUsages::STORAGE),
             built_for: None,
-            quads_drawn: Arc::default(),
+            trial: Trial::default(),
+            read_back: channel(),
+            latest: Verdicts { hidden: HashSet::new(), quads_drawn: 0 },
         }
     }
 
-    /// In the latest frame that the GPU has finished.
-    pub fn quads_drawn(&self) -> u64 {
-        self.quads_drawn.load(Ordering::Relaxed).into()
+    /// Takes in the verdicts of the frames that the GPU has finished, and returns the quads drawn
+    /// in the latest.
+    pub fn catch_up(&mut self) -> u64 {
+        if let Some(verdicts) = self.read_back.1.try_iter().last() {
+            self.latest = verdicts;
+        }
+        self.latest.quads_drawn
     }
 
-    /// Uploads a frame's draws. There is nothing to do without indirect draws, or if the camera
-    /// is frozen and there is no pyramid of its view.
-    pub fn prepare(
+    /// Adds the commands of the first phase, those of the second, and the translucent ones.
+    pub fn arrange(
         &mut self,
-        draws: &Draws,
-        scenery: &Scenery,
-        targets: &Targets,
-    ) -> Option<Phases<'_>> {
-        let (gpu, size, keeps_pyramid) = (&self.gpu, targets.size, scenery.frozen.is_some());
-        if keeps_pyramid && self.built_for != Some(size) {
-            return None;
-        }
-        self.built_for = Some(size);
-        let culling = Culling {
-            view_projection: scenery.frozen.unwrap_or(scenery.camera).view_projection(size),
-            size,
-            padding: 0,
-            count: draws.candidates.len() as u32,
+        draws: &mut Draws,
+        opaque: &[Chosen],
+        translucent: &[Chosen],
+    ) -> [Vec<Batch>; 3] {
+        self.catch_up();
+        let (late, early): (Vec<_>, Vec<_>) =
+            opaque.iter().partition(|chosen| self.latest.hidden.contains(&chosen.slot()));
+        let (mut candidates, mut slots) = (Vec::new(), Vec::new());
+        let mut note = |chosen: &Chosen, draw: usize| {
+            let (low, high) = (chosen.bounds.low.into(), chosen.bounds.high.into());
+            candidates.push(Candidate { low, draw: draw as u32, high, padding: 0 });
+            slots.push(chosen.slot());
         };
+        let early = draws.add_with(&early, 1, &mut note);
+        let first_late = draws.len() as u32;
+        let batches =
+            [early, draws.add_with(&late, 0, &mut note), draws.add_with(translucent, 0, &mut note)];
+        let cases = slots
+            .into_iter()
+            .zip(&candidates)
+            .map(|(slot, case)| [slot, case.draw, draws.quads(case.draw as usize)]);
+        self.trial = Trial { cases: cases.collect(), first_late };
+        self.candidates.write(&self.gpu, bytemuck::cast_slice(&candidates));
+        batches
+    }
+
+    /// Between the phases. For a `frozen` camera, the pyramid stays as that camera saw it.
+    pub fn judge(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        timer: &mut Timer,
+        draws: &Draws,
+        targets: &Targets,
+        camera: Camera,
+        is_frozen: bool,
+    ) {
+        let (gpu, size, trial) = (&self.gpu, targets.size, std::mem::take(&mut self.trial));
+        let Some(indirect) = &draws.indirect else { return };
+        let (count, bytes) = (trial.cases.len() as u32, 4 * trial.cases.len().max(1) as u64);
+        self.built_for = Some(size);
+        let culling =
+            Culling { view_projection: camera.view_projection(size), size, count, padding: 0 };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&culling));
-        self.candidates.write(gpu, bytemuck::cast_slice(&draws.candidates));
-        let slots = draws.candidates.iter().map(|candidate| candidate.slot + 1).max().unwrap_or(0);
-        self.memory.reserve(gpu, 4 * (1 + u64::from(slots)));
+        self.verdicts.reserve(gpu, bytes);
         self.pyramid.reserve(
             gpu,
             (0..TIERS).map(|tier| 4 * u64::from(tiles(size, tier).element_product())).sum(),
         );
-
         let resources = [
             (0, self.uniform.as_entire_binding()),
             (1, self.candidates.buffer.as_entire_binding()),
-            (2, draws.indirect.as_ref()?.buffer.as_entire_binding()),
-            (3, self.memory.buffer.as_entire_binding()),
+            (2, indirect.buffer.as_entire_binding()),
+            (3, self.verdicts.buffer.as_entire_binding()),
             (4, self.pyramid.buffer.as_entire_binding()),
-            (5, wgpu::BindingResource::TextureView(&targets.depth)),
+            (5, wgpu::BindingResource::TextureView(targets.view(Image::Depth))),
         ];
-        Some(Phases {
-            bindings: gpu.bind(&self.layout, resources),
-            culler: self,
-            culling,
-            keeps_pyramid,
-        })
-    }
-}
 
-impl Phases<'_> {
-    fn begin<'a>(
-        &self,
-        encoder: &'a mut CommandEncoder,
-        timer: &mut Timer,
-    ) -> wgpu::ComputePass<'a> {
         let timestamp_writes = timer.compute_pass(Stage::Culling);
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some("culling"),
             timestamp_writes,
         });
-        pass.set_bind_group(0, &self.bindings, &[]);
-        pass
-    }
-
-    /// Before anything is drawn.
-    pub fn early(&self, encoder: &mut CommandEncoder, timer: &mut Timer) {
-        encoder.clear_buffer(&self.culler.memory.buffer, 0, Some(4));
-        let mut pass = self.begin(encoder, timer);
-        pass.set_pipeline(&self.culler.early);
-        pass.dispatch_workgroups(self.culling.count.div_ceil(64), 1, 1);
-    }
-
-    /// After the early draws.
-    pub fn late(&self, encoder: &mut CommandEncoder, timer: &mut Timer) {
-        let Culler { gpu, tiers, late, memory, quads_drawn, .. } = self.culler;
-        let mut pass = self.begin(encoder, timer);
-        for (tier, pipeline) in tiers.iter().enumerate().filter(|_| !self.keeps_pyramid) {
-            let groups = tiles(self.culling.size, tier).map(|side| side.div_ceil(8));
+        pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
+        for (tier, pipeline) in self.tiers.iter().enumerate().filter(|_| !is_frozen) {
+            let groups = tiles(size, tier).map(|side| side.div_ceil(8));
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(groups.x, groups.y, 1);
         }
-        pass.set_pipeline(late);
-        pass.dispatch_workgroups(self.culling.count.div_ceil(64), 1, 1);
+        pass.set_pipeline(&self.judge);
+        pass.dispatch_workgroups(count.div_ceil(64), 1, 1);
         drop(pass);
 
-        let count = gpu.buffer("quads drawn", 4, BufferUsages::MAP_READ);
-        encoder.copy_buffer_to_buffer(&memory.buffer, 0, &count, 0, 4);
-        let (mapped, quads_drawn) = (count.clone(), quads_drawn.clone());
-        encoder.map_buffer_on_submit(&count, wgpu::MapMode::Read, .., move |outcome| {
+        let copy = gpu.buffer("verdicts read back", bytes, BufferUsages::MAP_READ);
+        encoder.copy_buffer_to_buffer(&self.verdicts.buffer, 0, &copy, 0, bytes);
+        let (mapped, sender) = (copy.clone(), self.read_back.0.clone());
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |outcome| {
             if let Some(bytes) = outcome.ok().and_then(|()| mapped.get_mapped_range(..).ok()) {
-                quads_drawn.store(bytemuck::pod_read_unaligned(&bytes[..]), Ordering::Relaxed);
+                drop(sender.send(trial.conclude(&bytemuck::pod_collect_to_vec(&bytes[..]))));
             }
         });
     }

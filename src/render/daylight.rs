@@ -2,6 +2,8 @@
 
 use glam::{Vec3, Vec3Swizzles, Vec4};
 
+use super::{Camera, Settings};
+
 #[derive(Clone, Copy)]
 pub(super) struct Daylight {
     /// The unit vector towards the sun, or by night the moon.
@@ -14,7 +16,15 @@ pub(super) struct Daylight {
     pub exposure: f32,
     /// From 0 by day to 1 by night.
     pub night: f32,
+    /// At sea level, a voxel of mist halves the light so many times.
+    pub mist: f32,
+    /// How bright shafts of sunlight are.
+    pub shafts: f32,
+    is_studio: bool,
 }
+
+/// In the studio, the share of a top face's light that comes from all round. The lamp gives the rest.
+const FILL: f32 = 0.48;
 
 /// The sine of the sun's elevation; then light, zenith, horizon and glow; then exposure.
 type Key = (f32, [[f32; 3]; 4], f32);
@@ -34,6 +44,28 @@ const KEYS: [Key; 6] = [
 ];
 
 impl Daylight {
+    pub fn of(settings: &Settings, camera: &Camera) -> Self {
+        if settings.studio { Self::studio(camera) } else { Self::at(settings.hour) }
+    }
+
+    /// White light over the viewer's left shoulder, in which an open top face has exactly its colour.
+    fn studio(camera: &Camera) -> Self {
+        let direction =
+            -Camera { yaw: camera.yaw + 58.0, pitch: -46.0, ..*camera }.forward().as_vec3();
+        Self {
+            direction,
+            colour: Vec3::splat((1.0 - FILL) / direction.y),
+            zenith: Vec3::new(0.26, 0.45, 0.8),
+            horizon: Vec3::new(0.7, 0.78, 0.88),
+            glow: Vec3::ZERO,
+            exposure: 1.0,
+            night: 0.0,
+            mist: 0.0,
+            shafts: 0.0,
+            is_studio: true,
+        }
+    }
+
     /// The sun rises towards +x at 6, passes on the side of +z, and sets at 18.
     pub fn at(hour: f32) -> Self {
         let (west, high) = ((hour - 12.0) * 15.0).to_radians().sin_cos();
@@ -44,6 +76,8 @@ impl Daylight {
         let [colour, zenith, horizon, glow] =
             [0, 1, 2, 3].map(|part| Vec3::from(from.1[part]).lerp(to.1[part].into(), share));
         let is_night = after == 1;
+        let is_low = (1.0 - 2.2 * sun.y.max(0.0)).max(0.0);
+        let morning = 0.5 - 0.5 * west;
         Self {
             direction: if is_night { Vec3::new(-sun.x, -sun.y, 0.45).normalize() } else { sun },
             colour,
@@ -52,11 +86,22 @@ impl Daylight {
             glow,
             exposure: from.2 + (to.2 - from.2) * share,
             night: if is_night { 1.0 - share } else { 0.0 },
+            mist: 0.00022 + 0.0034 * is_low * (0.2 + 0.8 * morning),
+            shafts: 0.5 * is_low * (0.6 + 0.4 * morning),
+            is_studio: false,
         }
     }
 
     /// The light that sky and ground shed on a face, and in w how squarely the sun meets it.
     pub fn on(&self, normal: Vec3) -> Vec4 {
+        let squarely = normal.dot(self.direction).max(0.0);
+        if self.is_studio {
+            let sideways = 0.06 * normal.xz().dot(self.direction.xz().perp()) - 0.04;
+            return Vec3::splat(
+                FILL + if normal.y == 0.0 { sideways } else { 0.07 * (normal.y - 1.0) },
+            )
+            .extend(squarely);
+        }
         let sky = 0.74 * self.zenith.lerp(self.horizon, 0.62) + 0.12 * self.glow;
         let sunlit_ground = self.colour * Vec3::new(0.13, 0.12, 0.08) * self.direction.y.max(0.15);
         // A little brighter towards the sun, so that no two sides of a voxel match.
@@ -64,7 +109,7 @@ impl Daylight {
             + 0.2 * normal.xz().dot(self.direction.xz())
             + 0.2 * (normal.x.abs() - normal.z.abs());
         let ambient = (1.3 * sunlit_ground + 0.5 * sky).lerp(sky, 0.5 + 0.5 * normal.y) * lean;
-        ambient.extend(normal.dot(self.direction).max(0.0))
+        ambient.extend(squarely)
     }
 
     /// The light that deep water scatters.

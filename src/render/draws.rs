@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::Gpu;
 use super::arena::Arena;
-use super::choice::{Chooser, Chosen};
+use super::choice::Chosen;
 use super::growing::GrowingBuffer;
-use super::shadows::Map;
 use crate::world::Form;
 
 /// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
@@ -23,35 +20,12 @@ pub(super) struct Batch {
     pub draws: Range<usize>,
 }
 
-/// A draw that occlusion culling may leave out.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Candidate {
-    /// The box around it.
-    pub low: Vec3,
-    pub slot: u32,
-    pub high: Vec3,
-    /// The place of its command.
-    pub draw: u32,
-    /// The place of its command in the second phase. A translucent draw has only that one.
-    pub late_draw: u32,
-    padding: [u32; 3],
-}
-
+/// The commands of one frame.
 pub(super) struct Draws {
     gpu: Gpu,
     indices: wgpu::Buffer,
     commands: Vec<DrawIndexedIndirectArgs>,
     pub indirect: Option<GrowingBuffer>,
-    /// The camera's draws.
-    pub candidates: Vec<Candidate>,
-    pub opaque: Vec<Batch>,
-    pub translucent: Vec<Batch>,
-    /// With occlusion culling, a copy of the opaque draws for its second phase.
-    pub late: Vec<Batch>,
-    /// For each shadow map.
-    pub casters: Vec<Vec<Batch>>,
-    pub camera_quads: u64,
 }
 
 impl Draws {
@@ -63,48 +37,74 @@ impl Draws {
         gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&pattern));
         let mut usage = wgpu::BufferUsages::INDIRECT;
         usage.set(wgpu::BufferUsages::STORAGE, gpu.abilities.compute);
-        Self {
-            gpu: gpu.clone(),
-            indices,
-            candidates: Vec::new(),
-            late: Vec::new(),
-            commands: Vec::new(),
-            indirect: gpu.abilities.indirect.then(|| GrowingBuffer::new(gpu, "draws", usage)),
-            opaque: Vec::new(),
-            translucent: Vec::new(),
-            casters: Vec::new(),
-            camera_quads: 0,
-        }
+        let indirect = gpu.abilities.indirect.then(|| GrowingBuffer::new(gpu, "draws", usage));
+        Self { gpu: gpu.clone(), indices, commands: Vec::new(), indirect }
     }
 
-    /// Replaces the last frame's draws.
-    pub fn collect(&mut self, chooser: &Chooser, maps: &[Map], two_phases: bool) {
+    pub fn clear(&mut self) {
         self.commands.clear();
-        self.candidates.clear();
-        let (opaque, translucent) = (chooser.opaque(), chooser.translucent());
-        self.camera_quads =
-            opaque.iter().chain(&translucent).map(|chosen| chosen.group.quads.len() as u64).sum();
-        self.opaque = self.add(&opaque);
-        self.late = if two_phases { self.add(&opaque) } else { Vec::new() };
-        self.translucent = self.add(&translucent);
-        if two_phases {
-            self.candidates.extend(candidates(&opaque, &self.opaque, &self.late));
-            self.candidates.extend(candidates(&translucent, &self.translucent, &self.translucent));
-        }
-        self.casters = maps.iter().map(|map| self.add(&chooser.casters(map))).collect();
+    }
+
+    pub fn len(&self) -> usize {
+        self.commands.len()
+    }
+
+    /// The quads in a command.
+    pub fn quads(&self, draw: usize) -> u32 {
+        self.commands[draw].index_count / 6
+    }
+
+    pub fn quads_in(&self, batches: &[Batch]) -> u64 {
+        batches
+            .iter()
+            .flat_map(|batch| batch.draws.clone())
+            .map(|draw| u64::from(self.quads(draw)))
+            .sum()
+    }
+
+    /// Adds commands that draw some groups.
+    pub fn add(&mut self, chosen: &[Chosen]) -> Vec<Batch> {
+        self.add_with(chosen, 1, |_, _| ())
+    }
+
+    /// The same, with so many instances. Groups that follow one another in the arena share a command.
+    /// `note` hears of each group with each command that has a part of it.
+    pub fn add_with(
+        &mut self,
+        chosen: &[Chosen],
+        instance_count: u32,
+        mut note: impl FnMut(&Chosen, usize),
+    ) -> Vec<Batch> {
+        let binding = |chosen: &Chosen| chosen.chunk.resident.binding();
+        let batch = |alike: &[Chosen]| {
+            let ((page, form), start) = (binding(&alike[0]), self.commands.len());
+            for chosen in alike {
+                let Range { start: first, end } = chosen.group.quads;
+                for first in (first..end).step_by(QUADS_A_DRAW as usize) {
+                    let next = DrawIndexedIndirectArgs {
+                        index_count: 6 * QUADS_A_DRAW.min(end - first),
+                        instance_count,
+                        first_index: 0,
+                        base_vertex: (chosen.chunk.resident.first_vertex + 4 * first) as i32,
+                        first_instance: chosen.chunk.shown.id.0,
+                    };
+                    match self.commands[start..].last_mut().filter(|last| continues(last, &next)) {
+                        Some(last) => last.index_count += next.index_count,
+                        None => self.commands.push(next),
+                    }
+                    note(chosen, self.commands.len() - 1);
+                }
+            }
+            Batch { page, form, draws: start..self.commands.len() }
+        };
+        chosen.chunk_by(|a, b| binding(a) == binding(b)).map(batch).collect()
+    }
+
+    /// After the last has been added.
+    pub fn upload(&mut self) {
         if let Some(indirect) = &mut self.indirect {
             indirect.write(&self.gpu, bytemuck::cast_slice(&self.commands));
         }
-    }
-
-    fn add(&mut self, chosen: &[Chosen]) -> Vec<Batch> {
-        let binding = |chosen: &Chosen| chosen.chunk.resident.binding();
-        let batch = |alike: &[Chosen]| {
-            let ((page, form), first) = (binding(&alike[0]), self.commands.len());
-            self.commands.extend(alike.iter().flat_map(commands));
-            Batch { page, form, draws: first..self.commands.len() }
-        };
-        chosen.chunk_by(|a, b| binding(a) == binding(b)).map(batch).collect()
     }
 
     /// Records a batch. The caller has set its pipeline.
@@ -135,37 +135,8 @@ impl Draws {
     }
 }
 
-fn commands(
-    &Chosen { chunk, group, .. }: &Chosen,
-) -> impl Iterator<Item = DrawIndexedIndirectArgs> + use<> {
-    let (first_vertex, first_instance, end) =
-        (chunk.resident.first_vertex, chunk.shown.id.0, group.quads.end);
-    group.quads.clone().step_by(QUADS_A_DRAW as usize).map(move |first| DrawIndexedIndirectArgs {
-        index_count: 6 * QUADS_A_DRAW.min(end - first),
-        instance_count: 1,
-        first_index: 0,
-        base_vertex: (first_vertex + 4 * first) as i32,
-        first_instance,
-    })
-}
-
-/// One for each command of `chosen`, which were added as `early` and again as `late`.
-fn candidates<'a>(
-    chosen: &'a [Chosen<'a>],
-    early: &'a [Batch],
-    late: &'a [Batch],
-) -> impl Iterator<Item = Candidate> {
-    let [early, late] =
-        [early, late].map(|batches| batches.iter().flat_map(|batch| batch.draws.clone()));
-    let owners = chosen.iter().flat_map(|chosen| commands(chosen).map(move |_| chosen));
-    owners.zip(early.zip(late)).map(|(Chosen { chunk, group, bounds }, (draw, late_draw))| {
-        Candidate {
-            low: bounds.low.into(),
-            slot: chunk.shown.id.0 << 8 | u32::from(group.slot),
-            high: bounds.high.into(),
-            draw: draw as u32,
-            late_draw: late_draw as u32,
-            padding: [0; 3],
-        }
-    })
+fn continues(last: &DrawIndexedIndirectArgs, next: &DrawIndexedIndirectArgs) -> bool {
+    last.first_instance == next.first_instance
+        && last.base_vertex + (last.index_count / 6 * 4) as i32 == next.base_vertex
+        && last.index_count + next.index_count <= 6 * QUADS_A_DRAW
 }

@@ -1,6 +1,6 @@
 //! Boxes, and whether a projection can see them.
 
-use glam::{Mat4, Vec3, Vec3A, Vec4};
+use glam::{Mat4, Vec3A, Vec4};
 
 /// A box, relative to the camera that culls.
 #[derive(Clone, Copy)]
@@ -24,19 +24,6 @@ impl Frustum {
         let [x, y, w] = [0, 1, 3].map(|row| projection.row(row));
         let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
         Self([planes.x_axis, planes.y_axis, planes.z_axis, planes.w_axis])
-    }
-
-    /// The space from which a shadow can fall within `margin` of this frustum. A plane through
-    /// which light enters rules nothing out.
-    pub fn lit_from(self, light: Vec3, margin: f32) -> Self {
-        let [x, y, z, w] = self.0;
-        let enters = (x * light.x + y * light.y + z * light.z).cmplt(Vec4::ZERO);
-        Self([
-            x,
-            y,
-            z,
-            Vec4::select(enters, Vec4::INFINITY, w + margin * (x.abs() + y.abs() + z.abs())),
-        ])
     }
 
     #[inline]

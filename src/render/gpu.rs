@@ -29,8 +29,7 @@ impl Fault {
     }
 }
 
-/// The optional things that a device can do. The picture is the same without them, except for
-/// multisampling.
+/// The optional things that a device can do. The picture is the same without them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Abilities {
     /// Many draws from one buffer, each with its own first instance.
@@ -41,32 +40,14 @@ pub struct Abilities {
     pub compute: bool,
     /// Timing passes.
     pub timestamps: bool,
-    /// Four samples a pixel.
-    pub multisampling: bool,
-    /// Multisampled depth that a shader can read, which occlusion culling then needs. On OpenGL
-    /// wgpu accepts such a texture, but nothing is drawn into it.
-    pub readable_samples: bool,
 }
 
 impl Abilities {
     /// Everything that an adapter has.
-    pub const ALL: Self = Self {
-        indirect: true,
-        pulling: true,
-        compute: true,
-        timestamps: true,
-        multisampling: true,
-        readable_samples: true,
-    };
+    pub const ALL: Self = Self { indirect: true, pulling: true, compute: true, timestamps: true };
     /// What the weakest adapter has.
-    pub const NONE: Self = Self {
-        indirect: false,
-        pulling: false,
-        compute: false,
-        timestamps: false,
-        multisampling: false,
-        readable_samples: false,
-    };
+    pub const NONE: Self =
+        Self { indirect: false, pulling: false, compute: false, timestamps: false };
 }
 
 /// An open device. Clones share it.
@@ -174,13 +155,16 @@ impl Gpu {
     }
 
     /// A bind group from binding numbers and their resources.
-    pub(super) fn bind<const N: usize>(
+    pub(super) fn bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
-        resources: [(u32, wgpu::BindingResource); N],
+        resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
     ) -> wgpu::BindGroup {
-        let entries =
-            resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        let entries = Vec::from_iter(
+            resources
+                .into_iter()
+                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
+        );
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,

@@ -10,9 +10,7 @@ pub(super) struct Layouts {
     pub caster_frame: BindGroupLayout,
     /// Only if the device can pull quads.
     pub quads: Option<BindGroupLayout>,
-    pub opaque_scene: BindGroupLayout,
     pub shadow_projection: BindGroupLayout,
-    pub compose: BindGroupLayout,
 }
 
 pub(super) fn layout(
@@ -33,37 +31,32 @@ pub(super) fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-pub(super) fn texture(multisampled: bool) -> BindingType {
-    let sample_type = wgpu::TextureSampleType::Float { filterable: false };
-    BindingType::Texture {
-        sample_type,
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled,
-    }
-}
-
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
-        let (uniform, texture) = (buffer(wgpu::BufferBindingType::Uniform), texture(false));
+        use wgpu::{SamplerBindingType, TextureSampleType, TextureViewDimension};
+        let uniform = buffer(wgpu::BufferBindingType::Uniform);
         let storage = buffer(wgpu::BufferBindingType::Storage { read_only: true });
-        let maps = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2Array,
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
             multisampled: false,
         };
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let (vertex, fragment) = (ShaderStages::VERTEX, ShaderStages::FRAGMENT);
+        let frame = [
+            (0, uniform),
+            (1, uniform),
+            (2, texture(TextureSampleType::Depth, TextureViewDimension::D2Array)),
+            (3, BindingType::Sampler(SamplerBindingType::Comparison)),
+            (4, texture(TextureSampleType::Uint, TextureViewDimension::D3)),
+            (5, BindingType::Sampler(SamplerBindingType::Filtering)),
+        ];
         Self {
-            frame: layout(
-                gpu,
-                vertex | fragment,
-                &[(0, uniform), (1, uniform), (2, maps), (3, sampler)],
-            ),
-            caster_frame: layout(gpu, vertex, &[(0, uniform)]),
-            quads: gpu.abilities.pulling.then(|| layout(gpu, vertex, &[(0, storage)])),
-            opaque_scene: layout(gpu, fragment, &[(0, texture)]),
-            shadow_projection: layout(gpu, vertex, &[(1, uniform)]),
-            compose: layout(gpu, fragment, &[(1, texture), (2, texture), (3, texture)]),
+            frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &frame),
+            caster_frame: layout(gpu, ShaderStages::VERTEX, &frame[..2]),
+            quads: gpu
+                .abilities
+                .pulling
+                .then(|| layout(gpu, ShaderStages::VERTEX, &[(0, storage)])),
+            shadow_projection: layout(gpu, ShaderStages::VERTEX, &[(0, uniform)]),
         }
     }
 }

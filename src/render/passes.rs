@@ -2,170 +2,252 @@
 
 use wgpu::{CommandEncoder, LoadOp, RenderPass, TextureView};
 
+use super::agenda::Agenda;
 use super::draws::Batch;
-use super::pipelines::Purpose;
-use super::shadows::Map;
-use super::targets::Colour;
-use super::timer::Timer;
-use super::{Output, Renderer, Scenery, Settings, Stage};
+use super::purpose::Purpose;
+use super::shadow_map::Tiles;
+use super::targets::Image;
+use super::uniforms::Shot;
+use super::{Effect, Medium, Output, Renderer, Stage};
 use crate::world::Form;
 
-/// Black, at the depth of the sky.
-pub(super) const NOTHING: wgpu::Color = wgpu::Color { a: 60_000.0, ..wgpu::Color::BLACK };
+pub(super) const TRIANGLES_A_PLANT: u32 = 7;
 
-/// Whether a pass starts from empty targets or from what they hold.
+/// Whether a pass starts from an empty target or from what it holds.
 #[derive(Clone, Copy, PartialEq)]
 enum Initially {
     Empty,
     Kept,
 }
+use Initially::{Empty, Kept};
 
 impl Initially {
     /// Empty is zero for colour, and for depth too, since depth is reversed.
     fn operations<T: Default>(self) -> wgpu::Operations<T> {
-        let load = if self == Self::Empty { LoadOp::Clear(T::default()) } else { LoadOp::Load };
+        let load = if self == Empty { LoadOp::Clear(T::default()) } else { LoadOp::Load };
         wgpu::Operations { load, store: wgpu::StoreOp::Store }
     }
-
-    fn colour(self, view: &TextureView) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-        Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops: self.operations(),
-        })
-    }
-
-    fn depth(self, view: &TextureView) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
-        Some(wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(self.operations()),
-            stencil_ops: None,
-        })
-    }
 }
 
-fn begin<'a>(
-    encoder: &'a mut CommandEncoder,
-    timer: &mut Timer,
-    stage: Stage,
-    colours: &[Option<wgpu::RenderPassColorAttachment>],
-    depth: Option<wgpu::RenderPassDepthStencilAttachment>,
-) -> RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(stage.name()),
-        color_attachments: colours,
-        depth_stencil_attachment: depth,
-        timestamp_writes: timer.render_pass(stage),
-        ..Default::default()
-    })
+pub(super) struct Recorder<'a> {
+    pub renderer: &'a mut Renderer,
+    pub encoder: &'a mut CommandEncoder,
+    pub shot: &'a Shot<'a>,
+    pub agenda: &'a Agenda,
+    /// The draws that are not of quads.
+    pub other_draws: usize,
 }
 
-/// Averages the samples of multisampled targets, in a pass of its own so that it can be timed.
-fn resolve<'a>(encoder: &mut CommandEncoder, timer: &mut Timer, targets: &'a [Colour]) {
-    let resolving = |Colour { drawn, resolved }: &'a Colour| {
-        Some(wgpu::RenderPassColorAttachment {
-            resolve_target: Some(resolved.as_ref()?),
-            ..Initially::Kept.colour(drawn)?
-        })
-    };
-    let colours: Vec<_> = targets.iter().map(resolving).collect();
-    if colours.iter().any(Option::is_some) {
-        begin(encoder, timer, Stage::Resolve, &colours, None);
-    }
-}
-
-impl Renderer {
-    pub(super) fn record_passes(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        settings: &Settings,
-        output: Output,
-        maps: &[Map],
-        scenery: &Scenery,
-    ) {
-        let Self { arena, pipelines, uniforms, shadows, targets, draws, culler, timer, .. } = self;
-        let targets = targets.as_ref().expect("targets are made before passes");
-        let mut quads = |pass: &mut RenderPass, purpose: fn(Form) -> Purpose, batches: &[Batch]| {
-            for batch in batches {
-                pass.set_pipeline(pipelines.get(purpose(batch.form), settings));
-                draws.record(pass, arena, batch);
-            }
-        };
-
-        for (map, batches) in maps.iter().zip(&draws.casters) {
-            let layer = &shadows.layers[map.layer];
-            let mut pass =
-                begin(encoder, timer, Stage::Shadows, &[], Initially::Empty.depth(&layer.view));
-            pass.set_bind_group(0, &uniforms.without_shadows, &[]);
-            pass.set_bind_group(2, &layer.projection, &[]);
-            quads(&mut pass, Purpose::Caster, batches);
+impl Recorder<'_> {
+    pub fn frame(&mut self, output: Output) {
+        self.shadow_maps();
+        self.surfaces();
+        if self.shot.scenery.medium == Medium::Solid {
+            self.screen(Stage::Shading, Purpose::Outline, &[(self.view(Image::Scene), Empty)]);
+            return self.finish(output, false);
         }
-
-        let phases = culler.as_mut().and_then(|culler| culler.prepare(draws, scenery, targets));
-        if let Some(phases) = &phases {
-            phases.early(encoder, timer);
-        }
-        let (scene, depth) = (&targets.scene.drawn, &targets.depth);
-        let ops = wgpu::Operations { load: LoadOp::Clear(NOTHING), store: wgpu::StoreOp::Store };
-        let empty = Initially::Empty
-            .colour(scene)
-            .map(|scene| wgpu::RenderPassColorAttachment { ops, ..scene });
-        let mut pass =
-            begin(encoder, timer, Stage::Opaque, &[empty], Initially::Empty.depth(depth));
-        pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-        quads(&mut pass, Purpose::Opaque, &draws.opaque);
-        drop(pass);
-        if let Some(phases) = &phases {
-            phases.late(encoder, timer);
-            let mut pass = begin(
-                encoder,
-                timer,
-                Stage::Opaque,
-                &[Initially::Kept.colour(scene)],
-                Initially::Kept.depth(depth),
+        if let Some(sample) = self.shot.exposure.sample {
+            self.screen(
+                Stage::Gather,
+                Purpose::Gather,
+                &[(self.view(Image::Gathered), if sample == 0 { Empty } else { Kept })],
             );
-            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-            quads(&mut pass, Purpose::Opaque, &draws.late);
         }
-
-        if settings.effects.clouds || settings.effects.multisampling {
-            let mut pass = begin(
-                encoder,
-                timer,
-                Stage::Sky,
-                &[Initially::Kept.colour(scene)],
-                Initially::Kept.depth(depth),
-            );
-            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-            pass.set_pipeline(pipelines.get(Purpose::Sky, settings));
-            pass.draw(0..3, 0..1);
-        }
-        resolve(encoder, timer, std::slice::from_ref(&targets.scene));
-
-        if !draws.translucent.is_empty() {
+        self.screen(Stage::Shading, Purpose::Shade, &[(self.view(Image::Scene), Empty)]);
+        self.screen(Stage::Sky, Purpose::Sky, &[(self.view(Image::Scene), Kept)]);
+        if !self.agenda.translucent.is_empty() {
             let layers =
-                targets.layers.each_ref().map(|layer| Initially::Empty.colour(&layer.drawn));
+                [Image::LayersWeighted, Image::LayersDepth].map(|image| (self.view(image), Empty));
             let mut pass =
-                begin(encoder, timer, Stage::Translucent, &layers, Initially::Kept.depth(depth));
-            pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-            pass.set_bind_group(2, &targets.for_translucent, &[]);
-            for batch in &draws.translucent {
-                pass.set_pipeline(pipelines.get(Purpose::Translucent(batch.form), settings));
-                draws.record(&mut pass, arena, batch);
-            }
-            drop(pass);
-            resolve(encoder, timer, &targets.layers);
+                self.begin(Stage::Translucent, &layers, Some((self.view(Image::Depth), Kept)));
+            self.quads(&mut pass, Purpose::Translucent, &self.agenda.translucent);
         }
+        let has_halo = self.halo();
+        self.finish(output, has_halo);
+    }
 
-        let mut pass =
-            begin(encoder, timer, Stage::Compose, &[Initially::Empty.colour(output.view)], None);
-        pass.set_bind_group(0, &uniforms.with_shadows, &[]);
-        pass.set_bind_group(1, &targets.for_compose, &[]);
-        let translucent = !draws.translucent.is_empty();
-        let purpose =
-            Purpose::Compose { format: output.format, translucent, underwater: scenery.underwater };
-        pass.set_pipeline(pipelines.get(purpose, settings));
-        pass.draw(0..3, 0..1);
+    fn shadow_maps(&mut self) {
+        for (redraw, batches) in &self.agenda.casters {
+            let (layer, is_whole) =
+                (&self.renderer.shadows.layers[redraw.layer], redraw.tiles == Tiles::ALL);
+            let (view, projection, size) =
+                (layer.view.clone(), layer.projection.clone(), redraw.aim.size);
+            let mut pass =
+                self.begin(Stage::Shadows, &[], Some((view, if is_whole { Empty } else { Kept })));
+            if !is_whole {
+                for [x, y, width, height] in redraw.tiles.rectangles(size) {
+                    pass.set_scissor_rect(x, y, width, height);
+                    self.draw(&mut pass, Purpose::Wipe, 3);
+                }
+                // What spills over onto other tiles is there already.
+                pass.set_scissor_rect(0, 0, size, size);
+            }
+            pass.set_bind_group(2, &projection, &[]);
+            self.quads(&mut pass, Purpose::Caster, batches);
+        }
+    }
+
+    fn surfaces(&mut self) {
+        let (agenda, scenery) = (self.agenda, self.shot.scenery);
+        let backs = scenery.medium == Medium::Solid;
+        let begin = |this: &mut Self, stage, initially| {
+            this.begin(
+                stage,
+                &[(this.view(Image::Surfaces), initially)],
+                Some((this.view(Image::Depth), initially)),
+            )
+        };
+        let mut pass = begin(self, Stage::Opaque, Empty);
+        self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, &agenda.opaque);
+        if let (Some(late), Renderer { culler: Some(culler), timer, draws, targets, .. }) =
+            (&agenda.late, &mut *self.renderer)
+        {
+            drop(pass);
+            culler.judge(
+                self.encoder,
+                timer,
+                draws,
+                targets,
+                scenery.frozen.unwrap_or(scenery.camera),
+                scenery.frozen.is_some(),
+            );
+            pass = begin(self, Stage::Opaque, Kept);
+            self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, late);
+        }
+        if self.shot.ground().is_some() && !backs {
+            self.draw(&mut pass, Purpose::Ground, 6);
+        }
+        drop(pass);
+
+        if !agenda.turf.is_empty() {
+            let mut pass = self.begin(Stage::Plants, &[], Some((self.view(Image::Turf), Empty)));
+            self.quads(&mut pass, Purpose::Turf, &agenda.turf);
+            drop(pass);
+            let mut pass = begin(self, Stage::Plants, Kept);
+            self.draw(
+                &mut pass,
+                Purpose::Plants,
+                3 * TRIANGLES_A_PLANT * agenda.meadow.count.element_product() as u32,
+            );
+        }
+    }
+
+    /// Says whether there is one.
+    fn halo(&mut self) -> bool {
+        let Shot { settings, daylight, scenery, .. } = self.shot;
+        let glows = settings.has(Effect::Glow) && self.agenda.has_lamps;
+        let shafts = settings.has(Effect::Shafts)
+            && daylight.shafts > 0.0
+            && scenery.camera.parallel.is_none();
+        if glows {
+            self.screen(Stage::Glow, Purpose::Glow, &[(self.view(Image::Halo), Empty)]);
+        }
+        if shafts {
+            self.screen(
+                Stage::Shafts,
+                Purpose::Shafts,
+                &[(self.view(Image::Halo), if glows { Kept } else { Empty })],
+            );
+        }
+        if glows || shafts {
+            for (vertical, image) in [(false, Image::HalfBlurred), (true, Image::Halo)] {
+                self.screen(
+                    if glows { Stage::Glow } else { Stage::Shafts },
+                    Purpose::Blur { vertical },
+                    &[(self.view(image), Empty)],
+                );
+            }
+        }
+        glows || shafts
+    }
+
+    fn finish(&mut self, output: Output, halo: bool) {
+        let (translucent, last) =
+            (!self.agenda.translucent.is_empty(), (output.view.clone(), Empty));
+        if !self.shot.settings.has_history() {
+            return self.screen(
+                Stage::Compose,
+                Purpose::Compose { format: Some(output.format), translucent, halo },
+                &[last],
+            );
+        }
+        self.screen(
+            Stage::Compose,
+            Purpose::Compose { format: None, translucent, halo },
+            &[(self.view(Image::Composed), Empty)],
+        );
+        self.screen(
+            Stage::Resolve,
+            Purpose::Resolve(output.format),
+            &[(self.view(Image::NextHistory), Empty), last],
+        );
+        self.renderer.targets.swap_history();
+    }
+
+    fn view(&self, image: Image) -> TextureView {
+        self.renderer.targets.view(image).clone()
+    }
+
+    /// The pass must end before the next begins.
+    fn begin(
+        &mut self,
+        stage: Stage,
+        colours: &[(TextureView, Initially)],
+        depth: Option<(TextureView, Initially)>,
+    ) -> RenderPass<'static> {
+        let colours = colours.iter().map(|(view, initially)| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: initially.operations(),
+            })
+        });
+        let (colours, uniforms) = (Vec::from_iter(colours), &self.renderer.uniforms);
+        let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(stage.name()),
+            color_attachments: &colours,
+            depth_stencil_attachment: depth.as_ref().map(|(view, initially)| {
+                wgpu::RenderPassDepthStencilAttachment {
+                    view,
+                    depth_ops: Some(initially.operations()),
+                    stencil_ops: None,
+                }
+            }),
+            timestamp_writes: self.renderer.timer.render_pass(stage),
+            ..Default::default()
+        });
+        pass.set_bind_group(
+            0,
+            if colours.is_empty() { &uniforms.for_maps } else { &uniforms.everything },
+            &[],
+        );
+        pass.forget_lifetime()
+    }
+
+    fn draw(&mut self, pass: &mut RenderPass, purpose: Purpose, vertices: u32) {
+        self.renderer.pipelines.set(pass, purpose, self.shot.settings, &self.renderer.targets);
+        pass.draw(0..vertices, 0..1);
+        self.other_draws += 1;
+    }
+
+    fn quads(
+        &mut self,
+        pass: &mut RenderPass,
+        purpose: impl Fn(Form) -> Purpose,
+        batches: &[Batch],
+    ) {
+        let Renderer { pipelines, targets, draws, arena, .. } = self.renderer;
+        for batch in batches {
+            pipelines.set(pass, purpose(batch.form), self.shot.settings, targets);
+            draws.record(pass, arena, batch);
+        }
+    }
+
+    /// A pass of one triangle.
+    fn screen(&mut self, stage: Stage, purpose: Purpose, colours: &[(TextureView, Initially)]) {
+        let depth = purpose.recipe().depth.map(|_| (self.view(Image::Depth), Kept));
+        let mut pass = self.begin(stage, colours, depth);
+        self.draw(&mut pass, purpose, 3);
     }
 }

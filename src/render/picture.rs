@@ -21,6 +21,8 @@ pub struct Picture {
     pub size: UVec2,
     /// Red, green and blue, row by row from the top.
     pub pixels: Vec<[u8; 3]>,
+    /// The opacity of each. The colours are not multiplied by it.
+    pub alpha: Vec<u8>,
 }
 
 impl Canvas {
@@ -70,18 +72,42 @@ impl Canvas {
         let bytes = buffer.get_mapped_range(..).map_err(|error| Fault::Lost(error.to_string()))?;
         let rows =
             bytes.chunks_exact(stride as usize).map(|row| &row.as_chunks().0[..size.x as usize]);
-        Ok(Picture { size, pixels: rows.flatten().map(|&[r, g, b, _]| [r, g, b]).collect() })
+        let (pixels, alpha) = rows.flatten().map(|&[r, g, b, a]| ([r, g, b], a)).unzip();
+        Ok(Picture { size, pixels, alpha })
     }
 }
 
-impl Picture {
-    /// Encodes it as a PNG.
-    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
-        let mut encoder = png::Encoder::new(out, self.size.x, self.size.y);
-        encoder.set_color(png::ColorType::Rgb);
+/// A PNG that is being written: one picture, or an animation that loops.
+pub struct Film<W: Write> {
+    writer: png::Writer<W>,
+    has_alpha: bool,
+}
+
+impl<W: Write> Film<W> {
+    /// An animation takes four seconds, or longer if its frames would be too short for browsers.
+    pub fn new(out: W, size: UVec2, has_alpha: bool, frames: Option<u16>) -> io::Result<Self> {
+        let mut encoder = png::Encoder::new(out, size.x, size.y);
+        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.pixels.as_flattened())?;
-        Ok(writer.finish()?)
+        if let Some(frames) = frames {
+            encoder.set_animated(frames.into(), 0)?;
+            encoder.set_frame_delay(4, frames.min(200))?;
+        }
+        Ok(Self { writer: encoder.write_header()?, has_alpha })
+    }
+
+    /// Adds the next frame.
+    pub fn add(&mut self, Picture { pixels, alpha, .. }: &Picture) -> io::Result<()> {
+        if !self.has_alpha {
+            return Ok(self.writer.write_image_data(pixels.as_flattened())?);
+        }
+        let bytes =
+            Vec::from_iter(pixels.iter().zip(alpha).flat_map(|(&[r, g, b], &a)| [r, g, b, a]));
+        Ok(self.writer.write_image_data(&bytes)?)
+    }
+
+    /// After the last frame.
+    pub fn finish(self) -> io::Result<()> {
+        Ok(self.writer.finish()?)
     }
 }

@@ -1,52 +1,89 @@
-//! A pipeline for each pass and combination of settings.
+//! A pipeline for each purpose and combination of settings.
 
 use std::num::NonZero;
 
 use lru::LruCache;
-use wgpu::{RenderPipeline, TextureFormat};
+use wgpu::{BindGroupLayout, RenderPass, RenderPipeline};
 
 use super::arena::Chunk;
-use super::layouts::Layouts;
-use super::{Effects, Gpu, Settings, View};
+use super::layouts::{Layouts, layout};
+use super::purpose::{Purpose, Recipe};
+use super::targets::{DEPTH, Image, Targets};
+use super::{Background, Effect, Effects, Gpu, Settings, View};
 use crate::world::Form;
 
-pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-pub(super) const HALF_FLOAT: TextureFormat = TextureFormat::Rgba16Float;
+/// Enough for the last few combinations of settings. All of them would be thousands of pipelines,
+/// and each takes more than a megabyte on a software adapter.
+const KEPT: NonZero<usize> = NonZero::new(64).unwrap();
 
-/// Enough for the last few combinations of settings. All of them would be over a thousand
-/// pipelines, and each takes more than a megabyte on a software adapter.
-const KEPT: NonZero<usize> = NonZero::new(32).unwrap();
-
-pub(super) const SOURCE: &str = concat!(
+/// Every shader but that of culling.
+pub const SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/unpack.wgsl"),
-    include_str!("../../shaders/air.wgsl"),
-    include_str!("../../shaders/shadow.wgsl"),
-    include_str!("../../shaders/pattern.wgsl"),
     include_str!("../../shaders/surface.wgsl"),
+    include_str!("../../shaders/plants.wgsl"),
+    include_str!("../../shaders/shadow.wgsl"),
+    include_str!("../../shaders/volume.wgsl"),
+    include_str!("../../shaders/pattern.wgsl"),
+    include_str!("../../shaders/air.wgsl"),
+    include_str!("../../shaders/shade.wgsl"),
+    include_str!("../../shaders/translucent.wgsl"),
+    include_str!("../../shaders/halo.wgsl"),
     include_str!("../../shaders/screen.wgsl"),
 );
 
-/// What a pipeline draws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
-    Caster(Form),
-    Opaque(Form),
-    Sky,
-    Translucent(Form),
-    Compose { format: TextureFormat, translucent: bool, underwater: bool },
-}
+/// The effects that shaders know of, with their overrides. The others are passes.
+const OVERRIDES: [(&str, Effect); 8] = [
+    ("SHADOWS", Effect::Shadows),
+    ("SOFT_LIGHT", Effect::SoftLight),
+    ("DETAIL", Effect::Detail),
+    ("CLOUDS", Effect::Clouds),
+    ("LIGHT", Effect::Light),
+    ("REFLECTIONS", Effect::Reflections),
+    ("MIST", Effect::Mist),
+    ("CLOUD_SHADOWS", Effect::CloudShadows),
+];
 
+/// The settings that pipelines depend on.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Variant {
     view: View,
     wireframe: bool,
+    studio: bool,
+    paper: bool,
     effects: Effects,
 }
 
+impl Variant {
+    fn of(settings: &Settings) -> Self {
+        let &Settings { view, wireframe, studio, .. } = settings;
+        let mut effects = Effects::default();
+        OVERRIDES.iter().for_each(|&(_, effect)| effects.set(effect, settings.has(effect)));
+        Self { view, wireframe, studio, paper: settings.background != Background::Sky, effects }
+    }
+
+    fn constants(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let switches =
+            [("WIREFRAME", self.wireframe), ("STUDIO", self.studio), ("PAPER", self.paper)];
+        let all = switches
+            .into_iter()
+            .chain(OVERRIDES.map(|(name, effect)| (name, self.effects.has(effect))));
+        all.map(|(name, is_on)| (name, is_on.into())).chain([("VIEW", (self.view as u8).into())])
+    }
+}
+
+struct Pipeline {
+    pipeline: RenderPipeline,
+    reads: Option<(&'static [Image], BindGroupLayout)>,
+}
+
 pub(super) struct Pipelines {
-    maker: Maker,
-    made: LruCache<(Purpose, Variant), RenderPipeline>,
+    gpu: Gpu,
+    layouts: Layouts,
+    module: wgpu::ShaderModule,
+    made: LruCache<(Purpose, Variant), Pipeline>,
+    /// How many have ever been made.
+    pub compiled: u64,
 }
 
 impl Pipelines {
@@ -54,108 +91,103 @@ impl Pipelines {
         let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
         let module =
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let maker = Maker { device: gpu.device.clone(), layouts: layouts.clone(), module };
-        Self { maker, made: LruCache::new(KEPT) }
+        Self {
+            gpu: gpu.clone(),
+            layouts: layouts.clone(),
+            module,
+            made: LruCache::new(KEPT),
+            compiled: 0,
+        }
     }
 
-    pub fn get(&mut self, purpose: Purpose, settings: &Settings) -> &RenderPipeline {
-        let Settings { view, wireframe, effects, .. } = *settings;
-        let variant = match purpose {
-            Purpose::Caster(_) => Variant::default(),
-            Purpose::Sky | Purpose::Compose { .. } => Variant { view, wireframe: false, effects },
-            Purpose::Opaque(_) | Purpose::Translucent(_) => Variant { view, wireframe, effects },
-        };
-        let make = || self.maker.make(purpose, variant, settings.samples());
-        self.made.get_or_insert((purpose, variant), make)
+    /// Makes it now, unless it is there.
+    pub fn prepare(&mut self, purpose: Purpose, settings: &Settings) {
+        self.get(purpose, settings);
     }
-}
 
-/// What every pipeline is made from.
-struct Maker {
-    device: wgpu::Device,
-    layouts: Layouts,
-    module: wgpu::ShaderModule,
-}
+    /// Sets it in a pass, with the images that it reads.
+    pub fn set(
+        &mut self,
+        pass: &mut RenderPass,
+        purpose: Purpose,
+        settings: &Settings,
+        targets: &Targets,
+    ) {
+        let gpu = self.gpu.clone();
+        let Pipeline { pipeline, reads } = self.get(purpose, settings);
+        pass.set_pipeline(pipeline);
+        if let Some((images, layout)) = reads {
+            let resources = images.iter().map(|&image| {
+                (image.binding(), wgpu::BindingResource::TextureView(targets.view(image)))
+            });
+            pass.set_bind_group(2, &gpu.bind(layout, resources), &[]);
+        }
+    }
 
-impl Maker {
-    fn make(&self, purpose: Purpose, variant: Variant, samples: u32) -> RenderPipeline {
-        let form = match purpose {
-            Purpose::Caster(form) | Purpose::Opaque(form) | Purpose::Translucent(form) => {
-                Some(form)
-            }
-            Purpose::Sky | Purpose::Compose { .. } => None,
-        };
-        let layouts = &self.layouts;
-        let quads = layouts.quads.as_ref().filter(|_| form == Some(Form::Quads));
-        let plain = |format: TextureFormat| vec![Some(format.into())];
-        let one = wgpu::BlendFactor::One;
-        let add = wgpu::BlendComponent {
-            src_factor: one,
-            dst_factor: one,
-            operation: wgpu::BlendOperation::Add,
-        };
-        let sum = wgpu::ColorTargetState {
-            blend: Some(wgpu::BlendState { color: add, alpha: add }),
-            ..HALF_FLOAT.into()
-        };
-        let frame = Some(&layouts.frame);
-        let (groups, fragment, targets) = match purpose {
-            Purpose::Caster(_) => (
-                [Some(&layouts.caster_frame), quads, Some(&layouts.shadow_projection)],
-                None,
-                vec![],
-            ),
-            Purpose::Opaque(_) => ([frame, quads, None], Some("opaque"), plain(HALF_FLOAT)),
-            Purpose::Sky => ([frame, None, None], Some("sky"), plain(HALF_FLOAT)),
-            Purpose::Translucent(_) => (
-                [frame, quads, Some(&layouts.opaque_scene)],
-                Some("translucent"),
-                vec![Some(sum); 2],
-            ),
-            Purpose::Compose { format, .. } => {
-                ([frame, Some(&layouts.compose), None], Some("compose"), plain(format))
-            }
-        };
-        let vertex = match (purpose, form) {
-            (Purpose::Caster(_), Some(Form::Quads)) => "caster_from_quads",
-            (Purpose::Caster(_), Some(Form::Vertices)) => "caster_from_vertices",
-            (_, Some(Form::Quads)) => "surface_from_quads",
-            (_, Some(Form::Vertices)) => "surface_from_vertices",
-            (_, None) => "screen",
-        };
+    fn get(&mut self, purpose: Purpose, settings: &Settings) -> &Pipeline {
+        let key =
+            (purpose, if purpose.varies() { Variant::of(settings) } else { Variant::default() });
+        if !self.made.contains(&key) {
+            self.compiled += 1;
+            self.made.put(key, self.make(purpose, key.1));
+        }
+        self.made.get(&key).expect("it has just been put there")
+    }
+
+    fn make(&self, purpose: Purpose, variant: Variant) -> Pipeline {
+        let Recipe { vertex, form, fragment, reads, writes, adds, depth, culls, flags } =
+            purpose.recipe();
+        let (device, layouts) = (&self.gpu.device, &self.layouts);
+        let entries =
+            Vec::from_iter(reads.iter().map(|image| (image.binding(), image.binding_type())));
+        let reads = (!reads.is_empty())
+            .then(|| (reads, layout(&self.gpu, wgpu::ShaderStages::VERTEX_FRAGMENT, &entries)));
+        let groups = [
+            Some(if fragment.is_some() { &layouts.frame } else { &layouts.caster_frame }),
+            layouts.quads.as_ref().filter(|_| form == Some(Form::Quads)),
+            if let Purpose::Caster(_) = purpose {
+                Some(&layouts.shadow_projection)
+            } else {
+                reads.as_ref().map(|reads| &reads.1)
+            },
+        ];
         let bits = wgpu::VertexBufferLayout {
             array_stride: 4,
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &wgpu::vertex_attr_array![3 => Uint32],
         };
         let buffers = [Some(Chunk::LAYOUT), Some(bits)];
-        let constants = [
-            ("SHADOWS", variant.effects.shadows.into()),
-            ("DETAIL", variant.effects.detail.into()),
-            ("CLOUDS", variant.effects.clouds.into()),
-            ("LATE_AIR", (!variant.effects.multisampling).into()),
-            ("WIREFRAME", variant.wireframe.into()),
-            ("VIEW", (variant.view as u8).into()),
-            ("TRANSLUCENT", matches!(purpose, Purpose::Compose { translucent: true, .. }).into()),
-            ("UNDERWATER", matches!(purpose, Purpose::Compose { underwater: true, .. }).into()),
-            (
-                "ENCODE_SRGB",
-                matches!(purpose, Purpose::Compose { format, .. } if !format.is_srgb()).into(),
-            ),
-        ];
+        let (suffix, buffers) = match form {
+            None => ("", &buffers[..0]),
+            Some(Form::Quads) => ("_from_quads", &buffers[..1]),
+            Some(Form::Vertices) => ("_from_vertices", &buffers[..]),
+        };
+        let one = wgpu::BlendFactor::One;
+        let add = wgpu::BlendComponent {
+            src_factor: one,
+            dst_factor: one,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let blend = adds.then_some(wgpu::BlendState { color: add, alpha: add });
+        let targets = Vec::from_iter(
+            writes
+                .into_iter()
+                .map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() })),
+        );
+        let constants =
+            Vec::from_iter(variant.constants().chain(flags.into_iter().map(|flag| (flag, 1.0))));
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let solid = matches!(purpose, Purpose::Caster(_) | Purpose::Opaque(_));
         let layout =
             wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&format!("{purpose:?}")),
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            layout: Some(&device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module: &self.module,
-                entry_point: Some(vertex),
+                entry_point: Some(&format!("{}{suffix}", vertex.unwrap_or("screen"))),
                 compilation_options: options.clone(),
-                buffers: &buffers[..form.map_or(0, |form| 1 + usize::from(form == Form::Vertices))],
+                buffers,
             },
             fragment: fragment.map(|name| wgpu::FragmentState {
                 module: &self.module,
@@ -163,33 +195,18 @@ impl Maker {
                 compilation_options: options,
                 targets: &targets,
             }),
-            primitive: wgpu::PrimitiveState {
-                cull_mode: solid.then_some(wgpu::Face::Back),
-                ..Default::default()
-            },
-            depth_stencil: (!matches!(purpose, Purpose::Compose { .. })).then(|| {
-                wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(solid),
-                    depth_compare: Some(if purpose == Purpose::Sky {
-                        wgpu::CompareFunction::Equal
-                    } else {
-                        wgpu::CompareFunction::Greater
-                    }),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }
+            primitive: wgpu::PrimitiveState { cull_mode: culls, ..Default::default() },
+            depth_stencil: depth.map(|(test, writes)| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(writes),
+                depth_compare: Some(test),
+                stencil: Default::default(),
+                bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState {
-                count: if matches!(purpose, Purpose::Caster(_) | Purpose::Compose { .. }) {
-                    1
-                } else {
-                    samples
-                },
-                ..Default::default()
-            },
+            multisample: Default::default(),
             multiview_mask: None,
             cache: None,
-        })
+        });
+        Pipeline { pipeline, reads }
     }
 }

@@ -1,7 +1,8 @@
 //! What a frame shows, and how.
 
-use super::{Abilities, Camera};
-use crate::voxel::Palette;
+use super::{Abilities, Camera, Effect, Effects};
+use crate::light::Coverage;
+use crate::voxel::{Extent, Palette};
 use crate::world::Shown;
 
 /// What colours the surfaces.
@@ -28,17 +29,16 @@ impl View {
     }
 }
 
-/// The costly effects.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Effects {
-    /// Shadows from the sun, and darkness under cover.
-    pub shadows: bool,
-    /// Four samples a pixel.
-    pub multisampling: bool,
-    /// Grain on solids and ripples on water.
-    pub detail: bool,
-    /// Clouds and stars.
-    pub clouds: bool,
+/// What is behind everything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Background {
+    /// The sky, and under a model the ground.
+    #[default]
+    Sky,
+    /// Transparency.
+    None,
+    /// One colour, in sRGB.
+    Colour([u8; 3]),
 }
 
 /// How to draw.
@@ -48,31 +48,76 @@ pub struct Settings {
     pub view: View,
     /// Whether to draw the edges of triangles.
     pub wireframe: bool,
-    /// The costly effects.
+    /// Those that are on.
     pub effects: Effects,
-    /// How many shadow maps there are, from 1 to 4. Each reaches five times as far as the last.
+    /// How many maps the sun's shadows have, from 1 to 4. Each reaches five times as far as the last.
     pub cascades: usize,
+    /// How many frames a view at rest takes to converge.
+    pub samples: u32,
     /// The time of day, from 0 to 24.
     pub hour: f32,
+    /// Whether a model has white light from the viewer's side, in place of the time of day.
+    pub studio: bool,
+    /// What is behind everything.
+    pub background: Background,
+    /// Whether the camera gives off light.
+    pub headlamp: bool,
     /// Whether to leave out what other things hide. The picture stays the same.
     pub culling: bool,
 }
 
 impl Settings {
-    /// Without what the device or the view has no use for.
-    pub(super) fn within(mut self, abilities: Abilities) -> Self {
-        self.effects.multisampling &= abilities.multisampling;
+    /// Without what the device, the view or the scene has no use for.
+    pub(super) fn within(mut self, abilities: Abilities, is_model: bool) -> Self {
+        use Effect::*;
         self.culling &= abilities.compute && abilities.indirect;
-        self.culling &= abilities.readable_samples || !self.effects.multisampling;
+        self.studio &= is_model;
+        if is_model {
+            self.effects = self.effects.without(&[Plants, Mist, Shafts, CloudShadows, Reflections]);
+        }
+        if !self.has(Shadows) {
+            self.effects = self.effects.without(&[SoftLight, Shafts]);
+        }
+        if self.view != View::Shaded {
+            self.effects = self.effects.without(&[Plants, Glow]);
+        }
         if self.view == View::Coverage {
-            (self.effects, self.wireframe) = (Effects::default(), false);
+            (self.effects, self.wireframe, self.background) = Default::default();
         }
         self
     }
 
-    pub(super) fn samples(&self) -> u32 {
-        if self.effects.multisampling { 4 } else { 1 }
+    /// Whether an effect is on.
+    pub fn has(&self, effect: Effect) -> bool {
+        self.effects.has(effect)
     }
+
+    /// Whether a frame is blended with those before it.
+    pub(super) fn has_history(&self) -> bool {
+        self.has(Effect::Smoothing) || self.has(Effect::SoftLight)
+    }
+}
+
+/// What the camera is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Medium {
+    /// Air or glass.
+    Air,
+    /// It tints the view.
+    Water,
+    /// Only the outlines of hollows show.
+    Solid,
+}
+
+/// What surrounds the voxels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Surroundings {
+    /// Air that hides what is far away, over a sea at this height.
+    Land(f64),
+    /// Clear air, and a ground under this box.
+    Model(Extent),
+    /// Clear air.
+    Void,
 }
 
 /// What to draw.
@@ -85,12 +130,22 @@ pub struct Scenery<'a> {
     pub shown: &'a [Shown],
     /// The look of their materials.
     pub palette: &'a Palette,
+    /// Where the light volume is.
+    pub lit: Option<Coverage>,
     /// The distance along the ground at which fog hides everything.
     pub reach: f64,
-    /// Whether distance makes things hazy.
-    pub haze: bool,
-    /// Whether the camera is in water.
-    pub underwater: bool,
-    /// The clock that moves ripples and clouds.
+    /// What surrounds the voxels.
+    pub surroundings: Surroundings,
+    /// What the camera is in.
+    pub medium: Medium,
+    /// The clock that moves ripples, plants and clouds.
     pub seconds: f32,
+    /// Whether to show the last frame again if there is one, since this one is not ready.
+    pub is_held: bool,
+}
+
+impl Scenery<'_> {
+    pub(super) fn model(&self) -> Option<Extent> {
+        if let Surroundings::Model(extent) = self.surroundings { Some(extent) } else { None }
+    }
 }

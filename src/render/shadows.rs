@@ -1,57 +1,36 @@
-//! Places the shadow maps: cascades towards the sun, and one map from straight above.
+//! The shadow maps: one from straight above, one from a part of the sky, and cascades towards the sun.
 //!
-//! A map's size never depends on where the camera looks, and it moves only by whole texels, so
-//! the edges of shadows stay still.
+//! A map is kept from frame to frame. It is drawn whole when its light has turned or the camera has
+//! gone a fifth of the way to its edge, and otherwise only where meshes have changed.
 
-use glam::{DVec3, Mat4, UVec2, Vec3};
+use std::f64::consts::TAU;
 
-use super::daylight::Daylight;
+use glam::{DVec3, Mat4, UVec2};
+
+use super::frustum::Bounds;
 use super::gpu::attachment;
+use super::history::scatter;
 use super::layouts::Layouts;
-use super::pipelines::DEPTH;
-use super::{Gpu, Scenery, Settings};
+use super::shadow_map::{Aim, Tiles};
+use super::targets::DEPTH;
+use super::{Camera, Effect, Gpu, Settings};
+use crate::voxel::Extent;
 
-pub(super) const MAP_SIZE: u32 = 2048;
-const LAYERS: usize = 5;
-/// The layer of the map from above.
-pub(super) const OVERHEAD: usize = 4;
+pub(super) const OVERHEAD: usize = 0;
+pub(super) const SKY: usize = 1;
+pub(super) const FIRST_CASCADE: usize = 2;
+pub(super) const MAPS: usize = 6;
 /// Half the width of the nearest cascade, in voxels.
-const NEAREST: f64 = 56.0;
-/// How far from a map's middle something can be and still cast a shadow into it.
+const NEAREST: f64 = 68.0;
 const THROW: f64 = 8_000.0;
+/// The largest alignment that a device may ask of a uniform's offset.
+const STRIDE: usize = 256;
 
-/// One shadow map of one frame.
-pub(super) struct Map {
+/// What one frame draws of one map.
+pub(super) struct Redraw {
     pub layer: usize,
-    /// From positions relative to the camera to clip space, with depth 1 nearest the light.
-    pub projection: Mat4,
-    /// The unit vector towards the light.
-    pub light: Vec3,
-    /// The width of a texel in voxels.
-    pub texel: f32,
-}
-
-impl Map {
-    fn new(layer: usize, eye: DVec3, centre: DVec3, light: DVec3, radius: f64) -> Self {
-        // The sun is never along z, so these axes turn smoothly through the day.
-        let right = light.cross(DVec3::Z).normalize();
-        let texel = 2.0 * radius / f64::from(MAP_SIZE);
-        let row = |axis: DVec3, half: f64| {
-            let middle = (centre.dot(axis) / texel).round() * texel;
-            (axis.extend(eye.dot(axis) - middle) / half).as_vec4()
-        };
-        let depth = row(light, 2.0 * (radius + THROW)) + glam::Vec4::W * 0.5;
-        let rows = [row(right, radius), row(light.cross(right), radius), depth, glam::Vec4::W];
-        let projection = Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose();
-        Self { layer, projection, light: light.as_vec3(), texel: texel as f32 }
-    }
-
-    /// From positions relative to the camera to the map's u, v and depth.
-    pub fn lookup(&self) -> Mat4 {
-        Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
-            * Mat4::from_scale(Vec3::new(0.5, -0.5, 1.0))
-            * self.projection
-    }
+    pub aim: Aim,
+    pub tiles: Tiles,
 }
 
 pub(super) struct MapLayer {
@@ -60,23 +39,32 @@ pub(super) struct MapLayer {
 }
 
 pub(super) struct Shadows {
-    pub size: u32,
+    /// The side of a map, and how many there are.
+    pub shape: (u32, usize),
     pub all_maps: wgpu::TextureView,
-    pub sampler: wgpu::Sampler,
-    pub layers: [MapLayer; LAYERS],
+    pub layers: Vec<MapLayer>,
+    /// What each layer holds.
+    pub aims: [Option<Aim>; MAPS],
     projections: wgpu::Buffer,
 }
 
-/// The largest alignment that a device may ask of a uniform's offset.
-const STRIDE: usize = 256;
-
 impl Shadows {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, size: u32) -> Self {
-        let mut descriptor = attachment("shadow maps", UVec2::splat(size), DEPTH);
-        descriptor.size.depth_or_array_layers = LAYERS as u32;
+    pub fn shape_for(settings: &Settings) -> (u32, usize) {
+        match (settings.has(Effect::Shadows), settings.has(Effect::Light)) {
+            (true, _) => (2048, FIRST_CASCADE + settings.cascades),
+            (_, true) => (1024, 2),
+            _ => (1, 2),
+        }
+    }
+
+    pub fn new(gpu: &Gpu, layouts: &Layouts, shape: (u32, usize)) -> Self {
+        let mut descriptor = attachment("shadow maps", UVec2::splat(shape.0), DEPTH);
+        // On OpenGL, wgpu takes six square layers for a cube.
+        let is_cube = shape.1 == 6 && gpu.adapter.get_info().backend == wgpu::Backend::Gl;
+        descriptor.size.depth_or_array_layers = shape.1 as u32 + u32::from(is_cube);
         let texture = gpu.device.create_texture(&descriptor);
         let projections =
-            gpu.buffer("shadow projections", (LAYERS * STRIDE) as u64, wgpu::BufferUsages::UNIFORM);
+            gpu.buffer("shadow projections", (MAPS * STRIDE) as u64, wgpu::BufferUsages::UNIFORM);
         let layer = |layer: usize| MapLayer {
             view: texture.create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
@@ -87,65 +75,103 @@ impl Shadows {
             projection: {
                 let (offset, size) = ((layer * STRIDE) as u64, wgpu::BufferSize::new(64));
                 let binding = wgpu::BufferBinding { buffer: &projections, offset, size };
-                gpu.bind(&layouts.shadow_projection, [(1, wgpu::BindingResource::Buffer(binding))])
+                gpu.bind(&layouts.shadow_projection, [(0, wgpu::BindingResource::Buffer(binding))])
             },
         };
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
         let (all_maps, layers) =
-            (texture.create_view(&Default::default()), std::array::from_fn(layer));
-        Self { size, all_maps, sampler, layers, projections }
+            (texture.create_view(&Default::default()), (0..shape.1).map(layer).collect());
+        Self { shape, all_maps, layers, aims: [None; MAPS], projections }
     }
 
-    /// The maps of this frame, if it has shadows.
-    pub fn aim(&self, gpu: &Gpu, scenery: &Scenery, settings: &Settings) -> Vec<Map> {
-        if !settings.effects.shadows {
-            return Vec::new();
+    /// Moves the maps that no longer stand for the `wanted` ones, and says what must be drawn.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        wanted: [Option<Aim>; MAPS],
+        changed: &[Extent],
+        eye: DVec3,
+    ) -> Vec<Redraw> {
+        let (mut redraws, mut bytes) = (Vec::new(), [0; MAPS * STRIDE]);
+        for (layer, (kept, wanted)) in self.aims.iter_mut().zip(wanted).enumerate() {
+            kept.take_if(|kept| wanted.is_none_or(|wanted| !kept.stands_for(wanted)));
+            let Some(wanted) = wanted else { continue };
+            let mut tiles = if kept.is_some() { Tiles::default() } else { Tiles::ALL };
+            let aim = *kept.get_or_insert(wanted);
+            let lookup = aim.lookup(eye);
+            for extent in changed {
+                let [low, high] =
+                    [extent.low, extent.high].map(|corner| (corner.as_dvec3() - eye).as_vec3a());
+                tiles.add(&lookup, Bounds { low, high });
+            }
+            if tiles != Tiles::default() {
+                bytes[layer * STRIDE..][..size_of::<Mat4>()]
+                    .copy_from_slice(bytemuck::bytes_of(&aim.projection(eye)));
+                redraws.push(Redraw { layer, aim, tiles });
+            }
         }
-        let (eye, forward) = (scenery.camera.position, scenery.camera.forward());
-        let light = Daylight::at(settings.hour).direction.as_dvec3();
-        let cascade = |layer: usize| {
-            let radius = NEAREST * 5f64.powi(layer as i32);
-            Map::new(layer, eye, eye + forward * 0.6 * radius, light, radius)
-        };
-        let mut maps: Vec<Map> = (0..settings.cascades).map(cascade).collect();
-        maps.push(Map::new(
-            OVERHEAD,
-            eye,
-            eye + forward * 300.0,
-            DVec3::Y,
-            f64::from(MAP_SIZE) / 2.0,
-        ));
-
-        let mut bytes = [0; LAYERS * STRIDE];
-        for map in &maps {
-            bytes[map.layer * STRIDE..][..64].copy_from_slice(bytemuck::bytes_of(&map.projection));
+        if !redraws.is_empty() {
+            gpu.queue.write_buffer(&self.projections, 0, &bytes);
         }
-        gpu.queue.write_buffer(&self.projections, 0, &bytes);
-        maps
+        redraws
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Where each map should be. A `sample` of soft light moves the sun within its disc, and adds a map
+/// from the sky.
+pub(super) fn wanted(
+    settings: &Settings,
+    camera: &Camera,
+    sun: DVec3,
+    model: Option<Extent>,
+    sample: Option<u32>,
+) -> [Option<Aim>; MAPS] {
+    let size = Shadows::shape_for(settings).0;
+    let focus = camera.position + camera.forward() * camera.parallel.unwrap_or(0.0);
+    let near = |light, radius: f64| Aim {
+        centre: focus + camera.forward() * 0.35 * radius,
+        light,
+        radius,
+        throw: THROW + radius,
+        size,
+    };
+    let whole = |light, model: Extent| {
+        let radius = 0.6 * (model.high - model.low).as_dvec3().length() + 1.0;
+        Aim { centre: model.middle(), light, radius, throw: 12.0 * radius, size }
+    };
 
-    #[test]
-    fn a_point_keeps_its_place_within_a_texel_as_the_camera_moves() {
-        let light = Daylight::at(15.0).direction.as_dvec3();
-        for point in [DVec3::new(3.0, 20.0, 9.0), DVec3::new(999_999_000.0, 20.0, -999_999_000.0)] {
-            let within_texel = |step: u32| {
-                let eye = point + DVec3::new(0.37, 0.11, -0.23) * f64::from(step);
-                let map = Map::new(0, eye, eye + DVec3::X * f64::from(step), light, NEAREST);
-                (map.lookup().transform_point3((point - eye).as_vec3()).truncate()
-                    * MAP_SIZE as f32)
-                    .fract()
-            };
-            assert!((1..30).all(|step| within_texel(step).distance(within_texel(0)) < 0.01));
-        }
+    let mut maps = [None; MAPS];
+    if size > 1 && !settings.studio {
+        maps[OVERHEAD] = Some(Aim { centre: focus, ..near(DVec3::Y, 1024.0) });
     }
+    if !settings.has(Effect::Shadows) {
+        return maps;
+    }
+    let mut soft = sun;
+    if let Some(sample) = sample {
+        let [turn, share] = scatter(sample + 1).as_dvec2().to_array();
+        let (sin, cos) = (turn * TAU).sin_cos();
+        let (a, b) = sun.any_orthonormal_pair();
+        let disc = if settings.studio { 0.09 } else { 0.02 };
+        soft = (sun + (a * cos + b * sin) * disc * share.sqrt()).normalize();
+        let height = 0.08 + 0.92 * share;
+        let sky = (DVec3::new(cos, 0.0, sin) * (1.0 - height * height).sqrt()).with_y(height);
+        // On land only what is near hides the sky, or the edge of the map would show in valleys.
+        maps[SKY] =
+            Some(model.map_or(Aim { throw: 160.0, ..near(sky, 160.0) }, |model| whole(sky, model)));
+    }
+    // Beyond the second cascade, a soft edge would be narrower than a texel.
+    let cascades = (0..settings.cascades as i32)
+        .map(|nth| near(if nth < 2 { soft } else { sun }, NEAREST * 5f64.powi(nth)));
+    let aims: Vec<Aim> = match model {
+        None => cascades.collect(),
+        Some(model) => {
+            let last = whole(soft, model);
+            let is_finer = |aim: &Aim| {
+                2.0 * aim.radius < last.radius && model.gap(aim.centre) < 0.5 * aim.radius
+            };
+            cascades.filter(is_finer).take(settings.cascades - 1).chain([last]).collect()
+        }
+    };
+    maps[FIRST_CASCADE..].iter_mut().zip(aims).for_each(|(map, aim)| *map = Some(aim));
+    maps
 }

@@ -1,64 +1,134 @@
 //! The textures that a frame is built up in.
 
 use glam::UVec2;
-use wgpu::{BindingResource, TextureView};
+use wgpu::{BindingType, TextureFormat, TextureSampleType, TextureView};
 
-use super::Gpu;
 use super::gpu::attachment;
-use super::layouts::Layouts;
-use super::pipelines::{DEPTH, HALF_FLOAT};
+use super::{Effect, Gpu, Settings};
 
-/// A colour target, and where its samples are averaged if it has several.
-pub(super) struct Colour {
-    pub drawn: TextureView,
-    pub resolved: Option<TextureView>,
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+/// The side of the map of turf, in voxels.
+pub(super) const TURF_SIDE: u32 = 128;
+
+/// One of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Image {
+    /// What each pixel sees, as `shaders/surface.wgsl` packs it.
+    Surfaces,
+    /// The sums of soft light.
+    Gathered,
+    /// Opaque surfaces and the sky in linear light, with their depth in alpha.
+    Scene,
+    /// The two sums over translucent faces.
+    LayersWeighted,
+    LayersDepth,
+    /// Glow and shafts, and the same while it is half blurred.
+    Halo,
+    HalfBlurred,
+    /// One whole frame, before it is blended.
+    Composed,
+    /// The mean of the frames so far. These two change places after each frame.
+    History,
+    NextHistory,
+    /// The height and the material of the ground that plants stand on.
+    Turf,
+    Depth,
 }
 
-impl Colour {
-    fn readable(&self) -> BindingResource<'_> {
-        BindingResource::TextureView(self.resolved.as_ref().unwrap_or(&self.drawn))
+impl Image {
+    pub const ALL: [Self; 12] = {
+        use Image::*;
+        [
+            Surfaces,
+            Gathered,
+            Scene,
+            LayersWeighted,
+            LayersDepth,
+            Halo,
+            HalfBlurred,
+            Composed,
+            History,
+            NextHistory,
+            Turf,
+            Depth,
+        ]
+    };
+
+    /// Where shaders read it, in group 2.
+    pub fn binding(self) -> u32 {
+        [1, 2, 3, 4, 5, 6, 6, 7, 8, 8, 9, 10][self as usize]
+    }
+
+    pub fn format(self) -> TextureFormat {
+        match self {
+            Self::Surfaces => TextureFormat::Rg32Uint,
+            Self::History | Self::NextHistory => TextureFormat::Rgba16Uint,
+            Self::Turf | Self::Depth => DEPTH,
+            _ => TextureFormat::Rgba16Float,
+        }
+    }
+
+    pub fn binding_type(self) -> BindingType {
+        let sample_type = match self {
+            Self::Surfaces | Self::History | Self::NextHistory => TextureSampleType::Uint,
+            _ => TextureSampleType::Float {
+                filterable: matches!(self, Self::Halo | Self::HalfBlurred),
+            },
+        };
+        BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        }
+    }
+
+    /// One that the settings have no use for is a single pixel.
+    fn size(self, picture: UVec2, settings: &Settings) -> UVec2 {
+        match self {
+            Self::Halo | Self::HalfBlurred => picture.map(|side| side.div_ceil(4)),
+            Self::Turf => UVec2::splat(TURF_SIDE),
+            Self::Gathered if !settings.has(Effect::SoftLight) => UVec2::ONE,
+            Self::Composed | Self::History | Self::NextHistory if !settings.has_history() => {
+                UVec2::ONE
+            }
+            _ => picture,
+        }
     }
 }
 
+#[derive(Default)]
 pub(super) struct Targets {
     pub size: UVec2,
-    pub samples: u32,
-    pub depth: TextureView,
-    /// Opaque quads and the sky in linear light, with their depth in alpha.
-    pub scene: Colour,
-    /// The two sums over translucent faces.
-    pub layers: [Colour; 2],
-    pub for_translucent: wgpu::BindGroup,
-    pub for_compose: wgpu::BindGroup,
+    images: [Option<(UVec2, TextureView)>; Image::ALL.len()],
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, size: UVec2, samples: u32) -> Self {
-        let view = |label, format, sample_count| {
-            let mut descriptor = attachment(label, size, format);
-            if sample_count > 1 {
-                descriptor.sample_count = sample_count;
-            }
-            // Of the multisampled targets, only depth is ever read, for occlusion culling.
-            if sample_count > 1 && (format != DEPTH || !gpu.abilities.readable_samples) {
-                descriptor.usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-            }
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
-        };
-        let colour = |label| Colour {
-            drawn: view(label, HALF_FLOAT, samples),
-            resolved: (samples > 1).then(|| view(label, HALF_FLOAT, 1)),
-        };
-        let (scene, layers) = (colour("scene"), [colour("layers"), colour("layer depth")]);
-        let all = [(1, scene.readable()), (2, layers[0].readable()), (3, layers[1].readable())];
-        Self {
-            for_translucent: gpu.bind(&layouts.opaque_scene, [(0, scene.readable())]),
-            for_compose: gpu.bind(&layouts.compose, all),
-            depth: view("depth", DEPTH, samples),
-            size,
-            samples,
-            scene,
-            layers,
+    /// Makes the textures that are missing or of another size, and says whether the history is new.
+    pub fn fit(&mut self, gpu: &Gpu, picture: UVec2, settings: &Settings) -> bool {
+        self.size = picture;
+        for (image, slot) in Image::ALL.into_iter().zip(&mut self.images) {
+            slot.take_if(|(size, _)| *size != image.size(picture, settings));
         }
+        let is_new = self.images[Image::History as usize].is_none();
+        for (image, slot) in Image::ALL.into_iter().zip(&mut self.images) {
+            slot.get_or_insert_with(|| {
+                let size = image.size(picture, settings);
+                let texture = gpu.device.create_texture(&attachment(
+                    &format!("{image:?}"),
+                    size,
+                    image.format(),
+                ));
+                (size, texture.create_view(&Default::default()))
+            });
+        }
+        is_new
+    }
+
+    pub fn view(&self, image: Image) -> &TextureView {
+        &self.images[image as usize].as_ref().expect("targets are made before passes").1
+    }
+
+    pub fn swap_history(&mut self) {
+        self.images.swap(Image::History as usize, Image::NextHistory as usize);
     }
 }

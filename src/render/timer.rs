@@ -20,33 +20,64 @@ pub enum Stage {
     Shadows,
     /// The depth pyramid, and testing draws against it.
     Culling,
-    /// Drawing and shading opaque quads.
+    /// Drawing opaque quads.
     Opaque,
+    /// The map of turf, and what grows on it.
+    Plants,
+    /// Adding up soft light.
+    Gather,
+    /// Lighting each pixel.
+    Shading,
     /// The sky and its clouds.
     Sky,
     /// Water and glass.
     Translucent,
-    /// Averaging multisampled targets.
-    Resolve,
-    /// Blending and tone mapping.
+    /// The halo round lamps.
+    Glow,
+    /// Shafts of sunlight.
+    Shafts,
+    /// Blending the layers, and tone mapping.
     Compose,
+    /// Blending the frame with those before it.
+    Resolve,
 }
 
 impl Stage {
     /// Every stage.
-    pub const ALL: [Self; 7] = [
-        Self::Shadows,
-        Self::Culling,
-        Self::Opaque,
-        Self::Sky,
-        Self::Translucent,
-        Self::Resolve,
-        Self::Compose,
-    ];
+    pub const ALL: [Self; 12] = {
+        use Stage::*;
+        [
+            Shadows,
+            Culling,
+            Opaque,
+            Plants,
+            Gather,
+            Shading,
+            Sky,
+            Translucent,
+            Glow,
+            Shafts,
+            Compose,
+            Resolve,
+        ]
+    };
 
     /// The name in statistics.
     pub fn name(self) -> &'static str {
-        ["shadows", "culling", "opaque", "sky", "translucent", "resolve", "compose"][self as usize]
+        [
+            "shadows",
+            "culling",
+            "opaque",
+            "plants",
+            "gather",
+            "shading",
+            "sky",
+            "translucent",
+            "glow",
+            "shafts",
+            "compose",
+            "resolve",
+        ][self as usize]
     }
 }
 

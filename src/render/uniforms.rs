@@ -1,25 +1,66 @@
 //! The values that every shader reads, laid out as in `shaders/frame.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 
+use super::agenda::Meadow;
 use super::daylight::Daylight;
+use super::history::Exposure;
 use super::layouts::Layouts;
-use super::shadows::{Map, Shadows};
-use super::{Gpu, Scenery, Settings};
-use crate::voxel::{Face, Look, Palette};
+use super::shadows::{FIRST_CASCADE, MAPS, Shadows};
+use super::volume::Volume;
+use super::{Background, Gpu, Medium, Scenery, Settings, Surroundings, View};
+use crate::voxel::{Face, Look, Palette, Pattern};
+
+/// What a frame is made from.
+pub(super) struct Shot<'a> {
+    pub scenery: &'a Scenery<'a>,
+    pub settings: &'a Settings,
+    pub size: UVec2,
+    pub daylight: Daylight,
+    pub exposure: Exposure,
+}
+
+impl Shot<'_> {
+    /// The middle of the ground under a model, from the camera, and half its width.
+    pub fn ground(&self) -> Option<Vec4> {
+        let model = self.scenery.model().filter(|_| self.settings.view != View::Coverage)?;
+        let middle =
+            model.middle().with_y(f64::from(model.low.y) - 0.002) - self.scenery.camera.position;
+        Some(middle.extend(4.0 * (model.high - model.low).as_dvec3().length() + 16.0).as_vec4())
+    }
+
+    /// Seen from outside, a model in the studio keeps its colours even in its hollows.
+    fn least_sky(&self) -> f32 {
+        let model = self.scenery.model().filter(|_| self.settings.studio);
+        model
+            .map_or(0.0, |model| (model.gap(self.scenery.camera.position) / 4.0).min(1.0) as f32)
+            .max(0.012)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Map {
+    lookup: Mat4,
+    light: Vec3,
+    texel: f32,
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Frame {
     view_projection: Mat4,
-    shadow_maps: [Mat4; 5],
+    last_projection: Mat4,
+    maps: [Map; MAPS],
     face_light: [Vec4; 6],
-    shadow_texels: [f32; 4],
+    bricks: [UVec4; 64],
     eye_voxel: IVec3,
     cascades: u32,
     eye_fraction: Vec3,
     pixel: f32,
+    forward: Vec3,
+    parallel: f32,
     top_left: Vec3,
     reach: f32,
     right: Vec3,
@@ -33,9 +74,94 @@ struct Frame {
     zenith: Vec3,
     haze: f32,
     horizon: Vec3,
-    underwater: u32,
-    glow: Vec4,
-    water: Vec4,
+    underwater: f32,
+    glow: Vec3,
+    mist: f32,
+    water: Vec3,
+    shafts: f32,
+    ground: Vec4,
+    paper: Vec4,
+    volume: Vec3,
+    least_sky: f32,
+    lit: Vec4,
+    meadow: IVec3,
+    headlamp: f32,
+    jitter: Vec2,
+    blend: f32,
+    change: u32,
+    gathered: f32,
+    padding: Vec3,
+}
+
+impl Frame {
+    fn of(shot: &Shot, shadows: &Shadows, volume: &Volume, meadow: Meadow) -> Self {
+        let &Shot { scenery, settings, size, daylight, exposure } = shot;
+        let (camera, eye) = (scenery.camera, scenery.camera.position);
+        let [forward, right, up] = camera.rays(size);
+        let jitter = exposure.jitter * Vec2::new(2.0, -2.0) / size.as_vec2();
+        let last = exposure.last_camera.unwrap_or(camera);
+        let sea = if let Surroundings::Land(sea) = scenery.surroundings { Some(sea) } else { None };
+        let air = f32::from(sea.is_some());
+        let mut frame = Self {
+            view_projection: Mat4::from_translation((-jitter).extend(0.0))
+                * camera.view_projection(size),
+            last_projection: last.view_projection(size)
+                * Mat4::from_translation((eye - last.position).as_vec3()),
+            maps: shadows.aims.map(|aim| {
+                aim.map_or(Map::zeroed(), |aim| Map {
+                    lookup: aim.lookup(eye),
+                    light: aim.light.as_vec3(),
+                    texel: aim.texel() as f32,
+                })
+            }),
+            face_light: Face::ALL.map(|face| daylight.on(IVec3::from(face.normal()).as_vec3())),
+            eye_voxel: eye.floor().as_ivec3(),
+            cascades: shadows.aims[FIRST_CASCADE..].iter().flatten().count() as u32,
+            eye_fraction: eye.fract_gl().as_vec3(),
+            pixel: 2.0 * up.length() / size.y as f32,
+            forward,
+            parallel: camera.parallel.unwrap_or(0.0) as f32,
+            top_left: right * (jitter.x - 1.0) + up * (jitter.y + 1.0),
+            reach: scenery.reach as f32,
+            right: right * (2.0 / size.x as f32),
+            seconds: scenery.seconds,
+            down: up * (-2.0 / size.y as f32),
+            eye_height: (eye.y - sea.unwrap_or(0.0)) as f32,
+            light: daylight.direction,
+            night: daylight.night,
+            light_colour: daylight.colour,
+            exposure: daylight.exposure,
+            zenith: daylight.zenith,
+            haze: 0.9 * air,
+            horizon: daylight.horizon,
+            underwater: (scenery.medium == Medium::Water).into(),
+            glow: daylight.glow,
+            mist: daylight.mist * air,
+            water: daylight.in_water(),
+            shafts: daylight.shafts,
+            ground: shot.ground().unwrap_or_default(),
+            paper: match settings.background {
+                Background::Colour(colour) => {
+                    Vec3::from(Look::matte(colour, Pattern::Plain).linear()).extend(0.0)
+                }
+                _ => Vec4::W,
+            },
+            least_sky: shot.least_sky(),
+            meadow: meadow.first.extend(meadow.count.x),
+            headlamp: settings.headlamp.into(),
+            jitter: exposure.jitter,
+            blend: exposure.blend,
+            change: exposure.change as u32,
+            gathered: exposure.has_samples.into(),
+            ..Self::zeroed()
+        };
+        if let Some(coverage) = scenery.lit {
+            frame.bricks = volume.table(coverage);
+            frame.volume = (coverage.voxels().low.as_dvec3() - eye).as_vec3();
+            frame.lit = (coverage.middle - eye).extend(coverage.radius).as_vec4();
+        }
+        frame
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -60,26 +186,38 @@ pub(super) struct Uniforms {
     looks: wgpu::Buffer,
     /// What `looks` holds.
     palette: Option<Palette>,
-    pub with_shadows: wgpu::BindGroup,
-    /// For the passes that draw the shadow maps, and so cannot read them.
-    pub without_shadows: wgpu::BindGroup,
+    pub everything: wgpu::BindGroup,
+    /// For the passes that draw maps, and so cannot read them.
+    pub for_maps: wgpu::BindGroup,
 }
 
 impl Uniforms {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, shadows: &Shadows) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, shadows: &Shadows, volume: &Volume) -> Self {
         let buffer =
             |label, size: usize| gpu.buffer(label, size as u64, wgpu::BufferUsages::UNIFORM);
         let frame = buffer("frame", size_of::<Frame>());
         let looks = buffer("palette", size_of::<[PackedLook; 256]>());
+        let [comparing, smooth] =
+            [Some(wgpu::CompareFunction::GreaterEqual), None].map(|compare| {
+                let filter = wgpu::FilterMode::Linear;
+                gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                    mag_filter: filter,
+                    min_filter: filter,
+                    compare,
+                    ..Default::default()
+                })
+            });
         let resources = [
             (0, frame.as_entire_binding()),
             (1, looks.as_entire_binding()),
             (2, wgpu::BindingResource::TextureView(&shadows.all_maps)),
-            (3, wgpu::BindingResource::Sampler(&shadows.sampler)),
+            (3, wgpu::BindingResource::Sampler(&comparing)),
+            (4, wgpu::BindingResource::TextureView(&volume.view)),
+            (5, wgpu::BindingResource::Sampler(&smooth)),
         ];
         Self {
-            with_shadows: gpu.bind(&layouts.frame, resources),
-            without_shadows: gpu.bind(&layouts.caster_frame, [(0, frame.as_entire_binding())]),
+            for_maps: gpu.bind(&layouts.caster_frame, resources[..2].to_vec()),
+            everything: gpu.bind(&layouts.frame, resources),
             frame,
             looks,
             palette: None,
@@ -89,53 +227,25 @@ impl Uniforms {
     pub fn write(
         &mut self,
         gpu: &Gpu,
-        scenery: &Scenery,
-        settings: &Settings,
-        size: UVec2,
-        maps: &[Map],
+        shot: &Shot,
+        shadows: &Shadows,
+        volume: &Volume,
+        meadow: Meadow,
     ) {
-        if self.palette.as_ref() != Some(scenery.palette) {
+        let palette = shot.scenery.palette;
+        if self.palette.as_ref() != Some(palette) {
             gpu.queue.write_buffer(
                 &self.looks,
                 0,
-                bytemuck::bytes_of(&scenery.palette.0.map(PackedLook::from)),
+                bytemuck::bytes_of(&palette.0.map(PackedLook::from)),
             );
-            self.palette = Some(scenery.palette.clone());
+            self.palette = Some(palette.clone());
         }
-        let (camera, daylight) = (scenery.camera, Daylight::at(settings.hour));
-        let [forward, right, up] = camera.rays(size);
-        let mut frame = Frame {
-            view_projection: camera.view_projection(size),
-            eye_voxel: camera.position.floor().as_ivec3(),
-            cascades: settings.cascades as u32,
-            eye_fraction: camera.position.fract_gl().as_vec3(),
-            pixel: 2.0 * up.length() / size.y as f32,
-            top_left: forward - right + up,
-            reach: scenery.reach as f32,
-            right: right * (2.0 / size.x as f32),
-            seconds: scenery.seconds,
-            down: up * (-2.0 / size.y as f32),
-            eye_height: camera.position.y as f32,
-            face_light: Face::ALL.map(|face| daylight.on(IVec3::from(face.normal()).as_vec3())),
-            light: daylight.direction,
-            night: daylight.night,
-            light_colour: daylight.colour,
-            exposure: daylight.exposure,
-            zenith: daylight.zenith,
-            haze: if scenery.haze { 0.9 } else { 0.0 },
-            horizon: daylight.horizon,
-            underwater: scenery.underwater.into(),
-            glow: daylight.glow.extend(0.0),
-            water: daylight.in_water().extend(0.0),
-            ..Frame::zeroed()
-        };
-        for map in maps {
-            frame.shadow_maps[map.layer] = map.lookup();
-            if let Some(texel) = frame.shadow_texels.get_mut(map.layer) {
-                *texel = map.texel;
-            }
-        }
-        gpu.queue.write_buffer(&self.frame, 0, bytemuck::bytes_of(&frame));
+        gpu.queue.write_buffer(
+            &self.frame,
+            0,
+            bytemuck::bytes_of(&Frame::of(shot, shadows, volume, meadow)),
+        );
     }
 }
 
@@ -146,11 +256,10 @@ mod tests {
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
-    use crate::render::culler::{self, Culling};
-    use crate::render::draws::Candidate;
+    use crate::render::culler::{self, CULLING_SOURCE, Candidate, Culling};
     use crate::render::pipelines::SOURCE;
-    use crate::render::{View, passes, shadows};
-    use crate::voxel::Pattern;
+    use crate::render::targets::{Image, TURF_SIDE};
+    use crate::render::{agenda, passes, shadows, volume};
 
     fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(source)
@@ -181,35 +290,52 @@ mod tests {
             layout(SOURCE, "Look"),
             rust_layout!(PackedLook: colour opacity emission pattern)
         );
-        let frame = rust_layout!(Frame: view_projection shadow_maps face_light shadow_texels eye_voxel
-            cascades eye_fraction pixel top_left reach right seconds down eye_height light night
-            light_colour exposure zenith haze horizon underwater glow water);
+        assert_eq!(layout(SOURCE, "Map"), rust_layout!(Map: lookup light texel));
+        let frame = rust_layout!(Frame: view_projection last_projection maps face_light bricks eye_voxel
+            cascades eye_fraction pixel forward parallel top_left reach right seconds down eye_height
+            light night light_colour exposure zenith haze horizon underwater glow mist water shafts
+            ground paper volume least_sky lit meadow headlamp jitter blend change gathered);
         assert_eq!(layout(SOURCE, "Frame"), frame);
-        for source in [1, 4].map(culler::source) {
-            assert_eq!(
-                layout(&source, "Candidate"),
-                rust_layout!(Candidate: low slot high draw late_draw)
-            );
-            assert_eq!(
-                layout(&source, "Culling"),
-                rust_layout!(Culling: view_projection size count)
-            );
-        }
+        assert_eq!(layout(CULLING_SOURCE, "Candidate"), rust_layout!(Candidate: low draw high));
+        assert_eq!(
+            layout(CULLING_SOURCE, "Culling"),
+            rust_layout!(Culling: view_projection size count)
+        );
     }
 
     #[test]
     fn the_shaders_have_the_constants_that_rust_has() {
         use Pattern::*;
         let views = View::ALL.map(|view| (format!("VIEW_{view:?}"), view as usize));
-        let patterns = [Plain, Grain, Rock, Foliage, Bark, Water, Pane]
+        let patterns = [Plain, Grain, Rock, Foliage, Bark, Water, Pane, Turf]
             .map(|pattern| (format!("PATTERN_{pattern:?}"), pattern as usize));
-        let others = [("OVERHEAD_MAP", shadows::OVERHEAD), ("TIERS", culler::TIERS)]
-            .map(|(name, value)| (name.to_owned(), value));
-        let source = SOURCE.to_owned() + &culler::source(1);
-        for (name, value) in views.into_iter().chain(patterns).chain(others) {
-            let line = format!("const {} = {value}u;", name.to_uppercase());
-            assert!(source.contains(&line), "{line}");
+        let others = [
+            ("OVERHEAD_MAP", shadows::OVERHEAD),
+            ("SKY_MAP", shadows::SKY),
+            ("FIRST_CASCADE", FIRST_CASCADE),
+            ("TIERS", culler::TIERS),
+            ("BRICK_STORED", volume::STORED as usize),
+            ("TRIANGLES_A_PLANT", passes::TRIANGLES_A_PLANT as usize),
+            ("UP", Face::PosY as usize),
+        ];
+        let numbers = views
+            .into_iter()
+            .chain(patterns)
+            .chain(others.map(|(name, value)| (name.to_owned(), value)));
+        let mut lines = Vec::from_iter(
+            numbers.map(|(name, value)| format!("const {} = {value}u;", name.to_uppercase())),
+        );
+        lines.extend([
+            format!("const TURF_SIDE = {TURF_SIDE};"),
+            format!("const MEADOW = {:?};", agenda::MEADOW),
+        ]);
+        for image in Image::ALL.into_iter().filter(|image| {
+            !matches!(image, Image::HalfBlurred | Image::NextHistory | Image::Depth)
+        }) {
+            lines.push(format!("@binding({}) var {image:?}:", image.binding()));
         }
-        assert!(source.contains(&format!("const SKY_DEPTH = {:?};", passes::NOTHING.a)));
+        let plain = |text: &str| text.to_lowercase().replace('_', "");
+        let source = plain(&(SOURCE.to_owned() + CULLING_SOURCE));
+        lines.iter().for_each(|line| assert!(source.contains(&plain(line)), "{line}"));
     }
 }

@@ -23,15 +23,15 @@ macro_rules! materials {
 }
 
 materials! {
-    1 GRASS Look::matte([92, 136, 58], Grain);
+    1 GRASS Look::matte([92, 136, 58], Turf);
     2 DIRT Look::matte([124, 92, 62], Grain);
     3 STONE Look::matte([118, 114, 110], Rock);
     4 SAND Look::matte([210, 192, 146], Grain);
     5 SNOW Look::matte([238, 242, 248], Grain);
     6 GRAVEL Look::matte([146, 138, 126], Foliage);
-    7 DRY_GRASS Look::matte([128, 140, 72], Grain);
-    8 MOSS Look::matte([76, 122, 56], Grain);
-    9 HEATH Look::matte([96, 122, 74], Grain);
+    7 DRY_GRASS Look::matte([128, 140, 72], Turf);
+    8 MOSS Look::matte([76, 122, 56], Turf);
+    9 HEATH Look::matte([96, 122, 74], Turf);
     10 DUNE Look::matte([206, 164, 108], Grain);
     11 RED_ROCK Look::matte([160, 92, 62], Rock);
     12 OCHRE_ROCK Look::matte([182, 124, 80], Rock);

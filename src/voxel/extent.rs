@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 
 /// The cells from `low` up to but not including `high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,21 @@ impl Extent {
     /// Whether it has this cell.
     pub fn contains(self, cell: IVec3) -> bool {
         cell.cmpge(self.low).all() && cell.cmplt(self.high).all()
+    }
+
+    /// The point in its middle.
+    pub fn middle(self) -> DVec3 {
+        0.5 * (self.low.as_dvec3() + self.high.as_dvec3())
+    }
+
+    /// How far a point is outside it.
+    pub fn gap(self, point: DVec3) -> f64 {
+        point.distance(point.clamp(self.low.as_dvec3(), self.high.as_dvec3()))
+    }
+
+    /// With so many more cells on every side.
+    pub fn grown(self, cells: i32) -> Self {
+        Self { low: self.low - cells, high: self.high + cells }
     }
 
     /// The smallest that holds both.

@@ -21,6 +21,8 @@ pub enum Pattern {
     Water,
     /// Reflections, and a line round each voxel.
     Pane,
+    /// Fine grains, with earth under its edge and plants on its top.
+    Turf,
 }
 
 /// The look of one material.

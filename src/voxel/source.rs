@@ -72,7 +72,8 @@ pub trait Source: Send + Sync {
     /// Overwrites every cell of `chunk`, padding included, unless it is uniform.
     fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable>;
 
-    /// A height that no voxel at `(x, z)` reaches, and that is not far above the highest.
+    /// A height that no voxel reaches in the column of finest chunks that holds `(x, z)`, and that is
+    /// not far above the highest.
     fn ceiling(&self, column: IVec2) -> i32;
 
     /// Grows whenever [`take_changes`](Self::take_changes) may have more to say. It never waits.

@@ -70,7 +70,10 @@ impl Builder {
         });
         let finish =
             if key.level < policy.exact_cap_levels { Finish::Exact } else { Finish::Draped };
-        let mesh = ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.blocks, finish);
+        let mut mesh = ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.blocks, finish);
+        let palette = source.palette();
+        mesh.has_lamps =
+            self.mesh.quads().iter().any(|quad| palette[quad.material()].emission > 0.0);
         Ok(Finished { mesh, times })
     }
 }

@@ -65,6 +65,9 @@ pub enum Part {
     Cap,
 }
 
+/// The order of the groups. From three of the four quarters above, those that show are in a row, and
+/// so take one draw.
+const ORDER: [Face; 6] = [Face::NegZ, Face::PosX, Face::PosY, Face::PosZ, Face::NegX, Face::NegY];
 /// Tiles along x and along z in a chunk.
 const TILES: usize = 3;
 /// A group with fewer quads is one tile, since a draw costs as much as dozens of quads.
@@ -98,6 +101,8 @@ pub struct ChunkMesh {
     pub groups: Vec<Group>,
     /// The same quads in smaller groups, for culling a chunk that looks large.
     pub tiles: Vec<Group>,
+    /// Whether any of them gives off light.
+    pub has_lamps: bool,
     /// The number of quads that are not caps.
     pub(super) quads: u32,
     /// The number of cell faces that those cover.
@@ -117,6 +122,7 @@ impl ChunkMesh {
             words,
             groups,
             tiles,
+            has_lamps: false,
             quads: 0,
             faces: 0,
             open: 0,
@@ -160,11 +166,13 @@ impl ChunkMesh {
         packed
             .words
             .reserve_exact((mesh.quads().len() + caps.len()) * meshing.form.words() as usize);
-        for (face, side) in Face::ALL.into_iter().zip(sides) {
-            packed.push(Part::Opaque, face, mesh.opaque(face));
-            packed.push(Part::Translucent, face, mesh.translucent(face));
-            packed.push(Part::Cap, face, &caps[side]);
-        }
+        ORDER.into_iter().for_each(|face| packed.push(Part::Opaque, face, mesh.opaque(face)));
+        ORDER
+            .into_iter()
+            .for_each(|face| packed.push(Part::Translucent, face, mesh.translucent(face)));
+        ORDER
+            .into_iter()
+            .for_each(|face| packed.push(Part::Cap, face, &caps[sides[face as usize].clone()]));
         packed.quads = mesh.quads().len() as u32;
         packed.faces = mesh.quads().iter().map(|quad| quad.area()).sum();
         packed

@@ -8,6 +8,7 @@ use rayon::ThreadPoolBuildError;
 
 use super::builder::Finished;
 use super::chunk_mesh::{ChunkMesh, Meshing};
+use crate::light::Lighter;
 use crate::voxel::{Cells, ChunkKey};
 
 /// Why chunks cannot be built.
@@ -42,6 +43,7 @@ pub(super) enum Outcome {
 pub(super) enum Errand {
     /// Read a chunk's cells, and answer with this ticket.
     Fetch(ChunkKey, u64),
+    Light(Box<Lighter>),
     Revise(Interests),
     /// One part of a revision.
     Redo(Redo, Arc<Collection>),
@@ -53,17 +55,20 @@ pub(super) struct Interests {
     pub meshes: Vec<ChunkKey>,
     pub cells: Vec<ChunkKey>,
     pub meshing: Meshing,
+    /// If it is at hand, the light changes in the same frame as the meshes.
+    pub lighter: Option<Box<Lighter>>,
     /// What a revision that was overtaken had found changed.
     pub carried: Vec<ChunkKey>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Redo {
+    Light(Box<Lighter>),
     Mesh(ChunkKey, Meshing),
     Cells(ChunkKey),
 }
 
 pub(super) enum Redone {
+    Light(Box<Lighter>),
     Mesh(ChunkMesh),
     Cells(ChunkKey, Cells),
     /// The source has changed again.
@@ -87,6 +92,8 @@ pub(super) struct Revision {
 /// What the frame thread reads in every update.
 pub(super) enum News {
     Fetched(ChunkKey, u64, Option<Cells>),
+    /// With whether the source was ready.
+    Lit(Box<Lighter>, bool),
     Revised(Revision),
     Failed(StreamError),
 }

@@ -1,5 +1,5 @@
 //! Decides which chunks exist around a moving camera, and has them built on worker threads.
-//! This folder uses `voxel` and `mesh`, and knows no graphics API: meshes go to a [`MeshStore`].
+//! This folder uses `voxel`, `mesh` and `light`, and knows no graphics API: meshes go to a [`MeshStore`].
 //!
 //! | Thread | File | Job |
 //! |---|---|---|
@@ -7,7 +7,7 @@
 //! | | `node`, `tree`, `seams` | the octree, and what of it is drawn |
 //! | | `plan`, `walk` | which chunks are wanted, and which first |
 //! | | `budget`, `store` | how much memory there is, and how much is used |
-//! | | `schedule`, `nearby` | the meshes and the voxels that have been asked for |
+//! | | `schedule`, `nearby`, `lighting` | the meshes, voxels and light that have been asked for |
 //! | both | `errand`, `pool` | the messages, and the channels that are all that the threads share |
 //! | worker | `worker`, `builder`, `chunk_mesh` | reading, meshing and packing |
 
@@ -15,6 +15,7 @@ mod budget;
 mod builder;
 mod chunk_mesh;
 mod errand;
+mod lighting;
 mod nearby;
 mod node;
 mod plan;

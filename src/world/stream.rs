@@ -14,6 +14,7 @@ use super::budget::{Budget, Fit, Pressure, Verdict};
 use super::builder::Finished;
 use super::chunk_mesh::{ChunkMesh, Meshing};
 use super::errand::{Errand, Interests, News, Redone, Revision, StreamError};
+use super::lighting::Lighting;
 use super::nearby::Nearby;
 use super::plan::{Range, Viewer};
 use super::pool::{Pool, Workers};
@@ -23,6 +24,7 @@ use super::store::{Inventory, MeshId, MeshStore, Totals};
 use super::timings::Timings;
 use super::tree::Tree;
 use super::walk::{Findings, Walk};
+use crate::light::{Coverage, Relit};
 use crate::voxel::{ChunkKey, Source};
 
 /// The most mesh data that one update hands to the store, give or take a chunk or a revision.
@@ -44,6 +46,7 @@ pub struct World {
     pool: Pool,
     schedule: Schedule,
     nearby: RefCell<Nearby>,
+    lighting: Lighting,
     tree: Tree,
     shown: Vec<Shown>,
     totals: Totals,
@@ -66,6 +69,7 @@ impl World {
             source,
             schedule: Schedule::default(),
             nearby: RefCell::new(Nearby::new()),
+            lighting: Lighting::new(),
             tree: Tree::default(),
             shown: Vec::new(),
             totals: Totals::default(),
@@ -111,6 +115,7 @@ impl World {
             seams::list(&self.tree.roots, &mut self.shown);
         }
         self.ask_for_revision(meshing);
+        self.lighting.dispatch(&self.pool);
         received.map(drop)
     }
 
@@ -127,6 +132,7 @@ impl World {
                 News::Fetched(key, ticket, cells) => {
                     self.nearby.get_mut().answer(key, ticket, cells)
                 }
+                News::Lit(lighter, was_ready) => self.lighting.welcome(lighter, was_ready),
                 News::Revised(revision) => worst = worst.max(self.apply(revision, inventory)),
             }
         }
@@ -158,7 +164,11 @@ impl World {
         Revision { version, changed, parts }: Revision,
         inventory: &mut Inventory,
     ) -> Pressure {
-        let (parts, mut worst): (Vec<_>, _) = (parts.try_iter().collect(), Pressure::None);
+        let (mut parts, mut worst): (Vec<_>, _) = (parts.try_iter().collect(), Pressure::None);
+        match parts.extract_if(.., |part| matches!(part, Redone::Light(_))).next() {
+            Some(Redone::Light(lighter)) => self.lighting.welcome(lighter, true),
+            _ => self.lighting.revise(&changed),
+        }
         if parts.iter().any(|part| matches!(part, Redone::Overtaken)) {
             self.revising = Revising::Again(changed);
             return worst;
@@ -173,7 +183,7 @@ impl World {
             match part {
                 Redone::Mesh(mesh) => worst = worst.max(self.admit(&mesh, inventory)),
                 Redone::Cells(key, cells) => self.nearby.get_mut().set(key, Some(cells)),
-                Redone::Overtaken => {}
+                Redone::Light(_) | Redone::Overtaken => {}
             }
         }
         worst
@@ -226,13 +236,35 @@ impl World {
         let mut meshes = self.tree.built();
         meshes.extend(self.schedule.wanted());
         let cells = self.nearby.get_mut().keys();
-        self.pool.send(Errand::Revise(Interests { meshes, cells, meshing, carried }));
+        self.pool.send(Errand::Revise(Interests {
+            meshes,
+            cells,
+            meshing,
+            lighter: self.lighting.lend(),
+            carried,
+        }));
     }
 
     /// Forgets every mesh, and how little the store held, after the store has lost them.
     pub fn forget_meshes(&mut self) {
         (self.tree, self.totals, self.asked, self.is_at_rest) = Default::default();
         self.shown.clear();
+        self.lighting.forget();
+    }
+
+    /// Says where light is wanted, if anywhere, from the next update on.
+    pub fn light(&mut self, coverage: Option<Coverage>) {
+        self.lighting.cover(coverage);
+    }
+
+    /// Where that is.
+    pub fn lit(&self) -> Option<Coverage> {
+        self.lighting.coverage
+    }
+
+    /// The light that has come since the last call, in order.
+    pub fn take_relit(&mut self) -> Vec<Relit> {
+        std::mem::take(&mut self.lighting.relit)
     }
 
     /// What the world is made of.
@@ -272,7 +304,10 @@ impl World {
 
     /// Whether the last update found nothing left to do. [`fit`](Self::fit) says how well it ended.
     pub fn is_complete(&self) -> bool {
-        self.is_at_rest && self.source.progress().is_none() && !self.is_changing()
+        self.is_at_rest
+            && self.lighting.is_done()
+            && self.source.progress().is_none()
+            && !self.is_changing()
     }
 
     /// The [`Source::version`] whose changes the meshes show.

@@ -16,6 +16,9 @@ use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
 /// Workers build no stacks while this many bytes of meshes wait for the frame thread.
 pub(super) const MOST_BACKLOG: u64 = 64 << 20;
 
+/// New blocks of light: a few milliseconds of work, and at most 8 MiB to upload.
+const BLOCKS_AN_ERRAND: usize = 8;
+
 /// The workers' ends of the channels. Sending fails only when the world is gone, and is then moot.
 #[derive(Clone)]
 pub(super) struct Worker {
@@ -76,9 +79,17 @@ impl Worker {
             Errand::Fetch(key, ticket) => {
                 drop(self.news.send(News::Fetched(key, ticket, cells(key))))
             }
+            Errand::Light(mut lighter) => {
+                let was_ready = self.ready(lighter.work(&*self.source, BLOCKS_AN_ERRAND)).is_some();
+                drop(self.news.send(News::Lit(lighter, was_ready)));
+            }
             Errand::Revise(interests) => self.revise(interests),
             Errand::Redo(redo, collection) => {
                 let part = match redo {
+                    Redo::Light(mut lighter) => {
+                        self.ready(lighter.work(&*self.source, 0));
+                        Some(Redone::Light(lighter))
+                    }
                     Redo::Cells(key) => cells(key).map(|cells| Redone::Cells(key, cells)),
                     Redo::Mesh(key, meshing) => {
                         let finished = self.ready(builder.build(&*self.source, key, meshing));
@@ -93,16 +104,23 @@ impl Worker {
     }
 
     /// Makes the source's changes, and shares out what they call for among all workers.
-    fn revise(&self, Interests { meshes, cells, meshing, carried }: Interests) {
+    fn revise(&self, Interests { meshes, cells, meshing, lighter, carried }: Interests) {
         let version = self.source.version();
         let changed: HashSet<_> = self.source.take_changes().into_iter().chain(carried).collect();
         let meshes: HashSet<_> = meshes.into_iter().filter(|key| changed.contains(key)).collect();
         let cells = cells.into_iter().filter(|key| changed.contains(key)).map(Redo::Cells);
-        let redos: Vec<_> =
-            meshes.into_iter().map(|key| Redo::Mesh(key, meshing)).chain(cells).collect();
+        let all = Vec::from_iter(changed.iter().copied());
+        let light = lighter.map(|mut lighter| {
+            lighter.outdate(&all);
+            Redo::Light(lighter)
+        });
+        let redos = light
+            .into_iter()
+            .chain(meshes.into_iter().map(|key| Redo::Mesh(key, meshing)))
+            .chain(cells);
 
         let (sender, parts) = unbounded();
-        let revision = Revision { version, changed: changed.into_iter().collect(), parts };
+        let revision = Revision { version, changed: all, parts };
         let collection = Arc::new(Collection { revision, parts: sender });
         for redo in redos {
             drop(self.errands.0.send(Errand::Redo(redo, collection.clone())));

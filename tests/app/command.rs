@@ -46,7 +46,10 @@ pub fn read_png(path: &Path) -> Picture {
         png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
-    Picture { size: [frame.width, frame.height].into(), pixels: bytes.as_chunks().0.to_vec() }
+    let split =
+        |pixel: &[u8]| ([pixel[0], pixel[1], pixel[2]], pixel.get(3).copied().unwrap_or(255));
+    let (pixels, alpha) = bytes.chunks(frame.color_type.samples()).map(split).unzip();
+    Picture { size: [frame.width, frame.height].into(), pixels, alpha }
 }
 
 #[test]

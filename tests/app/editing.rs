@@ -17,7 +17,7 @@ use crate::stage::Stage;
 const SKY: IVec3 = IVec3::new(-62, 1550, 62);
 
 pub fn paint(centre: IVec3, radius: u8, material: u8) -> Edit {
-    Edit::Paint(Stroke { centre, radius, material })
+    Edit::Paint(Stroke::ball(centre, radius, material))
 }
 
 /// The top voxel of the land at the start of seed 1.
@@ -167,11 +167,7 @@ fn after_any_edits_undos_and_moves_the_meshes_equal_those_of_a_fresh_load() {
                 _ => {
                     // A stroke that changes nothing is no step, so each has a material of its own.
                     let material = if turn % 3 == 0 { 0 } else { 40 + turn };
-                    let stroke = Stroke {
-                        centre: near,
-                        radius: [0, 1, 5, 20, 40][random.usize(..5)],
-                        material,
-                    };
+                    let stroke = Stroke::ball(near, [0, 1, 5, 20, 40][random.usize(..5)], material);
                     let strokes = [Stroke { radius: 0, material: LAMP, ..stroke }, stroke];
                     strokes.into_iter().for_each(|stroke| _ = edits.submit(Edit::Paint(stroke)));
                     done.extend(strokes);
@@ -188,7 +184,7 @@ fn after_any_edits_undos_and_moves_the_meshes_equal_those_of_a_fresh_load() {
         for _ in 0..20_000 {
             let at = centre + IVec3::from([(); 3].map(|()| random.i32(-90..90)));
             let last = done.iter().rfind(|stroke| {
-                at.distance_squared(stroke.centre) <= i32::from(stroke.radius).pow(2)
+                at.distance_squared(stroke.ends[0]) <= i32::from(stroke.radius).pow(2)
             });
             assert_eq!(
                 rig.voxel(at),

@@ -49,7 +49,7 @@ fn a_switch_and_the_seed_are_asked_for_and_nothing_else_changes() {
     let mut expected = harness.state().stage.options;
     harness.get_by_label_contains("clouds").click();
     harness.run_steps(2);
-    expected.settings.effects.clouds = true;
+    expected.settings.effects.set(Effect::Clouds, true);
     assert_eq!(harness.state().stage.session.options(), expected);
 
     for text in [" 42 ", "-1"] {

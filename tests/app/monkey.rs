@@ -5,15 +5,8 @@ use crate::desktop::Desktop;
 
 /// The memory budget is left alone, or memory could rightly grow.
 const SLIDERS: [&str; 6] = ["distance", "detail", "time of day", "field of view", "speed", "mouse"];
-const SWITCHES: [&str; 7] = [
-    "vsync",
-    "freeze",
-    "occlusion culling",
-    "shadows",
-    "surface detail",
-    "clouds",
-    "multisampling",
-];
+const SWITCHES: [&str; 7] =
+    ["vsync", "freeze", "occlusion culling", "shadows", "light  ", "clouds", "smoothing"];
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -49,7 +42,7 @@ impl Desktop {
 #[test]
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn a_monkey_cannot_break_it() {
-    const KEYS: &str = "w a s d space shift ctrl f m o v g z y 1 5 8 9 bracketleft bracketright bracketright F11 Tab";
+    const KEYS: &str = "w a s d space shift ctrl f m o v g z y 1 5 8 9 bracketleft bracketright bracketright F11 Tab c n l b Home Left period";
     let (mut desktop, mut random) =
         (Desktop::new(), fastrand::Rng::with_seed(setting("BITVOX_MONKEY_SEED", 1)));
     let mut command = desktop.command("--memory-budget 16");

@@ -23,11 +23,10 @@ fn yard(voxel: IVec3) -> u8 {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
-    for multisampling in [false, true] {
+    for ortho in [false, true] {
         let mut stages = [true, false].map(|occlusion| {
             let mut stage = Stage::terrain(3, 3000.0, 48.0);
-            (stage.options.settings.culling, stage.options.settings.effects.multisampling) =
-                (occlusion, multisampling);
+            (stage.options.settings.culling, stage.options.ortho) = (occlusion, ortho);
             stage.camera.position.y =
                 f64::from(Terrain::new(3).height(stage.camera.position.xz().as_ivec2())) + 4.0;
             stage
@@ -48,14 +47,10 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
                 stage.shoot()
             });
             let different = difference(&culled, &whole, 0);
-            let samples = if multisampling { 4.0 } else { 1.0 };
-            assert!(
-                different < samples * TIES,
-                "{different} after {turn} and {rise}, {multisampling}"
-            );
-            drawn = stages.each_ref().map(|stage| stage.session.renderer().quads_drawn());
+            assert!(different < TIES, "{different} after {turn} and {rise}, {ortho}");
+            drawn = stages.each_ref().map(|stage| stage.session.renderer().workload().quads);
         }
-        assert!(drawn[0] < drawn[1], "{drawn:?}");
+        assert!(ortho || drawn[0] < drawn[1], "{drawn:?}");
     }
 }
 
@@ -65,9 +60,9 @@ fn what_a_wall_hides_is_not_drawn_and_freezing_shows_that() {
     let mut stage = Stage::new(painted(yard));
     let open = stage.aim([0.0, 70.0, 30.0], 0.0, -35.0).shoot();
     stage.aim([0.0, 5.0, 30.0], 0.0, 0.0).shoot();
-    let first = stage.session.renderer().quads_drawn();
+    let first = stage.session.renderer().workload().quads;
     stage.frame();
-    assert!(stage.session.renderer().quads_drawn() * 10 < first);
+    assert!(stage.session.renderer().workload().quads * 10 < first);
 
     stage.options.is_frozen = true;
     for _ in 0..2 {
@@ -85,6 +80,6 @@ fn what_is_behind_the_camera_still_casts_its_shadow() {
         4 * u8::from(voxel.y < 0 || within(voxel, [-9, 70, 65], [9, 72, 80]))
     }));
     let without = stage.aim([0.0, 12.0, 40.0], 0.0, -35.0).shoot();
-    stage.options.settings.effects.shadows = true;
+    stage.options.settings.effects.set(Effect::Shadows, true);
     assert!(difference(&stage.shoot(), &without, 20) > 0.1);
 }

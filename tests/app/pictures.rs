@@ -24,22 +24,19 @@ fn garden(voxel: IVec3) -> u8 {
     }
 }
 
-const EVERY_EFFECT: Effects =
-    Effects { shadows: true, multisampling: true, detail: true, clouds: true };
-
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn every_mesher_and_form_gives_the_same_picture() {
     let mut stage = Stage::new(painted(garden));
-    stage.options.settings.effects = EVERY_EFFECT;
-    let expected = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).shoot();
+    stage.options.settings.effects = Effect::ALL.into();
+    let expected = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).still();
     for (&algorithm, form) in Algorithm::ALL.iter().flat_map(|a| Form::ALL.map(|form| (a, form))) {
         stage.options.meshing = Meshing { algorithm, form, ao: true };
-        let different = difference(&stage.shoot(), &expected, 8);
+        let different = difference(&stage.still(), &expected, 8);
         assert!(different < 0.003, "{algorithm:?} {form:?}: {different}");
     }
     stage.options.meshing.ao = false;
-    assert!(difference(&stage.shoot(), &expected, 8) > 0.03);
+    assert!(difference(&stage.still(), &expected, 8) > 0.03);
 }
 
 #[test]
@@ -48,8 +45,8 @@ fn the_picture_is_the_same_with_no_optional_feature_and_in_an_srgb_format() {
     let shoot = |gpu: &Gpu, form, format| {
         let mut stage = Stage::on(gpu, Scene::Bare(painted(garden)));
         (stage.options.meshing.form, stage.canvas) = (form, Canvas::with_format(gpu, SIZE, format));
-        stage.options.settings.effects = Effects { multisampling: false, ..EVERY_EFFECT };
-        stage.aim([9.3, 17.0, 21.7], -20.0, -25.0).shoot()
+        stage.options.settings.effects = Effect::ALL.into();
+        stage.aim([9.3, 17.0, 21.7], -20.0, -25.0).still()
     };
     let (plain, srgb) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb);
     let expected = shoot(&GPU, Form::Quads, plain);
@@ -79,7 +76,8 @@ fn a_checkerboard_is_drawn_whole_in_both_forms() {
         stage.options.meshing.form = form;
         stage.aim([100.0, 110.0, 120.0], -38.0, -35.0).shoot();
         // All of the three directions that face the camera.
-        let counts = (stage.session.world().totals().quads, stage.session.renderer().quads_drawn());
+        let counts =
+            (stage.session.world().totals().quads, stage.session.renderer().workload().quads);
         assert_eq!(counts, (714_984, 714_984 / 2));
         // From within each layer, the voxel straight below is one step away, and fills the middle.
         for y in (1..62).step_by(6) {
@@ -208,9 +206,9 @@ fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
         |voxel| if within(voxel, [-3, 0, -9], [2, 19, 2]) { STONE } else { floor(voxel, SAND) };
     let mut stage = Stage::new(painted(tower));
     for (hour, east) in [(8.0, -1), (15.5, 1), (17.3, 1)] {
-        (stage.options.settings.hour, stage.options.settings.effects.shadows) = (hour, false);
+        stage.switch(Effect::Shadows, false).options.settings.hour = hour;
         let without = stage.aim([0.0, 60.0, 0.0], 0.0, -90.0).shoot();
-        stage.options.settings.effects.shadows = true;
+        stage.options.settings.effects.set(Effect::Shadows, true);
         let with = stage.shoot();
         let dimming = |x, y| (pixel(&without, x, y) - pixel(&with, x, y)).x;
         assert!(dimming(25 * east, -22) > 15.0, "no shadow at {hour}");
@@ -224,7 +222,7 @@ fn a_tower_casts_a_shadow_away_from_the_sun_and_the_floor_has_no_acne() {
 fn surface_detail_shows_near_and_is_still_at_a_grazing_angle() {
     let mut stage = Stage::new(painted(|voxel| floor(voxel, GRAVEL)));
     let plain = stage.aim([0.0, 1.5, 100.0], 0.0, 0.0).shoot();
-    stage.options.settings.effects.detail = true;
+    stage.options.settings.effects.set(Effect::Detail, true);
     let (before, after) = (stage.shoot(), stage.aim([0.06, 1.5, 100.0], 0.0, 0.0).shoot());
     let change = |a: &Picture, b: &Picture, row: i32| {
         let changes = (-120..120).map(|x| (pixel(a, x, row) - pixel(b, x, row)).abs());
@@ -242,31 +240,6 @@ fn the_wireframe_adds_lines_and_leaves_the_materials() {
     stage.options.settings.wireframe = true;
     let covered = difference(&stage.shoot(), &plain, 12);
     assert!((0.1..0.6).contains(&covered), "{covered}");
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn multisampling_leaves_no_speck_of_fog_on_grazing_quads() {
-    // Ribs with black all round: fog is the only bright thing.
-    let mut stage = Stage::new(painted(|voxel| {
-        NEEDLES * u8::from(voxel.y < (voxel.z & 1) || voxel.abs().max_element() > 120)
-    }));
-    (stage.options.settings.effects.multisampling, stage.options.range.distance) = (true, 400.0);
-    for rise in [0.0, 0.001, 0.01, 0.05] {
-        let picture = stage.aim([0.0, 1.0 + rise, 110.0], 3.0, 0.0).shoot();
-        assert!(picture.pixels.iter().all(|pixel| pixel[2] < 90), "at {rise}");
-    }
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn a_large_picture_is_multisampled_only_if_that_was_asked_for() {
-    let mut stage = Stage::new(painted(garden));
-    let plain = stage.aim([9.3, 17.0, 21.7], -20.0, -35.0).shoot();
-    stage.options.settings.effects.multisampling = true;
-    assert!(difference(&stage.shoot(), &plain, 8) > 0.01);
-    stage.options.most_multisampled = SIZE.element_product() - 1;
-    assert!(stage.shoot() == plain);
 }
 
 #[test]

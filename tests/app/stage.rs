@@ -25,10 +25,16 @@ pub fn plain_options() -> Options {
     Options {
         range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
         meshing: Meshing::default(),
-        settings: Settings { cascades: 2, hour: 12.0, culling: true, ..Settings::default() },
+        settings: Settings {
+            cascades: 2,
+            samples: 8,
+            hour: 12.0,
+            culling: true,
+            ..Settings::default()
+        },
         fov: 70.0,
         is_frozen: false,
-        most_multisampled: u32::MAX,
+        ortho: false,
     }
 }
 
@@ -38,8 +44,7 @@ impl Stage {
     }
 
     pub fn on(gpu: &Gpu, scene: Scene) -> Self {
-        let (camera, options) =
-            (Camera { position: DVec3::ZERO, yaw: 0.0, pitch: 0.0, fov: 70.0 }, plain_options());
+        let (camera, options) = (Camera::new(DVec3::ZERO, (0.0, 0.0), 70.0), plain_options());
         let session = Session::new(gpu.clone(), scene, camera, workers(2), options).unwrap();
         Self { session, canvas: Canvas::new(gpu, SIZE), camera, options }
     }
@@ -80,8 +85,18 @@ impl Stage {
     /// Draws whatever is loaded.
     pub fn frame(&mut self) -> Picture {
         self.ask();
-        self.session.draw(self.canvas.output(), |_| ());
-        self.canvas.read(self.session.renderer().gpu()).unwrap()
+        self.session.picture(&self.canvas).unwrap()
+    }
+
+    /// Draws the complete view afresh, until it has converged.
+    pub fn still(&mut self) -> Picture {
+        self.settle();
+        self.session.still(&self.canvas, || ()).unwrap()
+    }
+
+    pub fn switch(&mut self, effect: Effect, is_on: bool) -> &mut Self {
+        self.options.settings.effects.set(effect, is_on);
+        self
     }
 
     /// Draws the complete view.

@@ -22,7 +22,7 @@ use self::settings::SettingsPanel;
 use super::handling::Handling;
 use super::session::Session;
 use super::tool::Tool;
-use crate::render::GpuTimes;
+use crate::render::{GpuTimes, Medium};
 use crate::world::Fit;
 
 /// A message that shows for a while, even with the HUD hidden.
@@ -82,7 +82,10 @@ impl Hud {
         let &Readout { session, handling, tool, keys, size, mouse_is_taken } = readout;
         let mut asked = Asked { options: session.options(), handling, seed: None };
         self.scoreboard.follow(session, size);
-        if session.scene().edits().is_some() && (!self.is_hidden || mouse_is_taken) {
+        if session.scene().edits().is_some()
+            && session.pivot().is_none()
+            && (!self.is_hidden || mouse_is_taken)
+        {
             editing::show_aim(ui.painter(), session, tool, size);
         }
         if !self.is_hidden {
@@ -114,7 +117,8 @@ impl Hud {
             Fit::Impossible(shortage) => Some(format!("Cannot show the view: {shortage}")),
             _ => editing::problem(session, tool),
         };
-        if let Some((text, colour)) = notice.or_else(|| Some((problem()?, ALARM))) {
+        let buried = (session.medium() == Medium::Solid).then(|| ("The camera is inside a solid, so only the outlines of hollows show. Fly up to get out".to_owned(), ACCENT));
+        if let Some((text, colour)) = notice.or_else(|| Some((problem()?, ALARM))).or(buried) {
             panel(context, Align2::CENTER_TOP, 0.0, |ui| {
                 let width = (0.35 * context.content_rect().width()).max(200.0);
                 ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));

@@ -9,7 +9,7 @@ use crate::app::handling::Handling;
 use crate::app::options::Options;
 use crate::app::session::Session;
 use crate::app::values;
-use crate::render::Stage;
+use crate::render::{Effect, Stage};
 
 /// What the user wants after a frame of the HUD.
 pub struct Asked {
@@ -30,7 +30,7 @@ pub(super) struct SettingsPanel {
 impl SettingsPanel {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, meter: &Meter, asked: &mut Asked) {
         asked.seed = self.seed_field(ui, session);
-        let (Options { range, settings, fov, is_frozen, most_multisampled, .. }, controls) =
+        let (Options { range, settings, fov, is_frozen, ortho, .. }, controls) =
             (&mut asked.options, &mut asked.handling);
         let mut budget = range.budget >> 20;
         for slider in [
@@ -56,39 +56,39 @@ impl SettingsPanel {
         }
         range.budget = budget << 20;
         ui.checkbox(&mut controls.vsync, "vsync");
-
-        ui.checkbox(is_frozen, "freeze the culling camera");
+        ui.checkbox(ortho, "parallel projection");
+        if session.scene().exhibit().is_some() {
+            settings.studio &= settings.hour == session.options().settings.hour;
+            ui.checkbox(&mut settings.studio, "studio light")
+                .on_hover_text("White light from your side, in place of the time of day");
+        }
+        ui.checkbox(is_frozen, "freeze the culling camera")
+            .on_hover_text("Fly away, and see what was drawn for the view from here");
         ui.separator();
-        let effects = &mut settings.effects;
-        for (switch, name, stage) in [
-            (Some(&mut settings.culling), "occlusion culling", Stage::Culling),
-            (Some(&mut effects.shadows), "shadows", Stage::Shadows),
-            (Some(&mut effects.detail), "surface detail", Stage::Opaque),
-            (Some(&mut effects.clouds), "clouds", Stage::Sky),
-            (Some(&mut effects.multisampling), "multisampling", Stage::Resolve),
-            (None, "water and glass", Stage::Translucent),
-            (None, "tone mapping", Stage::Compose),
-        ] {
+        let mut switch = |is_on: &mut bool, name: &str, explanation: &str, stage: Stage| {
             ui.horizontal(|ui| {
-                ui.add_enabled(
-                    switch.is_some(),
-                    egui::Checkbox::new(switch.unwrap_or(&mut true), format!("{name:<17}")),
-                );
+                ui.checkbox(is_on, format!("{name:<17}")).on_hover_text(explanation);
                 if let Some(stages) = meter.reading.gpu {
-                    ui.label(
-                        RichText::new(format!(
-                            "{:>11}{:>8.2} ms",
-                            stage.name(),
-                            stages[stage as usize]
-                        ))
-                        .color(DIM),
-                    );
+                    let time = RichText::new(format!(
+                        "{:>11}{:>8.2} ms",
+                        stage.name(),
+                        stages[stage as usize]
+                    ));
+                    ui.label(time.color(DIM))
+                        .on_hover_text("The GPU's time in the pass that it is a part of");
                 }
             });
-        }
-        // Switched on here, it is asked for.
-        if settings.effects.multisampling && !session.options().settings.effects.multisampling {
-            *most_multisampled = u32::MAX;
+        };
+        switch(
+            &mut settings.culling,
+            "occlusion culling",
+            "Leaves out what is hidden. The picture stays the same",
+            Stage::Culling,
+        );
+        for effect in Effect::ALL {
+            let mut is_on = settings.has(effect);
+            switch(&mut is_on, effect.name(), effect.explanation(), effect.stage());
+            settings.effects.set(effect, is_on);
         }
     }
 

@@ -29,7 +29,10 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
         ("mesh", each(reading.mesh)),
         ("generate", each(reading.generate)),
         ("chunks", format!("{:>8}    queue {:>8}", totals.chunks, session.world().waiting())),
-        ("quads", format!("{:>8}    drawn {:>8}", totals.quads, session.renderer().quads_drawn())),
+        (
+            "quads",
+            format!("{:>8}    drawn {:>8}", totals.quads, session.renderer().workload().quads),
+        ),
         ("meshes", format!("{:>8.1} MiB  held {:>7.1} MiB", memory[0], memory[1])),
         ("position", format!("{x:.0}, {y:.0}, {z:.0}")),
         (

@@ -1,17 +1,18 @@
-//! Flying: held keys and mouse motion move the camera.
+//! What held keys, the mouse and the wheel ask of the camera.
 
 use std::collections::HashSet;
 use std::time::Instant;
 
 use glam::{DVec2, DVec3};
-use winit::event::MouseScrollDelta;
+use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::KeyCode;
 
 use crate::app::handling::Handling;
-use crate::render::Camera;
-use crate::voxel::POSITION_LIMIT;
+use crate::app::motion::{Intent, Pilot};
+use crate::app::session::Session;
 
-const BOOST: f64 = 6.0;
+/// Degrees for each logical pixel that the mouse is dragged in orbit, at sensitivity 1.
+const DRAG: f64 = 0.35;
 /// Degrees for each count of the mouse, at sensitivity 1.
 const TURN: f64 = 0.12;
 /// A stall longer than this many seconds does not throw the camera any farther.
@@ -23,7 +24,11 @@ const SWIPE: f64 = 2.0;
 
 pub(super) struct Controls {
     pub handling: Handling,
+    pub pilot: Pilot,
     held: HashSet<KeyCode>,
+    /// The button that is being dragged in orbit.
+    pub dragged: Option<MouseButton>,
+    cursor: Option<DVec2>,
     moved_until: Instant,
     /// The notches that a trackpad may still scroll, and when that was worked out.
     allowance: (f64, Instant),
@@ -32,12 +37,20 @@ pub(super) struct Controls {
 impl Controls {
     pub(super) fn new(handling: Handling) -> Self {
         let now = Instant::now();
-        Self { handling, held: HashSet::new(), moved_until: now, allowance: (SWIPE, now) }
+        Self {
+            handling,
+            pilot: Pilot::default(),
+            dragged: None,
+            cursor: None,
+            held: HashSet::new(),
+            moved_until: now,
+            allowance: (SWIPE, now),
+        }
     }
 
     /// Moves the camera up to now first, so that a tap between two frames counts for its length.
-    pub(super) fn set_held(&mut self, key: KeyCode, held: bool, camera: &mut Camera) {
-        self.advance(camera);
+    pub(super) fn set_held(&mut self, key: KeyCode, held: bool, session: &mut Session) {
+        self.advance(session);
         if held {
             self.held.insert(key)
         } else {
@@ -48,6 +61,7 @@ impl Controls {
     /// For when the window loses focus, and will not hear of the keys being let go.
     pub(super) fn release_all(&mut self) {
         self.held.clear();
+        self.dragged = None;
     }
 
     /// A trackpad sends hundreds of pixels a swipe, and goes on by itself, so its share is capped.
@@ -74,26 +88,40 @@ impl Controls {
         self.handling.speed = speed.clamp(*Handling::SPEEDS.start(), *Handling::SPEEDS.end());
     }
 
-    pub(super) fn turn(&self, motion: DVec2, camera: &mut Camera) {
-        let degrees = motion * TURN * self.handling.sensitivity;
-        camera.yaw = (camera.yaw + degrees.x) % 360.0;
-        camera.pitch = (camera.pitch - degrees.y).clamp(-90.0, 90.0);
+    pub(super) fn turn(&mut self, motion: DVec2, session: &mut Session) {
+        self.advance(session);
+        self.pilot.turn(motion * TURN * self.handling.sensitivity, session);
     }
 
-    /// Moves the camera for the time since the last call, and returns its velocity.
-    pub(super) fn advance(&mut self, camera: &mut Camera) -> DVec3 {
-        let any = |keys: &[KeyCode]| f64::from(keys.iter().any(|key| self.held.contains(key)));
-        let direction = camera.forward() * (any(&[KeyCode::KeyW]) - any(&[KeyCode::KeyS]))
-            + camera.right() * (any(&[KeyCode::KeyD]) - any(&[KeyCode::KeyA]))
-            + DVec3::Y * (any(&[KeyCode::Space]) - any(&[KeyCode::ShiftLeft, KeyCode::ShiftRight]));
-        let boost = BOOST.powf(any(&[KeyCode::ControlLeft, KeyCode::ControlRight]));
-        let velocity = direction.clamp_length_max(1.0) * self.handling.speed * boost;
+    /// The cursor's place and the window's height are in logical pixels.
+    pub(super) fn drag_to(&mut self, cursor: DVec2, height: f64, session: &mut Session) {
+        let motion = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
+        match self.dragged.filter(|_| session.pivot().is_some()) {
+            Some(MouseButton::Left) => {
+                self.pilot.turn(motion * DRAG * self.handling.sensitivity, session)
+            }
+            Some(_) => self.pilot.pan(motion / height, session),
+            None => {}
+        }
+    }
 
+    /// Moves the camera for the time since the last call.
+    pub(super) fn advance(&mut self, session: &mut Session) {
+        use KeyCode::*;
+        let any = |keys: &[KeyCode]| f64::from(keys.iter().any(|key| self.held.contains(key)));
+        let axis = |more, less: &[KeyCode]| any(&[more]) - any(less);
+        let intent = Intent {
+            motion: DVec3::new(
+                axis(KeyD, &[KeyA]),
+                axis(Space, &[ShiftLeft, ShiftRight]),
+                axis(KeyW, &[KeyS]),
+            ),
+            turn: DVec2::new(axis(ArrowRight, &[ArrowLeft]), axis(ArrowDown, &[ArrowUp])),
+            boost: any(&[ControlLeft, ControlRight]) > 0.0,
+        };
         let since = std::mem::replace(&mut self.moved_until, Instant::now());
         let seconds = (self.moved_until - since).as_secs_f64().min(LONGEST_STEP);
-        let limit = DVec3::splat(POSITION_LIMIT);
-        camera.position = (camera.position + velocity * seconds).clamp(-limit, limit);
-        velocity
+        self.pilot.advance(intent, self.handling.speed, seconds, session);
     }
 }
 

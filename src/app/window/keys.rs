@@ -5,7 +5,9 @@ use std::collections::HashMap;
 
 use winit::keyboard::{Key, KeyCode, ModifiersState};
 
+use crate::app::motion::Mode;
 use crate::app::options::Options;
+use crate::app::session::Session;
 use crate::app::tool::Use;
 use crate::mesh::Algorithm;
 use crate::render::View;
@@ -24,6 +26,12 @@ pub(super) enum Action {
     Hud,
     Screenshot,
     FullScreen,
+    NextCamera,
+    PassThrough,
+    Home,
+    /// Goes so many poses on.
+    Pose(isize),
+    NextBrush,
     Change(fn(&mut Options)),
     Tool(Use),
     Resize(isize),
@@ -35,7 +43,30 @@ pub(super) enum Action {
 impl Action {
     /// Whether holding its key does it again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Tool(_) | Self::Resize(_))
+        matches!(self, Self::Tool(_) | Self::Resize(_) | Self::Pose(_))
+    }
+}
+
+/// What decides which keys work.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Offers {
+    mode: Mode,
+    can_edit: bool,
+    can_pull: bool,
+    has_poses: bool,
+}
+
+impl Offers {
+    pub fn of(session: &Session, mode: Mode) -> Self {
+        Self {
+            mode,
+            can_edit: session.scene().edits().is_some(),
+            can_pull: session.renderer().gpu().abilities.pulling,
+            has_poses: session
+                .scene()
+                .exhibit()
+                .is_some_and(|exhibit| exhibit.model().poses().len() > 1),
+        }
     }
 }
 
@@ -76,6 +107,13 @@ impl Keyboard {
             (_, KeyH) => Action::Hud,
             (_, F2) => Action::Screenshot,
             (_, F11) => Action::FullScreen,
+            (_, KeyC) => Action::NextCamera,
+            (_, KeyN) => Action::PassThrough,
+            (_, Home) => Action::Home,
+            (_, Comma) => Action::Pose(-1),
+            (_, Period) => Action::Pose(1),
+            (_, KeyB) => Action::NextBrush,
+            (_, KeyL) => Action::Change(|options| options.settings.headlamp ^= true),
             (_, KeyF) => Action::Change(|options| options.settings.wireframe ^= true),
             (_, KeyM) => Action::Change(|Options { meshing, .. }| {
                 meshing.algorithm = after(meshing.algorithm, Algorithm::ALL.iter().rev())
@@ -95,25 +133,46 @@ impl Keyboard {
     }
 
     /// The keys that work, named as they are marked, and what they do.
-    pub fn help(&self, can_edit: bool, can_pull: bool) -> Vec<(String, &'static str)> {
+    pub fn help(
+        &self,
+        Offers { mode, can_edit, can_pull, has_poses }: Offers,
+    ) -> Vec<(String, &'static str)> {
         use KeyCode::*;
         let mark = |key, usual| self.marks.get(&key).copied().unwrap_or(usual);
         let one = |key, usual| mark(key, usual).to_string();
         let [undo, redo] = [(KeyZ, 'Z'), (KeyY, 'Y')].map(|(key, usual)| {
             Some(mark(key, usual)).filter(|mark| !"YZ".contains(*mark)).unwrap_or(usual)
         });
+        let (orbits, can_edit) = (mode == Mode::Orbit, can_edit && mode != Mode::Orbit);
+        let steps = [one(KeyW, 'W'), one(KeyA, 'A'), one(KeyS, 'S'), one(KeyD, 'D')].join(" ");
         let rows = [
-            (true, "Click, Esc".to_owned(), "take, free the mouse"),
+            (orbits, "Left, right".to_owned(), "drag to turn, pan"),
+            (orbits, "Wheel".to_owned(), "zoom"),
+            (!orbits, "Click, Esc".to_owned(), "take, free the mouse"),
+            (!orbits, steps, if mode == Mode::Fly { "fly" } else { "walk" }),
+            (
+                !orbits,
+                "Space, Shift".to_owned(),
+                if mode == Mode::Fly { "up, down" } else { "jump or swim, dive" },
+            ),
+            (mode == Mode::Fly, "Ctrl, wheel".to_owned(), "boost, speed"),
+            (mode == Mode::Walk, "Ctrl".to_owned(), "run"),
+            (true, "Arrows, Home".to_owned(), "look, start again"),
             (
                 true,
-                [one(KeyW, 'W'), one(KeyA, 'A'), one(KeyS, 'S'), one(KeyD, 'D')].join(" "),
-                "fly",
+                one(KeyC, 'C'),
+                ["walk, then orbit", "orbit, then fly", "fly, then walk"][mode as usize],
             ),
-            (true, "Space, Shift".to_owned(), "up, down"),
-            (true, "Ctrl, wheel".to_owned(), "boost, speed"),
+            (mode == Mode::Fly, one(KeyN, 'N'), "pass through solids"),
+            (true, one(KeyL, 'L'), "headlamp"),
+            (has_poses, [one(Comma, ','), one(Period, '.')].join(" "), "last, next pose"),
             (can_edit, "Left, right".to_owned(), "dig, place"),
             (can_edit, "1-9, middle".to_owned(), "choose, pick material"),
-            (can_edit, [one(BracketLeft, '['), one(BracketRight, ']')].join(" "), "brush size"),
+            (
+                can_edit,
+                format!("{}, {} {}", one(KeyB, 'B'), one(BracketLeft, '['), one(BracketRight, ']')),
+                "brush shape, size",
+            ),
             (can_edit, format!("{undo}, {redo}"), "undo, redo"),
             (true, one(KeyF, 'F'), "wireframe"),
             (true, one(KeyM, 'M'), "next mesher"),
@@ -172,11 +231,11 @@ mod tests {
         for (key, mark) in [(KeyW, "z"), (KeyA, "q"), (KeyZ, "w")] {
             keyboard.press(key, &Key::Character(mark.into()));
         }
-        let help = keyboard.help(true, true);
+        let help = keyboard.help(Offers { can_edit: true, can_pull: true, ..Offers::default() });
         assert!(
             help.contains(&("Z Q S D".to_owned(), "fly"))
                 && help.contains(&("W, Y".to_owned(), "undo, redo"))
         );
-        assert_eq!(keyboard.help(false, false).len(), help.len() - 5);
+        assert_eq!(keyboard.help(Offers::default()).len(), help.len() - 5);
     }
 }

@@ -9,7 +9,9 @@ use glam::UVec2;
 use super::Running;
 use crate::app::hud::{Asked, Readout};
 use crate::app::window::display::{Acquired, Display};
+use crate::app::window::keys::Offers;
 use crate::app::window::overlay::{Drawing, Overlay};
+use crate::edit::Edit;
 use crate::render::{Fault, Gpu, Output};
 
 /// How long to wait when the window is hidden or its surface has no texture to give.
@@ -68,10 +70,11 @@ impl Running {
 
         let (gpu, format) = (display.gpu.clone(), display.format);
 
-        self.steer(|_, _| ());
+        self.controls.advance(&mut self.session);
         self.session.set_seconds(self.opened.elapsed().as_secs_f32());
         self.tool.begin_frame(&self.session);
         self.session.stream()?;
+        self.session.prepare(format);
         let (drawing, asked) = self.lay_out_hud(size);
         let view = texture.texture.create_view(&Default::default());
         let output = Output { view: &view, format, size };
@@ -85,7 +88,20 @@ impl Running {
         let finished: Vec<_> = self.session.finished_frames().collect();
         self.hud.end_frame(&self.session, &finished, cpu.elapsed());
         self.tool.end_frame(&self.session);
+        if let Some(edit) = self.session.scene().edits().and_then(|edits| edits.take_in_vain()) {
+            self.hud.announce(Ok(format!(
+                "Nothing to {}",
+                if edit == Edit::Undo { "undo" } else { "redo" }
+            )));
+        }
         let complete = self.session.is_complete();
+        if !std::mem::replace(
+            &mut self.was_converged,
+            complete && self.session.renderer().is_converged(),
+        ) && self.was_converged
+        {
+            log::info!("picture converged");
+        }
         if !std::mem::replace(&mut self.was_complete, complete) && complete {
             self.rebuilds = 0;
             log::info!("view complete: {:?}", self.session.options().meshing);
@@ -100,9 +116,7 @@ impl Running {
 
     fn lay_out_hud(&mut self, size: UVec2) -> (Drawing, Option<Asked>) {
         let Self { session, tool, hud, .. } = self;
-        let keys = self
-            .keyboard
-            .help(session.scene().edits().is_some(), session.renderer().gpu().abilities.pulling);
+        let keys = self.keyboard.help(Offers::of(session, self.controls.pilot.mode(session)));
         let (handling, mouse_is_taken) = (self.controls.handling, self.pointer.is_taken());
         let readout = Readout { session, handling, tool, keys: &keys, size, mouse_is_taken };
         // egui may lay a frame out twice. Only the first time has the user's input.

@@ -21,6 +21,7 @@ use super::keys::{Action, Keyboard};
 use super::overlay::Overlay;
 use super::pointer::Pointer;
 use crate::app::cli::{SceneFlags, Selection};
+use crate::app::exhibit::Watcher;
 use crate::app::handling::Handling;
 use crate::app::hud::Hud;
 use crate::app::opener::Opener;
@@ -28,13 +29,16 @@ use crate::app::scene::{Kept, Scene};
 use crate::app::session::Session;
 use crate::app::tool::{Tool, Use};
 use crate::formats::Replacement;
-use crate::render::{Camera, Fault};
+use crate::render::{Background, Canvas, Fault, Film};
 
 pub(super) struct Running {
     /// Absent only while it is being replaced, since a window takes one surface at a time.
     display: Option<Display>,
     session: Session,
     opener: Opener,
+    watcher: Option<Watcher>,
+    /// The pose that is being opened.
+    wished_pose: Option<usize>,
     hud: Hud,
     overlay: Overlay,
     keyboard: Keyboard,
@@ -51,6 +55,7 @@ pub(super) struct Running {
     retry_at: Option<Instant>,
     rebuilds: u32,
     was_complete: bool,
+    was_converged: bool,
     was_hidden: bool,
     opened: Instant,
     window: Arc<Window>,
@@ -71,7 +76,9 @@ impl Running {
         if flags.no_hud {
             hud.toggle();
         }
-        Ok(Self {
+        let mut running = Self {
+            watcher: None,
+            wished_pose: None,
             session: Session::of_flags(display.gpu.clone(), scene, flags, true)?,
             opener: Opener::start()?,
             hud,
@@ -88,10 +95,16 @@ impl Running {
             retry_at: None,
             rebuilds: 0,
             was_complete: false,
+            was_converged: false,
             was_hidden: false,
             opened: Instant::now(),
             window,
-        })
+        };
+        if flags.position.is_none() {
+            running.choose_mode();
+        }
+        running.watch_file()?;
+        Ok(running)
     }
 
     fn size(&self) -> UVec2 {
@@ -111,18 +124,27 @@ impl Running {
 
     pub fn mouse_moved(&mut self, device: DeviceId, delta: DVec2) {
         let motion = self.pointer.motion(device, delta);
-        self.steer(|controls, camera| controls.turn(motion, camera));
+        self.controls.turn(motion, &mut self.session);
     }
 
-    /// Lets the controls change the camera, and move it up to now.
-    fn steer(&mut self, change: impl FnOnce(&mut Controls, &mut Camera)) {
-        let mut camera = self.session.camera();
-        change(&mut self.controls, &mut camera);
-        let velocity = self.controls.advance(&mut camera);
-        self.session.move_to(camera, velocity);
+    /// In orbit the mouse is free, and drags.
+    fn follow_mode(&mut self) {
+        self.controls.dragged = None;
+        if self.session.pivot().is_some() {
+            self.tool.release();
+            self.pointer.free(&self.window);
+        }
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        if let WindowEvent::CursorMoved { position, .. } = event {
+            let scale = self.window.scale_factor();
+            self.controls.drag_to(
+                DVec2::new(position.x, position.y) / scale,
+                f64::from(self.size().y.max(1)) / scale,
+                &mut self.session,
+            );
+        }
         if self.overlay.takes(&self.window, &event, self.pointer.is_taken()) {
             return Ok(());
         }
@@ -148,6 +170,9 @@ impl Running {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 self.key(event_loop, &event)
             }
+            WindowEvent::MouseInput { state, button, .. } if self.session.pivot().is_some() => {
+                self.controls.dragged = state.is_pressed().then_some(button);
+            }
             WindowEvent::MouseInput { state: ElementState::Pressed, .. }
                 if !self.pointer.is_taken() =>
             {
@@ -167,7 +192,10 @@ impl Running {
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches =
                     self.controls.notches(delta, self.window.scale_factor(), Instant::now());
-                self.controls.change_speed(notches);
+                match self.session.pivot() {
+                    Some(_) => self.controls.pilot.zoom(notches, &mut self.session),
+                    None => self.controls.change_speed(notches),
+                }
             }
             _ => {}
         }
@@ -183,7 +211,7 @@ impl Running {
     fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
         let is_held = event.state.is_pressed() && !self.keyboard.is_for_the_system();
-        self.steer(|controls, camera| controls.set_held(key, is_held, camera));
+        self.controls.set_held(key, is_held, &mut self.session);
         let action = event.state.is_pressed().then(|| self.keyboard.press(key, &event.logical_key));
         let Some(action) = action.flatten().filter(|action| !event.repeat || action.repeats())
         else {
@@ -205,6 +233,24 @@ impl Running {
                     self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
                 self.window.set_fullscreen(full);
             }
+            Action::NextCamera => {
+                self.controls.pilot.next_mode(&mut self.session);
+                self.follow_mode();
+                let mode = self.controls.pilot.mode(&self.session);
+                self.hud.announce(Ok(["Flying", "Walking", "Orbiting"][mode as usize].to_owned()));
+            }
+            Action::PassThrough => {
+                self.controls.pilot.passes_through ^= true;
+                let does =
+                    if self.controls.pilot.passes_through { "passes through" } else { "stops at" };
+                self.hud.announce(Ok(format!("Flight {does} solids")));
+            }
+            Action::Home => {
+                let size = self.size().max(UVec2::ONE);
+                self.controls.pilot.go_home(&mut self.session, size);
+            }
+            Action::Pose(steps) => self.reopen(steps),
+            Action::NextBrush => self.tool.next_brush(),
             Action::Change(change) => {
                 let mut options = self.session.options();
                 change(&mut options);
@@ -234,10 +280,18 @@ impl Running {
         let mut names = (1..).map(|number| PathBuf::from(format!("bitvox-{number:03}.png")));
         let path = names.find(|path| !path.exists()).expect("the numbers never end");
         ensure!(self.display.is_some(), "the graphics device is being restarted");
-        let picture = self.session.picture(self.size().max(UVec2::ONE))?;
+        let picture = self
+            .session
+            .picture(&Canvas::new(self.session.renderer().gpu(), self.size().max(UVec2::ONE)))?;
+        let has_alpha = self.session.options().settings.background == Background::None;
         log::info!("camera {:?}", self.session.camera());
-        let written =
-            Replacement::new(&path).and_then(|file| file.write(|out| picture.write_png(out)));
+        let written = Replacement::new(&path).and_then(|file| {
+            file.write(|out| {
+                let mut film = Film::new(out, picture.size, has_alpha, None)?;
+                film.add(&picture)?;
+                film.finish()
+            })
+        });
         written.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::UVec2;
 use winit::event_loop::ActiveEventLoop;
 
 use super::Running;
+use crate::app::cli::{SceneFlags, Selection};
+use crate::app::exhibit::Watcher;
+use crate::app::motion::Mode;
 use crate::app::opener::{Opened, Wish};
 use crate::app::scene::Kept;
 
@@ -32,13 +35,49 @@ impl Running {
 
     fn wish_for(&mut self, wish: Wish) {
         self.tool.leave_scene();
-        let (old, fov) = (self.session.scene().clone(), self.session.options().fov);
-        self.opener.open(wish, old, fov, self.size().max(UVec2::ONE));
+        self.wished_pose = None;
+        self.opener.open(
+            wish,
+            self.session.scene().clone(),
+            self.session.options(),
+            self.size().max(UVec2::ONE),
+        );
     }
 
     pub(super) fn open_file(&mut self, path: &Path) {
         self.hud.announce(Ok(format!("Opening {}", path.display())));
         self.wish_for(Wish::File(path.to_owned(), Box::new(self.flags.clone())));
+    }
+
+    /// Reads the model again, some poses on. The ring of poses has no end.
+    pub(super) fn reopen(&mut self, steps: isize) {
+        let Some(exhibit) = self.session.scene().exhibit() else { return };
+        let poses = exhibit.model().poses();
+        if steps != 0 && poses.len() < 2 {
+            return self.hud.announce(Ok("This model has one pose".to_owned()));
+        }
+        let pose = (self.wished_pose.unwrap_or(exhibit.pose()) as isize + steps)
+            .rem_euclid(poses.len().max(1) as isize) as usize;
+        let selection = Selection { frame: poses.get(pose).copied(), ..exhibit.selection.clone() };
+        self.wish_for(Wish::Again(Box::new(SceneFlags {
+            model: Some(exhibit.path.clone()),
+            selection,
+            ..self.flags.clone()
+        })));
+        self.wished_pose = Some(pose);
+    }
+
+    /// Orbits a model, and flies over anything else.
+    pub(super) fn choose_mode(&mut self) {
+        let mode = if self.session.scene().exhibit().is_some() { Mode::Orbit } else { Mode::Fly };
+        self.controls.pilot.set_mode(mode, &mut self.session);
+        self.follow_mode();
+    }
+
+    pub(super) fn watch_file(&mut self) -> Result<()> {
+        let watcher = self.session.scene().exhibit().map(Watcher::start).transpose();
+        self.watcher = watcher.context("cannot start the thread that watches the file")?;
+        Ok(())
     }
 
     pub(super) fn change_seed(&mut self, seed: Result<u64>) {
@@ -62,11 +101,17 @@ impl Running {
 
     /// Moves to the scene that was wished for, if it has been opened.
     pub(super) fn enter_scene(&mut self) {
+        if !self.opener.is_busy() && self.watcher.as_ref().is_some_and(Watcher::has_changed) {
+            self.reopen(0);
+        }
         let Some(opened) = self.opener.take() else { return };
+        self.wished_pose = None;
         let entered = opened.and_then(|Opened { scene, camera, announcement }| {
             let size = self.size().max(UVec2::ONE);
             self.opener.retire(self.session.show(scene, camera, size)?);
             (self.was_complete, self.is_told) = (false, false);
+            camera.inspect(|_| self.choose_mode());
+            self.watch_file()?;
             announcement
         });
         self.hud.announce(entered);

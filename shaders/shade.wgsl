@@ -1,0 +1,98 @@
+// Lights each pixel of the opaque surfaces.
+
+fn look_of(at: Spot) -> Look {
+    let random = unpack4x8unorm(hash(vec3i(i32(at.material), 3, 5))).yzw * 0.8 + 0.15;
+    if VIEW == VIEW_QUADS {
+        return Look(random * random, 0.6, 0.0, PATTERN_PLAIN);
+    } else if VIEW == VIEW_CHUNKS {
+        // The hue tells the level, and the rest tells one chunk from the next.
+        let hue = 0.5 + 0.5 * cos(f32(at.shift.x) * 2.3 + vec3f(0.0, 2.1, 4.2));
+        return Look(0.55 * hue * hue + 0.3 * random * random, 0.6, 0.0, PATTERN_PLAIN);
+    }
+    return palette[at.material];
+}
+
+fn is_soft(pattern: u32) -> bool {
+    return pattern == PATTERN_GRAIN || pattern == PATTERN_TURF;
+}
+
+// The sides of a flattened cell, and those of soft ground, are steps in a slope. They take some of
+// the light of its top, or hills would be striped: the more, the smaller they look.
+fn face_light(at: Spot, pattern: u32) -> vec4f {
+    let afar = 1.0 - legible(0.3 * f32(1u << at.shift.y), at.distance * frame.pixel);
+    let flattened = select(0.0, select(0.55, 0.2, pattern == PATTERN_ROCK), at.shift.x > at.shift.y);
+    let lean = select(flattened, max(flattened, 0.35 + 0.3 * afar), is_soft(pattern));
+    return mix(frame.face_light[at.face], frame.face_light[UP], lean);
+}
+
+// The shares of the sun and of the sky that reach a spot, and the light of lamps.
+struct Lighting {
+    sun: f32,
+    sky: f32,
+    lamps: vec3f,
+}
+
+// `sun` is the share that the shadow maps give.
+fn lighting(at: Spot, sun: f32) -> Lighting {
+    let local = local_light(at);
+    let sky = mix(open_overhead(at.position, at.normal), local.sky, local.trust);
+    // With no shadow maps, the sun shines where the sky is open.
+    let sunny = select(smoothstep(0.55, 1.0, sky), sun, SHADOWS) * cloud_shadow(at);
+    let beam = smoothstep(0.72, 0.95, dot(at.ray, frame.forward)) + 0.12;
+    let facing = 0.35 + 0.65 * abs(dot(at.ray, at.normal));
+    let headlamp = frame.headlamp * beam * facing / (1.0 + at.distance * at.distance / 150.0);
+    // The eye adapts to daylight, in which a lamp counts for less.
+    let lamps = (local.lamps + headlamp * vec3f(1.5, 1.42, 1.25)) * (1.0 - 0.7 * sky * (1.0 - frame.night));
+    return Lighting(sunny, max(sky, frame.least_sky), lamps);
+}
+
+fn light_on(face: vec4f, light: Lighting) -> vec3f {
+    return face.rgb * light.sky + frame.light_colour * (face.w * light.sun) + light.lamps;
+}
+
+fn with_gathered(direct: Lighting, at: Spot, pixel: vec2f) -> Lighting {
+    if !SOFT_LIGHT {
+        return direct;
+    }
+    let sums = textureLoad(gathered, vec2i(pixel), 0) * frame.gathered;
+    let sun = select(direct.sun, sums.x / sums.y * cloud_shadow(at), sums.y > 0.0 && at.kind != KIND_BLADE);
+    // What stands in the way of the sky gives some of its light back.
+    let sky = 0.25 + 0.75 * (sums.z + 0.25) / (sums.w + 0.25);
+    return Lighting(sun, min(direct.sky, sky), direct.lamps);
+}
+
+@fragment
+fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    if VIEW == VIEW_COVERAGE {
+        return vec4f(1.0);
+    }
+    let at = seen(pixel.xy);
+    let look = look_of(at);
+    let face = face_light(at, look.pattern);
+    let light = with_gathered(lighting(at, sun_on(at, pixel.xy)), at, pixel.xy);
+    let received = light_on(face, light);
+    let depth = min(at.depth / DEPTH_UNIT, 0.9 * SKY_DEPTH);
+    if at.kind == KIND_GROUND {
+        let unshaded = light_on(face, Lighting(1.0, 1.0, vec3f(0.0)));
+        let rim = smoothstep(0.5, 1.0, distance(at.position, frame.ground.xyz) / frame.ground.w);
+        let share = mix(received / unshaded, vec3f(1.0), rim);
+        return vec4f(select(backdrop(normalize(pixel_ray(pixel.xy))) * share, -saturate(share.ggg), PAPER), depth);
+    }
+    let colour = surface_colour(at, look) * (received * at.occlusion + look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5));
+    let veil = air(at, light.sky);
+    return vec4f(mix(colour, veil.rgb, veil.a), depth);
+}
+
+// From inside a solid, the surfaces are the backs of the nearest walls. This draws their creases.
+@fragment
+fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let at = seen(pixel.xy);
+    let last = vec2f(textureDimensions(surfaces)) - 0.5;
+    let right = seen(min(pixel.xy + vec2f(1.0, 0.0), last));
+    let below = seen(min(pixel.xy + vec2f(0.0, 1.0), last));
+    let steps = abs(vec2f(dot(right.position - at.position, at.normal), dot(below.position - at.position, at.normal)));
+    let is_edge = right.face != at.face || below.face != at.face || max(steps.x, steps.y) > 0.5;
+    let strength = 0.012 + 0.012 * abs(dot(at.ray, at.normal)) + 0.2 * f32(is_edge);
+    let colour = vec3f(0.45, 0.75, 1.0) * strength * exp2(-at.distance / 20.0) / frame.exposure;
+    return vec4f(select(vec3f(0.0), colour, at.depth > 0.0), 0.0);
+}

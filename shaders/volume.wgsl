@@ -1,0 +1,53 @@
+// Reads the light volume, which `src/light` fills: 4×4×4 blocks round the camera, each a brick of
+// 64³ texels with its padding. A texel has lamp light in red, green and blue, and sky light in
+// alpha, which is 0 in a solid.
+
+@group(0) @binding(4) var volume: texture_3d<u32>;
+
+// What a brick holds. Any other value is the sky light of every voxel, with no lamp.
+const BRICK_UNKNOWN = 0u;
+const BRICK_STORED = 256u;
+
+struct Local {
+    lamps: vec3f,
+    sky: f32,
+    // 1 well inside the volume, and 0 where it knows nothing.
+    trust: f32,
+}
+
+fn texel(at: vec3i) -> vec4f {
+    return unpack4x8unorm(textureLoad(volume, at, 0).x);
+}
+
+// Blends the four voxels in front of a face that are nearest to a point of it. Solid ones do not
+// count, and nor does one that is reached only across an edge, so nothing leaks through a wall.
+fn local_light(at: Spot) -> Local {
+    if !LIGHT {
+        return Local(vec3f(0.0), 0.0, 0.0);
+    }
+    let front = at.position + at.normal * (f32(1u << at.shift.y) - 0.5);
+    let within = clamp(front - frame.volume, vec3f(0.0), vec3f(247.99));
+    let block = vec3u(within) / 62u;
+    let brick = frame.bricks[block.x + 4u * block.y + 16u * block.z];
+    let own = vec3i(brick.xyz + vec3u(within) - 62u * block + 1u);
+
+    let off_centre = to_xyz(at.face, fract(within) - 0.5).xy;
+    let towards = select(vec2f(-1.0), vec2f(1.0), off_centre > vec2f(0.0));
+    let u = vec3i(to_xyz(at.face, vec3f(towards.x, 0.0, 0.0)));
+    let v = vec3i(to_xyz(at.face, vec3f(0.0, towards.y, 0.0)));
+    let four = mat4x4f(texel(own), texel(own + u), texel(own + v), texel(own + u + v));
+    var open = saturate(1e3 * vec4f(four[0].a, four[1].a, four[2].a, four[3].a));
+    open.w *= max(open.y, open.z);
+    let t = abs(off_centre);
+    let weights = open * vec4f(1.0 - t.x, t.x, 1.0 - t.x, t.x) * vec4f(1.0 - t.y, 1.0 - t.y, t.y, t.y);
+    var level = four * weights / max(dot(weights, vec4f(1.0)), 1e-4);
+    var trust = open.x;
+    if brick.w != BRICK_STORED {
+        level = vec4f(0.0, 0.0, 0.0, f32(brick.w) / 255.0);
+        trust = f32(brick.w != BRICK_UNKNOWN);
+    }
+    let out = abs(front - frame.lit.xyz);
+    trust *= saturate((frame.lit.w - max(out.x, max(out.y, out.z))) / 16.0);
+    // Levels fall evenly with distance. A lamp's light halves six times on the way.
+    return Local(trust * 0.05 * (exp2(6.0 * level.rgb) - 1.0), level.a * level.a, trust);
+}

@@ -1,0 +1,175 @@
+//! One part of one block, from its obstacles and roofs to its texels.
+
+use glam::{IVec3, Vec3, Vec3Swizzles};
+
+use super::coverage::SIDE;
+use super::obstacles::Obstacles;
+use super::roof::Roof;
+use super::spread::{LightRow, REACH, WIDTH, spread};
+use crate::voxel::{CHUNK, Extent, Look, Palette};
+
+/// The light of a box of voxels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Texels {
+    /// No lamp, and this sky light in every voxel that is not solid.
+    Even(u8),
+    /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, and
+    /// otherwise at least 1.
+    Varied(Vec<[u8; 4]>),
+}
+
+/// What is round the middle of a block. In both lists x runs fastest, then z.
+pub(super) struct Quarters<'a> {
+    /// The voxel where the first chunk starts.
+    pub corner: IVec3,
+    pub chunks: [&'a Obstacles; 8],
+    pub roofs: [&'a Roof; 4],
+}
+
+/// Byte `n` of entry `m` is 255 if bit `n` of `m` is set.
+const BYTE_MASKS: [[u8; 8]; 256] = {
+    let (mut masks, mut place) = ([[0; 8]; 256], 0);
+    while place < 256 * 8 {
+        masks[place / 8][place % 8] = 255 * ((place / 8) >> (place % 8) & 1) as u8;
+        place += 1;
+    }
+    masks
+};
+
+/// The levels of a lamp. The shader halves the light for each 42 levels.
+fn levels(look: &Look) -> [u8; 3] {
+    let colour = Vec3::from(look.linear());
+    let brightest = (255.0 + 42.5 * (colour.max_element() * look.emission / 4.0).log2()).min(255.0);
+    // The weaker colours run out first, so they are helped a little.
+    (colour / colour.max_element()).to_array().map(|share| (brightest + 24.0 * share.log2()) as u8)
+}
+
+/// The memory that is reused from one part to the next.
+#[derive(Default)]
+pub(super) struct Field {
+    room: Vec<[u8; WIDTH]>,
+    /// Red, green, blue and sky.
+    light: [Vec<LightRow>; 4],
+    unsettled: Vec<bool>,
+}
+
+impl Field {
+    /// `part` is within a block and its padding.
+    pub fn light(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
+        let part = Extent { low: part.low - quarters.corner, high: part.high - quarters.corner };
+        let (region, size) = (part.grown(REACH), (part.high - part.low + 2 * REACH).as_usizevec3());
+        let has_sky = self.fill_room_and_sky(region, quarters);
+        if has_sky {
+            spread(&mut self.light[3], &self.room, size.z, &mut self.unsettled);
+        }
+        let has_lamps = self.spread_lamps(region, quarters, palette);
+
+        let margin = REACH as usize;
+        let inner = margin..size.x - margin;
+        let rows = || {
+            (margin..size.z - margin)
+                .flat_map(|z| (margin..size.y - margin).map(move |y| z + size.z * y))
+        };
+        let [red, green, blue, sky] = &self.light;
+        if !has_lamps
+            && rows().all(|row| sky[row].levels()[inner.clone()] == self.room[row][inner.clone()])
+        {
+            return Texels::Even(255);
+        } else if !has_lamps
+            && rows().all(|row| {
+                sky[row].levels()[inner.clone()] == LightRow::DARK.levels()[inner.clone()]
+            })
+        {
+            return Texels::Even(1);
+        }
+        let mut texels = Vec::with_capacity(part.volume());
+        for row in rows() {
+            let [red, green, blue] = [red, green, blue]
+                .map(|lamps| if has_lamps { lamps[row].levels() } else { LightRow::DARK.levels() });
+            let (sky, room, mut whole) = (sky[row].levels(), &self.room[row], [0; WIDTH]);
+            for x in 0..WIDTH {
+                whole[x] = u32::from_ne_bytes([red[x], green[x], blue[x], sky[x].max(1) & room[x]]);
+            }
+            texels.extend_from_slice(bytemuck::cast_slice(&whole[inner.clone()]));
+        }
+        Texels::Varied(texels)
+    }
+
+    /// Says whether any voxel is under the open sky. `region` is counted from the quarters' corner.
+    fn fill_room_and_sky(
+        &mut self,
+        region: Extent,
+        Quarters { corner, chunks, roofs }: &Quarters,
+    ) -> bool {
+        let Self { room, light: [.., sky], unsettled } = self;
+        let (width, mut has_sky) = (region.high.x - region.low.x, false);
+        // As heights within the region they fit in bytes.
+        let roof_row = |z: i32| -> [u8; WIDTH] {
+            std::array::from_fn(|x| {
+                let x = (region.low.x + x as i32).min(2 * SIDE - 1);
+                let roof = roofs[(x / SIDE + 2 * (z / SIDE)) as usize].0
+                    [(x % SIDE + SIDE * (z % SIDE)) as usize];
+                (roof - corner.y - region.low.y).clamp(0, 255) as u8
+            })
+        };
+        let roof_rows = Vec::from_iter((region.low.z..region.high.z).map(roof_row));
+        room.clear();
+        sky.clear();
+        unsettled.clear();
+        for at in region.rows() {
+            let (pair, place) = (
+                (2 * (at.z / SIDE) + 4 * (at.y / SIDE)) as usize,
+                (at.z % SIDE + SIDE * (at.y % SIDE)) as usize,
+            );
+            let solid = u128::from(chunks[pair].solid[place])
+                | u128::from(chunks[pair + 1].solid[place]) << CHUNK;
+            let open = (!solid >> at.x & ((1 << width) - 1)).to_le_bytes();
+            let open: [u8; WIDTH] = bytemuck::cast(std::array::from_fn::<_, 12, _>(|byte| {
+                BYTE_MASKS[usize::from(open[byte])]
+            }));
+            let (roof, height) =
+                (&roof_rows[(at.z - region.low.z) as usize], (at.y - region.low.y) as u8);
+            let mut row = LightRow::DARK;
+            for (x, level) in row.levels_mut().iter_mut().enumerate() {
+                *level = if height >= roof[x] { open[x] } else { 0 };
+            }
+            has_sky = has_sky || row.levels() != LightRow::DARK.levels();
+            unsettled.push(*row.levels() != open);
+            room.push(open);
+            sky.push(row);
+        }
+        has_sky
+    }
+
+    /// Says whether there are any.
+    fn spread_lamps(&mut self, region: Extent, quarters: &Quarters, palette: &Palette) -> bool {
+        let lamps = quarters.chunks.iter().zip(0..).flat_map(|(chunk, n)| {
+            let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;
+            chunk
+                .lamps
+                .iter()
+                .map(move |&(at, material)| (first + IVec3::from(at.map(i32::from)), material))
+        });
+        let lamps = Vec::from_iter(lamps.filter(|&(at, _)| region.grown(-1).contains(at)));
+        if lamps.is_empty() {
+            return false;
+        }
+        let (colours, depth) =
+            (palette.0.each_ref().map(levels), (region.high.z - region.low.z) as usize);
+        for (colour, light) in self.light[..3].iter_mut().enumerate() {
+            light.clear();
+            light.resize(self.room.len(), LightRow::DARK);
+            self.unsettled.fill(false);
+            for &(at, material) in &lamps {
+                let [x, z, y] = (at - region.low).xzy().to_array().map(|at| at as usize);
+                let row = z + depth * y;
+                light[row].levels_mut()[x] = colours[usize::from(material)][colour];
+                [row, row - 1, row + 1, row - depth, row + depth]
+                    .into_iter()
+                    .for_each(|row| self.unsettled[row] = true);
+            }
+            spread(light, &self.room, depth, &mut self.unsettled);
+        }
+        true
+    }
+}

@@ -1,0 +1,165 @@
+//! Keeps the blocks up to date. It goes to a worker and comes back, so it needs no lock.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
+
+use super::coverage::{Coverage, SIDE, block_extent};
+use super::field::{Field, Quarters, Texels};
+use super::obstacles::Obstacles;
+use super::roof::{Roof, Surveyed, surveyed};
+use super::spread::REACH;
+use crate::voxel::{ChunkKey, Extent, Source, Unavailable};
+
+/// New light for a part of a block.
+#[derive(Debug)]
+pub struct Relit {
+    /// Which block.
+    pub block: IVec3,
+    /// Counted from the first voxel of its padding. A block's first light is for all 64³.
+    pub part: Extent,
+    /// That part's light.
+    pub texels: Texels,
+}
+
+/// All that is known of the light of one source.
+#[derive(Default)]
+pub struct Lighter {
+    coverage: Option<Coverage>,
+    chunks: Surveyed,
+    roofs: HashMap<IVec2, Roof>,
+    /// Blocks that have been lit, with the part of each that is out of date.
+    lit: HashMap<IVec3, Option<Extent>>,
+    /// Chunks and columns that may have changed.
+    suspects: (Vec<IVec3>, HashSet<IVec2>),
+    field: Field,
+    relit: Vec<Relit>,
+}
+
+impl Lighter {
+    /// Forgets what is outside.
+    pub fn cover(&mut self, coverage: Coverage) {
+        let last = self.coverage.replace(coverage).map(|last| last.first);
+        if last != Some(coverage.first) {
+            let chunks = coverage.chunks();
+            self.lit.retain(|&block, _| coverage.blocks().contains(block));
+            self.chunks.retain(|&index, _| chunks.contains(index));
+            let is_level = last.is_some_and(|last| last.y == coverage.first.y);
+            self.roofs
+                .retain(|column, _| is_level && chunks.contains(column.xxy().with_y(chunks.low.y)));
+        }
+    }
+
+    /// Takes note of chunks that have changed.
+    pub fn outdate(&mut self, changed: &[ChunkKey]) {
+        let Some(chunks) = self.coverage.map(Coverage::chunks) else { return };
+        for &ChunkKey { index, .. } in changed.iter().filter(|key| {
+            key.level == 0 && chunks.between(chunks.low.y, i32::MAX).contains(key.index)
+        }) {
+            self.suspects.0.push(index);
+            self.suspects.1.insert(index.xz());
+        }
+    }
+
+    /// Whether every block is lit and up to date.
+    pub fn is_done(&self) -> bool {
+        let blocks = self.coverage.map_or(0, |coverage| coverage.blocks().volume());
+        self.lit.len() == blocks
+            && self.suspects.1.is_empty()
+            && self.lit.values().all(Option::is_none)
+    }
+
+    /// The light that has been made since the last call, in order.
+    pub fn take_relit(&mut self) -> Vec<Relit> {
+        std::mem::take(&mut self.relit)
+    }
+
+    /// Mends what has changed, and then lights up to `more` new blocks, nearest first. After an
+    /// error it can be called again.
+    pub fn work(&mut self, source: &dyn Source, more: usize) -> Result<(), Unavailable> {
+        let Some(coverage) = self.coverage else { return Ok(()) };
+        self.find_changes(source, coverage)?;
+        let stale =
+            Vec::from_iter(self.lit.iter().filter_map(|(&block, &part)| Some((block, part?))));
+        let mut new =
+            Vec::from_iter(coverage.blocks().cells().filter(|block| !self.lit.contains_key(block)));
+        new.sort_by_key(|&block| block_extent(block).gap(coverage.middle) as u32);
+        let new = new.into_iter().take(more).map(|block| (block, block_extent(block).grown(1)));
+        stale
+            .into_iter()
+            .chain(new)
+            .try_for_each(|(block, part)| self.light(source, coverage, block, part))
+    }
+
+    fn find_changes(&mut self, source: &dyn Source, coverage: Coverage) -> Result<(), Unavailable> {
+        while let Some(&index) = self.suspects.0.last() {
+            if let Some(old) = self.chunks.get_mut(&index) {
+                let before = std::mem::replace(old, Obstacles::read(source, index)?);
+                let changed = before.difference(old, index);
+                self.spoil(changed);
+            }
+            self.suspects.0.pop();
+        }
+        let chunks = coverage.chunks();
+        while let Some(&column) = self.suspects.1.iter().next() {
+            let changed = match self.roofs.get_mut(&column) {
+                Some(old) => {
+                    let new =
+                        Roof::find(source, &mut self.chunks, column, chunks.low.y..chunks.high.y)?;
+                    std::mem::replace(old, new).difference(old, column)
+                }
+                None => Some(
+                    Extent { low: column.xxy() * SIDE, high: (column.xxy() + 1) * SIDE }
+                        .between(chunks.low.y * SIDE, chunks.high.y * SIDE),
+                ),
+            };
+            self.spoil(changed);
+            self.suspects.1.remove(&column);
+        }
+        Ok(())
+    }
+
+    fn spoil(&mut self, changed: Option<Extent>) {
+        let Some(changed) = changed else { return };
+        for (&block, stale) in &mut self.lit {
+            let part = block_extent(block).grown(1).overlap(changed.grown(REACH));
+            if !part.is_empty() {
+                *stale = Some(stale.map_or(part, |stale| stale.hull(part)));
+            }
+        }
+    }
+
+    fn light(
+        &mut self,
+        source: &dyn Source,
+        coverage: Coverage,
+        block: IVec3,
+        part: Extent,
+    ) -> Result<(), Unavailable> {
+        let indices: [IVec3; 8] = std::array::from_fn(|n| {
+            block - 1 + (IVec3::splat(n as i32) >> IVec3::new(0, 2, 1) & 1)
+        });
+        for index in indices {
+            surveyed(&mut self.chunks, source, index)?;
+            if !self.roofs.contains_key(&index.xz()) {
+                let floors = coverage.chunks().low.y..coverage.chunks().high.y;
+                self.roofs
+                    .insert(index.xz(), Roof::find(source, &mut self.chunks, index.xz(), floors)?);
+            }
+        }
+        let quarters = Quarters {
+            corner: indices[0] * SIDE,
+            chunks: indices.map(|index| &self.chunks[&index]),
+            roofs: std::array::from_fn(|n| &self.roofs[&indices[n].xz()]),
+        };
+        let texels = self.field.light(part, &quarters, source.palette());
+        let first = block_extent(block).low - 1;
+        self.relit.push(Relit {
+            block,
+            part: Extent { low: part.low - first, high: part.high - first },
+            texels,
+        });
+        self.lit.insert(block, None);
+        Ok(())
+    }
+}

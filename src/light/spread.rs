@@ -1,0 +1,140 @@
+//! Light passing from voxel to voxel, a row of 96 at a time.
+//!
+//! A level is a byte that falls by 16 for each voxel of distance. Light steps only through faces, so
+//! a wall one voxel thick stops it. Taking the brightest neighbour alone would make diamonds of light.
+//! So a voxel also tries the mean of its brightest neighbours along two axes and along three, as if
+//! the light came between them, as in Sethian's fast marching:
+//!
+//! ```text
+//! the brightest alone      with the means
+//!   223 207 191              223 213 201
+//!   239 223 207              239 227 213
+//!   255 239 223              255 239 223
+//! ```
+
+use std::array::from_fn;
+
+/// Light from farther than this has no effect.
+pub(super) const REACH: i32 = 16;
+/// A block with its padding, and the reach on both sides.
+pub(super) const WIDTH: usize = 96;
+
+/// Levels along x, with a dark voxel at each end.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+pub(super) struct LightRow([u8; WIDTH + 32]);
+
+impl LightRow {
+    pub const DARK: Self = Self([0; WIDTH + 32]);
+
+    fn from(&self, first: usize) -> &[u8; WIDTH] {
+        self.0[first..].first_chunk().expect("it has room on both sides")
+    }
+
+    pub fn levels(&self) -> &[u8; WIDTH] {
+        self.from(16)
+    }
+
+    pub fn levels_mut(&mut self) -> &mut [u8; WIDTH] {
+        self.0[16..].first_chunk_mut().expect("it has room on both sides")
+    }
+}
+
+/// The light that a voxel gets from its brightest neighbour along each axis.
+#[inline(always)]
+fn passed(x: u8, y: u8, z: u8) -> u8 {
+    let mean = |a: u8, b: u8| (u16::from(a) + u16::from(b)).div_ceil(2) as u8;
+    let (first, second, third) = (x.max(y).max(z), x.min(y).max(x.max(y).min(z)), x.min(y).min(z));
+    let two = mean(first, second);
+    first
+        .saturating_sub(16)
+        .max(two.saturating_sub(12))
+        .max(mean(two, mean(two, third)).saturating_sub(10))
+}
+
+/// Spreads light until nothing changes. `room` is 255 where light can be and 0 elsewhere, and both
+/// have `depth` rows to a layer. Only `unsettled` rows can gain light at first, and the outermost never do.
+pub(super) fn spread(
+    light: &mut [LightRow],
+    room: &[[u8; WIDTH]],
+    depth: usize,
+    unsettled: &mut [bool],
+) {
+    let inner = depth..light.len() - depth;
+    let (mut is_rising, mut has_changed) = (true, true);
+    // Sweeping back and forth carries light a long way in each pass.
+    while std::mem::take(&mut has_changed) {
+        is_rising ^= true;
+        for step in inner.clone() {
+            let at = if is_rising { step } else { light.len() - 1 - step };
+            if std::mem::take(&mut unsettled[at])
+                && (1..depth - 1).contains(&(at % depth))
+                && settle(light, &room[at], at, depth)
+            {
+                [at - 1, at + 1, at - depth, at + depth]
+                    .into_iter()
+                    .for_each(|beside| unsettled[beside] = true);
+                has_changed = true;
+            }
+        }
+    }
+}
+
+/// Brings one row up to date with those round it, and says whether it has changed.
+fn settle(light: &mut [LightRow], room: &[u8; WIDTH], at: usize, depth: usize) -> bool {
+    let brighter = |step: usize| -> [u8; WIDTH] {
+        let (before, after) = (light[at - step].levels(), light[at + step].levels());
+        from_fn(|x| before[x].max(after[x]))
+    };
+    let (along_y, along_z, row) = (brighter(depth), brighter(1), &mut light[at]);
+    for round in 0.. {
+        let (left, own, right) = (row.from(15), row.levels(), row.from(17));
+        let mut next = [0; WIDTH];
+        for x in 0..WIDTH {
+            next[x] = own[x].max(passed(left[x].max(right[x]), along_y[x], along_z[x]) & room[x]);
+        }
+        if next == *own {
+            return round > 0;
+        }
+        *row.levels_mut() = next;
+    }
+    unreachable!("levels only rise")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lit_by_one_lamp(wall: Option<usize>) -> impl Fn(usize, usize, usize) -> u8 {
+        let (mut light, room) = (
+            vec![LightRow::DARK; 41 * 41],
+            vec![from_fn(|x| 255 * u8::from(Some(x) != wall)); 41 * 41],
+        );
+        light[20 * 41 + 20].levels_mut()[20] = 255;
+        spread(&mut light, &room, 41, &mut [true; 41 * 41]);
+        move |x, y, z| light[(20 + y) * 41 + 20 + z].levels()[20 + x]
+    }
+
+    #[test]
+    fn the_diagram_is_true_and_light_is_nearly_round() {
+        let level = lit_by_one_lamp(None);
+        assert_eq!(
+            [2, 1, 0].map(|y| [0, 1, 2].map(|x| level(x, y, 0))),
+            [[223, 213, 201], [239, 227, 213], [255, 239, 223]]
+        );
+        for [x, y, z] in [[8, 0, 0], [0, 0, 15], [6, 6, 0], [5, 5, 5], [3, 9, 1]] {
+            let distance = ((x * x + y * y + z * z) as f32).sqrt();
+            assert!(
+                (f32::from(255 - level(x, y, z)) / 16.0 / distance - 1.0).abs() < 0.2,
+                "{x} {y} {z}"
+            );
+        }
+        assert_eq!(level(REACH as usize, 0, 0), 0);
+    }
+
+    #[test]
+    fn a_thin_wall_stops_it() {
+        let level = lit_by_one_lamp(Some(22));
+        assert!(level(1, 0, 0) == 239 && (0..20).all(|y| level(3, y, 0) == 0));
+    }
+}

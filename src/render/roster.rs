@@ -1,0 +1,66 @@
+//! Remembers which meshes were shown, to tell where the picture has changed.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::arena::Arena;
+use crate::voxel::{ChunkKey, Extent};
+use crate::world::Shown;
+
+/// For how many frames a chunk that replaces another level fades in.
+const FADE: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Appearance {
+    serial: u64,
+    caps: u8,
+    extent: Extent,
+}
+
+#[derive(Default)]
+pub(super) struct Roster {
+    /// The list as it was, and how many meshes the arena had taken by then.
+    listed: (Vec<Shown>, u64),
+    chunks: HashMap<ChunkKey, Appearance>,
+    /// The chunks that appeared in each of the last frames.
+    arrivals: VecDeque<Vec<Shown>>,
+}
+
+impl Roster {
+    /// Returns boxes round the quads that have come or gone since the last call, and marks the chunks
+    /// that are fading in.
+    pub fn update(&mut self, shown: &[Shown], arena: &mut Arena) -> Vec<Extent> {
+        if self.arrivals.len() == FADE {
+            self.arrivals
+                .pop_front()
+                .into_iter()
+                .flatten()
+                .for_each(|shown| arena.mark_fresh(shown.id, false));
+        }
+        let (mut changed, mut arrived) = (Vec::new(), Vec::new());
+        if (&self.listed.0[..], self.listed.1) != (shown, arena.inserted()) {
+            self.listed = (shown.to_vec(), arena.inserted());
+            let mut gone = std::mem::replace(&mut self.chunks, HashMap::with_capacity(shown.len()));
+            for &shown in shown {
+                let resident = arena.resident(shown.id);
+                let now = Appearance {
+                    serial: resident.serial,
+                    caps: shown.caps,
+                    extent: resident.extent,
+                };
+                self.chunks.insert(shown.key, now);
+                match gone.remove(&shown.key) {
+                    Some(before) if before == now => {}
+                    Some(before) => changed.push(before.extent.hull(now.extent)),
+                    None => {
+                        changed.push(now.extent);
+                        arrived.push(shown);
+                    }
+                }
+            }
+            changed.extend(gone.values().map(|before| before.extent));
+        }
+        arrived.iter().for_each(|shown| arena.mark_fresh(shown.id, true));
+        self.arrivals.push_back(arrived);
+        changed
+    }
+}

@@ -1,0 +1,101 @@
+//! The light volume on the GPU: a brick of 64³ texels for each block, at the block's place modulo 4.
+
+use glam::{IVec3, UVec3, UVec4};
+
+use super::Gpu;
+use crate::light::{BLOCKS, Coverage, Relit, Texels};
+use crate::voxel::{Extent, PADDED};
+
+const BRICK: u32 = PADDED as u32;
+/// What the shader is told of a brick that has texels. Any other has one sky light, or 0 for unknown.
+pub(super) const STORED: u32 = 256;
+
+pub(super) struct Volume {
+    texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+    /// The block in each brick, and what it holds.
+    bricks: [(IVec3, u32); 64],
+}
+
+/// The number of a block's brick, and that brick's first texel.
+fn brick(block: IVec3) -> (usize, UVec3) {
+    let place = block.rem_euclid(IVec3::splat(BLOCKS)).as_uvec3();
+    (place.dot(UVec3::new(1, 4, 16)) as usize, place * BRICK)
+}
+
+impl Volume {
+    /// Unless it `is_used`, it is a single texel.
+    pub fn new(gpu: &Gpu, is_used: bool) -> Self {
+        let side = if is_used { BLOCKS as u32 * BRICK } else { 1 };
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("light volume"),
+            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: side },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format: wgpu::TextureFormat::R32Uint,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        Self {
+            view: texture.create_view(&Default::default()),
+            texture,
+            bricks: [(IVec3::ZERO, 0); 64],
+        }
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.texture.width() > 1
+    }
+
+    pub fn forget(&mut self) {
+        self.bricks.fill((IVec3::ZERO, 0));
+    }
+
+    pub fn store(&mut self, gpu: &Gpu, Relit { block, part, texels }: &Relit) {
+        let (number, first) = brick(*block);
+        let whole = Extent { low: IVec3::ZERO, high: IVec3::splat(BRICK as i32) };
+        let write = |part: Extent, texels: &[[u8; 4]]| {
+            let ([x, y, z], size) =
+                ((first + part.low.as_uvec3()).into(), (part.high - part.low).as_uvec3());
+            gpu.queue.write_texture(
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d { x, y, z },
+                    ..self.texture.as_image_copy()
+                },
+                texels.as_flattened(),
+                wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(4 * size.x),
+                    rows_per_image: Some(size.y),
+                },
+                wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+            );
+        };
+        let held = self.bricks[number].1;
+        let holds = match *texels {
+            Texels::Even(sky) if *part == whole || u32::from(sky) == held => sky.into(),
+            _ => {
+                if *part != whole && held != STORED {
+                    write(whole, &vec![[0, 0, 0, held as u8]; whole.volume()]);
+                }
+                match texels {
+                    Texels::Even(sky) => write(*part, &vec![[0, 0, 0, *sky]; part.volume()]),
+                    Texels::Varied(texels) => write(*part, texels),
+                }
+                STORED
+            }
+        };
+        self.bricks[number] = (*block, holds);
+    }
+
+    /// For each block that is covered, with x running fastest: its first texel and what it holds.
+    pub fn table(&self, coverage: Coverage) -> [UVec4; 64] {
+        std::array::from_fn(|place| {
+            let block = coverage.first + (IVec3::splat(place as i32) >> IVec3::new(0, 2, 4) & 3);
+            let (number, first) = brick(block);
+            let (held, holds) = self.bricks[number];
+            first.extend(if held == block { holds } else { 0 })
+        })
+    }
+}

@@ -33,7 +33,7 @@ fn mist(at: Spot) -> f32 {
     let rise = max(frame.eye_height + at.position.y - at.ray.y * at.distance, 0.0) / 24.0 - to;
     let mean = select((exp2(-to) - exp2(-to - rise)) / (0.693 * rise), exp2(-to), abs(rise) < 0.01);
     let banks = 1.0 + 0.8 * ground_noise(at.position.xz + 2.0 * frame.seconds, 8u).x * legible(256.0, at.footprint);
-    return 0.7 * (1.0 - exp2(-frame.mist * banks * mean * at.distance));
+    return 0.7 * (1.0 - exp2(-frame.mist * banks * mean * at.distance * at.distance / (at.distance + 150.0)));
 }
 
 // The colour of the air in front of a spot, and how much of it that hides. Where the spot sees

@@ -13,7 +13,7 @@ fn voxel_border(position: vec3f, normal: vec3f, width: f32, footprint: f32) -> f
     return 1.0 - smoothstep(width - 0.5 * footprint, width + 0.5 * footprint, gap);
 }
 
-const EARTH = vec3f(0.19, 0.105, 0.048);
+const EARTH = vec3f(0.2, 0.125, 0.055);
 
 // The colour of a spot in white light.
 fn surface_colour(at: Spot, look: Look) -> vec3f {
@@ -59,7 +59,8 @@ fn surface_colour(at: Spot, look: Look) -> vec3f {
         let fringe = 4 + i32(hash(vec3i(voxel.xz * 8 + grain.xz, 0)) >> 16u) % 3;
         colour = mix(colour, EARTH, f32(grain.y < fringe) * legible(0.16, at.distance * frame.pixel));
     }
-    return colour * shade;
+    // Blades pale towards their tips.
+    return colour * shade * mix(vec3f(1.0), vec3f(1.75, 1.45, 1.1), f32(at.kind == KIND_BLADE) * (2.0 * at.occlusion - 1.0));
 }
 
 // The normal of water, with ripples where it is level.

@@ -55,12 +55,12 @@ fn plant(@builtin(vertex_index) vertex: u32) -> Surface {
 
     var offset = select(0.5 * out + 0.075 * across, 1.1 * out + vec3f(0.0, 0.45 + 0.65 * own.w, 0.0) + sway, corner == 2u);
     var facts = (under & 255u) | (KIND_BLADE << 22u);
-    var occlusion = select(0.62, 1.0, corner == 2u);
+    var occlusion = select(0.5, 1.0, corner == 2u && !is_flower);
     if is_flower {
-        let head = vec3f(0.0, 0.95, 0.0) + sway;
-        offset = select(0.04 * across, head, corner == 2u);
+        let head = vec3f(0.0, 0.7, 0.0) + 0.7 * sway;
+        offset = select(0.05 * across, head + vec3f(0.0, 0.1, 0.0), corner == 2u);
         if triangle > 0u {
-            offset = head + select(0.15 * across, vec3f(0.0, select(-0.15, 0.15, triangle == 1u), 0.0), corner == 2u);
+            offset = head + select(0.13 * across, vec3f(0.0, select(-0.1, 0.11, triangle == 1u), 0.0), corner == 2u);
             facts = (hash(vec3i((place + vec2i(dice.yz * 6.0)) >> vec2u(4u), 5)) >> 30u) | (KIND_PETAL << 22u);
             occlusion = select(1.0, select(0.6, 1.0, triangle == 1u), corner == 2u);
         }

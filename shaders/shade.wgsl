@@ -22,7 +22,10 @@ fn face_light(at: Spot, pattern: u32) -> vec4f {
     let afar = 1.0 - legible(0.3 * f32(1u << at.shift.y), at.distance * frame.pixel);
     let flattened = select(0.0, select(0.55, 0.2, pattern == PATTERN_ROCK), at.shift.x > at.shift.y);
     let lean = select(flattened, max(flattened, 0.35 + 0.3 * afar), is_soft(pattern));
-    return mix(frame.face_light[at.face], frame.face_light[UP], lean);
+    let face = mix(frame.face_light[at.face], frame.face_light[UP], lean);
+    // Leaves pass some light on, and so does whatever stands round the camera.
+    let bounce = 1.0 + 0.35 * f32(pattern == PATTERN_FOLIAGE) + 0.5 * frame.haze * (1.0 - frame.night) / (1.0 + at.distance / 80.0);
+    return vec4f(face.rgb * bounce, face.w);
 }
 
 // The shares of the sun and of the sky that reach a spot, and the light of lamps.
@@ -78,7 +81,11 @@ fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let share = mix(received / unshaded, vec3f(1.0), rim);
         return vec4f(select(backdrop(normalize(pixel_ray(pixel.xy))) * share, -saturate(share.ggg), PAPER), depth);
     }
-    let colour = surface_colour(at, look) * (received * at.occlusion + look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5));
+    let own = surface_colour(at, look);
+    // By moonlight the eye sees little colour.
+    let dimmed = mix(own, dot(own, vec3f(0.2, 0.45, 0.25)) * vec3f(0.55, 0.65, 0.9), 0.7 * frame.night);
+    let given_off = look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5);
+    let colour = (dimmed * (received - light.lamps) + own * light.lamps) * at.occlusion + own * given_off;
     let veil = air(at, light.sky);
     return vec4f(mix(colour, veil.rgb, veil.a), depth);
 }

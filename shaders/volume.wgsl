@@ -49,5 +49,5 @@ fn local_light(at: Spot) -> Local {
     let out = abs(front - frame.lit.xyz);
     trust *= saturate((frame.lit.w - max(out.x, max(out.y, out.z))) / 16.0);
     // Levels fall evenly with distance. A lamp's light halves six times on the way.
-    return Local(trust * 0.05 * (exp2(6.0 * level.rgb) - 1.0), level.a * level.a, trust);
+    return Local(trust * 0.085 * (exp2(6.0 * level.rgb) - 1.0), level.a * level.a * (2.0 - level.a), trust);
 }

@@ -181,8 +181,12 @@ pub fn is_known_block(name: &str) -> bool {
     material(name).is_ok()
 }
 
+/// A plant and water: the two ways in which a material follows the climate.
+pub(super) const TINTED: [u8; 2] = [GRASS, WATER];
+
+#[inline(always)]
 pub(super) fn is_tinted(material: u8) -> bool {
-    (GRASS..FIRST_UNTINTED).contains(&material)
+    material.wrapping_sub(GRASS) < FIRST_UNTINTED - GRASS
 }
 
 pub(super) fn tinted(material: u8, climate: Climate) -> u8 {
@@ -193,8 +197,9 @@ pub(super) fn tinted(material: u8, climate: Climate) -> u8 {
     }
 }
 
+#[inline(always)]
 pub(super) fn is_water(material: u8) -> bool {
-    (WATER..FIRST_UNTINTED).contains(&material)
+    material.wrapping_sub(WATER) < FIRST_UNTINTED - WATER
 }
 
 /// For each material, whether daylight gets past it.

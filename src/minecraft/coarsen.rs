@@ -1,14 +1,15 @@
 //! The coarser levels of one region.
 //!
-//! A cell is filled if half of what is in it is, and takes the colour of what is on top. Most faces
-//! of a world are in caves, so the hollows that daylight does not come near are filled in.
+//! Most faces of a world are in caves, so the hollows that daylight does not come near are filled in.
 
 use std::collections::VecDeque;
 
+use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec2;
 
-use super::blocks::{is_water, passes_daylight};
+use super::blocks::passes_daylight;
 use super::dimension::REGION;
+use super::halving::{BATCH, halve, rows_of};
 use super::pillar::{AREA, Pillar};
 use super::stored::SIDE;
 use crate::voxel::AIR;
@@ -25,45 +26,6 @@ pub(super) struct Slab {
     /// The y of the first layer, in cells.
     pub bottom: i32,
     pub layers: VecDeque<Vec<u8>>,
-}
-
-/// The material that most of four columns have on top. Water wins a tie, so that rivers last.
-#[inline]
-fn commonest(tops: [u8; 4]) -> (u8, usize) {
-    let votes =
-        |top: u8| if top == AIR { 0 } else { tops.iter().filter(|&&other| other == top).count() };
-    tops.into_iter()
-        .map(|top| (top, votes(top)))
-        .max_by_key(|&(top, votes)| (votes, is_water(top)))
-        .unwrap_or_default()
-}
-
-/// Makes a row of cells from two rows of an upper layer and two of a lower one.
-///
-/// `carried` has the colour of each cell above that was too thin to last. It goes to the cell
-/// below, or hills would show their earth in place of their grass.
-#[inline]
-fn halve_row(upper: [&[u8]; 2], lower: [&[u8]; 2], carried: &mut [u8], row: &mut [u8]) {
-    let pairs = |rows: [&[u8]; 2], x: usize| {
-        [rows[0][2 * x], rows[0][2 * x + 1], rows[1][2 * x], rows[1][2 * x + 1]]
-    };
-    for (x, (cell, carried)) in row.iter_mut().zip(carried).enumerate() {
-        let (upper, lower, from_above) =
-            (pairs(upper, x), pairs(lower, x), std::mem::take(carried));
-        *cell = if upper == [upper[0]; 4] && (upper[0] != AIR || lower == upper) {
-            upper[0]
-        } else {
-            let (top, votes) = commonest(std::array::from_fn(|at| {
-                if upper[at] == AIR { lower[at] } else { upper[at] }
-            }));
-            let is_filled = upper.iter().chain(&lower).filter(|&&block| block != AIR).count() >= 4;
-            *carried = if !is_filled && votes >= 2 { top } else { AIR };
-            if is_filled { top } else { AIR }
-        };
-        if from_above != AIR && *cell != AIR && !is_water(*cell) && !is_water(from_above) {
-            *cell = from_above;
-        }
-    }
 }
 
 impl Slab {
@@ -87,25 +49,19 @@ impl Slab {
             self.layers.push_front(vec![AIR; FINEST * FINEST]);
             self.bottom -= 1;
         }
-        let mut carried = [[AIR; HALF]; HALF];
-        for y in (bottom..top).rev() {
-            while self.top() <= y {
-                self.layers.push_back(vec![AIR; FINEST * FINEST]);
-            }
-            let [upper, lower] = [2 * y + 1, 2 * y]
-                .map(|y| pillar.layer(y).unwrap_or(&[AIR; AREA]).as_chunks::<{ 2 * HALF }>().0);
-            let layer = &mut self.layers[(y - self.bottom) as usize];
-            for (z, carried) in carried.iter_mut().enumerate() {
-                let row = &mut layer
-                    [(place.y as usize * HALF + z) * FINEST + place.x as usize * HALF..][..HALF];
-                halve_row(
-                    [&upper[2 * z], &upper[2 * z + 1]],
-                    [&lower[2 * z], &lower[2 * z + 1]],
-                    carried,
-                    row,
-                );
-            }
+        while self.top() < top {
+            self.layers.push_back(vec![AIR; FINEST * FINEST]);
         }
+        let (mut carried, first) =
+            ([AIR; BATCH], HALF * (place.y as usize * FINEST + place.x as usize));
+        dispatch!(Isa::new(), _ => for y in (bottom..top).rev() {
+            let upper = rows_of(pillar.layer(2 * y + 1).unwrap_or(&[AIR; AREA]), 2 * HALF, 0);
+            let lower = rows_of(pillar.layer(2 * y).unwrap_or(&[AIR; AREA]), 2 * HALF, 0);
+            let layer = &mut self.layers[(y - self.bottom) as usize][first..];
+            for (z, row) in halve(&upper, &lower, &mut carried).as_chunks::<HALF>().0.iter().enumerate() {
+                layer[z * FINEST..][..HALF].copy_from_slice(row);
+            }
+        });
     }
 
     /// The next level, whose cells are `rise` times as tall: 1 or 2.
@@ -116,17 +72,16 @@ impl Slab {
         let layer = |y: i32| {
             usize::try_from(y - self.bottom).ok().and_then(|y| self.layers.get(y)).unwrap_or(&air)
         };
-        let (mut carried, mut layers) = (vec![AIR; side * side], VecDeque::new());
-        for y in (bottom..top).rev() {
-            let mut cells = vec![AIR; side * side];
-            for (z, (row, carried)) in
-                cells.chunks_exact_mut(side).zip(carried.chunks_exact_mut(side)).enumerate()
-            {
-                let rows = |y| [2 * z, 2 * z + 1].map(|z| &layer(y)[z * self.side..][..self.side]);
-                halve_row(rows(rise * y + rise - 1), rows(rise * y), carried, row);
+        let (mut carried, mut layers) =
+            (vec![[AIR; BATCH]; (side * side).div_ceil(BATCH)], VecDeque::new());
+        dispatch!(Isa::new(), _ => for y in (bottom..top).rev() {
+            let (upper, lower, mut cells) = (layer(rise * y + rise - 1), layer(rise * y), Vec::with_capacity(BATCH * carried.len()));
+            for (batch, carried) in carried.iter_mut().enumerate() {
+                cells.extend(halve(&rows_of(upper, self.side, batch), &rows_of(lower, self.side, batch), carried));
             }
+            cells.truncate(side * side);
             layers.push_front(cells);
-        }
+        });
         Self { side, bottom, layers }
     }
 

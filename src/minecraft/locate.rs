@@ -124,7 +124,7 @@ fn short(name: &str) -> &str {
 fn spawn(world: &Path) -> Option<IVec2> {
     let (path, mut bytes) = (world.join("level.dat"), Vec::new());
     gunzip(File::open(Some(path).filter(|path| path.is_file())?).ok()?, &mut bytes).ok()?;
-    let [x, z, new] = Tag::root(&bytes)?.field("Data").fields(["SpawnX", "SpawnZ", "spawn"]);
+    let [x, z, new] = Tag::root(&bytes, ["Data"])?[0].fields(["SpawnX", "SpawnZ", "spawn"]);
     match new.field("pos") {
         Tag::Ints(&[x, _, z]) => Some([x, z].map(i32::from_be_bytes).into()),
         _ => Some(IVec2::new(x.whole()?.try_into().ok()?, z.whole()?.try_into().ok()?)),

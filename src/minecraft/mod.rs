@@ -19,6 +19,7 @@ mod cache;
 mod census;
 mod coarsen;
 mod dimension;
+mod halving;
 mod importer;
 mod legacy;
 mod locate;

@@ -6,6 +6,8 @@
 
 /// The game's own limit.
 const DEEPEST: usize = 512;
+const LIST: u8 = 9;
+const COMPOUND: u8 = 10;
 
 /// One value. Arrays are big-endian.
 #[derive(Clone, Copy, Default)]
@@ -47,8 +49,33 @@ fn array<'a>(rest: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
     take(rest, count.checked_mul(width)?)
 }
 
+/// Passes over the items of a list or the fields of a compound, and checks everything in them.
+fn skip(kind: u8, mut rest: &[u8], depth: usize) -> Option<&[u8]> {
+    if depth >= DEEPEST {
+        return None;
+    }
+    if kind == LIST {
+        let (kind, count) = (*rest.split_off_first()?, length(&mut rest)?);
+        match width(kind) {
+            Some(width) => take(&mut rest, count.checked_mul(width)?).map(drop)?,
+            None => (0..count).try_for_each(|_| value(kind, &mut rest, depth + 1).map(drop))?,
+        }
+    } else {
+        while let kind @ 1.. = *rest.split_off_first()? {
+            text(&mut rest)?;
+            value(kind, &mut rest, depth + 1)?;
+        }
+    }
+    Some(rest)
+}
+
 /// Reads one value and checks everything in it.
+#[inline(always)]
 fn value<'a>(kind: u8, rest: &mut &'a [u8], depth: usize) -> Option<Tag<'a>> {
+    // Nearly everything is a name.
+    if kind == 8 {
+        return text(rest).map(Tag::Text);
+    }
     Some(match kind {
         1..=4 => {
             let bytes = take(rest, width(kind)?)?;
@@ -57,50 +84,44 @@ fn value<'a>(kind: u8, rest: &mut &'a [u8], depth: usize) -> Option<Tag<'a>> {
         }
         5 | 6 => take(rest, width(kind)?).map(|_| Tag::Absent)?,
         7 => Tag::Bytes(array(rest, 1)?),
-        8 => Tag::Text(text(rest)?),
-        9 if depth < DEEPEST => {
-            let (kind, count, start) = (*rest.split_off_first()?, length(rest)?, *rest);
-            match width(kind) {
-                Some(width) => take(rest, count.checked_mul(width)?).map(drop)?,
-                None => (0..count).try_for_each(|_| value(kind, rest, depth + 1).map(drop))?,
-            }
-            Tag::List(kind, if kind == 0 { 0 } else { count }, start)
+        LIST => {
+            let mut items = std::mem::replace(rest, skip(kind, rest, depth)?);
+            let (kind, count) = (*items.split_off_first()?, length(&mut items)?);
+            Tag::List(kind, if kind == 0 { 0 } else { count }, items)
         }
-        10 if depth < DEEPEST => {
-            let start = *rest;
-            while let kind @ 1.. = *rest.split_off_first()? {
-                text(rest)?;
-                value(kind, rest, depth + 1)?;
-            }
-            Tag::Compound(start)
-        }
+        COMPOUND => Tag::Compound(std::mem::replace(rest, skip(kind, rest, depth)?)),
         11 => Tag::Ints(array(rest, 4)?.as_chunks().0),
         12 => Tag::Longs(array(rest, 8)?.as_chunks().0),
         _ => return None,
     })
 }
 
+/// Reads a compound, and keeps some of its fields.
+#[inline(always)]
+fn fields<'a, const N: usize>(rest: &mut &'a [u8], names: [&str; N]) -> Option<[Tag<'a>; N]> {
+    let mut found = [Tag::Absent; N];
+    while let kind @ 1.. = *rest.split_off_first()? {
+        let (name, tag) = (text(rest)?, value(kind, rest, 1)?);
+        if let Some(place) = names.iter().position(|wanted| wanted.as_bytes() == name) {
+            found[place] = tag;
+        }
+    }
+    Some(found)
+}
+
 impl<'a> Tag<'a> {
-    /// The compound that `bytes` starts with, if it is whole and not nested too deeply.
-    pub fn root(bytes: &'a [u8]) -> Option<Self> {
-        let mut rest = bytes.strip_prefix(&[10])?;
+    /// Some fields of the compound that `bytes` starts with, if it is whole and not nested too deeply.
+    pub fn root<const N: usize>(bytes: &'a [u8], names: [&str; N]) -> Option<[Self; N]> {
+        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
         text(&mut rest)?;
-        value(10, &mut rest, 0)
+        fields(&mut rest, names)
     }
 
     /// Some fields of a compound, found in one pass. Any other value has none.
+    #[inline(always)]
     pub fn fields<const N: usize>(self, names: [&str; N]) -> [Self; N] {
-        let mut found = [Self::Absent; N];
-        let Self::Compound(mut rest) = self else { return found };
-        while let Some(&kind @ 1..) = rest.split_off_first()
-            && let Some(name) = text(&mut rest)
-            && let Some(tag) = value(kind, &mut rest, 0)
-        {
-            if let Some(place) = names.iter().position(|wanted| wanted.as_bytes() == name) {
-                found[place] = tag;
-            }
-        }
-        found
+        let Self::Compound(mut rest) = self else { return [Self::Absent; N] };
+        fields(&mut rest, names).unwrap_or([Self::Absent; N])
     }
 
     pub fn field(self, name: &str) -> Self {
@@ -109,12 +130,26 @@ impl<'a> Tag<'a> {
 
     /// The items of a list. Any other value has none.
     pub fn items(self) -> impl ExactSizeIterator<Item = Self> {
+        self.items_with([]).map(|(item, [])| item)
+    }
+
+    /// The same, each with some of its fields, found in the same pass.
+    #[inline(always)]
+    pub fn items_with<const N: usize>(
+        self,
+        names: [&str; N],
+    ) -> impl ExactSizeIterator<Item = (Self, [Self; N])> {
         let (kind, count, mut rest) = if let Self::List(kind, count, rest) = self {
             (kind, count, rest)
         } else {
             (0, 0, &[][..])
         };
-        (0..count).map(move |_| value(kind, &mut rest, 0).unwrap_or_default())
+        (0..count).map(move |_| match kind {
+            COMPOUND => {
+                (Self::Compound(rest), fields(&mut rest, names).unwrap_or([Self::Absent; N]))
+            }
+            _ => (value(kind, &mut rest, 0).unwrap_or_default(), [Self::Absent; N]),
+        })
     }
 
     pub fn or(self, other: Self) -> Self {

@@ -6,7 +6,7 @@ use glam::{IVec2, IVec3};
 
 use super::blocks::{self, SNOWFALL, WATER};
 use super::region::{Damaged, RegionFile, Unpacker};
-use super::stored::{BLOCKS, Indexing, SIDE, Section, StoredChunk};
+use super::stored::{BLOCKS, Indexing, SIDE, StoredChunk};
 use super::{biomes, legacy};
 use crate::voxel::{AIR, Extent};
 
@@ -97,6 +97,8 @@ impl Pillar {
 pub(super) struct Decoder {
     unpacker: Unpacker,
     materials: Materials,
+    /// The height of the last pillar, which the next is likely to have.
+    usual_layers: usize,
 }
 
 /// The materials of the blocks that have been seen. For a guess, it is an error.
@@ -178,32 +180,40 @@ impl Decoder {
                 };
                 entries += 1;
             }
-            let indexing = section.unpack(&mut indices)?;
-            if entries > 0 && palette[..entries].iter().all(|&material| material == AIR) {
+            let palette = &palette[..entries];
+            if entries > 0 && palette.iter().all(|&material| material == AIR) {
+                section.unpack(&mut indices)?;
                 continue;
             }
             if pillar.layers.is_empty() {
                 pillar.bottom = section.y * SIDE;
+                pillar.layers.reserve(self.usual_layers);
             }
             let first = (section.y * SIDE - pillar.bottom) as usize;
             pillar.layers.resize(first + SIDE as usize, [AIR; AREA]);
-            let cells = pillar.layers[first..].as_flattened_mut();
-            match indexing {
-                Indexing::Uniform => cells.fill(palette[0]),
-                Indexing::Indices => cells
-                    .iter_mut()
-                    .zip(&indices)
-                    .for_each(|(cell, &index)| *cell = palette[usize::from(index) % BLOCKS]),
-                Indexing::Numbers => self.materials.numbered(&indices, cells, oddities),
+            let cells =
+                &mut pillar.layers[first..].as_flattened_mut().as_chunks_mut::<BLOCKS>().0[0];
+            match section.translate(palette, cells) {
+                Some(true) => {}
+                Some(false) => return Err(Damaged),
+                None => match section.unpack(&mut indices)? {
+                    Indexing::Uniform => cells.fill(palette[0]),
+                    Indexing::Indices => cells
+                        .iter_mut()
+                        .zip(&indices)
+                        .for_each(|(cell, &index)| *cell = palette[usize::from(index)]),
+                    Indexing::Numbers => self.materials.numbered(&indices, cells, oddities),
+                },
             }
             let may_have = |is_it: fn(u8) -> bool| {
-                entries == 0 || palette[..entries].iter().any(|&material| is_it(material))
+                entries == 0 || palette.iter().any(|&material| is_it(material))
             };
             if may_have(blocks::is_tinted) {
                 tint(cells, &biomes::climates(section, stored.biomes));
             }
             has_snow |= may_have(|material| material == SNOWFALL);
         }
+        self.usual_layers = pillar.layers.len().min(256);
         if has_snow {
             pillar.let_snow_fall();
         }
@@ -211,12 +221,25 @@ impl Decoder {
     }
 }
 
-fn tint(cells: &mut [u8], climates: &[biomes::Climate; 64]) {
-    for (quarter, cells) in cells.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        if cells.iter().any(|&cell| blocks::is_tinted(cell)) {
-            let at = Section::position(4 * quarter) / 4;
-            let climate = climates[at.dot(IVec3::new(1, 16, 4)) as usize];
-            *cells = cells.map(|cell| blocks::tinted(cell, climate));
+fn tint(cells: &mut [u8; BLOCKS], climates: &[biomes::Climate; 64]) {
+    for (layers, climates) in
+        cells.as_chunks_mut::<{ 4 * AREA }>().0.iter_mut().zip(climates.as_chunks::<16>().0)
+    {
+        // What is added to a plant's material and to water's, in each column.
+        let mut steps = [[0; AREA]; 2];
+        for (steps, kind) in steps.iter_mut().zip(blocks::TINTED) {
+            let by_quarter = climates.map(|climate| blocks::tinted(kind, climate) - kind);
+            for (quarter, steps) in steps.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+                *steps = [by_quarter[quarter / 16 * 4 + quarter % 4]; 4];
+            }
+        }
+        for layer in layers.as_chunks_mut::<AREA>().0 {
+            for (at, cell) in layer.iter_mut().enumerate() {
+                let (is_plant, is_water) =
+                    (blocks::is_tinted(*cell) & (*cell < WATER), *cell == WATER);
+                *cell += steps[0][at] & u8::from(is_plant).wrapping_neg()
+                    | steps[1][at] & u8::from(is_water).wrapping_neg();
+            }
         }
     }
 }

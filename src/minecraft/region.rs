@@ -181,7 +181,7 @@ fn inflate(zlib: &mut Decompress, packed: &[u8], unpacked: &mut Vec<u8>) -> Resu
         let status = zlib.decompress_vec(
             &packed[zlib.total_in() as usize..],
             unpacked,
-            FlushDecompress::None,
+            FlushDecompress::Finish,
         );
         match status {
             _ if unpacked.len() > MOST_BYTES => return Err(Damaged),

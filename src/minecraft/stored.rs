@@ -1,6 +1,8 @@
 //! A stored chunk, in any of the layouts that the game has had. Worlds mix them, and tools write
 //! the wrong version, so each part is known by its shape.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level as Isa, dispatch, u8x32};
 use glam::IVec3;
 
 use super::nbt::{Tag, vanilla};
@@ -22,9 +24,11 @@ pub(super) struct BlockState<'a> {
 }
 
 impl<'a> BlockState<'a> {
-    fn of(entry: Tag<'a>) -> Result<Self, Damaged> {
-        let [old, new, bare, properties, lower_case] =
-            entry.fields(["Name", "id", "", "Properties", "properties"]);
+    const FIELDS: [&'static str; 5] = ["Name", "id", "", "Properties", "properties"];
+
+    fn of(
+        (entry, [old, new, bare, properties, lower_case]): (Tag<'a>, [Tag<'a>; 5]),
+    ) -> Result<Self, Damaged> {
         let name = old.or(new).or(bare).or(entry).text().ok_or(Damaged)?;
         Ok(Self { name, properties: properties.or(lower_case) })
     }
@@ -81,8 +85,7 @@ impl<'a> StoredChunk<'a> {
     /// Gives `None` for a chunk that is not finished.
     pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>, Damaged> {
         let names = ["DataVersion", "Level", "Status", "below_zero_retrogen", "sections"];
-        let [version, level, status, upgrade, sections] =
-            Tag::root(bytes).ok_or(Damaged)?.fields(names);
+        let [version, level, status, upgrade, sections] = Tag::root(bytes, names).ok_or(Damaged)?;
         let [old_status, old_sections, biomes] = level.fields(["Status", "Sections", "Biomes"]);
         let is_finished = match status.or(old_status).text().map(vanilla) {
             None if matches!(level.or(sections), Tag::Absent) => return Err(Damaged),
@@ -95,12 +98,15 @@ impl<'a> StoredChunk<'a> {
         if !is_finished {
             return Ok(None);
         }
-        let (listed, may_span) =
-            (sections.or(old_sections).items(), version.whole().unwrap_or(0) < PADDED_LONGS);
+        let (listed, may_span) = (
+            sections.or(old_sections).items_with(Section::FIELDS),
+            version.whole().unwrap_or(0) < PADDED_LONGS,
+        );
         if listed.len() > MOST_SECTIONS {
             return Err(Damaged);
         }
-        let sections = listed.filter_map(|section| Section::parse(section, may_span).transpose());
+        let sections =
+            listed.filter_map(|(_, fields)| Section::parse(fields, may_span).transpose());
         let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
         // The last of a number is the one that the game keeps.
         sections.reverse();
@@ -111,11 +117,14 @@ impl<'a> StoredChunk<'a> {
 }
 
 impl<'a> Section<'a> {
+    const FIELDS: [&'static str; 8] =
+        ["Y", "block_states", "biomes", "Palette", "BlockStates", "Blocks", "Add", "Data"];
+
     /// Gives `None` for a section that has only light.
-    fn parse(section: Tag<'a>, may_span: bool) -> Result<Option<Self>, Damaged> {
-        let names =
-            ["Y", "block_states", "biomes", "Palette", "BlockStates", "Blocks", "Add", "Data"];
-        let [y, states, biomes, old_palette, old_data, low, high, variants] = section.fields(names);
+    fn parse(
+        [y, states, biomes, old_palette, old_data, low, high, variants]: [Tag<'a>; 8],
+        may_span: bool,
+    ) -> Result<Option<Self>, Damaged> {
         let [palette, data] = states.fields(["palette", "data"]);
         let nibbles = |tag| match tag {
             Tag::Bytes(bytes) if bytes.len() == BLOCKS / 2 => Ok(bytes),
@@ -150,7 +159,27 @@ impl<'a> Section<'a> {
         } else {
             Tag::Absent
         };
-        palette.items().map(BlockState::of)
+        palette.items_with(BlockState::FIELDS).map(BlockState::of)
+    }
+
+    /// Nearly every section has indices of 4 or 5 bits, and a palette that fits in a vector. If this
+    /// one does, its cells are written, and the result says whether every index was in the palette.
+    pub fn translate(&self, palette: &[u8], cells: &mut [u8; BLOCKS]) -> Option<bool> {
+        let Encoding::Paletted { longs, .. } = self.encoding else { return None };
+        let (mut indices, mut table) = ([0; BLOCKS + 16], [0; 32]);
+        table.get_mut(..palette.len())?.copy_from_slice(palette);
+        dispatch!(Isa::new(), simd => {
+            match longs.len() {
+                256 if palette.len() <= 16 => spread_into_bytes::<4, 16>(longs, &mut indices),
+                342 => spread_into_bytes::<5, 12>(longs, &mut indices),
+                _ => return None,
+            }
+            let table = u8x32::from_slice(simd, &table);
+            for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks::<32>().0) {
+                *cells = table.swizzle_dyn(u8x32::from_slice(simd, indices)).into();
+            }
+            Some(usize::from(indices[..BLOCKS].iter().fold(0, |highest, &index| highest.max(index))) < palette.len())
+        })
     }
 
     pub fn unpack(&self, indices: &mut [u16; BLOCKS]) -> Result<Indexing, Damaged> {
@@ -180,9 +209,8 @@ impl<'a> Section<'a> {
         let mut shapes = (index_bits(entries).max(4)..=16)
             .flat_map(|bits| [(bits, may_span), (bits, !may_span)]);
         match shapes.find(fits).ok_or(Damaged)? {
-            // As constants, the usual widths unroll.
+            // As a constant, the commonest width unrolls.
             (4, _) => unpack_padded(longs, 4, indices),
-            (5, false) => unpack_padded(longs, 5, indices),
             (bits, false) => unpack_padded(longs, bits, indices),
             (bits, true) => unpack_spanning(longs, bits, indices),
         }
@@ -194,6 +222,24 @@ impl<'a> Section<'a> {
 /// The bits of an index into so many entries.
 pub(super) fn index_bits(entries: usize) -> usize {
     entries.next_power_of_two().ilog2() as usize
+}
+
+/// Gives each of a long's `COUNT` indices a byte. Eight at a time, they are moved apart in halves:
+/// `hgfedcba`, `hgfe dcba`, `hg fe dc ba`, `h g f e d c b a`.
+#[inline(always)]
+fn spread_into_bytes<const BITS: usize, const COUNT: usize>(longs: &[[u8; 8]], indices: &mut [u8]) {
+    let eight = |mut word: u64| {
+        for (count, repeat) in [(4, 1), (2, 0x1_0000_0001), (1, 0x1_0001_0001_0001)] {
+            let low = ((1u64 << (count * BITS)) - 1) * repeat;
+            word = word & low | (word >> (count * BITS) & low) << (count * 8);
+        }
+        word.to_le_bytes()
+    };
+    for (indices, long) in indices.as_chunks_mut::<COUNT>().0.iter_mut().zip(longs) {
+        let long = u64::from_be_bytes(*long);
+        indices[..8].copy_from_slice(&eight(long));
+        indices[8..].copy_from_slice(&eight(long >> (8 * BITS))[..COUNT - 8]);
+    }
 }
 
 /// As many indices as fit in each long, from its low end.

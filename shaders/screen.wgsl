@@ -3,6 +3,7 @@
 // Whether the target stores what it is given, and so must be given sRGB.
 override ENCODE_SRGB: bool = false;
 override HALO: bool = false;
+override UNDERWATER: bool = false;
 // Whether `compose` is the last pass.
 override LAST: bool = false;
 
@@ -65,13 +66,13 @@ fn compose(@builtin(position) at: vec4f) -> @location(0) vec4f {
         return vec4f(saturate(colour + weighted.a), 1.0);
     }
     // Seen from the air, water is behind the faces. Seen from within, it is in front.
-    if weighted.a > 0.0 {
+    if TRANSLUCENT && weighted.a > 0.0 {
         let passed = exp2(-depth.rgb);
         let clearest = max(passed.r, max(passed.g, passed.b));
         colour = through_water(colour, depth.a * (1.0 - frame.underwater)) * passed + weighted.rgb / weighted.a * (1.0 - clearest);
         paper *= clearest * f32(depth.a < 1.0);
     }
-    if frame.underwater > 0.0 {
+    if UNDERWATER {
         colour = through_water(colour, 4.0 + depth.a + min(length(pixel_ray(at.xy)) * solid.a * DEPTH_UNIT, DEEP_WATER));
     }
     if HALO {

@@ -60,7 +60,7 @@ fn with_gathered(direct: Lighting, at: Spot, pixel: vec2f) -> Lighting {
     let sums = textureLoad(gathered, vec2i(pixel), 0) * frame.gathered;
     let sun = select(direct.sun, sums.x / sums.y * cloud_shadow(at), sums.y > 0.0 && at.kind != KIND_BLADE);
     // What stands in the way of the sky gives some of its light back.
-    let sky = 0.25 + 0.75 * (sums.z + 0.25) / (sums.w + 0.25);
+    let sky = 0.3 + 0.7 * (sums.z + 0.25) / (sums.w + 0.25);
     return Lighting(sun, min(direct.sky, sky), direct.lamps);
 }
 

@@ -83,7 +83,7 @@ fn gather(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let is_still = at.kind == KIND_SOLID || at.kind == KIND_GROUND;
     let sun = f32(is_still && dot(at.normal, frame.light) > 0.0);
     // On the ground the shade fades out round the model, and single samples would show as streaks.
-    let away = f32(at.kind == KIND_GROUND) * distance(at.position, frame.ground.xyz) / frame.ground.w;
+    let away = f32(at.kind == KIND_GROUND) * distance(at.position, frame.ground.xyz) / max(frame.ground.w, 1.0);
     let blur = unpack4x8snorm(hash(vec3i(vec2i(pixel.xy), i32(frame.jitter.x * 1e3)))).wyz * vec3f(1.0, 0.0, 1.0) * away * away * frame.ground.w;
     let point = in_map(SKY_MAP, at.position + blur + at.normal * (2.2 * frame.maps[SKY_MAP].texel));
     let sky = f32(is_still) * max(dot(at.normal, frame.maps[SKY_MAP].light), 0.0);

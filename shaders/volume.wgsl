@@ -25,7 +25,8 @@ fn local_light(at: Spot) -> Local {
     if !LIGHT {
         return Local(vec3f(0.0), 0.0, 0.0);
     }
-    let front = at.position + at.normal * (f32(1u << at.shift.y) - 0.5);
+    // Quads are grown a little, so a point may be just past a corner. The way to the eye is open.
+    let front = at.position - at.ray * min(frame.pixel * at.distance + 0.002, 0.25) + at.normal * (f32(1u << at.shift.y) - 0.5);
     let within = clamp(front - frame.volume, vec3f(0.0), vec3f(247.99));
     let block = vec3u(within) / 62u;
     let brick = frame.bricks[block.x + 4u * block.y + 16u * block.z];

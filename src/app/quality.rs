@@ -27,7 +27,7 @@ impl Quality {
 
     pub fn preset(self) -> Preset {
         let (distance, detail, cascades) = match self {
-            Self::Low => (32_768.0, 64.0, 2),
+            Self::Low => (16_384.0, 64.0, 2),
             Self::Medium => (32_768.0, 192.0, 3),
             Self::High => (131_072.0, 384.0, 4),
         };

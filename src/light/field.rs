@@ -46,14 +46,14 @@ fn levels(look: &Look) -> [u8; 3] {
 
 /// The memory that is reused from one part to the next.
 #[derive(Default)]
-pub(super) struct Field {
+pub(super) struct LightField {
     room: Vec<[u8; WIDTH]>,
     /// Red, green, blue and sky.
     light: [Vec<LightRow>; 4],
     unsettled: Vec<bool>,
 }
 
-impl Field {
+impl LightField {
     /// `part` is within a block and its padding.
     pub fn light(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
         let part = Extent { low: part.low - quarters.corner, high: part.high - quarters.corner };

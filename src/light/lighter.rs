@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 
 use super::coverage::{Coverage, SIDE, block_extent};
-use super::field::{Field, Quarters, Texels};
+use super::field::{LightField, Quarters, Texels};
 use super::obstacles::Obstacles;
 use super::roof::{Roof, Surveyed, surveyed};
 use super::spread::REACH;
@@ -32,7 +32,7 @@ pub struct Lighter {
     lit: HashMap<IVec3, Option<Extent>>,
     /// Chunks and columns that may have changed.
     suspects: (Vec<IVec3>, HashSet<IVec2>),
-    field: Field,
+    field: LightField,
     relit: Vec<Relit>,
 }
 

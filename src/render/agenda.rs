@@ -1,15 +1,19 @@
 //! What one frame has to draw.
 
-use glam::{IVec2, UVec2, Vec2, Vec3Swizzles};
+use std::ops::Range;
 
-use super::choice::Chooser;
+use glam::{BVec3A, IVec2, UVec2, Vec2, Vec3A, Vec3Swizzles};
+
+use super::choice::{Chooser, Chosen};
 use super::culler::Culler;
 use super::draws::{Batch, Draws};
+use super::frustum::Bounds;
 use super::shadows::Redraw;
 use super::{Camera, Effect, Medium, Scenery, Settings};
 
 /// How far from the camera plants grow, in voxels.
 pub(super) const MEADOW: f32 = 44.0;
+pub(super) const TRIANGLES_A_PLANT: u32 = 7;
 
 /// The columns that may have a plant in view, counted from the camera's.
 #[derive(Clone, Copy, Default)]
@@ -33,12 +37,36 @@ impl Meadow {
     }
 }
 
+/// The rows of the picture that some groups may cover.
+fn rows(chosen: &[Chosen], camera: &Camera, size: UVec2) -> Range<u32> {
+    let projection = camera.view_projection(size);
+    let (mut top, mut bottom) = (f32::MAX, f32::MIN);
+    for &Chosen { bounds: Bounds { low, high }, .. } in chosen {
+        let corner = |n: u8| {
+            projection
+                * Vec3A::select(BVec3A::new(n & 1 == 0, n & 2 == 0, n & 4 == 0), low, high)
+                    .extend(1.0)
+        };
+        for clip in (0..8).map(corner) {
+            // An edge that passes the camera leaves the picture at its top or its bottom.
+            let [first, last] = if clip.w > 1e-3 { [-clip.y / clip.w; 2] } else { [-1.0, 1.0] };
+            (top, bottom) = (top.min(first), bottom.max(last));
+        }
+    }
+    let row = |at: f32, margin: f32| {
+        ((0.5 + 0.5 * at) * size.y as f32 + margin).clamp(0.0, size.y as f32) as u32
+    };
+    row(top, -2.0)..row(bottom, 3.0).max(row(top, -2.0))
+}
+
 pub(super) struct Agenda {
     pub casters: Vec<(Redraw, Vec<Batch>)>,
     pub opaque: Vec<Batch>,
     /// The second phase of occlusion culling, if this frame has one.
     pub late: Option<Vec<Batch>>,
     pub translucent: Vec<Batch>,
+    /// The rows of the picture that those can be in.
+    pub translucent_rows: Range<u32>,
     pub turf: Vec<Batch>,
     pub meadow: Meadow,
     /// Whether anything in view gives off light.
@@ -57,6 +85,10 @@ impl Agenda {
     ) -> Self {
         draws.clear();
         let (opaque, translucent) = (chooser.opaque(), chooser.translucent());
+        let translucent_rows = match scenery.frozen {
+            Some(_) if !translucent.is_empty() => 0..size.y,
+            _ => rows(&translucent, &scenery.camera, size),
+        };
         let has_lamps = opaque.iter().any(|chosen| chosen.chunk.resident.has_lamps);
         let (opaque, late, translucent) = match culler {
             Some(culler) => {
@@ -80,6 +112,7 @@ impl Agenda {
             opaque,
             late,
             translucent,
+            translucent_rows,
             turf,
             meadow: Meadow::in_view(&scenery.camera, size),
             has_lamps,

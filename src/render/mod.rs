@@ -3,6 +3,7 @@
 //!
 //! | Step | Files |
 //! |---|---|
+//! | The whole | `renderer` |
 //! | What has changed since the last frame | `roster`, `history`, `shadows`, `shadow_map` |
 //! | What this one draws | `choice`, `frustum`, `culler`, `draws`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
@@ -26,6 +27,7 @@ mod passes;
 mod picture;
 mod pipelines;
 mod purpose;
+mod renderer;
 mod roster;
 mod settings;
 mod shadow_map;
@@ -35,260 +37,12 @@ mod timer;
 mod uniforms;
 mod volume;
 
-use glam::UVec2;
-
-use self::agenda::Agenda;
 pub use self::arena::Arena;
 pub use self::camera::Camera;
-use self::choice::Chooser;
-use self::culler::Culler;
-use self::daylight::Daylight;
-use self::draws::Draws;
 pub use self::effects::{Effect, Effects};
 pub use self::gpu::{Abilities, Fault, Gpu};
-use self::history::{Moment, Timeline};
-use self::layouts::Layouts;
-use self::passes::Recorder;
 pub use self::picture::{Canvas, Film, Picture};
-use self::pipelines::Pipelines;
-use self::purpose::Purpose;
-use self::roster::Roster;
+pub use self::renderer::Renderer;
 pub use self::settings::{Background, Medium, Scenery, Settings, Surroundings, View};
-use self::shadows::Shadows;
-use self::targets::Targets;
-use self::timer::Timer;
+pub use self::targets::Output;
 pub use self::timer::{GpuTimes, Stage};
-use self::uniforms::{Shot, Uniforms};
-use self::volume::Volume;
-use crate::light::Relit;
-use crate::world::Form;
-
-/// The texture that a frame ends up in.
-#[derive(Clone, Copy)]
-pub struct Output<'a> {
-    /// It must be usable as a render attachment.
-    pub view: &'a wgpu::TextureView,
-    /// Any colour format. The picture is the same with or without sRGB.
-    pub format: wgpu::TextureFormat,
-    /// In pixels.
-    pub size: UVec2,
-}
-
-/// What a frame asked of the GPU.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Workload {
-    /// In all passes, those that occlusion culling empties included.
-    pub draws: u64,
-    /// In the camera's passes, after all culling. With occlusion culling, it is that of the latest
-    /// frame that has been read back.
-    pub quads: u64,
-    /// In the shadow maps.
-    pub shadow_quads: u64,
-}
-
-/// Everything on the GPU.
-pub struct Renderer {
-    gpu: Gpu,
-    arena: Arena,
-    volume: Volume,
-    layouts: Layouts,
-    pipelines: Pipelines,
-    uniforms: Uniforms,
-    shadows: Shadows,
-    targets: Targets,
-    draws: Draws,
-    /// Present while occlusion culling is on.
-    culler: Option<Culler>,
-    roster: Roster,
-    timeline: Timeline,
-    /// Grows when the meshes that are shown or their light change.
-    edition: u64,
-    workload: Workload,
-    timer: Timer,
-}
-
-impl Renderer {
-    /// Pipelines and targets are made when a frame first needs them.
-    pub fn new(gpu: Gpu) -> Self {
-        let layouts = Layouts::new(&gpu);
-        let shadows = Shadows::new(&gpu, &layouts, Shadows::shape_for(&Settings::default()));
-        let volume = Volume::new(&gpu, false);
-        Self {
-            arena: Arena::new(&gpu, &layouts),
-            pipelines: Pipelines::new(&gpu, &layouts),
-            uniforms: Uniforms::new(&gpu, &layouts, &shadows, &volume),
-            volume,
-            shadows,
-            targets: Targets::default(),
-            draws: Draws::new(&gpu),
-            culler: None,
-            roster: Roster::default(),
-            timeline: Timeline::default(),
-            edition: 0,
-            workload: Workload::default(),
-            timer: Timer::new(&gpu),
-            layouts,
-            gpu,
-        }
-    }
-
-    /// The device that it draws with.
-    pub fn gpu(&self) -> &Gpu {
-        &self.gpu
-    }
-
-    /// Where the world puts its meshes.
-    pub fn arena(&self) -> &Arena {
-        &self.arena
-    }
-
-    /// The same, to change.
-    pub fn arena_mut(&mut self) -> &mut Arena {
-        &mut self.arena
-    }
-
-    /// Frees every mesh, and forgets their light.
-    pub fn clear(&mut self) {
-        self.arena.clear();
-        self.volume.forget();
-    }
-
-    /// Takes new light.
-    pub fn relight(&mut self, relit: &Relit) {
-        if !self.volume.is_used() {
-            self.volume = Volume::new(&self.gpu, true);
-            self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume);
-        }
-        self.volume.store(&self.gpu, relit);
-        self.edition += 1;
-    }
-
-    /// Makes every pipeline that frames with these settings may need, so that none holds one up.
-    pub fn prepare(
-        &mut self,
-        settings: &Settings,
-        is_model: bool,
-        form: Form,
-        format: wgpu::TextureFormat,
-    ) {
-        let settings = &settings.within(self.gpu.abilities, is_model);
-        Purpose::all(settings, form, format)
-            .into_iter()
-            .for_each(|purpose| self.pipelines.prepare(purpose, settings));
-    }
-
-    /// The next frame is not blended with those before it.
-    pub fn forget_frames(&mut self) {
-        self.timeline.forget();
-    }
-
-    /// Whether further frames of this view would add nothing but what moves by itself.
-    pub fn is_converged(&self) -> bool {
-        self.timeline.is_converged()
-    }
-
-    /// Submits one frame. `overlay` may record more on top of it.
-    pub fn draw(
-        &mut self,
-        scenery: &Scenery,
-        settings: &Settings,
-        output: Output,
-        overlay: impl FnOnce(&mut wgpu::CommandEncoder),
-    ) {
-        let &Scenery { camera, frozen, medium, reach, .. } = scenery;
-        let (settings, size) =
-            (&settings.within(self.gpu.abilities, scenery.model().is_some()), output.size);
-        self.fit_textures(settings, size);
-        let changed = self.roster.update(scenery.shown, &mut self.arena);
-        self.arena.upload_chunks();
-        self.edition += changed.len() as u64;
-
-        let moment =
-            Moment { camera, frozen, settings: *settings, medium, reach, edition: self.edition };
-        let exposure = self.timeline.next(moment, scenery.seconds, scenery.is_held);
-        let shot =
-            &Shot { scenery, settings, size, daylight: Daylight::of(settings, &camera), exposure };
-        let wanted = shadows::wanted(
-            settings,
-            &camera,
-            shot.daylight.direction.as_dvec3(),
-            scenery.model(),
-            exposure.sample,
-        );
-        let redraws = self.shadows.update(&self.gpu, wanted, &changed, camera.position);
-        // A frozen camera needs a pyramid of its own view.
-        let culler = self
-            .culler
-            .as_mut()
-            .filter(|culler| frozen.is_none() || culler.built_for == Some(size));
-        let agenda = &Agenda::new(
-            &Chooser::new(&self.arena, scenery, size),
-            &mut self.draws,
-            culler,
-            redraws,
-            scenery,
-            settings,
-            size,
-        );
-        self.uniforms.write(&self.gpu, shot, &self.shadows, &self.volume, agenda.meadow);
-
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.timer.begin_frame();
-        let mut recorder =
-            Recorder { renderer: self, encoder: &mut encoder, shot, agenda, other_draws: 0 };
-        recorder.frame(output);
-        self.workload = Workload {
-            draws: (recorder.other_draws + self.draws.len()) as u64,
-            quads: match &mut self.culler {
-                Some(culler) if agenda.late.is_some() => culler.catch_up(),
-                _ => self.draws.quads_in(&agenda.opaque) + self.draws.quads_in(&agenda.translucent),
-            },
-            shadow_quads: agenda
-                .casters
-                .iter()
-                .map(|(_, batches)| self.draws.quads_in(batches))
-                .sum(),
-        };
-        overlay(&mut encoder);
-        self.timer.end_frame(&mut encoder);
-        self.gpu.queue.submit([encoder.finish()]);
-    }
-
-    fn fit_textures(&mut self, settings: &Settings, size: UVec2) {
-        if self.targets.fit(&self.gpu, size, settings) {
-            self.timeline.forget();
-        }
-        self.culler.take_if(|_| !settings.culling);
-        if settings.culling {
-            self.culler.get_or_insert_with(|| Culler::new(&self.gpu));
-        }
-        if self.shadows.shape != Shadows::shape_for(settings) {
-            self.shadows = Shadows::new(&self.gpu, &self.layouts, Shadows::shape_for(settings));
-            self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume);
-        }
-    }
-
-    /// Waits for the frames drawn so far.
-    pub fn finish(&mut self) -> Result<(), Fault> {
-        self.gpu.finish()?;
-        if let Some(culler) = &mut self.culler {
-            self.workload.quads = culler.catch_up();
-        }
-        Ok(())
-    }
-
-    /// That of the last frame.
-    pub fn workload(&self) -> Workload {
-        self.workload
-    }
-
-    /// How many pipelines have been made.
-    pub fn pipelines_compiled(&self) -> u64 {
-        self.pipelines.compiled
-    }
-
-    /// The GPU times of the frames that have finished. They come one call late.
-    pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
-        self.timer.finished()
-    }
-}

@@ -2,16 +2,19 @@
 
 use wgpu::{CommandEncoder, LoadOp, RenderPass, TextureView};
 
-use super::agenda::Agenda;
-use super::draws::Batch;
+use super::agenda::{Agenda, TRIANGLES_A_PLANT};
+use super::arena::Arena;
+use super::culler::Culler;
+use super::draws::{Batch, Draws};
+use super::pipelines::Pipelines;
 use super::purpose::Purpose;
-use super::shadow_map::Tiles;
-use super::targets::Image;
-use super::uniforms::Shot;
-use super::{Effect, Medium, Output, Renderer, Stage};
+use super::shadow_map::MapTiles;
+use super::shadows::Shadows;
+use super::targets::{Image, Targets};
+use super::timer::Timer;
+use super::uniforms::{Shot, Uniforms};
+use super::{Effect, Medium, Output, Stage};
 use crate::world::Form;
-
-pub(super) const TRIANGLES_A_PLANT: u32 = 7;
 
 /// Whether a pass starts from an empty target or from what it holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +33,14 @@ impl Initially {
 }
 
 pub(super) struct Recorder<'a> {
-    pub renderer: &'a mut Renderer,
+    pub arena: &'a Arena,
+    pub pipelines: &'a mut Pipelines,
+    pub uniforms: &'a Uniforms,
+    pub shadows: &'a Shadows,
+    pub targets: &'a mut Targets,
+    pub draws: &'a Draws,
+    pub culler: Option<&'a mut Culler>,
+    pub timer: &'a mut Timer,
     pub encoder: &'a mut CommandEncoder,
     pub shot: &'a Shot<'a>,
     pub agenda: &'a Agenda,
@@ -69,7 +79,7 @@ impl Recorder<'_> {
     fn shadow_maps(&mut self) {
         for (redraw, batches) in &self.agenda.casters {
             let (layer, is_whole) =
-                (&self.renderer.shadows.layers[redraw.layer], redraw.tiles == Tiles::ALL);
+                (&self.shadows.layers[redraw.layer], redraw.tiles == MapTiles::ALL);
             let (view, projection, size) =
                 (layer.view.clone(), layer.projection.clone(), redraw.aim.size);
             let mut pass =
@@ -99,15 +109,13 @@ impl Recorder<'_> {
         };
         let mut pass = begin(self, Stage::Opaque, Empty);
         self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, &agenda.opaque);
-        if let (Some(late), Renderer { culler: Some(culler), timer, draws, targets, .. }) =
-            (&agenda.late, &mut *self.renderer)
-        {
+        if let (Some(late), Some(culler)) = (&agenda.late, &mut self.culler) {
             drop(pass);
             culler.judge(
                 self.encoder,
-                timer,
-                draws,
-                targets,
+                self.timer,
+                self.draws,
+                self.targets,
                 scenery.frozen.unwrap_or(scenery.camera),
                 scenery.frozen.is_some(),
             );
@@ -162,30 +170,33 @@ impl Recorder<'_> {
     }
 
     fn finish(&mut self, output: Output, halo: bool) {
-        let (translucent, last) =
-            (!self.agenda.translucent.is_empty(), (output.view.clone(), Empty));
-        if !self.shot.settings.has_history() {
-            return self.screen(
-                Stage::Compose,
-                Purpose::Compose { format: Some(output.format), translucent, halo },
-                &[last],
-            );
+        let (has_history, last) = (self.shot.settings.has_history(), (output.view.clone(), Empty));
+        let (format, underwater) =
+            ((!has_history).then_some(output.format), self.shot.scenery.medium == Medium::Water);
+        let target = if has_history { (self.view(Image::Composed), Empty) } else { last.clone() };
+        let mut pass = self.begin(Stage::Compose, &[target], None);
+        let (wet, size) = (&self.agenda.translucent_rows, output.size);
+        for (rows, translucent) in
+            [(0..wet.start, false), (wet.clone(), true), (wet.end..size.y, false)]
+        {
+            if !rows.is_empty() {
+                pass.set_scissor_rect(0, rows.start, size.x, rows.len() as u32);
+                self.draw(&mut pass, Purpose::Compose { format, translucent, halo, underwater }, 3);
+            }
         }
-        self.screen(
-            Stage::Compose,
-            Purpose::Compose { format: None, translucent, halo },
-            &[(self.view(Image::Composed), Empty)],
-        );
-        self.screen(
-            Stage::Resolve,
-            Purpose::Resolve(output.format),
-            &[(self.view(Image::NextHistory), Empty), last],
-        );
-        self.renderer.targets.swap_history();
+        drop(pass);
+        if has_history {
+            self.screen(
+                Stage::Resolve,
+                Purpose::Resolve(output.format),
+                &[(self.view(Image::NextHistory), Empty), last],
+            );
+            self.targets.swap_history();
+        }
     }
 
     fn view(&self, image: Image) -> TextureView {
-        self.renderer.targets.view(image).clone()
+        self.targets.view(image).clone()
     }
 
     /// The pass must end before the next begins.
@@ -203,7 +214,7 @@ impl Recorder<'_> {
                 ops: initially.operations(),
             })
         });
-        let (colours, uniforms) = (Vec::from_iter(colours), &self.renderer.uniforms);
+        let (colours, uniforms) = (Vec::from_iter(colours), self.uniforms);
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(stage.name()),
             color_attachments: &colours,
@@ -214,7 +225,7 @@ impl Recorder<'_> {
                     stencil_ops: None,
                 }
             }),
-            timestamp_writes: self.renderer.timer.render_pass(stage),
+            timestamp_writes: self.timer.render_pass(stage),
             ..Default::default()
         });
         pass.set_bind_group(
@@ -226,7 +237,7 @@ impl Recorder<'_> {
     }
 
     fn draw(&mut self, pass: &mut RenderPass, purpose: Purpose, vertices: u32) {
-        self.renderer.pipelines.set(pass, purpose, self.shot.settings, &self.renderer.targets);
+        self.pipelines.set(pass, purpose, self.shot.settings, self.targets);
         pass.draw(0..vertices, 0..1);
         self.other_draws += 1;
     }
@@ -237,7 +248,7 @@ impl Recorder<'_> {
         purpose: impl Fn(Form) -> Purpose,
         batches: &[Batch],
     ) {
-        let Renderer { pipelines, targets, draws, arena, .. } = self.renderer;
+        let Self { pipelines, targets, draws, arena, .. } = self;
         for batch in batches {
             pipelines.set(pass, purpose(batch.form), self.shot.settings, targets);
             draws.record(pass, arena, batch);

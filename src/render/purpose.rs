@@ -34,6 +34,7 @@ pub(super) enum Purpose {
         format: Option<TextureFormat>,
         translucent: bool,
         halo: bool,
+        underwater: bool,
     },
     Resolve(TextureFormat),
 }
@@ -65,7 +66,12 @@ impl Purpose {
         for flag in [false, true] {
             let format = (!settings.has_history()).then_some(format);
             all.extend([Opaque { form, backs: flag }, Blur { vertical: flag }]);
-            all.extend([false, true].map(|halo| Compose { format, translucent: flag, halo }));
+            all.extend([0, 1, 2, 3].map(|bits| Compose {
+                format,
+                translucent: flag,
+                halo: bits & 1 == 1,
+                underwater: bits > 1,
+            }));
         }
         let optional = [
             (Effect::Plants, Turf(form)),
@@ -150,11 +156,12 @@ impl Purpose {
             Self::Blur { vertical: true } => {
                 Recipe { flags: vec!["VERTICAL"], ..screen("blur", &[HalfBlurred], Halo) }
             }
-            Self::Compose { format, translucent, halo } => Recipe {
+            Self::Compose { format, translucent, halo, underwater } => Recipe {
                 writes: vec![format.unwrap_or(Composed.format())],
                 flags: flags(&[
                     ("TRANSLUCENT", translucent),
                     ("HALO", halo),
+                    ("UNDERWATER", underwater),
                     ("LAST", format.is_some()),
                     ("ENCODE_SRGB", format.is_some_and(|format| !format.is_srgb())),
                 ]),

@@ -60,9 +60,9 @@ impl Aim {
 
 /// A bit for each of a map's 32×32 tiles, in rows from the top.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Tiles([u32; 32]);
+pub(super) struct MapTiles([u32; 32]);
 
-impl Tiles {
+impl MapTiles {
     pub const ALL: Self = Self([u32::MAX; 32]);
 
     /// The rows and the columns that a box covers.
@@ -130,7 +130,7 @@ mod tests {
     fn a_box_outdates_the_tiles_under_it_and_no_others() {
         let lookup = aim(DVec3::ZERO).lookup(DVec3::ZERO);
         let cube = |at: f32| Bounds { low: Vec3A::X * at - 0.5, high: Vec3A::X * at + 0.5 };
-        let mut tiles = Tiles::default();
+        let mut tiles = MapTiles::default();
         [0.0, 5000.0, -5000.0].into_iter().for_each(|at| tiles.add(&lookup, cube(at)));
         assert_eq!(tiles.rectangles(2048), [[960, 960, 128, 128]]);
         assert!(tiles.touches(&lookup, cube(1.0)) && !tiles.touches(&lookup, cube(20.0)));

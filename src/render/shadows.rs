@@ -11,7 +11,7 @@ use super::frustum::Bounds;
 use super::gpu::attachment;
 use super::history::scatter;
 use super::layouts::Layouts;
-use super::shadow_map::{Aim, Tiles};
+use super::shadow_map::{Aim, MapTiles};
 use super::targets::DEPTH;
 use super::{Camera, Effect, Gpu, Settings};
 use crate::voxel::Extent;
@@ -30,7 +30,7 @@ const STRIDE: usize = 256;
 pub(super) struct Redraw {
     pub layer: usize,
     pub aim: Aim,
-    pub tiles: Tiles,
+    pub tiles: MapTiles,
 }
 
 pub(super) struct MapLayer {
@@ -95,7 +95,7 @@ impl Shadows {
         for (layer, (kept, wanted)) in self.aims.iter_mut().zip(wanted).enumerate() {
             kept.take_if(|kept| wanted.is_none_or(|wanted| !kept.stands_for(wanted)));
             let Some(wanted) = wanted else { continue };
-            let mut tiles = if kept.is_some() { Tiles::default() } else { Tiles::ALL };
+            let mut tiles = if kept.is_some() { MapTiles::default() } else { MapTiles::ALL };
             let aim = *kept.get_or_insert(wanted);
             let lookup = aim.lookup(eye);
             for extent in changed {
@@ -103,7 +103,7 @@ impl Shadows {
                     [extent.low, extent.high].map(|corner| (corner.as_dvec3() - eye).as_vec3a());
                 tiles.add(&lookup, Bounds { low, high });
             }
-            if tiles != Tiles::default() {
+            if tiles != MapTiles::default() {
                 bytes[layer * STRIDE..][..size_of::<Mat4>()]
                     .copy_from_slice(bytemuck::bytes_of(&aim.projection(eye)));
                 redraws.push(Redraw { layer, aim, tiles });

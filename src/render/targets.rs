@@ -10,6 +10,17 @@ pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 /// The side of the map of turf, in voxels.
 pub(super) const TURF_SIDE: u32 = 128;
 
+/// The texture that a frame ends up in.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    /// It must be usable as a render attachment.
+    pub view: &'a wgpu::TextureView,
+    /// Any colour format. The picture is the same with or without sRGB.
+    pub format: wgpu::TextureFormat,
+    /// In pixels.
+    pub size: UVec2,
+}
+
 /// One of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Image {

@@ -259,7 +259,7 @@ mod tests {
     use crate::render::culler::{self, CULLING_SOURCE, Candidate, Culling};
     use crate::render::pipelines::SOURCE;
     use crate::render::targets::{Image, TURF_SIDE};
-    use crate::render::{agenda, passes, shadows, volume};
+    use crate::render::{agenda, shadows, volume};
 
     fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(source)
@@ -315,7 +315,7 @@ mod tests {
             ("FIRST_CASCADE", FIRST_CASCADE),
             ("TIERS", culler::TIERS),
             ("BRICK_STORED", volume::STORED as usize),
-            ("TRIANGLES_A_PLANT", passes::TRIANGLES_A_PLANT as usize),
+            ("TRIANGLES_A_PLANT", agenda::TRIANGLES_A_PLANT as usize),
             ("UP", Face::PosY as usize),
         ];
         let numbers = views

@@ -48,7 +48,7 @@ fn model(random: &mut Rng) -> Arc<dyn Source> {
 
 fn run(seed: u64) -> Option<Fit> {
     let (mut random, folder) = (Rng::with_seed(seed), TempDir::new().unwrap());
-    let (edits, is_terrain) = (Arc::new(Edits::new(1)), seed % 4 != 0);
+    let (edits, is_terrain) = (Arc::new(Edits::new(1)), !seed.is_multiple_of(4));
     let saver = Saver::start(edits.clone(), folder.path().join("world")).unwrap();
     let (inner, home): (Arc<dyn Source>, _) =
         if is_terrain { (edits.clone(), ground()) } else { (model(&mut random), IVec3::splat(20)) };

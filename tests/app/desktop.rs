@@ -55,7 +55,12 @@ impl Desktop {
     /// The command for a small window on this desktop.
     pub fn command(&self, flags: &str) -> Command {
         let small = "--size 400x300 --quality low --view-distance 400 --detail 48";
-        let mut command = bitvox(self.folder.path(), &format!("{small} {flags}"));
+        self.bare_command(&format!("{small} {flags}"))
+    }
+
+    /// The same, with no flags of its own.
+    pub fn bare_command(&self, arguments: &str) -> Command {
+        let mut command = bitvox(self.folder.path(), arguments);
         command.env("DISPLAY", &self.display).env("BITVOX_TEST_KEYS", "1");
         command
     }

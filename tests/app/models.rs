@@ -135,3 +135,37 @@ fn a_model_that_does_not_fit_is_shown_whole_at_a_coarser_level() {
             .all(|at| rig.level_at([at, at].into()).is_some_and(|level| level > 0))
     );
 }
+
+#[test]
+fn a_folder_is_exported_past_its_bad_file_and_no_two_outputs_share_a_name() {
+    let folder = supplied();
+    fs::create_dir(folder.path().join("more")).unwrap();
+    fs::write(
+        folder.path().join("more/LIGHTHOUSE.vox"),
+        Vox::default().model_from([2; 3], |_| 1).bytes(150),
+    )
+    .unwrap();
+    let output = bitvox(folder.path(), "mesh . more -o out --format stl --json").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(1)
+            && message.matches("error:").count() == 1
+            && message.contains("cut.vox")
+    );
+    let reports = Vec::from_iter(
+        serde_json::Deserializer::from_slice(&output.stdout)
+            .into_iter::<serde_json::Value>()
+            .flatten(),
+    );
+    assert_eq!(
+        Vec::from_iter(reports.iter().map(|report| &report["output"])),
+        ["out/lighthouse.stl", "out/none.stl", "out/LIGHTHOUSE-2.stl"]
+    );
+    for report in reports {
+        let length =
+            folder.path().join(report["output"].as_str().unwrap()).metadata().unwrap().len();
+        assert!(
+            report["file"].is_string() && length == 84 + 50 * report["triangles"].as_u64().unwrap()
+        );
+    }
+}

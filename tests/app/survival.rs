@@ -160,14 +160,14 @@ fn a_dropped_model_is_read_only_and_a_bad_one_keeps_the_scene() {
     desktop.wait_for("view complete");
     assert_eq!(reader(&folder.join("world")).voxel(sea), WOOD);
 
-    let (_, before) = desktop.snapshot();
+    let (before, _) = desktop.snapshot();
     desktop.xdotool("key bracketright click 1 click 3 key z");
     let help = desktop.sync();
     assert!(
-        help.iter().any(|widget| widget.1 == "fly")
+        help.iter().any(|widget| widget.1 == "zoom")
             && !help.iter().any(|widget| widget.1.contains("dig"))
     );
-    assert!(desktop.snapshot().1 == before && desktop.log().matches("Paint").count() == 1);
+    assert!(desktop.snapshot().0 == before && desktop.log().matches("Paint").count() == 1);
 }
 
 #[test]
@@ -201,7 +201,9 @@ fn the_second_window_on_a_seed_says_so_at_its_first_edit() {
     second.take_mouse();
     second.xdotool("key 7 click 3");
     let copy = second.wait_for("The edits of this one are in ");
-    assert!(second.sync().iter().any(|widget| widget.1.contains("another window has taken")));
+    until("the note", || {
+        second.sync().iter().any(|widget| widget.1.contains("another window has taken"))
+    });
     second.free_mouse();
     second.xdotool("key Escape");
     second.wait_for_exit();

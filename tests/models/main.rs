@@ -1,8 +1,11 @@
 //! Reading `.vox` files and writing meshes, through the public library alone.
 
 mod export;
+mod imported;
+mod objects;
 mod refusals;
 mod scenes;
+mod surfaces;
 #[path = "../support/vox.rs"]
 mod vox;
 

@@ -1,0 +1,217 @@
+//! The light of the sky and of lamps.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bitvox::internal::materials::*;
+use bitvox::internal::*;
+use glam::{DVec3, IVec3, Vec3Swizzles};
+
+use crate::rig::{Painted, painted, within};
+use crate::stage::{GPU, Stage, difference, pixel};
+
+/// Bricks, as the GPU would hold them.
+#[derive(Default)]
+struct Bricks(HashMap<IVec3, Vec<[u8; 4]>>);
+
+impl Bricks {
+    /// Returns how many voxels were lit.
+    fn update(&mut self, lighter: &mut Lighter, source: &dyn Source) -> usize {
+        lighter.work(source, 64).unwrap();
+        assert!(lighter.is_done());
+        let relit = lighter.take_relit();
+        for Relit { block, part, texels } in &relit {
+            let brick = self.0.entry(*block).or_insert_with(|| vec![[0; 4]; 1 << 18]);
+            let size = part.high - part.low;
+            for (place, n) in (0..part.volume()).zip(0..) {
+                let at =
+                    part.low + IVec3::new(n % size.x, n / size.x % size.y, n / size.x / size.y);
+                brick[at.dot(IVec3::new(1, 64, 4096)) as usize] = match texels {
+                    Texels::Even(sky) => [0, 0, 0, *sky],
+                    Texels::Varied(texels) => texels[place],
+                };
+            }
+        }
+        relit.iter().map(|relit| relit.part.volume()).sum()
+    }
+
+    /// From every brick that has a voxel, if only in its padding.
+    fn at(&self, voxel: IVec3) -> impl Iterator<Item = [u8; 4]> {
+        let places = self.0.iter().map(move |(block, brick)| (brick, voxel - block * 62 + 32));
+        places
+            .filter(|(_, at)| within(*at, [0; 3], [63; 3]))
+            .map(|(brick, at)| brick[at.dot(IVec3::new(1, 64, 4096)) as usize])
+    }
+}
+
+#[test]
+fn light_that_is_mended_after_each_edit_is_that_of_a_fresh_start() {
+    let (edits, mut random) = (Edits::new(1), fastrand::Rng::with_seed(5));
+    let eye = edits.terrain().viewpoint().0.as_ivec3();
+    // Where eight blocks meet, as near to the ground as can be.
+    let corner =
+        eye.with_y(edits.terrain().height(eye.xz()) as i32).div_euclid(IVec3::splat(62)) * 62 + 31;
+    let start = || {
+        let mut lighter = Lighter::default();
+        lighter.cover(Coverage::around(corner.as_dvec3(), None));
+        (lighter, Bricks::default())
+    };
+    let (mut lighter, mut mended) = start();
+    mended.update(&mut lighter, &edits);
+    for turn in 0..24 {
+        let centre =
+            corner + IVec3::new(random.i32(-20..20), random.i32(-34..6), random.i32(-20..20));
+        let (radius, material) = [(9, STONE), (6, 0), (0, LAMP), (3, GLASS)][turn % 4];
+        let roof = Stroke::ball(centre + IVec3::Y * 400, 12, STONE);
+        edits.submit(match turn {
+            9 => Edit::Paint(roof),
+            15 => Edit::Undo,
+            _ => Edit::Paint(Stroke::ball(centre, radius, material)),
+        });
+        lighter.outdate(&edits.take_changes());
+        let lit = mended.update(&mut lighter, &edits);
+        assert!(material != LAMP || (1..120_000).contains(&lit), "one lamp relit {lit} voxels");
+    }
+    let (mut lighter, mut fresh) = start();
+    fresh.update(&mut lighter, &edits);
+    let (mut sampler, mut glowing) = (Sampler::new(&edits), 0);
+    for voxel in Extent::spanning(corner - 40, corner + 24).cells().step_by(7) {
+        if sampler.voxel(voxel) == Some(0) {
+            let expected = fresh.at(voxel).next().unwrap();
+            glowing += usize::from(expected[0] > 0);
+            for found in mended.at(voxel).chain(fresh.at(voxel)) {
+                assert!(
+                    (0..4).all(|part| found[part].abs_diff(expected[part]) <= 2),
+                    "{voxel}: {found:?} {expected:?}"
+                );
+            }
+        }
+    }
+    assert!(glowing > 500);
+}
+
+/// A hut with walls one voxel thick and no corner posts, on sand.
+fn hut(voxel: IVec3) -> u8 {
+    let is_shell = (voxel.x.abs() == 5 || voxel.z.abs() == 5 || voxel.y == 5)
+        && voxel.x.abs() + voxel.z.abs() < 10;
+    if voxel.y < 0 {
+        SAND
+    } else {
+        SNOW * u8::from(is_shell && within(voxel, [-5, 0, -5], [5, 5, 5]))
+    }
+}
+
+fn with_lamp(lamp: IVec3) -> Arc<dyn Source> {
+    painted(move |voxel| if voxel == lamp { LAMP } else { hut(voxel) })
+}
+
+fn brightest(picture: &Picture) -> u8 {
+    picture.pixels.as_flattened().iter().copied().max().unwrap()
+}
+
+#[test]
+#[ignore = "needs Mesa's Vulkan and OpenGL adapters"]
+fn a_sealed_room_is_dark_at_noon_beside_a_lamp_until_the_headlamp_is_on() {
+    let descriptor = || wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::GL,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let opengl = Gpu::first_that_works(descriptor, Abilities::ALL, |_, gpu| Ok(gpu)).unwrap();
+    for (gpu, effects) in [
+        (&*GPU, Effects::from([Effect::Light])),
+        (&*GPU, Effect::ALL.into()),
+        (&opengl, Effect::ALL.into()),
+    ] {
+        let mut stage = Stage::on(gpu, Scene::Bare(with_lamp(IVec3::new(6, 0, 5))));
+        (
+            stage.options.settings.effects,
+            stage.options.settings.cascades,
+            stage.options.settings.samples,
+        ) = (effects, 4, 2);
+        for yaw in [135.0, 315.0] {
+            assert!(brightest(&stage.aim([0.5, 2.0, 0.5], yaw, 0.0).still()) < 16, "{effects:?}");
+        }
+        stage.options.settings.headlamp = true;
+        assert!(pixel(&stage.still(), 0, 0).x > 120.0);
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_lamp_lights_its_room_warmly_and_nothing_outside() {
+    let [mut plain, mut lit] = [painted(hut), with_lamp(IVec3::new(4, 0, 4))].map(|source| {
+        let mut stage = Stage::new(source);
+        stage.switch(Effect::Light, true).options.settings.hour = 0.0;
+        stage
+    });
+    let [a, b] =
+        [&mut plain, &mut lit].map(|stage| stage.aim([12.0, 6.0, 13.0], -45.0, -25.0).shoot());
+    assert_eq!(difference(&a, &b, 1), 0.0);
+    let wall = pixel(&lit.aim([0.5, 2.0, 0.5], 90.0, 0.0).shoot(), 0, 0);
+    assert!(wall.x > 200.0 && wall.x > wall.z + 15.0, "{wall}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn light_shows_no_border_of_chunks_or_blocks_and_fades_down_a_tunnel() {
+    let tunnel = |voxel: IVec3| match voxel {
+        _ if voxel == IVec3::new(1, 0, -22) => LAMP,
+        _ => {
+            SNOW * u8::from(
+                voxel.y < 0
+                    || voxel.z < 0 && voxel.y < 9 && !within(voxel, [-3, 0, -60], [3, 4, 0]),
+            )
+        }
+    };
+    let shoot = |offset: IVec3, z: f64, pitch: f64| {
+        let mut stage = Stage::new(Arc::new(Painted {
+            origin: IVec3::ZERO,
+            paint: move |voxel| tunnel(voxel - offset),
+        }));
+        stage
+            .switch(Effect::Light, true)
+            .aim((offset.as_dvec3() + DVec3::new(0.5, 3.0, z)).into(), 0.0, pitch)
+            .shoot()
+    };
+    let expected = shoot(IVec3::new(12, 12, -4), -9.0, -20.0);
+    for offset in [IVec3::new(0, -1, 20), IVec3::new(30, 30, 50)] {
+        assert!(difference(&shoot(offset, -9.0, -20.0), &expected, 3) < 0.002);
+    }
+    let floor = [-1.0, -5.0, -9.0, -45.0].map(|z| pixel(&shoot(IVec3::ZERO, z, -90.0), 0, 0).z);
+    assert!(floor.is_sorted_by(|near, far| *near > far + 12.0) && floor[3] < 16.0, "{floor:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_placed_lamp_and_its_light_show_in_one_frame() {
+    let mut stage = Stage::on(&GPU, Scene::untouched(1));
+    stage.options.range = Range { distance: 200.0, detail: 48.0, ..stage.options.range };
+    stage.switch(Effect::Light, true).options.settings.hour = 0.0;
+    let submit =
+        |stage: &Stage, stroke| stage.session.scene().edits().unwrap().submit(Edit::Paint(stroke));
+    submit(&stage, Stroke::ball(IVec3::new(0, -400, 0), 7, 0));
+    assert!(brightest(&stage.aim([0.0, -400.0, 0.0], 0.0, 0.0).shoot()) < 12);
+    let version = submit(&stage, Stroke::ball(IVec3::new(0, -400, 3), 0, LAMP));
+    crate::rig::until("the lamp", || {
+        stage.step();
+        stage.session.world().shown_version() == version
+    });
+    assert!(pixel(&stage.frame(), 0, 0).x > 40.0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn inside_rock_the_view_is_dark_and_a_cave_is_outlined() {
+    let mut stage = Stage::new(painted(|voxel| {
+        STONE * u8::from(voxel.y < 100 && !within(voxel, [-3, -3, -16], [3, 3, -10]))
+    }));
+    let picture = stage.aim([0.5, 0.5, 0.5], 0.0, 0.0).shoot();
+    assert_eq!(stage.session.medium(), Medium::Solid);
+    let outline = picture.pixels.iter().filter(|pixel| pixel[2] > 70).count();
+    assert!(
+        (200..600).contains(&outline)
+            && pixel(&picture, 0, 0).z < 50.0
+            && pixel(&picture, 100, 0).z < 5.0,
+        "{outline}"
+    );
+}

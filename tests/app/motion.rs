@@ -1,0 +1,215 @@
+//! Flying into things, walking and swimming, and the brushes that take two clicks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bitvox::internal::materials::*;
+use bitvox::internal::*;
+use glam::{DVec3, IVec3};
+
+use crate::desktop::Desktop;
+use crate::rig::{gated, painted, until, within};
+use crate::stage::Stage;
+
+const FORWARD: DVec3 = DVec3::Z;
+
+struct Tour {
+    stage: Stage,
+    pilot: Pilot,
+}
+
+impl Tour {
+    fn new(source: Arc<dyn Source>, mode: Mode, eye: [f64; 3], yaw: f64) -> Self {
+        let (mut stage, mut pilot) =
+            (Stage::on(&Gpu::inert(), Scene::Bare(source)), Pilot::default());
+        stage.options.range.detail = 16.0;
+        stage.aim(eye, yaw, 0.0).step();
+        pilot.set_mode(mode, &mut stage.session);
+        Self { stage, pilot }
+    }
+
+    /// Has every voxel near the origin loaded first, so that what follows does not depend on timing.
+    fn loaded(source: Arc<dyn Source>, mode: Mode, eye: [f64; 3], yaw: f64) -> Self {
+        let mut tour = Self::new(source, mode, eye, yaw);
+        until("the voxels", || {
+            tour.stage.step();
+            Extent::spanning(IVec3::NEG_ONE, IVec3::ZERO)
+                .cells()
+                .all(|at| tour.stage.session.world().voxel(at).is_some())
+        });
+        tour
+    }
+
+    /// Returns the eye after each frame.
+    fn go(&mut self, motion: DVec3, speed: f64, seconds: f64, rate: f64) -> Vec<DVec3> {
+        let mut frame = || {
+            self.pilot.advance(
+                Intent { motion, ..Intent::default() },
+                speed,
+                1.0 / rate,
+                &mut self.stage.session,
+            );
+            self.stage.session.stream().unwrap();
+            self.stage.session.camera().position
+        };
+        (0..(seconds * rate) as u32).map(|_| frame()).collect()
+    }
+
+    fn end(&mut self, motion: DVec3, seconds: f64) -> DVec3 {
+        self.go(motion, 40.0, seconds, 60.0).pop().unwrap()
+    }
+}
+
+/// A floor, with a wall one voxel thick at z = −10.
+fn yard(height: i32) -> Arc<dyn Source> {
+    painted(move |voxel| STONE * u8::from(voxel.y < 0 || voxel.z == -10 && voxel.y < height))
+}
+
+#[test]
+fn nothing_passes_through_a_thin_wall_at_any_speed_or_frame_rate() {
+    for mode in [Mode::Fly, Mode::Walk] {
+        let mut tour = Tour::loaded(yard(60), mode, [-20.0, 1.7, 0.0], 2.0);
+        for (speed, rate) in
+            [(2.0, 240.0), (300_000.0, 2.0), (40.0, 2.0), (900.0, 60.0), (40.0, 1000.0)]
+        {
+            tour.stage.step();
+            tour.pilot.set_mode(mode, &mut tour.stage.session);
+            let path = tour.go(FORWARD, speed, if speed > 100.0 { 1.0 / rate } else { 6.0 }, rate);
+            assert!(
+                path.iter().all(|eye| eye.z > -8.8) && path[path.len() - 1].x > -20.0,
+                "{mode:?} {speed} {rate}"
+            );
+            assert!(speed > 100.0 || path[path.len() - 1].z < -8.5);
+        }
+    }
+}
+
+#[test]
+fn flight_lands_on_the_ground_unless_it_passes_through_and_can_leave_a_solid() {
+    let mut tour = Tour::loaded(yard(0), Mode::Fly, [0.0, 9.0, 0.0], 0.0);
+    assert!((0.3..0.5).contains(&tour.end(DVec3::NEG_Y, 1.0).y));
+    tour.pilot.passes_through = true;
+    assert!(tour.end(DVec3::NEG_Y, 0.5).y < -19.0);
+    tour.pilot.passes_through = false;
+    assert!(tour.end(DVec3::Y, 1.0).y > 19.0);
+}
+
+#[test]
+fn a_walker_falls_steps_up_one_voxel_and_jumps_the_same_at_any_frame_rate() {
+    let ends = [4.0, 60.0, 240.0].map(|rate| {
+        let mut tour = Tour::loaded(yard(1), Mode::Walk, [0.5, 20.0, 0.0], 0.0);
+        assert!((tour.go(DVec3::ZERO, 0.0, 2.0, rate).pop().unwrap().y - 1.62).abs() < 0.01);
+        tour.go(FORWARD, 0.0, 3.0, rate).pop().unwrap()
+    });
+    assert!(ends.iter().all(|end| end.z < -14.0 && end.distance(ends[0]) < 0.06), "{ends:?}");
+
+    let mut tour = Tour::loaded(yard(2), Mode::Walk, [0.5, 1.7, 0.0], 0.0);
+    assert!(tour.end(FORWARD, 3.0).z > -9.0);
+    let highest =
+        tour.go(DVec3::Y, 0.0, 1.0, 60.0).iter().map(|eye| eye.y - 1.62).fold(0.0, f64::max);
+    assert!((1.1..1.5).contains(&highest));
+    assert!(tour.end(FORWARD + DVec3::Y, 2.0).z > -9.0, "two voxels are too high");
+}
+
+#[test]
+fn a_swimmer_sinks_slowly_rises_and_climbs_out() {
+    let pool = painted(|voxel| match voxel.y {
+        -30..0 if voxel.z > -10 => WATER,
+        y => STONE * u8::from(y < i32::from(voxel.z <= -10)),
+    });
+    let mut tour = Tour::loaded(pool, Mode::Walk, [0.5, -5.0, 0.0], 0.0);
+    assert!((-6.5..-5.5).contains(&tour.end(DVec3::ZERO, 2.0).y));
+    assert!((0.2..1.5).contains(&tour.end(DVec3::Y, 4.0).y));
+    tour.end(FORWARD + DVec3::Y, 4.0);
+    let end = tour.end(FORWARD, 2.0);
+    assert!(end.z < -11.0 && (end.y - 2.62).abs() < 0.01, "{end}");
+}
+
+#[test]
+fn a_walker_waits_over_ground_that_has_not_loaded() {
+    let is_ready = Arc::new(AtomicBool::new(false));
+    let gate = is_ready.clone();
+    let source = painted(|voxel| STONE * u8::from(voxel.y == -20));
+    let source = gated(source, move |key| {
+        if key.index.y >= 0 || gate.load(Ordering::SeqCst) {
+            Ok(())
+        } else {
+            Err(Unavailable::NotYet)
+        }
+    });
+    let mut tour = Tour::new(source, Mode::Walk, [9.5, 30.0, 9.5], 0.0);
+    until("the fall", || tour.end(DVec3::ZERO, 0.5).y < 1.7);
+    assert!(tour.end(DVec3::ZERO, 5.0).y > 1.6);
+    is_ready.store(true, Ordering::SeqCst);
+    until("the landing", || (tour.end(DVec3::ZERO, 0.5).y + 17.38).abs() < 0.01);
+}
+
+#[test]
+fn a_hut_takes_two_clicks_and_a_line_has_no_gap() {
+    let (mut stage, mut tool) = (Stage::on(&Gpu::inert(), Scene::untouched(1)), Tool::default());
+    stage.options.range = Range { distance: 100.0, detail: 32.0, ..stage.options.range };
+    let scene = stage.session.scene().clone();
+    let edits = scene.edits().unwrap();
+    edits.submit(Edit::Paint(Stroke {
+        brush: Brush::Box,
+        ends: [IVec3::new(-9, 1999, -9), IVec3::new(40, 1999, 40)],
+        radius: 0,
+        material: SAND,
+    }));
+    let mut click = |tool: &mut Tool, [x, z]: [f64; 2], action| {
+        stage.aim([x, 2020.0, z], 0.0, -90.0).settle();
+        until("the aim", || {
+            stage.step();
+            stage.session.world().voxel(IVec3::new(x as i32, 1999, z as i32)).is_some()
+        });
+        tool.begin_frame(&stage.session);
+        let preview = tool.preview();
+        tool.press(action, &stage.session);
+        stage.settle();
+        preview
+    };
+    let count = |low, high, material| {
+        let mut sampler = Sampler::new(edits);
+        Extent::spanning(IVec3::new(-9, 1990, -9), IVec3::new(40, 2010, 40))
+            .cells()
+            .filter(|&at| within(at, low, high) && sampler.voxel(at) == Some(material))
+            .count()
+    };
+    (0..3).for_each(|_| tool.next_brush());
+    assert_eq!(click(&mut tool, [0.5, 0.5], Use::Place), None);
+    assert_eq!(click(&mut tool, [4.5, 4.5], Use::Place).unwrap().extent().volume(), 125);
+    assert_eq!([STONE, 0].map(|material| count([0, 1999, 0], [4, 2003, 4], material)), [98, 27]);
+
+    (0..3).for_each(|_| tool.next_brush());
+    for (place, action) in [
+        ([20.5, 30.5], Use::Place),
+        ([9.5, 9.5], Use::Dig),
+        ([10.5, 10.5], Use::Place),
+        ([30.5, 17.5], Use::Place),
+    ] {
+        click(&mut tool, place, action);
+    }
+    assert_eq!(count([5, 1990, 5], [40, 2010, 40], STONE), 21);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn keys_walk_look_pass_through_go_home_and_say_when_there_is_nothing_to_undo() {
+    let mut desktop = Desktop::with_app("--position 4754,24,-10280 --look 0,0");
+    desktop.xdotool("key z");
+    desktop.wait_for("Nothing to undo");
+    desktop.xdotool("key c keydown Right");
+    desktop.wait_for("Walking");
+    until("landing and turning", || {
+        let ([_, y, _, yaw, _], _) = desktop.snapshot();
+        (y - 12.62).abs() < 0.01 && yaw > 5.0
+    });
+    desktop.xdotool("keyup Right key c key c key n keydown shift");
+    desktop.wait_for("passes through");
+    until("the HUD to say why it is dark", || {
+        desktop.sync().iter().any(|widget| widget.1.contains("inside a solid"))
+    });
+    desktop.xdotool("keyup shift key Home");
+    assert_eq!(desktop.snapshot().0, [4754.0, 24.0, -10_280.0, 0.0, 0.0]);
+    desktop.quit();
+}

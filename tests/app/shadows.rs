@@ -1,0 +1,45 @@
+//! Shadow maps are kept for as long as they are right.
+
+use bitvox::internal::*;
+use glam::IVec3;
+
+use crate::command::{bitvox, statistics};
+use crate::stage::{GPU, Stage, difference};
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn kept_maps_give_the_picture_of_fresh_ones_and_a_still_view_draws_none() {
+    let mut stage = Stage::on(&GPU, Scene::untouched(1));
+    stage.options.range = Range { distance: 1000.0, detail: 48.0, ..stage.options.range };
+    stage.switch(Effect::Shadows, true).aim([4736.0, 40.0, -10_240.0], 0.0, -50.0).shoot();
+    let whole = stage.session.renderer().workload().shadow_quads;
+    let mut before = stage.frame();
+    assert!(whole > 10_000 && stage.session.renderer().workload().shadow_quads == 0);
+
+    for edit in
+        [Edit::Paint(Stroke::ball(IVec3::new(4730, 48, -10_236), 5, materials::STONE)), Edit::Undo]
+    {
+        stage.session.scene().edits().unwrap().submit(edit);
+        let kept = stage.shoot();
+        assert!((1..whole / 2).contains(&stage.session.renderer().workload().shadow_quads));
+        stage.switch(Effect::Shadows, false).frame();
+        assert!(difference(&stage.switch(Effect::Shadows, true).frame(), &kept, 2) < 0.001);
+        assert!(difference(&std::mem::replace(&mut before, kept), &before, 15) > 0.004);
+    }
+
+    stage.switch(Effect::SoftLight, true).still();
+    stage.frame();
+    stage.frame();
+    assert_eq!(stage.session.renderer().workload().shadow_quads, 0);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn flight_compiles_no_pipeline() {
+    let folder = tempfile::TempDir::new().unwrap();
+    // It starts under water, and climbs out.
+    let flags = "--size 96x64 --quality high --detail 32 --view-distance 900 --position 4736,-6,-11000 --time 7";
+    let report =
+        statistics(&mut bitvox(folder.path(), &format!("fly --frames 20 --speed 3000 {flags}")));
+    assert!(report["pipelines_compiled"] == 0 && report["draws"].as_u64() > Some(10));
+}

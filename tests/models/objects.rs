@@ -1,0 +1,66 @@
+//! Named objects, and poses.
+
+use bitvox::{Algorithm, Export, Mesher, ModelError, ModelFile};
+
+use crate::imported::Imported;
+use crate::vox::{Vox, dictionary, ints};
+
+const ODD_NAME: &str = "bra\"s \\ é\nv 9 9 9 #";
+
+/// A group with one lopsided model twice, the second time mirrored.
+fn pair() -> ModelFile {
+    let vox = Vox::default()
+        .model_from([3, 4, 5], |[x, y, z]| u8::from(x + y + z < 6))
+        .transform(0, 1, -1, &[("_name", "body")], &[&[("_t", "5 6 7")]])
+        .group(1, &[2, 3])
+        .transform(2, 4, -1, &[("_name", "left")], &[&[("_t", "-10 0 0")]])
+        .transform(3, 4, -1, &[("_name", ODD_NAME)], &[&[("_t", "10 0 0"), ("_r", "20")]])
+        .shape(4, 0);
+    vox.bytes(200).into()
+}
+
+#[test]
+fn objects_keep_their_names_share_a_mesh_and_stand_where_the_whole_does() {
+    let (mesher, export) =
+        (|| Mesher::new(Algorithm::BinaryGreedy), Export::default().with_scale(0.25));
+    let (objects, whole) = (
+        pair().objects(0, mesher(), export).unwrap(),
+        pair().pose(0).unwrap().export(mesher(), export),
+    );
+    let (imported, whole) = (Imported::of(&objects), Imported::of(&whole));
+    let body = imported.file.nodes().find(|node| node.name() == Some("body")).unwrap();
+    assert_eq!(Vec::from_iter(body.children().filter_map(|node| node.name())), ["left", ODD_NAME]);
+    assert_eq!(imported.file.meshes().count(), 1);
+    assert_eq!(imported.bounds(), whole.bounds());
+    assert!((imported.volume() - whole.volume()).abs() < 1e-4, "the mirrored one is inside out");
+
+    let folder = tempfile::TempDir::new().unwrap();
+    objects.save(folder.path().join("a.obj")).unwrap();
+    let (parts, _) = tobj::load_obj(folder.path().join("a.obj"), &Default::default()).unwrap();
+    assert_eq!(
+        Vec::from_iter(parts.iter().map(|part| &part.name[..])),
+        ["left", "bra\"s___é_v_9_9_9__"]
+    );
+    assert_eq!(parts[0].mesh.positions.len(), parts[1].mesh.positions.len());
+}
+
+#[test]
+fn a_frame_chooses_both_the_model_and_its_place() {
+    let models =
+        [ints(&[3, 0, 2, 0]), dictionary(&[("_f", "0")]), ints(&[1]), dictionary(&[("_f", "2")])]
+            .concat();
+    let vox = Vox::default()
+        .model_from([1; 3], |_| 1)
+        .model_from([1, 1, 3], |_| 1)
+        .group(0, &[1, 2])
+        .transform(1, 3, -1, &[], &[&[("_t", "4 0 0")], &[("_f", "5"), ("_t", "9 0 0")]])
+        .shape(2, 0)
+        .section("nSHP", &[&models]);
+    let file = ModelFile::from(vox.bytes(200));
+    assert_eq!(file.pose(0).unwrap().poses(), [0, 2, 5]);
+    assert_eq!(
+        [0, 1, 2, 5].map(|frame| file.pose(frame).unwrap().size()),
+        [[5, 1, 1], [5, 1, 1], [5, 3, 1], [10, 3, 1]]
+    );
+    assert!(matches!(file.pose(6), Err(ModelError::NoSuchFrame { .. })));
+}

@@ -1,0 +1,159 @@
+//! Textures, closed surfaces and solids, on random models that cross chunk borders.
+
+use std::collections::HashMap;
+
+use bitvox::{Algorithm, Colours, Export, Mesher, Model, Origin};
+use glam::{IVec3, Vec3};
+
+use crate::imported::{Imported, linear, volume};
+use crate::vox::Vox;
+use crate::voxels;
+
+const EVERY: [Colours; 3] = [Colours::Vertex, Colours::Palette, Colours::Baked];
+
+fn mesher(ao: bool) -> Mesher {
+    Mesher::new(Algorithm::BinaryGreedy).with_ao(ao)
+}
+
+/// Boxes and specks of several colours. Colour 5 is glass, and 6 glows.
+fn jumble(seed: u64) -> Model {
+    let (mut random, size) = (fastrand::Rng::with_seed(seed), IVec3::new(70, 9, 66));
+    let mut point = || size.map(|side| random.i32(..side).rem_euclid(side));
+    let boxes = Vec::from_iter((0..14).map(|n| ([point(), point()], n % 7)));
+    let material = |at: [i32; 3]| {
+        let at = IVec3::from(at);
+        let found = boxes.iter().rev().find(|([a, b], _)| at.clamp(a.min(*b), a.max(*b)) == at);
+        let speck =
+            fastrand::Rng::with_seed(seed ^ at.dot(IVec3::new(1, 100, 10_000)) as u64).u8(..60);
+        if speck < 7 { speck } else { found.map_or(0, |found| found.1) }
+    };
+    let vox = Vox::default().model_from(size.into(), material).material(5, &[("_type", "_glass")]);
+    Model::from_vox(&vox.material(6, &[("_type", "_emit"), ("_emit", "1")]).bytes(200)).unwrap()
+}
+
+/// How often each edge is used in each direction, once equal positions are welded.
+fn edges(triangles: impl Iterator<Item = [Vec3; 3]>) -> HashMap<[[u32; 3]; 2], u32> {
+    let mut edges = HashMap::new();
+    for [a, b, c] in triangles {
+        assert!((b - a).cross(c - a).length() > 0.0, "a flat triangle");
+        for edge in [[a, b], [b, c], [c, a]] {
+            *edges.entry(edge.map(|end| (end + 0.0).to_array().map(f32::to_bits))).or_default() +=
+                1;
+        }
+    }
+    edges
+}
+
+#[test]
+fn every_way_gives_each_face_the_colour_of_its_voxel_right_up_to_its_edges() {
+    let (model, mut random) = (jumble(1), fastrand::Rng::with_seed(1));
+    let cells = voxels(&model);
+    for (colours, ao) in EVERY.into_iter().flat_map(|colours| [(colours, false), (colours, true)]) {
+        let imported = Imported::of(
+            &model.export(mesher(ao), Export::default().with_colours(colours).with_watertight(ao)),
+        );
+        let mut darkest = 1.0f32;
+        for triangle in &imported.triangles {
+            let weights = Vec3::from([(); 3].map(|()| random.f32().powi(3) + 0.003));
+            let [position, colour] = imported.sample(triangle, weights / weights.element_sum());
+            let [a, b, c] = triangle.corners;
+            let inside = position - 0.5 * (b - a).cross(c - a).normalize();
+            if (inside - inside.round()).abs().min_element() > 1e-3 {
+                let expected = linear(model.colour(cells[&inside.floor().as_ivec3()]));
+                let shade = if ao { colour.max_element() / expected.max_element() } else { 1.0 };
+                assert!(
+                    colour.abs_diff_eq(expected * shade, 0.01) && (0.38..1.01).contains(&shade),
+                    "{colours:?} at {position}"
+                );
+                darkest = darkest.min(shade);
+            }
+        }
+        assert_eq!(darkest < 0.7, ao, "{colours:?}");
+    }
+}
+
+#[test]
+fn a_box_of_many_colours_bakes_to_twelve_triangles_across_chunks() {
+    let speckled =
+        Vox::default().model_from([150, 70, 3], |[x, y, z]| 1 + ((x * 7 + y * y + z) % 200) as u8);
+    let mesh = Model::from_vox(&speckled.bytes(150))
+        .unwrap()
+        .export(mesher(true), Export::default().with_colours(Colours::Baked));
+    assert_eq!((mesh.triangles(), Imported::of(&mesh).volume().round()), (12, 31_500.0));
+}
+
+#[test]
+fn a_watertight_mesh_is_closed_and_so_is_its_glass() {
+    for (seed, colours) in (0..6).zip(EVERY.into_iter().cycle()) {
+        let model = jumble(seed);
+        let mesh = model
+            .export(mesher(true), Export::default().with_colours(colours).with_watertight(true));
+        let imported = Imported::of(&mesh);
+        assert_eq!(imported.triangles.len() as u64, mesh.triangles());
+        for is_glass in [false, true] {
+            let part = || {
+                imported
+                    .triangles
+                    .iter()
+                    .filter(|triangle| triangle.is_glass == is_glass)
+                    .map(|triangle| triangle.corners)
+            };
+            let edges = edges(part());
+            assert!(
+                edges.iter().all(|(&[a, b], count)| edges.get(&[b, a]) == Some(count)),
+                "{seed}"
+            );
+            let count =
+                voxels(&model).values().filter(|&&material| (material == 5) == is_glass).count();
+            assert_eq!(volume(part()).round(), count as f64);
+        }
+    }
+}
+
+#[test]
+fn a_solid_has_two_triangles_on_every_edge_and_z_up() {
+    let folder = tempfile::TempDir::new().unwrap();
+    for seed in 0..4 {
+        let (model, path) = (jumble(seed), folder.path().join("a.stl"));
+        model.export(mesher(true), Export::for_printing().with_scale(0.5)).save(&path).unwrap();
+        let bytes = std::fs::read(path).unwrap();
+        let facet = |facet: &[u8; 50]| {
+            [12, 24, 36].map(|first| {
+                Vec3::from_array(std::array::from_fn(|axis| {
+                    f32::from_le_bytes(facet[first..].as_chunks().0[axis])
+                }))
+            })
+        };
+        let triangles = || bytes[84..].as_chunks().0.iter().map(facet);
+        let edges = edges(triangles());
+        assert!(edges.iter().all(|(&[a, b], &count)| count == 1 && edges.contains_key(&[b, a])));
+        assert!((8.0 * volume(triangles()) / model.voxels() as f64 - 1.0).abs() < 1e-3);
+        assert_eq!(triangles().flatten().fold(Vec3::ZERO, Vec3::max), Vec3::new(35.0, 4.5, 33.0));
+    }
+}
+
+#[test]
+fn scale_and_origin_place_the_box() {
+    let model = Model::from_vox(&Vox::default().model_from([4, 6, 10], |_| 1).bytes(150)).unwrap();
+    for (origin, low) in [
+        (Origin::Corner, [0.0; 3]),
+        (Origin::Base, [-1.0, 0.0, -1.5]),
+        (Origin::Centre, [-1.0, -2.5, -1.5]),
+    ] {
+        let bounds = Imported::of(
+            &model.export(mesher(true), Export::default().with_scale(0.5).with_origin(origin)),
+        )
+        .bounds();
+        assert_eq!(bounds, [low.into(), Vec3::from(low) + Vec3::new(2.0, 5.0, 3.0)]);
+    }
+}
+
+#[test]
+fn metal_and_roughness_become_a_material() {
+    let vox = Vox::default()
+        .model_from([1; 3], |_| 1)
+        .material(1, &[("_type", "_metal"), ("_metal", "0.75"), ("_rough", "0.25")]);
+    let imported = Imported::of(&Model::from_vox(&vox.bytes(200)).unwrap().mesh(mesher(true)));
+    let surface = imported.file.materials().next().unwrap().pbr_metallic_roughness();
+    assert_eq!((surface.metallic_factor(), surface.roughness_factor()), (0.75, 0.25));
+}

@@ -10,7 +10,7 @@ use fearless_simd::{Level as Isa, dispatch, u8x64};
 use super::Quad;
 use super::occlusion::Occlusion;
 use super::plane_greedy::merge;
-use crate::voxel::{AIR, Blocks, CHUNK, Face, PADDED, PaddedChunk};
+use crate::voxel::{AIR, CHUNK, Face, PADDED, PaddedChunk};
 
 /// The materials that caps get.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,27 +22,43 @@ pub(crate) enum Finish {
     Draped,
 }
 
+/// The translucent materials, as runs: the first of each, and how many follow it.
+#[derive(Default)]
+pub(crate) struct Translucents(Vec<(u8, u8)>);
+
+impl Translucents {
+    /// They are in order.
+    pub fn new(materials: impl Iterator<Item = u8>) -> Self {
+        Self(
+            Vec::from_iter(materials)
+                .chunk_by(|a, b| b - a == 1)
+                .map(|run| (run[0], run.len() as u8 - 1))
+                .collect(),
+        )
+    }
+}
+
 /// Adds the caps of one side to `out`, and says whether any cell of that side is not opaque.
 pub(crate) fn cap_side(
     chunk: &PaddedChunk,
-    blocks: &Blocks,
+    Translucents(clear): &Translucents,
     face: Face,
     finish: Finish,
     out: &mut Vec<Quad>,
 ) -> bool {
     let (slice, padding) = (border(face), if face.is_positive() { PADDED - 1 } else { 0 });
-    let opaque: [u8; 256] =
-        std::array::from_fn(|m| if blocks.is_opaque(m as u16) { !0 } else { 0 });
-    let mut hidden = [[AIR; PADDED]; PADDED];
-    let mut closed = u8::MAX;
-    for (v, row) in hidden.iter_mut().enumerate().take(CHUNK + 1).skip(1) {
+    let (mut hidden, mut closed) = ([[AIR; PADDED]; PADDED], u64::MAX);
+    dispatch!(Isa::new(), simd => for (v, row) in hidden.iter_mut().enumerate().take(CHUNK + 1).skip(1) {
         let (inside, outside) = (line(chunk, face, v, slice), line(chunk, face, v, padding));
-        for u in 1..CHUNK + 1 {
-            let solid = opaque[usize::from(inside[u])];
-            closed &= solid;
-            row[u] = inside[u] & solid & opaque[usize::from(outside[u])];
+        let [inside, outside] = [u8x64::load_array_ref(simd, &inside), u8x64::load_array_ref(simd, &outside)];
+        let (mut solid, mut covered) = (inside.simd_ne(AIR), outside.simd_ne(AIR));
+        for &(first, more) in clear {
+            (solid, covered) = (solid & (inside - first).simd_gt(more), covered & (outside - first).simd_gt(more));
         }
-    }
+        closed &= solid.to_bitmask();
+        *row = (solid & covered).select(inside, u8x64::splat(simd, AIR)).into();
+        (row[0], row[PADDED - 1]) = (AIR, AIR);
+    });
     if finish == Finish::Draped {
         drape(&mut hidden, face);
     }
@@ -63,7 +79,7 @@ pub(crate) fn cap_side(
             out.push(Quad::new(face, [u, v, slice], size, material.into(), Occlusion::OPEN));
         });
     }
-    closed == 0
+    closed | 1 | 1 << 63 != u64::MAX
 }
 
 /// On an upright side, each stack of cells takes the material of its top. A level side takes the
@@ -74,7 +90,13 @@ fn drape(hidden: &mut [[u8; PADDED]; PADDED], face: Face) {
     };
     if face.axis() == 1 {
         let mut counts = [0u16; 256];
-        hidden.as_flattened().iter().for_each(|&cell| counts[usize::from(cell)] += 1);
+        for row in hidden.iter() {
+            // Most rows are all alike.
+            match row[1..CHUNK] == row[2..=CHUNK] {
+                true => counts[usize::from(row[1])] += CHUNK as u16,
+                false => row.iter().for_each(|&cell| counts[usize::from(cell)] += 1),
+            }
+        }
         let commonest = (1..=u8::MAX).max_by_key(|&material| counts[usize::from(material)]);
         hidden
             .as_flattened_mut()
@@ -98,7 +120,7 @@ fn border(face: Face) -> usize {
 }
 
 /// The cells along u.
-#[inline]
+#[inline(always)]
 fn line(chunk: &PaddedChunk, face: Face, v: usize, slice: usize) -> [u8; PADDED] {
     let [x, y, z] = face.to_xyz(0, v, slice);
     let rows = &chunk.rows()[y * PADDED..][..PADDED];
@@ -120,7 +142,7 @@ mod tests {
         for face in Face::ALL {
             let [exact, draped] = [Finish::Exact, Finish::Draped].map(|finish| {
                 let mut caps = Vec::new();
-                cap_side(&chunk, &Blocks::default(), face, finish, &mut caps);
+                cap_side(&chunk, &Translucents::default(), face, finish, &mut caps);
                 (caps.iter().map(|quad| quad.area()).sum::<u32>(), caps.len())
             });
             assert_eq!(exact.0, draped.0, "{face:?}");

@@ -1,5 +1,7 @@
 //! Everything that a stack of chunks shares: the ground, its cover and what stands on it.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level as Isa, dispatch, u8x64};
 use glam::{IVec2, Vec3Swizzles};
 
 use super::caves::Hollows;
@@ -19,7 +21,8 @@ struct Strip {
     bedrock: [i16; PADDED],
     top: [u8; PADDED],
     soil: [u8; PADDED],
-    layered: [bool; PADDED],
+    /// 1 where the rock has strata.
+    layered: [u8; PADDED],
 }
 
 pub(super) struct Column {
@@ -39,8 +42,8 @@ impl Column {
         let land = generator.relief.land(cells);
 
         let (bytes, heights) = ([AIR; PADDED], [0; PADDED]);
-        let layered = [false; PADDED];
-        let blank = Strip { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered };
+        let blank =
+            Strip { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered: bytes };
         let mut rows = vec![blank; PADDED];
         let (mut lowest, mut highest) = (i32::MAX, 0);
         for (z, row) in rows.iter_mut().enumerate() {
@@ -63,7 +66,8 @@ impl Column {
                     }
                 }
                 (row.ground[x], row.bedrock[x]) = (ground as i16, bedrock as i16);
-                (row.top[x], row.soil[x], row.layered[x]) = (cover.top, cover.soil, cover.layered);
+                (row.top[x], row.soil[x], row.layered[x]) =
+                    (cover.top, cover.soil, cover.layered.into());
                 (lowest, highest) = (lowest.min(ground), highest.max(ground));
             }
         }
@@ -83,30 +87,21 @@ impl Column {
         let strata: [u8; PADDED] =
             std::array::from_fn(|y| stratum((first + y as i32) * tall + tall / 2));
         let voxels = chunk.rows_mut();
-        for (z, row) in self.rows.iter().enumerate() {
+        dispatch!(Isa::new(), simd => for (z, row) in self.rows.iter().enumerate() {
             // As heights within the chunk they fit in bytes, and a row is a few vector selects.
-            let local = |cell: i16| (i32::from(cell) - first).clamp(0, PADDED as i32 + 1) as i8;
-            let (ground, bedrock) = (row.ground.map(local), row.bedrock.map(local));
-            let highest = ground.into_iter().fold(0, i8::max);
-            for y in 0..PADDED {
-                let (out, height) = (&mut voxels[y * PADDED + z], y as i8);
-                if height >= highest {
-                    out.fill(open[y]);
-                    continue;
-                }
-                for x in 0..PADDED {
-                    let rock = select(row.layered[x], strata[y], STONE);
-                    let cover = select(height + 1 == ground[x], row.top[x], row.soil[x]);
-                    let solid = select(height < bedrock[x], rock, cover);
-                    out[x] = select(height < ground[x], solid, open[y]);
-                }
+            let (mut ground, mut bedrock) = ([0; PADDED], [0; PADDED]);
+            for x in 0..PADDED {
+                let local = |cell: i16| (i32::from(cell) - first).clamp(0, PADDED as i32 + 1) as u8;
+                (ground[x], bedrock[x]) = (local(row.ground[x]), local(row.bedrock[x]));
             }
-        }
+            let load = |bytes| u8x64::load_array_ref(simd, bytes);
+            let (ground, bedrock, top, soil) = (load(&ground), load(&bedrock), load(&row.top), load(&row.soil));
+            let layered = load(&row.layered).simd_ne(0);
+            for y in 0..PADDED {
+                let rock = layered.select(u8x64::splat(simd, strata[y]), u8x64::splat(simd, STONE));
+                let solid = bedrock.simd_gt(y as u8).select(rock, ground.simd_eq(y as u8 + 1).select(top, soil));
+                voxels[y * PADDED + z] = ground.simd_gt(y as u8).select(solid, u8x64::splat(simd, open[y])).into();
+            }
+        });
     }
-}
-
-/// A choice between values that are both at hand, which compiles to a vector blend.
-#[inline(always)]
-fn select(condition: bool, yes: u8, no: u8) -> u8 {
-    if condition { yes } else { no }
 }

@@ -4,6 +4,8 @@ use std::ops::Index;
 
 use glam::{DVec2, IVec2};
 
+use super::perlin;
+
 #[inline(always)]
 pub(super) fn blend(from: f32, to: f32, share: f32) -> f32 {
     from + (to - from) * share
@@ -37,6 +39,15 @@ impl Lattice {
         f64::from(self.cell << self.sparseness)
     }
 
+    /// The position of each point in voxels, with x running fastest.
+    fn points(self) -> impl Iterator<Item = DVec2> {
+        let (Self { first, count, .. }, spacing, middle) =
+            (self, self.spacing(), 0.5 * f64::from(self.cell));
+        (0..count.y).flat_map(move |z| {
+            (0..count.x).map(move |x| (first + IVec2::new(x, z)).as_dvec2() * spacing + middle)
+        })
+    }
+
     pub fn len(self) -> usize {
         self.count.element_product() as usize
     }
@@ -55,12 +66,24 @@ pub(super) struct Lattices {
     pub fine: Lattice,
     /// Every eighth cell.
     pub coarse: Lattice,
+    /// The points of each, in that order.
+    points: [[Vec<f64>; 2]; 2],
 }
 
 impl Lattices {
     pub fn around(cells: Lattice) -> Self {
         let fine = cells.sparser(1);
-        Self { fine, coarse: fine.sparser(2) }
+        let coarse = fine.sparser(2);
+        Self {
+            fine,
+            coarse,
+            points: [fine, coarse].map(|lattice| perlin::listed(lattice.points())),
+        }
+    }
+
+    /// The points of the fine lattice, or of the coarse one.
+    pub fn points(&self, is_coarse: bool) -> [&[f64]; 2] {
+        self.points[usize::from(is_coarse)].each_ref().map(Vec::as_slice)
     }
 
     /// Whether the coarse lattice follows a wavelength closely enough to hide its creases.
@@ -80,19 +103,8 @@ impl Sheet {
         Self { lattice, values: vec![0.0; lattice.len()] }
     }
 
-    /// Adds a function of the position in voxels.
-    #[inline(always)]
-    pub fn add(&mut self, function: impl Fn(DVec2) -> f32) {
-        let Lattice { cell, first, count, .. } = self.lattice;
-        let (spacing, middle) = (self.lattice.spacing(), 0.5 * f64::from(cell));
-        for (z, row) in (first.y..).zip(self.values.chunks_exact_mut(count.x as usize)) {
-            for (x, value) in (first.x..).zip(row) {
-                *value += function(IVec2::new(x, z).as_dvec2() * spacing + middle);
-            }
-        }
-    }
-
     /// Interpolates onto a denser lattice that this one surrounds: along x, then along z.
+    #[inline(always)]
     pub fn refine(&self, onto: Lattice) -> Self {
         let from = self.lattice;
         let shift = from.sparseness - onto.sparseness;

@@ -2,7 +2,7 @@
 //!
 //! | File | Makes |
 //! |---|---|
-//! | `lattice`, `noise` | smooth random fields, sampled sparsely |
+//! | `lattice`, `noise`, `perlin` | smooth random fields, sampled sparsely |
 //! | `generator` | those fields for a seed, in each edition |
 //! | `relief` | height and climate |
 //! | `column`, `cover` | the ground and its cover, for a whole stack of chunks |
@@ -20,6 +20,7 @@ mod generator;
 mod lattice;
 pub mod materials;
 mod noise;
+mod perlin;
 mod plants;
 mod relief;
 mod stamp;

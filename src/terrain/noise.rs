@@ -5,6 +5,7 @@ use noise::core::perlin::{perlin_2d, perlin_3d};
 use noise::permutationtable::NoiseHasher;
 
 use super::lattice::{Lattices, Sheet};
+use super::perlin;
 
 /// A stream of random values that depends only on the seed and on how it was forked.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +76,19 @@ impl Octave {
         perlin_2d((self.turn.rotate(point) + self.shift).to_array().into(), &self.gradients) as f32
     }
 
+    /// Adds it to a sheet on the lattice that suits its wavelength.
+    fn add_to(&self, sheet: &mut Sheet, lattices: &Lattices, strength: f32) {
+        let (points, turn, shift) =
+            (lattices.points(lattices.is_slow(self.wavelength)), self.turn, self.shift);
+        perlin::add(
+            &self.gradients,
+            points,
+            move |point| turn.rotate(point) + shift,
+            strength,
+            &mut sheet.values,
+        );
+    }
+
     #[inline(always)]
     pub fn in_space(&self, point: DVec3) -> f32 {
         let flat = self.turn.rotate(DVec2::new(point.x, point.z)) + self.shift;
@@ -111,11 +125,11 @@ impl Fractal {
         let mut slow = Sheet::zeros(lattices.coarse);
         let mut octaves = self.visible(lattices).peekable();
         while let Some((octave, strength)) = octaves.next_if(|o| lattices.is_slow(o.0.wavelength)) {
-            slow.add(|point| strength * octave.at(point));
+            octave.add_to(&mut slow, lattices, strength);
         }
         let mut sum = slow.refine(lattices.fine);
         for (octave, strength) in octaves {
-            sum.add(|point| strength * octave.at(point));
+            octave.add_to(&mut sum, lattices, strength);
         }
         sum
     }
@@ -126,7 +140,7 @@ impl Fractal {
         let sample = |(octave, strength): (&Octave, f32)| {
             let slow = lattices.is_slow(octave.wavelength);
             let mut plane = Sheet::zeros(if slow { lattices.coarse } else { lattices.fine });
-            plane.add(|point| octave.at(point));
+            octave.add_to(&mut plane, lattices, 1.0);
             (if slow { plane.refine(lattices.fine) } else { plane }, strength)
         };
         let octaves: Vec<(Sheet, f32)> = self.visible(lattices).map(sample).collect();
@@ -153,4 +167,30 @@ impl Fractal {
 pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) * (1.0 / (to - from))).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::lattice::Lattice;
+    use super::*;
+
+    #[test]
+    fn a_sheet_has_to_the_bit_what_each_point_has_alone() {
+        for (cell, first) in [(1, -20), (4, 240_000_000), (16, -7), (32_768, -30_000)] {
+            let (lattices, octave) = (
+                Lattices::around(Lattice::of_cells(cell, IVec2::splat(first), 66)),
+                Octave::new(Dice::new(3), 33.0),
+            );
+            let (mut sheet, [xs, zs]) = (Sheet::zeros(lattices.fine), lattices.points(false));
+            octave.add_to(&mut sheet, &lattices, 1.0);
+            assert!(
+                sheet
+                    .values
+                    .iter()
+                    .zip(xs.iter().zip(zs))
+                    .all(|(&value, (&x, &z))| value == octave.at(DVec2::new(x, z))),
+                "{cell}"
+            );
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The shape of the land and its climate.
 
+use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec2;
 
 use super::lattice::{Lattice, Lattices, Sheet, blend};
@@ -95,6 +96,11 @@ impl Relief {
     }
 
     pub fn land(&self, cells: Lattice) -> Land {
+        dispatch!(Isa::new(), _ => self.shape(cells))
+    }
+
+    #[inline(always)]
+    fn shape(&self, cells: Lattice) -> Land {
         let lattices = Lattices::around(cells);
         let sum = |fractal: &Fractal| fractal.sum(&lattices);
         let (continent, warmth, mut rain) =
@@ -110,35 +116,50 @@ impl Relief {
             if any_range { self.ridges.ridges(&lattices) } else { Sheet::zeros(lattices.fine) };
 
         let (mut base, mut cliffs) = (Sheet::zeros(lattices.fine), Sheet::zeros(lattices.fine));
-        for at in 0..lattices.fine.len() {
+        // Slices of one length need no check in the loop, which then takes vectors.
+        let count = lattices.fine.len();
+        let [continent, warmths, ranges, ridges, hills, rivers, patches] =
+            [&continent, &warmth, &ranges, &ridges, &hills, &rivers, &patch]
+                .map(|sheet| &sheet.values);
+        let (continent, warmths, ranges, ridges) =
+            (&continent[..count], &warmths[..count], &ranges[..count], &ridges[..count]);
+        let (hills, rivers, patches) = (&hills[..count], &rivers[..count], &patches[..count]);
+        let (bases, walls, rains) =
+            (&mut base.values[..count], &mut cliffs.values[..count], &mut rain.values[..count]);
+        for at in 0..count {
             let inland = continent[at] + 0.16;
-            let dry = ramp(-0.06, 0.1, aridity(warmth[at], rain[at]));
+            let dry = ramp(-0.06, 0.1, aridity(warmths[at], rains[at]));
             let shelf = 46.0 * ramp(0.0, 0.5, inland) - 95.0 * ramp(0.0, -0.5, inland);
-            let rolling = blend(9.0, 40.0, ramp(-0.3, 0.5, rain[at])) * ramp(-0.1, 0.15, inland);
+            let rolling = blend(9.0, 40.0, ramp(-0.3, 0.5, rains[at])) * ramp(-0.1, 0.15, inland);
             let mountain = 880.0 * ranges[at] * ridges[at];
-            let rough = (1.1 + 3.5 * ramp(40.0, 360.0, mountain)) * patch[at];
+            let rough = (1.1 + 3.5 * ramp(40.0, 360.0, mountain)) * patches[at];
             let height =
                 shelf + 45.0 * inland + (rolling + 4.0) * (hills[at] + 0.2) + mountain + rough;
 
             // Rivers follow the zeros of their noise, at sea level. Higher land gets a wider
             // valley, and in the mountains the valley's floor rises and runs dry.
             let bank = rivers[at].abs();
-            let floor = 7.0 * ramp(0.002, 0.016, bank) - 5.5 + 0.8 * patch[at];
+            let floor = 7.0 * ramp(0.002, 0.016, bank) - 5.5 + 0.8 * patches[at];
             let sides = ramp(0.006, 0.07 + 0.0006 * height.max(0.0), bank);
             let uncut = blend(sides, 1.0, ramp(120.0, 420.0, mountain));
-            base.values[at] = blend(floor.min(height), height, uncut).clamp(-190.0, 1200.0);
-            cliffs.values[at] = blend(13.0 * ramp(-0.1, 0.3, warmth[at] + rain[at]), 34.0, dry)
+            bases[at] = blend(floor.min(height), height, uncut).clamp(-190.0, 1200.0);
+            walls[at] = blend(13.0 * ramp(-0.1, 0.3, warmths[at] + rains[at]), 34.0, dry)
                 * ramp(-0.04, 0.06, inland)
                 * ramp(0.012, 0.035, bank)
                 * ramp(220.0, 40.0, mountain);
-            rain.values[at] += 0.25 * ramp(0.05, 0.0, bank);
+            rains[at] += 0.25 * ramp(0.05, 0.0, bank);
         }
 
         // Cliffs are cut cell by cell, after interpolation, which would blunt them.
         let (mut height, cliffs) = (base.refine(cells), cliffs.refine(cells));
         let (plateaus, patch) = (sum(&self.plateaus).refine(cells), patch.refine(cells));
-        for (at, height) in height.values.iter_mut().enumerate() {
-            *height += cliffs[at] * terraces(plateaus[at] + 0.012 * patch[at]);
+        for ((height, cliff), (plateau, patch)) in height
+            .values
+            .iter_mut()
+            .zip(&cliffs.values)
+            .zip(plateaus.values.iter().zip(&patch.values))
+        {
+            *height += cliff * terraces(plateau + 0.012 * patch);
         }
         Land { cells, height, warmth: warmth.refine(cells), rain: rain.refine(cells), patch }
     }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::chunk_mesh::{ChunkMesh, Meshing};
 use super::timings::Stopwatch;
-use crate::mesh::caps::Finish;
+use crate::mesh::caps::{Finish, Translucents};
 use crate::mesh::{InstructionSet, Mesh, Mesher, join_waters};
-use crate::voxel::{Blocks, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
+use crate::voxel::{ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 pub(super) struct Finished {
     pub mesh: ChunkMesh,
@@ -17,7 +17,7 @@ pub(super) struct Finished {
 /// The memory that one thread reuses from chunk to chunk.
 pub(super) struct Builder {
     instructions: InstructionSet,
-    blocks: Blocks,
+    translucents: Translucents,
     /// Without occlusion, and with it.
     meshers: [Option<(Meshing, Mesher)>; 2],
     chunk: PaddedChunk,
@@ -30,7 +30,7 @@ pub(super) struct Builder {
 impl Builder {
     pub fn new(source: &dyn Source, instructions: InstructionSet) -> Self {
         Self {
-            blocks: Blocks::with_translucent(source.palette().translucent()),
+            translucents: Translucents::new(source.palette().translucent()),
             instructions,
             meshers: [None, None],
             chunk: PaddedChunk::default(),
@@ -70,7 +70,8 @@ impl Builder {
         });
         let finish =
             if key.level < policy.exact_cap_levels { Finish::Exact } else { Finish::Draped };
-        let mut mesh = ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.blocks, finish);
+        let mut mesh =
+            ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.translucents, finish);
         let palette = source.palette();
         mesh.has_lamps =
             self.mesh.quads().iter().any(|quad| palette[quad.material()].emission > 0.0);

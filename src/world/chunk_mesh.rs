@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::mesh::caps::{self, Finish};
+use crate::mesh::caps::{self, Finish, Translucents};
 use crate::mesh::{Algorithm, Mesh, Quad};
-use crate::voxel::{AIR, Blocks, ChunkKey, Face, PADDED, PaddedChunk};
+use crate::voxel::{AIR, ChunkKey, Face, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -152,15 +152,15 @@ impl ChunkMesh {
         meshing: Meshing,
         mesh: &Mesh,
         chunk: &PaddedChunk,
-        blocks: &Blocks,
+        translucents: &Translucents,
         finish: Finish,
     ) -> Self {
         let mut packed = Self::empty(key, meshing);
         let mut caps = Vec::new();
         let sides = Face::ALL.map(|face| {
             let start = caps.len();
-            packed.open |=
-                u8::from(caps::cap_side(chunk, blocks, face, finish, &mut caps)) << face as u8;
+            packed.open |= u8::from(caps::cap_side(chunk, translucents, face, finish, &mut caps))
+                << face as u8;
             start..caps.len()
         });
         packed

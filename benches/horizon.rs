@@ -45,6 +45,20 @@ fn views() {
     }
 }
 
+/// From just above the ground, where there is most to light.
+fn light() {
+    println!("\nseed  with light, against without: at 65,536  at 1,048,576");
+    for seed in 1..=5 {
+        let start = Terrain::new(seed).viewpoint().0;
+        let eye = start.with_y(f64::from(Terrain::new(seed).height(start.xz().as_ivec2())) + 2.0);
+        let [near, far] = [65_536.0, 1_048_576.0].map(|distance| {
+            let streamer = || Streamer::new(Arc::new(Terrain::new(seed)), 2, eye, distance);
+            median((0..5).map(|_| streamer().lit().settle(PAUSE) / streamer().settle(PAUSE)))
+        });
+        println!("{seed:<4}{near:>39.2}×{far:>13.2}×");
+    }
+}
+
 /// Waiting for shared locks and holding them, as a share of the processor time that loading takes.
 fn locks() {
     println!("\nthreads  time under shared locks");
@@ -104,6 +118,7 @@ fn flight() {
 
 fn main() {
     views();
+    light();
     locks();
     if std::env::args().any(|argument| argument == "--flight") {
         flight();

@@ -1,11 +1,11 @@
-//! Reading and meshing models of one and ten million voxels, on one thread, with occlusion:
+//! Reading, meshing and exporting models of one and ten million voxels, on one thread, with occlusion:
 //! `cargo bench --bench models`.
 
 mod support;
 #[path = "../tests/support/vox.rs"]
 mod vox;
 
-use bitvox::{Algorithm, Mesher, Model};
+use bitvox::{Algorithm, Colours, Export, Mesher, Model};
 use support::{median, milliseconds};
 use vox::Vox;
 
@@ -36,18 +36,31 @@ fn main() {
         std::fs::write(&path, scene(count)).unwrap();
         path
     });
-    let run = |path| {
-        let model = Model::open(path).unwrap();
-        (model.voxels(), model.mesh(Mesher::new(Algorithm::BinaryGreedy).with_ao(true)).quads())
-    };
-    let rounds: Vec<_> =
-        (0..15).map(|_| paths.each_ref().map(|path| milliseconds(|| run(path)))).collect();
-    println!("    voxels     quads       ms  peak MiB");
-    for (place, path) in paths.iter().enumerate() {
-        let ((voxels, quads), time) = (run(path), median(rounds.iter().map(|round| round[place])));
-        let peak =
-            allocation_counter::measure(|| _ = run(path)).bytes_max as f64 / f64::from(1 << 20);
-        println!("{voxels:>10}{quads:>10}{time:>9.1}{peak:>10.1}");
+    let output = folder.path().join("out.glb");
+    println!("                           voxels  triangles       ms  peak MiB");
+    let closed = Export::default().with_colours(Colours::Baked).with_watertight(true);
+    for (name, export) in [("to a mesh", None), ("to a baked, closed .glb", Some(closed))] {
+        let run = |path| {
+            let model = Model::open(path).unwrap();
+            let mesh = model.export(
+                Mesher::new(Algorithm::BinaryGreedy).with_ao(true),
+                export.unwrap_or_default(),
+            );
+            export.inspect(|_| mesh.save(&output).unwrap());
+            (model.voxels(), mesh.triangles())
+        };
+        let rounds: Vec<_> =
+            (0..7).map(|_| paths.each_ref().map(|path| milliseconds(|| run(path)))).collect();
+        for (place, path) in paths.iter().enumerate() {
+            let ((voxels, triangles), time) =
+                (run(path), median(rounds.iter().map(|round| round[place])));
+            let peak =
+                allocation_counter::measure(|| _ = run(path)).bytes_max as f64 / f64::from(1 << 20);
+            println!("{name:<23}{voxels:>10}{triangles:>11}{time:>9.1}{peak:>10.1}");
+        }
+        println!(
+            "ratio of times: {:.1}",
+            median(rounds.iter().map(|[small, large]| large / small))
+        );
     }
-    println!("ratio of times: {:.1}", median(rounds.iter().map(|[small, large]| large / small)));
 }

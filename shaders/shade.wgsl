@@ -40,7 +40,9 @@ fn lighting(at: Spot, sun: f32) -> Lighting {
     let local = local_light(at);
     let sky = mix(open_overhead(at.position, at.normal), local.sky, local.trust);
     // With no shadow maps, the sun shines where the sky is open.
-    let sunny = select(smoothstep(0.55, 1.0, sky), sun, SHADOWS) * cloud_shadow(at);
+    // A face that looks away from it has only what it borrows from its top, and none of that indoors.
+    let mapped = sun * select(saturate(4.0 * sky), 1.0, dot(at.normal, frame.light) > 0.05);
+    let sunny = select(smoothstep(0.55, 1.0, sky), mapped, SHADOWS) * cloud_shadow(at);
     let beam = smoothstep(0.72, 0.95, dot(at.ray, frame.forward)) + 0.12;
     let facing = 0.35 + 0.65 * abs(dot(at.ray, at.normal));
     let headlamp = frame.headlamp * beam * facing / (1.0 + at.distance * at.distance / 150.0);

@@ -81,7 +81,7 @@ fn open_overhead(position: vec3f, normal: vec3f) -> f32 {
 fn gather(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = seen(pixel.xy);
     let is_still = at.kind == KIND_SOLID || at.kind == KIND_GROUND;
-    let sun = f32(is_still && dot(at.normal, frame.light) > 0.0);
+    let sun = f32(is_still && dot(at.normal, frame.light) > 0.05);
     // On the ground the shade fades out round the model, and single samples would show as streaks.
     let away = f32(at.kind == KIND_GROUND) * distance(at.position, frame.ground.xyz) / max(frame.ground.w, 1.0);
     let blur = unpack4x8snorm(hash(vec3i(vec2i(pixel.xy), i32(frame.jitter.x * 1e3)))).wyz * vec3f(1.0, 0.0, 1.0) * away * away * frame.ground.w;

@@ -37,7 +37,14 @@ impl Streamer {
         }
     }
 
+    /// With light round the camera.
+    pub fn lit(mut self) -> Self {
+        self.world.light(Some(Coverage::around(self.viewer.eye, None)));
+        self
+    }
+
     pub fn step(&mut self) {
+        self.world.take_relit();
         self.world.update(self.viewer, self.range, Meshing::default(), &mut Discard).unwrap();
     }
 

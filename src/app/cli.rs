@@ -27,6 +27,7 @@ Examples:
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
+  bitvox compare                                time the five meshers
   bitvox fly --frames 600 --mesher naive-greedy --json";
 
 /// Flies through endless voxel terrain, meshed by a vectorised binary greedy mesher.
@@ -49,6 +50,9 @@ pub(super) enum Command {
     Mesh(MeshCommand),
     /// Say what a scene holds, with no GPU
     Info(Info),
+    /// Time the five meshers on one view's chunks, with no GPU. The view is that of --quality low
+    /// unless another is asked for
+    Compare(Compare),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -125,6 +129,16 @@ pub(super) struct MeshCommand {
 }
 
 #[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Compare {
+    /// Print the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
 pub(super) struct Info {
     #[arg(value_name = "SCENE", help = SCENE)]
     pub scene: PathBuf,
@@ -181,7 +195,7 @@ pub(super) struct MesherFlags {
     pub simd: Option<InstructionSet>,
 }
 
-/// What the window, `screenshot` and `fly` share.
+/// What the window, `screenshot`, `fly` and `compare` share.
 #[derive(Args, Clone)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct SceneFlags {
@@ -275,7 +289,7 @@ impl Cli {
             if error.kind() == ErrorKind::ArgumentConflict
                 && error.get(ContextKind::InvalidSubcommand).is_some()
             {
-                let message = "a command (screenshot, fly, mesh, info or completions) must come first, \
+                let message = "a command (screenshot, fly, mesh, info, compare or completions) must come first, \
                                with its flags after it. Without one, give at most one SCENE";
                 Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
             }

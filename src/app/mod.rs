@@ -3,6 +3,8 @@
 
 mod batch;
 mod cli;
+mod compare;
+mod comparison;
 mod exhibit;
 mod export;
 mod flight;
@@ -25,6 +27,7 @@ mod start;
 mod subject;
 mod tally;
 mod tool;
+mod units;
 mod values;
 mod window;
 
@@ -66,6 +69,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Screenshot(arguments) => screenshot::run(&arguments),
         Command::Fly(arguments) => headless::fly(&arguments),
         Command::Mesh(arguments) => batch::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

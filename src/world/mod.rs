@@ -36,4 +36,4 @@ pub use self::pool::Workers;
 pub use self::seams::Shown;
 pub use self::store::{MeshId, MeshStore, Totals};
 pub use self::stream::World;
-pub use self::timings::{Summary, Timings};
+pub use self::timings::{Stopwatch, Summary, Timings};

@@ -83,3 +83,34 @@ fn a_view_that_cannot_fit_is_explained() {
     stage.settle();
     harness([1280, 720], stage).get_by_label_contains("even the coarsest view does not fit");
 }
+
+#[test]
+fn the_table_keeps_its_scores_when_occlusion_is_switched_and_its_labels_explain_themselves() {
+    let mut harness = harness([1280, 720], bare());
+    for ao in [true, false] {
+        harness.state_mut().stage.options.meshing.ao = ao;
+        harness.state_mut().stage.settle();
+        harness.run_steps(3);
+    }
+    let rows = harness
+        .get_all_by_label_contains("binary-greedy")
+        .map(|row| row.value().unwrap_or_default());
+    assert_eq!(rows.filter(|row| row.contains("KiB")).count(), 2);
+    harness.get_by_label_contains("generate").hover();
+    harness.run_steps(8);
+    harness.get_by_label_contains("The median time to make");
+}
+
+#[test]
+fn the_comparison_has_a_row_for_each_mesher_with_and_without_occlusion() {
+    let mut stage = bare();
+    stage.options.range.detail = 16.0;
+    stage.settle();
+    let mut harness = harness([1280, 720], stage);
+    let Desk { hud, stage, .. } = harness.state_mut();
+    hud.toggle_comparison(&stage.session);
+    crate::rig::until("the results", || {
+        harness.step();
+        harness.query_all_by_label_contains("×").count() == 10
+    });
+}

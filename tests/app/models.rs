@@ -169,3 +169,33 @@ fn a_folder_is_exported_past_its_bad_file_and_no_two_outputs_share_a_name() {
         );
     }
 }
+
+#[test]
+fn compare_needs_no_gpu_and_its_counts_are_those_of_mesh() {
+    let folder = supplied();
+    let report =
+        statistics(bitvox(folder.path(), "compare lighthouse.vox").env("WGPU_BACKEND", "metal"));
+    let rows = report["meshers"].as_array().unwrap();
+    assert_eq!(rows.len(), 10);
+    for row in rows {
+        let flags = format!(
+            "mesh lighthouse.vox --mesher {} {}",
+            row["mesher"].as_str().unwrap(),
+            if row["ao"] == true { "" } else { "--no-ao" }
+        );
+        let triangles =
+            statistics(&mut bitvox(folder.path(), &flags))["triangles"].as_u64().unwrap();
+        assert!(
+            row["triangles"] == triangles
+                && row["bytes"] == 4 * triangles
+                && row["mesh_us"].as_f64() > Some(0.0),
+            "{row}"
+        );
+        assert!(row["mesher"] != "naive-culled" || row["times_faster"] == 1.0);
+    }
+    let output = bitvox(folder.path(), "compare none.vox").output().unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("nothing in view")
+    );
+}

@@ -8,6 +8,7 @@ use crate::app::report::milliseconds;
 use crate::app::scene::Scene;
 use crate::app::session::Session;
 use crate::app::tool::Tool;
+use crate::app::units::count;
 use crate::edit::{self, Brush};
 use crate::terrain::materials::{self, PALETTE};
 use crate::voxel::{Face, Source};
@@ -93,7 +94,7 @@ pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
     if let Some(exhibit) = session.scene().exhibit() {
         let contents = match exhibit.model().voxels() {
             0 => "no voxels".to_owned(),
-            voxels => format!("{voxels} voxels"),
+            voxels => format!("{} voxels", count(voxels)),
         };
         let pose = match exhibit.model().poses().len() {
             0 | 1 => String::new(),
@@ -149,7 +150,8 @@ pub(super) fn show_bar(ui: &mut Ui, session: &Session, tool: &Tool) {
             ui.label(format!("{:<14}{shape:<21}", materials::name(tool.material())));
             let latency =
                 tool.latency().map_or("-".to_owned(), |time| format!("{:.1}", milliseconds(time)));
-            ui.label(RichText::new(format!("edit to screen{latency:>6} ms")).color(DIM));
+            ui.label(RichText::new(format!("edit to screen{latency:>6} ms")).color(DIM))
+                .on_hover_text("From the last click to the frame that showed it");
         });
     });
     if let Some(saver) = session.scene().saver().filter(|saver| saver.has_file()) {

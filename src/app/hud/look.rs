@@ -52,6 +52,8 @@ pub(super) fn line(ui: &mut Ui, name: &str, value: &str) {
     });
 }
 
-pub(super) fn mebibytes(bytes: u64) -> f64 {
-    bytes as f64 / f64::from(1 << 20)
+/// The same, with what it means on hover.
+pub(super) fn figure(ui: &mut Ui, name: &str, value: &str, meaning: &str) {
+    ui.label(RichText::new(name).color(DIM)).on_hover_text(meaning);
+    ui.label(value).on_hover_text(meaning);
 }

@@ -1,12 +1,14 @@
 //! The HUD's panels. They read the session and return what the user asked for. This folder knows
 //! egui, and nothing of the window or of how it is painted.
 
+mod contest;
 mod editing;
 mod look;
 mod meter;
 mod scoreboard;
 mod settings;
 mod statistics;
+mod table;
 
 use std::time::{Duration, Instant};
 
@@ -14,6 +16,7 @@ use anyhow::Result;
 use egui::{Align2, Color32, FontId};
 use glam::UVec2;
 
+use self::contest::Contest;
 use self::look::{ACCENT, ALARM, line, panel};
 use self::meter::Meter;
 use self::scoreboard::Scoreboard;
@@ -51,6 +54,8 @@ pub struct Hud {
     is_hidden: bool,
     meter: Meter,
     scoreboard: Scoreboard,
+    /// It takes the scoreboard's place.
+    contest: Option<Contest>,
     settings: SettingsPanel,
     notice: Option<Notice>,
 }
@@ -64,6 +69,19 @@ impl Hud {
     /// Hides the panels, or shows them again.
     pub fn toggle(&mut self) {
         self.is_hidden ^= true;
+    }
+
+    /// Starts to compare the meshers on the chunks in view, or closes that comparison.
+    pub fn toggle_comparison(&mut self, session: &Session) {
+        if self.contest.take().is_none() {
+            self.is_hidden = false;
+            self.contest = Contest::start(session).map_err(|error| self.announce(Err(error))).ok();
+        }
+    }
+
+    /// Closes the comparison, which holds on to its scene.
+    pub(super) fn leave_scene(&mut self) {
+        self.contest = None;
     }
 
     /// Shows the outcome of something that the user did.
@@ -95,7 +113,10 @@ impl Hud {
             panel(ui.ctx(), Align2::LEFT_TOP, bar, |ui| {
                 statistics::show(ui, &self.meter, session);
                 ui.separator();
-                self.scoreboard.show(ui, session);
+                match &mut self.contest {
+                    Some(contest) => contest.show(ui, session),
+                    None => self.scoreboard.show(ui, session),
+                }
             });
             panel(ui.ctx(), Align2::RIGHT_TOP, bar, |ui| {
                 ui.collapsing("Settings", |ui| {

@@ -33,7 +33,7 @@ impl SettingsPanel {
         let (Options { range, settings, fov, is_frozen, ortho, .. }, controls) =
             (&mut asked.options, &mut asked.handling);
         let mut budget = range.budget >> 20;
-        for slider in [
+        let sliders = [
             Slider::new(&mut range.distance, values::VIEW_DISTANCE)
                 .logarithmic(true)
                 .integer()
@@ -50,13 +50,25 @@ impl SettingsPanel {
                 .integer()
                 .text("speed"),
             Slider::new(&mut controls.sensitivity, 0.1..=5.0).logarithmic(true).text("mouse"),
-        ] {
+        ];
+        let meanings = [
+            "How far the view reaches, in voxels",
+            "Voxels this near are full size",
+            "The most memory for meshes. Far land is coarsened to fit",
+            "The sun rises at 6 and sets at 18",
+            "From the top of the picture to its bottom, in degrees",
+            "Of flight, in voxels a second",
+            "How far the view turns as the mouse moves",
+        ];
+        for (slider, meaning) in sliders.into_iter().zip(meanings) {
             // A value that is half typed must not load a world.
-            ui.add(slider.clamping(SliderClamping::Edits).update_while_editing(false));
+            ui.add(slider.clamping(SliderClamping::Edits).update_while_editing(false))
+                .on_hover_text(meaning);
         }
         range.budget = budget << 20;
-        ui.checkbox(&mut controls.vsync, "vsync");
-        ui.checkbox(ortho, "parallel projection");
+        ui.checkbox(&mut controls.vsync, "vsync").on_hover_text("Wait for the screen's refresh");
+        ui.checkbox(ortho, "parallel projection")
+            .on_hover_text("No perspective: what is far is as large as what is near");
         if session.scene().exhibit().is_some() {
             settings.studio &= settings.hour == session.options().settings.hour;
             ui.checkbox(&mut settings.studio, "studio light")

@@ -2,58 +2,104 @@
 
 use egui::{Color32, Rect, RichText, Sense, Ui, pos2, vec2};
 
-use super::look::{ACCENT, DIM, line, mebibytes};
+use super::look::{ACCENT, DIM, figure};
 use super::meter::{HISTORY, Meter};
+use crate::app::options::Options;
 use crate::app::session::Session;
-use crate::world::{Fit, Summary};
+use crate::app::units::{bytes, count, time};
+use crate::world::Fit;
 
-const WIDTH: f32 = 320.0;
+const WIDTH: f32 = 340.0;
 
 pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
     ui.set_width(WIDTH);
     let (reading, totals) = (&meter.reading, session.world().totals());
     let fps = if reading.frame > 0.0 { 1000.0 / reading.frame } else { 0.0 };
     let headline = format!("{fps:>6.1} fps {:>8.2} ms", reading.frame);
-    ui.label(RichText::new(headline).font(egui::FontId::monospace(16.0)).color(ACCENT));
+    ui.label(RichText::new(headline).font(egui::FontId::monospace(16.0)).color(ACCENT))
+        .on_hover_text(
+            "Frames a second, and the time from one to the next. The graph has a bar for each",
+        );
     graph(ui, meter);
 
-    let gpu = reading
-        .gpu
-        .map_or("     n/a".to_owned(), |stages| format!("{:>8.2} ms", stages.iter().sum::<f32>()));
-    let each = |times: Summary| format!("{:>8.0} µs   p99 {:>8.0} µs", times.p50, times.p99);
-    let [x, y, z] = session.camera().position.to_array();
-    let memory = [totals.bytes, session.renderer().arena().reserved_bytes()].map(mebibytes);
-    let (style, on) = (session.options().meshing, |on| if on { "on" } else { "off" });
-    for (name, value) in [
-        ("CPU", format!("{:>8.2} ms   GPU {gpu}", reading.cpu)),
-        ("mesh", each(reading.mesh)),
-        ("generate", each(reading.generate)),
-        ("chunks", format!("{:>8}    queue {:>8}", totals.chunks, session.world().waiting())),
-        (
-            "quads",
-            format!("{:>8}    drawn {:>8}", totals.quads, session.renderer().workload().quads),
-        ),
-        ("meshes", format!("{:>8.1} MiB  held {:>7.1} MiB", memory[0], memory[1])),
-        ("position", format!("{x:.0}, {y:.0}, {z:.0}")),
-        (
-            "drawing",
-            format!(
-                "{}, {}, AO {}",
-                style.form.name(),
-                session.options().settings.view.name(),
-                on(style.ao)
+    let gpu = reading.gpu.map_or("n/a".to_owned(), |stages| time(1e3 * stages.iter().sum::<f32>()));
+    let (workload, slowest) =
+        (session.renderer().workload(), "The slowest chunk in a hundred takes longer than this");
+    for [left, right] in [
+        [
+            ("CPU", time(1e3 * reading.cpu), "The frame thread's time for a frame"),
+            ("GPU", gpu, "The time of all of a frame's passes"),
+        ],
+        [
+            ("mesh", time(reading.mesh.p50), "The median time to mesh a chunk of 62³"),
+            ("p99", time(reading.mesh.p99), slowest),
+        ],
+        [
+            (
+                "generate",
+                time(reading.generate.p50),
+                "The median time to make or read a chunk's voxels",
             ),
-        ),
+            ("p99", time(reading.generate.p99), slowest),
+        ],
+        [
+            ("chunks", count(totals.chunks), "Those in memory that have a surface"),
+            ("queue", count(session.world().waiting() as u64), "Chunks that are still to be built"),
+        ],
+        [
+            ("quads", count(totals.quads), "In those chunks. Each is two triangles"),
+            ("drawn", count(workload.quads), "Quads that are left after culling"),
+        ],
+        [
+            ("draws", count(workload.draws), "Commands to the GPU in this frame"),
+            ("shadows", count(workload.shadow_quads), "Quads drawn into shadow maps in this frame"),
+        ],
+        [
+            ("meshes", bytes(totals.bytes), "The packed quads on the GPU"),
+            (
+                "held",
+                bytes(session.renderer().arena().reserved_bytes()),
+                "GPU memory set aside for them",
+            ),
+        ],
     ] {
-        line(ui, &format!("{name:<9}"), &value);
+        ui.horizontal(|ui| {
+            figure(ui, &format!("{:<9}", left.0), &format!("{:>11} ", left.1), left.2);
+            figure(ui, &format!("{:<8}", right.0), &format!("{:>11}", right.1), right.2);
+        });
     }
+    let ([x, y, z], Options { meshing, settings, .. }) =
+        (session.camera().position.to_array(), session.options());
+    let drawing = format!(
+        "{}, {}, AO {}",
+        meshing.form.name(),
+        settings.view.name(),
+        if meshing.ao { "on" } else { "off" }
+    );
+    ui.horizontal(|ui| {
+        figure(
+            ui,
+            "position ",
+            &format!("{x:.0}, {y:.0}, {z:.0}"),
+            "The camera's x, y and z, as --position takes them",
+        )
+    });
+    ui.horizontal(|ui| {
+        figure(
+            ui,
+            "drawing  ",
+            &drawing,
+            "The packed form (V), the view (G) and ambient occlusion (O)",
+        )
+    });
     let machine = format!(
         "{}, {} threads, {}",
         session.workers().instructions.name(),
         session.workers().threads,
         session.renderer().gpu().name()
     );
-    ui.add(egui::Label::new(RichText::new(machine).color(DIM)).wrap());
+    ui.add(egui::Label::new(RichText::new(machine).color(DIM)).wrap())
+        .on_hover_text("The mesher's vector instructions, its threads, and the graphics adapter");
 
     let (done, state) = match (session.world().is_complete(), session.world().fit()) {
         (true, Fit::Whole) => (1.0, "view complete"),

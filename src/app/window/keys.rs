@@ -32,6 +32,7 @@ pub(super) enum Action {
     /// Goes so many poses on.
     Pose(isize),
     NextBrush,
+    Compare,
     Change(fn(&mut Options)),
     Tool(Use),
     Resize(isize),
@@ -112,6 +113,7 @@ impl Keyboard {
             (_, Home) => Action::Home,
             (_, Comma) => Action::Pose(-1),
             (_, Period) => Action::Pose(1),
+            (_, KeyT) => Action::Compare,
             (_, KeyB) => Action::NextBrush,
             (_, KeyL) => Action::Change(|options| options.settings.headlamp ^= true),
             (_, KeyF) => Action::Change(|options| options.settings.wireframe ^= true),
@@ -176,6 +178,7 @@ impl Keyboard {
             (can_edit, format!("{undo}, {redo}"), "undo, redo"),
             (true, one(KeyF, 'F'), "wireframe"),
             (true, one(KeyM, 'M'), "next mesher"),
+            (true, one(KeyT, 'T'), "compare all meshers"),
             (true, one(KeyO, 'O'), "ambient occlusion"),
             (can_pull, one(KeyV, 'V'), "quads or vertices"),
             (true, one(KeyG, 'G'), "next view"),

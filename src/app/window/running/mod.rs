@@ -250,6 +250,7 @@ impl Running {
                 self.controls.pilot.go_home(&mut self.session, size);
             }
             Action::Pose(steps) => self.reopen(steps),
+            Action::Compare => self.hud.toggle_comparison(&self.session),
             Action::NextBrush => self.tool.next_brush(),
             Action::Change(change) => {
                 let mut options = self.session.options();

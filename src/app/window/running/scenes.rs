@@ -35,6 +35,7 @@ impl Running {
 
     fn wish_for(&mut self, wish: Wish) {
         self.tool.leave_scene();
+        self.hud.leave_scene();
         self.wished_pose = None;
         self.opener.open(
             wish,

@@ -1,0 +1,49 @@
+// Reads the files that some `bitvox mesh --json` lines name, with the Khronos validator and three.js.
+
+import assert from "node:assert";
+import fs from "node:fs";
+import path from "node:path";
+import validator from "gltf-validator";
+import { DefaultLoadingManager, Texture } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
+import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
+
+// Node decodes no pictures, so each texture is an empty one that knows its name.
+globalThis.self = globalThis;
+globalThis.createImageBitmap = async () => ({});
+DefaultLoadingManager.addHandler(/\.png$/, { load: (name) => Object.assign(new Texture(), { name }) });
+
+async function readGlb(file) {
+  const bytes = new Uint8Array(fs.readFileSync(file));
+  const { issues } = await validator.validateBytes(bytes);
+  assert.deepEqual(issues.messages.filter((issue) => issue.severity < 2), [], file);
+  return (await new GLTFLoader().parseAsync(bytes.buffer, "")).scene;
+}
+
+function readObj(file) {
+  const [text, loader, folder] = [fs.readFileSync(file, "utf8"), new OBJLoader(), path.dirname(file)];
+  const library = text.match(/^mtllib (.*)$/m);
+  if (library) {
+    loader.setMaterials(new MTLLoader().parse(fs.readFileSync(path.join(folder, library[1]), "utf8"), folder + "/"));
+  }
+  return loader.parse(text);
+}
+
+const reports = fs.readFileSync(process.argv[2], "utf8").trim().split("\n").map((line) => JSON.parse(line));
+for (const { output, triangles } of reports) {
+  const isGlb = output.endsWith(".glb");
+  let [found, glows] = [0, false];
+  (isGlb ? await readGlb(output) : readObj(output)).traverse(({ isMesh, geometry, material }) => {
+    for (const each of isMesh ? [material].flat() : []) {
+      assert(each.vertexColors || each.map, `${output} is white`);
+      assert(isGlb || !each.map || fs.existsSync(each.map.name), `${output} lacks its texture`);
+      glows ||= each.emissive.r > 0.5;
+    }
+    found += isMesh ? (geometry.index ?? geometry.attributes.position).count / 3 : 0;
+  });
+  // Instances count once in the report.
+  assert(output.includes("--objects") ? found >= triangles : found === triangles, `${output} has ${found} triangles`);
+  assert(glows || !output.includes("swatch"), `${output} does not glow`);
+}
+console.log(`three.js and the validator: ${reports.length} files are read whole`);

@@ -2,9 +2,9 @@
 
 use glam::IVec3;
 
-use super::choices::Export;
-use crate::mesh::{Mesh, Mesher, Quad, join_waters};
-use crate::voxel::{AIR, PaddedChunk, Palette};
+use super::choices::{Colours, Export};
+use crate::mesh::{Bodies, Mesh, Mesher, Quad, join_bodies};
+use crate::voxel::{AIR, Look, PaddedChunk, Palette};
 
 /// Voxels in parts, which threads can share out.
 pub(crate) trait Chunked: Sync {
@@ -33,10 +33,23 @@ impl Piece {
     }
 }
 
+/// For each material, the first that a file need not tell from it but by colour.
+pub(super) fn classes(palette: &Palette, colours: Colours) -> [u8; 256] {
+    // Vertex colours cannot tint what a material emits.
+    let essence = |look: Look| Look {
+        colour: if colours == Colours::Vertex { look.colour } else { [0; 3] },
+        pattern: Default::default(),
+        ..look
+    };
+    let class = |look: Look| (1..=u8::MAX).find(|&first| essence(palette[first]) == essence(look));
+    palette.0.map(|look| class(look).filter(|_| look.kind() != "matte").unwrap_or(0))
+}
+
 /// Meshes parts, with memory of its own. Each thread needs one.
 pub(crate) struct PieceMaker {
     mesher: Mesher,
     palette: Palette,
+    bodies: Bodies,
     export: Export,
     chunks: [PaddedChunk; 2],
     mesh: Mesh,
@@ -49,7 +62,18 @@ impl PieceMaker {
             true => mesher.with_ao(false).with_translucent([]),
             false => mesher.with_translucent(palette.translucent()),
         };
+        // By shape alone, glass that differs only in colour has no faces inside it.
+        let mut bodies = Bodies::of_water(palette);
+        if export.colours == Colours::Baked {
+            let class = classes(palette, Colours::Baked);
+            let glass =
+                palette.translucent().map(usize::from).filter(|&material| bodies.0[material] == 0);
+            Vec::from_iter(glass)
+                .into_iter()
+                .for_each(|material| bodies.0[material] = class[material]);
+        }
         Self {
+            bodies,
             mesher,
             palette: palette.clone(),
             export,
@@ -65,7 +89,7 @@ impl PieceMaker {
         part: usize,
         mut watch: impl FnMut(IVec3, &PaddedChunk),
     ) -> Vec<Piece> {
-        let (Self { mesher, palette, export, chunks: [chunk, changed], mesh }, mut pieces) =
+        let (Self { mesher, palette, bodies, export, chunks: [chunk, changed], mesh }, mut pieces) =
             (self, Vec::new());
         voxels.for_each_chunk(part, chunk, &mut |origin, chunk| {
             watch(origin, chunk);
@@ -76,7 +100,7 @@ impl PieceMaker {
                 }
                 let chunk = if materials.is_some() { &*changed } else { chunk };
                 mesher.mesh(chunk, mesh);
-                join_waters(mesh, chunk, palette);
+                join_bodies(mesh, chunk, bodies);
                 mesh.quads().to_vec()
             };
             let mut quads = mesh_as(

@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
 
 use super::atlas::{ROWS, Texture, bake, row_of};
 use super::choices::{Colours, Export, Origin};
-use super::chunked::Piece;
+use super::chunked::{Piece, classes};
 use super::rect::{CORNERS, Rect};
 use super::weld::{RimPoint, Welds, triangulate};
 use crate::voxel::{Face, Look, Palette};
@@ -119,18 +119,6 @@ pub struct ModelMesh {
     /// How far a nudge goes, in voxels: little, but enough to show in an `f32`.
     hair: f64,
     faces: u64,
-}
-
-/// For each material, the first that a file need not tell from it but by colour.
-fn classes(palette: &Palette, colours: Colours) -> [u8; 256] {
-    // Vertex colours cannot tint what a material emits.
-    let essence = |look: Look| Look {
-        colour: if colours == Colours::Vertex { look.colour } else { [0; 3] },
-        pattern: Default::default(),
-        ..look
-    };
-    let class = |look: Look| (1..=u8::MAX).find(|&first| essence(palette[first]) == essence(look));
-    palette.0.map(|look| class(look).filter(|_| look.kind() != "matte").unwrap_or(0))
 }
 
 impl ModelMesh {

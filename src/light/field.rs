@@ -1,11 +1,12 @@
 //! One part of one block, from its obstacles and roofs to its texels.
 
+use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3, Vec3Swizzles};
 
 use super::coverage::SIDE;
 use super::obstacles::Obstacles;
 use super::roof::Roof;
-use super::spread::{LightRow, REACH, WIDTH, spread};
+use super::spread::{LightRow, REACH, WIDTH, is_same, spread};
 use crate::voxel::{CHUNK, Extent, Look, Palette};
 
 /// The light of a box of voxels.
@@ -56,6 +57,11 @@ pub(super) struct LightField {
 impl LightField {
     /// `part` is within a block and its padding.
     pub fn light(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
+        dispatch!(Isa::new(), _ => self.light_in_vectors(part, quarters, palette))
+    }
+
+    #[inline(always)]
+    fn light_in_vectors(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
         let part = Extent { low: part.low - quarters.corner, high: part.high - quarters.corner };
         let (region, size) = (part.grown(REACH), (part.high - part.low + 2 * REACH).as_usizevec3());
         let has_sky = self.fill_room_and_sky(region, quarters);
@@ -96,6 +102,7 @@ impl LightField {
     }
 
     /// Says whether any voxel is under the open sky. `region` is counted from the quarters' corner.
+    #[inline(always)]
     fn fill_room_and_sky(
         &mut self,
         region: Extent,
@@ -105,12 +112,14 @@ impl LightField {
         let (width, mut has_sky) = (region.high.x - region.low.x, false);
         // As heights within the region they fit in bytes.
         let roof_row = |z: i32| -> [u8; WIDTH] {
-            std::array::from_fn(|x| {
-                let x = (region.low.x + x as i32).min(2 * SIDE - 1);
-                let roof = roofs[(x / SIDE + 2 * (z / SIDE)) as usize].0
-                    [(x % SIDE + SIDE * (z % SIDE)) as usize];
-                (roof - corner.y - region.low.y).clamp(0, 255) as u8
-            })
+            let halves = [0, 1].map(|x| {
+                &roofs[(x + 2 * (z / SIDE)) as usize].0[(SIDE * (z % SIDE)) as usize..][..CHUNK]
+            });
+            let (whole, mut row) = (halves.concat(), [0; WIDTH]);
+            for (height, roof) in row.iter_mut().zip(&whole[region.low.x as usize..]) {
+                *height = (roof - corner.y - region.low.y).clamp(0, 255) as u8;
+            }
+            row
         };
         let roof_rows = Vec::from_iter((region.low.z..region.high.z).map(roof_row));
         room.clear();
@@ -130,11 +139,11 @@ impl LightField {
             let (roof, height) =
                 (&roof_rows[(at.z - region.low.z) as usize], (at.y - region.low.y) as u8);
             let mut row = LightRow::DARK;
-            for (x, level) in row.levels_mut().iter_mut().enumerate() {
-                *level = if height >= roof[x] { open[x] } else { 0 };
+            for x in 0..WIDTH {
+                row.levels_mut()[x] = open[x] & u8::from(height >= roof[x]).wrapping_neg();
             }
-            has_sky = has_sky || row.levels() != LightRow::DARK.levels();
-            unsettled.push(*row.levels() != open);
+            has_sky = has_sky || !is_same(row.levels(), LightRow::DARK.levels());
+            unsettled.push(!is_same(row.levels(), &open));
             room.push(open);
             sky.push(row);
         }
@@ -142,6 +151,7 @@ impl LightField {
     }
 
     /// Says whether there are any.
+    #[inline(always)]
     fn spread_lamps(&mut self, region: Extent, quarters: &Quarters, palette: &Palette) -> bool {
         let lamps = quarters.chunks.iter().zip(0..).flat_map(|(chunk, n)| {
             let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;
@@ -154,8 +164,10 @@ impl LightField {
         if lamps.is_empty() {
             return false;
         }
-        let (colours, depth) =
-            (palette.0.each_ref().map(levels), (region.high.z - region.low.z) as usize);
+        let (colours, depth) = (
+            palette.0.map(|look| if look.emission > 0.0 { levels(&look) } else { [0; 3] }),
+            (region.high.z - region.low.z) as usize,
+        );
         for (colour, light) in self.light[..3].iter_mut().enumerate() {
             light.clear();
             light.resize(self.room.len(), LightRow::DARK);

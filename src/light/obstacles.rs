@@ -42,7 +42,7 @@ impl Obstacles {
             let row = &chunk.rows()[(y + 1) * PADDED + z + 1];
             let inner = || row[1..=CHUNK].iter().map(|&material| kinds[usize::from(material)]);
             // Most rows are like the one before.
-            if row != last.0 {
+            if (0..PADDED).fold(0, |differences, x| differences | row[x] ^ last.0[x]) != 0 {
                 let (mask, glows) = inner().rfold((0, false), |(mask, glows), kind| {
                     (mask << 1 | u64::from(kind[0]), glows | kind[1])
                 });

@@ -12,8 +12,6 @@
 //!   255 239 223              255 239 223
 //! ```
 
-use std::array::from_fn;
-
 /// Light from farther than this has no effect.
 pub(super) const REACH: i32 = 16;
 /// A block with its padding, and the reach on both sides.
@@ -27,23 +25,32 @@ pub(super) struct LightRow([u8; WIDTH + 32]);
 impl LightRow {
     pub const DARK: Self = Self([0; WIDTH + 32]);
 
+    #[inline(always)]
     fn from(&self, first: usize) -> &[u8; WIDTH] {
         self.0[first..].first_chunk().expect("it has room on both sides")
     }
 
+    #[inline(always)]
     pub fn levels(&self) -> &[u8; WIDTH] {
         self.from(16)
     }
 
+    #[inline(always)]
     pub fn levels_mut(&mut self) -> &mut [u8; WIDTH] {
         self.0[16..].first_chunk_mut().expect("it has room on both sides")
     }
 }
 
+/// As `==`, but in vectors and with no call.
+#[inline(always)]
+pub(super) fn is_same(a: &[u8; WIDTH], b: &[u8; WIDTH]) -> bool {
+    (0..WIDTH).fold(0, |differences, x| differences | a[x] ^ b[x]) == 0
+}
+
 /// The light that a voxel gets from its brightest neighbour along each axis.
 #[inline(always)]
 fn passed(x: u8, y: u8, z: u8) -> u8 {
-    let mean = |a: u8, b: u8| (u16::from(a) + u16::from(b)).div_ceil(2) as u8;
+    let mean = |a: u8, b: u8| (a | b) - ((a ^ b) >> 1);
     let (first, second, third) = (x.max(y).max(z), x.min(y).max(x.max(y).min(z)), x.min(y).min(z));
     let two = mean(first, second);
     first
@@ -54,6 +61,7 @@ fn passed(x: u8, y: u8, z: u8) -> u8 {
 
 /// Spreads light until nothing changes. `room` is 255 where light can be and 0 elsewhere, and both
 /// have `depth` rows to a layer. Only `unsettled` rows can gain light at first, and the outermost never do.
+#[inline(always)]
 pub(super) fn spread(
     light: &mut [LightRow],
     room: &[[u8; WIDTH]],
@@ -67,10 +75,11 @@ pub(super) fn spread(
         is_rising ^= true;
         for step in inner.clone() {
             let at = if is_rising { step } else { light.len() - 1 - step };
-            if std::mem::take(&mut unsettled[at])
-                && (1..depth - 1).contains(&(at % depth))
-                && settle(light, &room[at], at, depth)
-            {
+            if !unsettled[at] {
+                continue;
+            }
+            unsettled[at] = false;
+            if (1..depth - 1).contains(&(at % depth)) && settle(light, &room[at], at, depth) {
                 [at - 1, at + 1, at - depth, at + depth]
                     .into_iter()
                     .for_each(|beside| unsettled[beside] = true);
@@ -81,19 +90,26 @@ pub(super) fn spread(
 }
 
 /// Brings one row up to date with those round it, and says whether it has changed.
+#[inline(always)]
 fn settle(light: &mut [LightRow], room: &[u8; WIDTH], at: usize, depth: usize) -> bool {
-    let brighter = |step: usize| -> [u8; WIDTH] {
-        let (before, after) = (light[at - step].levels(), light[at + step].levels());
-        from_fn(|x| before[x].max(after[x]))
-    };
-    let (along_y, along_z, row) = (brighter(depth), brighter(1), &mut light[at]);
+    let (mut along_y, mut along_z) = ([0; WIDTH], [0; WIDTH]);
+    let [below, above, before, after] = [
+        light[at - depth].levels(),
+        light[at + depth].levels(),
+        light[at - 1].levels(),
+        light[at + 1].levels(),
+    ];
+    for x in 0..WIDTH {
+        (along_y[x], along_z[x]) = (below[x].max(above[x]), before[x].max(after[x]));
+    }
+    let row = &mut light[at];
     for round in 0.. {
         let (left, own, right) = (row.from(15), row.levels(), row.from(17));
         let mut next = [0; WIDTH];
         for x in 0..WIDTH {
             next[x] = own[x].max(passed(left[x].max(right[x]), along_y[x], along_z[x]) & room[x]);
         }
-        if next == *own {
+        if is_same(&next, own) {
             return round > 0;
         }
         *row.levels_mut() = next;
@@ -103,6 +119,8 @@ fn settle(light: &mut [LightRow], room: &[u8; WIDTH], at: usize, depth: usize) -
 
 #[cfg(test)]
 mod tests {
+    use std::array::from_fn;
+
     use super::*;
 
     fn lit_by_one_lamp(wall: Option<usize>) -> impl Fn(usize, usize, usize) -> u8 {

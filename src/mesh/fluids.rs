@@ -1,4 +1,4 @@
-//! Water of several colours.
+//! Bodies of water or glass that have several colours.
 //!
 //! Between two translucent materials a mesher makes faces, which would stand as walls in a sea whose
 //! colour changes. Such faces are rare, so they are cut out afterwards.
@@ -6,10 +6,19 @@
 use super::{Mesh, Opacity, Quad};
 use crate::voxel::{Face, PaddedChunk, Palette, Pattern};
 
-/// Removes the faces between waters from the mesh of `chunk`.
-pub(crate) fn join_waters(mesh: &mut Mesh, chunk: &PaddedChunk, palette: &Palette) {
-    let is_water = |material: u8| palette[material].pattern == Pattern::Water;
-    if (0..=u8::MAX).filter(|&material| is_water(material)).count() < 2 {
+/// For each material, a number that those of one body share, or 0 if it is in none.
+pub(crate) struct Bodies(pub [u8; 256]);
+
+impl Bodies {
+    /// All water is one.
+    pub fn of_water(palette: &Palette) -> Self {
+        Self(palette.0.map(|look| (look.pattern == Pattern::Water).into()))
+    }
+}
+
+/// Removes the faces within bodies from the mesh of `chunk`.
+pub(crate) fn join_bodies(mesh: &mut Mesh, chunk: &PaddedChunk, Bodies(bodies): &Bodies) {
+    if bodies.iter().filter(|&&body| body != 0).count() < 2 {
         return;
     }
     let groups = Face::ALL.map(|face| mesh.translucent(face).to_vec());
@@ -21,13 +30,12 @@ pub(crate) fn join_waters(mesh: &mut Mesh, chunk: &PaddedChunk, palette: &Palett
                 quad.size().map(usize::from),
                 if face.is_positive() { slice + 1 } else { slice - 1 },
             );
+            let body = bodies[usize::from(quad.material())];
             let is_open = |u: usize, v: usize| {
                 let [x, y, z] = face.to_xyz(u, v, front);
-                !is_water(chunk.get(x, y, z))
+                bodies[usize::from(chunk.get(x, y, z))] != body
             };
-            if !is_water(quad.material())
-                || (v..v + height).all(|v| (u..u + width).all(|u| is_open(u, v)))
-            {
+            if body == 0 || (v..v + height).all(|v| (u..u + width).all(|u| is_open(u, v))) {
                 mesh.append(1)[0] = quad;
                 continue;
             }

@@ -23,7 +23,7 @@ mod triangles;
 pub use binary::MeshStage;
 pub use buffer::Mesh;
 pub(crate) use buffer::Opacity;
-pub(crate) use fluids::join_waters;
+pub(crate) use fluids::{Bodies, join_bodies};
 pub use mesher::{Algorithm, Mesher};
 pub use quad::{Quad, Vertex};
 pub use simd::InstructionSet;

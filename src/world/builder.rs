@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::chunk_mesh::{ChunkMesh, Meshing};
 use super::timings::Stopwatch;
 use crate::mesh::caps::{Finish, Translucents};
-use crate::mesh::{InstructionSet, Mesh, Mesher, join_waters};
+use crate::mesh::{Bodies, InstructionSet, Mesh, Mesher, join_bodies};
 use crate::voxel::{ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 pub(super) struct Finished {
@@ -18,6 +18,7 @@ pub(super) struct Finished {
 pub(super) struct Builder {
     instructions: InstructionSet,
     translucents: Translucents,
+    waters: Bodies,
     /// Without occlusion, and with it.
     meshers: [Option<(Meshing, Mesher)>; 2],
     chunk: PaddedChunk,
@@ -31,6 +32,7 @@ impl Builder {
     pub fn new(source: &dyn Source, instructions: InstructionSet) -> Self {
         Self {
             translucents: Translucents::new(source.palette().translucent()),
+            waters: Bodies::of_water(source.palette()),
             instructions,
             meshers: [None, None],
             chunk: PaddedChunk::default(),
@@ -63,7 +65,7 @@ impl Builder {
             (meshed_as, mesher.with_instruction_set(self.instructions))
         });
         let ((), meshing_time) = Stopwatch::time(|| mesher.mesh(&self.chunk, &mut self.mesh));
-        join_waters(&mut self.mesh, &self.chunk, source.palette());
+        join_bodies(&mut self.mesh, &self.chunk, &self.waters);
 
         let times = (!self.mesh.quads().is_empty()).then(|| {
             [std::mem::take(&mut self.unbilled), meshing_time].map(|time| time.as_secs_f32() * 1e6)

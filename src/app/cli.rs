@@ -305,7 +305,8 @@ impl Cli {
             _ => None,
         };
         problem.map_or(Ok(self), |problem| {
-            Err(Self::command().error(ErrorKind::ValueValidation, problem))
+            Err(MeshCommand::augment_args(clap::Command::new("bitvox mesh"))
+                .error(ErrorKind::ValueValidation, problem))
         })
     }
 }

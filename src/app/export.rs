@@ -150,6 +150,13 @@ impl Assignment<'_> {
                 );
             }
         }
+        let is_cut_out =
+            voxels == 0 && self.output.is_some() && self.arguments.selection.cut.is_some();
+        ensure!(
+            !is_cut_out,
+            "{}: there is nothing in that --box. `bitvox info` gives the scene's bounds",
+            self.failure()
+        );
         report.add("voxels", voxels);
         report.add("size", size);
         report.add("colours", colours);

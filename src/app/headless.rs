@@ -38,6 +38,9 @@ pub(super) fn load(session: &mut Session, flags: &SceneFlags) -> Result<()> {
         bar.set_message(message);
     })?;
     drop(bar);
+    if let (Scene::Minecraft { .. }, 0) = (&**session.scene(), session.world().totals().chunks) {
+        log::warn!("note: there are no blocks to show");
+    }
     flags.model.iter().for_each(|path| tell(path, &session.scene().notes()));
     Ok(())
 }

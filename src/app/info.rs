@@ -55,7 +55,7 @@ fn describe(model: &Model, report: &mut Report) {
     report.add("size", model.size());
     report.add("objects", model.objects());
     report.add("poses", model.poses().len());
-    report.add("frames", model.poses());
+    report.add("pose_frames", model.poses());
     report.add("colours", model.colours());
     let material = |(material, voxels): (u8, u64)| {
         let look = model.palette()[material];

@@ -29,6 +29,8 @@ pub enum Scene {
         name: String,
         overview: Arc<Overview>,
         landing: IVec2,
+        /// Towards more land from there.
+        outlook: Option<glam::DVec2>,
         framed: Option<Extent>,
     },
     /// Any other source, with no air and nothing to edit. Tests and benchmarks show these.
@@ -100,6 +102,7 @@ impl Scene {
                     if flags.selection.cut.is_some() { *dimension } else { dimension.unroofed() };
                 let (landing, threads) =
                     (dimension.landing(), flags.meshing.workers(false).threads);
+                let outlook = dimension.outlook(landing);
                 let framed = flags.selection.cut.and_then(|cut| dimension.occupied(cut));
                 let overview = Overview::start(
                     dimension,
@@ -109,7 +112,7 @@ impl Scene {
                 );
                 let overview =
                     Arc::new(overview.context("cannot start the threads that import it")?);
-                Self::Minecraft { name, overview, landing, framed }
+                Self::Minecraft { name, overview, landing, outlook, framed }
             }
         })
     }

@@ -17,7 +17,7 @@ use crate::render::{
     Camera, Canvas, Effect, Effects, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Scenery,
     Surroundings,
 };
-use crate::voxel::{AIR, Pattern};
+use crate::voxel::{AIR, POSITION_LIMIT, Pattern, limited};
 use crate::world::{Fit, Form, Range, Viewer, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
@@ -143,7 +143,12 @@ impl Session {
             self.camera.position += shift;
             self.pivot = self.pivot.map(|pivot| pivot + shift);
             self.held_until = Some(Instant::now() + LONGEST_HOLD);
-            self.set_options(Options { range: usual.for_scene(&self.scene, size).range, ..usual });
+            // A range that the user has chosen stays.
+            let [before, now] = [&old, &self.scene].map(|scene| usual.for_scene(scene, size).range);
+            self.set_options(Options {
+                range: if self.options.range == before { now } else { self.options.range },
+                ..usual
+            });
         }
         self.medium = (AIR, false);
         Ok((old_world, old))
@@ -188,7 +193,10 @@ impl Session {
     /// Places the camera. Its field of view and its projection stay those of the options.
     pub fn move_to(&mut self, camera: Camera, velocity: DVec3) {
         self.medium.1 &= camera.position == self.camera.position;
-        (self.camera, self.velocity) = (Camera { fov: self.options.fov, ..camera }, velocity);
+        (self.camera, self.velocity) = (
+            Camera { position: limited(camera.position), fov: self.options.fov, ..camera },
+            velocity,
+        );
         self.camera.parallel =
             self.options.ortho.then(|| self.camera.position.distance(self.focus()));
     }
@@ -219,7 +227,10 @@ impl Session {
             }
             (.., Surroundings::Void) => 32.0,
         };
-        eye + forward * distance.max(2.0)
+        // It stays within the limit, even if that brings it nearer.
+        let room =
+            (POSITION_LIMIT - eye * forward.signum()) / forward.abs().max(DVec3::splat(1e-9));
+        eye + forward * distance.min(room.min_element()).max(2.0)
     }
 
     /// Sets the clock that moves ripples and clouds.
@@ -255,7 +266,8 @@ impl Session {
     /// Asks less of a device that has run out of memory.
     pub(super) fn economise(&mut self) {
         let Options { range, settings, .. } = &mut self.options;
-        range.budget = (self.world.totals().bytes / 2).max(1 << 20);
+        // The meshes may not have loaded yet.
+        range.budget = (self.world.totals().bytes.max(64 << 20).min(range.budget) / 2).max(1 << 20);
         settings.effects =
             settings.effects.without(&[Effect::Shadows, Effect::Smoothing, Effect::Light]);
     }

@@ -50,8 +50,10 @@ impl Start {
             }
             (None, Scene::Minecraft { framed: Some(extent), .. }) => Silhouette::from(*extent)
                 .frame(camera(DVec3::ZERO, (32.0, MODEL_PITCH)), extent.middle(), size),
-            (None, Scene::Minecraft { landing, .. }) => {
-                camera(above(&*scene.source(), landing.as_dvec2() + 0.5), (30.0, -25.0))
+            (None, Scene::Minecraft { landing, outlook, .. }) => {
+                let look = outlook
+                    .map_or((30.0, -80.0), |heading| (Camera::yaw_towards(heading).round(), -25.0));
+                camera(above(&*scene.source(), landing.as_dvec2() + 0.5), look)
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::cli::Selection;
 use crate::minecraft::{Dimension, is_for_minecraft};
@@ -20,10 +20,16 @@ impl Subject {
         let hint = if is_ours { " as a model (worlds open with --world)" } else { "" };
         let failure = || format!("cannot open {}{hint}", path.display());
         if is_for_minecraft(path) {
+            ensure!(selection.frame.is_none(), "{}: only a model has a --frame", failure());
             let dimension =
                 Dimension::open(path, &selection.dimension, selection.cut).with_context(failure)?;
             return Ok(Self::Minecraft(Box::new(dimension)));
         }
+        ensure!(
+            selection.dimension == Selection::default().dimension,
+            "{}: only a Minecraft world has a --dimension",
+            failure()
+        );
         let mut model = ModelFile::open(path)
             .and_then(|file| file.pose(selection.frame.unwrap_or(0)))
             .with_context(failure)?;

@@ -103,7 +103,9 @@ pub(super) fn background(text: &str) -> Result<Background, &'static str> {
 /// Refuses other endings, so that leaving `OUT.png` out cannot overwrite the model.
 pub(super) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.extension() {
-        Some(ending) if !ending.eq_ignore_ascii_case("png") => Err("the name must end in .png"),
+        Some(ending) if !ending.eq_ignore_ascii_case("png") => {
+            Err("the name must end in .png, and comes before the scene")
+        }
         _ => Ok(path),
     })
 }

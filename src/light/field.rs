@@ -7,12 +7,12 @@ use super::coverage::SIDE;
 use super::obstacles::Obstacles;
 use super::roof::Roof;
 use super::spread::{LightRow, REACH, WIDTH, is_same, spread};
-use crate::voxel::{CHUNK, Extent, Look, Palette};
+use crate::voxel::{CHUNK, Extent, Look, PADDED, Palette};
 
 /// The light of a box of voxels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Texels {
-    /// No lamp, and this sky light in every voxel that is not solid.
+    /// A whole block with no lamp, and this sky light in every voxel that is not solid.
     Even(u8),
     /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, and
     /// otherwise at least 1.
@@ -77,16 +77,15 @@ impl LightField {
                 .flat_map(|z| (margin..size.y - margin).map(move |y| z + size.z * y))
         };
         let [red, green, blue, sky] = &self.light;
-        if !has_lamps
-            && rows().all(|row| sky[row].levels()[inner.clone()] == self.room[row][inner.clone()])
-        {
-            return Texels::Even(255);
-        } else if !has_lamps
-            && rows().all(|row| {
-                sky[row].levels()[inner.clone()] == LightRow::DARK.levels()[inner.clone()]
-            })
-        {
-            return Texels::Even(1);
+        if !has_lamps && part.volume() == PADDED.pow(3) {
+            let all = |like: &dyn Fn(usize) -> [u8; WIDTH]| {
+                rows().all(|row| sky[row].levels()[inner.clone()] == like(row)[inner.clone()])
+            };
+            if all(&|_| [0; WIDTH]) {
+                return Texels::Even(1);
+            } else if all(&|row| self.room[row]) {
+                return Texels::Even(255);
+            }
         }
         let mut texels = Vec::with_capacity(part.volume());
         for row in rows() {

@@ -197,6 +197,13 @@ impl Dimension {
         Some(boxes.reduce(Extent::hull)?.overlap(cut)).filter(|found| !found.is_empty())
     }
 
+    /// A direction in x and z in which there is land some way from a column, if there is one.
+    pub(crate) fn outlook(&self, column: IVec2) -> Option<glam::DVec2> {
+        let mut headings = (0..8)
+            .map(|eighth| glam::DVec2::from_angle((45.0 * f64::from(eighth) - 60.0).to_radians()));
+        headings.find(|heading| self.ceiling(column + (heading * 70.0).as_ivec2()).is_some())
+    }
+
     /// Where to start: the spawn or, if there is no land there, the middle of some that is near.
     pub fn landing(&self) -> IVec2 {
         let spawn = self.files.spawn.filter(|spawn| spawn.abs().max_element() < i32::MAX / 2);

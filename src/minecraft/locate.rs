@@ -38,6 +38,10 @@ pub enum LocateError {
         "it has no region files (r.X.Z.mca). Open a world's folder, which has a level.dat, once the world has been played"
     )]
     NoRegions,
+    #[error("it is a folder of models. Open one of them, such as {}", .0.display())]
+    Models(PathBuf),
+    #[error("it has the regions of one dimension. For another, open the world's folder")]
+    OneDimension,
     #[error("it has no dimension `{0}`. Choose one with --dimension: {1}")]
     NoDimension(String, String),
 }
@@ -131,7 +135,18 @@ fn spawn(world: &Path) -> Option<IVec2> {
     }
 }
 
-/// `dimension` matters only for a whole world.
+/// Whether a path is in the folder that the game has for a dimension.
+fn is_in(folder: &Path, dimension: &str) -> bool {
+    let name = match short(dimension) {
+        "nether" => ["DIM-1", "the_nether"],
+        "end" => ["DIM1", "the_end"],
+        other => [other.rsplit(':').next().unwrap_or(other); 2],
+    };
+    name.iter()
+        .any(|name| folder.ends_with(name) || folder.ends_with(Path::new(name).join("region")))
+}
+
+/// A path that leads into one dimension needs no `dimension`, but may have its own.
 pub(super) fn locate(path: &Path, dimension: &str) -> Result<Located, LocateError> {
     let path = path.canonicalize()?;
     let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
@@ -146,14 +161,19 @@ pub(super) fn locate(path: &Path, dimension: &str) -> Result<Located, LocateErro
     } else if has_ending(&path, &["mcr"]) {
         return Err(LocateError::Ancient);
     }
-    let is_nether = |regions: &Path| {
-        ["DIM-1/region", "the_nether/region"].iter().any(|name| regions.ends_with(name))
+    let is_nether = |regions: &Path| is_in(regions, "nether");
+    let dimension = if is_in(folder, dimension) && !folder.join("level.dat").exists() {
+        "overworld"
+    } else {
+        dimension
     };
     let regions = match path.is_file() && has_ending(&path, &["mca"]) {
         true => BTreeMap::from([(position(&path, false).unwrap_or_default(), path.clone())]),
         false => regions_in(folder),
     };
-    if !regions.is_empty() {
+    if !regions.is_empty() && short(dimension) != "overworld" {
+        return Err(LocateError::OneDimension);
+    } else if !regions.is_empty() {
         return Ok(Located { regions, spawn: None, is_nether: is_nether(folder) });
     }
 
@@ -182,6 +202,8 @@ pub(super) fn locate(path: &Path, dimension: &str) -> Result<Located, LocateErro
         .any(|file| has_ending(&file, &["mcr"]))
     {
         LocateError::Ancient
+    } else if let Some(model) = children(folder).filter(|file| has_ending(file, &["vox"])).min() {
+        LocateError::Models(model)
     } else {
         children(folder)
             .filter(|inner| inner.join("level.dat").exists())

@@ -72,17 +72,13 @@ impl Volume {
                 wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
             );
         };
-        let held = self.bricks[number].1;
-        let holds = match *texels {
-            Texels::Even(sky) if *part == whole || u32::from(sky) == held => sky.into(),
-            _ => {
+        let holds = match (texels, self.bricks[number].1) {
+            (&Texels::Even(sky), _) => sky.into(),
+            (Texels::Varied(texels), held) => {
                 if *part != whole && held != STORED {
                     write(whole, &vec![[0, 0, 0, held as u8]; whole.volume()]);
                 }
-                match texels {
-                    Texels::Even(sky) => write(*part, &vec![[0, 0, 0, *sky]; part.volume()]),
-                    Texels::Varied(texels) => write(*part, texels),
-                }
+                write(*part, texels);
                 STORED
             }
         };

@@ -8,6 +8,11 @@ use super::{CHUNK, Face};
 /// there still has `i32` coordinates.
 pub const POSITION_LIMIT: f64 = 1_000_000_000.0;
 
+/// The nearest position within that limit.
+pub fn limited(position: DVec3) -> DVec3 {
+    position.clamp(DVec3::splat(-POSITION_LIMIT), DVec3::splat(POSITION_LIMIT))
+}
+
 /// How cells grow from level to level. Their width always doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Grid {

@@ -24,7 +24,7 @@ pub(crate) use chunk::{CHUNK, PADDED};
 pub use extent::Extent;
 pub use face::Face;
 #[cfg(feature = "app")]
-pub use key::{ChunkKey, Grid, POSITION_LIMIT};
+pub use key::{ChunkKey, Grid, POSITION_LIMIT, limited};
 pub(crate) use palette::to_srgb;
 pub use palette::{Look, Palette, Pattern};
 #[cfg(feature = "app")]

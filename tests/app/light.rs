@@ -22,6 +22,8 @@ impl Bricks {
         let relit = lighter.take_relit();
         for Relit { block, part, texels } in &relit {
             let brick = self.0.entry(*block).or_insert_with(|| vec![[0; 4]; 1 << 18]);
+            // An even part would not say which of its voxels are solid.
+            assert!(part.volume() == 1 << 18 || matches!(texels, Texels::Varied(_)));
             let size = part.high - part.low;
             for (place, n) in (0..part.volume()).zip(0..) {
                 let at =

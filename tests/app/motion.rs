@@ -85,6 +85,31 @@ fn nothing_passes_through_a_thin_wall_at_any_speed_or_frame_rate() {
 }
 
 #[test]
+fn flight_that_starts_against_a_wall_stays_outside_it() {
+    let mut tour = Tour::loaded(yard(60), Mode::Walk, [0.5, 1.7, 0.0], 0.0);
+    tour.end(FORWARD, 3.0);
+    tour.pilot.set_mode(Mode::Fly, &mut tour.stage.session);
+    assert!(tour.end(FORWARD, 1.0).z > -9.0);
+}
+
+#[test]
+fn orbiting_at_the_limit_stays_within_it() {
+    let mut stage = Stage::on(&Gpu::inert(), Scene::untouched(1));
+    stage.switch(Effect::Light, true).options.ortho = true;
+    for position in [[1e9, 100.0, 0.0], [0.0, 1e9, 0.0], [-1e9; 3]] {
+        stage.aim(position, 80.0, -10.0).step();
+        let mut pilot = Pilot::default();
+        pilot.set_mode(Mode::Orbit, &mut stage.session);
+        for _ in 0..8 {
+            pilot.turn([50.0, 10.0].into(), &mut stage.session);
+            stage.session.stream().unwrap();
+            assert!(stage.session.camera().position.abs().max_element() <= 1e9);
+        }
+        pilot.set_mode(Mode::Fly, &mut stage.session);
+    }
+}
+
+#[test]
 fn flight_lands_on_the_ground_unless_it_passes_through_and_can_leave_a_solid() {
     let mut tour = Tour::loaded(yard(0), Mode::Fly, [0.0, 9.0, 0.0], 0.0);
     assert!((0.3..0.5).contains(&tour.end(DVec3::NEG_Y, 1.0).y));
@@ -109,6 +134,24 @@ fn a_walker_falls_steps_up_one_voxel_and_jumps_the_same_at_any_frame_rate() {
         tour.go(DVec3::Y, 0.0, 1.0, 60.0).iter().map(|eye| eye.y - 1.62).fold(0.0, f64::max);
     assert!((1.1..1.5).contains(&highest));
     assert!(tour.end(FORWARD + DVec3::Y, 2.0).z > -9.0, "two voxels are too high");
+}
+
+#[test]
+fn a_fall_off_the_edge_of_a_world_ends_in_flight_at_that_edge() {
+    let mut tour = Tour::loaded(
+        painted(|voxel| STONE * u8::from(voxel.y == -1 && voxel.z > -5)),
+        Mode::Walk,
+        [0.5, 1.7, 0.0],
+        0.0,
+    );
+    until("the rescue", || {
+        tour.end(FORWARD, 0.2);
+        tour.pilot.rescue(&mut tour.stage.session)
+    });
+    assert!(
+        tour.pilot.mode(&tour.stage.session) == Mode::Fly
+            && tour.end(DVec3::ZERO, 0.1).distance(DVec3::new(0.5, 1.6, -4.0)) < 0.5
+    );
 }
 
 #[test]

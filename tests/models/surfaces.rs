@@ -76,10 +76,14 @@ fn every_way_gives_each_face_the_colour_of_its_voxel_right_up_to_its_edges() {
 fn a_box_of_many_colours_bakes_to_twelve_triangles_across_chunks() {
     let speckled =
         Vox::default().model_from([150, 70, 3], |[x, y, z]| 1 + ((x * 7 + y * y + z) % 200) as u8);
-    let mesh = Model::from_vox(&speckled.bytes(150))
-        .unwrap()
-        .export(mesher(true), Export::default().with_colours(Colours::Baked));
-    assert_eq!((mesh.triangles(), Imported::of(&mesh).volume().round()), (12, 31_500.0));
+    let glass =
+        (1..=200).fold(speckled.clone(), |vox, id| vox.material(id, &[("_type", "_glass")]));
+    for vox in [speckled, glass] {
+        let mesh = Model::from_vox(&vox.bytes(150))
+            .unwrap()
+            .export(mesher(true), Export::default().with_colours(Colours::Baked));
+        assert_eq!((mesh.triangles(), Imported::of(&mesh).volume().round()), (12, 31_500.0));
+    }
 }
 
 #[test]

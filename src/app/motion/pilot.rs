@@ -1,14 +1,14 @@
 //! The three cameras, and changing between them.
 
-use glam::{DVec2, DVec3, IVec3, UVec2};
+use glam::{DVec2, DVec3, IVec3, UVec2, Vec3Swizzles};
 
-use super::ground::{Body, Matter, look_ahead, matter};
+use super::ground::{Body, Matter, SKIN, look_ahead, matter};
 use super::walker::{Intent, Walker};
 use crate::app::session::Session;
 use crate::app::start::Start;
 use crate::edit::{Sight, Stroke, cast};
 use crate::render::Camera;
-use crate::voxel::{AIR, POSITION_LIMIT};
+use crate::voxel::{AIR, Extent, limited};
 
 const BOOST: f64 = 6.0;
 /// In degrees a second.
@@ -19,6 +19,9 @@ const GIRTH: f64 = 0.4;
 const CAREFUL: f64 = 1000.0;
 /// The most voxels of one move that are looked at.
 const LONGEST_SLIDE: f64 = 512.0;
+
+/// A fall this far below both the last foothold and y = 0 will not end.
+const ABYSS: f64 = 128.0;
 
 /// A way to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,10 +69,11 @@ impl Pilot {
     /// Fly, walk, orbit.
     pub fn next_mode(&mut self, session: &mut Session) {
         let mode = [Mode::Walk, Mode::Orbit, Mode::Fly][self.mode(session) as usize];
-        self.set_mode(mode, session);
-        if session.scene().exhibit().is_some() {
+        if let Some(model) = session.scene().exhibit().map(|exhibit| exhibit.model().extent()) {
             session.set_options(session.options().with_lens(mode == Mode::Orbit));
+            session.move_to(facing(model, session.camera(), mode), DVec3::ZERO);
         }
+        self.set_mode(mode, session);
     }
 
     /// Frames a model from the side that the camera is on, or goes back to the start.
@@ -110,8 +114,7 @@ impl Pilot {
             pivot + 2.0 * pivot.distance(camera.position) * (up * shares.y - right * shares.x),
         ) - pivot;
         session.set_pivot(Some(pivot + shift));
-        session
-            .move_to(Camera { position: limited(camera.position + shift), ..camera }, DVec3::ZERO);
+        session.move_to(Camera { position: camera.position + shift, ..camera }, DVec3::ZERO);
     }
 
     /// In orbit, goes nearer by some notches of a wheel.
@@ -122,9 +125,24 @@ impl Pilot {
         };
         let distance = (pivot.distance(camera.position) * 0.85f64.powf(notches)).clamp(1.0, 1e8);
         session.move_to(
-            Camera { position: limited(pivot - camera.forward() * distance), ..camera },
+            Camera { position: pivot - camera.forward() * distance, ..camera },
             DVec3::ZERO,
         );
+    }
+
+    /// Takes a walker who has fallen out of a world with no bottom back to the last foothold, in
+    /// flight. Says whether it did.
+    pub fn rescue(&mut self, session: &mut Session) -> bool {
+        let (camera, has_bottom) = (
+            session.camera(),
+            session.scene().edits().is_some() || session.scene().exhibit().is_some(),
+        );
+        let is_lost = |walker: &mut Walker| {
+            !has_bottom && camera.position.y < walker.foothold.y.min(0.0) - ABYSS
+        };
+        let Some(walker) = self.walker.take_if(is_lost) else { return false };
+        session.move_to(Camera { position: walker.foothold, ..camera }, DVec3::ZERO);
+        true
     }
 
     /// Moves for some time. `speed` is that of flight.
@@ -156,7 +174,7 @@ impl Pilot {
                 (self.fly(camera.position, velocity, seconds, session), velocity)
             }
         };
-        session.move_to(Camera { position: limited(position), ..camera }, velocity);
+        session.move_to(Camera { position, ..camera }, velocity);
     }
 
     fn fly(&self, from: DVec3, velocity: DVec3, seconds: f64, session: &Session) -> DVec3 {
@@ -172,15 +190,33 @@ impl Pilot {
             matter(session, at) == Matter::Solid
                 || is_careful && matter(session, at) == Matter::Unknown
         };
-        let (start, near) = (
-            Body { low: from - GIRTH, size: DVec3::splat(2.0 * GIRTH) },
-            motion.clamp_length_max(LONGEST_SLIDE),
-        );
-        let mut body = start;
+        // A walker stands nearer to a wall than flight stops, and a voxel can be placed nearer still.
+        let around = |girth: f64| Body { low: from - girth, size: DVec3::splat(2.0 * girth) };
+        let start =
+            around(if around(GIRTH).cells().cells().any(blocks) { 0.1 * SKIN } else { GIRTH });
+        let (mut body, near) = (start, motion.clamp_length_max(LONGEST_SLIDE));
         if body.slide(near, blocks).any() { from + (body.low - start.low) } else { from + motion }
     }
 }
 
-fn limited(position: DVec3) -> DVec3 {
-    position.clamp(DVec3::splat(-POSITION_LIMIT), DVec3::splat(POSITION_LIMIT))
+/// A walk that starts far from a model starts beside it, and an orbit starts by looking at it.
+fn facing(model: Extent, camera: Camera, mode: Mode) -> Camera {
+    let (towards, size) = (model.middle() - camera.position, (model.high - model.low).as_dvec3());
+    let yaw = Camera::yaw_towards(towards.xz());
+    match mode {
+        Mode::Walk if model.gap(camera.position) > 8.0 => {
+            let back =
+                towards.with_y(0.0).normalize_or(camera.ahead()) * (0.5 * size.xz().length() + 4.0);
+            Camera {
+                position: (model.middle() - back).with_y(f64::from(model.low.y) + 2.0),
+                yaw,
+                pitch: 12.0,
+                ..camera
+            }
+        }
+        Mode::Orbit => {
+            Camera { yaw, pitch: towards.y.atan2(towards.xz().length()).to_degrees(), ..camera }
+        }
+        _ => camera,
+    }
 }

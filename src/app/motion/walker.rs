@@ -29,6 +29,8 @@ pub(super) struct Walker {
     body: Body,
     pub velocity: DVec3,
     is_standing: bool,
+    /// Where the eye was when it last stood, or else when it started.
+    pub foothold: DVec3,
     /// How far the eye is still below where it belongs, after a step up.
     stoop: f64,
     /// The eye at the tick before the last, and the time since the last.
@@ -42,6 +44,7 @@ impl Walker {
             body: Body { low: eye - EYE, size: SIZE },
             velocity: DVec3::ZERO,
             is_standing: false,
+            foothold: eye,
             stoop: 0.0,
             last_eye: eye,
             spare: 0.0,
@@ -126,6 +129,7 @@ impl Walker {
             }
         }
         stopped.y |= self.is_standing;
+        self.foothold = if self.is_standing { self.body.low + EYE } else { self.foothold };
         self.velocity = DVec3::select(stopped, DVec3::ZERO, self.velocity);
     }
 }

@@ -54,6 +54,7 @@ pub(super) struct Offers {
     mode: Mode,
     can_edit: bool,
     can_pull: bool,
+    is_model: bool,
     has_poses: bool,
 }
 
@@ -63,6 +64,7 @@ impl Offers {
             mode,
             can_edit: session.scene().edits().is_some(),
             can_pull: session.renderer().gpu().abilities.pulling,
+            is_model: session.scene().exhibit().is_some(),
             has_poses: session
                 .scene()
                 .exhibit()
@@ -137,7 +139,7 @@ impl Keyboard {
     /// The keys that work, named as they are marked, and what they do.
     pub fn help(
         &self,
-        Offers { mode, can_edit, can_pull, has_poses }: Offers,
+        Offers { mode, can_edit, can_pull, is_model, has_poses }: Offers,
     ) -> Vec<(String, &'static str)> {
         use KeyCode::*;
         let mark = |key, usual| self.marks.get(&key).copied().unwrap_or(usual);
@@ -159,7 +161,11 @@ impl Keyboard {
             ),
             (mode == Mode::Fly, "Ctrl, wheel".to_owned(), "boost, speed"),
             (mode == Mode::Walk, "Ctrl".to_owned(), "run"),
-            (true, "Arrows, Home".to_owned(), "look, start again"),
+            (
+                true,
+                "Arrows, Home".to_owned(),
+                if is_model { "turn, frame it" } else { "look, start again" },
+            ),
             (
                 true,
                 one(KeyC, 'C'),

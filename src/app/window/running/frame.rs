@@ -71,6 +71,9 @@ impl Running {
         let (gpu, format) = (display.gpu.clone(), display.format);
 
         self.controls.advance(&mut self.session);
+        if self.controls.pilot.rescue(&mut self.session) {
+            self.hud.announce(Ok("There is no ground below, so you are flying again".to_owned()));
+        }
         self.session.set_seconds(self.opened.elapsed().as_secs_f32());
         self.tool.begin_frame(&self.session);
         self.session.stream()?;

@@ -186,7 +186,9 @@ impl Running {
                     _ => {}
                 }
                 // The workers start on the edit now, and may have it ready for the next frame.
-                self.session.stream()?;
+                if self.display.is_some() {
+                    self.session.stream()?;
+                }
             }
             WindowEvent::MouseInput { .. } => self.tool.release(),
             WindowEvent::MouseWheel { delta, .. } => {

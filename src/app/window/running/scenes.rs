@@ -111,7 +111,12 @@ impl Running {
             let size = self.size().max(UVec2::ONE);
             self.opener.retire(self.session.show(scene, camera, size)?);
             (self.was_complete, self.is_told) = (false, false);
-            camera.inspect(|_| self.choose_mode());
+            match (camera, self.controls.pilot.mode(&self.session)) {
+                (Some(_), _) => self.choose_mode(),
+                // The model may have moved under the walker.
+                (None, Mode::Walk) => self.controls.pilot.set_mode(Mode::Walk, &mut self.session),
+                (None, _) => {}
+            }
             self.watch_file()?;
             announcement
         });

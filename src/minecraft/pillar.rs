@@ -190,7 +190,8 @@ impl Decoder {
                 pillar.layers.reserve(self.usual_layers);
             }
             let first = (section.y * SIDE - pillar.bottom) as usize;
-            pillar.layers.resize(first + SIDE as usize, [AIR; AREA]);
+            pillar.layers.resize(first, [AIR; AREA]);
+            pillar.layers.extend_from_slice(&[[AIR; AREA]; SIDE as usize]);
             let cells =
                 &mut pillar.layers[first..].as_flattened_mut().as_chunks_mut::<BLOCKS>().0[0];
             match section.translate(palette, cells) {

@@ -29,7 +29,11 @@ impl Tiles {
                 .iter()
                 .flat_map(|layer| layer.chunks_exact(slab.side).skip(z).take(side));
             let mut cells = Vec::with_capacity(side * side * slab.layers.len());
-            rows.for_each(|row| cells.extend_from_slice(&row[x..][..side]));
+            // A copy of a constant length is no call.
+            rows.for_each(|row| match row[x..].first_chunk::<{ TILE as usize }>() {
+                Some(whole) => cells.extend_from_slice(whole),
+                None => cells.extend_from_slice(&row[x..][..side]),
+            });
             blocks.extend(lz4_flex::compress(&cells));
             bytes.extend((blocks.len() as u32).to_le_bytes());
         }

@@ -45,13 +45,17 @@ use crate::voxel::{
 pub const TOP_LEVEL: u8 = 15;
 /// Everything below the first height is stone, and everything from the second up is air.
 const HEIGHTS: [i32; 2] = [-248, 1240];
-/// Enough columns for the view to refine without making one twice: about 32 MiB.
-const CACHED_COLUMNS: NonZero<usize> = NonZero::new(512).unwrap();
+/// Columns are kept in several caches, so that threads seldom want the same lock. Together they have
+/// enough for the view to refine without making one twice: about 32 MiB.
+const CACHES: usize = 16;
+const CACHED_COLUMNS: NonZero<usize> = NonZero::new(512 / CACHES).unwrap();
+
+type ColumnSlot = Arc<OnceLock<Arc<Column>>>;
 
 /// The terrain of one seed. Sea level is at y = 0.
 pub struct Terrain {
     generator: Generator,
-    columns: Lock<LruCache<ChunkKey, Arc<OnceLock<Arc<Column>>>>>,
+    columns: [Lock<LruCache<ChunkKey, ColumnSlot>>; CACHES],
 }
 
 impl Terrain {
@@ -62,14 +66,15 @@ impl Terrain {
 
     /// The same, from any generator.
     pub fn of_edition(edition: Edition, seed: u64) -> Self {
-        let columns = Lock::new(LruCache::new(CACHED_COLUMNS));
+        let columns = std::array::from_fn(|_| Lock::new(LruCache::new(CACHED_COLUMNS)));
         Self { generator: Generator::new(edition, seed), columns }
     }
 
     /// The column that a chunk is in. Two threads that want the same one share the work.
     fn column(&self, key: ChunkKey) -> Arc<Column> {
         let key = ChunkKey { index: key.index.with_y(0), ..key };
-        let (slot, _evicted) = self.columns.with(|columns| match columns.get(&key) {
+        let cache = &self.columns[((key.index.x & 3) + 4 * (key.index.z & 3)) as usize];
+        let (slot, _evicted) = cache.with(|columns| match columns.get(&key) {
             Some(slot) => (slot.clone(), None),
             None => {
                 let slot = Arc::<OnceLock<_>>::default();

@@ -219,3 +219,34 @@ fn a_world_can_be_dropped_on_the_window() {
     assert!(desktop.sync().iter().any(|widget| widget.1.contains("a Minecraft world")));
     desktop.quit();
 }
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_world_of_one_chunk_is_in_its_first_picture() {
+    let folder = TempDir::new().unwrap();
+    anvil::write(&folder.path().join("region"), meadows(1, "minecraft:sand"));
+    let mut command = bitvox(folder.path(), "screenshot out.png . --size 64x64 --quality low");
+    assert!(
+        statistics(command.env("XDG_CACHE_HOME", folder.path()))["quads_drawn"].as_u64() > Some(0)
+    );
+}
+
+#[test]
+fn a_flag_that_selects_nothing_is_refused_and_the_old_export_stays() {
+    let folder = crate::models::supplied();
+    anvil::write(&folder.path().join("w/DIM-1/region"), meadows(1, "minecraft:netherrack"));
+    std::fs::write(folder.path().join("old.glb"), "old").unwrap();
+    for path in ["w", "w/DIM-1", "w/DIM-1/region"] {
+        assert_eq!(super::info(folder.path(), &format!("{path} --dimension nether"))["chunks"], 1);
+    }
+    for (arguments, cause) in [
+        ("mesh w/DIM-1 --box 900,0,0,940,90,40 -o old.glb", "nothing in that --box"),
+        ("info w/DIM-1/region --dimension end", "one dimension"),
+        ("info w/DIM-1 --frame 1", "only a model"),
+        ("info lighthouse.vox --dimension end", "only a Minecraft world"),
+        ("info .", "a folder of models"),
+    ] {
+        crate::command::assert_fails(&mut bitvox(folder.path(), arguments), 1, cause);
+    }
+    assert_eq!(std::fs::read(folder.path().join("old.glb")).unwrap(), b"old");
+}

@@ -28,6 +28,39 @@ fn face_light(at: Spot, pattern: u32) -> vec4f {
     return vec4f(face.rgb * bounce, face.w);
 }
 
+// Far away, a cliff is a staircase of cells a few pixels wide, and lighting each step by itself would
+// draw rings on it. This is the normal of the slope, from the surface a few cells to each side, and
+// in w how far that takes the place of the face's own.
+fn slope_of(at: Spot, pixel: vec2f) -> vec4f {
+    if !DETAIL || VIEW != VIEW_SHADED {
+        return vec4f(at.normal, 0.0);
+    }
+    let cell = f32(1u << at.shift.x);
+    let pixels = cell / (frame.pixel * at.distance);
+    // Cells look wider towards the edge of the picture.
+    let step = clamp(round(3.0 * pixels / pow(dot(at.ray, frame.forward), 2.0)), 3.0, 40.0);
+    let across = beside(at, pixel + vec2f(step, 0.0)) - beside(at, pixel - vec2f(step, 0.0));
+    let down = beside(at, pixel + vec2f(0.0, step)) - beside(at, pixel - vec2f(0.0, step));
+    let pattern = look_of(at).pattern;
+    let is_ground = at.shift.x > 0u && (pattern == PATTERN_ROCK || is_soft(pattern));
+    return vec4f(normalize(cross(down, across) + 0.01 * cell * cell * at.normal), 0.92 * f32(is_ground) * (1.0 - smoothstep(7.0, 16.0, pixels)));
+}
+
+// From a spot to what another pixel sees, unless that is too far to be the same slope.
+fn beside(at: Spot, pixel: vec2f) -> vec3f {
+    let inside = clamp(pixel, vec2f(0.5), vec2f(textureDimensions(surfaces)) - 0.5);
+    let offset = pixel_position(inside, bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y)) - at.position;
+    return offset * f32(length(offset) < 0.12 * at.distance);
+}
+
+// As `frame.face_light`, for any direction.
+fn light_towards(normal: vec3f) -> vec4f {
+    let x = select(frame.face_light[1], frame.face_light[0], normal.x > 0.0);
+    let y = select(frame.face_light[3], frame.face_light[2], normal.y > 0.0);
+    let z = select(frame.face_light[5], frame.face_light[4], normal.z > 0.0);
+    return vec4f(mat3x3f(x.rgb, y.rgb, z.rgb) * (normal * normal), max(dot(normal, frame.light), 0.0));
+}
+
 // The shares of the sun and of the sky that reach a spot, and the light of lamps.
 struct Lighting {
     sun: f32,
@@ -73,8 +106,9 @@ fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     }
     let at = seen(pixel.xy);
     let look = look_of(at);
-    let face = face_light(at, look.pattern);
-    let light = with_gathered(lighting(at, sun_on(at, pixel.xy)), at, pixel.xy);
+    let slope = slope_of(at, pixel.xy);
+    let face = mix(face_light(at, look.pattern), light_towards(slope.xyz), slope.w);
+    let light = with_gathered(lighting(at, sun_on(at, slope, pixel.xy)), at, pixel.xy);
     let received = light_on(face, light);
     let depth = min(at.depth / DEPTH_UNIT, 0.9 * SKY_DEPTH);
     if at.kind == KIND_GROUND {

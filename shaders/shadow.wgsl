@@ -88,13 +88,13 @@ fn gather(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let point = in_map(SKY_MAP, at.position + blur + at.normal * (2.2 * frame.maps[SKY_MAP].texel));
     let sky = f32(is_still) * max(dot(at.normal, frame.maps[SKY_MAP].light), 0.0);
     let open = mix(lit_share(SKY_MAP, point), 1.0, max(outside_map(point), smoothstep(0.05, 0.14, away)));
-    return vec4f(sun * sun_on(at, pixel.xy), sun, sky * open, sky);
+    return vec4f(sun * sun_on(at, slope_of(at, pixel.xy), pixel.xy), sun, sky * open, sky);
 }
 
-fn sun_on(at: Spot, pixel: vec2f) -> f32 {
+fn sun_on(at: Spot, slope: vec4f, pixel: vec2f) -> f32 {
     // From afar, the shadows of single steps would draw contour lines, so they are skipped.
     let step = f32(1u << at.shift.y);
     let afar = 1.0 - legible(0.25 * step, at.distance * frame.pixel);
     let lift = select(0.0, 1.1 * step * afar, is_soft(look_of(at).pattern));
-    return sunlight(at.position + vec3f(0.0, lift, 0.0), at.normal, pixel);
+    return sunlight(at.position + vec3f(0.0, lift, 0.0) + slope.xyz * (2.2 * slope.w * f32(1u << at.shift.x)), mix(at.normal, slope.xyz, slope.w), pixel);
 }

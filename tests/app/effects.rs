@@ -67,6 +67,20 @@ fn grass_has_earth_under_its_edge() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn a_far_cliff_is_lit_as_a_slope_and_not_in_stripes() {
+    let mut stage = Stage::new(painted(|voxel| STONE * u8::from(voxel.x + voxel.z < -20)));
+    stage.options.range.detail = 16.0;
+    let [steps, slope] =
+        pair(stage.aim([170.0, 0.0, 170.0], -45.0, 0.0), Effect::Detail).map(|picture| {
+            (-40..40)
+                .map(|x| pixel(&picture, x, 0).distance(pixel(&picture, x + 1, 0)))
+                .sum::<f32>()
+        });
+    assert!(slope < 0.5 * steps, "{slope} {steps}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_lamp_has_a_halo_and_snow_has_none() {
     for (material, glows) in [(LAMP, true), (SNOW, false)] {
         let mut stage = Stage::new(painted(move |voxel| material * u8::from(voxel == IVec3::ZERO)));

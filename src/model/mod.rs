@@ -207,8 +207,8 @@ impl Model {
     /// The same, in any of the ways that there are. Baking and closing T-junctions each take up to
     /// 250 bytes a quad more.
     pub fn export(&self, mesher: Mesher, export: Export) -> ModelMesh {
-        let mut maker = PieceMaker::new(mesher, &self.palette, export);
-        let pieces = (0..self.chunk_count()).flat_map(|part| maker.make(self, part, |_, _| ()));
+        let mut maker = PieceMaker::new(mesher, self.palette(), export);
+        let pieces = (0..self.parts()).flat_map(|part| maker.make(self, part, |_, _| ()));
         let staging = Staging { low: self.low(), size: self.size, objects: Vec::new() };
         ModelMesh::new(vec![pieces.collect()], staging, &self.palette, export)
     }

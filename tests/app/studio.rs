@@ -226,7 +226,7 @@ fn the_window_orbits_converges_steps_through_poses_and_reloads() {
     desktop.wait_for("pose 2 of 2");
     assert_eq!(desktop.snapshot().0, framed);
     // A walk starts beside it, and the next orbit faces it.
-    desktop.xdotool("key c");
+    desktop.xdotool("key c key c");
     assert!(distance(desktop.snapshot().0) < 12.0);
     desktop.xdotool("key c");
     assert!(pixel(&desktop.snapshot().1, 0, 0).x < 60.0);

@@ -110,6 +110,10 @@ impl Walker {
                 .with_y(rise);
         }
         self.travel(is_swimming, |cell| matches!(matter(cell), Matter::Solid | Matter::Unknown));
+        let under = self.body.cells().between(self.body.cells().low.y - 1, self.body.cells().low.y);
+        if self.is_standing && under.cells().any(|cell| matter(cell) == Matter::Solid) {
+            self.foothold = self.body.low + EYE;
+        }
     }
 
     fn travel(&mut self, is_swimming: bool, blocks: impl Fn(IVec3) -> bool) {
@@ -129,7 +133,6 @@ impl Walker {
             }
         }
         stopped.y |= self.is_standing;
-        self.foothold = if self.is_standing { self.body.low + EYE } else { self.foothold };
         self.velocity = DVec3::select(stopped, DVec3::ZERO, self.velocity);
     }
 }

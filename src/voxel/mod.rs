@@ -15,7 +15,7 @@ mod source;
 mod voxels;
 
 pub use blocks::Block;
-pub(crate) use blocks::{AIR, Blocks, Span};
+pub(crate) use blocks::{AIR, Blocks, Outline, Span};
 #[cfg(feature = "app")]
 pub use cells::{Cells, Sampler};
 pub use chunk::PaddedChunk;

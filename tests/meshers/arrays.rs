@@ -224,6 +224,21 @@ fn agree_on_ids_that_are_all_different() {
 }
 
 #[test]
+fn one_voxel_shows_among_layers_of_a_single_id() {
+    let random = &mut Rng::with_seed(2);
+    for (rule, fill) in
+        RULES.into_iter().flat_map(|rule| [0u16, 2, 0x0100].map(|fill| (rule, fill)))
+    {
+        let mut ids = Volume([34, 26, 5], vec![fill; 34 * 26 * 5]);
+        for (place, id) in [0, 1, 2, 0x0100, 0x8000, 0xffff].into_iter().enumerate() {
+            let index = ids.index([[1, 32, 33][place % 3], 4 * place + 3, 1 + place % 4]);
+            ids.1[index] = id;
+        }
+        assert_all_agree(&ids, rule, random);
+    }
+}
+
+#[test]
 fn windows_into_one_array_make_up_its_surface() {
     let size = [100, 70, 90];
     let is_solid = |cell: [usize; 3]| (0..3).all(|axis| (5..size[axis] - 5).contains(&cell[axis]));

@@ -1,21 +1,23 @@
 //! The first half of stage 1: which voxels of a layer are opaque, translucent or custom.
 //!
 //! Looking each id up in the table would cost more than all the other stages together. So a layer
-//! takes the cheapest of three ways that is right for it:
+//! takes the cheapest of four ways that is right for it:
 //!
-//! 1. One compare finds the air. If no id lies in the hull of the other ids that are not opaque,
-//!    the rest is opaque. Most layers end here.
-//! 2. If those ids make a few spans, each span is one more compare.
-//! 3. Else a voxel takes its kind from the one below or the one before, if it has the same id.
+//! 1. Above a layer that is all air or all opaque, the next is likely the same. Checking that
+//!    turns no compare into bits, which is the slow step with narrow vectors and on NEON.
+//! 2. One compare finds the air. If no id lies in the hull of the other ids that are not opaque,
+//!    the rest is opaque. Most other layers end here.
+//! 3. If those ids make a few spans, each span is one more compare.
+//! 4. Else a voxel takes its kind from the one below or the one before, if it has the same id.
 //!    Only where both differ is the table read.
 
 use fearless_simd::Simd;
 
-use super::masks::{Found, Masks};
+use super::masks::{Fill, Found, Masks};
 use super::reader::{Reader, Row};
 use super::rows::LAYER;
 use crate::mesh::bits::Bits;
-use crate::voxel::{Block, Blocks, PADDED, Span};
+use crate::voxel::{Block, Blocks, Outline, PADDED, Span};
 
 impl Masks {
     /// Makes a layer's `opaque` mask, and `translucent` and `custom` if it has such voxels.
@@ -29,10 +31,16 @@ impl Masks {
     ) -> Found {
         let outline = blocks.outline::<R::Id>();
         let opaque = self.along_x.opaque.layer_mut(y);
+        if let Some(fill) = below.fill
+            && is_filled(reader, outline, y, fill)
+        {
+            opaque.fill(fill.row());
+            return below;
+        }
         let air = reader.splat(outline.air.unwrap_or(0));
         let mut in_hull = false;
         if let Some(hull) = outline.hull {
-            // Subtraction wraps, so the least difference says whether any id is in the hull.
+            // As in `has_any`.
             let (first, mut least) = (reader.splat(hull.first), reader.splat(u16::MAX));
             reader.each_row(
                 y,
@@ -54,7 +62,10 @@ impl Masks {
             opaque.fill(u64::MAX);
         }
         match &outline.spans {
-            _ if !in_hull => Found::default(),
+            _ if !in_hull => {
+                let rows = &opaque[..reader.layout.size[2]];
+                Found { fill: Fill::of(rows, R::LEN), ..Found::default() }
+            }
             Some(spans) => self.test_spans(reader, spans, y),
             None => self.look_up(reader, blocks, y, below),
         }
@@ -125,8 +136,42 @@ impl Masks {
             self.custom[z] = flood(kinds[3], like_before);
             (any_translucent, any_custom) = (any_translucent | kinds[2], any_custom | kinds[3]);
         }
-        Found { translucent: any_translucent != 0, custom: any_custom != 0 }
+        Found { translucent: any_translucent != 0, custom: any_custom != 0, fill: None }
     }
+}
+
+/// Whether all of a layer is as `fill` says.
+#[inline(always)]
+fn is_filled<S: Simd, R: Row<S>>(
+    reader: Reader<S, R>,
+    outline: &Outline,
+    y: usize,
+    fill: Fill,
+) -> bool {
+    let absent = match fill {
+        Fill::Air => {
+            [outline.air.map(|air| Span { first: air.wrapping_add(1), extra: u16::MAX - 1 }), None]
+        }
+        Fill::Opaque => [outline.air.map(|air| Span { first: air, extra: 0 }), outline.hull],
+    };
+    for span in absent.into_iter().flatten() {
+        if has_any(reader, y, span) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Subtraction wraps, so the least difference says whether any id of a layer is in `span`.
+#[inline(always)]
+fn has_any<S: Simd, R: Row<S>>(reader: Reader<S, R>, y: usize, span: Span) -> bool {
+    let (first, mut least) = (reader.splat(span.first), reader.splat(u16::MAX));
+    reader.each_row(
+        y,
+        #[inline(always)]
+        |_, row| least = least.min(row.wrapping_sub(first)),
+    );
+    least.at_most(reader.splat(span.extra)) != 0
 }
 
 #[inline(always)]

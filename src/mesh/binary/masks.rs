@@ -66,6 +66,30 @@ pub(super) struct Masks {
 pub(super) struct Found {
     pub translucent: bool,
     pub custom: bool,
+    /// Set if it has only one kind.
+    pub fill: Option<Fill>,
+}
+
+/// A kind that fills a whole layer.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fill {
+    Air,
+    Opaque,
+}
+
+impl Fill {
+    /// Judges by the first `bits` bits of each `opaque` mask of a layer.
+    #[inline(always)]
+    pub fn of(opaque: &[u64], bits: usize) -> Option<Self> {
+        let fill = if opaque[0] & 1 == 0 { Self::Air } else { Self::Opaque };
+        opaque.iter().all(|row| (row ^ fill.row()) << (PADDED - bits) == 0).then_some(fill)
+    }
+
+    /// The `opaque` mask of each row.
+    #[inline(always)]
+    pub fn row(self) -> u64 {
+        if self == Self::Air { 0 } else { u64::MAX }
+    }
 }
 
 /// Makes the masks of the ids, and lists the custom voxels.
@@ -92,16 +116,20 @@ impl Pass for ReadIds<'_> {
 
         let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0u64);
         let (mut found, mut rows) = (Found::default(), 0);
+        let (mut empty, mut solid) = (0, 0);
         for top in 0..height + 3 {
             if top < height {
                 found = masks.classify(reader, blocks, top, found);
                 translucent |= u64::from(found.translucent) << top;
+                empty |= u64::from(found.fill == Some(Fill::Air)) << top;
+                solid |= u64::from(found.fill == Some(Fill::Opaque)) << top;
                 if found.custom && reader.layout.inner(1).contains(&top) {
                     masks.list_custom(reader, top, custom);
                 }
             }
             let (y, rows_below) = (top.wrapping_sub(2), std::mem::take(&mut rows));
-            if reader.layout.inner(1).contains(&y) {
+            let faceless = empty | (solid << 1 & solid & solid >> 1);
+            if reader.layout.inner(1).contains(&y) && faceless >> y & 1 == 0 {
                 let overhangs;
                 (rows, overhangs) = masks.along_x.exposed_rows(simd, y, down);
                 overhanging |= u64::from(overhangs) << y;

@@ -223,7 +223,8 @@ impl<S: Simd, R: Row<S>> Reader<'_, S, R> {
         // These four have one length, so one check serves them all.
         let first = y * layer + row + R::INNER;
         let here = &self.ids[first..];
-        let before = [1, layer, row].map(|step| &self.ids[first - step..][..here.len()]);
+        let back = |step: usize| &self.ids[first - step..][..here.len()];
+        let before = [back(1), back(layer), back(row)];
         let mut left = rows;
         while left != 0 {
             let z = left.trailing_zeros() as usize;

@@ -114,7 +114,11 @@ fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if at.kind == KIND_GROUND {
         let unshaded = light_on(face, Lighting(1.0, 1.0, vec3f(0.0)));
         let rim = smoothstep(0.5, 1.0, distance(at.position, frame.ground.xyz) / frame.ground.w);
-        let share = mix(received / unshaded, vec3f(1.0), rim);
+        // A cut-out's shadow ends before its border does, or it would show as a hard edge on a page.
+        let size = vec2f(textureDimensions(surfaces));
+        let inside = min(pixel.xy, size - pixel.xy) / size;
+        let border = f32(PAPER) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y)));
+        let share = mix(received / unshaded, vec3f(1.0), max(rim, border));
         return vec4f(select(backdrop(normalize(pixel_ray(pixel.xy))) * share, -saturate(share.ggg), PAPER), depth);
     }
     let own = surface_colour(at, look);

@@ -12,6 +12,7 @@ use super::cli::{MeshCommand, thread_pool};
 use super::export::{Assignment, export};
 use super::progress::progress;
 use super::report::tell_error;
+use super::subject::tell;
 use crate::export::plain_name;
 use crate::minecraft::holds_a_world;
 
@@ -59,10 +60,23 @@ fn stems(scenes: &[PathBuf]) -> Vec<String> {
     stems
 }
 
+/// The scenes that `path` stands for. It tells of models in inner folders that are not `named`.
+fn scenes_in(path: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
+    let Some(models) = models_in(path) else { return vec![path.to_owned()] };
+    let is_named = |inner: &Path| {
+        named.iter().any(|name| std::path::absolute(name).ok() == std::path::absolute(inner).ok())
+    };
+    for inner in fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if models_in(&inner).is_some() && !is_named(&inner) {
+            tell(&inner, &["its models are left out. Name this folder too".to_owned()]);
+        }
+    }
+    models
+}
+
 pub(super) fn run(arguments: &MeshCommand) -> Result<()> {
-    let scenes = Vec::from_iter(
-        arguments.scenes.iter().flat_map(|path| models_in(path).unwrap_or(vec![path.clone()])),
-    );
+    let named = &arguments.scenes;
+    let scenes = Vec::from_iter(named.iter().flat_map(|path| scenes_in(path, named)));
     let (is_batch, pool) =
         (scenes.len() > 1 || scenes != arguments.scenes, thread_pool(arguments.meshing.threads)?);
     let outputs = match (&arguments.output, arguments.format()) {

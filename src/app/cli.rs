@@ -290,7 +290,7 @@ impl Cli {
                 && error.get(ContextKind::InvalidSubcommand).is_some()
             {
                 let message = "a command (screenshot, fly, mesh, info, compare or completions) must come first, \
-                               with its flags after it. Without one, give at most one SCENE";
+                               with its flags after it. Without one, give at most one SCENE. Quote a name that has spaces";
                 Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
             }
             error.exit()
@@ -333,7 +333,7 @@ impl MeshCommand {
         Some(if is_to_file && Format::of(self.output.as_ref()?).is_err() {
             "the output must end in .glb, .obj or .stl, or be a folder"
         } else if is_to_file && self.scenes.len() > 1 {
-            "several scenes need a folder as their output"
+            "several scenes need a folder as their output. Quote a name that has spaces"
         } else if self.format.is_some() && self.format != self.format() {
             "--format does not match the output's name"
         } else if self.objects && self.format() == Some(Format::Stl) {

@@ -40,8 +40,9 @@ pub(super) fn run(Compare { json, scene }: &Compare) -> Result<()> {
     let row = |[name, ao, time, faster, triangles, size]: [&str; 6]| {
         format!("{name:<15}{ao:<10}{time:>9}{faster:>14}{triangles:>13}{size:>11}\n")
     };
-    let mut table = format!("{} chunks, {simd}\n\n", units::count(chunks))
-        + &row(["mesher", "occlusion", "a chunk", "times faster", "triangles", "size"]);
+    let mut table =
+        format!("{} chunks, {simd}. Speed is against naive-culled.\n\n", units::count(chunks))
+            + &row(["mesher", "occlusion", "a chunk", "times faster", "triangles", "size"]);
     for placing in placings {
         let (time, faster) =
             (units::time(placing.microseconds), format!("{:.1}×", placing.times_faster));

@@ -12,6 +12,8 @@ use crate::voxel::{AIR, Sampler, Source};
 
 /// Models are seen from a little above.
 const MODEL_PITCH: f64 = -24.0;
+/// Steeper than half of a world's field of view, so that the camera is above the top of the cut.
+const CUT_PITCH: f64 = -45.0;
 
 /// What the user asked for. The scene supplies the rest.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +51,7 @@ impl Start {
                 )
             }
             (None, Scene::Minecraft { framed: Some(extent), .. }) => Silhouette::from(*extent)
-                .frame(camera(DVec3::ZERO, (32.0, MODEL_PITCH)), extent.middle(), size),
+                .frame(camera(DVec3::ZERO, (32.0, CUT_PITCH)), extent.middle(), size),
             (None, Scene::Minecraft { landing, outlook, .. }) => {
                 let look = outlook
                     .map_or((30.0, -80.0), |heading| (Camera::yaw_towards(heading).round(), -25.0));

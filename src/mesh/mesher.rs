@@ -20,7 +20,7 @@ pub enum Algorithm {
     PlaneGreedy,
     /// Culls with vector instructions. One quad a face.
     BinaryCulled,
-    /// Culls and merges with vector instructions. The fastest.
+    /// Culls and merges with vector instructions. The fastest that merges, and the one to use.
     #[default]
     BinaryGreedy,
 }

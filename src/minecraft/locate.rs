@@ -32,16 +32,20 @@ pub enum LocateError {
         "its regions are .mcr files, from before 1.2. Open the world in the game once, to convert them"
     )]
     Ancient,
-    #[error("it is a folder of worlds. Open one of them, such as {}", .0.display())]
+    #[error("it is a folder of worlds. Open one of them, such as \"{}\"", .0.display())]
     Several(PathBuf),
+    #[error("it is a part of a world, with no blocks. Open \"{}\"", .0.display())]
+    Inside(PathBuf),
     #[error(
         "it has no region files (r.X.Z.mca). Open a world's folder, which has a level.dat, once the world has been played"
     )]
     NoRegions,
-    #[error("it is a folder of models. Open one of them, such as {}", .0.display())]
+    #[error("it is a folder of models. Open one of them, such as \"{}\"", .0.display())]
     Models(PathBuf),
     #[error("it has the regions of one dimension. For another, open the world's folder")]
     OneDimension,
+    #[error("this server keeps that dimension apart. Open \"{}\"", .0.display())]
+    Apart(PathBuf),
     #[error("it has no dimension `{0}`. Choose one with --dimension: {1}")]
     NoDimension(String, String),
 }
@@ -190,24 +194,42 @@ pub(super) fn locate(path: &Path, dimension: &str) -> Result<Located, LocateErro
         return Ok(Located { regions: regions_in(regions), spawn, is_nether: is_nether(regions) });
     }
     fs::read_dir(folder)?;
-    Err(if !found.is_empty() {
+    // Bukkit and its successors make `world_nether` and `world_the_end` beside `world`.
+    let mut apart = folder.as_os_str().to_owned();
+    apart.push(if short(dimension) == "end" { "_the_end" } else { "_nether" });
+    Err(if matches!(short(dimension), "nether" | "end") && Path::new(&apart).is_dir() {
+        LocateError::Apart(apart.into())
+    } else if found.is_empty() {
+        instead_of_a_world(folder)
+    } else {
         LocateError::NoDimension(
             dimension.to_owned(),
             Vec::from_iter(found.keys().map(|name| short(name))).join(", "),
         )
-    } else if folder.join("db").is_dir() || folder.ends_with("db") {
-        LocateError::Bedrock
-    } else if children(folder)
-        .chain(children(&folder.join("region")))
-        .any(|file| has_ending(&file, &["mcr"]))
-    {
-        LocateError::Ancient
-    } else if let Some(model) = children(folder).filter(|file| has_ending(file, &["vox"])).min() {
-        LocateError::Models(model)
-    } else {
-        children(folder)
-            .filter(|inner| inner.join("level.dat").exists())
-            .min()
-            .map_or(LocateError::NoRegions, LocateError::Several)
     })
+}
+
+/// What a folder with no regions is.
+fn instead_of_a_world(folder: &Path) -> LocateError {
+    let is_bedrock = |folder: &Path| folder.join("db").is_dir() || folder.ends_with("db");
+    let is_world = |folder: &Path| folder.join("level.dat").exists();
+    let and_inside = |inner: &str| children(folder).chain(children(&folder.join(inner)));
+    let model_in = |folder: &Path| children(folder).filter(|file| has_ending(file, &["vox"])).min();
+    if is_bedrock(folder) {
+        LocateError::Bedrock
+    } else if and_inside("region").any(|file| has_ending(&file, &["mcr"])) {
+        LocateError::Ancient
+    } else if let Some(model) = model_in(folder) {
+        LocateError::Models(model)
+    } else if let Some(world) = and_inside("saves")
+        .filter(|inner| is_world(inner))
+        .min_by_key(|world| (is_bedrock(world), world.clone()))
+    {
+        LocateError::Several(world)
+    } else if let Some(world) = folder.ancestors().skip(1).find(|outer| is_world(outer)) {
+        LocateError::Inside(world.to_owned())
+    } else {
+        let model = children(folder).filter_map(|inner| model_in(&inner)).min();
+        model.map_or(LocateError::NoRegions, LocateError::Models)
+    }
 }

@@ -98,7 +98,7 @@ impl Layout {
 pub enum VoxelsError {
     /// A side is under 3 or over 64.
     #[error(
-        "the size is {size:?}, but each side must be 3 to 64, padding included. Mesh more in windows"
+        "the size is {size:?}, but each side must be 3 to 64, padding included. Mesh a larger volume in pieces"
     )]
     Size {
         /// As given.

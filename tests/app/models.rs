@@ -145,12 +145,15 @@ fn a_folder_is_exported_past_its_bad_file_and_no_two_outputs_share_a_name() {
         Vox::default().model_from([2; 3], |_| 1).bytes(150),
     )
     .unwrap();
+    let outer = bitvox(folder.path(), "mesh .").output().unwrap();
+    assert!(String::from_utf8_lossy(&outer.stderr).contains("more: its models are left out"));
     let output = bitvox(folder.path(), "mesh . more -o out --format stl --json").output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(1)
             && message.matches("error:").count() == 1
             && message.contains("cut.vox")
+            && !message.contains("left out")
     );
     let reports = Vec::from_iter(
         serde_json::Deserializer::from_slice(&output.stdout)

@@ -72,6 +72,8 @@ fn a_transparent_picture_has_a_shadow_and_edges_with_no_fringe() {
         std::collections::HashSet::<u8>::from_iter(black.map(|(_, &alpha)| alpha)).len()
     };
     assert!(shadow(&hard) > 0 && shadow(&soft) > 60);
+    assert!(soft.alpha.chunks(160).all(|row| row[0] == 0 && row[159] == 0), "no shadow is cut off");
+    assert!(soft.alpha.iter().rev().take(160).all(|&alpha| alpha == 0));
     // Above the ground's shade, a partly covered pixel has the model's own hue.
     let edge = Vec::from_iter(
         soft.pixels

@@ -33,7 +33,8 @@ impl Contest {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         self.outcome = self.outcome.take().or_else(|| self.finish.try_recv().ok());
         let ([done, all], meshing) = (self.race.progress(), session.options().meshing);
-        ui.label(format!("{} chunks through every mesher. T closes", count(all)));
+        ui.label(format!("{} shown chunks, in every mesher. T closes", count(all)))
+            .on_hover_text("Memory also holds coarser chunks behind them, and others out of reach");
         match &self.outcome {
             None => {
                 _ = ui.add(

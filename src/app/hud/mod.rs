@@ -111,7 +111,7 @@ impl Hud {
                 editing::show_bar(ui, session, tool)
             });
             panel(ui.ctx(), Align2::LEFT_TOP, bar, |ui| {
-                statistics::show(ui, &self.meter, session);
+                statistics::show(ui, &self.meter, session, self.contest.is_none());
                 ui.separator();
                 match &mut self.contest {
                     Some(contest) => contest.show(ui, session),

@@ -11,7 +11,7 @@ use crate::world::Fit;
 
 const WIDTH: f32 = 340.0;
 
-pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
+pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, has_room_for_graph: bool) {
     ui.set_width(WIDTH);
     let (reading, totals) = (&meter.reading, session.world().totals());
     let fps = if reading.frame > 0.0 { 1000.0 / reading.frame } else { 0.0 };
@@ -20,7 +20,9 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
         .on_hover_text(
             "Frames a second, and the time from one to the next. The graph has a bar for each",
         );
-    graph(ui, meter);
+    if has_room_for_graph {
+        graph(ui, meter);
+    }
 
     let gpu = reading.gpu.map_or("n/a".to_owned(), |stages| time(1e3 * stages.iter().sum::<f32>()));
     let (workload, slowest) =
@@ -55,7 +57,11 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
             ("shadows", count(workload.shadow_quads), "Quads drawn into shadow maps in this frame"),
         ],
         [
-            ("meshes", bytes(totals.bytes), "The packed quads on the GPU"),
+            (
+                "meshes",
+                bytes(totals.bytes),
+                "The packed quads on the GPU, with the hidden ones that close seams between levels",
+            ),
             (
                 "held",
                 bytes(session.renderer().arena().reserved_bytes()),
@@ -71,7 +77,7 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
     let ([x, y, z], Options { meshing, settings, .. }) =
         (session.camera().position.to_array(), session.options());
     let drawing = format!(
-        "{}, {}, AO {}",
+        "{}, {} view, AO {}",
         meshing.form.name(),
         settings.view.name(),
         if meshing.ao { "on" } else { "off" }
@@ -82,7 +88,10 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session) {
             "position ",
             &format!("{x:.0}, {y:.0}, {z:.0}"),
             "The camera's x, y and z, as --position takes them",
-        )
+        );
+        let (yaw, pitch) = (session.camera().yaw.rem_euclid(360.0), session.camera().pitch);
+        let meaning = "Its yaw and pitch in degrees, as --look takes them";
+        figure(ui, " look", &format!("{yaw:.0}, {pitch:.0}"), meaning);
     });
     ui.horizontal(|ui| {
         figure(

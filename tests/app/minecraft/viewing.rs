@@ -200,6 +200,8 @@ fn the_camera_starts_above_the_spawn_or_the_land_and_under_the_nethers_roof() {
         [&json!(72.0), &json!(2 * 256 + 4 * 16 * 32)]
     );
     assert_eq!(shoot("--box -14400,30,0,-14391,99,9")["faces"], 2 * 100 + 4 * 20);
+    let above_a_tall_cut = shoot("--box -14400,0,0,-14397,29,3")["position"][1].as_f64();
+    assert!(above_a_tall_cut > Some(30.0), "{above_a_tall_cut:?}");
 }
 
 #[test]

@@ -55,24 +55,24 @@
 
 #[cfg(feature = "app")]
 mod app;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod edit;
 mod export;
 mod formats;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod light;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod lock;
 mod mesh;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod minecraft;
 mod model;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod render;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod terrain;
 mod voxel;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod world;
 
 pub use export::{Colours, Export, ModelMesh, Origin};
@@ -107,7 +107,7 @@ pub mod internal {
     };
     pub use crate::terrain::{Terrain, materials};
     pub use crate::voxel::{
-        Cells, ChunkKey, Extent, Grid, Palette, Policy, Sampler, Source, Survey, Unavailable,
+        Cells, ChunkKey, Extent, Grid, Note, Palette, Policy, Sampler, Source, Survey, Unavailable,
     };
     pub use crate::world::{
         ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Part, Range, Shortage, Viewer, Workers,

@@ -22,10 +22,10 @@ mod stl;
 mod weld;
 
 pub use choices::{Colours, Export, Origin};
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub(crate) use chunked::Piece;
 pub(crate) use chunked::{Chunked, PieceMaker};
 pub use mesh::ModelMesh;
 pub(crate) use mesh::{Object, Staging};
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub(crate) use {obj::plain_name, save::Format};

@@ -6,5 +6,5 @@ pub(crate) mod vox;
 
 pub use error::ModelError;
 pub(crate) use replace::Replacement;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub(crate) use replace::{Unfinished, abandon_unfinished, sync_if_supported};

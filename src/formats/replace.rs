@@ -16,7 +16,7 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// For a process that is about to die: deletes every unfinished file. None is made while the
 /// result is kept.
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub(crate) fn abandon_unfinished() -> impl Sized {
     let paths = unfinished();
     paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
@@ -71,7 +71,7 @@ impl Unfinished {
     }
 
     /// Gives it its name, unless a file has that.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub fn publish_if_new(self, target: &Path) -> io::Result<()> {
         match self.file.persist_noclobber(target) {
             // Network shares may lack that kind of rename. An empty file then claims the name.

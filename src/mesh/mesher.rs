@@ -179,7 +179,7 @@ impl Mesher {
     }
 }
 
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 impl MeshStage {
     /// Runs a binary mesher up to the end of this stage.
     pub fn run(self, mesher: &mut Mesher, voxels: Voxels, mesh: &mut Mesh) {

@@ -6,7 +6,7 @@
 mod binary;
 mod bits;
 mod buffer;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub(crate) mod caps;
 mod fluids;
 mod input;
@@ -19,7 +19,7 @@ mod quad;
 mod simd;
 mod triangles;
 
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub use binary::MeshStage;
 pub use buffer::Mesh;
 pub(crate) use buffer::Opacity;

@@ -177,7 +177,7 @@ impl Quad {
     }
 
     /// The lowest and the highest corner of the box around quads that all look along `face`.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub(crate) fn bounds(quads: &[Self], face: Face) -> [[u8; 3]; 2] {
         // Shifts of the fields that hold u, v and the slice.
         let [u, v, slice] = face.to_plane(POSITION_SHIFTS);

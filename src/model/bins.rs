@@ -151,7 +151,7 @@ impl Binner {
 /// The occupied chunks of one level, sorted by position.
 pub(super) struct Bins(pub Vec<(UVec3, Bin)>);
 
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 impl Bins {
     /// Calls `visit` for the chunks from `low` to `high`, both included. Each step is a search that
     /// skips to where the next could be.

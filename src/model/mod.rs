@@ -2,9 +2,9 @@
 
 mod bins;
 mod file;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod levels;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 mod showcase;
 
 use std::fmt;
@@ -14,9 +14,9 @@ use glam::{I64Vec3, IVec3, UVec3};
 
 use self::bins::{Binner, Bins};
 pub use self::file::ModelFile;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub use self::levels::Levels;
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 pub use self::showcase::Showcase;
 use crate::export::{Chunked, Export, ModelMesh, PieceMaker, Staging};
 use crate::formats::{ModelError, vox};
@@ -154,7 +154,7 @@ impl Model {
     }
 
     /// Each material that some voxel has, with the number of those.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub(crate) fn materials(&self) -> impl Iterator<Item = (u8, u64)> {
         (0..=u8::MAX).zip(self.census).filter(|&(_, voxels)| voxels > 0)
     }
@@ -230,20 +230,20 @@ impl Model {
     }
 
     /// The box round the voxels.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub(crate) fn extent(&self) -> crate::voxel::Extent {
         crate::voxel::Extent { low: self.low, high: self.low + UVec3::from(self.size).as_ivec3() }
     }
 
     /// What to add to a position in another version of the file, to have the same place in this one.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub(crate) fn shift_from(&self, other: &Self) -> glam::DVec3 {
         let is_comparable = self.voxels() > 0 && other.voxels() > 0;
         (other.corner.as_dvec3() - self.corner.as_dvec3()) * f64::from(is_comparable)
     }
 
     /// Leaves only the voxels in a box, where they are.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "viewer")]
     pub(crate) fn crop(&mut self, keep: crate::voxel::Extent) {
         let (mut binner, mut low, mut high) = (Binner::new(), IVec3::MAX, IVec3::MIN);
         for (chunk, bin) in std::mem::take(&mut self.bins.0) {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+
+use super::{CHUNK, ChunkKey, Grid};
 
 /// The cells from `low` up to but not including `high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +85,21 @@ impl Extent {
         self.rows().flat_map(move |row| (row.x..self.high.x).map(move |x| row.with_x(x)))
     }
 
-    /// The place of a cell in that order.
+    /// The x and z of each square of a grid that it overlaps, with x running fastest.
+    pub fn squares(self, side: i32) -> impl Iterator<Item = IVec2> {
+        let [low, high] =
+            [self.low, self.high - 1].map(|corner| corner.xz().div_euclid(IVec2::splat(side)));
+        (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
+    }
+
+    /// The finest chunks of a column of them that reach into its heights, from the bottom up.
+    pub fn stack(self, column: IVec2, grid: Grid) -> impl Iterator<Item = ChunkKey> {
+        let [bottom, top] = [self.low.y, self.high.y - 1].map(|y| y.div_euclid(CHUNK as i32));
+        let heights = (bottom..=top).take_while(move |_| self.low.y < self.high.y);
+        heights.map(move |y| ChunkKey { index: IVec3::new(column.x, y, column.y), level: 0, grid })
+    }
+
+    /// The place of a cell in the order of [`cells`](Self::cells).
     pub fn place(self, cell: IVec3) -> usize {
         let (at, size) = (cell - self.low, self.high - self.low);
         (at.x + size.x * (at.z + size.z * at.y)) as usize

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 /// The detail that the shader draws on a material, once a voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "models have no patterns"))]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "models have no patterns"))]
 pub enum Pattern {
     /// One flat colour.
     #[default]

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use glam::{DVec3, IVec2};
 
-use super::{ChunkKey, Grid, PaddedChunk, Palette};
+use super::{CHUNK, ChunkKey, Extent, Grid, PaddedChunk, Palette};
 
 /// What a chunk turned out to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,22 @@ impl Policy {
     };
 }
 
+/// Something that the user must be told of a source, such as what is left out of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// One sentence, with no capital and no full stop.
+    pub text: String,
+    /// Whether a part that should be there could not be read. A window goes on without it, and a
+    /// command fails.
+    pub is_loss: bool,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, is_loss: false }
+    }
+}
+
 /// Voxels at every level of detail. A key gives the same chunk on any thread, or none, until
 /// [`take_changes`](Self::take_changes) lists it.
 ///
@@ -75,6 +91,23 @@ pub trait Source: Send + Sync {
     /// A height that no voxel reaches in the column of finest chunks that holds `(x, z)`, and that is
     /// not far above the highest.
     fn ceiling(&self, column: IVec2) -> i32;
+
+    /// The x and z, in finest chunks, of each column of them that may have a voxel in a box. Those
+    /// that share their cost follow one another. There may be too many to collect.
+    fn columns(&self, within: Extent) -> Box<dyn Iterator<Item = IVec2> + '_> {
+        Box::new(within.squares(CHUNK as i32))
+    }
+
+    /// The finest chunks of one such column that may have a voxel in the box, from the bottom up.
+    fn stack(&self, column: IVec2, within: Extent) -> Vec<ChunkKey> {
+        let top = within.high.y.min(self.ceiling(column * CHUNK as i32));
+        within.between(within.low.y, top).stack(column, self.policy().grid).collect()
+    }
+
+    /// What there is to tell of all that has been read so far. It never waits.
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
+    }
 
     /// Grows whenever [`take_changes`](Self::take_changes) may have more to say. It never waits.
     fn version(&self) -> u64 {

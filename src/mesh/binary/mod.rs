@@ -51,7 +51,10 @@ use crate::voxel::{Face, Voxels};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MeshStage {
     /// Ids to bits.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the benchmark stops here"))]
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(dead_code, reason = "only the benchmark stops here")
+    )]
     Masks,
     /// Bits along x to bits along z.
     Transpose,

@@ -59,21 +59,6 @@ fn light() {
     }
 }
 
-/// Waiting for shared locks and holding them, as a share of the processor time that loading takes.
-fn locks() {
-    println!("\nthreads  time under shared locks");
-    for threads in [2, 16, 32] {
-        let shares = (1..=5).map(|seed| {
-            let edits = Arc::new(Edits::new(seed));
-            let eye = edits.terrain().viewpoint().0;
-            let (before, start) = (time_under_locks(), cpu_time::ProcessTime::now());
-            Streamer::new(edits, threads, eye, 65_536.0).settle(PAUSE);
-            (time_under_locks() - before).div_duration_f64(start.elapsed())
-        });
-        println!("{threads:<7}{:>24.2}%", 100.0 * median(shares));
-    }
-}
-
 /// Linux only.
 fn resident_mib() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
@@ -119,7 +104,6 @@ fn flight() {
 fn main() {
     views();
     light();
-    locks();
     if std::env::args().any(|argument| argument == "--flight") {
         flight();
     }

@@ -97,7 +97,6 @@ pub mod internal {
     };
     pub use crate::edit::{Access, Brush, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
-    pub use crate::lock::time_under_locks;
     pub use crate::mesh::MeshStage;
     pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};
     pub use crate::model::Levels;

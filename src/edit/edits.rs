@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use glam::{DVec3, IVec2};
+use parking_lot::Mutex;
 
 use super::cuboid::TOUCHED;
 use super::file::{Access, FileError, Header, Pose, WorldFile};
@@ -14,7 +14,7 @@ use super::patches::{Patches, Standing};
 use super::stroke::Stroke;
 use super::workbench::Workbench;
 use crate::terrain::{Edition, Terrain};
-use crate::voxel::{ChunkKey, PaddedChunk, Palette, Policy, Source, Survey, Unavailable};
+use crate::voxel::{ChunkKey, Extent, PaddedChunk, Palette, Policy, Source, Survey, Unavailable};
 
 /// Something that the user does to the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +104,29 @@ impl Edits {
         self.patches.check()
     }
 
+    /// The smallest box round the voxels that differ from the untouched terrain, if any do. Edits
+    /// that are still queued do not count. It reads the file, so the frame thread must not call it.
+    pub fn bounds(&self) -> Result<Option<Extent>, FileError> {
+        let mut keys = self.patches.keys();
+        keys.retain(|key| key.level == 0);
+        let boxed = |key: ChunkKey| Extent { low: key.origin(), high: key.origin() + key.size() };
+        let (mut bounds, mut untouched) = (None::<Extent>, PaddedChunk::default());
+        for key in keys {
+            // Once the outermost have been seen, most chunks cannot widen the box.
+            if bounds.is_some_and(|bounds| bounds.hull(boxed(key)) == bounds) {
+                continue;
+            }
+            let Some(patch) = self.patches.get(key) else { break };
+            self.terrain.fill(key, &mut untouched);
+            let (padded, old, new) = (boxed(key).grown(1), untouched.as_bytes(), patch.as_bytes());
+            let changed = padded.cells().zip(old.iter().zip(new));
+            let changed = changed.filter(|(_, (old, new))| **old != **new & !TOUCHED);
+            bounds =
+                changed.map(|(at, _)| Extent::spanning(at, at)).chain(bounds).reduce(Extent::hull);
+        }
+        self.check().map(|()| bounds)
+    }
+
     /// Whether any of the edits up to a version is still in the queue.
     pub(super) fn is_queued(&self, version: u64) -> bool {
         self.queue.1.len() as u64 > self.version() - version
@@ -111,8 +134,7 @@ impl Edits {
 
     /// Applies the edits that are queued now.
     pub(super) fn apply_queue(&self) {
-        // After a panic elsewhere, what is there must still be saved.
-        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut history = self.history.lock();
         for edit in self.queue.1.try_iter().take(self.queue.1.len()) {
             let mut bench = Workbench::new(&self.terrain, &self.patches);
             match edit {

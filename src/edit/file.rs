@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind};
 use std::ops::Bound::Unbounded;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
+use parking_lot::RwLock;
 use redb::backends::FileBackend;
 use redb::{
     BackendError, Database, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition,
@@ -176,7 +177,7 @@ impl WorldFile {
         &self,
         work: impl FnOnce(&Database) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
-        match &*self.state.read().unwrap_or_else(PoisonError::into_inner) {
+        match &*self.state.read() {
             State::Closed(reason) => Err(reason.clone()),
             State::Draft(database) | State::Direct(database) => guarded(|| work(database)),
         }
@@ -204,10 +205,10 @@ impl WorldFile {
     /// Returns once the patches are on the disk. After a failure the file holds what it did
     /// before, can still be read, and can be written to again.
     pub(super) fn write(&self, header: Header, patches: &[Packed]) -> Result<(), FileError> {
-        if !matches!(*self.state.read().unwrap_or_else(PoisonError::into_inner), State::Direct(_)) {
+        if !matches!(*self.state.read(), State::Direct(_)) {
             self.reopen(Access::Write)?;
         }
-        let state = self.state.read().unwrap_or_else(PoisonError::into_inner);
+        let state = self.state.read();
         let State::Direct(database) = &*state else {
             return Err(io::Error::other("it was reopened meanwhile").into());
         };
@@ -220,7 +221,7 @@ impl WorldFile {
     }
 
     fn reopen(&self, access: Access) -> Result<(), FileError> {
-        let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.write();
         // The old database must close before the new one reads the file.
         state.close();
         let draft =
@@ -239,7 +240,7 @@ impl WorldFile {
 
 impl Drop for WorldFile {
     fn drop(&mut self) {
-        self.state.get_mut().unwrap_or_else(PoisonError::into_inner).close();
+        self.state.get_mut().close();
     }
 }
 

@@ -10,9 +10,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2Swizzles, Vec3Swizzles};
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::file::{FileError, Packed, WorldFile};
-use crate::lock::Lock;
 use crate::terrain::TOP_LEVEL;
 use crate::voxel::{ChunkKey, Grid, PaddedChunk};
 
@@ -23,6 +23,8 @@ struct Index {
     keys: HashSet<ChunkKey>,
     /// Every chunk that holds a finer one with a patch.
     ancestors: HashSet<ChunkKey>,
+    /// The top of the highest patch in each column of finest chunks that has one.
+    ceilings: HashMap<IVec2, i32>,
     /// Changed since the world last asked. Until it does, it must not see them.
     unannounced: HashSet<ChunkKey>,
     unsaved: HashMap<ChunkKey, Arc<[u8]>>,
@@ -31,14 +33,19 @@ struct Index {
 
 impl Default for Index {
     fn default() -> Self {
-        let (keys, ancestors, unannounced, unsaved) = Default::default();
-        Self { keys, ancestors, unannounced, unsaved, latest: LruCache::new(KEPT_UNPACKED) }
+        let (keys, ancestors, ceilings, unannounced, unsaved) = Default::default();
+        let latest = LruCache::new(KEPT_UNPACKED);
+        Self { keys, ancestors, ceilings, unannounced, unsaved, latest }
     }
 }
 
 impl Index {
     fn add(&mut self, mut key: ChunkKey) {
         self.keys.insert(key);
+        if key.level == 0 {
+            let ceiling = self.ceilings.entry(key.index.xz()).or_insert(i32::MIN);
+            *ceiling = (key.origin().y + key.size().y).max(*ceiling);
+        }
         while key.level < TOP_LEVEL && self.ancestors.insert(key.parent()) {
             key = key.parent();
         }
@@ -56,7 +63,7 @@ pub(super) enum Standing {
 
 #[derive(Default)]
 pub(super) struct Patches {
-    index: Lock<Index>,
+    index: Mutex<Index>,
     pub file: OnceLock<WorldFile>,
     /// The first failure to read from the file.
     fault: OnceLock<FileError>,
@@ -66,7 +73,7 @@ impl Patches {
     pub fn in_file(file: WorldFile, keys: Vec<ChunkKey>) -> Self {
         let mut index = Index::default();
         keys.into_iter().for_each(|key| index.add(key));
-        Self { index: Lock::new(index), file: file.into(), fault: OnceLock::new() }
+        Self { index: Mutex::new(index), file: file.into(), fault: OnceLock::new() }
     }
 
     pub fn check(&self) -> Result<(), FileError> {
@@ -74,40 +81,41 @@ impl Patches {
     }
 
     pub fn standing(&self, key: ChunkKey) -> Standing {
-        self.index.with(|index| match () {
-            () if index.unannounced.contains(&key) => Standing::Unannounced,
-            () if index.ancestors.contains(&key) => Standing::EditedInside,
-            () => Standing::Plain,
-        })
+        match self.index.lock() {
+            index if index.unannounced.contains(&key) => Standing::Unannounced,
+            index if index.ancestors.contains(&key) => Standing::EditedInside,
+            _ => Standing::Plain,
+        }
     }
 
     /// The chunks that have changed since the last call.
     pub fn announce(&self) -> Vec<ChunkKey> {
-        self.index.with(|index| std::mem::take(&mut index.unannounced)).into_iter().collect()
+        std::mem::take(&mut self.index.lock().unannounced).into_iter().collect()
     }
 
+    /// Those of the whole world, so no edit and no frame may ask for them.
     pub fn keys(&self) -> Vec<ChunkKey> {
-        self.index.with(|index| index.keys.iter().copied().collect())
+        self.index.lock().keys.iter().copied().collect()
     }
 
     /// A height that no edit at `(x, z)` reaches.
     pub fn ceiling(&self, column: IVec2) -> i32 {
         let under = ChunkKey::containing(column.xxy(), 0, Grid::Flattened).index.xz();
-        let above = self.keys().into_iter().filter(|key| key.level == 0 && key.index.xz() == under);
-        above.map(|key| key.origin().y + key.size().y).fold(i32::MIN, i32::max)
+        self.index.lock().ceilings.get(&under).copied().unwrap_or(i32::MIN)
     }
 
     pub fn packed(&self, key: ChunkKey) -> Result<Option<Arc<[u8]>>, FileError> {
-        let (unsaved, exists) =
-            self.index.with(|index| (index.unsaved.get(&key).cloned(), index.keys.contains(&key)));
+        let index = self.index.lock();
+        let (unsaved, exists) = (index.unsaved.get(&key).cloned(), index.keys.contains(&key));
+        drop(index);
         let file = self.file.get().filter(|_| exists && unsaved.is_none());
         file.map_or(Ok(unsaved), |file| file.read(key).map(Some))
     }
 
     /// A chunk's patch, if there is one that can be read.
     pub fn get(&self, key: ChunkKey) -> Option<Arc<PaddedChunk>> {
-        if let Some(cells) = self.index.with(|index| index.latest.get(&key).cloned()) {
-            return Some(cells);
+        if let Some(cells) = self.index.lock().latest.get(&key) {
+            return Some(cells.clone());
         }
         let found = self.packed(key).transpose()?.and_then(|packed| unpack(key, &packed));
         found.map(Arc::new).map_err(|fault| self.fault.set(fault)).ok()
@@ -117,29 +125,31 @@ impl Patches {
     pub fn store(&self, patches: Vec<(ChunkKey, Arc<PaddedChunk>)>) {
         let packed: Vec<Arc<[u8]>> =
             patches.iter().map(|(_, cells)| lz4_flex::compress(cells.as_bytes()).into()).collect();
-        self.index.with(|index| {
-            for ((key, cells), bytes) in patches.into_iter().zip(packed) {
-                index.add(key);
-                index.unannounced.insert(key);
-                index.unsaved.insert(key, bytes);
-                index.latest.put(key, cells);
-            }
-        });
+        let mut index = self.index.lock();
+        for ((key, cells), bytes) in patches.into_iter().zip(packed) {
+            index.add(key);
+            index.unannounced.insert(key);
+            index.unsaved.insert(key, bytes);
+            index.latest.put(key, cells);
+        }
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        !self.index.lock().unsaved.is_empty()
     }
 
     pub fn unsaved(&self) -> Vec<Packed> {
-        self.index.with(|index| index.unsaved.clone()).into_iter().collect()
+        self.index.lock().unsaved.iter().map(|(&key, bytes)| (key, bytes.clone())).collect()
     }
 
     /// Lets go of patches that are now in the file, unless they have changed again.
     pub fn mark_saved(&self, saved: &[Packed]) {
-        self.index.with(|index| {
-            for (key, bytes) in saved {
-                if index.unsaved.get(key).is_some_and(|latest| Arc::ptr_eq(latest, bytes)) {
-                    index.unsaved.remove(key);
-                }
+        let unsaved = &mut self.index.lock().unsaved;
+        for (key, bytes) in saved {
+            if unsaved.get(key).is_some_and(|latest| Arc::ptr_eq(latest, bytes)) {
+                unsaved.remove(key);
             }
-        });
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use web_time::Instant;
 
 use super::edits::Edits;
 use super::file::{Access, FileError, Header, Packed, Pose, WorldFile};
-use crate::lock::Lock;
 use crate::voxel::Source;
 
 /// How often it looks for edits.
@@ -26,10 +28,10 @@ struct Shared {
     path: PathBuf,
     /// Where the world goes instead, since another window has made a file at `path`.
     diverted: OnceLock<PathBuf>,
-    camera: Lock<Option<Pose>>,
+    camera: Mutex<Option<Pose>>,
     /// The camera in the file, and when it was put there. Held while saving.
     saved: Mutex<(Option<Pose>, Instant)>,
-    problem: Lock<Option<FileError>>,
+    problem: Mutex<Option<FileError>>,
 }
 
 /// Saves edits in the background. Dropping it saves once more, but only
@@ -84,12 +86,12 @@ impl Saver {
 
     /// Notes the camera for the next save.
     pub fn set_camera(&self, camera: Pose) {
-        self.shared.camera.with(|latest| *latest = Some(camera));
+        *self.shared.camera.lock() = Some(camera);
     }
 
     /// Why the last save failed, if it did. The edits are still in memory, and it tries again.
     pub fn problem(&self) -> Option<FileError> {
-        self.shared.problem.with(|problem| problem.clone())
+        self.shared.problem.lock().clone()
     }
 
     /// Saves everything now, on this thread.
@@ -100,13 +102,13 @@ impl Saver {
 
     /// Whether some edit has been applied, and is only in memory.
     pub fn has_unsaved_edits(&self) -> bool {
-        !self.shared.edits.patches.unsaved().is_empty()
+        self.shared.edits.patches.has_unsaved()
     }
 
     /// Writes the world to a new file, for when its own cannot be written, and says whether that
     /// is all of it. Chunks that can no longer be read are left out, so that the rest is kept.
     pub fn save_copy(&self, path: &Path) -> Result<bool, FileError> {
-        let (edits, _saving) = (&self.shared.edits, self.shared.saved());
+        let (edits, _saving) = (&self.shared.edits, self.shared.saved.lock());
         edits.apply_queue();
         let (header, keys) = (self.shared.header(), edits.patches.keys());
         let packed = |&key| Some((key, edits.patches.packed(key).ok()??));
@@ -141,11 +143,7 @@ fn create(path: &Path, header: Header) -> Result<WorldFile, FileError> {
 
 impl Shared {
     fn header(&self) -> Header {
-        Header { camera: self.camera.with(|camera| *camera), ..self.edits.header }
-    }
-
-    fn saved(&self) -> MutexGuard<'_, (Option<Pose>, Instant)> {
-        self.saved.lock().unwrap_or_else(PoisonError::into_inner)
+        Header { camera: *self.camera.lock(), ..self.edits.header }
     }
 
     fn rescue_name(&self) -> String {
@@ -161,7 +159,7 @@ impl Shared {
     }
 
     fn save(&self, camera_period: Duration) -> Result<(), FileError> {
-        let mut saved = self.saved();
+        let mut saved = self.saved.lock();
         let (header, patches) = (self.header(), &self.edits.patches);
         let unsaved = patches.unsaved();
         let camera_is_due = header.camera != saved.0
@@ -175,7 +173,8 @@ impl Shared {
             patches.mark_saved(&unsaved);
             *saved = (header.camera, Instant::now());
         }
-        match (self.problem.with(|last| std::mem::replace(last, outcome.clone().err())), &outcome) {
+        let last = std::mem::replace(&mut *self.problem.lock(), outcome.clone().err());
+        match (last, &outcome) {
             (None, Err(error)) => log::warn!("cannot save {}: {error}", self.path.display()),
             (Some(_), Ok(())) => log::warn!("saving works again"),
             _ => {}

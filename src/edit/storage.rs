@@ -7,8 +7,9 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 
@@ -79,10 +80,6 @@ impl Draft {
         Ok(Self { file, changes: Mutex::new(Changes { len, kept: len, pages: HashMap::new() }) })
     }
 
-    fn changes(&self) -> MutexGuard<'_, Changes> {
-        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn read_unchanged(&self, kept: u64, offset: u64, out: &mut [u8]) -> Result<()> {
         let (stored, blank) =
             out.split_at_mut(kept.saturating_sub(offset).min(out.len() as u64) as usize);
@@ -93,11 +90,11 @@ impl Draft {
 
 impl StorageBackend for Draft {
     fn len(&self) -> Result<u64> {
-        Ok(self.changes().len)
+        Ok(self.changes.lock().len)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<()> {
-        let changes = self.changes();
+        let changes = self.changes.lock();
         if offset.saturating_add(out.len() as u64) > changes.len {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
@@ -111,7 +108,7 @@ impl StorageBackend for Draft {
     }
 
     fn set_len(&self, len: u64) -> Result<()> {
-        let mut changes = self.changes();
+        let mut changes = self.changes.lock();
         (changes.len, changes.kept) = (len, changes.kept.min(len));
         for (&offset, page) in &mut changes.pages {
             page[len.saturating_sub(offset).min(PAGE as u64) as usize..].fill(0);
@@ -124,7 +121,7 @@ impl StorageBackend for Draft {
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<()> {
-        let Changes { kept, pages, .. } = &mut *self.changes();
+        let Changes { kept, pages, .. } = &mut *self.changes.lock();
         for (offset, start, part) in parts(offset, data.len()) {
             let page = pages.entry(offset).or_default();
             if page.is_empty() {

@@ -1,14 +1,18 @@
 //! The materials of terrain. Saved worlds hold these numbers, so they never change.
 
-use crate::voxel::{Look, Palette, Pattern};
+use crate::voxel::{AIR, Look, Palette, Pattern};
 
 macro_rules! materials {
     ($($number:literal $name:ident $look:expr;)*) => {
         $(#[doc = stringify!($name)] pub const $name: u8 = $number;)*
 
-        /// A material's name, in lower case.
+        /// A material's name, in lower case. One that only a foreign file can hold has its number.
         pub fn name(material: u8) -> String {
-            let constant = match material { $($number => stringify!($name),)* _ => "AIR" };
+            let constant = match material {
+                AIR => "AIR",
+                $($number => stringify!($name),)*
+                _ => return format!("material {material}"),
+            };
             constant.to_lowercase().replace('_', " ")
         }
 

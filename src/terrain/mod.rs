@@ -31,12 +31,12 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, IVec2, IVec3, Vec2Swizzles};
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use self::column::Column;
 pub use self::generator::Edition;
 use self::generator::Generator;
 use self::materials::{PALETTE, STONE};
-use crate::lock::Lock;
 use crate::voxel::{
     AIR, ChunkKey, Grid, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
 };
@@ -55,7 +55,7 @@ type ColumnSlot = Arc<OnceLock<Arc<Column>>>;
 /// The terrain of one seed. Sea level is at y = 0.
 pub struct Terrain {
     generator: Generator,
-    columns: [Lock<LruCache<ChunkKey, ColumnSlot>>; CACHES],
+    columns: [Mutex<LruCache<ChunkKey, ColumnSlot>>; CACHES],
 }
 
 impl Terrain {
@@ -66,21 +66,22 @@ impl Terrain {
 
     /// The same, from any generator.
     pub fn of_edition(edition: Edition, seed: u64) -> Self {
-        let columns = std::array::from_fn(|_| Lock::new(LruCache::new(CACHED_COLUMNS)));
+        let columns = std::array::from_fn(|_| Mutex::new(LruCache::new(CACHED_COLUMNS)));
         Self { generator: Generator::new(edition, seed), columns }
     }
 
     /// The column that a chunk is in. Two threads that want the same one share the work.
     fn column(&self, key: ChunkKey) -> Arc<Column> {
         let key = ChunkKey { index: key.index.with_y(0), ..key };
-        let cache = &self.columns[((key.index.x & 3) + 4 * (key.index.z & 3)) as usize];
-        let (slot, _evicted) = cache.with(|columns| match columns.get(&key) {
+        let mut columns = self.columns[((key.index.x & 3) + 4 * (key.index.z & 3)) as usize].lock();
+        let (slot, _evicted) = match columns.get(&key) {
             Some(slot) => (slot.clone(), None),
             None => {
                 let slot = Arc::<OnceLock<_>>::default();
                 (slot.clone(), columns.push(key, slot))
             }
-        });
+        };
+        drop(columns);
         slot.get_or_init(|| Arc::new(Column::new(&self.generator, key))).clone()
     }
 

@@ -1,6 +1,6 @@
 //! Edits reach the voxels and the meshes, at every level and all in one frame.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -261,5 +261,44 @@ fn huge_strokes_are_refused_until_the_last_ones_show_and_small_ones_are_not() {
         tool.release();
         assert_eq!((version(&stage) - before, tool.is_busy()), (accepted, accepted < 30));
         show(&mut stage, &mut tool);
+    }
+}
+
+#[test]
+fn the_bounds_hold_just_the_voxels_that_differ_from_the_terrain() {
+    let edits = Edits::new(1);
+    let bounds_after = |edit| {
+        edits.submit(edit);
+        edits.take_changes();
+        edits.bounds().unwrap()
+    };
+    let (ball, deep) = (Extent::spanning(SKY - 70, SKY + 70), SKY.with_y(-620));
+    assert_eq!(edits.bounds().unwrap(), None);
+    assert_eq!(bounds_after(paint(SKY, 0, LAMP)), Some(Extent::spanning(SKY, SKY)));
+    // Air over air is marked as set, and is no change.
+    assert_eq!(bounds_after(paint(SKY, 20, 0)), None);
+    assert_eq!(bounds_after(paint(SKY, 70, WOOD)), Some(ball));
+    assert_eq!(bounds_after(paint(deep, 0, 0)), Some(ball.hull(Extent::spanning(deep, deep))));
+    assert_eq!(bounds_after(paint(deep, 9, STONE)), Some(ball));
+    assert_eq!([Edit::Undo; 3].map(bounds_after)[1..], [Some(ball), None]);
+}
+
+#[test]
+fn the_stacks_of_a_box_have_every_chunk_with_a_voxel() {
+    let (edits, ground) = (Edits::new(1), ground());
+    let high = ground.with_y(Stroke::HEIGHT_LIMIT);
+    for centre in [ground + 30, ground.with_y(1550), high] {
+        edits.submit(paint(centre, 40, WOOD));
+    }
+    edits.take_changes();
+    let within = Extent::spanning(ground.with_y(-70) - 100, high + 100);
+    for source in [&edits as &dyn Source, edits.terrain()] {
+        let stacks = source.columns(within).flat_map(|column| source.stack(column, within));
+        let listed: HashSet<ChunkKey> = stacks.collect();
+        let all = within.squares(62).flat_map(|column| within.stack(column, Grid::Flattened));
+        for key in all.filter(|key| !listed.contains(key)) {
+            assert!(matches!(Cells::read(source, key), Ok(Cells::Uniform(0))), "{key:?}");
+        }
+        assert!(listed.contains(&ChunkKey::containing(ground, 0, Grid::Flattened)));
     }
 }

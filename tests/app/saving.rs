@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use bitvox::internal::materials::*;
 use bitvox::internal::*;
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3Swizzles};
 use redb::{Database, TableDefinition};
 use tempfile::TempDir;
 
@@ -53,14 +53,34 @@ fn tampered(change: impl FnOnce(&redb::WriteTransaction)) -> Vec<u8> {
     fs::read(folder.path().join("world")).unwrap()
 }
 
-fn with_chunk(key: (u8, i32, i32, i32)) -> Vec<u8> {
+/// With chunks that cannot be unpacked.
+fn with_chunks(keys: impl IntoIterator<Item = (u8, i32, i32, i32)>) -> Vec<u8> {
     tampered(|all| {
-        drop(
-            all.open_table(TableDefinition::<(u8, i32, i32, i32), &[u8]>::new("chunks"))
-                .unwrap()
-                .insert(key, &b"\xf0\xff"[..]),
-        )
+        let chunks = TableDefinition::<(u8, i32, i32, i32), &[u8]>::new("chunks");
+        let mut chunks = all.open_table(chunks).unwrap();
+        keys.into_iter().for_each(|key| drop(chunks.insert(key, &b"\xf0\xff"[..])));
     })
+}
+
+#[test]
+fn an_edit_in_a_file_of_ten_thousand_chunks_takes_no_more_memory_than_in_a_small_one() {
+    let [small, large] = [1, 10_000].map(|count| {
+        let folder = TempDir::new().unwrap();
+        let (path, at) = (folder.path().join("world"), numbered(0));
+        fs::write(&path, with_chunks((0..count).map(|n| (0, 9 + n % 100, 0, n / 100)))).unwrap();
+        let edits = Arc::new(Edits::open(&path, Access::Read).unwrap().0);
+        let used = allocation_counter::measure(|| {
+            edits.submit(paint(at, 2, LAMP));
+            for key in edits.take_changes() {
+                filled(&*edits, key);
+                edits.ceiling(key.origin().xz());
+            }
+        });
+        assert!(edits.ceiling(at.xz()) > at.y);
+        assert!(matches!(edits.bounds(), Err(FileError::Damaged(_))));
+        used.bytes_total
+    });
+    assert!(large <= small, "{large} bytes against {small}");
 }
 
 #[test]
@@ -169,8 +189,8 @@ fn a_file_that_is_refused_gets_its_cause_and_stays_as_it_was() {
         ),
         (VERSION_1[..VERSION_1.len() / 2].to_vec(), "", "damaged"),
         (flipped, "", "damaged"),
-        (with_chunk((99, 0, 0, 0)), "", "damaged"),
-        (with_chunk((3, i32::MAX, 0, 0)), "", "damaged"),
+        (with_chunks([(99, 0, 0, 0)]), "", "damaged"),
+        (with_chunks([(3, i32::MAX, 0, 0)]), "", "damaged"),
         (fact("format"), "", "newer version"),
         (fact("generator"), "", "newer version"),
         (VERSION_1.to_vec(), "--seed 8", "seed 7, not of seed 8"),
@@ -231,7 +251,7 @@ fn screenshot_and_fly_read_the_world_and_leave_it() {
     statistics(&mut bitvox(folder.path(), &format!("fly --frames 3 --world world {SMALL}")));
     assert!(fs::read(folder.path().join("world")).unwrap() == VERSION_1);
 
-    fs::write(folder.path().join("world"), with_chunk((0, 0, 22, 0))).unwrap();
+    fs::write(folder.path().join("world"), with_chunks([(0, 0, 22, 0)])).unwrap();
     assert_fails(
         &mut bitvox(folder.path(), &format!("fly --world world {SMALL}")),
         1,

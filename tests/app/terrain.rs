@@ -111,6 +111,12 @@ fn every_landscape_is_found_near_the_origin_and_at_the_limit() {
 }
 
 #[test]
+fn every_number_has_a_name_of_its_own() {
+    assert_eq!([0, DRY_GRASS, 99].map(name), ["air", "dry grass", "material 99"]);
+    assert_eq!((0..=255).map(name).collect::<HashSet<_>>().len(), 256);
+}
+
+#[test]
 fn some_rock_has_air_under_it() {
     let terrain = Terrain::new(1);
     let overhangs = |key: &ChunkKey| {

@@ -54,7 +54,7 @@ impl Opener {
         let open = move || {
             let (scene, success) = match wish {
                 Wish::File(path, flags) => {
-                    (Scene::of_path(&path, &flags, None)?, format!("Opened {}", path.display()))
+                    (Scene::of_path(&path, &flags)?, format!("Opened {}", path.display()))
                 }
                 Wish::Again(flags) => return again(*flags),
                 Wish::Seed(seed) => (Scene::of_seed(seed)?, format!("Seed {seed}")),
@@ -99,9 +99,9 @@ impl Opener {
 /// If the pose is gone from the file, the first will do.
 fn again(mut flags: SceneFlags) -> Result<Opened> {
     let path = flags.model.clone().unwrap_or_default();
-    let scene = Scene::of_path(&path, &flags, None).or_else(|error| {
+    let scene = Scene::of_path(&path, &flags).or_else(|error| {
         flags.selection.frame.take().ok_or(error)?;
-        Scene::of_path(&path, &flags, None)
+        Scene::of_path(&path, &flags)
     })?;
     let pose = scene.exhibit().filter(|exhibit| exhibit.model().poses().len() > 1).map(|exhibit| {
         format!(", pose {} of {}", exhibit.pose() + 1, exhibit.model().poses().len())

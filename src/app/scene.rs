@@ -10,7 +10,6 @@ use glam::IVec2;
 use super::cli::SceneFlags;
 use super::exhibit::{Exhibit, stamp};
 use super::subject::Subject;
-use super::values::Position;
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
 use crate::minecraft::{Cache, Overview};
 use crate::model::{Levels, Showcase};
@@ -61,7 +60,7 @@ impl Scene {
             "--box needs a model or a Minecraft world to cut"
         );
         match (&flags.model, &flags.world, access) {
-            (Some(path), ..) => Self::of_path(path, flags, flags.position.map(Position::column)),
+            (Some(path), ..) => Self::of_path(path, flags),
             (_, Some(path), _) => {
                 if access == Access::Write && !path.exists() {
                     WorldFile::create(path, seed)
@@ -74,8 +73,8 @@ impl Scene {
         }
     }
 
-    /// A model, or a Minecraft world, which starts to be imported from `near` or else its spawn.
-    pub(super) fn of_path(path: &Path, flags: &SceneFlags, near: Option<IVec2>) -> Result<Self> {
+    /// A model, or a Minecraft world.
+    pub(super) fn of_path(path: &Path, flags: &SceneFlags) -> Result<Self> {
         let name = path
             .canonicalize()
             .unwrap_or_default()
@@ -100,18 +99,10 @@ impl Scene {
             Subject::Minecraft(dimension) => {
                 let dimension =
                     if flags.selection.cut.is_some() { *dimension } else { dimension.unroofed() };
-                let (landing, threads) =
-                    (dimension.landing(), flags.meshing.workers(false).threads);
+                let landing = dimension.landing();
                 let outlook = dimension.outlook(landing);
                 let framed = flags.selection.cut.and_then(|cut| dimension.occupied(cut));
-                let overview = Overview::start(
-                    dimension,
-                    Cache::of_the_user(),
-                    threads,
-                    near.unwrap_or(landing),
-                );
-                let overview =
-                    Arc::new(overview.context("cannot start the threads that import it")?);
+                let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
                 Self::Minecraft { name, overview, landing, outlook, framed }
             }
         })
@@ -119,7 +110,7 @@ impl Scene {
 
     /// What there is to tell of it once it has loaded.
     pub(super) fn notes(&self) -> Vec<String> {
-        if let Self::Minecraft { overview, .. } = self { overview.notes() } else { Vec::new() }
+        self.source().notes().into_iter().map(|note| note.text).collect()
     }
 
     /// The untouched terrain of a seed, with no file.

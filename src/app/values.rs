@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2};
 
 use crate::export::{Colours, Origin};
 use crate::render::Background;
@@ -25,15 +25,6 @@ pub(super) enum Position {
     Exactly(DVec3),
     /// Above whatever is highest at this x and z.
     Above(DVec2),
-}
-
-impl Position {
-    pub fn column(self) -> IVec2 {
-        match self {
-            Self::Exactly(position) => position.xz().floor().as_ivec2(),
-            Self::Above(place) => place.floor().as_ivec2(),
-        }
-    }
 }
 
 fn number<T: FromStr + PartialOrd + Display>(

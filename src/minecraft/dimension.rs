@@ -12,7 +12,7 @@ use super::pillar::{AREA, Decoder, Oddities, Pillar};
 use super::region::{ACROSS, Damaged, RegionFile};
 use super::stored::SIDE;
 use crate::lock::Lock;
-use crate::voxel::{AIR, ChunkKey, Extent, PADDED, PaddedChunk};
+use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, PADDED, PaddedChunk};
 
 /// Blocks along a region's side.
 pub(super) const REGION: i32 = ACROSS * SIDE;
@@ -89,6 +89,28 @@ impl Dimension {
         file.chunks().filter(|&chunk| !self.cut.overlap(extent(chunk, SIDE)).is_empty())
     }
 
+    /// The columns of finest chunks that have stored chunks in a box. They come region by region, so
+    /// that neighbours find one another's pillars still decoded.
+    pub(super) fn columns(&self, within: Extent) -> impl Iterator<Item = IVec2> {
+        let (within, mut listed) = (within.overlap(self.cut), HashSet::new());
+        let part = move |square, side| {
+            Some(extent(square, side).overlap(within)).filter(|part| !part.is_empty())
+        };
+        self.regions().filter(move |&region| part(region, REGION).is_some()).flat_map(
+            move |region| {
+                let Ok(file) = self.open_region(region) else {
+                    self.note(region * ACROSS, Oddities { damaged: 1, ..Oddities::default() });
+                    return Vec::new();
+                };
+                let parts = file.chunks().filter_map(|chunk| part(chunk, SIDE));
+                let columns = parts.flat_map(|part| part.squares(CHUNK as i32));
+                let mut columns = Vec::from_iter(columns.filter(|&column| listed.insert(column)));
+                columns.sort_unstable_by_key(|column| column.to_array());
+                columns
+            },
+        )
+    }
+
     /// The pillars under a box that have anything in them, with their positions.
     fn pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar>)> {
         let (under, mut found, mut files) = (under.overlap(self.cut), Vec::new(), HashMap::new());
@@ -96,7 +118,7 @@ impl Dimension {
             return found;
         }
         let mut decoder = self.spare.with(Vec::pop).unwrap_or_default();
-        for chunk in squares(under, SIDE) {
+        for chunk in under.squares(SIDE) {
             let region = chunk.div_euclid(IVec2::splat(ACROSS));
             let known = self
                 .path(region)
@@ -130,6 +152,11 @@ impl Dimension {
                 });
             });
         }
+    }
+
+    /// What has been met at full detail.
+    pub(super) fn oddities(&self) -> Oddities {
+        self.pillars.with(|pillars| pillars.oddities.clone())
     }
 
     /// What there is to tell of all that has been read at full detail.
@@ -232,11 +259,4 @@ impl Dimension {
 pub(super) fn extent(square: IVec2, side: i32) -> Extent {
     Extent { low: (square * side).xxy(), high: (square * side + side).xxy() }
         .between(-HEIGHT, HEIGHT)
-}
-
-/// The squares of a grid that a box overlaps.
-pub(super) fn squares(under: Extent, side: i32) -> impl Iterator<Item = IVec2> {
-    let [low, high] =
-        [under.low, under.high - 1].map(|corner| corner.xz().div_euclid(IVec2::splat(side)));
-    (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
 }

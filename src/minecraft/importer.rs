@@ -1,26 +1,29 @@
-//! Makes each region's pyramid, nearest first, or finds it in the cache.
+//! Makes the pyramid of each region in view, nearest first, or finds it in the cache.
+//!
+//! It has no thread. Any worker may do the next few milliseconds of any import, so a chunk that is
+//! wanted never waits for a whole region.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::cache::{Cache, Label};
 use super::dimension::{Dimension, REGION, extent};
-use super::pillar::{Decoder, Oddities};
-use super::pyramid::{Digest, Pyramid, TOP, Tiles};
+use super::pillar::Oddities;
+use super::pyramid::{Digest, Import, Pyramid, TOP, Tiles};
 use crate::lock::Lock;
 
 /// How many regions' tiles stay in memory at level 1. Each coarser level, being about a quarter of
 /// the size, keeps four times as many.
 const KEPT: usize = 32;
-
-/// A region, and what was found in it.
-type Arrival = (IVec2, Digest);
+/// Each import under way holds a region at level 1: 6 MiB, or 128 MiB if it is as tall as can be.
+const MOST_IMPORTS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Record {
@@ -31,24 +34,52 @@ pub(super) struct Record {
     rereading: Mutex<()>,
 }
 
-/// The regions that no thread has started on.
+/// Where the camera is and how far it sees, in quarters of a region, so that it seldom changes.
+#[derive(Clone, Copy, PartialEq)]
+struct Focus {
+    quarter: IVec2,
+    reach: f64,
+}
+
+impl Focus {
+    /// From the middle of the camera's quarter to the middle of a region, in eighths and squared.
+    fn distance(self, region: IVec2) -> i64 {
+        (8 * region + 3).as_i64vec2().distance_squared(2 * self.quarter.as_i64vec2())
+    }
+
+    /// Half the diagonals of a region and of a quarter add up to just over seven eighths.
+    fn may_see(self, region: IVec2) -> bool {
+        self.distance(region) as f64 <= (2.0 * self.reach + 7.1).powi(2)
+    }
+}
+
+/// What the frame thread asks about.
+struct Sight {
+    focus: Option<Focus>,
+    /// How many of the regions in view show, and how many there are.
+    progress: [u64; 2],
+}
+
+#[derive(Default)]
 struct Backlog {
-    /// The nearest to `focus` is the last.
+    /// Those that are not begun. The nearest to `focus` is the last.
     regions: Vec<IVec2>,
-    focus: Option<IVec2>,
+    focus: Option<Focus>,
+    /// The imports that are begun, and that no worker has at the moment.
+    paused: Vec<(IVec2, Import)>,
+    under_way: usize,
 }
 
 pub(super) struct Importer {
     pub dimension: Dimension,
     pub records: HashMap<IVec2, Record>,
-    /// Regions that are ready to show.
-    pub arrivals: (Sender<Arrival>, Receiver<Arrival>),
+    /// How many regions have been in `arrivals`.
     pub arrived: AtomicU64,
-    pub is_stopped: AtomicBool,
+    /// Regions that are ready to show.
+    arrivals: Lock<Vec<(IVec2, Digest)>>,
     cache: Cache,
     backlog: Lock<Backlog>,
-    /// Where the camera is, as two `i32`s.
-    focus: AtomicU64,
+    sight: Lock<Sight>,
     /// From level 1 up.
     kept: Vec<Lock<LruCache<IVec2, Arc<Tiles>>>>,
 }
@@ -60,72 +91,102 @@ impl Importer {
                 NonZero::new(KEPT << (2 * level.min(6))).expect("it is not 0"),
             ))
         };
+        let regions = Vec::from_iter(dimension.regions());
         Self {
-            records: dimension.regions().map(|region| (region, Record::default())).collect(),
-            backlog: Lock::new(Backlog { regions: dimension.regions().collect(), focus: None }),
+            records: regions.iter().map(|&region| (region, Record::default())).collect(),
+            sight: Lock::new(Sight { focus: None, progress: [0, regions.len() as u64] }),
+            backlog: Lock::new(Backlog { regions, ..Backlog::default() }),
             dimension,
-            arrivals: unbounded(),
+            arrivals: Lock::default(),
             arrived: AtomicU64::new(0),
-            is_stopped: AtomicBool::new(false),
             cache,
-            focus: AtomicU64::new(0),
             kept: (0..TOP).map(kept).collect(),
         }
     }
 
-    /// It never waits.
-    pub fn focus_on(&self, column: IVec2) {
-        // In quarters of a region, so that the nearest neighbours come before the others.
-        self.focus
-            .store(bytemuck::cast(column.div_euclid(IVec2::splat(REGION / 4))), Ordering::Relaxed);
+    pub fn focus_on(&self, eye: DVec2, reach: f64) {
+        let side = f64::from(REGION / 4);
+        let focus =
+            Focus { quarter: (eye / side).floor().as_ivec2(), reach: (reach / side).ceil() };
+        self.sight.with(|sight| {
+            if sight.focus.replace(focus) != Some(focus) {
+                let in_view = self.records.iter().filter(|(region, _)| focus.may_see(**region));
+                sight.progress = in_view.fold([0, 0], |[shown, all], (_, record)| {
+                    [shown + u64::from(record.digest.get().is_some()), all + 1]
+                });
+            }
+        });
     }
 
-    fn next(&self) -> Option<IVec2> {
-        let focus: IVec2 = bytemuck::cast(self.focus.load(Ordering::Relaxed));
+    /// How many of the regions in view show, and how many there are.
+    pub fn progress(&self) -> [u64; 2] {
+        self.sight.with(|sight| sight.progress)
+    }
+
+    /// Shows the regions that have arrived. Returns them, with their heights.
+    pub fn show_arrivals(&self) -> Vec<(IVec2, [i32; 2])> {
+        let show = |(region, digest): (IVec2, Digest)| {
+            self.sight.with(|Sight { focus, progress: [shown, _] }| {
+                *shown += u64::from(focus.is_some_and(|focus| focus.may_see(region)));
+                (region, self.records[&region].digest.get_or_init(|| digest).heights)
+            })
+        };
+        self.arrivals.with(std::mem::take).into_iter().map(show).collect()
+    }
+
+    /// An import to go on with, or else a region to begin.
+    fn next(&self) -> Option<(IVec2, Option<Import>)> {
+        let focus = self.sight.with(|sight| sight.focus)?;
         self.backlog.with(|backlog| {
-            if backlog.focus.replace(focus) != Some(focus) {
-                let distance = |region: &IVec2| {
-                    (8 * region + 3).as_i64vec2().distance_squared((2 * focus).as_i64vec2())
-                };
-                backlog.regions.sort_unstable_by_key(|region| std::cmp::Reverse(distance(region)));
+            if let Some((region, import)) = backlog.paused.pop() {
+                return Some((region, Some(import)));
             }
-            backlog.regions.pop().filter(|_| !self.is_stopped.load(Ordering::Relaxed))
+            if backlog.focus.replace(focus) != Some(focus) {
+                backlog.regions.sort_unstable_by_key(|&region| Reverse(focus.distance(region)));
+            }
+            let has_room = backlog.under_way < MOST_IMPORTS;
+            let region = backlog.regions.pop_if(|region| has_room && focus.may_see(*region))?;
+            backlog.under_way += 1;
+            Some((region, None))
         })
     }
 
-    /// One thread's share of the work.
-    pub fn run(&self) {
-        let mut decoder = Decoder::default();
-        while let Some(region) = self.next() {
-            let digest =
-                match self.dimension.open_region(region).ok().zip(self.dimension.path(region)) {
-                    None => Digest {
-                        oddities: Oddities { damaged: 1, ..Oddities::default() },
-                        ..Digest::default()
-                    },
-                    Some((file, path)) => {
-                        let cut = self.dimension.cut().overlap(extent(region, REGION));
-                        let label = *self.records[&region]
-                            .label
-                            .get_or_init(|| Label::new(path, cut, file.stamp));
-                        let import = || {
-                            self.keep(
-                                region,
-                                label,
-                                Pyramid::import(&self.dimension, &file, &mut decoder),
-                            )
-                            .0
-                        };
-                        self.cache.digest(label).unwrap_or_else(import)
-                    }
-                };
-            self.arrivals.0.send((region, digest)).expect("the receiver is beside the sender");
-            self.arrived.fetch_add(1, Ordering::SeqCst);
-        }
+    /// Does a few milliseconds of importing, if there is any to do.
+    pub fn work(&self) -> bool {
+        let Some((region, import)) = self.next() else { return false };
+        let digest = match import.map_or_else(|| self.begin(region), Ok) {
+            Err(known) => known,
+            Ok(mut import) => {
+                if import.advance(&self.dimension) {
+                    self.backlog.with(|backlog| backlog.paused.push((region, import)));
+                    return true;
+                }
+                self.keep(region, import.finish()).0
+            }
+        };
+        self.backlog.with(|backlog| backlog.under_way -= 1);
+        self.arrivals.with(|arrivals| arrivals.push((region, digest)));
+        self.arrived.fetch_add(1, Ordering::SeqCst);
+        true
     }
 
-    fn keep(&self, region: IVec2, label: Label, pyramid: Pyramid) -> (Digest, Vec<Arc<Tiles>>) {
-        if let Err(error) = self.cache.store(label, &pyramid) {
+    /// Gives the digest instead, if that needs no import.
+    fn begin(&self, region: IVec2) -> Result<Import, Digest> {
+        let Some((file, path)) =
+            self.dimension.open_region(region).ok().zip(self.dimension.path(region))
+        else {
+            let oddities = Oddities { damaged: 1, ..Oddities::default() };
+            return Err(Digest { oddities, ..Digest::default() });
+        };
+        let cut = self.dimension.cut().overlap(extent(region, REGION));
+        let label = *self.records[&region].label.get_or_init(|| Label::new(path, cut, file.stamp));
+        self.cache.digest(label).map_or_else(|| Ok(Import::new(&self.dimension, file)), Err)
+    }
+
+    fn keep(&self, region: IVec2, pyramid: Pyramid) -> (Digest, Vec<Arc<Tiles>>) {
+        if let Some(&label) = self.records[&region].label.get()
+            && let Err(error) = self.cache.store(label, &pyramid)
+        {
             log::info!("cannot write to the cache: {error}");
         }
         let levels = Vec::from_iter(pyramid.levels.into_iter().map(Arc::new));
@@ -146,14 +207,12 @@ impl Importer {
             Some(tiles)
         };
         in_memory().or_else(in_cache).or_else(|| {
-            let _alone = record.rereading.lock().unwrap_or_else(PoisonError::into_inner);
+            let _alone = record.rereading.lock();
             in_memory().or_else(|| {
-                let pyramid = Pyramid::import(
-                    &self.dimension,
-                    &self.dimension.open_region(region).ok()?,
-                    &mut Decoder::default(),
-                );
-                Some(self.keep(region, label, pyramid).1.swap_remove(usize::from(level) - 1))
+                let mut import =
+                    Import::new(&self.dimension, self.dimension.open_region(region).ok()?);
+                while import.advance(&self.dimension) {}
+                Some(self.keep(region, import.finish()).1.swap_remove(usize::from(level) - 1))
             })
         })
     }

@@ -4,32 +4,24 @@
 //! imported, and then arrives as a change.
 
 use std::collections::HashSet;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::thread::JoinHandle;
+use std::sync::atomic::Ordering;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::blocks::palette;
 use super::cache::Cache;
-use super::dimension::{Dimension, HEIGHT, REGION, extent, squares};
+use super::dimension::{Dimension, HEIGHT, REGION, extent};
 use super::importer::Importer;
 use super::pillar::Oddities;
 use super::pyramid::{GRID, TOP};
 use crate::voxel::{
-    AIR, CHUNK, ChunkKey, Extent, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
+    AIR, CHUNK, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
 };
-
-/// Each thread holds a region at level 1: 6 MiB, or 128 MiB if it is as tall as can be.
-const MOST_THREADS: usize = 16;
 
 /// All of a dimension, near and far.
 pub struct Overview {
-    importer: Arc<Importer>,
+    importer: Importer,
     roots: Vec<ChunkKey>,
-    /// The regions that show.
-    shown: AtomicU64,
-    threads: Vec<JoinHandle<()>>,
 }
 
 /// The chunks of a level whose cells or padding meet a box.
@@ -44,43 +36,18 @@ impl Overview {
     /// The height of the game's sea.
     pub const SEA: i32 = 63;
 
-    /// Starts importing, from the regions nearest to a place.
-    pub fn start(
-        dimension: Dimension,
-        cache: Cache,
-        threads: usize,
-        near: IVec2,
-    ) -> std::io::Result<Self> {
+    /// It reads no region and no cache. Importing begins with [`Source::focus`] and [`Source::work`].
+    pub fn new(dimension: Dimension, cache: Cache) -> Self {
         let roots: HashSet<_> =
             dimension.regions().flat_map(|region| keys_over(extent(region, REGION), TOP)).collect();
         let mut roots = Vec::from_iter(roots);
         roots.sort_unstable_by_key(|key| key.index.to_array());
-        let importer = Arc::new(Importer::new(dimension, cache));
-        importer.focus_on(near);
-        let mut overview = Self { importer, roots, shown: AtomicU64::new(0), threads: Vec::new() };
-        for index in 0..threads.min(MOST_THREADS) {
-            let (importer, thread) = (overview.importer.clone(), std::thread::Builder::new());
-            overview
-                .threads
-                .push(thread.name(format!("importer {index}")).spawn(move || importer.run())?);
-        }
-        Ok(overview)
+        Self { importer: Importer::new(dimension, cache), roots }
     }
 
-    /// What there is to tell of the regions that show.
-    pub fn notes(&self) -> Vec<String> {
-        let mut all = Oddities::default();
-        let digests = self.importer.records.values().filter_map(|record| record.digest.get());
-        digests.for_each(|digest| all.add(digest.oddities.clone()));
-        all.notes()
-    }
-}
-
-/// Waits for the regions that are being imported, so that their files are finished.
-impl Drop for Overview {
-    fn drop(&mut self) {
-        self.importer.is_stopped.store(true, Ordering::Relaxed);
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    /// What it shows.
+    pub fn dimension(&self) -> &Dimension {
+        &self.importer.dimension
     }
 }
 
@@ -94,7 +61,6 @@ impl Source for Overview {
     }
 
     fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
-        self.importer.focus_on(eye.xz().as_ivec2());
         self.roots.iter().copied().filter(|key| key.gap(eye).xz().length() <= reach).collect()
     }
 
@@ -102,7 +68,7 @@ impl Source for Overview {
         let (cell, nothing) =
             (key.cell(), |throughout| Survey::Uniform { material: AIR, throughout });
         if key.level == 0 {
-            return Ok(if self.importer.dimension.fill(key, chunk) {
+            return Ok(if self.dimension().fill(key, chunk) {
                 Survey::Mixed
             } else {
                 nothing(true)
@@ -111,7 +77,8 @@ impl Source for Overview {
         let padded =
             Extent { low: key.origin() - cell, high: key.origin() + cell * (CHUNK as i32 + 1) };
         let mut survey = nothing(true);
-        for (region, record) in squares(padded, REGION)
+        for (region, record) in padded
+            .squares(REGION)
             .filter_map(|region| Some((region, self.importer.records.get(&region)?)))
         {
             let [bottom, top] =
@@ -134,7 +101,25 @@ impl Source for Overview {
     fn ceiling(&self, column: IVec2) -> i32 {
         let key = ChunkKey::containing(IVec3::new(column.x, 0, column.y), 0, self.policy().grid);
         let under = Extent { low: key.origin(), high: key.origin() + key.size() };
-        self.importer.dimension.heights(under).map_or(Self::SEA, |heights| heights[1])
+        self.dimension().heights(under).map_or(Self::SEA, |heights| heights[1])
+    }
+
+    fn columns(&self, within: Extent) -> Box<dyn Iterator<Item = IVec2> + '_> {
+        Box::new(self.dimension().columns(within))
+    }
+
+    fn stack(&self, column: IVec2, within: Extent) -> Vec<ChunkKey> {
+        let under = extent(column, CHUNK as i32).overlap(within);
+        let [bottom, top] = self.dimension().heights(under).unwrap_or_default();
+        under.overlap(under.between(bottom, top)).stack(column, GRID).collect()
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        let (mut all, near) = (Oddities::default(), self.dimension().oddities());
+        let digests = self.importer.records.values().filter_map(|record| record.digest.get());
+        digests.for_each(|digest| all.add(digest.oddities.clone()));
+        all.add(Oddities { damaged: near.damaged.saturating_sub(all.damaged), ..near });
+        all.notes().into_iter().map(Note::from).collect()
     }
 
     fn version(&self) -> u64 {
@@ -142,22 +127,24 @@ impl Source for Overview {
     }
 
     fn take_changes(&self) -> Vec<ChunkKey> {
-        let mut changed = HashSet::new();
-        for (region, digest) in self.importer.arrivals.1.try_iter() {
-            let [bottom, top] = digest.heights;
-            if bottom < top {
-                changed.extend((1..=TOP).flat_map(|level| {
-                    keys_over(extent(region, REGION).between(bottom, top), level)
-                }));
-            }
-            self.importer.records[&region].digest.get_or_init(|| digest);
-            self.shown.fetch_add(1, Ordering::SeqCst);
-        }
-        changed.into_iter().collect()
+        let arrivals = self.importer.show_arrivals().into_iter();
+        let blocks =
+            arrivals.map(|(region, [low, high])| extent(region, REGION).between(low, high));
+        let changed = blocks
+            .filter(|blocks| !blocks.is_empty())
+            .flat_map(|blocks| (1..=TOP).flat_map(move |level| keys_over(blocks, level)));
+        HashSet::<_>::from_iter(changed).into_iter().collect()
+    }
+
+    fn focus(&self, eye: DVec3, reach: f64) {
+        self.importer.focus_on(eye.xz(), reach);
+    }
+
+    fn work(&self) -> bool {
+        self.importer.work()
     }
 
     fn progress(&self) -> Option<[u64; 2]> {
-        let (shown, all) = (self.shown.load(Ordering::SeqCst), self.importer.records.len() as u64);
-        (shown < all).then_some([shown, all])
+        Some(self.importer.progress()).filter(|[shown, all]| shown < all)
     }
 }

@@ -3,7 +3,7 @@
 use glam::{IVec2, IVec3};
 
 use super::coarsen::Slab;
-use super::dimension::{Dimension, REGION, extent, squares};
+use super::dimension::{Dimension, REGION, extent};
 use super::pillar::{Decoder, Oddities};
 use super::region::RegionFile;
 use crate::voxel::{ChunkKey, Extent, Grid, PADDED, PaddedChunk};
@@ -13,6 +13,8 @@ pub(super) const TOP: u8 = REGION.ilog2() as u8;
 pub(super) const GRID: Grid = Grid::Flattened;
 /// The most cells along a tile's side.
 const TILE: i32 = 32;
+/// About ten milliseconds of work.
+const CHUNKS_A_STEP: usize = 32;
 
 /// One level of one region: its first layer and the number of layers, as `i32`s; where each tile
 /// ends, as `u32`s; and each tile's cells in y, z, x order, as an LZ4 block.
@@ -54,7 +56,7 @@ impl Tiles {
         let blocks =
             self.0.get(4 * (2 + across * across) as usize..).filter(|_| !wanted.is_empty())?;
         let mut cells = vec![0; (side * side * layers) as usize];
-        for tile in squares(wanted, side) {
+        for tile in wanted.squares(side) {
             let place = (tile - region * across).dot(IVec2::new(1, across)) as usize;
             let start = if place == 0 { 0 } else { number(1 + place)? };
             lz4_flex::decompress_into(
@@ -86,18 +88,44 @@ pub(super) struct Pyramid {
     pub levels: Vec<Tiles>,
 }
 
-impl Pyramid {
-    /// Reads every stored chunk of a region.
-    pub fn import(dimension: &Dimension, file: &RegionFile, decoder: &mut Decoder) -> Self {
-        let (mut slab, mut oddities, mut heights) = (Slab::finest(), Oddities::default(), None);
-        for chunk in dimension.chunks(file) {
-            let pillar = decoder.decode(file, chunk, dimension.cut(), &mut oddities);
+/// A region that is being read.
+pub(super) struct Import {
+    file: RegionFile,
+    unread: std::vec::IntoIter<IVec2>,
+    decoder: Decoder,
+    slab: Slab,
+    heights: Option<[i32; 2]>,
+    oddities: Oddities,
+}
+
+impl Import {
+    pub fn new(dimension: &Dimension, file: RegionFile) -> Self {
+        Self {
+            unread: Vec::from_iter(dimension.chunks(&file)).into_iter(),
+            file,
+            decoder: Decoder::default(),
+            slab: Slab::finest(),
+            heights: None,
+            oddities: Oddities::default(),
+        }
+    }
+
+    /// Reads some more stored chunks, and says whether any are left.
+    pub fn advance(&mut self, dimension: &Dimension) -> bool {
+        for chunk in self.unread.by_ref().take(CHUNKS_A_STEP) {
+            let pillar =
+                self.decoder.decode(&self.file, chunk, dimension.cut(), &mut self.oddities);
             if !pillar.layers.is_empty() {
-                let [low, high] = heights.unwrap_or([i32::MAX, i32::MIN]);
-                heights = Some([low.min(pillar.bottom), high.max(pillar.top())]);
-                slab.add(&pillar, chunk - file.first);
+                let [low, high] = self.heights.unwrap_or([i32::MAX, i32::MIN]);
+                self.heights = Some([low.min(pillar.bottom), high.max(pillar.top())]);
+                self.slab.add(&pillar, chunk - self.file.first);
             }
         }
+        self.unread.len() > 0
+    }
+
+    pub fn finish(self) -> Pyramid {
+        let Self { mut slab, heights, oddities, .. } = self;
         slab.fill_hollows();
         let tall = |level| ChunkKey { index: IVec3::ZERO, level, grid: GRID }.cell().y;
         let mut levels = vec![Tiles::of(&slab)];
@@ -105,6 +133,6 @@ impl Pyramid {
             slab = slab.halved(tall(level) / tall(level - 1));
             levels.push(Tiles::of(&slab));
         }
-        Self { digest: Digest { heights: heights.unwrap_or_default(), oddities }, levels }
+        Pyramid { digest: Digest { heights: heights.unwrap_or_default(), oddities }, levels }
     }
 }

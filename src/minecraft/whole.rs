@@ -1,15 +1,10 @@
 //! A whole dimension at full detail, for meshing it in one go.
 
-use std::collections::BTreeSet;
-
 use glam::{IVec2, IVec3, Vec2Swizzles};
 
 use super::blocks::palette;
-use super::dimension::{Dimension, extent, squares};
-use super::pillar::Oddities;
+use super::dimension::{Dimension, extent};
 use super::pyramid::GRID;
-use super::region::ACROSS;
-use super::stored::SIDE;
 use crate::export::Chunked;
 use crate::voxel::{CHUNK, ChunkKey, PaddedChunk, Palette};
 
@@ -22,19 +17,7 @@ pub(crate) struct Stacks<'a> {
 impl<'a> Stacks<'a> {
     /// Reads each region's table.
     pub fn of(dimension: &'a Dimension) -> Self {
-        let mut columns = BTreeSet::new();
-        for region in dimension.regions() {
-            let Ok(file) = dimension.open_region(region) else {
-                dimension.note(region * ACROSS, Oddities { damaged: 1, ..Oddities::default() });
-                continue;
-            };
-            let under = dimension.chunks(&file).flat_map(|chunk| {
-                squares(extent(chunk, SIDE).overlap(dimension.cut()), CHUNK as i32)
-            });
-            // In blocks of 8×8, so that neighbours find one another's pillars still decoded.
-            columns.extend(under.map(|column| ((column >> 3i32).to_array(), column.to_array())));
-        }
-        Self { dimension, columns: columns.into_iter().map(|(_, column)| column.into()).collect() }
+        Self { dimension, columns: dimension.columns(dimension.cut()).collect() }
     }
 }
 

@@ -120,8 +120,17 @@ pub trait Source: Send + Sync {
         Vec::new()
     }
 
-    /// While changes are still to come by themselves, how many parts have come, and of how many.
-    /// It never waits.
+    /// Says that what is within a horizontal `reach` of `eye` is wanted, nearest first. It never waits.
+    fn focus(&self, _eye: DVec3, _reach: f64) {}
+
+    /// Does a few milliseconds of the work that brings changes in the [`focus`](Self::focus), and
+    /// says whether there was any. Any number of threads may call it.
+    fn work(&self) -> bool {
+        false
+    }
+
+    /// While [`work`](Self::work) has changes still to bring, how many parts have come, and of how
+    /// many. It never waits.
     fn progress(&self) -> Option<[u64; 2]> {
         None
     }

@@ -50,6 +50,9 @@ pub(super) enum Errand {
     Panic,
 }
 
+/// Work for a worker that has nothing else to do.
+pub(super) type Chore = Box<dyn FnOnce() + Send>;
+
 /// What a revision must make again, if it has changed.
 pub(super) struct Interests {
     pub meshes: Vec<ChunkKey>,

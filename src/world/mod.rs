@@ -9,7 +9,7 @@
 //! | | `budget`, `store` | how much memory there is, and how much is used |
 //! | | `schedule`, `nearby`, `lighting` | the meshes, voxels and light that have been asked for |
 //! | both | `errand`, `pool` | the messages, and the channels that are all that the threads share |
-//! | worker | `worker`, `builder`, `chunk_mesh` | reading, meshing and packing |
+//! | worker | `worker`, `builder`, `chunk_mesh` | the order of jobs; reading, meshing and packing |
 
 mod budget;
 mod builder;

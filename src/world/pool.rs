@@ -6,11 +6,11 @@ use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::errand::{Errand, News, Outcome, Stack, StreamError};
-use super::worker::{MOST_BACKLOG, Worker};
+use super::errand::{Chore, Errand, News, Outcome, Stack, StreamError};
+use super::worker::{Channels, MOST_BACKLOG, Step, Worker};
 use crate::mesh::InstructionSet;
 use crate::voxel::{ChunkKey, Source};
 
@@ -35,6 +35,8 @@ pub(super) struct Pool {
     threads: ThreadPool,
     stacks: (Sender<Stack>, Receiver<Stack>),
     errands: Sender<Errand>,
+    chores: Sender<Chore>,
+    bell: Sender<()>,
     outcomes: Receiver<(ChunkKey, Outcome)>,
     news: Receiver<News>,
     backlog: Arc<AtomicU64>,
@@ -52,19 +54,32 @@ impl Pool {
                 drop(failures.send(News::Failed(StreamError::Panic(message(&*panic)))))
             })
             .build()?;
-        let worker = Worker {
-            source,
+        let (chores, bell) = (unbounded(), bounded(threads.current_num_threads()));
+        let channels = Channels {
             stacks: stacks.1.clone(),
             errands: errands.clone(),
+            chores: chores.1,
+            bell: bell.1,
             outcomes: outcomes.0,
             news: news.0,
             backlog: backlog.clone(),
         };
-        threads.spawn_broadcast(move |_| worker.run(workers.instructions));
+        threads.spawn_broadcast(move |_| {
+            let mut worker = Worker::new(source.clone(), channels.clone(), workers.instructions);
+            loop {
+                match worker.step() {
+                    Step::Worked => {}
+                    Step::Idle => channels.wait(),
+                    Step::Ended => return,
+                }
+            }
+        });
         Ok(Self {
             threads,
             stacks,
             errands: errands.0,
+            chores: chores.0,
+            bell: bell.0,
             outcomes: outcomes.1,
             news: news.1,
             backlog,
@@ -88,6 +103,15 @@ impl Pool {
         drop(self.errands.send(errand));
     }
 
+    pub fn post(&self, chore: Chore) {
+        drop(self.chores.send(chore));
+    }
+
+    /// Has every worker that sleeps ask the source for work.
+    pub fn wake(&self) {
+        (self.bell.len()..self.threads()).for_each(|_| _ = self.bell.try_send(()));
+    }
+
     pub fn news(&self) -> Option<News> {
         self.news.try_recv().ok()
     }
@@ -105,7 +129,7 @@ impl Pool {
     }
 }
 
-/// Waits for the chunks that are being built, so that the source is let go, and its file with it.
+/// Waits for the steps that are under way, so that the source is let go, and its file with it.
 impl Drop for Pool {
     fn drop(&mut self) {
         self.recall().for_each(drop);

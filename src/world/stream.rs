@@ -116,6 +116,9 @@ impl World {
         }
         self.ask_for_revision(meshing);
         self.lighting.dispatch(&self.pool);
+        if self.source.progress().is_some() {
+            self.pool.wake();
+        }
         received.map(drop)
     }
 
@@ -265,6 +268,12 @@ impl World {
     /// The light that has come since the last call, in order.
     pub fn take_relit(&mut self) -> Vec<Relit> {
         std::mem::take(&mut self.lighting.relit)
+    }
+
+    /// Has a worker run `chore` when it has nothing else to do. Chores start in the order of their
+    /// posting, and those that have not started are dropped with the world.
+    pub fn post(&self, chore: impl FnOnce() + Send + 'static) {
+        self.pool.post(Box::new(chore));
     }
 
     /// What the world is made of.

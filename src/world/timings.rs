@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 use std::time::Duration;
-// Windows counts a thread's time in ticks of 16 ms, which is too coarse for a chunk.
-#[cfg(windows)]
-use std::time::Instant as Clock;
 
-#[cfg(not(windows))]
+#[cfg(not(any(windows, target_arch = "wasm32")))]
 use cpu_time::ThreadTime as Clock;
+// Windows counts a thread's time in ticks of 16 ms, too coarse for a chunk, and a browser not at all.
+#[cfg(any(windows, target_arch = "wasm32"))]
+use web_time::Instant as Clock;
 
 /// Times work without counting the time for which its thread is off the processor.
 pub struct Stopwatch;
@@ -80,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    #[cfg(not(windows))]
+    #[cfg(not(any(windows, target_arch = "wasm32")))]
     fn time_off_the_processor_is_not_counted() {
         let ((), time) = Stopwatch::time(|| std::thread::sleep(Duration::from_millis(200)));
         assert!(time < Duration::from_millis(100));

@@ -74,6 +74,7 @@ impl Walk<'_, '_> {
     ) -> (Vec<(Rank, ChunkKey)>, Pressure) {
         let reserve = if self.plan.has_reserve { ROOT_RESERVE } else { 0.0 };
         let keys = source.roots(self.viewer.eye, self.load_distance() * HYSTERESIS + reserve);
+        source.focus(self.viewer.eye, self.load_distance());
         tree.set_roots(keys, self.inventory);
         for root in &mut tree.roots {
             self.visit(root, Above::default());

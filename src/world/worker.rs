@@ -1,14 +1,19 @@
-//! A worker thread's loop.
+//! A worker, one step at a time.
+//!
+//! Errands go ahead of stacks. The source's own work, such as an import, has half the time while
+//! those are waiting and all of it otherwise, so neither starves. Chores come last.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
+use crossbeam_channel::{Receiver, Select, Sender, TryRecvError, unbounded};
+use web_time::Instant;
 
-use super::builder::Builder;
+use super::builder::{Builder, Finished};
+use super::chunk_mesh::Meshing;
 use super::errand::{
-    Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
+    Chore, Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
 };
 use crate::mesh::InstructionSet;
 use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
@@ -21,44 +26,101 @@ const BLOCKS_AN_ERRAND: usize = 8;
 
 /// The workers' ends of the channels. Sending fails only when the world is gone, and is then moot.
 #[derive(Clone)]
-pub(super) struct Worker {
-    pub source: Arc<dyn Source>,
+pub(super) struct Channels {
     pub stacks: Receiver<Stack>,
     pub errands: (Sender<Errand>, Receiver<Errand>),
+    pub chores: Receiver<Chore>,
+    /// Wakes a worker for the source's own work.
+    pub bell: Receiver<()>,
     pub outcomes: Sender<(ChunkKey, Outcome)>,
     pub news: Sender<News>,
     /// The bytes of the meshes in `outcomes`.
     pub backlog: Arc<AtomicU64>,
 }
 
+impl Channels {
+    /// Sleeps until there may be something to do.
+    pub fn wait(&self) {
+        let mut any = Select::new();
+        any.recv(&self.errands.1);
+        any.recv(&self.stacks);
+        any.recv(&self.chores);
+        any.recv(&self.bell);
+        any.ready();
+    }
+}
+
+/// What a [`Worker::step`] has done.
+pub(super) enum Step {
+    Worked,
+    Idle,
+    /// The world is gone.
+    Ended,
+}
+
+pub(super) struct Worker {
+    source: Arc<dyn Source>,
+    channels: Channels,
+    builder: Builder,
+    /// The seconds by which errands and stacks have had more time than the source's own work.
+    lead: f64,
+}
+
 impl Worker {
-    /// Returns when the channel of stacks closes.
-    pub fn run(&self, instructions: InstructionSet) {
-        let mut builder = Builder::new(&*self.source, instructions);
-        loop {
-            select_biased! {
-                recv(self.errands.1) -> errand => errand.into_iter().for_each(|errand| self.errand(errand, &mut builder)),
-                recv(self.stacks) -> stack => match stack {
-                    Ok(stack) => self.stack(stack, &mut builder),
-                    Err(_) => return,
-                },
-            }
-        }
+    pub fn new(source: Arc<dyn Source>, channels: Channels, instructions: InstructionSet) -> Self {
+        Self { builder: Builder::new(&*source, instructions), source, channels, lead: 0.0 }
     }
 
-    fn stack(&self, Stack { keys, meshing }: Stack, builder: &mut Builder) {
+    /// Does one job, and never waits for one.
+    pub fn step(&mut self) -> Step {
+        let start = Instant::now();
+        if self.lead > 0.0 {
+            if self.source.work() {
+                self.lead -= start.elapsed().as_secs_f64();
+                return Step::Worked;
+            }
+            self.lead = 0.0;
+        }
+        if let Ok(errand) = self.channels.errands.1.try_recv() {
+            self.errand(errand);
+        } else {
+            match self.channels.stacks.try_recv() {
+                Ok(stack) => self.stack(stack),
+                Err(TryRecvError::Empty) => return self.use_spare_time(),
+                Err(TryRecvError::Disconnected) => return Step::Ended,
+            }
+        }
+        self.lead += start.elapsed().as_secs_f64();
+        Step::Worked
+    }
+
+    fn use_spare_time(&self) -> Step {
+        _ = self.channels.bell.try_recv();
+        let has_worked =
+            self.source.work() || self.channels.chores.try_recv().map(|chore| chore()).is_ok();
+        if has_worked { Step::Worked } else { Step::Idle }
+    }
+
+    fn stack(&mut self, Stack { keys, meshing }: Stack) {
         for key in keys {
-            let outcome = if self.backlog.load(Ordering::Relaxed) > MOST_BACKLOG {
+            let outcome = if self.channels.backlog.load(Ordering::Relaxed) > MOST_BACKLOG {
                 Outcome::Skipped
-            } else if let Some(finished) = self.ready(builder.build(&*self.source, key, meshing)) {
-                self.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
+            } else if let Some(finished) = self.build(key, meshing) {
+                self.channels.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
                 Outcome::Built(finished)
             } else {
                 Outcome::NotYet
             };
-            drop(self.outcomes.send((key, outcome)));
-            self.errands.1.try_iter().for_each(|errand| self.errand(errand, builder));
+            drop(self.channels.outcomes.send((key, outcome)));
+            while let Ok(errand) = self.channels.errands.1.try_recv() {
+                self.errand(errand);
+            }
         }
+    }
+
+    fn build(&mut self, key: ChunkKey, meshing: Meshing) -> Option<Finished> {
+        let built = self.builder.build(&*self.source, key, meshing);
+        self.ready(built)
     }
 
     /// Reports a failure, after which nothing else matters.
@@ -67,21 +129,21 @@ impl Worker {
             Ok(value) => return Some(value),
             Err(Unavailable::NotYet) => {}
             Err(Unavailable::Failed(cause)) => {
-                drop(self.news.send(News::Failed(StreamError::Source(cause))))
+                drop(self.channels.news.send(News::Failed(StreamError::Source(cause))))
             }
         }
         None
     }
 
-    fn errand(&self, errand: Errand, builder: &mut Builder) {
+    fn errand(&mut self, errand: Errand) {
         let cells = |key| self.ready(Cells::read(&*self.source, key));
         match errand {
             Errand::Fetch(key, ticket) => {
-                drop(self.news.send(News::Fetched(key, ticket, cells(key))))
+                drop(self.channels.news.send(News::Fetched(key, ticket, cells(key))))
             }
             Errand::Light(mut lighter) => {
                 let was_ready = self.ready(lighter.work(&*self.source, BLOCKS_AN_ERRAND)).is_some();
-                drop(self.news.send(News::Lit(lighter, was_ready)));
+                drop(self.channels.news.send(News::Lit(lighter, was_ready)));
             }
             Errand::Revise(interests) => self.revise(interests),
             Errand::Redo(redo, collection) => {
@@ -92,8 +154,7 @@ impl Worker {
                     }
                     Redo::Cells(key) => cells(key).map(|cells| Redone::Cells(key, cells)),
                     Redo::Mesh(key, meshing) => {
-                        let finished = self.ready(builder.build(&*self.source, key, meshing));
-                        finished.map(|finished| Redone::Mesh(finished.mesh))
+                        self.build(key, meshing).map(|finished| Redone::Mesh(finished.mesh))
                     }
                 };
                 drop(collection.parts.send(part.unwrap_or(Redone::Overtaken)));
@@ -123,14 +184,14 @@ impl Worker {
         let revision = Revision { version, changed: all, parts };
         let collection = Arc::new(Collection { revision, parts: sender });
         for redo in redos {
-            drop(self.errands.0.send(Errand::Redo(redo, collection.clone())));
+            drop(self.channels.errands.0.send(Errand::Redo(redo, collection.clone())));
         }
         self.let_go(collection);
     }
 
     fn let_go(&self, collection: Arc<Collection>) {
         if let Some(Collection { revision, .. }) = Arc::into_inner(collection) {
-            drop(self.news.send(News::Revised(revision)));
+            drop(self.channels.news.send(News::Revised(revision)));
         }
     }
 }

@@ -278,6 +278,26 @@ fn with_workers_to_spare_several_levels_are_asked_for_at_once() {
 }
 
 #[test]
+fn chores_wait_for_the_chunks_and_run_in_order() {
+    let (gate, (log, logged)) = (Arc::new(std::sync::RwLock::new(())), std::sync::mpsc::channel());
+    let (closed, theirs, reads) = (gate.write().unwrap(), gate.clone(), log.clone());
+    let source = gated(painted(|_| 0), move |_| {
+        _ = reads.send(None);
+        drop(theirs.read());
+        Ok(())
+    });
+    let mut rig = Rig::new(World::new(source, workers(1)).unwrap(), DVec3::ZERO, 1000.0, 16.0);
+    rig.step();
+    let mut order = vec![logged.recv().unwrap()];
+    for (chore, log) in std::iter::repeat_n(log, 3).enumerate() {
+        rig.world.post(move || log.send(Some(chore)).unwrap());
+    }
+    drop(closed);
+    order.extend(logged.iter().take(rig.world.waiting() + 2));
+    assert_eq!(order[rig.world.waiting()..], [Some(0), Some(1), Some(2)]);
+}
+
+#[test]
 fn a_window_leaves_a_core_for_drawing_from_four_up() {
     assert_eq!([1, 2, 3, 4, 32].map(Workers::beside_a_window), [1, 2, 3, 3, 31]);
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use bitvox::internal::Source;
 use fastnbt::{LongArray, nbt};
 use tempfile::TempDir;
 
@@ -53,7 +54,7 @@ fn a_damaged_chunk_is_skipped_and_counted_with_one_note() {
         let found = info(folder.path(), ".");
         assert!(found["chunks"] == 2 && found["damaged"] == 2, "{what}: {found}");
         let note = "damaged chunks or regions are skipped: 2";
-        assert_eq!(imported(folder.path(), no_cache()).notes(), [note], "{what}");
+        assert_eq!(imported(folder.path(), no_cache()).notes(), [note.to_owned().into()], "{what}");
         for command in ["info .", "mesh ."] {
             let output = bitvox(folder.path(), command).output().unwrap();
             assert_eq!(
@@ -98,7 +99,7 @@ fn no_changed_byte_panics() {
     let found = info(folder.path(), ".");
     assert!(found["damaged"].as_u64() > Some(50) && found["chunks"].as_u64() > Some(50), "{found}");
     assert_eq!(
-        imported(folder.path(), no_cache()).notes()[0],
+        imported(folder.path(), no_cache()).notes()[0].text,
         format!("damaged chunks or regions are skipped: {}", found["damaged"])
     );
 }

@@ -10,12 +10,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bitvox::internal::*;
-use glam::IVec2;
+use glam::DVec3;
 use serde_json::Value;
 
 use self::anvil::Era;
 use crate::command::{bitvox, statistics};
-use crate::rig::until;
 
 fn info(folder: &Path, arguments: &str) -> Value {
     statistics(&mut bitvox(folder, &format!("info {arguments}")))
@@ -23,13 +22,11 @@ fn info(folder: &Path, arguments: &str) -> Value {
 
 /// The dimension at a path, once all of it has been imported.
 fn imported(path: &Path, cache: Cache) -> Arc<Overview> {
-    let overview =
-        Overview::start(Dimension::open(path, "overworld", None).unwrap(), cache, 2, IVec2::ZERO)
-            .unwrap();
-    until("the import", || {
-        overview.take_changes();
-        overview.progress().is_none()
-    });
+    let overview = Overview::new(Dimension::open(path, "overworld", None).unwrap(), cache);
+    overview.focus(DVec3::ZERO, f64::INFINITY);
+    while overview.work() {}
+    overview.take_changes();
+    assert_eq!(overview.progress(), None);
     Arc::new(overview)
 }
 

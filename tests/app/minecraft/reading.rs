@@ -77,7 +77,7 @@ fn a_world_of_every_layout_and_compression_is_read_block_for_block() {
         [&found["chunks"], &found["damaged"], &found["bounds"]],
         [&json!(25), &json!(0), &json!([[-32, -48, -32], [47, 79, 47]])]
     );
-    assert!(matches!(&overview.notes()[..], [note] if note.contains("unknown blocks")));
+    assert!(matches!(&overview.notes()[..], [note] if note.text.contains("unknown blocks")));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
         ortho: false,
     };
     let mut session =
-        Session::new(gpu.clone(), Scene::Bare(terrain), camera, workers, options).unwrap();
+        Session::new(gpu.clone(), Scene::new(terrain), camera, workers, options).unwrap();
     session.load(|_| ()).unwrap();
 
     let (mut sums, canvas) = ([[0.0; 2]; 2], Canvas::new(gpu, UVec2::new(1280, 720)));

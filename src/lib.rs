@@ -54,7 +54,7 @@
 #![warn(missing_docs)]
 
 #[cfg(feature = "app")]
-mod app;
+mod commands;
 #[cfg(feature = "viewer")]
 mod edit;
 mod export;
@@ -70,8 +70,16 @@ mod model;
 #[cfg(feature = "viewer")]
 mod render;
 #[cfg(feature = "viewer")]
+mod scene;
+#[cfg(feature = "app")]
+mod signals;
+#[cfg(feature = "viewer")]
 mod terrain;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod voxel;
+#[cfg(feature = "app")]
+mod window;
 #[cfg(feature = "viewer")]
 mod world;
 
@@ -88,13 +96,11 @@ pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 struct Manual;
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
-#[cfg(feature = "app")]
+#[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::app::{
-        Asked, Handling, Hud, Intent, Mode, Options, Pilot, Readout, Scene, Session, Tool, Use,
-        main,
-    };
+    #[cfg(feature = "app")]
+    pub use crate::commands::main;
     pub use crate::edit::{Access, Brush, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
@@ -104,7 +110,13 @@ pub mod internal {
         Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
         Renderer, Settings, View,
     };
+    pub use crate::scene::{Place, Purpose, Request, Scene};
     pub use crate::terrain::{Terrain, materials};
+    pub use crate::viewer::{
+        Action, Choices, Comparison, Hud, HudLevel, Intent, KeyHelp, Mode, Options, Pilot,
+        Position, Preferences, Quality, Score, Scores, Session, Setup, Start, Switches, Tool, Use,
+        Viewer as SceneViewer, limits, milliseconds,
+    };
     pub use crate::voxel::{
         Cells, ChunkKey, Extent, Grid, Note, Palette, Policy, Sampler, Source, Survey, Unavailable,
     };

@@ -108,21 +108,59 @@ fn no_file_imports_another_in_a_circle() {
     assert!(left.is_empty(), "{:?}", left.keys());
 }
 
+/// Each folder of `src`, and those that it may use.
+const USES: [(&str, &str); 17] = [
+    ("voxel", ""),
+    ("lock", ""),
+    ("files", ""),
+    ("mesh", "voxel"),
+    ("light", "voxel"),
+    ("terrain", "voxel lock"),
+    ("edit", "voxel lock files terrain"),
+    ("model", "voxel files"),
+    ("minecraft", "voxel lock files"),
+    ("world", "voxel mesh light"),
+    ("export", "voxel mesh files model"),
+    ("render", "voxel mesh light world"),
+    ("scene", "voxel mesh files terrain edit model minecraft export render"),
+    ("viewer", "voxel mesh light terrain edit world render scene"),
+    ("signals", "files"),
+    ("window", "files render scene viewer signals"),
+    ("commands", "voxel mesh files world export render scene viewer signals window"),
+];
+
+fn folder(module: &str) -> &str {
+    module.split("::").next().unwrap()
+}
+
 #[test]
-fn no_two_types_have_one_name() {
-    let mut homes = BTreeMap::<String, Vec<String>>::new();
-    for (module, code) in modules() {
-        for line in code.lines().filter(|line| !line.starts_with(' ')) {
-            let mut words = line
-                .split(|c: char| !c.is_alphanumeric())
-                .skip_while(|word| !["struct", "enum", "trait"].contains(word));
-            words
-                .nth(1)
-                .into_iter()
-                .for_each(|name| homes.entry(name.to_owned()).or_default().push(module.clone()));
-        }
+fn each_folder_uses_only_those_under_it() {
+    let (allowed, mut found) = (BTreeMap::from(USES), BTreeSet::new());
+    for (module, code) in
+        modules().iter().filter(|(module, _)| !["lib", "main"].contains(&&module[..]))
+    {
+        let used = code.split("crate::").skip(1).flat_map(|rest| {
+            let names = rest.strip_prefix('{').map_or(rest, |list| list.split('}').next().unwrap());
+            let count = if rest.starts_with('{') { usize::MAX } else { 1 };
+            names.split(',').take(count).map(|name| name.trim().split([':', ';']).next().unwrap())
+        });
+        found.extend(used.map(|used| (folder(module).to_owned(), used.to_owned())));
     }
-    assert!(homes.contains_key("Mesher"));
-    homes.retain(|_, modules| modules.len() > 1);
-    assert!(homes.is_empty(), "{homes:?}");
+    assert!(found.contains(&("commands".to_owned(), "window".to_owned())));
+    found
+        .retain(|(user, used)| user != used && !allowed[&user[..]].split(' ').any(|it| it == used));
+    assert!(found.is_empty(), "{found:?}");
+}
+
+#[test]
+fn the_command_line_and_the_window_stay_in_their_folders_and_the_viewer_has_no_paths() {
+    for (module, code) in modules() {
+        let strays = match folder(&module) {
+            "commands" => &["winit"][..],
+            "window" => &["clap"],
+            "viewer" => &["clap", "winit", "std::path", "std::fs", "std::thread::spawn"],
+            _ => &["clap", "winit", "egui"],
+        };
+        assert!(!strays.iter().any(|name| code.contains(&format!("{name}::"))), "{module}");
+    }
 }

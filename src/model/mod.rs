@@ -4,8 +4,6 @@ mod bins;
 mod file;
 #[cfg(feature = "viewer")]
 mod levels;
-#[cfg(feature = "viewer")]
-mod showcase;
 
 use std::fmt;
 use std::path::Path;
@@ -16,8 +14,6 @@ use self::bins::{Binner, Bins};
 pub use self::file::ModelFile;
 #[cfg(feature = "viewer")]
 pub use self::levels::Levels;
-#[cfg(feature = "viewer")]
-pub use self::showcase::Showcase;
 use crate::export::{Chunked, Export, ModelMesh, PieceMaker, Staging};
 use crate::formats::{ModelError, vox};
 use crate::mesh::Mesher;
@@ -235,11 +231,10 @@ impl Model {
         crate::voxel::Extent { low: self.low, high: self.low + UVec3::from(self.size).as_ivec3() }
     }
 
-    /// What to add to a position in another version of the file, to have the same place in this one.
+    /// Where the file has the origin, unless there are no voxels.
     #[cfg(feature = "viewer")]
-    pub(crate) fn shift_from(&self, other: &Self) -> glam::DVec3 {
-        let is_comparable = self.voxels() > 0 && other.voxels() > 0;
-        (other.corner.as_dvec3() - self.corner.as_dvec3()) * f64::from(is_comparable)
+    pub(crate) fn corner(&self) -> Option<IVec3> {
+        (self.voxels() > 0).then_some(self.corner)
     }
 
     /// Leaves only the voxels in a box, where they are.

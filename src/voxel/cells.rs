@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use glam::IVec3;
+use glam::{DVec2, DVec3, IVec3};
 
-use super::{ChunkKey, PaddedChunk, Source, Survey, Unavailable};
+use super::{AIR, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 /// The contents of a chunk.
 pub enum Cells {
@@ -55,5 +55,14 @@ impl<'a> Sampler<'a> {
             Entry::Vacant(place) => place.insert(Cells::read(self.source, key).ok()?),
         };
         Some(cells.voxel(key, at))
+    }
+
+    /// The point 40 voxels above whatever is highest at an x and a z.
+    pub fn above(&mut self, place: DVec2) -> DVec3 {
+        let column = place.floor().as_ivec2();
+        let ceiling = self.source.ceiling(column);
+        let filled = |&y: &i32| self.voxel(IVec3::new(column.x, y - 1, column.y)) != Some(AIR);
+        let top = (ceiling - (1 << 15)..=ceiling).rev().find(filled).unwrap_or(ceiling);
+        DVec3::new(place.x, f64::from(top) + 40.0, place.y)
     }
 }

@@ -34,6 +34,6 @@ pub use self::chunk_mesh::{ChunkMesh, Form, Group, Meshing, Part};
 pub use self::plan::{Range, Viewer};
 pub use self::pool::Workers;
 pub use self::seams::Shown;
-pub use self::store::{MeshId, MeshStore, Totals};
+pub use self::store::{MeshId, MeshStore};
 pub use self::stream::World;
 pub use self::timings::{Stopwatch, Summary, Timings};

@@ -12,12 +12,15 @@ use crate::stage::difference;
 /// Flags that keep a run short.
 pub const SMALL: &str = "--size 192x128 --quality low --view-distance 600 --detail 48";
 
-/// The command, with no display, and with `folder` as its working and its data folder.
+/// The command, with no display, and with `folder` as its working, data and settings folder.
 pub fn bitvox(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bitvox"));
     command.args(arguments.split_whitespace()).current_dir(folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
-    command.env("XDG_DATA_HOME", folder).env("XDG_RUNTIME_DIR", folder);
+    command
+        .env("XDG_DATA_HOME", folder)
+        .env("XDG_CONFIG_HOME", folder.join("config"))
+        .env("XDG_RUNTIME_DIR", folder);
     command
 }
 

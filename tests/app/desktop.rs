@@ -77,7 +77,7 @@ impl Desktop {
     /// The same, and gives it the keyboard.
     pub fn start(&mut self, command: Command) {
         self.launch(command);
-        self.window = self.run("xdotool search --name ^bitvox$");
+        self.window = self.run("xdotool search --name bitvox$");
         self.xdotool("windowfocus --sync WINDOW mousemove --window WINDOW 200 290");
     }
 

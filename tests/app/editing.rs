@@ -235,7 +235,15 @@ fn huge_strokes_are_refused_until_the_last_ones_show_and_small_ones_are_not() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("world");
     WorldFile::create(&path, 1).unwrap();
-    let mut stage = Stage::on(&Gpu::inert(), Scene::from_file(&path, None, Access::Write).unwrap());
+    let mut stage = Stage::on(
+        &Gpu::inert(),
+        Scene::open(&Request {
+            place: Place::File(path.clone()),
+            purpose: Purpose::Edit,
+            ..Request::default()
+        })
+        .unwrap(),
+    );
     stage.options.range = Range { distance: 200.0, detail: 64.0, ..stage.options.range };
     stage.aim((ground().as_dvec3() + DVec3::Y * 90.0).to_array(), 0.0, -90.0).settle();
     let (mut tool, version) =

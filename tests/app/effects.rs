@@ -5,7 +5,7 @@ use bitvox::internal::*;
 use glam::{IVec3, Vec3};
 
 use crate::rig::{painted, within};
-use crate::stage::{GPU, SIZE, Stage, difference, pixel};
+use crate::stage::{GPU, SIZE, Stage, difference, pixel, untouched};
 
 /// Without an effect, and with it.
 fn pair(stage: &mut Stage, effect: Effect) -> [Picture; 2] {
@@ -18,7 +18,7 @@ fn mean(picture: &Picture, rows: std::ops::Range<usize>) -> Vec3 {
 }
 
 fn land(position: [f64; 3], yaw: f64, pitch: f64) -> Stage {
-    let mut stage = Stage::on(&GPU, Scene::untouched(1));
+    let mut stage = Stage::on(&GPU, untouched());
     stage.options.range = Range { distance: 16_384.0, detail: 48.0, ..stage.options.range };
     stage.aim(position, yaw, pitch);
     stage

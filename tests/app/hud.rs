@@ -1,116 +1,257 @@
-//! The HUD's panels, with no window and no adapter.
+//! The viewer and its HUD, with no window and no adapter.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use bitvox::internal::*;
 use egui::accesskit::Role;
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use glam::DVec3;
 
-use crate::rig::painted;
-use crate::stage::Stage;
+use crate::rig::{gated, painted, until, workers};
+use crate::stage::untouched;
 
 struct Desk {
-    stage: Stage,
-    hud: Hud,
-    seeds: Vec<Result<u64, String>>,
+    viewer: SceneViewer,
+    has_mouse: bool,
+    seeds: Vec<u64>,
 }
 
-fn harness(size: [u32; 2], stage: Stage) -> Harness<'static, Desk> {
-    let keys = vec![("F2, F11".to_owned(), "screenshot, full screen"); 24];
+type Screen = Harness<'static, Desk>;
+
+fn flat() -> Arc<dyn Source> {
+    painted(|voxel| u8::from(voxel.y < 0))
+}
+
+fn screen(size: [u32; 2], scene: Scene, position: [f64; 3]) -> Screen {
+    let line = |keys: &str, does, is_first_step| KeyHelp {
+        keys: keys.to_owned(),
+        does,
+        action: None,
+        is_first_step,
+    };
+    let mut keys = vec![line("F2, F11", "screenshot, full screen", false); 24];
+    keys.extend([line("Click, Esc", "take, free the mouse", true), line("W A S D", "fly", true)]);
     let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
         Hud::style(ui.ctx());
-        let (session, tool) = (&desk.stage.session, &Tool::default());
-        let readout = Readout {
-            session,
-            handling: Handling::default(),
-            tool,
-            keys: &keys,
-            size: size.into(),
-            mouse_is_taken: false,
-        };
-        let Asked { options, seed, .. } = desk.hud.show(ui, &readout);
-        desk.stage.session.set_options(options);
-        desk.seeds.extend(seed.map(|seed| seed.map_err(|error| error.to_string())));
+        desk.viewer.begin_frame(size.into(), 0.0).unwrap();
+        desk.seeds.extend(desk.viewer.lay_out(ui, &keys, desk.has_mouse));
+        desk.viewer.end_frame(Duration::ZERO);
     };
-    let desk = Desk { stage, hud: Hud::default(), seeds: Vec::new() };
-    let mut harness =
-        Harness::builder().with_size(size.map(|side| side as f32)).build_ui_state(show, desk);
-    harness.get_by_label("Settings").click();
-    harness.run_steps(4);
-    harness
+    let setup = Setup {
+        choices: Choices { distance: Some(200.0), detail: Some(16.0), ..Choices::default() },
+        start: Start { position: Some(Position::Exactly(position.into())), look: None },
+        size: size.into(),
+        workers: workers(2),
+    };
+    let viewer = SceneViewer::new(Gpu::inert(), scene, setup).unwrap();
+    let desk = Desk { viewer, has_mouse: false, seeds: Vec::new() };
+    Harness::builder().with_size(size.map(|side| side as f32)).build_ui_state(show, desk)
 }
 
-fn bare() -> Stage {
-    Stage::on(&Gpu::inert(), Scene::Bare(painted(|voxel| u8::from(voxel.y < 0))))
+fn plain(size: [u32; 2]) -> Screen {
+    screen(size, Scene::new(flat()), [0.0, 5.0, 0.0])
+}
+
+fn act(screen: &mut Screen, action: Action) {
+    screen.state_mut().viewer.act(action);
+    screen.run_steps(3);
+}
+
+fn click(screen: &mut Screen, label: &str) {
+    screen.get_by_label_contains(label).click();
+    screen.run_steps(4);
+}
+
+fn shows(screen: &Screen, text: &str) -> bool {
+    screen.query_all_by_label_contains(text).next().is_some()
+}
+
+fn wait_for(screen: &mut Screen, text: &str) {
+    until(text, || {
+        screen.step();
+        shows(screen, text)
+    });
+}
+
+fn settle(screen: &mut Screen) {
+    until("a complete view", || {
+        screen.step();
+        screen.state().viewer.session.is_complete()
+    });
+    screen.run_steps(3);
+}
+
+/// The share of the picture that panels cover.
+fn covered(screen: &Screen) -> f32 {
+    let whole = screen.ctx.content_rect().area();
+    screen.ctx.memory(|memory| {
+        let layers = memory.areas().visible_layer_ids().into_iter();
+        let panels = layers.filter(|layer| layer.order != egui::Order::Background);
+        panels.filter_map(|layer| memory.area_rect(layer.id)).map(|area| area.area() / whole).sum()
+    })
+}
+
+#[test]
+fn the_short_hud_has_the_times_and_toggles_in_under_a_sixth_and_h_goes_round() {
+    let mut screen = screen([800, 450], untouched(), [0.0, 900.0, 0.0]);
+    for has_mouse in [false, true] {
+        screen.state_mut().has_mouse = has_mouse;
+        screen.run_steps(4);
+        assert!((0.05..1.0 / 6.0).contains(&covered(&screen)), "{}", covered(&screen));
+    }
+    for text in [" ms", "mesh time", "binary-greedy", "occlusion", "wireframe"] {
+        assert!(shows(&screen, text), "{text}");
+    }
+    let levels = [(); 3].map(|()| {
+        act(&mut screen, Action::NextHud);
+        [shows(&screen, "fps"), shows(&screen, "reserved")]
+    });
+    assert_eq!(levels, [[true, true], [false, false], [true, false]]);
+}
+
+#[test]
+fn it_says_that_the_first_view_is_loading() {
+    let is_open = Arc::new(AtomicBool::new(false));
+    let gate = is_open.clone();
+    let source = gated(flat(), move |_| {
+        until("the gate", || gate.load(Ordering::SeqCst));
+        Ok(())
+    });
+    let mut screen = screen([800, 450], Scene::new(source), [0.0, 5.0, 0.0]);
+    screen.run_steps(3);
+    let said_so = shows(&screen, "loading the view");
+    is_open.store(true, Ordering::SeqCst);
+    settle(&mut screen);
+    assert!(said_so && !shows(&screen, "loading"));
+}
+
+#[test]
+fn the_position_is_the_voxel_that_the_camera_is_in() {
+    let mut screen = screen([1280, 720], Scene::new(flat()), [-2.5, 7.9, -0.2]);
+    act(&mut screen, Action::NextHud);
+    screen.get_by_label("-3, 7, -1");
+    screen.get_by_label_contains("generate").hover();
+    screen.run_steps(8);
+    screen.get_by_label_contains("The median time to make");
 }
 
 #[test]
 fn a_switch_and_the_seed_are_asked_for_and_nothing_else_changes() {
-    let mut harness = harness([1280, 720], bare());
-    let mut expected = harness.state().stage.options;
-    harness.get_by_label_contains("clouds").click();
-    harness.run_steps(2);
-    expected.settings.effects.set(Effect::Clouds, true);
-    assert_eq!(harness.state().stage.session.options(), expected);
+    let mut screen = plain([1280, 720]);
+    click(&mut screen, "Settings");
+    let mut expected = screen.state().viewer.choices.clone();
+    expected.preferences.effects.set(Effect::Clouds, true);
+    click(&mut screen, "clouds");
+    assert_eq!(screen.state().viewer.choices, expected);
+    assert!(screen.state().viewer.session.options().settings.has(Effect::Clouds));
 
     for text in [" 42 ", "-1"] {
-        harness.get_by_role_and_label(Role::TextInput, "seed").click();
-        harness.run_steps(2);
-        harness.get_by_role_and_label(Role::TextInput, "seed").type_text(text);
-        harness.key_press(egui::Key::Enter);
-        harness.run_steps(2);
+        screen.get_by_role_and_label(Role::TextInput, "seed").click();
+        screen.run_steps(2);
+        screen.get_by_role_and_label(Role::TextInput, "seed").type_text(text);
+        screen.key_press(egui::Key::Enter);
+        screen.run_steps(2);
     }
-    assert!(
-        matches!(&harness.state().seeds[..], [Ok(42), Err(message)] if message.contains("whole number"))
-    );
+    assert!(screen.state().seeds == [42] && shows(&screen, "whole number"));
+}
+
+#[test]
+fn a_preset_sets_the_distance_the_detail_and_the_effects() {
+    let mut screen = plain([1280, 720]);
+    click(&mut screen, "Settings");
+    click(&mut screen, "clouds");
+    for (name, distance, detail, has_clouds) in [
+        ("high", 131_072.0, 384.0, true),
+        ("medium", 32_768.0, 192.0, true),
+        ("low", 16_384.0, 64.0, false),
+    ] {
+        screen.get_by_label(name).click();
+        screen.run_steps(3);
+        let Options { range, settings, .. } = screen.state().viewer.session.options();
+        assert_eq!(
+            (range.distance, range.detail, settings.has(Effect::Clouds)),
+            (distance, detail, has_clouds)
+        );
+    }
 }
 
 #[test]
 fn in_a_small_window_the_last_key_can_be_scrolled_to() {
-    let mut harness = harness([960, 540], bare());
-    let last = |harness: &Harness<Desk>| {
-        harness.get_all_by_label_contains("full screen").last().unwrap().rect()
-    };
-    assert!(last(&harness).bottom() > 540.0);
-    harness.get_all_by_label_contains("full screen").last().unwrap().scroll_to_me();
-    harness.run_steps(8);
-    assert!(last(&harness).bottom() <= 540.0 && last(&harness).right() <= 960.0);
+    let mut screen = plain([960, 540]);
+    act(&mut screen, Action::NextHud);
+    click(&mut screen, "Settings");
+    let last =
+        |screen: &Screen| screen.get_all_by_label_contains("full screen").last().unwrap().rect();
+    assert!(last(&screen).bottom() > 540.0);
+    screen.get_all_by_label_contains("full screen").last().unwrap().scroll_to_me();
+    screen.run_steps(8);
+    assert!(last(&screen).bottom() <= 540.0 && last(&screen).right() <= 960.0);
+}
+
+#[test]
+fn a_view_that_is_coarsened_or_empty_says_so() {
+    let mut screen = screen([1280, 720], untouched(), [0.0, 90.0, 0.0]);
+    let choices = &mut screen.state_mut().viewer.choices;
+    (choices.preferences.budget, choices.distance, choices.detail) =
+        (Some(1), Some(600.0), Some(200.0));
+    wait_for(&mut screen, "Note: far detail is left out");
+
+    let mut screen = self::screen([1280, 720], Scene::new(painted(|_| 0)), [0.0; 3]);
+    wait_for(&mut screen, "Note: there are no blocks to show");
 }
 
 #[test]
 fn a_view_that_cannot_fit_is_explained() {
-    let mut stage = bare();
-    stage.options.range.budget = 1;
-    stage.settle();
-    harness([1280, 720], stage).get_by_label_contains("even the coarsest view does not fit");
+    let mut screen = plain([1280, 720]);
+    screen.state_mut().viewer.choices.preferences.budget = Some(0);
+    wait_for(&mut screen, "even the coarsest view does not fit");
+}
+
+/// The triangles of each row of the table.
+fn triangles(screen: &Screen) -> Vec<String> {
+    let rows = screen.query_all_by_label_contains("×").map(|row| row.value().unwrap_or_default());
+    rows.map(|row| row.split_whitespace().nth(4).unwrap().to_owned()).collect()
 }
 
 #[test]
-fn the_table_keeps_its_scores_when_occlusion_is_switched_and_its_labels_explain_themselves() {
-    let mut harness = harness([1280, 720], bare());
-    for ao in [true, false] {
-        harness.state_mut().stage.options.meshing.ao = ao;
-        harness.state_mut().stage.settle();
-        harness.run_steps(3);
+fn there_is_one_table_and_it_is_measured_again_only_for_other_chunks() {
+    let mut screen = plain([1280, 720]);
+    act(&mut screen, Action::Compare);
+    wait_for(&mut screen, "chunks round the camera");
+    assert!(
+        shows(&screen, "times faster than ordinary greedy")
+            && shows(&screen, "100% fewer triangles")
+    );
+    let first = triangles(&screen);
+    assert_eq!(first.len(), 10);
+    for action in [Action::NextMesher, Action::Occlusion, Action::Wireframe, Action::NextHud] {
+        act(&mut screen, action);
+        settle(&mut screen);
+        assert!(shows(&screen, "chunks round the camera") && triangles(&screen) == first);
     }
-    let rows = harness
-        .get_all_by_label_contains("binary-greedy")
-        .map(|row| row.value().unwrap_or_default());
-    assert_eq!(rows.filter(|row| row.contains("KiB")).count(), 2);
-    harness.get_by_label_contains("generate").hover();
-    harness.run_steps(8);
-    harness.get_by_label_contains("The median time to make");
+
+    let session = &mut screen.state_mut().viewer.session;
+    session.move_to(Camera { position: DVec3::Y * 400.0, ..session.camera() }, DVec3::ZERO);
+    screen.step();
+    assert!(shows(&screen, "hold still"));
+    wait_for(&mut screen, "chunks round the camera");
+    assert_ne!(triangles(&screen), first);
 }
 
 #[test]
-fn the_comparison_has_a_row_for_each_mesher_with_and_without_occlusion() {
-    let mut stage = bare();
-    stage.options.range.detail = 16.0;
-    stage.settle();
-    let mut harness = harness([1280, 720], stage);
-    let Desk { hud, stage, .. } = harness.state_mut();
-    hud.toggle_comparison(&stage.session);
-    crate::rig::until("the results", || {
-        harness.step();
-        harness.query_all_by_label_contains("×").count() == 10
+fn each_shape_has_its_own_size_and_every_step_changes_it() {
+    let mut tool = Tool::default();
+    let sizes = [(); 4].map(|()| {
+        tool.resize(-9);
+        let smallest = tool.radius();
+        tool.resize(1);
+        let sizes = [smallest, tool.radius()];
+        tool.resize(2);
+        tool.next_brush();
+        sizes
     });
+    assert_eq!((sizes, tool.radius()), ([[0, 1], [0, 1], [0, 1], [3, 4]], 3));
 }

@@ -8,7 +8,7 @@ use bitvox::internal::*;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use crate::rig::{Painted, painted, within};
-use crate::stage::{GPU, Stage, difference, pixel};
+use crate::stage::{GPU, Stage, difference, pixel, untouched};
 
 /// Bricks, as the GPU would hold them.
 #[derive(Default)]
@@ -124,7 +124,7 @@ fn a_sealed_room_is_dark_at_noon_beside_a_lamp_until_the_headlamp_is_on() {
         (&*GPU, Effect::ALL.into()),
         (&opengl, Effect::ALL.into()),
     ] {
-        let mut stage = Stage::on(gpu, Scene::Bare(with_lamp(IVec3::new(6, 0, 5))));
+        let mut stage = Stage::on(gpu, Scene::new(with_lamp(IVec3::new(6, 0, 5))));
         (
             stage.options.settings.effects,
             stage.options.settings.cascades,
@@ -186,7 +186,7 @@ fn light_shows_no_border_of_chunks_or_blocks_and_fades_down_a_tunnel() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_placed_lamp_and_its_light_show_in_one_frame() {
-    let mut stage = Stage::on(&GPU, Scene::untouched(1));
+    let mut stage = Stage::on(&GPU, untouched());
     stage.options.range = Range { distance: 200.0, detail: 48.0, ..stage.options.range };
     stage.switch(Effect::Light, true).options.settings.hour = 0.0;
     let submit =

@@ -9,7 +9,7 @@ use glam::{DVec3, IVec3};
 
 use crate::desktop::Desktop;
 use crate::rig::{gated, painted, until, within};
-use crate::stage::Stage;
+use crate::stage::{Stage, untouched};
 
 const FORWARD: DVec3 = DVec3::Z;
 
@@ -21,7 +21,7 @@ struct Tour {
 impl Tour {
     fn new(source: Arc<dyn Source>, mode: Mode, eye: [f64; 3], yaw: f64) -> Self {
         let (mut stage, mut pilot) =
-            (Stage::on(&Gpu::inert(), Scene::Bare(source)), Pilot::default());
+            (Stage::on(&Gpu::inert(), Scene::new(source)), Pilot::default());
         stage.options.range.detail = 16.0;
         stage.aim(eye, yaw, 0.0).step();
         pilot.set_mode(mode, &mut stage.session);
@@ -94,7 +94,7 @@ fn flight_that_starts_against_a_wall_stays_outside_it() {
 
 #[test]
 fn orbiting_at_the_limit_stays_within_it() {
-    let mut stage = Stage::on(&Gpu::inert(), Scene::untouched(1));
+    let mut stage = Stage::on(&Gpu::inert(), untouched());
     stage.switch(Effect::Light, true).options.ortho = true;
     for position in [[1e9, 100.0, 0.0], [0.0, 1e9, 0.0], [-1e9; 3]] {
         stage.aim(position, 80.0, -10.0).step();
@@ -189,7 +189,7 @@ fn a_walker_waits_over_ground_that_has_not_loaded() {
 
 #[test]
 fn a_hut_takes_two_clicks_and_a_line_has_no_gap() {
-    let (mut stage, mut tool) = (Stage::on(&Gpu::inert(), Scene::untouched(1)), Tool::default());
+    let (mut stage, mut tool) = (Stage::on(&Gpu::inert(), untouched()), Tool::default());
     stage.options.range = Range { distance: 100.0, detail: 32.0, ..stage.options.range };
     let scene = stage.session.scene().clone();
     let edits = scene.edits().unwrap();

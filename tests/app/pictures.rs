@@ -43,7 +43,7 @@ fn every_mesher_and_form_gives_the_same_picture() {
 #[ignore = "needs a graphics adapter"]
 fn the_picture_is_the_same_with_no_optional_feature_and_in_an_srgb_format() {
     let shoot = |gpu: &Gpu, form, format| {
-        let mut stage = Stage::on(gpu, Scene::Bare(painted(garden)));
+        let mut stage = Stage::on(gpu, Scene::new(painted(garden)));
         (stage.options.meshing.form, stage.canvas) = (form, Canvas::with_format(gpu, SIZE, format));
         stage.options.settings.effects = Effect::ALL.into();
         stage.aim([9.3, 17.0, 21.7], -20.0, -25.0).still()
@@ -246,7 +246,7 @@ fn the_wireframe_adds_lines_and_leaves_the_materials() {
 #[ignore = "needs a graphics adapter"]
 fn each_frames_times_are_read_once_and_only_after_it_has_finished() {
     let gpu = Gpu::headless(Abilities::ALL).unwrap();
-    let mut stage = Stage::on(&gpu, Scene::Bare(painted(garden)));
+    let mut stage = Stage::on(&gpu, Scene::new(painted(garden)));
     stage.shoot();
     assert_eq!(stage.session.finished_frames().count(), 0, "they were resolved with the frame");
     gpu.finish().unwrap();

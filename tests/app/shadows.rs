@@ -4,12 +4,12 @@ use bitvox::internal::*;
 use glam::IVec3;
 
 use crate::command::{bitvox, statistics};
-use crate::stage::{GPU, Stage, difference};
+use crate::stage::{GPU, Stage, difference, untouched};
 
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn kept_maps_give_the_picture_of_fresh_ones_and_a_still_view_draws_none() {
-    let mut stage = Stage::on(&GPU, Scene::untouched(1));
+    let mut stage = Stage::on(&GPU, untouched());
     stage.options.range = Range { distance: 1000.0, detail: 48.0, ..stage.options.range };
     stage.switch(Effect::Shadows, true).aim([4736.0, 40.0, -10_240.0], 0.0, -50.0).shoot();
     let whole = stage.session.renderer().workload().shadow_quads;

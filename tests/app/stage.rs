@@ -38,9 +38,14 @@ pub fn plain_options() -> Options {
     }
 }
 
+/// The terrain of seed 1, with no file.
+pub fn untouched() -> Scene {
+    Scene::open(&Request::default()).unwrap()
+}
+
 impl Stage {
     pub fn new(source: Arc<dyn Source>) -> Self {
-        Self::on(&GPU, Scene::Bare(source))
+        Self::on(&GPU, Scene::new(source))
     }
 
     pub fn on(gpu: &Gpu, scene: Scene) -> Self {

@@ -1,0 +1,429 @@
+//! The commands and flags.
+
+use std::path::PathBuf;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use glam::UVec2;
+use strum::VariantArray;
+
+use super::values::{self, named, within};
+use crate::export::{Colours, Format, Origin};
+use crate::mesh::{Algorithm, InstructionSet};
+use crate::render::{Background, Effect, View};
+use crate::scene::{Place, Purpose, Request};
+use crate::viewer::{
+    Choices, HudLevel, Position, Preferences, Quality, Setup, Start, Switches, limits,
+};
+use crate::voxel::Extent;
+use crate::window::Launch;
+use crate::world::{Form, Meshing, Workers};
+
+const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; or a Minecraft world's folder, its level.dat, a folder of \
+    region files or one .mca";
+const EXAMPLES: &str = "\
+Examples:
+  bitvox                                        fly over terrain in a window
+  bitvox --seed 7 --quality high --time 17.5    another world, at dusk
+  bitvox --world island.bitvox                  dig and build, and keep it in this file
+  bitvox castle.vox                             look at a MagicaVoxel scene
+  bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
+  bitvox mesh castle.vox -o castle.glb          export it, with no GPU
+  bitvox mesh models -o game --colours baked --scale 0.1 --origin base
+  bitvox screenshot castle.png castle.vox --samples 64 --background none
+  bitvox screenshot view.png --position -500,900 --look 90,-20
+  bitvox compare                                time the five meshers
+  bitvox fly --frames 600 --mesher naive-greedy --json";
+
+/// Flies through endless voxel terrain, meshed by a vectorised binary greedy mesher.
+#[derive(Parser)]
+#[command(name = "bitvox", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Wait for the complete view and write one frame, with no window
+    Screenshot(Screenshot),
+    /// Fly a fixed path with no window, and print statistics
+    Fly(Fly),
+    /// Mesh a scene with no GPU, print statistics and export the mesh
+    Mesh(MeshCommand),
+    /// Say what a scene holds, with no GPU
+    Info(Info),
+    /// Time the five meshers on one view's chunks, with no GPU. The view is that of --quality low
+    /// unless another is asked for
+    Compare(Compare),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Screenshot {
+    /// The picture to write
+    #[arg(value_name = "OUT.png", value_parser = values::picture_path())]
+    pub output: PathBuf,
+    /// Blend N frames, 1 to 1024, for smooth edges, soft shadows and shade from the sky
+    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u32))]
+    pub samples: Option<u32>,
+    /// Write an animated PNG of N views, 1 to 1024, from all round the scene
+    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u16))]
+    pub turntable: Option<u16>,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Fly {
+    /// How many frames to draw, 1 to 1000000, at no more than 60 a second
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = within(1..=1_000_000usize))]
+    pub frames: usize,
+    /// Voxels a second, 0 to 1000000: each frame advances a sixtieth of this
+    #[arg(long, value_name = "V", default_value_t = 60.0, value_parser = within(0.0..=1_000_000.0))]
+    pub speed: f64,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct MeshCommand {
+    /// MagicaVoxel .vox files, folders of them, or Minecraft worlds
+    #[arg(value_name = "SCENE", required = true)]
+    pub scenes: Vec<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Write the mesh to a .glb, .obj or .stl file, or each mesh into a folder
+    #[arg(short, long, value_name = "FILE|FOLDER", help_heading = "Export")]
+    pub output: Option<PathBuf>,
+    /// The kind of file for a folder [default: glb]
+    #[arg(long, help_heading = "Export", requires = "output", value_parser = named(Format::ALL, Format::ending))]
+    pub format: Option<Format>,
+    /// Colours in the vertices, in a palette texture, or baked into an atlas for the fewest triangles
+    #[arg(long, alias = "colors", default_value = "vertex", help_heading = "Export", value_parser = values::colours())]
+    pub colours: Colours,
+    /// Leave no T-junction or open edge. An .stl file is always so
+    #[arg(long, help_heading = "Export")]
+    pub watertight: bool,
+    /// Keep each object as a named node, with its pivot
+    #[arg(long, help_heading = "Export", conflicts_with = "cut")]
+    pub objects: bool,
+    /// Units a voxel, 0.000001 to 1000000
+    #[arg(long, value_name = "S", default_value_t = 1.0, help_heading = "Export", value_parser = within(1e-6..=1e6f32))]
+    pub scale: f32,
+    /// What goes to the origin: the lowest corner, the middle of the underside, or the middle
+    #[arg(long, default_value = "corner", help_heading = "Export", value_parser = values::origin())]
+    pub origin: Origin,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub meshing: MesherFlags,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct Compare {
+    /// Print the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub scene: SceneFlags,
+}
+
+#[derive(Args)]
+pub(super) struct Info {
+    #[arg(value_name = "SCENE", help = SCENE)]
+    pub scene: PathBuf,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Print it as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Threads, 1 to 256 [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = within(1..=256usize))]
+    pub threads: Option<usize>,
+}
+
+/// Which part of a scene is wanted.
+#[derive(Args, Clone)]
+pub(super) struct Selection {
+    /// Of a Minecraft world: overworld, nether, end, or a custom one such as mypack:moon
+    #[arg(long, value_name = "NAME", default_value = "overworld", help_heading = "Scene")]
+    pub dimension: String,
+    /// Only the voxels between two corners, both included
+    #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, help_heading = "Scene",
+        value_parser = values::corners)]
+    pub cut: Option<Extent>,
+    /// The frame of an animated model, from 0
+    #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
+    pub frame: Option<u32>,
+}
+
+impl Selection {
+    /// For this part of what is at a place.
+    pub fn request(&self, place: Place, purpose: Purpose) -> Request {
+        let dimension = Some(self.dimension.clone()).filter(|name| name != "overworld");
+        Request {
+            place,
+            purpose,
+            dimension,
+            frame: self.frame,
+            cut: self.cut,
+            ..Request::default()
+        }
+    }
+}
+
+/// How to mesh.
+#[derive(Args, Clone)]
+pub(super) struct MesherFlags {
+    /// The mesher
+    #[arg(long, value_name = "NAME", default_value = "binary-greedy", help_heading = "Meshing",
+        value_parser = named(Algorithm::ALL.iter().rev().copied(), Algorithm::name))]
+    pub mesher: Algorithm,
+    /// Leave out ambient occlusion
+    #[arg(long, help_heading = "Meshing")]
+    pub no_ao: bool,
+    /// Treat a model's glass as opaque
+    #[arg(long, help_heading = "Meshing")]
+    pub opaque: bool,
+    /// Worker threads, 1 to 256 [default: one for each core, less one for a window from four up]
+    #[arg(long, value_name = "N", help_heading = "Meshing", value_parser = within(1..=256usize))]
+    pub threads: Option<usize>,
+    /// The instruction set [default: the best that this processor has]
+    #[arg(long, value_name = "LEVEL", help_heading = "Meshing",
+        value_parser = named(InstructionSet::available(), InstructionSet::name))]
+    pub simd: Option<InstructionSet>,
+}
+
+/// What the window, `screenshot`, `fly` and `compare` share.
+#[derive(Args, Clone)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct SceneFlags {
+    #[arg(value_name = "SCENE", help = SCENE, conflicts_with = "world")]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Load edits from this file. The window creates it and saves to it [default for the window: a
+    /// file for each seed in your data folder]
+    #[arg(long, value_name = "FILE", help_heading = "World")]
+    pub world: Option<PathBuf>,
+    /// The terrain's seed [default: that of the world file, or 1]
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(0..=u64::MAX))]
+    pub seed: Option<u64>,
+    /// How far to see, in voxels, 16 to 1048576
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(limits::VIEW_DISTANCE))]
+    pub view_distance: Option<f64>,
+    /// Voxels within N (16 to 4096) are full size; at a distance d beyond, a cell is at most 2d/N wide
+    #[arg(long, value_name = "N", help_heading = "World", value_parser = within(limits::DETAIL))]
+    pub detail: Option<f64>,
+    /// The most mesh data on the GPU, 1 to 65536. Far terrain is coarsened to fit [default: 1024]
+    #[arg(long, value_name = "MIB", help_heading = "World",
+        value_parser = within(limits::BUDGET_MIB))]
+    pub memory_budget: Option<u64>,
+
+    /// The camera, y up, within ±1000000000. With X,Z it is 40 voxels above whatever is highest there
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Camera",
+        value_parser = values::position)]
+    pub position: Option<Position>,
+    /// Degrees. Yaw 0 looks along -z and 90 along +x; pitch -90 looks straight down
+    #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, help_heading = "Camera",
+        value_parser = values::look)]
+    pub look: Option<(f64, f64)>,
+    /// The vertical field of view, 10 to 150 [default: 70, or 35 for a model that is framed]
+    #[arg(long, value_name = "DEGREES", help_heading = "Camera", value_parser = within(limits::FOV))]
+    pub fov: Option<f64>,
+    /// Project in parallel, with no perspective
+    #[arg(long, help_heading = "Camera")]
+    pub ortho: bool,
+    /// Turn the headlamp on
+    #[arg(long, help_heading = "Camera")]
+    pub headlamp: bool,
+
+    /// The window or picture, in pixels, up to 8192 a side [default: 1280x720, which a window
+    /// multiplies by the screen's scale factor]
+    #[arg(long, value_name = "WxH", help_heading = "Picture", value_parser = values::size)]
+    pub size: Option<UVec2>,
+    /// Defaults for distance, detail and effects [default: by the kind of adapter]
+    #[arg(long, help_heading = "Picture", value_parser = named(Quality::VARIANTS.iter().copied(), Into::into))]
+    pub quality: Option<Quality>,
+    /// Exactly these effects, with commas between, in place of those of the quality
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Picture", value_parser = named(Effect::ALL, Effect::name))]
+    pub effects: Option<Vec<Effect>>,
+    /// The time of day, from 0 to 24. The sun sets at 18 [default: 15.5, or for a model white light
+    /// from the viewer's side]
+    #[arg(long, value_name = "HOUR", help_heading = "Picture", value_parser = within(limits::HOUR))]
+    pub time: Option<f32>,
+    /// What is behind the scene. `none` is transparent
+    #[arg(long, value_name = "sky|none|RRGGBB", default_value = "sky", help_heading = "Picture", value_parser = values::background)]
+    pub background: Background,
+    /// What colours the surfaces
+    #[arg(long, default_value = "shaded", help_heading = "Picture", value_parser = named(View::ALL, View::name))]
+    pub view: View,
+    /// Draw the edges of triangles
+    #[arg(long, help_heading = "Picture")]
+    pub wireframe: bool,
+    /// The packed form: quads pulled from a storage buffer, or u32 vertices
+    #[arg(long, value_name = "FORM", default_value = "quads", help_heading = "Picture",
+        value_parser = named(Form::ALL, Form::name))]
+    pub draw: Form,
+    /// Turn occlusion culling off. The picture stays the same
+    #[arg(long, help_heading = "Picture")]
+    pub no_occlusion: bool,
+    /// Open the window with the HUD hidden
+    #[arg(long, help_heading = "Picture")]
+    pub no_hud: bool,
+    /// In the window, do not wait for the screen's refresh
+    #[arg(long, help_heading = "Picture")]
+    pub no_vsync: bool,
+    /// In the window, wait for it, whatever Settings has
+    #[arg(long, help_heading = "Picture", overrides_with = "no_vsync")]
+    pub vsync: bool,
+
+    #[command(flatten)]
+    pub meshing: MesherFlags,
+}
+
+impl Cli {
+    /// Parses the arguments, or exits with a message.
+    pub fn read() -> Self {
+        Self::try_parse().and_then(Self::checked).unwrap_or_else(|error| {
+            // A command that is misspelt, or follows a flag, passes for a model, and clap then
+            // blames the next word.
+            if error.kind() == ErrorKind::ArgumentConflict
+                && error.get(ContextKind::InvalidSubcommand).is_some()
+            {
+                let message = "a command (screenshot, fly, mesh, info, compare or completions) must come first, \
+                               with its flags after it. Without one, give at most one SCENE. Quote a name that has spaces";
+                Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
+            }
+            error.exit()
+        })
+    }
+}
+
+impl Cli {
+    fn checked(self) -> Result<Self, clap::Error> {
+        let problem = match &self.command {
+            Some(Command::Mesh(arguments)) => arguments.problem(),
+            _ => None,
+        };
+        problem.map_or(Ok(self), |problem| {
+            Err(MeshCommand::augment_args(clap::Command::new("bitvox mesh"))
+                .error(ErrorKind::ValueValidation, problem))
+        })
+    }
+}
+
+impl MeshCommand {
+    /// Whether the output is a folder, for a file from each scene.
+    pub fn is_to_folder(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| {
+            let ends_as_one = path.to_string_lossy().ends_with(std::path::is_separator);
+            Format::of(path).is_err()
+                && (self.format.is_some() || path.is_dir() || path.extension().is_none())
+                || ends_as_one
+        })
+    }
+
+    /// The kind of the files that are written.
+    pub fn format(&self) -> Option<Format> {
+        let named = Format::of(self.output.as_ref()?).ok().filter(|_| !self.is_to_folder());
+        named.or(self.format).or(Some(Format::Glb))
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        let is_to_file = self.output.is_some() && !self.is_to_folder();
+        Some(if is_to_file && Format::of(self.output.as_ref()?).is_err() {
+            "the output must end in .glb, .obj or .stl, or be a folder"
+        } else if is_to_file && self.scenes.len() > 1 {
+            "several scenes need a folder as their output. Quote a name that has spaces"
+        } else if self.format.is_some() && self.format != self.format() {
+            "--format does not match the output's name"
+        } else if self.objects && self.format() == Some(Format::Stl) {
+            "an .stl file is one solid, so it cannot have --objects"
+        } else {
+            return None;
+        })
+    }
+}
+
+impl SceneFlags {
+    pub fn request(&self, purpose: Purpose) -> Request {
+        let place = self.path.clone().map(Place::File).or(self.world.clone().map(Place::World));
+        let request = self.selection.request(place.unwrap_or_default(), purpose);
+        Request { seed: self.seed, opaque: self.meshing.opaque, ..request }
+    }
+
+    pub fn setup(&self, has_window: bool) -> Setup {
+        let preferences = Preferences {
+            quality: self.quality,
+            effects: self.effects.as_deref().map(Switches::exactly).unwrap_or_default(),
+            budget: self.memory_budget,
+            sensitivity: None,
+            vsync: (self.vsync || self.no_vsync).then_some(self.vsync),
+        };
+        let choices = Choices {
+            preferences,
+            distance: self.view_distance,
+            detail: self.detail,
+            hour: self.time,
+            fov: self.fov,
+            meshing: Meshing {
+                algorithm: self.meshing.mesher,
+                ao: !self.meshing.no_ao,
+                form: self.draw,
+            },
+            view: self.view,
+            background: self.background,
+            wireframe: self.wireframe,
+            headlamp: self.headlamp,
+            culling: !self.no_occlusion,
+            ortho: self.ortho,
+            ..Choices::default()
+        };
+        Setup {
+            choices,
+            start: Start { position: self.position, look: self.look },
+            size: self.size.unwrap_or(UVec2::new(1280, 720)),
+            workers: self.meshing.workers(has_window),
+        }
+    }
+
+    pub fn launch(&self) -> Launch {
+        let hud = if self.no_hud { HudLevel::Hidden } else { HudLevel::Short };
+        Launch { setup: self.setup(true), is_scaled: self.size.is_none(), hud }
+    }
+}
+
+impl MesherFlags {
+    pub fn workers(&self, has_window: bool) -> Workers {
+        let threads = if has_window { Workers::beside_a_window(cores()) } else { cores() };
+        Workers {
+            threads: self.threads.unwrap_or(threads),
+            instructions: self.simd.unwrap_or_default(),
+        }
+    }
+}
+
+pub(super) fn thread_pool(threads: Option<usize>) -> anyhow::Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(cores)).build();
+    anyhow::Context::context(pool, "cannot start the worker threads")
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

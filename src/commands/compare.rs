@@ -1,0 +1,70 @@
+//! `bitvox compare`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use serde_json::json;
+
+use super::cli::Compare;
+use super::headless::{conclude, load};
+use super::progress::progress;
+use super::report::{Report, print, rounded};
+use crate::mesh::Algorithm;
+use crate::render::Gpu;
+use crate::scene::{Purpose, Scene};
+use crate::viewer::{Comparison, Quality, Score, Scores, Session, Switches};
+
+pub(super) fn run(Compare { json, scene: flags }: &Compare) -> Result<()> {
+    let (request, mut setup) = (flags.request(Purpose::Look), flags.setup(false));
+    setup.choices.preferences.quality.get_or_insert(Quality::Low);
+    setup.choices.preferences.effects = Switches::exactly(&[]);
+    let mut session = Session::open(Gpu::inert(), Scene::open(&request)?, &setup)?;
+    load(&mut session)?;
+    let mut comparison = Comparison::start(&session);
+    let [_, chunks] = comparison.progress();
+    let bar = progress("comparing", chunks);
+    let scores = loop {
+        // A worker's panic comes out here.
+        session.stream()?;
+        match comparison.poll() {
+            Some(outcome) => break outcome?,
+            None => bar.set_position(comparison.progress()[0]),
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    };
+    drop(bar);
+    conclude(&session, &request)?;
+
+    let (simd, meshing) = (setup.workers.instructions.name(), setup.choices.meshing);
+    if *json {
+        let row = |&score: &Score| {
+            let naive = scores.of(Algorithm::NaiveCulled, score.ao).time;
+            json!({
+                "mesher": score.algorithm.name(),
+                "ao": score.ao,
+                "mesh_us": rounded(scores.microseconds(score)),
+                "times_faster": rounded(naive.div_duration_f32(score.time)),
+                "triangles": 2 * score.quads,
+                "bytes": score.bytes(meshing.form),
+            })
+        };
+        let mut report = Report::default();
+        report.add("chunks", chunks);
+        report.add("simd", simd);
+        report.add("meshers", Vec::from_iter(scores.rows.iter().map(row)));
+        return report.print(true);
+    }
+    let headings =
+        String::from_iter(Scores::COLUMNS.map(|(name, width, _)| format!("{name:>width$}")));
+    let mut text =
+        format!("{}\n\n{:<15}occlusion{headings}\n", scores.verdict(meshing.ao), "mesher");
+    for &score in &scores.rows {
+        let (name, ao) = (score.algorithm.name(), if score.ao { "on" } else { "off" });
+        text += &format!("{name:<15}{ao:<9}{}\n", scores.figures(score, meshing.form));
+    }
+    print(&format!(
+        "{text}\nOver the {} chunks round the camera, with {simd}.\n",
+        HumanCount(chunks)
+    ))
+}

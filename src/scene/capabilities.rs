@@ -1,0 +1,117 @@
+//! A scene. Callers ask what it can do, and never what kind it is.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use glam::{DVec3, IVec3};
+
+use super::editor::{Editor, Kept};
+use super::outline::Outline;
+use crate::edit::{Edits, Pose};
+use crate::render::{Effect, Surroundings};
+use crate::voxel::{Extent, Source};
+
+/// What is worked out when it is first wanted, since that may take reading.
+pub(super) type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+pub(super) fn later<T>(work: impl FnOnce() -> T + Send + 'static) -> Later<T> {
+    LazyLock::new(Box::new(work))
+}
+
+/// A source, and what can be done with it.
+pub struct Scene {
+    /// Of the file or folder that the user named.
+    pub(crate) name: Option<String>,
+    /// What it is, in a few words that follow its name.
+    pub(crate) caption: Option<String>,
+    pub(crate) source: Arc<dyn Source>,
+    pub(crate) surroundings: Surroundings,
+    /// It is ready in any scene that was opened to be looked at.
+    pub(crate) framing: Later<Framing>,
+    pub(crate) defaults: Defaults,
+    pub(crate) editor: Option<Editor>,
+    pub(crate) poses: Option<Poses>,
+    /// Whether a window opens it again when its file changes.
+    pub(crate) reloads: bool,
+    /// Where its file has the scene's origin, so that a camera keeps its place in the next version.
+    pub(crate) anchor: Option<IVec3>,
+}
+
+/// Where the camera starts.
+pub enum Framing {
+    /// At a place in it.
+    From(Pose),
+    /// With this yaw and pitch, from as near as shows the whole outline.
+    Round(Outline, (f64, f64)),
+}
+
+/// What a scene needs beyond what the quality gives.
+#[derive(Clone, Copy)]
+pub struct Defaults {
+    /// The least view distance.
+    pub distance: f64,
+    pub detail: Detail,
+    /// Those that it has at any quality.
+    pub effects: &'static [Effect],
+}
+
+/// How far voxels stay full size.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// This far, or as far as the quality says.
+    AtLeast(f64),
+    /// Until one is as small as a pixel.
+    ToAPixel,
+}
+
+/// The poses of an animation.
+pub struct Poses {
+    /// The frame at which each begins. There are at least two.
+    pub frames: Vec<u32>,
+    /// The place among those of the one that shows.
+    pub present: usize,
+}
+
+impl fmt::Display for Poses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "pose {} of {}", self.present + 1, self.frames.len())
+    }
+}
+
+impl Scene {
+    /// Any source, in clear air and seen from the origin. The formats start from this.
+    pub fn new(source: Arc<dyn Source>) -> Self {
+        Self {
+            name: None,
+            caption: None,
+            source,
+            surroundings: Surroundings::Void,
+            framing: later(|| Framing::From(Pose { position: DVec3::ZERO, look: (0.0, 0.0) })),
+            defaults: Defaults { distance: 0.0, detail: Detail::AtLeast(0.0), effects: &[] },
+            editor: None,
+            poses: None,
+            reloads: false,
+            anchor: None,
+        }
+    }
+
+    /// Its edits, if it can be edited.
+    pub fn edits(&self) -> Option<&Edits> {
+        self.editor.as_ref().map(|editor| &*editor.edits)
+    }
+
+    /// Puts every edit on a disk. After an error they are only in memory, so the scene must stay.
+    pub(crate) fn keep_edits(&self) -> anyhow::Result<Kept> {
+        self.editor.as_ref().map_or(Ok(Kept::Saved), Editor::keep)
+    }
+
+    /// Its box, if it is a thing that stands on a ground, to be looked at from outside.
+    pub(crate) fn object(&self) -> Option<Extent> {
+        if let Surroundings::Model(extent) = self.surroundings { Some(extent) } else { None }
+    }
+
+    /// What the camera frames, if anything.
+    pub(crate) fn outline(&self) -> Option<&Outline> {
+        if let Framing::Round(outline, _) = &*self.framing { Some(outline) } else { None }
+    }
+}

@@ -1,0 +1,49 @@
+//! A Minecraft world as a scene.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::capabilities::{Defaults, Detail, Framing, Scene, later};
+use super::request::{Purpose, Request};
+use crate::edit::Pose;
+use crate::minecraft::{Cache, Dimension, Overview};
+use crate::render::{Camera, Surroundings};
+use crate::voxel::{Extent, Sampler};
+
+/// Steeper than half of a world's field of view, so that the camera is above the top of the cut.
+const CUT_PITCH: f64 = -45.0;
+
+pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
+    let name = request.dimension.as_deref().unwrap_or("overworld");
+    let mut dimension = Dimension::open(path, name, request.cut)?;
+    if request.cut.is_none() && request.purpose != Purpose::Export {
+        dimension = dimension.unroofed();
+    }
+    let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
+    let (land, cut) = (overview.clone(), request.cut);
+    Ok(Scene {
+        caption: Some("a Minecraft world, which is only read".to_owned()),
+        surroundings: Surroundings::Land(Overview::SEA.into()),
+        framing: later(move || framing(&land, cut)),
+        // Far land costs nothing where there is none, and a player wants to see all of theirs.
+        defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] },
+        ..Scene::new(overview)
+    })
+}
+
+/// Round what is in a box, or else over the land.
+fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
+    let dimension = overview.dimension();
+    if let Some(extent) = cut.and_then(|cut| dimension.occupied(cut)) {
+        return Framing::Round(extent.into(), (32.0, CUT_PITCH));
+    }
+    let landing = dimension.landing();
+    let outlook = dimension.outlook(landing);
+    Framing::From(Pose {
+        position: Sampler::new(overview).above(landing.as_dvec2() + 0.5),
+        look: outlook
+            .map_or((30.0, -80.0), |heading| (Camera::yaw_towards(heading).round(), -25.0)),
+    })
+}

@@ -1,0 +1,25 @@
+//! Whatever can be opened: a source, and what can be done with it. This folder uses the inputs
+//! (`terrain`, `edit`, `model`, `minecraft`), and `render` for its camera.
+//!
+//! A new format is one file here that makes a [`Scene`], and one row in `formats`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `request`, `formats` | what the user asks for, and the table that opens it |
+//! | `terrain`, `model`, `minecraft` | each format as a scene |
+//! | `capabilities`, `editor` | the parts of a scene |
+//! | `outline`, `elevations` | fitting a thing into a picture, and finding its best side |
+
+mod capabilities;
+mod editor;
+mod elevations;
+mod formats;
+mod minecraft;
+mod model;
+mod outline;
+mod request;
+mod terrain;
+
+pub use self::capabilities::{Detail, Framing, Scene};
+pub use self::editor::Kept;
+pub use self::request::{Place, Purpose, Request};

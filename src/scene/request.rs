@@ -1,0 +1,63 @@
+//! What the user asks to open.
+
+use std::path::{Path, PathBuf};
+
+use crate::voxel::Extent;
+
+/// Where a scene comes from.
+#[derive(Clone, Debug, Default)]
+pub enum Place {
+    /// A seed. To be edited, it has a file in the user's data folder, from its first edit on.
+    #[default]
+    Terrain,
+    /// A file or folder of any format.
+    File(PathBuf),
+    /// A world file, whatever its name. To be edited, it is made if it is missing.
+    World(PathBuf),
+}
+
+/// What a scene is opened for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// To be looked at, and edited and saved if it can be.
+    Edit,
+    /// To be looked at. Nothing is written.
+    #[default]
+    Look,
+    /// To be exported or counted, so nothing is cut away for the sake of the view.
+    Export,
+}
+
+/// A scene, and which part of it.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Where it is.
+    pub place: Place,
+    /// What it is for.
+    pub purpose: Purpose,
+    /// Of terrain. A world file must have this one.
+    pub seed: Option<u64>,
+    /// Of a Minecraft world, if not the overworld.
+    pub dimension: Option<String>,
+    /// Of an animation.
+    pub frame: Option<u32>,
+    /// Only the voxels in this box.
+    pub cut: Option<Extent>,
+    /// Whether a model's glass is opaque.
+    pub opaque: bool,
+}
+
+impl Request {
+    /// The file or folder that the user named.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.place {
+            Place::Terrain => None,
+            Place::File(path) | Place::World(path) => Some(path),
+        }
+    }
+
+    /// For the whole of another scene, opened in the same way.
+    pub fn elsewhere(&self, place: Place) -> Self {
+        Self { place, purpose: self.purpose, opaque: self.opaque, ..Self::default() }
+    }
+}

@@ -1,0 +1,77 @@
+//! Terrain as a scene: a seed alone, or a world file with its edits.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::capabilities::{Framing, Scene, later};
+use super::editor::Editor;
+use super::request::{Purpose, Request};
+use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
+use crate::render::{Camera, Surroundings};
+
+const DEFAULT_SEED: u64 = 1;
+
+pub(super) fn claims(path: &Path) -> bool {
+    !path.is_dir() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bitvox"))
+}
+
+pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {
+    if request.purpose == Purpose::Edit && !path.exists() {
+        WorldFile::create(path, request.seed.unwrap_or(DEFAULT_SEED))
+            .with_context(|| format!("cannot create {}", path.display()))?;
+    }
+    Ok(())
+}
+
+pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
+    let is_edited = request.purpose == Purpose::Edit;
+    let (edits, camera) = Edits::open(path, if is_edited { Access::Write } else { Access::Read })?;
+    let (found, asked) = (edits.seed(), request.seed.unwrap_or(edits.seed()));
+    ensure!(asked == found, "it holds the world of seed {found}, not of seed {asked}");
+    scene(edits, camera, is_edited.then(|| path.to_owned()), request)
+}
+
+/// To be edited, it is the user's own world of that seed. Otherwise it is untouched.
+pub(super) fn of_seed(request: &Request) -> Result<Scene> {
+    let seed = request.seed.unwrap_or(DEFAULT_SEED);
+    if request.purpose != Purpose::Edit {
+        return scene(Edits::new(seed), None, None, request);
+    }
+    let folder = dirs::data_dir()
+        .context("there is no data folder to keep edits in. Name a file with --world")?;
+    let path = folder.join("bitvox").join(format!("seed-{seed}.bitvox"));
+    if !path.exists() {
+        return scene(Edits::new(seed), None, Some(path), request);
+    }
+    open(&path, &Request { seed: Some(seed), ..request.clone() })
+        .with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// `camera` is where the file left it.
+fn scene(
+    edits: Edits,
+    camera: Option<Pose>,
+    save_to: Option<PathBuf>,
+    request: &Request,
+) -> Result<Scene> {
+    ensure!(
+        request.cut.is_none() || request.purpose == Purpose::Export,
+        "--box needs a model or a Minecraft world to cut. Only `mesh` and `info` cut terrain"
+    );
+    let edits = Arc::new(edits);
+    let saver = save_to.map(|path| Saver::start(edits.clone(), path)).transpose();
+    let saver = saver.context("cannot start the thread that saves edits")?;
+    let land = edits.clone();
+    let good_view = move || {
+        let (position, heading) = land.terrain().viewpoint();
+        Pose { position, look: (Camera::yaw_towards(heading), -4.0) }
+    };
+    Ok(Scene {
+        surroundings: Surroundings::Land(0.0),
+        framing: later(move || Framing::From(camera.unwrap_or_else(good_view))),
+        editor: Some(Editor { edits: edits.clone(), saver }),
+        ..Scene::new(edits)
+    })
+}

@@ -1,0 +1,61 @@
+//! The colours and the pieces that every panel is made of.
+
+use egui::{Align2, Color32, FontId, RichText, Ui};
+
+pub(super) const DIM: Color32 = Color32::from_rgb(150, 162, 178);
+pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 200, 96);
+pub(super) const ALARM: Color32 = Color32::from_rgb(255, 130, 120);
+/// Round a panel, and again inside it.
+const MARGIN: f32 = 8.0;
+
+pub(super) fn apply(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        // Every digit is as wide as every other, so numbers stay still as they change.
+        style.override_font_id = Some(FontId::monospace(11.5));
+        style.visuals.override_text_color = Some(Color32::from_gray(235));
+        style.interaction.selectable_labels = false;
+        style.wrap_mode = Some(egui::TextWrapMode::Extend);
+        style.spacing.item_spacing.y = 2.0;
+        style.spacing.interact_size.y = 15.0;
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
+        style.animation_time = 0.0;
+    });
+}
+
+/// It scrolls if it is taller than the window, less `kept_free`. Returns the area that it takes.
+pub(super) fn panel(
+    context: &egui::Context,
+    corner: Align2,
+    kept_free: f32,
+    contents: impl FnOnce(&mut Ui),
+) -> egui::Rect {
+    let frame = egui::Frame::new()
+        .fill(Color32::from_rgba_unmultiplied(12, 16, 24, 205))
+        .corner_radius(6)
+        .inner_margin(MARGIN);
+    let height = (context.content_rect().height() - 4.0 * MARGIN - kept_free).max(1.0);
+    let area = egui::Area::new(egui::Id::unique(corner)).anchor(corner, -MARGIN * corner.to_sign());
+    let scrolling = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    area.show(context, |ui| frame.show(ui, |ui| scrolling.show(ui, contents))).response.rect
+}
+
+/// A progress bar: so many are done, of so many.
+pub(super) fn bar(ui: &mut Ui, [done, all]: [u64; 2], text: &str) {
+    let bar = egui::ProgressBar::new(done as f32 / all.max(1) as f32).text(text);
+    ui.add(bar.corner_radius(2).desired_width(ui.min_rect().width()).desired_height(15.0));
+}
+
+/// A dim name, then a value.
+pub(super) fn line(ui: &mut Ui, name: &str, value: &str) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(name).color(DIM));
+        ui.label(value);
+    });
+}
+
+/// The same, with what it means on hover.
+pub(super) fn figure(ui: &mut Ui, name: &str, value: &str, meaning: &str) {
+    ui.label(RichText::new(name).color(DIM)).on_hover_text(meaning);
+    ui.label(value).on_hover_text(meaning);
+}

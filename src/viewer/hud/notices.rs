@@ -1,0 +1,102 @@
+//! The messages at the top of the picture. They show even with the HUD hidden.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use egui::{Align2, Color32, FontId};
+use web_time::Instant;
+
+use super::look::{ACCENT, ALARM, panel};
+use crate::render::Medium;
+use crate::viewer::session::Session;
+use crate::viewer::tool::Tool;
+use crate::voxel::Note;
+use crate::world::Fit;
+
+struct Notice {
+    text: String,
+    colour: Color32,
+    until: Instant,
+}
+
+impl Notice {
+    fn new(text: String, colour: Color32, seconds: u64) -> Self {
+        log::info!("{text}");
+        Self { text, colour, until: Instant::now() + Duration::from_secs(seconds) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Notices {
+    /// Of what the user last did.
+    outcome: Option<Notice>,
+    /// Of what was last found to be left out.
+    news: Option<Notice>,
+    /// The notes that have been shown, less their figures, which grow as more is read.
+    told: Vec<String>,
+}
+
+impl Notices {
+    pub fn announce(&mut self, outcome: Result<String>) {
+        self.outcome = Some(match outcome {
+            Ok(text) => Notice::new(text, ACCENT, 4),
+            Err(error) => Notice::new(format!("{error:#}"), ALARM, 10),
+        });
+    }
+
+    pub fn forget_notes(&mut self) {
+        (self.news, self.told) = Default::default();
+    }
+
+    /// Tells each note once: a loss at once, and the others when the view is complete.
+    pub fn tell(&mut self, notes: &[Note], is_complete: bool) {
+        let mut is_new = |note: &&Note| {
+            let words = note.text.replace(|c: char| c.is_ascii_digit() || c == ',', "");
+            !self.told.contains(&words) && {
+                self.told.push(words);
+                true
+            }
+        };
+        let due = notes.iter().filter(|note| is_complete || note.is_loss);
+        let new = Vec::from_iter(due.filter(&mut is_new).map(|note| &note.text[..]));
+        if !new.is_empty() {
+            self.news = Some(Notice::new(format!("Note: {}", new.join("; ")), ACCENT, 10));
+        }
+    }
+
+    /// They keep clear of `taken`, the panel at the top left.
+    pub fn show(&mut self, context: &egui::Context, session: &Session, tool: &Tool, taken: f32) {
+        let timed = [&mut self.outcome, &mut self.news].map(|notice| {
+            notice.take_if(|notice| notice.until < Instant::now());
+            notice.as_ref().map(|notice| (notice.text.clone(), notice.colour))
+        });
+        let buried =
+            "The camera is inside a solid, so only the outlines of hollows show. Fly up to get out";
+        let lasting = [
+            problem(session, tool).map(|text| (text, ALARM)),
+            (session.medium() == Medium::Solid).then(|| (buried.to_owned(), ACCENT)),
+        ];
+        let all = Vec::from_iter(timed.into_iter().chain(lasting).flatten());
+        if all.is_empty() {
+            return;
+        }
+        let screen = context.content_rect().width();
+        let width = (0.35 * screen).max(200.0);
+        let is_crowded = taken + 16.0 > 0.5 * (screen - width);
+        let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
+        panel(context, place, 0.0, |ui| {
+            for (text, colour) in all {
+                ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));
+            }
+        });
+    }
+}
+
+/// What is wrong for as long as it lasts.
+fn problem(session: &Session, tool: &Tool) -> Option<String> {
+    match session.world().fit() {
+        Fit::Impossible(shortage) => Some(format!("Cannot show the view: {shortage}")),
+        _ if tool.is_busy() => Some("Too fast: edits are left out until the last ones show".into()),
+        _ => session.scene().editor.as_ref()?.problem(),
+    }
+}

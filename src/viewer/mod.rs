@@ -1,0 +1,40 @@
+//! A scene, and all that a user does with it. Whoever holds a [`Viewer`] gives it input and a texture
+//! to draw to: this folder knows no command line, window or path, and builds for `wasm32`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `state`, `action` | [`Viewer`], and what it can be asked to do |
+//! | `choices`, `preferences`, `quality` | what the user has chosen |
+//! | `options`, `start` | that over the scene's defaults |
+//! | `session` | streaming and drawing, which is all that the headless commands need |
+//! | `motion`, `tool` | moving the camera, and editing |
+//! | `comparison` | timing the five meshers |
+//! | `hud`, `units` | the panels |
+
+mod action;
+mod choices;
+mod comparison;
+mod hud;
+mod motion;
+mod options;
+mod preferences;
+mod quality;
+mod session;
+mod start;
+mod state;
+mod tool;
+mod units;
+
+pub use self::action::Action;
+pub use self::choices::{Choices, limits};
+pub use self::comparison::{Comparison, Score, Scores};
+pub use self::hud::{Hud, HudLevel, KeyHelp};
+pub use self::motion::{Intent, Mode, Pilot};
+pub use self::options::Options;
+pub use self::preferences::{Preferences, Switches};
+pub use self::quality::Quality;
+pub use self::session::{Session, Setup};
+pub use self::start::{Position, Start};
+pub use self::state::Viewer;
+pub use self::tool::{Tool, Use};
+pub use self::units::milliseconds;

@@ -1,0 +1,77 @@
+//! Every value that a view needs: the scene's defaults, under the user's choices.
+
+use glam::UVec2;
+
+use super::choices::Choices;
+use super::quality::Quality;
+use crate::render::Settings;
+use crate::scene::{Detail, Scene};
+use crate::world::{Meshing, Range};
+
+/// The fields of view from within a scene, and for an object from outside.
+const LENSES: [f64; 2] = [70.0, 35.0];
+/// The frames that the window takes to converge.
+const SAMPLES: u32 = 64;
+
+/// Everything about a view but its scene and its camera's place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// How much of the world is kept.
+    pub range: Range,
+    /// How it is meshed.
+    pub meshing: Meshing,
+    /// How it is drawn.
+    pub settings: Settings,
+    /// The vertical field of view in degrees.
+    pub fov: f64,
+    /// Whether culling and streaming stay with the camera as it was when this was set.
+    pub is_frozen: bool,
+    /// Whether the projection is parallel.
+    pub ortho: bool,
+}
+
+impl Options {
+    /// For a picture of a size, on an adapter that the `usual` quality suits. `is_outside` says whether
+    /// the camera frames the scene or orbits it.
+    pub fn of(
+        scene: &Scene,
+        choices: &Choices,
+        usual: Quality,
+        size: UVec2,
+        is_outside: bool,
+    ) -> Self {
+        let (preset, defaults) =
+            (choices.preferences.quality.unwrap_or(usual).preset(), scene.defaults);
+        let fov =
+            choices.fov.unwrap_or(LENSES[usize::from(is_outside && scene.object().is_some())]);
+        let detail = match defaults.detail {
+            Detail::AtLeast(least) => least.max(preset.detail),
+            Detail::ToAPixel => {
+                (f64::from(size.y) / (0.5 * fov.to_radians()).tan()).max(256.0).round()
+            }
+        };
+        Self {
+            range: Range {
+                distance: choices.distance.unwrap_or(defaults.distance.max(preset.distance)),
+                detail: choices.detail.unwrap_or(detail),
+                budget: choices.budget() << 20,
+            },
+            meshing: choices.meshing,
+            settings: Settings {
+                view: choices.view,
+                wireframe: choices.wireframe,
+                effects: choices.preferences.effects.over(preset.effects.with(defaults.effects)),
+                cascades: preset.cascades,
+                samples: SAMPLES,
+                hour: choices.hour.unwrap_or(15.5),
+                studio: choices.hour.is_none(),
+                background: choices.background,
+                headlamp: choices.headlamp,
+                culling: choices.culling,
+            },
+            fov,
+            is_frozen: choices.is_frozen,
+            ortho: choices.ortho,
+        }
+    }
+}

@@ -1,0 +1,398 @@
+//! A world, a renderer and the options between them. The window, the headless commands and the
+//! tests make their frames with the same two calls: [`Session::stream`] and [`Session::draw`].
+
+use std::mem::replace;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use glam::{DVec3, UVec2};
+use web_time::Instant;
+
+use super::choices::Choices;
+use super::options::Options;
+use super::quality::Quality;
+use super::start::Start;
+use crate::edit::Pose;
+use crate::light::Coverage;
+use crate::render::{
+    Camera, Canvas, Effect, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Scenery, Surroundings,
+};
+use crate::scene::Scene;
+use crate::voxel::{AIR, Note, POSITION_LIMIT, Pattern, limited};
+use crate::world::{Fit, Form, Viewer, Workers, World};
+
+/// In faster flight, in voxels a second, light would be left behind before it was seen.
+const FASTEST_LIT: f64 = 400.0;
+/// For how long the last version of a model may stay on screen while the next loads.
+const LONGEST_HOLD: Duration = Duration::from_secs(1);
+
+/// How a view begins.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// What the user has chosen.
+    pub choices: Choices,
+    /// Where the camera is.
+    pub start: Start,
+    /// Of the picture, in pixels.
+    pub size: UVec2,
+    /// The threads that build chunks.
+    pub workers: Workers,
+}
+
+/// One scene on one device.
+pub struct Session {
+    world: World,
+    renderer: Renderer,
+    scene: Arc<Scene>,
+    workers: Workers,
+    /// The quality that suits the first adapter.
+    pub(super) usual: Quality,
+    options: Options,
+    camera: Camera,
+    /// Where the camera started in this scene.
+    home: Camera,
+    /// The point that it turns about, if it orbits.
+    pivot: Option<DVec3>,
+    /// In voxels a second.
+    velocity: DVec3,
+    /// While culling is frozen, the camera that it and streaming still follow.
+    frozen: Option<Camera>,
+    /// The material that the camera was last known to be in, and whether that was where it is now.
+    medium: (u8, bool),
+    /// The clock that moves ripples, plants and clouds.
+    seconds: f32,
+    held_until: Option<Instant>,
+    started: Instant,
+    ready: Option<Duration>,
+}
+
+impl Session {
+    /// Nothing is loaded yet.
+    pub fn new(
+        gpu: Gpu,
+        scene: Scene,
+        camera: Camera,
+        workers: Workers,
+        options: Options,
+    ) -> Result<Self> {
+        Ok(Self {
+            world: World::new(scene.source.clone(), workers)?,
+            usual: Quality::for_adapter(&gpu),
+            renderer: Renderer::new(gpu),
+            scene: Arc::new(scene),
+            workers,
+            options,
+            home: camera,
+            pivot: None,
+            held_until: None,
+            camera: Camera { fov: options.fov, ..camera },
+            velocity: DVec3::ZERO,
+            frozen: None,
+            medium: (AIR, false),
+            seconds: 0.0,
+            started: Instant::now(),
+            ready: None,
+        })
+    }
+
+    /// With the options and the camera that a setup and the scene come to.
+    pub fn open(gpu: Gpu, scene: Scene, setup: &Setup) -> Result<Self> {
+        let (started, limit) = (Instant::now(), gpu.device.limits().max_texture_dimension_2d);
+        let &Setup { ref choices, start, size, workers } = setup;
+        ensure!(size.max_element() <= limit, "this adapter draws at most {limit} pixels a side");
+        let options = Options::of(
+            &scene,
+            choices,
+            Quality::for_adapter(&gpu),
+            size,
+            start.position.is_none(),
+        );
+        let camera = start.camera(&scene, &options, size);
+        let mut session = Self::new(gpu, scene, camera, workers, options)?;
+        session.set_options(options);
+        Ok(Self { started, ..session })
+    }
+
+    /// Gives what is left of the present one. [`restart`](Self::restart) or
+    /// [`carry_on`](Self::carry_on) must follow.
+    pub(super) fn replace_scene(&mut self, scene: Scene) -> Result<impl Send + use<>> {
+        let world = World::new(scene.source.clone(), self.workers)?;
+        self.renderer.clear();
+        (self.medium, self.frozen) = ((AIR, false), None);
+        Ok((replace(&mut self.world, world), replace(&mut self.scene, Arc::new(scene))))
+    }
+
+    pub(super) fn restart(&mut self, camera: Camera) {
+        (self.camera, self.home, self.pivot) = (camera, camera, None);
+        self.renderer.forget_frames();
+    }
+
+    /// Follows a scene that has moved, and keeps the last picture until the next is complete.
+    pub(super) fn carry_on(&mut self, shift: DVec3) {
+        self.camera.position += shift;
+        self.pivot = self.pivot.map(|pivot| pivot + shift);
+        self.held_until = Some(Instant::now() + LONGEST_HOLD);
+    }
+
+    /// The chunks in view.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// What draws them.
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
+    /// What is being shown.
+    pub fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    /// The threads that build chunks.
+    pub fn workers(&self) -> Workers {
+        self.workers
+    }
+
+    /// Everything about the view but its scene and its camera's place.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    /// Changes it.
+    pub fn set_options(&mut self, options: Options) {
+        self.frozen = options.is_frozen.then(|| self.frozen.unwrap_or(self.camera));
+        self.options = options;
+        self.move_to(self.camera, self.velocity);
+    }
+
+    /// Where the picture is taken from.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// Places the camera. Its field of view and its projection stay those of the options.
+    pub fn move_to(&mut self, camera: Camera, velocity: DVec3) {
+        self.medium.1 &= camera.position == self.camera.position;
+        (self.camera, self.velocity) = (
+            Camera { position: limited(camera.position), fov: self.options.fov, ..camera },
+            velocity,
+        );
+        self.camera.parallel =
+            self.options.ortho.then(|| self.camera.position.distance(self.focus()));
+    }
+
+    pub(super) fn home(&self) -> Camera {
+        self.home
+    }
+
+    /// The point that the camera turns about, if it orbits.
+    pub fn pivot(&self) -> Option<DVec3> {
+        self.pivot
+    }
+
+    /// Makes the camera turn about a point, or on the spot.
+    pub fn set_pivot(&mut self, pivot: Option<DVec3>) {
+        self.pivot = pivot;
+    }
+
+    /// The point ahead of the camera that is as far as what it looks at: the pivot, the middle of
+    /// what is framed, or the level of the sea.
+    pub fn focus(&self) -> DVec3 {
+        let (eye, forward) = (self.camera.position, self.camera.forward());
+        let distance = match (self.pivot, self.scene.outline(), self.scene.surroundings) {
+            (Some(pivot), ..) => return pivot,
+            (_, Some(outline), _) => (outline.middle - eye).dot(forward),
+            (.., Surroundings::Land(sea)) => {
+                ((eye.y - sea).abs() / forward.y.abs().max(0.25)).max(32.0)
+            }
+            _ => 32.0,
+        };
+        // It stays within the limit, even if that brings it nearer.
+        let room =
+            (POSITION_LIMIT - eye * forward.signum()) / forward.abs().max(DVec3::splat(1e-9));
+        eye + forward * distance.min(room.min_element()).max(2.0)
+    }
+
+    /// Sets the clock that moves ripples and clouds.
+    pub fn set_seconds(&mut self, seconds: f32) {
+        self.seconds = seconds;
+    }
+
+    /// How long the first complete view took.
+    pub fn ready(&self) -> Option<Duration> {
+        self.ready
+    }
+
+    /// The material that the camera was last known to be in.
+    pub(super) fn material_around(&self) -> u8 {
+        self.medium.0
+    }
+
+    /// The same, as far as the picture goes.
+    pub fn medium(&self) -> Medium {
+        match self.world.source().palette()[self.medium.0] {
+            _ if self.medium.0 == AIR || self.options.ortho => Medium::Air,
+            look if look.pattern == Pattern::Water => Medium::Water,
+            look if look.opacity < 1.0 => Medium::Air,
+            _ => Medium::Solid,
+        }
+    }
+
+    /// Whether a frame drawn now would lack nothing.
+    pub fn is_complete(&self) -> bool {
+        self.world.is_complete() && self.medium.1
+    }
+
+    /// What is left out of the view, or is odd in it. It never waits.
+    pub fn notes(&self) -> Vec<Note> {
+        let is_empty = self.world.is_complete() && self.world.totals().chunks == 0;
+        let own = match self.world.fit() {
+            Fit::Coarsened => Some("far detail is left out, to fit the memory budget"),
+            Fit::Whole if is_empty && self.scene.object().is_none() => {
+                Some("there are no blocks to show")
+            }
+            _ => None,
+        };
+        let mut notes = self.scene.source.notes();
+        notes.extend(own.map(|text| text.to_owned().into()));
+        notes
+    }
+
+    /// Carries on with another device, after the last one was lost.
+    pub fn replace_gpu(&mut self, gpu: Gpu) {
+        self.renderer = Renderer::new(gpu);
+        self.world.forget_meshes();
+    }
+
+    /// Brings the meshes one step closer to the present camera and options. It never waits.
+    pub fn stream(&mut self) -> Result<()> {
+        if !self.renderer.gpu().abilities.pulling {
+            self.options.meshing.form = Form::Vertices;
+        }
+        let (camera, velocity) =
+            self.frozen.map_or((self.camera, self.velocity), |camera| (camera, DVec3::ZERO));
+        let viewer = Viewer { eye: camera.position, forward: camera.forward(), velocity };
+        self.world.light(self.coverage(camera.position));
+        self.world.update(
+            viewer,
+            self.options.range,
+            self.options.meshing,
+            self.renderer.arena_mut(),
+        )?;
+        self.world.take_relit().iter().for_each(|relit| self.renderer.relight(relit));
+        let Camera { position, yaw, pitch, .. } = self.camera;
+        let medium = self.world.voxel(position.floor().as_ivec3());
+        self.medium = (medium.unwrap_or(self.medium.0), medium.is_some());
+        if self.is_complete() {
+            self.held_until = None;
+            self.ready.get_or_insert_with(|| self.started.elapsed());
+        }
+        if let Some(editor) = &self.scene.editor {
+            editor.set_camera(Pose { position, look: (yaw, pitch) });
+        }
+        Ok(())
+    }
+
+    /// Light is wanted over all of a model that fits, and otherwise round the eye or the pivot.
+    fn coverage(&self, eye: DVec3) -> Option<Coverage> {
+        if !self.options.settings.has(Effect::Light) {
+            return None;
+        }
+        let model = self.scene.object();
+        let is_outside = self.pivot.is_some()
+            || self.options.ortho
+            || model.is_some_and(|model| model.gap(eye) > 62.0);
+        let near =
+            || Coverage::around(if is_outside { self.focus() } else { eye }, self.world.lit());
+        model.and_then(Coverage::over).or_else(|| (self.velocity.length() < FASTEST_LIT).then(near))
+    }
+
+    /// Streams without drawing until the view is complete. `watch` sees each step.
+    pub fn load(&mut self, mut watch: impl FnMut(&Self)) -> Result<()> {
+        loop {
+            let start = Instant::now();
+            self.stream()?;
+            // Uploads hold their staging memory until something is submitted.
+            self.renderer.gpu().queue.submit([]);
+            self.renderer.gpu().check()?;
+            watch(self);
+            if self.is_complete() {
+                return self.ensure_fit();
+            }
+            // A step takes longer as the tree grows, and the workers need the time more.
+            std::thread::sleep(
+                (2 * start.elapsed()).clamp(Duration::from_millis(3), Duration::from_millis(100)),
+            );
+        }
+    }
+
+    /// Fails if the view has been given up for want of memory.
+    pub fn ensure_fit(&self) -> Result<()> {
+        match self.world.fit() {
+            Fit::Impossible(shortage) => Err(shortage.into()),
+            Fit::Whole | Fit::Coarsened => Ok(()),
+        }
+    }
+
+    /// Makes every pipeline that the present options may need.
+    pub fn prepare(&mut self, format: wgpu::TextureFormat) {
+        self.renderer.prepare(
+            &self.options.settings,
+            self.scene.object().is_some(),
+            self.options.meshing.form,
+            format,
+        );
+    }
+
+    /// Submits one frame. `overlay` may record more on top of it.
+    pub fn draw(&mut self, output: Output, overlay: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let is_still = self.options.settings.studio && self.scene.object().is_some();
+        let scenery = Scenery {
+            camera: self.camera,
+            frozen: self.frozen,
+            shown: self.world.shown(),
+            palette: self.world.source().palette(),
+            lit: self.world.lit(),
+            reach: self.options.range.reach(self.camera.position),
+            surroundings: self.scene.surroundings,
+            medium: self.medium(),
+            seconds: if is_still { 0.0 } else { self.seconds },
+            is_held: self.held_until.is_some_and(|until| Instant::now() < until),
+        };
+        self.renderer.draw(&scenery, &self.options.settings, output, overlay);
+    }
+
+    /// Waits for the frames drawn so far.
+    pub fn finish(&mut self) -> Result<()> {
+        Ok(self.renderer.finish()?)
+    }
+
+    /// The GPU times of the frames that have finished. They come one call late.
+    pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
+        self.renderer.finished_frames()
+    }
+
+    /// Draws one more frame with no HUD, and waits for it.
+    pub fn picture(&mut self, canvas: &Canvas) -> Result<Picture> {
+        self.draw(canvas.output(), |_| ());
+        self.finish()?;
+        Ok(canvas.read(self.renderer.gpu())?)
+    }
+
+    /// Draws the present view afresh, until it has converged. `watch` is called after each frame.
+    pub fn still(&mut self, canvas: &Canvas, mut watch: impl FnMut()) -> Result<Picture> {
+        self.renderer.forget_frames();
+        // Occlusion culling and the shadow maps learn from the frame before, so there are at least two.
+        for frame in 0.. {
+            if frame > 1 && self.renderer.is_converged() {
+                break;
+            }
+            self.draw(canvas.output(), |_| ());
+            self.finish()?;
+            watch();
+        }
+        Ok(canvas.read(self.renderer.gpu())?)
+    }
+}

@@ -1,0 +1,45 @@
+//! Where the camera starts in a scene.
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::options::Options;
+use crate::render::Camera;
+use crate::scene::{Framing, Scene};
+use crate::voxel::Sampler;
+
+/// A place for the camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Position {
+    /// At this point.
+    Exactly(DVec3),
+    /// Above whatever is highest at this x and z. Finding that reads the scene.
+    Above(DVec2),
+}
+
+/// What the user asked for. The scene supplies the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start {
+    /// Where.
+    pub position: Option<Position>,
+    /// Yaw and pitch in degrees.
+    pub look: Option<(f64, f64)>,
+}
+
+impl Start {
+    pub(super) fn camera(self, scene: &Scene, options: &Options, size: UVec2) -> Camera {
+        let camera = |position, look| Camera {
+            parallel: options.ortho.then_some(1.0),
+            ..Camera::new(position, self.look.unwrap_or(look), options.fov)
+        };
+        match (self.position, &*scene.framing) {
+            (Some(Position::Exactly(position)), _) => camera(position, (0.0, -10.0)),
+            (Some(Position::Above(place)), _) => {
+                camera(Sampler::new(&*scene.source).above(place), (0.0, -10.0))
+            }
+            (None, Framing::From(pose)) => camera(pose.position, pose.look),
+            (None, Framing::Round(outline, look)) => {
+                outline.frame(camera(DVec3::ZERO, *look), size)
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! What each key does. Keys go by position, so they stay put on any layout. Undo and redo go by
+//! what is marked on them, as they do in every program.
+
+use std::collections::HashMap;
+
+use winit::keyboard::{Key, KeyCode, ModifiersState};
+
+use crate::viewer::{Action, KeyHelp, Mode, Use, Viewer};
+
+const DIGITS: [KeyCode; 9] = {
+    use KeyCode::*;
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
+};
+
+/// What a key asks for, besides moving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Binding {
+    Viewer(Action),
+    /// Frees the mouse, or quits.
+    Back,
+    Screenshot,
+    FullScreen,
+    /// Goes so many poses on.
+    Pose(isize),
+}
+
+impl Binding {
+    /// Whether holding its key does it again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Viewer(Action::Tool(_) | Action::Resize(_)) | Self::Pose(_))
+    }
+}
+
+/// What decides which keys work.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Offers {
+    mode: Mode,
+    can_edit: bool,
+    can_pull: bool,
+    is_object: bool,
+    has_poses: bool,
+}
+
+impl Offers {
+    pub fn of(viewer: &Viewer) -> Self {
+        let scene = viewer.session.scene();
+        Self {
+            mode: viewer.mode(),
+            can_edit: scene.editor.is_some(),
+            can_pull: viewer.session.renderer().gpu().abilities.pulling,
+            is_object: scene.object().is_some(),
+            has_poses: scene.poses.is_some(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Keyboard {
+    pub modifiers: ModifiersState,
+    /// What is marked on the keys that have been pressed. No other way to learn it is portable.
+    marks: HashMap<KeyCode, char>,
+}
+
+impl Keyboard {
+    /// With Cmd or the Windows key held, keys belong to the system, but for undo and redo.
+    pub fn is_for_the_system(&self) -> bool {
+        self.modifiers.super_key()
+    }
+
+    pub fn press(&mut self, key: KeyCode, meaning: &Key) -> Option<Binding> {
+        use KeyCode::*;
+        let mark = meaning
+            .to_text()
+            .and_then(|text| text.to_uppercase().parse::<char>().ok())
+            .filter(|mark| !mark.is_control());
+        if let Some(mark) = mark.filter(|mark| mark.is_alphabetic() || self.modifiers.is_empty()) {
+            self.marks.insert(key, mark);
+        }
+        // Shift and Ctrl also fly, so Shift alone does not turn undo into redo.
+        let is_reversed = self.modifiers.shift_key()
+            && (self.modifiers.control_key() || self.modifiers.super_key());
+        let undo = Action::Tool(if is_reversed { Use::Redo } else { Use::Undo });
+        let flies = matches!(key, KeyW | KeyA | KeyS | KeyD) && !self.is_for_the_system();
+        Some(Binding::Viewer(match (mark, key) {
+            (Some('Z'), _) if !flies => undo,
+            (Some('Y'), _) if !flies => Action::Tool(Use::Redo),
+            _ if self.is_for_the_system() => return None,
+            (_, Escape) => return Some(Binding::Back),
+            (_, F2) => return Some(Binding::Screenshot),
+            (_, F11) => return Some(Binding::FullScreen),
+            (_, Comma) => return Some(Binding::Pose(-1)),
+            (_, Period) => return Some(Binding::Pose(1)),
+            (_, KeyZ) => undo,
+            (_, KeyY) => Action::Tool(Use::Redo),
+            (_, KeyH) => Action::NextHud,
+            (_, KeyC) => Action::NextCamera,
+            (_, KeyN) => Action::PassThrough,
+            (_, Home) => Action::Home,
+            (_, KeyT) => Action::Compare,
+            (_, KeyB) => Action::NextBrush,
+            (_, KeyL) => Action::Headlamp,
+            (_, KeyF) => Action::Wireframe,
+            (_, KeyM) => Action::NextMesher,
+            (_, KeyO) => Action::Occlusion,
+            (_, KeyV) => Action::NextForm,
+            (_, KeyG) => Action::NextView,
+            (_, BracketLeft) => Action::Resize(-1),
+            (_, BracketRight) => Action::Resize(1),
+            _ => Action::Material(DIGITS.iter().position(|&digit| digit == key)?),
+        }))
+    }
+
+    /// The keys that work, named as they are marked, and what they do.
+    pub fn help(
+        &self,
+        Offers { mode, can_edit, can_pull, is_object, has_poses }: Offers,
+    ) -> Vec<KeyHelp> {
+        use KeyCode::*;
+        let mark = |key, usual| self.marks.get(&key).copied().unwrap_or(usual);
+        let one = |key, usual| mark(key, usual).to_string();
+        let [undo, redo] = [(KeyZ, 'Z'), (KeyY, 'Y')].map(|(key, usual)| {
+            Some(mark(key, usual)).filter(|mark| !"YZ".contains(*mark)).unwrap_or(usual)
+        });
+        let (orbits, can_edit) = (mode == Mode::Orbit, can_edit && mode != Mode::Orbit);
+        let steps = [one(KeyW, 'W'), one(KeyA, 'A'), one(KeyS, 'S'), one(KeyD, 'D')].join(" ");
+        let line = |keys: &str, does| KeyHelp {
+            keys: keys.to_owned(),
+            does,
+            action: None,
+            is_first_step: false,
+        };
+        let first = |keys: &str, does| KeyHelp { is_first_step: true, ..line(keys, does) };
+        let key = |key, usual, action, does| KeyHelp {
+            action: Some(action),
+            ..line(&one(key, usual), does)
+        };
+        let (flies, walks) = (mode == Mode::Fly, mode == Mode::Walk);
+        let next_camera = ["walk, then orbit", "orbit, then fly", "fly, then walk"][mode as usize];
+        let brush =
+            format!("{}, {} {}", one(KeyB, 'B'), one(BracketLeft, '['), one(BracketRight, ']'));
+        let rows = [
+            (orbits, first("Left, right", "drag to turn, pan")),
+            (orbits, first("Wheel", "zoom")),
+            (!orbits, first("Click, Esc", "take, free the mouse")),
+            (!orbits, first(&steps, if flies { "fly" } else { "walk" })),
+            (!orbits, line("Space, Shift", if flies { "up, down" } else { "jump or swim, dive" })),
+            (flies, line("Ctrl, wheel", "boost, speed")),
+            (walks, line("Ctrl", "run")),
+            (
+                true,
+                line(
+                    "Arrows, Home",
+                    if is_object { "turn, frame it" } else { "look, start again" },
+                ),
+            ),
+            (true, key(KeyC, 'C', Action::NextCamera, next_camera)),
+            (flies, key(KeyN, 'N', Action::PassThrough, "pass through solids")),
+            (true, key(KeyL, 'L', Action::Headlamp, "headlamp")),
+            (has_poses, first(&[one(Comma, ','), one(Period, '.')].join(" "), "last, next pose")),
+            (can_edit, line("Left, right", "dig, place")),
+            (can_edit, line("1-9, middle", "choose, pick material")),
+            (can_edit, line(&brush, "brush shape, size")),
+            (can_edit, line(&format!("{undo}, {redo}"), "undo, redo")),
+            (true, key(KeyF, 'F', Action::Wireframe, "wireframe")),
+            (true, key(KeyM, 'M', Action::NextMesher, "next mesher")),
+            (true, key(KeyT, 'T', Action::Compare, "compare all meshers")),
+            (true, key(KeyO, 'O', Action::Occlusion, "ambient occlusion")),
+            (can_pull, key(KeyV, 'V', Action::NextForm, "quads or vertices")),
+            (true, key(KeyG, 'G', Action::NextView, "next view")),
+            (true, key(KeyH, 'H', Action::NextHud, "HUD: short, full, none")),
+            (true, line("F2, F11", "screenshot, full screen")),
+        ];
+        rows.into_iter().filter_map(|(works, line)| works.then_some(line)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use KeyCode::*;
+
+    use super::*;
+
+    #[test]
+    fn undo_and_redo_follow_the_marks_and_the_systems_keys_do_nothing() {
+        let (none, shift) = (ModifiersState::empty(), ModifiersState::SHIFT);
+        let (control, command) = (ModifiersState::CONTROL, ModifiersState::SUPER);
+        for (modifiers, key, mark, expected) in [
+            (none, KeyZ, "z", Some(Use::Undo)),
+            (shift, KeyZ, "Z", Some(Use::Undo)),
+            (command, KeyZ, "z", Some(Use::Undo)),
+            (control | shift, KeyZ, "Z", Some(Use::Redo)),
+            (command | shift, KeyZ, "z", Some(Use::Redo)),
+            (command, KeyM, "m", None),
+            (command, KeyW, "w", None),
+            // German, French and Russian.
+            (none, KeyY, "z", Some(Use::Undo)),
+            (none, KeyZ, "y", Some(Use::Redo)),
+            (control, KeyW, "z", None),
+            (command, KeyW, "z", Some(Use::Undo)),
+            (command, KeyZ, "w", None),
+            (none, KeyZ, "я", Some(Use::Undo)),
+        ] {
+            let action = Keyboard { modifiers, ..Keyboard::default() }
+                .press(key, &Key::Character(mark.into()));
+            assert_eq!(
+                action,
+                expected.map(|it| Binding::Viewer(Action::Tool(it))),
+                "{modifiers:?} {key:?} {mark}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_help_has_the_keys_that_work_under_their_marks() {
+        let mut keyboard = Keyboard::default();
+        for (key, mark) in [(KeyW, "z"), (KeyA, "q"), (KeyZ, "w")] {
+            keyboard.press(key, &Key::Character(mark.into()));
+        }
+        let help = keyboard.help(Offers { can_edit: true, can_pull: true, ..Offers::default() });
+        let keys = |does| &help.iter().find(|line| line.does == does).unwrap().keys;
+        assert_eq!([keys("fly"), keys("undo, redo")], ["Z Q S D", "W, Y"]);
+        assert_eq!(keyboard.help(Offers::default()).len(), help.len() - 5);
+    }
+}

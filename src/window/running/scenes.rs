@@ -1,0 +1,107 @@
+//! Leaving a scene, for another or for good. Its edits are put on a disk first.
+
+use std::path::Path;
+
+use anyhow::Result;
+use winit::event_loop::ActiveEventLoop;
+
+use super::Running;
+use crate::scene::{Kept, Place, Request};
+use crate::window::opener::{Arrival, Opened};
+use crate::window::watcher::Watcher;
+
+impl Running {
+    /// Stays open if the edits can be saved nowhere.
+    pub(super) fn quit(&mut self, event_loop: &ActiveEventLoop) {
+        match self.viewer.session.scene().keep_edits() {
+            Ok(kept) => {
+                self.kept = Some(kept);
+                event_loop.exit();
+            }
+            Err(error) => self.viewer.hud.announce(Err(error)),
+        }
+    }
+
+    /// Fails unless every edit is in the world's own file.
+    pub fn close(mut self) -> Result<()> {
+        match self.kept.take().map_or_else(|| self.viewer.session.scene().keep_edits(), Ok)? {
+            Kept::Saved => Ok(()),
+            Kept::Elsewhere(error) => Err(error),
+        }
+    }
+
+    fn open(&mut self, request: Request) {
+        self.viewer.tool.leave_scene();
+        self.wished_pose = None;
+        self.opener.open(request, self.viewer.session.scene().clone());
+    }
+
+    pub(super) fn open_file(&mut self, path: &Path) {
+        self.viewer.hud.announce(Ok(format!("Opening {}", path.display())));
+        self.open(self.request.elsewhere(Place::File(path.to_owned())));
+    }
+
+    pub(super) fn change_seed(&mut self, seed: u64) {
+        if self.viewer.session.scene().edits().is_some_and(|edits| edits.seed() == seed) {
+            return self.viewer.hud.announce(Ok(format!("Seed {seed}")));
+        }
+        self.open(Request { seed: Some(seed), ..self.request.elsewhere(Place::Terrain) });
+    }
+
+    /// Goes some poses on. The ring of poses has no end.
+    pub(super) fn change_pose(&mut self, steps: isize) {
+        let scene = self.viewer.session.scene();
+        let Some(poses) = &scene.poses else {
+            if scene.object().is_some() {
+                self.viewer.hud.announce(Ok("This model has one pose".to_owned()));
+            }
+            return;
+        };
+        let pose = self.wished_pose.unwrap_or(poses.present) as isize + steps;
+        let pose = pose.rem_euclid(poses.frames.len() as isize) as usize;
+        self.wished_pose = Some(pose);
+        self.opener.reopen(Request { frame: Some(poses.frames[pose]), ..self.request.clone() });
+    }
+
+    /// Names the window after a scene that has just begun to show, and watches its file.
+    pub(super) fn settle_in(&mut self, watcher: Option<Result<Watcher>>) {
+        let name = self.viewer.session.scene().name.as_ref();
+        self.window.set_title(&name.map_or("bitvox".to_owned(), |name| format!("{name} - bitvox")));
+        self.watcher = watcher
+            .and_then(|watcher| watcher.map_err(|error| self.viewer.hud.announce(Err(error))).ok());
+        self.follow_mode();
+    }
+
+    /// Moves to the scene that was wished for, if it has been opened.
+    pub(super) fn enter_scene(&mut self) {
+        if !self.opener.is_busy() && self.watcher.as_ref().is_some_and(Watcher::has_changed) {
+            self.opener.reopen(self.request.clone());
+        }
+        if let Some(arrival) = self.opener.take() {
+            self.wished_pose = None;
+            let entered = arrival.and_then(|arrival| self.enter(arrival));
+            entered.unwrap_or_else(|error| self.viewer.hud.announce(Err(error)));
+        }
+    }
+
+    fn enter(&mut self, arrival: Arrival) -> Result<()> {
+        match arrival {
+            Arrival::Another(Opened { scene, request, watcher }, announcement) => {
+                self.opener.retire((self.viewer.show(scene)?, self.watcher.take()));
+                self.viewer.hud.announce(announcement);
+                self.request = request;
+                self.settle_in(watcher);
+            }
+            Arrival::Again(scene, request) => {
+                let pose =
+                    scene.poses.as_ref().map(|poses| format!(", {poses}")).unwrap_or_default();
+                let path = request.path().unwrap_or(Path::new("")).display();
+                self.opener.retire(self.viewer.show_again(scene)?);
+                self.viewer.hud.announce(Ok(format!("Showing {path}{pose}")));
+                self.request = request;
+            }
+        }
+        self.was_complete = false;
+        Ok(())
+    }
+}

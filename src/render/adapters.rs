@@ -2,8 +2,8 @@
 //! present to the screen.
 
 use wgpu::{
-    Adapter, Backends, DeviceType, DownlevelFlags, Features, Instance, InstanceDescriptor,
-    InstanceFlags, PowerPreference, TextureFormat, TextureUsages,
+    Adapter, Backends, DeviceType, DownlevelFlags, Dx12Compiler, Features, Instance,
+    InstanceDescriptor, InstanceFlags, PowerPreference, TextureFormat, TextureUsages,
 };
 
 use super::gpu::{Abilities, Gpu};
@@ -72,10 +72,14 @@ impl Gpu {
 
 /// wgpu can check each indirect draw, which costs more than choosing it did. Only Direct3D 12 needs
 /// that, to number vertices and instances from the draw's base, so it has an instance of its own.
+///
+/// Its shaders go through FXC, which is a part of Windows, and which `scripts/check-windows` checks.
+/// Left to itself, wgpu prefers any DXC that another program has put on the `PATH`.
 fn restricted(mut descriptor: InstanceDescriptor, backends: Backends) -> InstanceDescriptor {
     descriptor.backends &= backends;
     descriptor.flags.set(InstanceFlags::VALIDATION_INDIRECT_CALL, backends == Backends::DX12);
     descriptor.flags = descriptor.flags.with_env();
+    descriptor.backend_options.dx12.shader_compiler = Dx12Compiler::Fxc.with_env();
     descriptor
 }
 
@@ -132,6 +136,13 @@ mod tests {
             assert_eq!(descriptor.flags.contains(InstanceFlags::VALIDATION_INDIRECT_CALL), checks);
             assert_eq!(descriptor.backends.contains(Backends::VULKAN), !checks);
         }
+    }
+
+    #[test]
+    fn direct3d_gets_the_compiler_that_is_checked() {
+        let descriptor =
+            restricted(InstanceDescriptor::new_without_display_handle(), Backends::DX12);
+        assert!(matches!(descriptor.backend_options.dx12.shader_compiler, Dx12Compiler::Fxc));
     }
 
     #[test]

@@ -252,7 +252,8 @@ impl Renderer {
         self.pipelines.compiled
     }
 
-    /// The GPU times of the frames that have finished. They come one call late.
+    /// The GPU times of the frames that have finished. They come one call late, and of frames
+    /// that nobody asks about, only the last few are kept.
     pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
         self.timer.finished()
     }

@@ -6,15 +6,19 @@
 use std::ops::Index;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use strum::{IntoStaticStr, VariantArray};
 use wgpu::BufferUsages;
 
 use super::Gpu;
 
 const MOST_PASSES: u32 = 32;
 const BYTES: u64 = 2 * MOST_PASSES as u64 * 8;
+/// How many frames' timestamps may be on their way. Each has a query set, and Metal allows 32.
+const MOST_FRAMES: usize = 8;
 
 /// A part of the frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Stage {
     /// Drawing the shadow maps.
     Shadows,
@@ -44,40 +48,11 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage.
-    pub const ALL: [Self; 12] = {
-        use Stage::*;
-        [
-            Shadows,
-            Culling,
-            Opaque,
-            Plants,
-            Gather,
-            Shading,
-            Sky,
-            Translucent,
-            Glow,
-            Shafts,
-            Compose,
-            Resolve,
-        ]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     /// The name in statistics.
     pub fn name(self) -> &'static str {
-        [
-            "shadows",
-            "culling",
-            "opaque",
-            "plants",
-            "gather",
-            "shading",
-            "sky",
-            "translucent",
-            "glow",
-            "shafts",
-            "compose",
-            "resolve",
-        ][self as usize]
+        self.into()
     }
 }
 
@@ -101,7 +76,7 @@ impl Index<Stage> for GpuTimes {
 }
 
 /// The timestamps of one frame, on their way from the GPU.
-struct Sheaf {
+struct Timestamps {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
@@ -109,7 +84,7 @@ struct Sheaf {
     stages: Vec<Stage>,
 }
 
-impl Sheaf {
+impl Timestamps {
     fn new(gpu: &Gpu) -> Self {
         let set = wgpu::QuerySetDescriptor {
             label: None,
@@ -133,10 +108,12 @@ impl Sheaf {
 pub(super) struct Timer {
     gpu: Gpu,
     /// That of the frame being recorded, if the device has timestamps.
-    recording: Option<Sheaf>,
-    drawn: (Sender<Sheaf>, Receiver<Sheaf>),
-    mapped: (Sender<Sheaf>, Receiver<Sheaf>),
-    spare: Vec<Sheaf>,
+    recording: Option<Timestamps>,
+    drawn: (Sender<Timestamps>, Receiver<Timestamps>),
+    mapped: (Sender<Timestamps>, Receiver<Timestamps>),
+    spare: Vec<Timestamps>,
+    /// How many there are in all those places.
+    made: usize,
 }
 
 impl Timer {
@@ -147,16 +124,23 @@ impl Timer {
             drawn: channel(),
             mapped: channel(),
             spare: Vec::new(),
+            made: 0,
         }
     }
 
+    /// With too many on their way, the oldest times that nobody has asked for are given up. If
+    /// there are none, the GPU is far behind, and this frame is not timed.
     pub fn begin_frame(&mut self) {
-        let sheaf = || self.spare.pop().unwrap_or_else(|| Sheaf::new(&self.gpu));
-        self.recording = self.gpu.abilities.timestamps.then(sheaf);
+        if self.gpu.abilities.timestamps && self.spare.is_empty() && self.made < MOST_FRAMES {
+            self.spare.push(Timestamps::new(&self.gpu));
+            self.made += 1;
+        }
+        self.recording = self.spare.pop().or_else(|| self.drawn.1.try_recv().ok());
+        self.recording.iter_mut().for_each(|frame| frame.stages.clear());
     }
 
     pub fn render_pass(&mut self, stage: Stage) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        let Sheaf { queries: query_set, stages, .. } = self.recording.as_mut()?;
+        let Timestamps { queries: query_set, stages, .. } = self.recording.as_mut()?;
         let first = 2 * stages.len() as u32;
         stages.push(stage);
         Some(wgpu::RenderPassTimestampWrites {
@@ -180,26 +164,26 @@ impl Timer {
     }
 
     pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if let Some(sheaf) = self.recording.take() {
+        if let Some(frame) = self.recording.take() {
             let sender = self.drawn.0.clone();
-            encoder.on_submitted_work_done(move || drop(sender.send(sheaf)));
+            encoder.on_submitted_work_done(move || drop(sender.send(frame)));
         }
     }
 
     /// Sends for the timestamps of the frames that have finished.
     fn resolve(&self) {
-        for sheaf in self.drawn.1.try_iter() {
+        for frame in self.drawn.1.try_iter() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             encoder.resolve_query_set(
-                &sheaf.queries,
-                0..2 * sheaf.stages.len() as u32,
-                &sheaf.resolved,
+                &frame.queries,
+                0..2 * frame.stages.len() as u32,
+                &frame.resolved,
                 0,
             );
-            encoder.copy_buffer_to_buffer(&sheaf.resolved, 0, &sheaf.readable, 0, BYTES);
-            let (sender, readable) = (self.mapped.0.clone(), sheaf.readable.clone());
+            encoder.copy_buffer_to_buffer(&frame.resolved, 0, &frame.readable, 0, BYTES);
+            let (sender, readable) = (self.mapped.0.clone(), frame.readable.clone());
             encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
-                drop(mapped.map(|()| sender.send(sheaf)))
+                drop(mapped.map(|()| sender.send(frame)))
             });
             self.gpu.queue.submit([encoder.finish()]);
         }
@@ -209,15 +193,13 @@ impl Timer {
         self.resolve();
         let milliseconds = self.gpu.queue.get_timestamp_period() / 1e6;
         let spare = &mut self.spare;
-        self.mapped.1.try_iter().filter_map(move |mut sheaf| {
+        self.mapped.1.try_iter().filter_map(move |frame| {
             let ticks: Vec<[u64; 2]> =
-                bytemuck::pod_collect_to_vec(&sheaf.readable.get_mapped_range(..).ok()?[..]);
-            sheaf.readable.unmap();
-            let stages = std::mem::take(&mut sheaf.stages);
-            spare.push(sheaf);
+                bytemuck::pod_collect_to_vec(&frame.readable.get_mapped_range(..).ok()?[..]);
+            frame.readable.unmap();
             // Passes overlap on some GPUs. Each is charged for the time after the last one's end.
             let (mut times, mut last_end) = (GpuTimes::default(), 0);
-            for (stage, [start, end]) in stages.into_iter().zip(ticks) {
+            for (&stage, [start, end]) in frame.stages.iter().zip(ticks) {
                 // Metal leaves these in a sample that it did not take.
                 if [start, end].iter().any(|tick| matches!(*tick, 0 | u64::MAX)) {
                     continue;
@@ -226,6 +208,7 @@ impl Timer {
                     end.saturating_sub(start.max(last_end)) as f32 * milliseconds;
                 last_end = last_end.max(end);
             }
+            spare.push(frame);
             Some(times)
         })
     }

@@ -254,6 +254,40 @@ fn each_frames_times_are_read_once_and_only_after_it_has_finished() {
     assert!(times.len() == 1 && times[0] > 0.0);
 }
 
+/// Metal loses the device at its 33rd query set.
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn no_kind_of_gpu_object_grows_with_frames_whether_or_not_their_times_are_read() {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env;
+    let (instance, gpu) = Gpu::first_that_works(descriptor, Abilities::ALL, |instance, gpu| {
+        Ok((instance.clone(), gpu))
+    })
+    .unwrap();
+    let mut stage = Stage::on(&gpu, Scene::Bare(painted(garden)));
+    stage.options.settings.effects = Effect::ALL.into();
+    stage.canvas = Canvas::new(&gpu, [32, 24].into());
+    stage.settle();
+    // The camera turns and then rests, so that every pass runs.
+    let mut alive_after_a_round = |reads_times: bool| {
+        let mut timed = 0;
+        for frame in 0..20 {
+            stage.aim([0.0, 9.0, 20.0], f64::from(frame.min(8)), -20.0).frame();
+            timed += if reads_times { stage.session.finished_frames().count() } else { 0 };
+        }
+        assert!(!reads_times || timed >= 18, "{timed} frames were timed");
+        let hub = instance.generate_report().unwrap().hub;
+        assert!((1..=8).contains(&hub.query_sets.num_kept_from_user));
+        // The report has a field for each kind, and no way to list them.
+        let report = format!("{hub:#?}");
+        let counts = report.lines().filter(|line| line.contains('{') || line.contains("kept"));
+        counts.collect::<String>()
+    };
+    let first = alive_after_a_round(false);
+    for reads_times in [false, true, true, false] {
+        assert_eq!(alive_after_a_round(reads_times), first);
+    }
+}
+
 #[test]
 #[ignore = "needs two graphics adapters, such as Mesa's Vulkan and OpenGL"]
 fn the_next_adapter_is_tried_and_the_last_failure_is_told() {

@@ -164,7 +164,7 @@ impl LightField {
             return false;
         }
         let (colours, depth) = (
-            palette.0.map(|look| if look.emission > 0.0 { levels(&look) } else { [0; 3] }),
+            palette.0.map(|look| if look.is_emissive() { levels(&look) } else { [0; 3] }),
             (region.high.z - region.low.z) as usize,
         );
         for (colour, light) in self.light[..3].iter_mut().enumerate() {

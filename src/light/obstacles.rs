@@ -21,9 +21,8 @@ pub(super) struct Obstacles {
 impl Obstacles {
     pub fn read(source: &dyn Source, index: IVec3) -> Result<Self, Unavailable> {
         let key = ChunkKey { index, level: 0, grid: source.policy().grid };
-        let looks = &source.palette().0;
-        let is_solid =
-            |material: u8| material != AIR && looks[usize::from(material)].opacity >= 1.0;
+        let palette = source.palette();
+        let is_solid = |material: u8| material != AIR && !palette[material].is_translucent();
         let chunk = match Cells::read(source, key)? {
             Cells::Mixed(chunk) => chunk,
             // Nothing in it is next to air.
@@ -35,7 +34,7 @@ impl Obstacles {
             }
         };
         let kinds: [[bool; 2]; 256] =
-            std::array::from_fn(|id| [is_solid(id as u8), id != 0 && looks[id].emission > 0.0]);
+            std::array::from_fn(|id| [is_solid(id as u8), id != 0 && palette.0[id].is_emissive()]);
         let (mut solid, mut lamps) = (Vec::with_capacity(CHUNK * CHUNK), Vec::new());
         let mut last = (&[AIR; PADDED], 0, false);
         for (y, z) in (0..CHUNK).flat_map(|y| (0..CHUNK).map(move |z| (y, z))) {

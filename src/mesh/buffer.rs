@@ -4,20 +4,21 @@ use std::fmt;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use strum::VariantArray;
 
 use super::Quad;
 use super::input::Appearance;
 use crate::voxel::{Block, Face, Layout};
 
 /// Which half of a mesh a quad belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub(crate) enum Opacity {
     Opaque,
     Translucent,
 }
 
 impl Opacity {
-    pub const ALL: [Self; 2] = [Self::Opaque, Self::Translucent];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     /// The place of a group among a mesh's twelve.
     #[inline]

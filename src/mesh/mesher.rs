@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::binary::MeshStage;
 use super::buffer::Groups;
 use super::input::{Input, Rules};
@@ -9,7 +11,8 @@ use super::{InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_gree
 use crate::voxel::{Block, Blocks, Id, Ids, PaddedChunk, Voxels};
 
 /// A way to mesh. All give the same surface with the same shading.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Algorithm {
     /// Looks at the six neighbours of each voxel. One quad a face.
@@ -27,23 +30,11 @@ pub enum Algorithm {
 
 impl Algorithm {
     /// Every algorithm, from the simplest to the most tuned.
-    pub const ALL: &'static [Self] = &[
-        Self::NaiveCulled,
-        Self::NaiveGreedy,
-        Self::PlaneGreedy,
-        Self::BinaryCulled,
-        Self::BinaryGreedy,
-    ];
+    pub const ALL: &'static [Self] = Self::VARIANTS;
 
     /// The name on the command line, such as `binary-greedy`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::NaiveCulled => "naive-culled",
-            Self::NaiveGreedy => "naive-greedy",
-            Self::PlaneGreedy => "plane-greedy",
-            Self::BinaryCulled => "binary-culled",
-            Self::BinaryGreedy => "binary-greedy",
-        }
+        self.into()
     }
 }
 

@@ -1,9 +1,16 @@
 //! The parts of the picture that can be switched off.
 
+use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+
 use super::Stage;
 
 /// One of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, Serialize, Deserialize,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 pub enum Effect {
     /// Of the sun and the moon.
     Shadows,
@@ -33,63 +40,41 @@ pub enum Effect {
 
 impl Effect {
     /// Every effect.
-    pub const ALL: [Self; 12] = {
-        use Effect::*;
-        [
-            Shadows,
-            SoftLight,
-            Smoothing,
-            Detail,
-            Clouds,
-            Light,
-            Glow,
-            Reflections,
-            Plants,
-            Mist,
-            Shafts,
-            CloudShadows,
-        ]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
-    /// The name on the command line and in the HUD.
+    /// The name on the command line, in the HUD and in files.
     pub fn name(self) -> &'static str {
-        self.facts().0
+        self.into()
     }
 
     /// The stage that it makes longer.
     pub fn stage(self) -> Stage {
-        self.facts().1
+        self.facts().0
     }
 
     /// What it does, for the user.
     pub fn explanation(self) -> &'static str {
-        self.facts().2
+        self.facts().1
     }
 
-    fn facts(self) -> (&'static str, Stage, &'static str) {
+    fn facts(self) -> (Stage, &'static str) {
         match self {
-            Self::Shadows => ("shadows", Stage::Shadows, "Of the sun and the moon"),
-            Self::SoftLight => (
-                "soft-light",
-                Stage::Gather,
-                "Soft shadows and shade from the sky, while the camera rests",
-            ),
-            Self::Smoothing => (
-                "smoothing",
-                Stage::Resolve,
-                "Blends frames, for smooth edges and changes of level",
-            ),
-            Self::Detail => ("detail", Stage::Shading, "Grain on solids and ripples on water"),
-            Self::Clouds => ("clouds", Stage::Sky, "Clouds and stars"),
-            Self::Light => {
-                ("light", Stage::Shading, "The light of lamps, and darkness in caves and rooms")
+            Self::Shadows => (Stage::Shadows, "Of the sun and the moon"),
+            Self::SoftLight => {
+                (Stage::Gather, "Soft shadows and shade from the sky, while the camera rests")
             }
-            Self::Glow => ("glow", Stage::Glow, "A halo round lamps and lava"),
-            Self::Reflections => ("reflections", Stage::Translucent, "Water mirrors the land"),
-            Self::Plants => ("plants", Stage::Plants, "Tufts of grass and flowers near the camera"),
-            Self::Mist => ("mist", Stage::Shading, "On the lowland, and thickest at dawn"),
-            Self::Shafts => ("shafts", Stage::Shafts, "Beams of a low sun. They need shadows"),
-            Self::CloudShadows => ("cloud-shadows", Stage::Shading, "Drifting over the land"),
+            Self::Smoothing => {
+                (Stage::Resolve, "Blends frames, for smooth edges and changes of level")
+            }
+            Self::Detail => (Stage::Shading, "Grain on solids and ripples on water"),
+            Self::Clouds => (Stage::Sky, "Clouds and stars"),
+            Self::Light => (Stage::Shading, "The light of lamps, and darkness in caves and rooms"),
+            Self::Glow => (Stage::Glow, "A halo round lamps and lava"),
+            Self::Reflections => (Stage::Translucent, "Water mirrors the land"),
+            Self::Plants => (Stage::Plants, "Tufts of grass and flowers near the camera"),
+            Self::Mist => (Stage::Shading, "On the lowland, and thickest at dawn"),
+            Self::Shafts => (Stage::Shafts, "Beams of a low sun. They need shadows"),
+            Self::CloudShadows => (Stage::Shading, "Drifting over the land"),
         }
     }
 }
@@ -125,5 +110,19 @@ impl Effects {
 impl<const N: usize> From<[Effect; N]> for Effects {
     fn from(effects: [Effect; N]) -> Self {
         Self::default().with(&effects)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_effect_is_stored_by_its_name() {
+        assert_eq!(Effect::CloudShadows.name(), "cloud-shadows");
+        for effect in Effect::ALL {
+            assert_eq!(serde_json::to_value(effect).unwrap(), effect.name());
+            assert_eq!(serde_json::from_value::<Effect>(effect.name().into()).unwrap(), effect);
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! What a frame shows, and how.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::{Abilities, Camera, Effect, Effects};
 use crate::light::Coverage;
 use crate::voxel::{Extent, Palette};
 use crate::world::Shown;
 
 /// What colours the surfaces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum View {
     /// Their materials.
     #[default]
@@ -21,11 +24,11 @@ pub enum View {
 
 impl View {
     /// In the order that the key cycles through them.
-    pub const ALL: [Self; 4] = [Self::Shaded, Self::Quads, Self::Chunks, Self::Coverage];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
-        ["shaded", "quads", "chunks", "coverage"][self as usize]
+        self.into()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The textures that a frame is built up in.
 
 use glam::UVec2;
+use strum::VariantArray;
 use wgpu::{BindingType, TextureFormat, TextureSampleType, TextureView};
 
 use super::gpu::attachment;
@@ -22,7 +23,7 @@ pub struct Output<'a> {
 }
 
 /// One of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, VariantArray)]
 pub(super) enum Image {
     /// What each pixel sees, as `shaders/surface.wgsl` packs it.
     Surfaces,
@@ -47,23 +48,7 @@ pub(super) enum Image {
 }
 
 impl Image {
-    pub const ALL: [Self; 12] = {
-        use Image::*;
-        [
-            Surfaces,
-            Gathered,
-            Scene,
-            LayersWeighted,
-            LayersDepth,
-            Halo,
-            HalfBlurred,
-            Composed,
-            History,
-            NextHistory,
-            Turf,
-            Depth,
-        ]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     /// Where shaders read it, in group 2.
     pub fn binding(self) -> u32 {

@@ -253,6 +253,7 @@ impl Uniforms {
 mod tests {
     use std::mem::offset_of;
 
+    use strum::VariantArray;
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
@@ -305,10 +306,10 @@ mod tests {
 
     #[test]
     fn the_shaders_have_the_constants_that_rust_has() {
-        use Pattern::*;
         let views = View::ALL.map(|view| (format!("VIEW_{view:?}"), view as usize));
-        let patterns = [Plain, Grain, Rock, Foliage, Bark, Water, Pane, Turf]
-            .map(|pattern| (format!("PATTERN_{pattern:?}"), pattern as usize));
+        let patterns = Pattern::VARIANTS
+            .iter()
+            .map(|&pattern| (format!("PATTERN_{pattern:?}"), pattern as usize));
         let others = [
             ("OVERHEAD_MAP", shadows::OVERHEAD),
             ("SKY_MAP", shadows::SKY),

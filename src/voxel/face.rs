@@ -1,5 +1,7 @@
 //! The six face directions and the axes of their planes.
 
+use strum::VariantArray;
+
 /// The direction in which a face looks. Axes are right-handed, with y up.
 ///
 /// A face lies in a *slice*, a plane across its normal, and is placed in it by `u` and `v`:
@@ -10,7 +12,7 @@
 ///  ±y      x  z  y               │   │      The other three see this picture from
 ///  ±z      x  y  z               0───1 u    behind, so theirs go 0 3 2 1.
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
 pub enum Face {
     /// Towards +x.
     PosX,
@@ -28,8 +30,7 @@ pub enum Face {
 
 impl Face {
     /// Every direction, in the order of their numbers (`face as usize`) and of a mesh's groups.
-    pub const ALL: [Self; 6] =
-        [Self::PosX, Self::NegX, Self::PosY, Self::NegY, Self::PosZ, Self::NegZ];
+    pub const ALL: [Self; 6] = *Self::VARIANTS.as_array().unwrap();
 
     /// The unit vector that points out of the face.
     #[inline]

@@ -2,9 +2,10 @@
 
 use std::ops::Index;
 
+use strum::VariantArray;
+
 /// The detail that the shader draws on a material, once a voxel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "models have no patterns"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
 pub enum Pattern {
     /// One flat colour.
     #[default]
@@ -25,12 +26,12 @@ pub enum Pattern {
     Turf,
 }
 
-/// The look of one material.
+/// The look of one material. Ask its methods what kind it is, and compare no field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     /// Red, green and blue, in sRGB.
     pub colour: [u8; 3],
-    /// The share of light that a face stops. Below 1, the material is translucent.
+    /// The share of light that a face stops. From 0 to 1.
     pub opacity: f32,
     /// The light given off, as a multiple of the colour.
     pub emission: f32,
@@ -48,13 +49,28 @@ impl Look {
         Self { colour, opacity: 1.0, emission: 0.0, metal: 0.0, roughness: 1.0, pattern }
     }
 
+    /// Whether light passes through it, as it does through glass and water.
+    pub fn is_translucent(&self) -> bool {
+        self.opacity < 1.0
+    }
+
+    /// Whether it gives off light.
+    pub fn is_emissive(&self) -> bool {
+        self.emission > 0.0
+    }
+
+    /// Whether it can be swum in, and tints what is seen through it by its depth.
+    pub fn is_water(&self) -> bool {
+        self.pattern == Pattern::Water
+    }
+
     /// `glass`, `emissive`, `metal` or `matte`.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self { opacity: ..1.0, .. } => "glass",
-            Self { emission: 0.0, metal: 0.0, roughness: 1.0, .. } => "matte",
-            Self { emission: 0.0, .. } => "metal",
-            _ => "emissive",
+            _ if self.is_translucent() => "glass",
+            _ if self.is_emissive() => "emissive",
+            Self { metal: 0.0, roughness: 1.0, .. } => "matte",
+            _ => "metal",
         }
     }
 
@@ -79,7 +95,7 @@ pub struct Palette(pub [Look; 256]);
 impl Palette {
     /// The materials that light passes through.
     pub fn translucent(&self) -> impl Iterator<Item = u8> {
-        (1..=u8::MAX).filter(|&material| self[material].opacity < 1.0)
+        (1..=u8::MAX).filter(|&material| self[material].is_translucent())
     }
 }
 

@@ -1,7 +1,7 @@
 // Occlusion culling, in two phases so that nothing pops in. `src/render/culler.rs` runs it.
 //
 // 1. The draws that were visible when last tested are drawn.
-// 2. `first_tier` and `next_tier` make a pyramid of the farthest depth in each tile.
+// 2. `first_tier` and `next_tier` make a pyramid of the farthest depth in each texel.
 // 3. `judge` tests every group against it, and those that were missed are drawn.
 
 struct Culling {
@@ -34,16 +34,16 @@ struct Draw {
 // OpenGL loads from depth only as from floats.
 @group(0) @binding(5) var depth: texture_2d<f32>;
 
-// A tile of the first tier is 4×4 pixels, and one of each next tier 4×4 tiles.
+// A texel of the first tier is 4×4 pixels, and one of each next tier 4×4 texels.
 const TIERS = 4u;
 override TIER: u32 = 0;
 
-fn tiles(tier: u32) -> vec2u {
+fn tier_size(tier: u32) -> vec2u {
     return ((culling.size - 1u) >> vec2u(2u * tier + 2u)) + 1u;
 }
 
 fn tier_start(tier: u32) -> u32 {
-    let area = vec3u(tiles(0u).x * tiles(0u).y, tiles(1u).x * tiles(1u).y, tiles(2u).x * tiles(2u).y);
+    let area = vec3u(tier_size(0u).x * tier_size(0u).y, tier_size(1u).x * tier_size(1u).y, tier_size(2u).x * tier_size(2u).y);
     return dot(area, vec3u(vec3u(tier) > vec3u(0u, 1u, 2u)));
 }
 
@@ -58,16 +58,16 @@ fn first_tier(@builtin(global_invocation_id) id: vec3u) {
         let right = min(textureLoad(depth, vec2u(x.z, row), 0).r, textureLoad(depth, vec2u(x.w, row), 0).r);
         farthest = min(farthest, min(left, right));
     }
-    if all(id.xy < tiles(0u)) {
-        pyramid[id.x + id.y * tiles(0u).x] = farthest;
+    if all(id.xy < tier_size(0u)) {
+        pyramid[id.x + id.y * tier_size(0u).x] = farthest;
     }
 }
 
-// Whether everything drawn in a rectangle of tiles is nearer than `limit`, and if so the farthest.
+// Whether everything drawn in a rectangle of texels is nearer than `limit`, and if so the farthest.
 // Otherwise the result is some depth that is not.
 fn farthest_in(tier: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
     let start = tier_start(tier);
-    let width = tiles(tier).x;
+    let width = tier_size(tier).x;
     var farthest = 1.0;
     for (var y = low.y; y <= high.y && farthest > limit; y++) {
         for (var x = low.x; x <= high.x; x++) {
@@ -79,9 +79,9 @@ fn farthest_in(tier: u32, low: vec2u, high: vec2u, limit: f32) -> f32 {
 
 @compute @workgroup_size(8, 8)
 fn next_tier(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < tiles(TIER)) {
-        let last = min(4u * id.xy + 3u, tiles(TIER - 1u) - 1u);
-        pyramid[tier_start(TIER) + id.x + id.y * tiles(TIER).x] = farthest_in(TIER - 1u, 4u * id.xy, last, 0.0);
+    if all(id.xy < tier_size(TIER)) {
+        let last = min(4u * id.xy + 3u, tier_size(TIER - 1u) - 1u);
+        pyramid[tier_start(TIER) + id.x + id.y * tier_size(TIER).x] = farthest_in(TIER - 1u, 4u * id.xy, last, 0.0);
     }
 }
 
@@ -102,7 +102,7 @@ fn is_hidden(box: Candidate) -> bool {
     let size = vec2f(culling.size);
     let first = vec2u(clamp((vec2f(low.x, -high.y) + 1.0) * 0.5 * size - 1.0, vec2f(0.0), size - 1.0));
     let last = vec2u(clamp((vec2f(high.x, -low.y) + 1.0) * 0.5 * size + 1.0, vec2f(0.0), size - 1.0));
-    // The finest tier at which the box is within about 16 tiles a side.
+    // The finest tier at which the box is within about 16 texels a side.
     let extent = max(last.x - first.x, last.y - first.y);
     let tier = min(firstLeadingBit((extent >> 4u) | 1u) / 2u, TIERS - 1u);
     let shift = vec2u(2u * tier + 2u);

@@ -17,7 +17,7 @@ struct Frame {
     maps: array<Map, 6>,
     // For each face direction, the light of sky and ground, and in w how squarely the sun meets it.
     face_light: array<vec4f, 6>,
-    // For each block of the light volume, where its brick starts, and in w what it holds.
+    // For each brick of the light volume, where its texels start, and in w what it holds.
     bricks: array<vec4u, 64>,
     // The camera is at eye_voxel + eye_fraction.
     eye_voxel: vec3i,

@@ -1,4 +1,4 @@
-// Reads the light volume, which `src/light` fills: 4×4×4 blocks round the camera, each a brick of
+// Reads the light volume, which `src/light` fills: 4×4×4 bricks round the camera, each of
 // 64³ texels with its padding. A texel has lamp light in red, green and blue, and sky light in
 // alpha, which is 0 in a solid.
 
@@ -28,9 +28,9 @@ fn local_light(at: Spot) -> Local {
     // Quads are grown a little, so a point may be just past a corner. The way to the eye is open.
     let front = at.position - at.ray * min(frame.pixel * at.distance + 0.002, 0.25) + at.normal * (f32(1u << at.shift.y) - 0.5);
     let within = clamp(front - frame.volume, vec3f(0.0), vec3f(247.99));
-    let block = vec3u(within) / 62u;
-    let brick = frame.bricks[block.x + 4u * block.y + 16u * block.z];
-    let own = vec3i(brick.xyz + vec3u(within) - 62u * block + 1u);
+    let place = vec3u(within) / 62u;
+    let brick = frame.bricks[place.x + 4u * place.y + 16u * place.z];
+    let own = vec3i(brick.xyz + vec3u(within) - 62u * place + 1u);
 
     let off_centre = to_xyz(at.face, fract(within) - 0.5).xy;
     let towards = select(vec2f(-1.0), vec2f(1.0), off_centre > vec2f(0.0));

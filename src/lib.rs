@@ -34,9 +34,10 @@
 //! | Word | Meaning |
 //! |---|---|
 //! | voxel | A unit cube. |
-//! | id | What a voxel is made of: a `u8` or a `u16`. A [`Block`] says how it meshes. |
+//! | id | What a voxel is made of: a `u8` or a `u16`. |
+//! | block | A kind of voxel: a [`Block`] says how an id meshes, and Minecraft has names for its own. |
 //! | material | An id that is a byte, as in a [`PaddedChunk`]. 0 is air. |
-//! | cell | What one byte of a chunk stands for: a voxel, or a block of them at a coarser level. |
+//! | cell | What one byte of a chunk stands for: a voxel, or a box of them at a coarser level. |
 //! | chunk | Up to 62³ cells, meshed together. |
 //! | padding | One layer round a chunk that copies its neighbours, so that it meshes alone. |
 //! | row | Up to 64 cells in a line: one `u64` mask. |
@@ -46,7 +47,9 @@
 //! | level | How coarse a chunk is: its cells are 2^level voxels wide. |
 //! | occlusion | The darkening of a face's corners, in four *shades*. Leaving hidden quads undrawn is *culling*. |
 //! | source | Whatever gives chunks at every level: terrain, with or without edits, a model or a Minecraft world. |
-//! | block, brick | 62³ voxels of light, half a chunk aside from the chunks, and its texels on the GPU. Not the [`Block`] of an id. |
+//! | tile | A ninth of a chunk's quads that face one way, culled together. |
+//! | brick | 62³ voxels of light, half a chunk aside from the chunks. |
+//! | stamp | What tells whether a file has changed. |
 //! | cap | A hidden face on a chunk's border, drawn only beside another level. |
 //! | revision | A source's changes, with their new meshes. They show in one frame. |
 

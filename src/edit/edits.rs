@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::cuboid::TOUCHED;
 use super::file::{Access, FileError, Header, Pose, WorldFile};
-use super::history::{History, Way};
+use super::history::{Direction, History};
 use super::patches::{Patches, Standing};
 use super::stroke::Stroke;
 use super::workbench::Workbench;
@@ -139,8 +139,8 @@ impl Edits {
             let mut bench = Workbench::new(&self.terrain, &self.patches);
             match edit {
                 Edit::Paint(stroke) => history.paint(stroke, &mut bench),
-                Edit::Undo if history.step(Way::Back, &mut bench) => {}
-                Edit::Redo if history.step(Way::Forward, &mut bench) => {}
+                Edit::Undo if history.step(Direction::Back, &mut bench) => {}
+                Edit::Redo if history.step(Direction::Forward, &mut bench) => {}
                 // One that has not been told of yet will do for both.
                 _ => _ = self.in_vain.0.try_send(edit),
             }

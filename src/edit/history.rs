@@ -11,7 +11,7 @@ use crate::voxel::Extent;
 const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy)]
-pub(super) enum Way {
+pub(super) enum Direction {
     Back,
     Forward,
 }
@@ -22,8 +22,8 @@ struct Step {
 }
 
 impl Step {
-    fn of(block: &Cuboid) -> Self {
-        Self { extent: block.extent, packed: lz4_flex::compress(&block.cells).into() }
+    fn of(cuboid: &Cuboid) -> Self {
+        Self { extent: cuboid.extent, packed: lz4_flex::compress(&cuboid.cells).into() }
     }
 
     fn bytes(&self) -> usize {
@@ -41,12 +41,12 @@ pub(super) struct History {
 
 impl History {
     pub fn paint(&mut self, stroke: Stroke, bench: &mut Workbench) {
-        let mut block = bench.read(0, stroke.extent());
-        let step = Step::of(&block);
-        if !block.paint(stroke) {
+        let mut cuboid = bench.read(0, stroke.extent());
+        let step = Step::of(&cuboid);
+        if !cuboid.paint(stroke) {
             return;
         }
-        bench.write(block);
+        bench.write(cuboid);
         self.bytes -= self.steps.drain(self.done..).map(|step| step.bytes()).sum::<usize>();
         self.bytes += step.bytes();
         self.steps.push_back(step);
@@ -57,10 +57,10 @@ impl History {
     }
 
     /// Swaps the next step in a direction, with what the world has there. Says whether there was one.
-    pub fn step(&mut self, direction: Way, bench: &mut Workbench) -> bool {
+    pub fn step(&mut self, direction: Direction, bench: &mut Workbench) -> bool {
         let (place, done) = match direction {
-            Way::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
-            Way::Forward => (self.done, self.done + 1),
+            Direction::Back => (self.done.wrapping_sub(1), self.done.wrapping_sub(1)),
+            Direction::Forward => (self.done, self.done + 1),
         };
         let Some(step) = self.steps.get_mut(place) else { return false };
         let present = Step::of(&bench.read(0, step.extent));

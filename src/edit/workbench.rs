@@ -72,11 +72,11 @@ impl<'a> Workbench<'a> {
     }
 
     /// Writes voxels, and then each coarser level until one stays as it was.
-    pub fn write(&mut self, mut block: Cuboid) {
+    pub fn write(&mut self, mut cuboid: Cuboid) {
         for level in 0..=TOP_LEVEL {
             let mut changed = false;
-            self.for_each_row(level, block.extent, |chunk, there, here| {
-                let new = &block.cells[here];
+            self.for_each_row(level, cuboid.extent, |chunk, there, here| {
+                let new = &cuboid.cells[here];
                 if chunk.cells.as_bytes()[there.clone()] != *new {
                     Arc::make_mut(&mut chunk.cells).as_bytes_mut()[there].copy_from_slice(new);
                     (chunk.changed, changed) = (true, true);
@@ -86,7 +86,7 @@ impl<'a> Workbench<'a> {
                 return;
             }
             let ratio = key(IVec3::ZERO, level + 1).cell() / key(IVec3::ZERO, level).cell();
-            block = self.read(level, block.extent.widened(ratio)).downsample(ratio);
+            cuboid = self.read(level, cuboid.extent.widened(ratio)).downsample(ratio);
         }
     }
 

@@ -1,4 +1,4 @@
-//! One part of one block, from its obstacles and roofs to its texels.
+//! One part of one brick, from its obstacles and roofs to its texels.
 
 use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3, Vec3Swizzles};
@@ -6,21 +6,21 @@ use glam::{IVec3, Vec3, Vec3Swizzles};
 use super::coverage::SIDE;
 use super::obstacles::Obstacles;
 use super::roof::Roof;
-use super::spread::{LightRow, REACH, WIDTH, is_same, spread};
+use super::spread::{REACH, Row, WIDTH, is_same, spread};
 use crate::voxel::{CHUNK, Extent, Look, PADDED, Palette};
 
 /// The light of a box of voxels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Texels {
-    /// A whole block with no lamp, and this sky light in every voxel that is not solid.
+    /// A whole brick with no lamp, and this sky light in every voxel that is not solid.
     Even(u8),
     /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, and
     /// otherwise at least 1.
     Varied(Vec<[u8; 4]>),
 }
 
-/// What is round the middle of a block. In both lists x runs fastest, then z.
-pub(super) struct Quarters<'a> {
+/// What is round the middle of a brick. In both lists x runs fastest, then z.
+pub(super) struct Neighbours<'a> {
     /// The voxel where the first chunk starts.
     pub corner: IVec3,
     pub chunks: [&'a Obstacles; 8],
@@ -47,28 +47,34 @@ fn levels(look: &Look) -> [u8; 3] {
 
 /// The memory that is reused from one part to the next.
 #[derive(Default)]
-pub(super) struct LightField {
+pub(super) struct Field {
     room: Vec<[u8; WIDTH]>,
     /// Red, green, blue and sky.
-    light: [Vec<LightRow>; 4],
+    light: [Vec<Row>; 4],
     unsettled: Vec<bool>,
 }
 
-impl LightField {
-    /// `part` is within a block and its padding.
-    pub fn light(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
-        dispatch!(Isa::new(), _ => self.light_in_vectors(part, quarters, palette))
+impl Field {
+    /// `part` is within a brick and its padding.
+    pub fn light(&mut self, part: Extent, neighbours: &Neighbours, palette: &Palette) -> Texels {
+        dispatch!(Isa::new(), _ => self.light_in_vectors(part, neighbours, palette))
     }
 
     #[inline(always)]
-    fn light_in_vectors(&mut self, part: Extent, quarters: &Quarters, palette: &Palette) -> Texels {
-        let part = Extent { low: part.low - quarters.corner, high: part.high - quarters.corner };
+    fn light_in_vectors(
+        &mut self,
+        part: Extent,
+        neighbours: &Neighbours,
+        palette: &Palette,
+    ) -> Texels {
+        let part =
+            Extent { low: part.low - neighbours.corner, high: part.high - neighbours.corner };
         let (region, size) = (part.grown(REACH), (part.high - part.low + 2 * REACH).as_usizevec3());
-        let has_sky = self.fill_room_and_sky(region, quarters);
+        let has_sky = self.fill_room_and_sky(region, neighbours);
         if has_sky {
             spread(&mut self.light[3], &self.room, size.z, &mut self.unsettled);
         }
-        let has_lamps = self.spread_lamps(region, quarters, palette);
+        let has_lamps = self.spread_lamps(region, neighbours, palette);
 
         let margin = REACH as usize;
         let inner = margin..size.x - margin;
@@ -90,7 +96,7 @@ impl LightField {
         let mut texels = Vec::with_capacity(part.volume());
         for row in rows() {
             let [red, green, blue] = [red, green, blue]
-                .map(|lamps| if has_lamps { lamps[row].levels() } else { LightRow::DARK.levels() });
+                .map(|lamps| if has_lamps { lamps[row].levels() } else { Row::DARK.levels() });
             let (sky, room, mut whole) = (sky[row].levels(), &self.room[row], [0; WIDTH]);
             for x in 0..WIDTH {
                 whole[x] = u32::from_ne_bytes([red[x], green[x], blue[x], sky[x].max(1) & room[x]]);
@@ -100,12 +106,12 @@ impl LightField {
         Texels::Varied(texels)
     }
 
-    /// Says whether any voxel is under the open sky. `region` is counted from the quarters' corner.
+    /// Says whether any voxel is under the open sky. `region` is counted from the neighbours' corner.
     #[inline(always)]
     fn fill_room_and_sky(
         &mut self,
         region: Extent,
-        Quarters { corner, chunks, roofs }: &Quarters,
+        Neighbours { corner, chunks, roofs }: &Neighbours,
     ) -> bool {
         let Self { room, light: [.., sky], unsettled } = self;
         let (width, mut has_sky) = (region.high.x - region.low.x, false);
@@ -137,11 +143,11 @@ impl LightField {
             }));
             let (roof, height) =
                 (&roof_rows[(at.z - region.low.z) as usize], (at.y - region.low.y) as u8);
-            let mut row = LightRow::DARK;
+            let mut row = Row::DARK;
             for x in 0..WIDTH {
                 row.levels_mut()[x] = open[x] & u8::from(height >= roof[x]).wrapping_neg();
             }
-            has_sky = has_sky || !is_same(row.levels(), LightRow::DARK.levels());
+            has_sky = has_sky || !is_same(row.levels(), Row::DARK.levels());
             unsettled.push(!is_same(row.levels(), &open));
             room.push(open);
             sky.push(row);
@@ -151,8 +157,8 @@ impl LightField {
 
     /// Says whether there are any.
     #[inline(always)]
-    fn spread_lamps(&mut self, region: Extent, quarters: &Quarters, palette: &Palette) -> bool {
-        let lamps = quarters.chunks.iter().zip(0..).flat_map(|(chunk, n)| {
+    fn spread_lamps(&mut self, region: Extent, neighbours: &Neighbours, palette: &Palette) -> bool {
+        let lamps = neighbours.chunks.iter().zip(0..).flat_map(|(chunk, n)| {
             let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;
             chunk
                 .lamps
@@ -169,7 +175,7 @@ impl LightField {
         );
         for (colour, light) in self.light[..3].iter_mut().enumerate() {
             light.clear();
-            light.resize(self.room.len(), LightRow::DARK);
+            light.resize(self.room.len(), Row::DARK);
             self.unsettled.fill(false);
             for &(at, material) in &lamps {
                 let [x, z, y] = (at - region.low).xzy().to_array().map(|at| at as usize);

@@ -1,22 +1,22 @@
-//! Keeps the blocks up to date. It goes to a worker and comes back, so it needs no lock.
+//! Keeps the bricks up to date. It goes to a worker and comes back, so it needs no lock.
 
 use std::collections::{HashMap, HashSet};
 
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 
-use super::coverage::{Coverage, SIDE, block_extent};
-use super::field::{LightField, Quarters, Texels};
+use super::coverage::{Coverage, SIDE, brick_extent};
+use super::field::{Field, Neighbours, Texels};
 use super::obstacles::Obstacles;
 use super::roof::{Roof, Surveyed, surveyed};
 use super::spread::REACH;
 use crate::voxel::{ChunkKey, Extent, Source, Unavailable};
 
-/// New light for a part of a block.
+/// New light for a part of a brick.
 #[derive(Debug)]
 pub struct Relit {
-    /// Which block.
-    pub block: IVec3,
-    /// Counted from the first voxel of its padding. A block's first light is for all 64³.
+    /// Which brick.
+    pub brick: IVec3,
+    /// Counted from the first voxel of its padding. A brick's first light is for all 64³.
     pub part: Extent,
     /// That part's light.
     pub texels: Texels,
@@ -32,7 +32,7 @@ pub struct Lighter {
     lit: HashMap<IVec3, Option<Extent>>,
     /// Chunks and columns that may have changed.
     suspects: (Vec<IVec3>, HashSet<IVec2>),
-    field: LightField,
+    field: Field,
     relit: Vec<Relit>,
 }
 
@@ -42,7 +42,7 @@ impl Lighter {
         let last = self.coverage.replace(coverage).map(|last| last.first);
         if last != Some(coverage.first) {
             let chunks = coverage.chunks();
-            self.lit.retain(|&block, _| coverage.blocks().contains(block));
+            self.lit.retain(|&brick, _| coverage.bricks().contains(brick));
             self.chunks.retain(|&index, _| chunks.contains(index));
             let is_level = last.is_some_and(|last| last.y == coverage.first.y);
             self.roofs
@@ -61,10 +61,10 @@ impl Lighter {
         }
     }
 
-    /// Whether every block is lit and up to date.
+    /// Whether every brick is lit and up to date.
     pub fn is_done(&self) -> bool {
-        let blocks = self.coverage.map_or(0, |coverage| coverage.blocks().volume());
-        self.lit.len() == blocks
+        let bricks = self.coverage.map_or(0, |coverage| coverage.bricks().volume());
+        self.lit.len() == bricks
             && self.suspects.1.is_empty()
             && self.lit.values().all(Option::is_none)
     }
@@ -74,21 +74,21 @@ impl Lighter {
         std::mem::take(&mut self.relit)
     }
 
-    /// Mends what has changed, and then lights up to `more` new blocks, nearest first. After an
+    /// Mends what has changed, and then lights up to `more` new bricks, nearest first. After an
     /// error it can be called again.
     pub fn work(&mut self, source: &dyn Source, more: usize) -> Result<(), Unavailable> {
         let Some(coverage) = self.coverage else { return Ok(()) };
         self.find_changes(source, coverage)?;
         let stale =
-            Vec::from_iter(self.lit.iter().filter_map(|(&block, &part)| Some((block, part?))));
+            Vec::from_iter(self.lit.iter().filter_map(|(&brick, &part)| Some((brick, part?))));
         let mut new =
-            Vec::from_iter(coverage.blocks().cells().filter(|block| !self.lit.contains_key(block)));
-        new.sort_by_key(|&block| block_extent(block).gap(coverage.middle) as u32);
-        let new = new.into_iter().take(more).map(|block| (block, block_extent(block).grown(1)));
+            Vec::from_iter(coverage.bricks().cells().filter(|brick| !self.lit.contains_key(brick)));
+        new.sort_by_key(|&brick| brick_extent(brick).gap(coverage.middle) as u32);
+        let new = new.into_iter().take(more).map(|brick| (brick, brick_extent(brick).grown(1)));
         stale
             .into_iter()
             .chain(new)
-            .try_for_each(|(block, part)| self.light(source, coverage, block, part))
+            .try_for_each(|(brick, part)| self.light(source, coverage, brick, part))
     }
 
     fn find_changes(&mut self, source: &dyn Source, coverage: Coverage) -> Result<(), Unavailable> {
@@ -121,8 +121,8 @@ impl Lighter {
 
     fn spoil(&mut self, changed: Option<Extent>) {
         let Some(changed) = changed else { return };
-        for (&block, stale) in &mut self.lit {
-            let part = block_extent(block).grown(1).overlap(changed.grown(REACH));
+        for (&brick, stale) in &mut self.lit {
+            let part = brick_extent(brick).grown(1).overlap(changed.grown(REACH));
             if !part.is_empty() {
                 *stale = Some(stale.map_or(part, |stale| stale.hull(part)));
             }
@@ -133,11 +133,11 @@ impl Lighter {
         &mut self,
         source: &dyn Source,
         coverage: Coverage,
-        block: IVec3,
+        brick: IVec3,
         part: Extent,
     ) -> Result<(), Unavailable> {
         let indices: [IVec3; 8] = std::array::from_fn(|n| {
-            block - 1 + (IVec3::splat(n as i32) >> IVec3::new(0, 2, 1) & 1)
+            brick - 1 + (IVec3::splat(n as i32) >> IVec3::new(0, 2, 1) & 1)
         });
         for index in indices {
             surveyed(&mut self.chunks, source, index)?;
@@ -147,19 +147,19 @@ impl Lighter {
                     .insert(index.xz(), Roof::find(source, &mut self.chunks, index.xz(), floors)?);
             }
         }
-        let quarters = Quarters {
+        let neighbours = Neighbours {
             corner: indices[0] * SIDE,
             chunks: indices.map(|index| &self.chunks[&index]),
             roofs: std::array::from_fn(|n| &self.roofs[&indices[n].xz()]),
         };
-        let texels = self.field.light(part, &quarters, source.palette());
-        let first = block_extent(block).low - 1;
+        let texels = self.field.light(part, &neighbours, source.palette());
+        let first = brick_extent(brick).low - 1;
         self.relit.push(Relit {
-            block,
+            brick,
             part: Extent { low: part.low - first, high: part.high - first },
             texels,
         });
-        self.lit.insert(block, None);
+        self.lit.insert(brick, None);
         Ok(())
     }
 }

@@ -14,15 +14,15 @@
 
 /// Light from farther than this has no effect.
 pub(super) const REACH: i32 = 16;
-/// A block with its padding, and the reach on both sides.
+/// A brick with its padding, and the reach on both sides.
 pub(super) const WIDTH: usize = 96;
 
 /// Levels along x, with a dark voxel at each end.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-pub(super) struct LightRow([u8; WIDTH + 32]);
+pub(super) struct Row([u8; WIDTH + 32]);
 
-impl LightRow {
+impl Row {
     pub const DARK: Self = Self([0; WIDTH + 32]);
 
     #[inline(always)]
@@ -63,7 +63,7 @@ fn passed(x: u8, y: u8, z: u8) -> u8 {
 /// have `depth` rows to a layer. Only `unsettled` rows can gain light at first, and the outermost never do.
 #[inline(always)]
 pub(super) fn spread(
-    light: &mut [LightRow],
+    light: &mut [Row],
     room: &[[u8; WIDTH]],
     depth: usize,
     unsettled: &mut [bool],
@@ -91,7 +91,7 @@ pub(super) fn spread(
 
 /// Brings one row up to date with those round it, and says whether it has changed.
 #[inline(always)]
-fn settle(light: &mut [LightRow], room: &[u8; WIDTH], at: usize, depth: usize) -> bool {
+fn settle(light: &mut [Row], room: &[u8; WIDTH], at: usize, depth: usize) -> bool {
     let (mut along_y, mut along_z) = ([0; WIDTH], [0; WIDTH]);
     let [below, above, before, after] = [
         light[at - depth].levels(),
@@ -124,10 +124,8 @@ mod tests {
     use super::*;
 
     fn lit_by_one_lamp(wall: Option<usize>) -> impl Fn(usize, usize, usize) -> u8 {
-        let (mut light, room) = (
-            vec![LightRow::DARK; 41 * 41],
-            vec![from_fn(|x| 255 * u8::from(Some(x) != wall)); 41 * 41],
-        );
+        let (mut light, room) =
+            (vec![Row::DARK; 41 * 41], vec![from_fn(|x| 255 * u8::from(Some(x) != wall)); 41 * 41]);
         light[20 * 41 + 20].levels_mut()[20] = 255;
         spread(&mut light, &room, 41, &mut [true; 41 * 41]);
         move |x, y, z| light[(20 + y) * 41 + 20 + z].levels()[20 + x]

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use strum::VariantArray;
 
 use super::Quad;
-use super::input::Appearance;
+use super::input::Look;
 use crate::voxel::{Block, Face, Layout};
 
 /// Which half of a mesh a quad belongs to.
@@ -152,14 +152,7 @@ pub(super) struct Groups {
 impl Groups {
     /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
     #[inline]
-    pub fn push(
-        &mut self,
-        face: Face,
-        cell: [usize; 3],
-        size: [usize; 2],
-        look: Appearance,
-        of: Block,
-    ) {
+    pub fn push(&mut self, face: Face, cell: [usize; 3], size: [usize; 2], look: Look, of: Block) {
         let opacity = if of == Block::Opaque { Opacity::Opaque } else { Opacity::Translucent };
         self.quads[opacity.group(face)].push(Quad::new(face, cell, size, look.id, look.occlusion));
     }

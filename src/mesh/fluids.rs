@@ -4,7 +4,7 @@
 //! colour changes. Such faces are rare, so they are cut out afterwards.
 
 use super::{Mesh, Opacity, Quad};
-use crate::voxel::{Face, PaddedChunk, Palette, Pattern};
+use crate::voxel::{Face, PaddedChunk, Palette};
 
 /// For each material, a number that those of one body share, or 0 if it is in none.
 pub(crate) struct Bodies(pub [u8; 256]);
@@ -12,7 +12,7 @@ pub(crate) struct Bodies(pub [u8; 256]);
 impl Bodies {
     /// All water is one.
     pub fn of_water(palette: &Palette) -> Self {
-        Self(palette.0.map(|look| (look.pattern == Pattern::Water).into()))
+        Self(palette.0.map(|look| look.is_water().into()))
     }
 }
 

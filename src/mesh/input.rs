@@ -21,7 +21,7 @@ pub(super) struct Input<'a, T> {
 
 /// What two faces must share to merge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Appearance {
+pub(super) struct Look {
     pub id: u16,
     pub occlusion: Occlusion,
     light: u8,
@@ -34,9 +34,9 @@ impl<T: Id> Input<'_, T> {
     }
 
     #[inline]
-    pub fn look(&self, index: usize, face: Face) -> Appearance {
+    pub fn look(&self, index: usize, face: Face) -> Look {
         let front = self.layout.step(index, face);
-        Appearance {
+        Look {
             id: self.id(index),
             occlusion: if self.rules.ao { self.occlusion(front, face) } else { Occlusion::OPEN },
             light: self.light.map_or(0, |light| light[front]),

@@ -4,7 +4,7 @@
 //! u, then along v, and the flags it covers are cleared.
 
 use super::buffer::Groups;
-use super::input::{Appearance, Input};
+use super::input::{Input, Look};
 use super::naive_culled::{for_each_face, for_each_voxel};
 use crate::voxel::{Face, Id, PaddedChunk};
 
@@ -54,12 +54,7 @@ impl Exposed {
 
     /// The look of a face, if it is still to be meshed.
     #[inline]
-    fn look<T: Id>(
-        &self,
-        input: Input<T>,
-        face: Face,
-        [x, y, z]: [usize; 3],
-    ) -> Option<Appearance> {
+    fn look<T: Id>(&self, input: Input<T>, face: Face, [x, y, z]: [usize; 3]) -> Option<Look> {
         let is_exposed = self.0.get(x, y, z) >> face as u8 & 1 == 1;
         is_exposed.then(|| input.look(input.layout.index([x, y, z]), face))
     }

@@ -7,7 +7,7 @@
 
 use super::bits::Bits;
 use super::buffer::Groups;
-use super::input::{Appearance, Input};
+use super::input::{Input, Look};
 use crate::voxel::{Block, CHUNK, Face, Id, PADDED};
 
 /// 64 rows of 64 bits.
@@ -20,7 +20,7 @@ pub(super) struct Planes {
     /// For each slice, the faces that it may have.
     slices: [Plane; PADDED],
     /// The planes of one slice, in the order of their looks.
-    looks: Vec<(Appearance, usize)>,
+    looks: Vec<(Look, usize)>,
     planes: Vec<Plane>,
 }
 

@@ -9,7 +9,7 @@ use super::culler::Culler;
 use super::draws::{Batch, Draws};
 use super::frustum::Bounds;
 use super::shadows::Redraw;
-use super::{Camera, Effect, Medium, Scenery, Settings};
+use super::{Camera, Effect, Frame, Medium, Settings};
 
 /// How far from the camera plants grow, in voxels.
 pub(super) const MEADOW: f32 = 44.0;
@@ -79,15 +79,15 @@ impl Agenda {
         draws: &mut Draws,
         culler: Option<&mut Culler>,
         redraws: Vec<Redraw>,
-        scenery: &Scenery,
+        frame: &Frame,
         settings: &Settings,
         size: UVec2,
     ) -> Self {
         draws.clear();
         let (opaque, translucent) = (chooser.opaque(), chooser.translucent());
-        let translucent_rows = match scenery.frozen {
+        let translucent_rows = match frame.frozen {
             Some(_) if !translucent.is_empty() => 0..size.y,
-            _ => rows(&translucent, &scenery.camera, size),
+            _ => rows(&translucent, &frame.camera, size),
         };
         let has_lamps = opaque.iter().any(|chosen| chosen.chunk.resident.has_lamps);
         let (opaque, late, translucent) = match culler {
@@ -98,8 +98,8 @@ impl Agenda {
             None => (draws.add(&opaque), None, draws.add(&translucent)),
         };
         let has_plants = settings.has(Effect::Plants)
-            && scenery.medium != Medium::Solid
-            && scenery.camera.parallel.is_none();
+            && frame.medium != Medium::Solid
+            && frame.camera.parallel.is_none();
         let turf = if has_plants { draws.add(&chooser.tops(MEADOW)) } else { Vec::new() };
         let casters = redraws.into_iter().map(|redraw| {
             let batches = draws.add(&chooser.casters(&redraw));
@@ -114,7 +114,7 @@ impl Agenda {
             translucent,
             translucent_rows,
             turf,
-            meadow: Meadow::in_view(&scenery.camera, size),
+            meadow: Meadow::in_view(&frame.camera, size),
             has_lamps,
         }
     }

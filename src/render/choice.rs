@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2, Vec3A, Vec3Swizzles};
 use super::arena::{Arena, Resident};
 use super::frustum::{Bounds, Frustum};
 use super::shadows::Redraw;
-use super::{Medium, Scenery};
+use super::{Frame, Medium};
 use crate::voxel::{CHUNK, Face};
 use crate::world::{Group, Part, Shown};
 
@@ -66,23 +66,23 @@ pub(super) struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(arena: &'a Arena, scenery: &Scenery, size: UVec2) -> Self {
-        let camera = scenery.frozen.unwrap_or(scenery.camera);
+    pub fn new(arena: &'a Arena, frame: &Frame, size: UVec2) -> Self {
+        let camera = frame.frozen.unwrap_or(frame.camera);
         let place = |&shown: &Shown| {
             let low = (shown.key.origin().as_dvec3() - camera.position).as_vec3a();
             let cell = shown.key.cell().as_vec3a();
             let whole = Bounds { low, high: low + cell * CHUNK as f32 };
-            let is_in_reach = shown.key.gap(camera.position).xz().length() < scenery.reach;
+            let is_in_reach = shown.key.gap(camera.position).xz().length() < frame.reach;
             Placed { shown, resident: arena.resident(shown.id), whole, cell, is_in_reach }
         };
         // Jitter moves the picture by up to half a pixel.
         let margin = glam::Mat4::from_scale((size.as_vec2() / (size.as_vec2() + 2.0)).extend(1.0));
         Self {
-            chunks: scenery.shown.iter().map(place).collect(),
+            chunks: frame.shown.iter().map(place).collect(),
             view: Frustum::of(margin * camera.view_projection(size)),
             eye: camera.position,
             rays: camera.parallel.map(|_| camera.forward().as_vec3a()),
-            is_inside_solid: scenery.medium == Medium::Solid,
+            is_inside_solid: frame.medium == Medium::Solid,
         }
     }
 
@@ -113,11 +113,11 @@ impl<'a> Chooser<'a> {
         })
     }
 
-    pub fn casters(&self, Redraw { aim, tiles, .. }: &Redraw) -> Vec<Chosen<'_>> {
+    pub fn casters(&self, Redraw { aim, squares, .. }: &Redraw) -> Vec<Chosen<'_>> {
         let (lookup, light) = (aim.lookup(self.eye), aim.light.as_vec3a());
         let depth = |whole: Bounds| -(whole.low + whole.high).dot(light);
         self.choose(
-            |bounds| tiles.touches(&lookup, bounds),
+            |bounds| squares.touches(&lookup, bounds),
             depth,
             |&Chosen { chunk, group, .. }| {
                 let towards = light[group.face.axis()];

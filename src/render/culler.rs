@@ -71,7 +71,7 @@ impl Trial {
     }
 }
 
-fn tiles(size: UVec2, tier: usize) -> UVec2 {
+fn tier_size(size: UVec2, tier: usize) -> UVec2 {
     size.map(|side| side.div_ceil(4 << (2 * tier)))
 }
 
@@ -206,7 +206,7 @@ impl Culler {
         self.verdicts.reserve(gpu, bytes);
         self.pyramid.reserve(
             gpu,
-            (0..TIERS).map(|tier| 4 * u64::from(tiles(size, tier).element_product())).sum(),
+            (0..TIERS).map(|tier| 4 * u64::from(tier_size(size, tier).element_product())).sum(),
         );
         let resources = [
             (0, self.uniform.as_entire_binding()),
@@ -224,7 +224,7 @@ impl Culler {
         });
         pass.set_bind_group(0, &gpu.bind(&self.layout, resources), &[]);
         for (tier, pipeline) in self.tiers.iter().enumerate().filter(|_| !is_frozen) {
-            let groups = tiles(size, tier).map(|side| side.div_ceil(8));
+            let groups = tier_size(size, tier).map(|side| side.div_ceil(8));
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(groups.x, groups.y, 1);
         }

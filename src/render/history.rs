@@ -28,7 +28,7 @@ pub(super) struct Moment {
     pub medium: Medium,
     pub reach: f64,
     /// Grows when the meshes or the light change.
-    pub edition: u64,
+    pub version: u64,
 }
 
 /// What has changed since the frame before.
@@ -57,7 +57,7 @@ pub(super) struct Exposure {
 }
 
 #[derive(Default)]
-pub(super) struct Timeline {
+pub(super) struct History {
     last: Option<(Moment, f32)>,
     frames: u32,
     /// The frames since the last change, counted from before the pause.
@@ -66,7 +66,7 @@ pub(super) struct Timeline {
     weight: u32,
 }
 
-impl Timeline {
+impl History {
     /// The next frame starts a new picture.
     pub fn forget(&mut self) {
         *self = Self::default();
@@ -144,11 +144,11 @@ mod tests {
             Settings { effects: [Effect::SoftLight].into(), samples: 5, ..Settings::default() };
         let camera = Camera::new(glam::DVec3::ZERO, (0.0, 0.0), 70.0);
         let moment =
-            Moment { camera, frozen: None, settings, medium: Medium::Air, reach: 1.0, edition: 0 };
-        let mut timeline = Timeline::default();
-        for (edition, pause) in [(0, 0), (1, PAUSE as usize)] {
+            Moment { camera, frozen: None, settings, medium: Medium::Air, reach: 1.0, version: 0 };
+        let mut history = History::default();
+        for (version, pause) in [(0, 0), (1, PAUSE as usize)] {
             let frames = Vec::from_iter(
-                (0..20).map(|_| timeline.next(Moment { edition, ..moment }, 0.0, false)),
+                (0..20).map(|_| history.next(Moment { version, ..moment }, 0.0, false)),
             );
             assert_eq!(
                 (frames[0].blend, frames[0].jitter, frames[0].has_samples),
@@ -159,7 +159,7 @@ mod tests {
                 [0, 1, 2, 3]
             );
             assert_eq!(frames.iter().filter(|frame| frame.blend > 0.0).count(), 5 + pause);
-            assert!(timeline.is_converged());
+            assert!(history.is_converged());
         }
     }
 }

@@ -43,6 +43,6 @@ pub use self::effects::{Effect, Effects};
 pub use self::gpu::{Abilities, Fault, Gpu};
 pub use self::picture::{Canvas, Film, Picture};
 pub use self::renderer::Renderer;
-pub use self::settings::{Background, Medium, Scenery, Settings, Surroundings, View};
+pub use self::settings::{Background, Frame, Medium, Settings, Surroundings, View};
 pub use self::targets::Output;
 pub use self::timer::{GpuTimes, Stage};

@@ -8,7 +8,7 @@ use super::culler::Culler;
 use super::draws::{Batch, Draws};
 use super::pipelines::Pipelines;
 use super::purpose::Purpose;
-use super::shadow_map::MapTiles;
+use super::shadow_map::Squares;
 use super::shadows::Shadows;
 use super::targets::{Image, Targets};
 use super::timer::Timer;
@@ -52,7 +52,7 @@ impl Recorder<'_> {
     pub fn frame(&mut self, output: Output) {
         self.shadow_maps();
         self.surfaces();
-        if self.shot.scenery.medium == Medium::Solid {
+        if self.shot.frame.medium == Medium::Solid {
             self.screen(Stage::Shading, Purpose::Outline, &[(self.view(Image::Scene), Empty)]);
             return self.finish(output, false);
         }
@@ -79,17 +79,17 @@ impl Recorder<'_> {
     fn shadow_maps(&mut self) {
         for (redraw, batches) in &self.agenda.casters {
             let (layer, is_whole) =
-                (&self.shadows.layers[redraw.layer], redraw.tiles == MapTiles::ALL);
+                (&self.shadows.layers[redraw.layer], redraw.squares == Squares::ALL);
             let (view, projection, size) =
                 (layer.view.clone(), layer.projection.clone(), redraw.aim.size);
             let mut pass =
                 self.begin(Stage::Shadows, &[], Some((view, if is_whole { Empty } else { Kept })));
             if !is_whole {
-                for [x, y, width, height] in redraw.tiles.rectangles(size) {
+                for [x, y, width, height] in redraw.squares.rectangles(size) {
                     pass.set_scissor_rect(x, y, width, height);
                     self.draw(&mut pass, Purpose::Wipe, 3);
                 }
-                // What spills over onto other tiles is there already.
+                // What spills over onto other squares is there already.
                 pass.set_scissor_rect(0, 0, size, size);
             }
             pass.set_bind_group(2, &projection, &[]);
@@ -98,8 +98,8 @@ impl Recorder<'_> {
     }
 
     fn surfaces(&mut self) {
-        let (agenda, scenery) = (self.agenda, self.shot.scenery);
-        let backs = scenery.medium == Medium::Solid;
+        let (agenda, frame) = (self.agenda, self.shot.frame);
+        let backs = frame.medium == Medium::Solid;
         let begin = |this: &mut Self, stage, initially| {
             this.begin(
                 stage,
@@ -116,8 +116,8 @@ impl Recorder<'_> {
                 self.timer,
                 self.draws,
                 self.targets,
-                scenery.frozen.unwrap_or(scenery.camera),
-                scenery.frozen.is_some(),
+                frame.frozen.unwrap_or(frame.camera),
+                frame.frozen.is_some(),
             );
             pass = begin(self, Stage::Opaque, Kept);
             self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, late);
@@ -142,11 +142,11 @@ impl Recorder<'_> {
 
     /// Says whether there is one.
     fn halo(&mut self) -> bool {
-        let Shot { settings, daylight, scenery, .. } = self.shot;
+        let Shot { settings, daylight, frame, .. } = self.shot;
         let glows = settings.has(Effect::Glow) && self.agenda.has_lamps;
         let shafts = settings.has(Effect::Shafts)
             && daylight.shafts > 0.0
-            && scenery.camera.parallel.is_none();
+            && frame.camera.parallel.is_none();
         if glows {
             self.screen(Stage::Glow, Purpose::Glow, &[(self.view(Image::Halo), Empty)]);
         }
@@ -172,7 +172,7 @@ impl Recorder<'_> {
     fn finish(&mut self, output: Output, halo: bool) {
         let (has_history, last) = (self.shot.settings.has_history(), (output.view.clone(), Empty));
         let (format, underwater) =
-            ((!has_history).then_some(output.format), self.shot.scenery.medium == Medium::Water);
+            ((!has_history).then_some(output.format), self.shot.frame.medium == Medium::Water);
         let target = if has_history { (self.view(Image::Composed), Empty) } else { last.clone() };
         let mut pass = self.begin(Stage::Compose, &[target], None);
         let (wet, size) = (&self.agenda.translucent_rows, output.size);

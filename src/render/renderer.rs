@@ -1,4 +1,4 @@
-//! One frame, from its scenery to its submission.
+//! One frame, from what it shows to its submission.
 
 use glam::UVec2;
 
@@ -9,13 +9,13 @@ use super::culler::Culler;
 use super::daylight::Daylight;
 use super::draws::Draws;
 use super::gpu::{Fault, Gpu};
-use super::history::{Moment, Timeline};
+use super::history::{History, Moment};
 use super::layouts::Layouts;
 use super::passes::Recorder;
 use super::pipelines::Pipelines;
 use super::purpose::Purpose;
 use super::roster::Roster;
-use super::settings::{Scenery, Settings};
+use super::settings::{Frame, Settings};
 use super::shadows::{self, Shadows};
 use super::targets::Output;
 use super::targets::Targets;
@@ -52,9 +52,9 @@ pub struct Renderer {
     /// Present while occlusion culling is on.
     culler: Option<Culler>,
     roster: Roster,
-    timeline: Timeline,
+    history: History,
     /// Grows when the meshes that are shown or their light change.
-    edition: u64,
+    version: u64,
     workload: Workload,
     timer: Timer,
 }
@@ -75,8 +75,8 @@ impl Renderer {
             draws: Draws::new(&gpu),
             culler: None,
             roster: Roster::default(),
-            timeline: Timeline::default(),
-            edition: 0,
+            history: History::default(),
+            version: 0,
             workload: Workload::default(),
             timer: Timer::new(&gpu),
             layouts,
@@ -112,7 +112,7 @@ impl Renderer {
             self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume);
         }
         self.volume.store(&self.gpu, relit);
-        self.edition += 1;
+        self.version += 1;
     }
 
     /// Makes every pipeline that frames with these settings may need, so that none holds one up.
@@ -131,40 +131,40 @@ impl Renderer {
 
     /// The next frame is not blended with those before it.
     pub fn forget_frames(&mut self) {
-        self.timeline.forget();
+        self.history.forget();
     }
 
     /// Whether further frames of this view would add nothing but what moves by itself.
     pub fn is_converged(&self) -> bool {
-        self.timeline.is_converged()
+        self.history.is_converged()
     }
 
     /// Submits one frame. `overlay` may record more on top of it.
     pub fn draw(
         &mut self,
-        scenery: &Scenery,
+        frame: &Frame,
         settings: &Settings,
         output: Output,
         overlay: impl FnOnce(&mut wgpu::CommandEncoder),
     ) {
-        let &Scenery { camera, frozen, medium, reach, .. } = scenery;
+        let &Frame { camera, frozen, medium, reach, .. } = frame;
         let (settings, size) =
-            (&settings.within(self.gpu.abilities, scenery.model().is_some()), output.size);
+            (&settings.within(self.gpu.abilities, frame.model().is_some()), output.size);
         self.fit_textures(settings, size);
-        let changed = self.roster.update(scenery.shown, &mut self.arena);
+        let changed = self.roster.update(frame.shown, &mut self.arena);
         self.arena.upload_chunks();
-        self.edition += changed.len() as u64;
+        self.version += changed.len() as u64;
 
         let moment =
-            Moment { camera, frozen, settings: *settings, medium, reach, edition: self.edition };
-        let exposure = self.timeline.next(moment, scenery.seconds, scenery.is_held);
+            Moment { camera, frozen, settings: *settings, medium, reach, version: self.version };
+        let exposure = self.history.next(moment, frame.seconds, frame.is_held);
         let shot =
-            &Shot { scenery, settings, size, daylight: Daylight::of(settings, &camera), exposure };
+            &Shot { frame, settings, size, daylight: Daylight::of(settings, &camera), exposure };
         let wanted = shadows::wanted(
             settings,
             &camera,
             shot.daylight.direction.as_dvec3(),
-            scenery.model(),
+            frame.model(),
             exposure.sample,
         );
         let redraws = self.shadows.update(&self.gpu, wanted, &changed, camera.position);
@@ -174,11 +174,11 @@ impl Renderer {
             .as_mut()
             .filter(|culler| frozen.is_none() || culler.built_for == Some(size));
         let agenda = &Agenda::new(
-            &Chooser::new(&self.arena, scenery, size),
+            &Chooser::new(&self.arena, frame, size),
             &mut self.draws,
             culler,
             redraws,
-            scenery,
+            frame,
             settings,
             size,
         );
@@ -221,7 +221,7 @@ impl Renderer {
 
     fn fit_textures(&mut self, settings: &Settings, size: UVec2) {
         if self.targets.fit(&self.gpu, size, settings) {
-            self.timeline.forget();
+            self.history.forget();
         }
         self.culler.take_if(|_| !settings.culling);
         if settings.culling {

@@ -10,7 +10,7 @@ use crate::world::Shown;
 const FADE: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Attendance {
+struct Entry {
     serial: u64,
     caps: u8,
     extent: Extent,
@@ -20,7 +20,7 @@ struct Attendance {
 pub(super) struct Roster {
     /// The list as it was, and how many meshes the arena had taken by then.
     listed: (Vec<Shown>, u64),
-    chunks: HashMap<ChunkKey, Attendance>,
+    chunks: HashMap<ChunkKey, Entry>,
     /// The chunks that appeared in each of the last frames.
     arrivals: VecDeque<Vec<Shown>>,
 }
@@ -42,11 +42,8 @@ impl Roster {
             let mut gone = std::mem::replace(&mut self.chunks, HashMap::with_capacity(shown.len()));
             for &shown in shown {
                 let resident = arena.resident(shown.id);
-                let now = Attendance {
-                    serial: resident.serial,
-                    caps: shown.caps,
-                    extent: resident.extent,
-                };
+                let now =
+                    Entry { serial: resident.serial, caps: shown.caps, extent: resident.extent };
                 self.chunks.insert(shown.key, now);
                 match gone.remove(&shown.key) {
                     Some(before) if before == now => {}

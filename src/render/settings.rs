@@ -123,8 +123,8 @@ pub enum Surroundings {
     Void,
 }
 
-/// What to draw.
-pub struct Scenery<'a> {
+/// What one frame draws.
+pub struct Frame<'a> {
     /// The point of view.
     pub camera: Camera,
     /// An earlier point of view to cull for, in order to see what culling leaves.
@@ -147,7 +147,7 @@ pub struct Scenery<'a> {
     pub is_held: bool,
 }
 
-impl Scenery<'_> {
+impl Frame<'_> {
     pub(super) fn model(&self) -> Option<Extent> {
         if let Surroundings::Model(extent) = self.surroundings { Some(extent) } else { None }
     }

@@ -58,11 +58,11 @@ impl Aim {
     }
 }
 
-/// A bit for each of a map's 32×32 tiles, in rows from the top.
+/// A bit for each of a map's 32×32 squares, in rows from the top.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct MapTiles([u32; 32]);
+pub(super) struct Squares([u32; 32]);
 
-impl MapTiles {
+impl Squares {
     pub const ALL: Self = Self([u32::MAX; 32]);
 
     /// The rows and the columns that a box covers.
@@ -96,8 +96,9 @@ impl MapTiles {
             while rest != 0 {
                 let left = rest.trailing_zeros();
                 let width = (rest >> left).trailing_ones();
-                rectangles
-                    .push([left, top, width, alike.len() as u32].map(|tiles| tiles * size / 32));
+                rectangles.push(
+                    [left, top, width, alike.len() as u32].map(|squares| squares * size / 32),
+                );
                 rest &= u64::MAX << (left + width);
             }
             top += alike.len() as u32;
@@ -127,12 +128,12 @@ mod tests {
     }
 
     #[test]
-    fn a_box_outdates_the_tiles_under_it_and_no_others() {
+    fn a_box_outdates_the_squares_under_it_and_no_others() {
         let lookup = aim(DVec3::ZERO).lookup(DVec3::ZERO);
         let cube = |at: f32| Bounds { low: Vec3A::X * at - 0.5, high: Vec3A::X * at + 0.5 };
-        let mut tiles = MapTiles::default();
-        [0.0, 5000.0, -5000.0].into_iter().for_each(|at| tiles.add(&lookup, cube(at)));
-        assert_eq!(tiles.rectangles(2048), [[960, 960, 128, 128]]);
-        assert!(tiles.touches(&lookup, cube(1.0)) && !tiles.touches(&lookup, cube(20.0)));
+        let mut squares = Squares::default();
+        [0.0, 5000.0, -5000.0].into_iter().for_each(|at| squares.add(&lookup, cube(at)));
+        assert_eq!(squares.rectangles(2048), [[960, 960, 128, 128]]);
+        assert!(squares.touches(&lookup, cube(1.0)) && !squares.touches(&lookup, cube(20.0)));
     }
 }

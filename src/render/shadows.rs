@@ -11,7 +11,7 @@ use super::frustum::Bounds;
 use super::gpu::attachment;
 use super::history::scatter;
 use super::layouts::Layouts;
-use super::shadow_map::{Aim, MapTiles};
+use super::shadow_map::{Aim, Squares};
 use super::targets::DEPTH;
 use super::{Camera, Effect, Gpu, Settings};
 use crate::voxel::Extent;
@@ -30,10 +30,10 @@ const STRIDE: usize = 256;
 pub(super) struct Redraw {
     pub layer: usize,
     pub aim: Aim,
-    pub tiles: MapTiles,
+    pub squares: Squares,
 }
 
-pub(super) struct MapLayer {
+pub(super) struct Layer {
     pub view: wgpu::TextureView,
     pub projection: wgpu::BindGroup,
 }
@@ -42,7 +42,7 @@ pub(super) struct Shadows {
     /// The side of a map, and how many there are.
     pub shape: (u32, usize),
     pub all_maps: wgpu::TextureView,
-    pub layers: Vec<MapLayer>,
+    pub layers: Vec<Layer>,
     /// What each layer holds.
     pub aims: [Option<Aim>; MAPS],
     projections: wgpu::Buffer,
@@ -65,7 +65,7 @@ impl Shadows {
         let texture = gpu.device.create_texture(&descriptor);
         let projections =
             gpu.buffer("shadow projections", (MAPS * STRIDE) as u64, wgpu::BufferUsages::UNIFORM);
-        let layer = |layer: usize| MapLayer {
+        let layer = |layer: usize| Layer {
             view: texture.create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
                 base_array_layer: layer as u32,
@@ -95,18 +95,18 @@ impl Shadows {
         for (layer, (kept, wanted)) in self.aims.iter_mut().zip(wanted).enumerate() {
             kept.take_if(|kept| wanted.is_none_or(|wanted| !kept.stands_for(wanted)));
             let Some(wanted) = wanted else { continue };
-            let mut tiles = if kept.is_some() { MapTiles::default() } else { MapTiles::ALL };
+            let mut squares = if kept.is_some() { Squares::default() } else { Squares::ALL };
             let aim = *kept.get_or_insert(wanted);
             let lookup = aim.lookup(eye);
             for extent in changed {
                 let [low, high] =
                     [extent.low, extent.high].map(|corner| (corner.as_dvec3() - eye).as_vec3a());
-                tiles.add(&lookup, Bounds { low, high });
+                squares.add(&lookup, Bounds { low, high });
             }
-            if tiles != MapTiles::default() {
+            if squares != Squares::default() {
                 bytes[layer * STRIDE..][..size_of::<Mat4>()]
                     .copy_from_slice(bytemuck::bytes_of(&aim.projection(eye)));
-                redraws.push(Redraw { layer, aim, tiles });
+                redraws.push(Redraw { layer, aim, squares });
             }
         }
         if !redraws.is_empty() {

@@ -9,12 +9,12 @@ use super::history::Exposure;
 use super::layouts::Layouts;
 use super::shadows::{FIRST_CASCADE, MAPS, Shadows};
 use super::volume::Volume;
-use super::{Background, Gpu, Medium, Scenery, Settings, Surroundings, View};
+use super::{Background, Frame, Gpu, Medium, Settings, Surroundings, View};
 use crate::voxel::{Face, Look, Palette, Pattern};
 
 /// What a frame is made from.
 pub(super) struct Shot<'a> {
-    pub scenery: &'a Scenery<'a>,
+    pub frame: &'a Frame<'a>,
     pub settings: &'a Settings,
     pub size: UVec2,
     pub daylight: Daylight,
@@ -24,17 +24,17 @@ pub(super) struct Shot<'a> {
 impl Shot<'_> {
     /// The middle of the ground under a model, from the camera, and half its width.
     pub fn ground(&self) -> Option<Vec4> {
-        let model = self.scenery.model().filter(|_| self.settings.view != View::Coverage)?;
+        let model = self.frame.model().filter(|_| self.settings.view != View::Coverage)?;
         let middle =
-            model.middle().with_y(f64::from(model.low.y) - 0.002) - self.scenery.camera.position;
+            model.middle().with_y(f64::from(model.low.y) - 0.002) - self.frame.camera.position;
         Some(middle.extend(4.0 * (model.high - model.low).as_dvec3().length() + 16.0).as_vec4())
     }
 
     /// Seen from outside, a model in the studio keeps its colours even in its hollows.
     fn least_sky(&self) -> f32 {
-        let model = self.scenery.model().filter(|_| self.settings.studio);
+        let model = self.frame.model().filter(|_| self.settings.studio);
         model
-            .map_or(0.0, |model| (model.gap(self.scenery.camera.position) / 4.0).min(1.0) as f32)
+            .map_or(0.0, |model| (model.gap(self.frame.camera.position) / 4.0).min(1.0) as f32)
             .max(0.012)
     }
 }
@@ -49,7 +49,7 @@ struct Map {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Frame {
+struct PackedFrame {
     view_projection: Mat4,
     last_projection: Mat4,
     maps: [Map; MAPS],
@@ -93,16 +93,16 @@ struct Frame {
     padding: Vec3,
 }
 
-impl Frame {
+impl PackedFrame {
     fn of(shot: &Shot, shadows: &Shadows, volume: &Volume, meadow: Meadow) -> Self {
-        let &Shot { scenery, settings, size, daylight, exposure } = shot;
-        let (camera, eye) = (scenery.camera, scenery.camera.position);
+        let &Shot { frame, settings, size, daylight, exposure } = shot;
+        let (camera, eye) = (frame.camera, frame.camera.position);
         let [forward, right, up] = camera.rays(size);
         let jitter = exposure.jitter * Vec2::new(2.0, -2.0) / size.as_vec2();
         let last = exposure.last_camera.unwrap_or(camera);
-        let sea = if let Surroundings::Land(sea) = scenery.surroundings { Some(sea) } else { None };
+        let sea = if let Surroundings::Land(sea) = frame.surroundings { Some(sea) } else { None };
         let air = f32::from(sea.is_some());
-        let mut frame = Self {
+        let mut packed = Self {
             view_projection: Mat4::from_translation((-jitter).extend(0.0))
                 * camera.view_projection(size),
             last_projection: last.view_projection(size)
@@ -122,9 +122,9 @@ impl Frame {
             forward,
             parallel: camera.parallel.unwrap_or(0.0) as f32,
             top_left: right * (jitter.x - 1.0) + up * (jitter.y + 1.0),
-            reach: scenery.reach as f32,
+            reach: frame.reach as f32,
             right: right * (2.0 / size.x as f32),
-            seconds: scenery.seconds,
+            seconds: frame.seconds,
             down: up * (-2.0 / size.y as f32),
             eye_height: (eye.y - sea.unwrap_or(0.0)) as f32,
             light: daylight.direction,
@@ -134,7 +134,7 @@ impl Frame {
             zenith: daylight.zenith,
             haze: 0.9 * air,
             horizon: daylight.horizon,
-            underwater: (scenery.medium == Medium::Water).into(),
+            underwater: (frame.medium == Medium::Water).into(),
             glow: daylight.glow,
             mist: daylight.mist * air,
             water: daylight.in_water(),
@@ -155,12 +155,12 @@ impl Frame {
             gathered: exposure.has_samples.into(),
             ..Self::zeroed()
         };
-        if let Some(coverage) = scenery.lit {
-            frame.bricks = volume.table(coverage);
-            frame.volume = (coverage.voxels().low.as_dvec3() - eye).as_vec3();
-            frame.lit = (coverage.middle - eye).extend(coverage.radius).as_vec4();
+        if let Some(coverage) = frame.lit {
+            packed.bricks = volume.table(coverage);
+            packed.volume = (coverage.voxels().low.as_dvec3() - eye).as_vec3();
+            packed.lit = (coverage.middle - eye).extend(coverage.radius).as_vec4();
         }
-        frame
+        packed
     }
 }
 
@@ -195,7 +195,7 @@ impl Uniforms {
     pub fn new(gpu: &Gpu, layouts: &Layouts, shadows: &Shadows, volume: &Volume) -> Self {
         let buffer =
             |label, size: usize| gpu.buffer(label, size as u64, wgpu::BufferUsages::UNIFORM);
-        let frame = buffer("frame", size_of::<Frame>());
+        let frame = buffer("frame", size_of::<PackedFrame>());
         let looks = buffer("palette", size_of::<[PackedLook; 256]>());
         let [comparing, smooth] =
             [Some(wgpu::CompareFunction::GreaterEqual), None].map(|compare| {
@@ -232,7 +232,7 @@ impl Uniforms {
         volume: &Volume,
         meadow: Meadow,
     ) {
-        let palette = shot.scenery.palette;
+        let palette = shot.frame.palette;
         if self.palette.as_ref() != Some(palette) {
             gpu.queue.write_buffer(
                 &self.looks,
@@ -244,7 +244,7 @@ impl Uniforms {
         gpu.queue.write_buffer(
             &self.frame,
             0,
-            bytemuck::bytes_of(&Frame::of(shot, shadows, volume, meadow)),
+            bytemuck::bytes_of(&PackedFrame::of(shot, shadows, volume, meadow)),
         );
     }
 }
@@ -292,7 +292,7 @@ mod tests {
             rust_layout!(PackedLook: colour opacity emission pattern)
         );
         assert_eq!(layout(SOURCE, "Map"), rust_layout!(Map: lookup light texel));
-        let frame = rust_layout!(Frame: view_projection last_projection maps face_light bricks eye_voxel
+        let frame = rust_layout!(PackedFrame: view_projection last_projection maps face_light bricks eye_voxel
             cascades eye_fraction pixel forward parallel top_left reach right seconds down eye_height
             light night light_colour exposure zenith haze horizon underwater glow mist water shafts
             ground paper volume least_sky lit meadow headlamp jitter blend change gathered);

@@ -1,32 +1,32 @@
-//! The light volume on the GPU: a brick of 64³ texels for each block, at the block's place modulo 4.
+//! The light volume on the GPU: a slot of 64³ texels for each brick, at the brick's place modulo 4.
 
 use glam::{IVec3, UVec3, UVec4};
 
 use super::Gpu;
-use crate::light::{BLOCKS, Coverage, Relit, Texels};
+use crate::light::{BRICKS, Coverage, Relit, Texels};
 use crate::voxel::{Extent, PADDED};
 
-const BRICK: u32 = PADDED as u32;
+const SLOT: u32 = PADDED as u32;
 /// What the shader is told of a brick that has texels. Any other has one sky light, or 0 for unknown.
 pub(super) const STORED: u32 = 256;
 
 pub(super) struct Volume {
     texture: wgpu::Texture,
     pub view: wgpu::TextureView,
-    /// The block in each brick, and what it holds.
-    bricks: [(IVec3, u32); 64],
+    /// The brick in each slot, and what it holds.
+    slots: [(IVec3, u32); 64],
 }
 
-/// The number of a block's brick, and that brick's first texel.
-fn brick(block: IVec3) -> (usize, UVec3) {
-    let place = block.rem_euclid(IVec3::splat(BLOCKS)).as_uvec3();
-    (place.dot(UVec3::new(1, 4, 16)) as usize, place * BRICK)
+/// The number of a brick's slot, and that slot's first texel.
+fn slot(brick: IVec3) -> (usize, UVec3) {
+    let place = brick.rem_euclid(IVec3::splat(BRICKS)).as_uvec3();
+    (place.dot(UVec3::new(1, 4, 16)) as usize, place * SLOT)
 }
 
 impl Volume {
     /// Unless it `is_used`, it is a single texel.
     pub fn new(gpu: &Gpu, is_used: bool) -> Self {
-        let side = if is_used { BLOCKS as u32 * BRICK } else { 1 };
+        let side = if is_used { BRICKS as u32 * SLOT } else { 1 };
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("light volume"),
             size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: side },
@@ -40,7 +40,7 @@ impl Volume {
         Self {
             view: texture.create_view(&Default::default()),
             texture,
-            bricks: [(IVec3::ZERO, 0); 64],
+            slots: [(IVec3::ZERO, 0); 64],
         }
     }
 
@@ -49,12 +49,12 @@ impl Volume {
     }
 
     pub fn forget(&mut self) {
-        self.bricks.fill((IVec3::ZERO, 0));
+        self.slots.fill((IVec3::ZERO, 0));
     }
 
-    pub fn store(&mut self, gpu: &Gpu, Relit { block, part, texels }: &Relit) {
-        let (number, first) = brick(*block);
-        let whole = Extent { low: IVec3::ZERO, high: IVec3::splat(BRICK as i32) };
+    pub fn store(&mut self, gpu: &Gpu, Relit { brick, part, texels }: &Relit) {
+        let (number, first) = slot(*brick);
+        let whole = Extent { low: IVec3::ZERO, high: IVec3::splat(SLOT as i32) };
         let write = |part: Extent, texels: &[[u8; 4]]| {
             let ([x, y, z], size) =
                 ((first + part.low.as_uvec3()).into(), (part.high - part.low).as_uvec3());
@@ -72,7 +72,7 @@ impl Volume {
                 wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
             );
         };
-        let holds = match (texels, self.bricks[number].1) {
+        let holds = match (texels, self.slots[number].1) {
             (&Texels::Even(sky), _) => sky.into(),
             (Texels::Varied(texels), held) => {
                 if *part != whole && held != STORED {
@@ -82,16 +82,16 @@ impl Volume {
                 STORED
             }
         };
-        self.bricks[number] = (*block, holds);
+        self.slots[number] = (*brick, holds);
     }
 
-    /// For each block that is covered, with x running fastest: its first texel and what it holds.
+    /// For each brick that is covered, with x running fastest: its first texel and what it holds.
     pub fn table(&self, coverage: Coverage) -> [UVec4; 64] {
         std::array::from_fn(|place| {
-            let block = coverage.first + (IVec3::splat(place as i32) >> IVec3::new(0, 2, 4) & 3);
-            let (number, first) = brick(block);
-            let (held, holds) = self.bricks[number];
-            first.extend(if held == block { holds } else { 0 })
+            let brick = coverage.first + (IVec3::splat(place as i32) >> IVec3::new(0, 2, 4) & 3);
+            let (number, first) = slot(brick);
+            let (held, holds) = self.slots[number];
+            first.extend(if held == brick { holds } else { 0 })
         })
     }
 }

@@ -4,7 +4,7 @@ use glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 
 use super::generator::Generator;
 use super::materials::{RED_ROCK, STONE};
-use super::stamp::{Figure, Shape};
+use super::shape::{Figure, Shape};
 use crate::voxel::ChunkKey;
 
 /// Coarser cells are thicker than an arch.

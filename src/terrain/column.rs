@@ -9,13 +9,13 @@ use super::cover::{Cover, ground_cell, stratum};
 use super::generator::Generator;
 use super::lattice::Lattice;
 use super::materials::*;
-use super::stamp::Shape;
+use super::shape::Shape;
 use super::{arches, plants};
 use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 
 /// One row of cells along x, laid out for vector instructions.
 #[derive(Clone, Copy)]
-struct Strip {
+struct Row {
     /// The first empty cell, and the first cell of soil, counted from sea level.
     ground: [i16; PADDED],
     bedrock: [i16; PADDED],
@@ -26,7 +26,7 @@ struct Strip {
 }
 
 pub(super) struct Column {
-    rows: Vec<Strip>,
+    rows: Vec<Row>,
     /// In voxels: everything below the first is solid, and everything from the second up is air.
     pub extent: [i32; 2],
     pub hollows: Hollows,
@@ -43,7 +43,7 @@ impl Column {
 
         let (bytes, heights) = ([AIR; PADDED], [0; PADDED]);
         let blank =
-            Strip { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered: bytes };
+            Row { ground: heights, bedrock: heights, top: bytes, soil: bytes, layered: bytes };
         let mut rows = vec![blank; PADDED];
         let (mut lowest, mut highest) = (i32::MAX, 0);
         for (z, row) in rows.iter_mut().enumerate() {

@@ -52,7 +52,7 @@ impl Lattice {
         self.count.element_product() as usize
     }
 
-    /// The place of a point in a [`Sheet`].
+    /// The place of a point in a [`Field`].
     #[inline]
     pub fn place(self, point: IVec2) -> usize {
         let local = point - self.first;
@@ -93,12 +93,12 @@ impl Lattices {
 }
 
 /// A value at each point of a lattice, with x running fastest.
-pub(super) struct Sheet {
+pub(super) struct Field {
     lattice: Lattice,
     pub values: Vec<f32>,
 }
 
-impl Sheet {
+impl Field {
     pub fn zeros(lattice: Lattice) -> Self {
         Self { lattice, values: vec![0.0; lattice.len()] }
     }
@@ -129,7 +129,7 @@ impl Sheet {
     }
 }
 
-impl Index<usize> for Sheet {
+impl Index<usize> for Field {
     type Output = f32;
 
     #[inline]

@@ -23,7 +23,7 @@ mod noise;
 mod perlin;
 mod plants;
 mod relief;
-mod stamp;
+mod shape;
 mod viewpoint;
 
 use std::num::NonZero;
@@ -114,7 +114,7 @@ impl Terrain {
         column.fill_ground(key, chunk);
         self.generator.caves.carve(&column.hollows, key, chunk);
         for shape in &column.shapes {
-            shape.stamp(key, chunk);
+            shape.fill(key, chunk);
         }
     }
 

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, IVec2};
 use noise::core::perlin::{perlin_2d, perlin_3d};
 use noise::permutationtable::NoiseHasher;
 
-use super::lattice::{Lattices, Sheet};
+use super::lattice::{Field, Lattices};
 use super::perlin;
 
 /// A stream of random values that depends only on the seed and on how it was forked.
@@ -76,8 +76,8 @@ impl Octave {
         perlin_2d((self.turn.rotate(point) + self.shift).to_array().into(), &self.gradients) as f32
     }
 
-    /// Adds it to a sheet on the lattice that suits its wavelength.
-    fn add_to(&self, sheet: &mut Sheet, lattices: &Lattices, strength: f32) {
+    /// Adds it to a field on the lattice that suits its wavelength.
+    fn add_to(&self, field: &mut Field, lattices: &Lattices, strength: f32) {
         let (points, turn, shift) =
             (lattices.points(lattices.is_slow(self.wavelength)), self.turn, self.shift);
         perlin::add(
@@ -85,7 +85,7 @@ impl Octave {
             points,
             move |point| turn.rotate(point) + shift,
             strength,
-            &mut sheet.values,
+            &mut field.values,
         );
     }
 
@@ -121,8 +121,8 @@ impl Fractal {
     }
 
     /// The sum on the fine lattice. It seldom leaves −1 to 1.
-    pub fn sum(&self, lattices: &Lattices) -> Sheet {
-        let mut slow = Sheet::zeros(lattices.coarse);
+    pub fn sum(&self, lattices: &Lattices) -> Field {
+        let mut slow = Field::zeros(lattices.coarse);
         let mut octaves = self.visible(lattices).peekable();
         while let Some((octave, strength)) = octaves.next_if(|o| lattices.is_slow(o.0.wavelength)) {
             octave.add_to(&mut slow, lattices, strength);
@@ -136,15 +136,15 @@ impl Fractal {
 
     /// Sharp crests where each octave crosses zero, from 0 to about 1. Each octave counts for as
     /// much as the one before is high, which keeps valleys smooth and summits rough.
-    pub fn ridges(&self, lattices: &Lattices) -> Sheet {
+    pub fn ridges(&self, lattices: &Lattices) -> Field {
         let sample = |(octave, strength): (&Octave, f32)| {
             let slow = lattices.is_slow(octave.wavelength);
-            let mut plane = Sheet::zeros(if slow { lattices.coarse } else { lattices.fine });
+            let mut plane = Field::zeros(if slow { lattices.coarse } else { lattices.fine });
             octave.add_to(&mut plane, lattices, 1.0);
             (if slow { plane.refine(lattices.fine) } else { plane }, strength)
         };
-        let octaves: Vec<(Sheet, f32)> = self.visible(lattices).map(sample).collect();
-        let mut sum = Sheet::zeros(lattices.fine);
+        let octaves: Vec<(Field, f32)> = self.visible(lattices).map(sample).collect();
+        let mut sum = Field::zeros(lattices.fine);
         let mut weights = vec![1.0f32; sum.values.len()];
         for (index, (plane, strength)) in octaves.iter().enumerate() {
             // Perlin's zeros run straight along its lattice. Some of the next octave bends them.
@@ -175,16 +175,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sheet_has_to_the_bit_what_each_point_has_alone() {
+    fn a_field_has_to_the_bit_what_each_point_has_alone() {
         for (cell, first) in [(1, -20), (4, 240_000_000), (16, -7), (32_768, -30_000)] {
             let (lattices, octave) = (
                 Lattices::around(Lattice::of_cells(cell, IVec2::splat(first), 66)),
                 Octave::new(Dice::new(3), 33.0),
             );
-            let (mut sheet, [xs, zs]) = (Sheet::zeros(lattices.fine), lattices.points(false));
-            octave.add_to(&mut sheet, &lattices, 1.0);
+            let (mut field, [xs, zs]) = (Field::zeros(lattices.fine), lattices.points(false));
+            octave.add_to(&mut field, &lattices, 1.0);
             assert!(
-                sheet
+                field
                     .values
                     .iter()
                     .zip(xs.iter().zip(zs))

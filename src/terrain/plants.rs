@@ -7,7 +7,7 @@ use super::generator::Generator;
 use super::materials::*;
 use super::noise::{Dice, ramp};
 use super::relief::{Land, Site};
-use super::stamp::{Figure, Shape};
+use super::shape::{Figure, Shape};
 use crate::voxel::{ChunkKey, PADDED};
 
 /// The last level whose cells are smaller than a tree.
@@ -96,27 +96,27 @@ fn plant(leaves: u8, root: IVec3, cell: i32, mut dice: Dice, shapes: &mut Vec<Sh
     match leaves {
         CACTUS => {
             let arm = if side.x.abs() > 0.7 { Vec3::X } else { Vec3::Z };
-            add(Figure::Block, Vec3::Y * 2.0, trunk(3.0 + 2.5 * size), CACTUS);
+            add(Figure::Box, Vec3::Y * 2.0, trunk(3.0 + 2.5 * size), CACTUS);
             if cell == 1 {
                 for (arm, up) in [(arm, Vec3::Y * 2.0), (-arm, Vec3::Y * 3.0)] {
-                    add(Figure::Block, arm + up, trunk(0.5), CACTUS);
-                    add(Figure::Block, 2.0 * arm + up + Vec3::Y, trunk(1.0), CACTUS);
+                    add(Figure::Box, arm + up, trunk(0.5), CACTUS);
+                    add(Figure::Box, 2.0 * arm + up + Vec3::Y, trunk(1.0), CACTUS);
                 }
             }
         }
         NEEDLES => {
             let (half, width) = (5.5 + 4.0 * size, 3.3 + 1.4 * size);
-            add(Figure::Block, Vec3::Y, trunk(3.0), WOOD);
+            add(Figure::Box, Vec3::Y, trunk(3.0), WOOD);
             add(Figure::Spire, Vec3::Y * (half + 3.0), Vec3::new(width, half, width), NEEDLES);
         }
         BIRCH_LEAVES => {
             let (height, width) = (8.0 + 3.5 * size, 2.7 + 0.9 * size);
-            add(Figure::Block, Vec3::Y * 2.0, trunk(4.0 + size), BIRCH_WOOD);
+            add(Figure::Box, Vec3::Y * 2.0, trunk(4.0 + size), BIRCH_WOOD);
             add(Figure::Ball, Vec3::Y * height, Vec3::new(width, 4.2 + 1.6 * size, width), leaves);
         }
         _ => {
             let (height, width) = (6.5 + 3.5 * size, 3.7 + 1.7 * size);
-            add(Figure::Block, Vec3::Y * 2.0, trunk(4.0 + size), WOOD);
+            add(Figure::Box, Vec3::Y * 2.0, trunk(4.0 + size), WOOD);
             add(Figure::Ball, Vec3::Y * height, Vec3::new(width, 0.72 * width, width), leaves);
             let bough = Vec3::new(3.4 * side.x, height + dice.between(-1.0, 2.5), 3.4 * side.y);
             add(Figure::Ball, bough, Vec3::new(3.2, 2.4, 3.2), leaves);

@@ -3,7 +3,7 @@
 use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec2;
 
-use super::lattice::{Lattice, Lattices, Sheet, blend};
+use super::lattice::{Field, Lattice, Lattices, blend};
 use super::noise::{Dice, Fractal, ramp};
 
 /// The noise that shapes a world.
@@ -48,10 +48,10 @@ fn aridity(warmth: f32, rain: f32) -> f32 {
 /// The sites of a rectangle of cells.
 pub(super) struct Land {
     pub cells: Lattice,
-    pub height: Sheet,
-    warmth: Sheet,
-    rain: Sheet,
-    patch: Sheet,
+    pub height: Field,
+    warmth: Field,
+    rain: Field,
+    patch: Field,
 }
 
 impl Land {
@@ -113,14 +113,14 @@ impl Relief {
         }
         let any_range = ranges.values.iter().any(|&range| range > 0.0);
         let ridges =
-            if any_range { self.ridges.ridges(&lattices) } else { Sheet::zeros(lattices.fine) };
+            if any_range { self.ridges.ridges(&lattices) } else { Field::zeros(lattices.fine) };
 
-        let (mut base, mut cliffs) = (Sheet::zeros(lattices.fine), Sheet::zeros(lattices.fine));
+        let (mut base, mut cliffs) = (Field::zeros(lattices.fine), Field::zeros(lattices.fine));
         // Slices of one length need no check in the loop, which then takes vectors.
         let count = lattices.fine.len();
         let [continent, warmths, ranges, ridges, hills, rivers, patches] =
             [&continent, &warmth, &ranges, &ridges, &hills, &rivers, &patch]
-                .map(|sheet| &sheet.values);
+                .map(|field| &field.values);
         let (continent, warmths, ranges, ridges) =
             (&continent[..count], &warmths[..count], &ranges[..count], &ridges[..count]);
         let (hills, rivers, patches) = (&hills[..count], &rivers[..count], &patches[..count]);

@@ -16,10 +16,10 @@ use super::start::Start;
 use crate::edit::Pose;
 use crate::light::Coverage;
 use crate::render::{
-    Camera, Canvas, Effect, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Scenery, Surroundings,
+    Camera, Canvas, Effect, Frame, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Surroundings,
 };
 use crate::scene::Scene;
-use crate::voxel::{AIR, Note, POSITION_LIMIT, Pattern, limited};
+use crate::voxel::{AIR, Note, POSITION_LIMIT, limited};
 use crate::world::{Fit, Form, Viewer, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
@@ -234,8 +234,8 @@ impl Session {
     pub fn medium(&self) -> Medium {
         match self.world.source().palette()[self.medium.0] {
             _ if self.medium.0 == AIR || self.options.ortho => Medium::Air,
-            look if look.pattern == Pattern::Water => Medium::Water,
-            look if look.opacity < 1.0 => Medium::Air,
+            look if look.is_water() => Medium::Water,
+            look if look.is_translucent() => Medium::Air,
             _ => Medium::Solid,
         }
     }
@@ -349,7 +349,7 @@ impl Session {
     /// Submits one frame. `overlay` may record more on top of it.
     pub fn draw(&mut self, output: Output, overlay: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let is_still = self.options.settings.studio && self.scene.object().is_some();
-        let scenery = Scenery {
+        let frame = Frame {
             camera: self.camera,
             frozen: self.frozen,
             shown: self.world.shown(),
@@ -361,7 +361,7 @@ impl Session {
             seconds: if is_still { 0.0 } else { self.seconds },
             is_held: self.held_until.is_some_and(|until| Instant::now() < until),
         };
-        self.renderer.draw(&scenery, &self.options.settings, output, overlay);
+        self.renderer.draw(&frame, &self.options.settings, output, overlay);
     }
 
     /// Waits for the frames drawn so far.

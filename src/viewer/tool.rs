@@ -287,5 +287,6 @@ fn look(camera: Camera, session: &Session) -> Sight {
 
 /// Under water, the aim passes through water, and digging leaves it.
 fn fluid_around(session: &Session) -> u8 {
-    if session.material_around() == WATER { WATER } else { AIR }
+    let material = session.material_around();
+    if session.world().source().palette()[material].is_water() { material } else { AIR }
 }

@@ -1,4 +1,4 @@
-//! The block of voxel bytes that a mesher reads.
+//! The cube of voxel bytes that a mesher reads.
 
 use std::fmt;
 

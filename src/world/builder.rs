@@ -76,7 +76,7 @@ impl Builder {
             ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.translucents, finish);
         let palette = source.palette();
         mesh.has_lamps =
-            self.mesh.quads().iter().any(|quad| palette[quad.material()].emission > 0.0);
+            self.mesh.quads().iter().any(|quad| palette[quad.material()].is_emissive());
         Ok(Finished { mesh, times })
     }
 }

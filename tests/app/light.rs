@@ -20,8 +20,8 @@ impl Bricks {
         lighter.work(source, 64).unwrap();
         assert!(lighter.is_done());
         let relit = lighter.take_relit();
-        for Relit { block, part, texels } in &relit {
-            let brick = self.0.entry(*block).or_insert_with(|| vec![[0; 4]; 1 << 18]);
+        for Relit { brick, part, texels } in &relit {
+            let brick = self.0.entry(*brick).or_insert_with(|| vec![[0; 4]; 1 << 18]);
             // An even part would not say which of its voxels are solid.
             assert!(part.volume() == 1 << 18 || matches!(texels, Texels::Varied(_)));
             let size = part.high - part.low;
@@ -39,7 +39,7 @@ impl Bricks {
 
     /// From every brick that has a voxel, if only in its padding.
     fn at(&self, voxel: IVec3) -> impl Iterator<Item = [u8; 4]> {
-        let places = self.0.iter().map(move |(block, brick)| (brick, voxel - block * 62 + 32));
+        let places = self.0.iter().map(move |(index, brick)| (brick, voxel - index * 62 + 32));
         places
             .filter(|(_, at)| within(*at, [0; 3], [63; 3]))
             .map(|(brick, at)| brick[at.dot(IVec3::new(1, 64, 4096)) as usize])
@@ -50,7 +50,7 @@ impl Bricks {
 fn light_that_is_mended_after_each_edit_is_that_of_a_fresh_start() {
     let (edits, mut random) = (Edits::new(1), fastrand::Rng::with_seed(5));
     let eye = edits.terrain().viewpoint().0.as_ivec3();
-    // Where eight blocks meet, as near to the ground as can be.
+    // Where eight bricks meet, as near to the ground as can be.
     let corner =
         eye.with_y(edits.terrain().height(eye.xz()) as i32).div_euclid(IVec3::splat(62)) * 62 + 31;
     let start = || {
@@ -155,7 +155,7 @@ fn a_lamp_lights_its_room_warmly_and_nothing_outside() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn light_shows_no_border_of_chunks_or_blocks_and_fades_down_a_tunnel() {
+fn light_shows_no_border_of_chunks_or_bricks_and_fades_down_a_tunnel() {
     let tunnel = |voxel: IVec3| match voxel {
         _ if voxel == IVec3::new(1, 0, -22) => LAMP,
         _ => {

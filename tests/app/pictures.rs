@@ -263,7 +263,7 @@ fn no_kind_of_gpu_object_grows_with_frames_whether_or_not_their_times_are_read()
         Ok((instance.clone(), gpu))
     })
     .unwrap();
-    let mut stage = Stage::on(&gpu, Scene::Bare(painted(garden)));
+    let mut stage = Stage::on(&gpu, Scene::new(painted(garden)));
     stage.options.settings.effects = Effect::ALL.into();
     stage.canvas = Canvas::new(&gpu, [32, 24].into());
     stage.settle();

@@ -14,32 +14,32 @@ kernel!(
 );
 
 kernel!(
-    /// The 64×64 bit transpose as 8×8 blocks of 8×8 bits, in a third of the instructions.
+    /// The 64×64 bit transpose as 8×8 squares of 8×8 bits, in a third of the instructions.
     ///
-    /// A byte shuffle puts each block in a lane of its own. `gf2p8affine` multiplies each lane, as
-    /// a matrix of bits, by the identity, which transposes it. Then the blocks cross the diagonal,
+    /// A byte shuffle puts each square in a lane of its own. `gf2p8affine` multiplies each lane, as
+    /// a matrix of bits, by the identity, which transposes it. Then the squares cross the diagonal,
     /// and a second shuffle turns them back into rows.
     #[inline(always)]
     pub(super) fn transpose(avx512: Avx512, from: &[u64], to: &mut [u64]) {
         // The instruction reads a matrix from its last byte to its first.
-        const TO_BLOCKS: [u8; 64] = across_the_diagonal(7);
+        const TO_SQUARES: [u8; 64] = across_the_diagonal(7);
         const TO_ROWS: [u8; 64] = across_the_diagonal(0);
         let identity = _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64);
 
-        let mut blocks = [u64x8::splat(avx512, 0); 8];
-        for (blocks, rows) in blocks.iter_mut().zip(from.as_chunks::<8>().0) {
-            let bytes = u64x8::load_array_ref(avx512, rows).to_bytes().swizzle_dyn(TO_BLOCKS);
-            *blocks = _mm512_gf2p8affine_epi64_epi8::<0>(identity, bytes.into()).simd_into(avx512);
+        let mut squares = [u64x8::splat(avx512, 0); 8];
+        for (squares, rows) in squares.iter_mut().zip(from.as_chunks::<8>().0) {
+            let bytes = u64x8::load_array_ref(avx512, rows).to_bytes().swizzle_dyn(TO_SQUARES);
+            *squares = _mm512_gf2p8affine_epi64_epi8::<0>(identity, bytes.into()).simd_into(avx512);
         }
         for _ in 0..3 {
-            let before = blocks;
+            let before = squares;
             for pair in 0..4 {
-                (blocks[2 * pair], blocks[2 * pair + 1]) =
+                (squares[2 * pair], squares[2 * pair + 1]) =
                     before[pair].interleave(before[pair + 4]);
             }
         }
-        for (blocks, rows) in blocks.iter().zip(to.as_chunks_mut::<8>().0) {
-            let bytes: u8x64<_> = blocks.to_bytes().swizzle_dyn(TO_ROWS);
+        for (squares, rows) in squares.iter().zip(to.as_chunks_mut::<8>().0) {
+            let bytes: u8x64<_> = squares.to_bytes().swizzle_dyn(TO_ROWS);
             u64x8::from_bytes(bytes).store_slice(rows);
         }
     }

@@ -3,7 +3,7 @@
 use glam::{BVec3, DVec3, IVec3};
 
 use crate::viewer::session::Session;
-use crate::voxel::{AIR, Extent, Pattern};
+use crate::voxel::{AIR, Extent};
 
 /// A box stops this short of a solid, so that rounding never puts it inside.
 pub(super) const SKIN: f64 = 1e-3;
@@ -21,11 +21,7 @@ pub(super) fn matter(session: &Session, at: IVec3) -> Matter {
     match session.world().voxel(at) {
         None => Matter::Unknown,
         Some(AIR) => Matter::Air,
-        Some(material)
-            if session.world().source().palette()[material].pattern == Pattern::Water =>
-        {
-            Matter::Water
-        }
+        Some(material) if session.world().source().palette()[material].is_water() => Matter::Water,
         Some(_) => Matter::Solid,
     }
 }

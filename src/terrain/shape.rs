@@ -11,7 +11,7 @@ use crate::voxel::{AIR, ChunkKey, PADDED, PaddedChunk};
 #[derive(Clone, Copy)]
 pub(super) enum Figure {
     /// The whole box.
-    Block,
+    Box,
     /// An ellipsoid.
     Ball,
     /// A cone in tiers, with its point up.
@@ -38,7 +38,7 @@ impl Shape {
     }
 
     /// Fills the cells of the shape that hold air or water.
-    pub fn stamp(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
+    pub fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) {
         let (cell, first, reach) = (key.cell(), key.first_cell(), self.radius.as_ivec3());
         let low = ((self.centre - reach).div_euclid(cell) - first).max(IVec3::ZERO);
         let high =
@@ -65,7 +65,7 @@ impl Shape {
     fn contains(&self, offset: Vec3) -> bool {
         let unit = offset / self.radius;
         match self.figure {
-            Figure::Block => unit.abs().max_element() <= 1.0,
+            Figure::Box => unit.abs().max_element() <= 1.0,
             Figure::Ball => unit.length_squared() <= 1.0,
             Figure::Spire => {
                 let from_top = self.radius.y - offset.y;

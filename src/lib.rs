@@ -61,7 +61,7 @@ mod commands;
 #[cfg(feature = "viewer")]
 mod edit;
 mod export;
-mod formats;
+mod files;
 #[cfg(feature = "viewer")]
 mod light;
 #[cfg(feature = "viewer")]
@@ -87,9 +87,8 @@ mod window;
 mod world;
 
 pub use export::{Colours, Export, ModelMesh, Origin};
-pub use formats::ModelError;
 pub use mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
-pub use model::{Model, ModelFile};
+pub use model::{Model, ModelError, ModelFile};
 pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 
 /// Makes the examples in the manual into tests.
@@ -108,7 +107,6 @@ pub mod internal {
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
     pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};
-    pub use crate::model::Levels;
     pub use crate::render::{
         Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
         Renderer, Settings, View,

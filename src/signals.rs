@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::formats::abandon_unfinished;
+use crate::files::abandon_unfinished;
 
 /// The signal that has come, if any. From now on, one no longer ends the process by itself.
 pub(crate) struct Interruption(Arc<AtomicUsize>);

@@ -9,35 +9,16 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::cli::{MeshCommand, thread_pool};
-use super::export::{Assignment, export};
+use super::export::Assignment;
 use super::progress::progress;
 use super::report::tell_error;
-use super::subject::tell;
 use crate::export::plain_name;
-use crate::minecraft::holds_a_world;
+use crate::scene::{Place, models_in};
 
 /// Some scenes failed, and each has had its message.
 #[derive(Debug, thiserror::Error)]
 #[error("some scenes failed")]
 pub(super) struct AlreadyTold;
-
-/// The `.vox` files of a folder that is no world, if it has any.
-fn models_in(folder: &Path) -> Option<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)
-        .ok()
-        .filter(|_| !holds_a_world(folder))?
-        .flatten()
-        .map(|entry| entry.path());
-    // macOS leaves a `._` file beside each one that it copies to another system's disk.
-    let is_model = |path: &PathBuf| {
-        let is_hidden =
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vox")) && !is_hidden
-    };
-    let mut models = Vec::from_iter(paths.filter(is_model));
-    models.sort();
-    Some(models).filter(|models| !models.is_empty())
-}
 
 /// A stem for each scene. No two are alike, even where case is ignored or spaces are replaced, and
 /// a scene keeps its own name unless an earlier one has it.
@@ -68,7 +49,7 @@ fn scenes_in(path: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
     };
     for inner in fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if models_in(&inner).is_some() && !is_named(&inner) {
-            tell(&inner, &["its models are left out. Name this folder too".to_owned()]);
+            log::warn!("note: {}: its models are left out. Name this folder too", inner.display());
         }
     }
     models
@@ -79,38 +60,41 @@ pub(super) fn run(arguments: &MeshCommand) -> Result<()> {
     let scenes = Vec::from_iter(named.iter().flat_map(|path| scenes_in(path, named)));
     let (is_batch, pool) =
         (scenes.len() > 1 || scenes != arguments.scenes, thread_pool(arguments.meshing.threads)?);
+    let (places, stems) = match arguments.seed {
+        Some(seed) => (vec![Place::Terrain], vec![format!("seed-{seed}")]),
+        None => (scenes.iter().cloned().map(Place::File).collect(), stems(&scenes)),
+    };
+    let requests = Vec::from_iter(places.into_iter().map(|place| arguments.request(place)));
     let outputs = match (&arguments.output, arguments.format()) {
         (Some(folder), Some(format)) if arguments.is_to_folder() => {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot create {}", folder.display()))?;
             Vec::from_iter(
-                stems(&scenes)
-                    .iter()
-                    .map(|stem| Some(folder.join(format!("{stem}.{}", format.ending())))),
+                stems.iter().map(|stem| Some(folder.join(format!("{stem}.{}", format.ending())))),
             )
         }
         (output, _) => {
             ensure!(
-                output.is_none() || scenes.len() == 1,
+                output.is_none() || requests.len() == 1,
                 "several scenes need a folder as their output"
             );
-            vec![output.clone(); scenes.len()]
+            vec![output.clone(); requests.len()]
         }
     };
     let assignment = |place: usize| Assignment {
-        scene: &scenes[place],
+        request: &requests[place],
         output: outputs[place].as_deref(),
         inputs: &scenes,
         arguments,
         is_alone: !is_batch,
     };
     if !is_batch {
-        return pool.install(|| export(assignment(0)))?.print(arguments.json);
+        return pool.install(|| assignment(0).run())?.print(arguments.json);
     }
 
     let bar: ProgressBar = progress("meshing", scenes.len() as u64);
     let each =
-        (0..scenes.len()).into_par_iter().with_max_len(1).map(|place| export(assignment(place)));
+        (0..scenes.len()).into_par_iter().with_max_len(1).map(|place| assignment(place).run());
     let outcomes: Vec<_> = pool.install(|| each.inspect(|_| bar.inc(1)).collect());
     drop(bar);
     let all_worked = outcomes.iter().all(Result::is_ok);

@@ -21,6 +21,7 @@ use crate::world::{Form, Meshing, Workers};
 
 const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; or a Minecraft world's folder, its level.dat, a folder of \
     region files or one .mca";
+const SEED: &str = "In place of a SCENE: the untouched terrain of this seed, in a --box";
 const EXAMPLES: &str = "\
 Examples:
   bitvox                                        fly over terrain in a window
@@ -29,6 +30,8 @@ Examples:
   bitvox castle.vox                             look at a MagicaVoxel scene
   bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
+  bitvox mesh island.bitvox -o hut.vox          what you have built, for MagicaVoxel
+  bitvox mesh --seed 7 --box 0,-40,0,255,200,255 -o land.glb
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
@@ -100,16 +103,20 @@ pub(super) struct Fly {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct MeshCommand {
-    /// MagicaVoxel .vox files, folders of them, or Minecraft worlds
-    #[arg(value_name = "SCENE", required = true)]
+    /// MagicaVoxel .vox files, folders of them, .bitvox world files, or Minecraft worlds
+    #[arg(value_name = "SCENE", required_unless_present = "seed")]
     pub scenes: Vec<PathBuf>,
+    #[arg(long, value_name = "N", help = SEED, help_heading = "Scene", requires = "cut", conflicts_with = "scenes",
+        value_parser = within(0..=u64::MAX))]
+    pub seed: Option<u64>,
     #[command(flatten)]
     pub selection: Selection,
-    /// Write the mesh to a .glb, .obj or .stl file, or each mesh into a folder
+    /// Write the mesh to a .glb, .obj or .stl file, or the voxels to a .vox file; or each scene
+    /// into a folder
     #[arg(short, long, value_name = "FILE|FOLDER", help_heading = "Export")]
     pub output: Option<PathBuf>,
     /// The kind of file for a folder [default: glb]
-    #[arg(long, help_heading = "Export", requires = "output", value_parser = named(Format::ALL, Format::ending))]
+    #[arg(long, help_heading = "Export", requires = "output", value_parser = named(Format::VARIANTS.iter().copied(), Format::ending))]
     pub format: Option<Format>,
     /// Colours in the vertices, in a palette texture, or baked into an atlas for the fewest triangles
     #[arg(long, alias = "colors", default_value = "vertex", help_heading = "Export", value_parser = values::colours())]
@@ -145,8 +152,11 @@ pub(super) struct Compare {
 
 #[derive(Args)]
 pub(super) struct Info {
-    #[arg(value_name = "SCENE", help = SCENE)]
-    pub scene: PathBuf,
+    #[arg(value_name = "SCENE", help = SCENE, required_unless_present = "seed")]
+    pub scene: Option<PathBuf>,
+    #[arg(long, value_name = "N", help = SEED, help_heading = "Scene", requires = "cut", conflicts_with = "scene",
+        value_parser = within(0..=u64::MAX))]
+    pub seed: Option<u64>,
     #[command(flatten)]
     pub selection: Selection,
     /// Print it as one JSON object
@@ -163,7 +173,7 @@ pub(super) struct Selection {
     /// Of a Minecraft world: overworld, nether, end, or a custom one such as mypack:moon
     #[arg(long, value_name = "NAME", default_value = "overworld", help_heading = "Scene")]
     pub dimension: String,
-    /// Only the voxels between two corners, both included
+    /// Only the voxels between two corners, both included [default for a .bitvox file: round its edits]
     #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, help_heading = "Scene",
         value_parser = values::corners)]
     pub cut: Option<Extent>,
@@ -328,12 +338,33 @@ impl Cli {
     }
 }
 
+impl Info {
+    pub fn request(&self) -> Request {
+        let place = self.scene.clone().map(Place::File).unwrap_or_default();
+        Request { seed: self.seed, ..self.selection.request(place, Purpose::Export) }
+    }
+}
+
 impl MeshCommand {
+    pub fn request(&self, place: Place) -> Request {
+        let request = self.selection.request(place, Purpose::Export);
+        Request { seed: self.seed, opaque: self.meshing.opaque, ..request }
+    }
+
+    /// Whether a flag asks for something that only a mesh has.
+    fn shapes_a_mesh(&self) -> bool {
+        (self.colours, self.scale, self.origin) != (Colours::Vertex, 1.0, Origin::Corner)
+            || self.watertight
+            || self.objects
+            || self.meshing.no_ao
+            || self.meshing.mesher != Algorithm::default()
+    }
+
     /// Whether the output is a folder, for a file from each scene.
     pub fn is_to_folder(&self) -> bool {
         self.output.as_ref().is_some_and(|path| {
             let ends_as_one = path.to_string_lossy().ends_with(std::path::is_separator);
-            Format::of(path).is_err()
+            Format::of(path).is_none()
                 && (self.format.is_some() || path.is_dir() || path.extension().is_none())
                 || ends_as_one
         })
@@ -341,20 +372,22 @@ impl MeshCommand {
 
     /// The kind of the files that are written.
     pub fn format(&self) -> Option<Format> {
-        let named = Format::of(self.output.as_ref()?).ok().filter(|_| !self.is_to_folder());
+        let named = Format::of(self.output.as_ref()?).filter(|_| !self.is_to_folder());
         named.or(self.format).or(Some(Format::Glb))
     }
 
     fn problem(&self) -> Option<&'static str> {
         let is_to_file = self.output.is_some() && !self.is_to_folder();
-        Some(if is_to_file && Format::of(self.output.as_ref()?).is_err() {
-            "the output must end in .glb, .obj or .stl, or be a folder"
+        Some(if is_to_file && Format::of(self.output.as_ref()?).is_none() {
+            "the output must end in .glb, .obj, .stl or .vox, or be a folder"
         } else if is_to_file && self.scenes.len() > 1 {
             "several scenes need a folder as their output. Quote a name that has spaces"
         } else if self.format.is_some() && self.format != self.format() {
             "--format does not match the output's name"
         } else if self.objects && self.format() == Some(Format::Stl) {
             "an .stl file is one solid, so it cannot have --objects"
+        } else if self.shapes_a_mesh() && self.format() == Some(Format::Vox) {
+            "a .vox file holds voxels and no mesh, so it cannot have --colours, --watertight, --objects, --scale, --origin, --mesher or --no-ao"
         } else {
             return None;
         })

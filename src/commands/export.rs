@@ -1,33 +1,24 @@
 //! Meshes one scene, and writes it.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
-use glam::IVec3;
+use anyhow::{Context, Result, anyhow};
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
 use super::cli::MeshCommand;
-use super::progress::progress;
-use super::report::{Report, rounded};
-use super::subject::{Subject, tell};
-use super::tally::Tally;
+use super::progress::{follow, progress};
+use super::report::{Report, rounded, tell};
 use super::values::ensure_apart;
-use crate::export::{Chunked, Colours, Export, Format, ModelMesh, Piece, PieceMaker, Staging};
-use crate::formats::Replacement;
+use crate::export::{Colours, Export, ExportError, Format, ModelMesh, Region, Threads};
+use crate::files::Replacement;
 use crate::mesh::Mesher;
-use crate::minecraft::Stacks;
-use crate::model::ModelFile;
+use crate::scene::{Request, Scene, totals};
 use crate::viewer::milliseconds;
+use crate::voxel::Tally;
 
-/// An `f32` holds every whole number up to here.
-const LONGEST: u32 = 1 << 24;
-
-#[derive(Clone, Copy)]
 pub(super) struct Assignment<'a> {
-    pub scene: &'a Path,
+    pub request: &'a Request,
     pub output: Option<&'a Path>,
     /// Every scene of the command. None may be overwritten.
     pub inputs: &'a [PathBuf],
@@ -37,25 +28,98 @@ pub(super) struct Assignment<'a> {
 }
 
 impl Assignment<'_> {
+    pub fn run(&self) -> Result<Report> {
+        let failure = || match self.output {
+            Some(output) => format!("cannot write {}", output.display()),
+            None => format!("cannot mesh {}", self.request),
+        };
+        if let Some(output) = self.output {
+            let mut inputs = self.inputs.iter().filter(|_| output.exists());
+            inputs.try_for_each(|input| ensure_apart(input, output))?;
+            Replacement::new(output).with_context(failure)?;
+        }
+        let bar = self.progress("reading", 1);
+        let scene = Scene::open(self.request)?;
+        drop(bar);
+        let report =
+            self.export(&scene).map_err(|error| self.advise(error)).with_context(failure)?;
+        tell(self.request.path(), &scene.source.notes())?;
+        Ok(report)
+    }
+
     fn progress(&self, stage: &'static str, steps: u64) -> ProgressBar {
         if self.is_alone { progress(stage, steps) } else { ProgressBar::hidden() }
     }
 
-    fn failure(&self) -> String {
-        self.output.map_or_else(
-            || format!("cannot mesh {}", self.scene.display()),
-            |path| format!("cannot write {}", path.display()),
-        )
+    /// Says what to do about an error, if `--box` can mend it.
+    fn advise(&self, error: anyhow::Error) -> anyhow::Error {
+        match error.downcast_ref() {
+            Some(ExportError::TooLarge(cause)) => anyhow!("{cause}. --box takes a part"),
+            Some(ExportError::Empty) if self.request.cut.is_some() => {
+                anyhow!("there is nothing in that --box. `bitvox info` gives the scene's bounds")
+            }
+            Some(ExportError::Empty) => anyhow!("{} has no voxels to show", self.request),
+            _ => error,
+        }
     }
 
-    fn mesher(&self) -> Mesher {
-        let flags = &self.arguments.meshing;
-        Mesher::new(flags.mesher)
+    fn export(&self, scene: &Scene) -> Result<Report> {
+        let is_vox = self.arguments.format() == Some(Format::Vox);
+        let bar = self.progress(if is_vox { "writing" } else { "meshing" }, 1);
+        let region = Region {
+            source: &*scene.source,
+            within: (scene.contents.part)()?,
+            anchor: scene.object(),
+            threads: Threads::Pool,
+            progress: &follow(&bar),
+        };
+        let (start, mut report) = (Instant::now(), Report::default());
+        if let Some(output) = self.output.filter(|_| is_vox) {
+            let (tally, models) = region.save_vox(output)?;
+            report.add_facts(totals(&tally));
+            report.add("models", models);
+            report.add("written", [output.to_string_lossy()]);
+            return Ok(report);
+        }
+
+        let (tally, [faces, quads, triangles], mesh) = self.mesh(scene, region)?;
+        bar.finish_and_clear();
+        report.add_facts(totals(&tally));
+        report.add("faces", faces);
+        report.add("quads", quads);
+        report.add("triangles", triangles);
+        report.add("mesh_ms", rounded(milliseconds(start.elapsed())));
+        if let Some((output, mesh)) = self.output.zip(mesh) {
+            if tally.voxels() == 0 {
+                return Err(ExportError::Empty.into());
+            }
+            let bar = self.progress("writing", quads);
+            let written = mesh.save_with_progress(output, || bar.inc(1))?;
+            report.add("written", Vec::from_iter(written.iter().map(|it| it.to_string_lossy())));
+        }
+        Ok(report)
+    }
+
+    /// Gives the numbers of faces, quads and triangles, and the mesh if it had to be kept.
+    fn mesh(&self, scene: &Scene, region: Region) -> Result<(Tally, [u64; 3], Option<ModelMesh>)> {
+        let (flags, export) = (&self.arguments.meshing, self.choices());
+        let mesher = Mesher::new(flags.mesher)
             .with_ao(!flags.no_ao)
-            .with_instruction_set(flags.simd.unwrap_or_default())
+            .with_instruction_set(flags.simd.unwrap_or_default());
+        let (tally, mesh) = if self.arguments.objects {
+            let file = scene.contents.objects.as_ref().context("only a model has --objects")?;
+            let mesh = file()?.objects(self.request.frame.unwrap_or(0), mesher, export)?;
+            (region.tally(|_| Ok(()))?, mesh)
+        } else if let Some(most) = self.most_quads() {
+            region.mesh(&mesher, export, most)?
+        } else {
+            let counts = region.count_quads(&mesher, export)?;
+            return Ok((counts.tally, [counts.faces, counts.quads, 2 * counts.quads], None));
+        };
+        Ok((tally, [mesh.faces(), mesh.quads(), mesh.triangles()], Some(mesh)))
     }
 
-    fn export(&self) -> Export {
+    fn choices(&self) -> Export {
         let &MeshCommand { colours, watertight, scale, origin, .. } = self.arguments;
         let export = match self.arguments.format() {
             Some(Format::Stl) => Export::for_printing(),
@@ -73,148 +137,7 @@ impl Assignment<'_> {
             Some(Format::Stl) => Some(1 << 23),
             Some(Format::Glb) => Some(1 << 25),
             Some(Format::Obj) => Some(1 << 27),
-            None => None,
+            Some(Format::Vox) | None => None,
         }
     }
-
-    /// Meshes on the present thread pool. Pieces that need not be kept are counted and dropped.
-    fn pieces(&self, voxels: &dyn Chunked, counts_voxels: bool) -> Result<(Tally, Vec<Piece>)> {
-        let (bar, quads, most) =
-            (self.progress("meshing", voxels.parts() as u64), AtomicU64::new(0), self.most_quads());
-        let make = |maker: &mut PieceMaker, part| {
-            let mut tally = Tally::default();
-            let mut pieces = maker.make(voxels, part, |origin, chunk| {
-                if counts_voxels {
-                    tally.count_voxels(origin, chunk);
-                }
-            });
-            bar.inc(1);
-            pieces.iter().for_each(|piece| tally.count_piece(piece));
-            let so_far = tally.quads + quads.fetch_add(tally.quads, Ordering::Relaxed);
-            if let Some(most) = most.filter(|&most| so_far > most) {
-                bail!(
-                    "the mesh has more than {most} quads, the most for such an export. --box takes a part"
-                );
-            }
-            pieces.retain(|_| most.is_some());
-            Ok((tally, pieces))
-        };
-        let join = |(a, mut first): (Tally, Vec<_>), (b, second): (Tally, Vec<_>)| {
-            first.extend(second);
-            Ok((a.add(b), first))
-        };
-        let maker = || PieceMaker::new(self.mesher(), voxels.palette(), self.export());
-        let each = (0..voxels.parts()).into_par_iter().with_min_len(4).map_init(maker, make);
-        each.try_reduce(Default::default, join).with_context(|| self.failure())
-    }
-
-    fn objects(&self) -> Result<ModelMesh> {
-        let (mut file, frame) =
-            (ModelFile::open(self.scene)?, self.arguments.selection.frame.unwrap_or(0));
-        if self.arguments.meshing.opaque {
-            file.make_opaque();
-        }
-        Ok(file.objects(frame, self.mesher(), self.export())?)
-    }
-
-    /// Gives the counts of the quads, and the mesh if it is kept. The rest goes into `report`.
-    fn mesh(&self, subject: &Subject, report: &mut Report) -> Result<(Tally, Option<ModelMesh>)> {
-        let (tally, pieces, palette, voxels, low, size, colours);
-        match subject {
-            Subject::Model(model) => {
-                (tally, pieces) = if self.arguments.objects {
-                    Default::default()
-                } else {
-                    self.pieces(&**model, false)?
-                };
-                (palette, voxels, low, size, colours) = (
-                    model.palette().clone(),
-                    model.voxels(),
-                    model.low(),
-                    model.size(),
-                    model.colours(),
-                );
-            }
-            Subject::Minecraft(dimension) => {
-                ensure!(!self.arguments.objects, "{}: only a model has --objects", self.failure());
-                let stacks = Stacks::of(dimension);
-                (tally, pieces) = self.pieces(&stacks, true)?;
-                tell(self.scene, &dimension.notes());
-                let [first, last] =
-                    tally.bounds.map_or([IVec3::ZERO; 2], |bounds| [bounds.low, bounds.high]);
-                (palette, voxels, low, size, colours) = (
-                    stacks.palette().clone(),
-                    tally.voxels,
-                    first,
-                    (last - first).as_uvec3().into(),
-                    tally.colours(),
-                );
-            }
-        }
-        let is_cut_out =
-            voxels == 0 && self.output.is_some() && self.arguments.selection.cut.is_some();
-        ensure!(
-            !is_cut_out,
-            "{}: there is nothing in that --box. `bitvox info` gives the scene's bounds",
-            self.failure()
-        );
-        report.add("voxels", voxels);
-        report.add("size", size);
-        report.add("colours", colours);
-        let mesh = match self.most_quads() {
-            _ if self.arguments.objects => Some(self.objects().with_context(|| self.failure())?),
-            Some(_) if size.into_iter().any(|side| side > LONGEST) => bail!(
-                "{}: a mesh may be {LONGEST} voxels across. --box takes a part",
-                self.failure()
-            ),
-            Some(_) => Some(ModelMesh::new(
-                vec![pieces],
-                Staging { low, size, objects: Vec::new() },
-                &palette,
-                self.export(),
-            )),
-            None => None,
-        };
-        Ok((tally, mesh))
-    }
-
-    fn ensure_apart(&self, output: &Path) -> Result<()> {
-        self.inputs
-            .iter()
-            .filter(|_| output.exists())
-            .try_for_each(|input| ensure_apart(input, output))
-    }
-}
-
-pub(super) fn export(assignment: Assignment) -> Result<Report> {
-    let Assignment { scene, output, arguments, .. } = assignment;
-    if let Some(output) = output {
-        assignment.ensure_apart(output)?;
-        Replacement::new(output).with_context(|| assignment.failure())?;
-    }
-    let bar = assignment.progress("reading", 1);
-    let subject = Subject::open(scene, &arguments.selection, arguments.meshing.opaque)?;
-    drop(bar);
-
-    let (start, mut report) = (Instant::now(), Report::default());
-    let (tally, mesh) = assignment.mesh(&subject, &mut report)?;
-    let counts = mesh.as_ref().map_or([tally.faces, tally.quads, 2 * tally.quads], |mesh| {
-        [mesh.faces(), mesh.quads(), mesh.triangles()]
-    });
-    ["faces", "quads", "triangles"]
-        .into_iter()
-        .zip(counts)
-        .for_each(|(key, count)| report.add(key, count));
-    report.add("mesh_ms", rounded(milliseconds(start.elapsed())));
-
-    if let Some((output, mesh)) = output.zip(mesh) {
-        if arguments.format() == Some(Format::Obj) {
-            mesh.companions(output)
-                .iter()
-                .try_for_each(|name| assignment.ensure_apart(&output.with_file_name(name)))?;
-        }
-        let bar = assignment.progress("writing", mesh.quads());
-        mesh.save_counting(output, &mut || bar.inc(1)).with_context(|| assignment.failure())?;
-    }
-    Ok(report)
 }

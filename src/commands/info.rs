@@ -1,59 +1,28 @@
 //! `bitvox info`.
 
-use anyhow::Result;
-use rayon::prelude::*;
-use serde_json::json;
+use anyhow::{Context, Result};
 
 use super::cli::{Info, thread_pool};
-use super::progress::progress;
-use super::report::Report;
-use super::subject::{Subject, tell};
-use crate::export::Chunked;
-use crate::minecraft::Census;
-use crate::model::Model;
+use super::progress::{follow, progress};
+use super::report::{Report, tell};
+use crate::export::{Region, Threads};
+use crate::scene::{Counter, Scene};
 
 pub(super) fn run(arguments: &Info) -> Result<()> {
-    let mut report = Report::default();
-    match Subject::open(&arguments.scene, &arguments.selection, false)? {
-        Subject::Model(model) => describe(&model, &mut report),
-        Subject::Minecraft(dimension) => {
-            let regions = Vec::from_iter(dimension.regions());
-            let bar = progress("reading", regions.len() as u64);
-            let each = regions
-                .par_iter()
-                .map(|&region| Census::of(&dimension, region))
-                .inspect(|_| bar.inc(1));
-            let census = thread_pool(arguments.threads)?
-                .install(|| each.reduce(Census::default, Census::add));
-            drop(bar);
-            tell(&arguments.scene, &census.oddities.notes());
-            report.add("regions", regions.len());
-            report.add("chunks", census.chunks);
-            report.add("unfinished", census.unfinished);
-            report.add("damaged", census.oddities.damaged);
-            report.add(
-                "bounds",
-                census
-                    .bounds
-                    .map(|bounds| json!([bounds.low.to_array(), (bounds.high - 1).to_array()])),
-            );
-            report.add_counts("blocks", census.blocks);
-        }
-    }
-    report.print(arguments.json)
-}
-
-fn describe(model: &Model, report: &mut Report) {
-    report.add("voxels", model.voxels());
-    report.add("size", model.size());
-    report.add("objects", model.objects());
-    report.add("poses", model.poses().len());
-    report.add("pose_frames", model.poses());
-    report.add("colours", model.colours());
-    let material = |(material, voxels): (u8, u64)| {
-        let look = model.palette()[material];
-        let [red, green, blue] = look.colour;
-        (format!("{material:03} #{red:02x}{green:02x}{blue:02x} {}", look.kind()), voxels)
+    let request = arguments.request();
+    let (scene, bar) = (Scene::open(&request)?, progress("reading", 1));
+    let progress = &follow(&bar);
+    let tally = || {
+        let (within, threads) = ((scene.contents.part)()?, Threads::Pool);
+        Ok(Region { within, threads, progress, ..Region::whole(&*scene.source) }
+            .tally(|_| Ok(()))?)
     };
-    report.add_counts("materials", model.materials().map(material));
+    let facts = thread_pool(arguments.threads)?
+        .install(|| (scene.contents.describe)(Counter { tally: &tally, progress }))
+        .with_context(|| format!("cannot count {request}"))?;
+    bar.finish_and_clear();
+    tell(request.path(), &scene.source.notes())?;
+    let mut report = Report::default();
+    report.add_facts(facts);
+    report.print(arguments.json)
 }

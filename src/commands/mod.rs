@@ -19,8 +19,6 @@ mod path;
 mod progress;
 mod report;
 mod screenshot;
-mod subject;
-mod tally;
 mod values;
 
 use std::io::Write;

@@ -11,3 +11,13 @@ pub(super) fn progress(stage: &'static str, steps: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
         .with_message(stage)
 }
+
+/// Moves a bar to so many steps of so many.
+pub(super) fn follow(bar: &ProgressBar) -> impl Fn(u64, u64) + Sync {
+    |done, steps| {
+        if bar.length() != Some(steps) {
+            bar.set_length(steps);
+        }
+        bar.set_position(done);
+    }
+}

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
+use crate::scene::{Fact, Facts};
 use crate::voxel::Note;
 use crate::world::Summary;
 
@@ -42,13 +43,23 @@ impl Report {
     }
 
     /// How many there are of each name. People get the commonest first.
-    pub fn add_counts(&mut self, key: &str, counts: impl IntoIterator<Item = (String, u64)>) {
+    fn add_counts(&mut self, key: &str, counts: impl IntoIterator<Item = (String, u64)>) {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(_, count)| Reverse(count));
         let lines =
             counts.iter().map(|(name, count)| format!("\n{count:>14}  {}", name.escape_debug()));
         let text = format!("{} kinds{}", counts.len(), String::from_iter(lines));
         self.0.push(Line { key: key.to_owned(), json: Value::from_iter(counts), text });
+    }
+
+    /// What a scene tells of itself.
+    pub fn add_facts(&mut self, facts: Facts) {
+        for (key, fact) in facts {
+            match fact {
+                Fact::Plain(value) => self.add(key, value),
+                Fact::Counts(counts) => self.add_counts(key, counts),
+            }
+        }
     }
 
     /// Puts a line before the others.

@@ -7,7 +7,7 @@ use super::cli::Screenshot;
 use super::headless::{conclude, load, open, view_report};
 use super::progress::progress;
 use super::values::ensure_apart;
-use crate::formats::Replacement;
+use crate::files::Replacement;
 use crate::render::{Background, Camera, Canvas, Effect, Film, Settings};
 use crate::scene::Purpose;
 use crate::viewer::Session;

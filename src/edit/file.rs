@@ -15,7 +15,7 @@ use redb::{
 };
 
 use super::storage::{Direct, Draft};
-use crate::formats::Unfinished;
+use crate::files::Unfinished;
 use crate::terrain::{Edition, TOP_LEVEL};
 use crate::voxel::{ChunkKey, Grid, POSITION_LIMIT};
 

@@ -1,5 +1,5 @@
 //! Terrain with the user's changes on top, and the file that keeps them. This folder uses `voxel`,
-//! `terrain` and `formats`.
+//! `terrain` and `files`.
 //!
 //! | File | Job |
 //! |---|---|

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 
-use crate::formats::sync_if_supported;
+use crate::files::sync_if_supported;
 
 const PAGE: usize = 4096;
 

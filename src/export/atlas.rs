@@ -115,7 +115,9 @@ pub(super) fn bake(
     let (mut sizes, mut paint) = (vec![IVec2::ONE; 4 * 256], Vec::new());
     let mut is_used = [false; 4 * 256];
     for rects in surfaces.iter_mut() {
-        let plane = |rect: &Rect| (class[usize::from(rect.material)], rect.face, rect.plane);
+        let plane = |rect: &Rect| {
+            (class[usize::from(rect.material)], rect.face, rect.plane, rect.is_covered)
+        };
         rects.sort_unstable_by_key(plane);
         let mut baked = Vec::new();
         for alike in rects.chunk_by(|a, b| plane(a) == plane(b)) {

@@ -13,7 +13,8 @@ pub enum Colours {
     Baked,
 }
 
-/// The point of the box round the voxels that goes to the origin.
+/// The point of the box round the voxels that goes to the origin. For an animation, that is the box
+/// round all its poses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {
@@ -73,7 +74,8 @@ impl Export {
     }
 
     /// Once equal positions are welded, a watertight mesh has no open edge, T-junction or flat
-    /// triangle. Glass is a closed shell of its own.
+    /// triangle. It has the same faces as any other, so what is opaque is closed by itself, and
+    /// glass ends on edges of that.
     #[must_use]
     pub fn with_watertight(self, watertight: bool) -> Self {
         Self { is_watertight: watertight || self.is_solid, ..self }

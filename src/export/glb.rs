@@ -205,11 +205,11 @@ fn material(mesh: &ModelMesh, coat: Coat) -> Value {
     let Some(look) = look else { return material };
     (material[PBR]["metallicFactor"], material[PBR]["roughnessFactor"]) =
         (json!(look.metal), json!(look.roughness));
-    if look.opacity < 1.0 {
+    if look.is_translucent() {
         (material["alphaMode"], material["doubleSided"]) = (json!("BLEND"), json!(true));
         material[PBR]["baseColorFactor"] = json!([1, 1, 1, look.opacity]);
     }
-    if look.emission > 0.0 {
+    if look.is_emissive() {
         let colour = if texture.is_some() { [1.0; 3] } else { look.linear() };
         material["emissiveFactor"] = json!(colour.map(|part| part * look.emission.min(1.0)));
         if let Some(texture) = texture {

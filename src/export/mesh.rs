@@ -4,33 +4,25 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::{fmt, io};
 
-use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::atlas::{ROWS, Texture, bake, row_of};
 use super::choices::{Colours, Export, Origin};
-use super::chunked::{Piece, classes};
+use super::looks::{classes, for_files};
+use super::pieces::Piece;
 use super::rect::{CORNERS, Rect};
 use super::weld::{RimPoint, Welds, triangulate};
-use crate::voxel::{Face, Look, Palette};
+use crate::voxel::{Extent, Face, Look, Palette};
 
 /// A node of a scene. Parents come before their children.
 #[derive(Clone)]
-pub(crate) struct Object {
+pub(super) struct Object {
     pub name: String,
     pub parent: Option<usize>,
     /// Into its parent, in voxels.
     pub placement: DAffine3,
     /// The place of its surface.
     pub surface: Option<usize>,
-}
-
-/// How surfaces make up a scene.
-pub(crate) struct Staging {
-    /// The box round all the voxels.
-    pub low: IVec3,
-    pub size: [u32; 3],
-    /// Empty if the one surface is the scene.
-    pub objects: Vec<Object>,
 }
 
 enum Quads {
@@ -43,7 +35,10 @@ impl Quads {
     /// A range of one piece.
     fn rects(&self, piece: usize, places: Range<usize>) -> impl Iterator<Item = Rect> + Clone {
         places.map(move |place| match self {
-            Self::Packed(pieces) => Rect::of(pieces[piece].quads[place], pieces[piece].origin),
+            Self::Packed(pieces) => {
+                let Piece { origin, quads, covered } = &pieces[piece];
+                Rect::of(quads[place], *origin, place < *covered)
+            }
             Self::Baked(rects) => rects[place],
         })
     }
@@ -122,25 +117,27 @@ pub struct ModelMesh {
 }
 
 impl ModelMesh {
-    pub(crate) fn new(
+    /// With no objects, the one surface is the scene. The origin is a point of `bounds`.
+    pub(super) fn new(
         surfaces: Vec<Vec<Piece>>,
-        staging: Staging,
+        mut objects: Vec<Object>,
+        bounds: Extent,
         palette: &Palette,
         export: Export,
     ) -> Self {
-        let Staging { low, size, mut objects } = staging;
-        let (size, scale) = (glam::UVec3::from(size).as_dvec3(), f64::from(export.scale));
+        let (size, scale) = (bounds.size().as_dvec3(), f64::from(export.scale));
         let anchor = match export.origin {
             Origin::Corner => DVec3::ZERO,
             Origin::Base => DVec3::new(0.5, 0.0, 0.5),
             Origin::Centre => DVec3::splat(0.5),
         };
-        let shift = -(low.as_dvec3() + anchor * size);
+        let shift = -(bounds.low.as_dvec3() + anchor * size);
         for Object { parent, placement, .. } in &mut objects {
             placement.translation = (placement.translation
                 + if parent.is_none() { shift } else { DVec3::ZERO })
                 * scale;
         }
+        let palette = &for_files(palette);
         let faces = surfaces.iter().flatten().map(Piece::faces).sum();
         let class = if export.is_solid { [0; 256] } else { classes(palette, export.colours) };
         let mut all = Vec::from_iter(surfaces.into_iter().map(Quads::Packed));

@@ -1,31 +1,46 @@
-//! From voxels to glTF, OBJ and STL. This folder uses `voxel`, `mesh` and `formats`.
+//! From any source to glTF, OBJ, STL and `.vox`. This folder uses `voxel`, `mesh`, `model` and `files`.
 //!
 //! | File | Job |
 //! |---|---|
 //! | `choices` | what the user asks for |
-//! | `chunked`, `rect` | meshing a chunk at a time, and quads placed in the whole |
+//! | `region` | reading and counting a box of a source |
+//! | `meshing`, `pieces`, `rect` | meshing that a chunk at a time, and quads placed in the whole |
+//! | `model` | the library's way in |
+//! | `looks` | materials, as files have them |
 //! | `merge`, `atlas` | for baking: merging by shape alone, and painting the textures |
 //! | `weld` | splitting edges, so that there is no T-junction |
 //! | `mesh` | [`ModelMesh`], which gives the writers polygons |
-//! | `glb`, `obj`, `stl`, `save` | the writers, and the choice between them |
+//! | `glb`, `obj`, `stl`, `save` | the writers of meshes, and the choice between them |
+//! | `side_files` | which names beside an `.obj` are its own |
+//! | `vox` | the writer of voxels |
+
+#![cfg_attr(not(feature = "app"), expect(dead_code, reason = "some is for the commands alone"))]
 
 mod atlas;
 mod choices;
-mod chunked;
+mod error;
 mod glb;
+mod looks;
 mod merge;
 mod mesh;
+mod meshing;
+mod model;
 mod obj;
+mod pieces;
 mod rect;
+mod region;
 mod save;
+mod side_files;
 mod stl;
+mod vox;
 mod weld;
 
 pub use choices::{Colours, Export, Origin};
-#[cfg(feature = "viewer")]
-pub(crate) use chunked::Piece;
-pub(crate) use chunked::{Chunked, PieceMaker};
 pub use mesh::ModelMesh;
-pub(crate) use mesh::{Object, Staging};
-#[cfg(feature = "viewer")]
-pub(crate) use {obj::plain_name, save::Format};
+#[cfg(feature = "app")]
+pub(crate) use {
+    error::ExportError,
+    obj::plain_name,
+    region::{Region, Threads},
+    save::Format,
+};

@@ -4,13 +4,14 @@
 //! on whether `Kd` is sRGB, but not on textures, so every material is white with a texture.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, IVec3};
 
 use super::choices::Colours;
 use super::mesh::{ModelMesh, Polygon, Surface};
-use crate::formats::Replacement;
+use super::side_files::SideFiles;
+use crate::files::Replacement;
 use crate::voxel::{Face, to_srgb};
 
 /// OBJ has no quoting, so whatever would end a name or its line becomes `_`.
@@ -21,40 +22,37 @@ pub(crate) fn plain_name(name: &str) -> String {
     name.strip_prefix('-').map_or(name.clone(), |rest| format!("_{rest}"))
 }
 
-impl ModelMesh {
-    /// The names of the files that go beside an `.obj`: its materials, and then its textures.
-    pub(crate) fn companions(&self, path: &Path) -> Vec<String> {
-        if self.export.colours == Colours::Vertex && self.coats().iter().all(|coat| coat.class == 0)
-        {
-            return Vec::new();
-        }
-        let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
-        let textures = (1..=self.textures.len()).map(|page| format!("{stem}-colours-{page}.png"));
-        [format!("{stem}.mtl")].into_iter().chain(textures).collect()
-    }
-}
-
-/// `path` is where `out` will end up. Calls `tick` for each quad.
+/// Fills `file`, which will be at `path`, and writes the side files that it needs, whose paths it
+/// returns. Calls `tick` for each quad.
 pub(super) fn write(
     mesh: &ModelMesh,
     path: &Path,
+    file: &Replacement,
+    tick: &mut dyn FnMut(),
+) -> io::Result<Vec<PathBuf>> {
+    if mesh.export.colours == Colours::Vertex && mesh.coats().iter().all(|coat| coat.class == 0) {
+        return file.fill(|out| write_mesh(mesh, None, out, tick)).map(|()| Vec::new());
+    }
+    let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let sides = SideFiles::choose(path, &stem, mesh.textures.len());
+    file.fill(|out| write_mesh(mesh, Some(&sides.library()), out, tick))?;
+    let textures = mesh.textures.iter().map(|texture| texture.png());
+    sides.write(materials(mesh, &sides), &textures.collect::<io::Result<Vec<_>>>()?)
+}
+
+/// `library` is the name of the `.mtl` file, if there is one.
+fn write_mesh(
+    mesh: &ModelMesh,
+    library: Option<&str>,
     out: &mut impl Write,
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
-    let companions = mesh.companions(path);
-    let blame =
-        |name: &str, error: io::Error| io::Error::new(error.kind(), format!("{name}: {error}"));
-    let files = companions.iter().map(|name| {
-        Replacement::new(&path.with_file_name(name)).map_err(|error| blame(name, error))
-    });
-    let files = files.collect::<io::Result<Vec<_>>>()?;
-
     writeln!(out, "# bitvox {}: y up, {} a voxel", env!("CARGO_PKG_VERSION"), mesh.export.scale)?;
-    companions.first().map_or(Ok(()), |library| writeln!(out, "mtllib {library}"))?;
+    library.map_or(Ok(()), |library| writeln!(out, "mtllib {library}"))?;
     for [x, y, z] in Face::ALL.map(Face::normal) {
         writeln!(out, "vn {x} {y} {z}")?;
     }
-    let mut writer = ObjWriter { mesh, out, tick, next: 1, has_materials: !files.is_empty() };
+    let mut writer = ObjWriter { mesh, out, tick, next: 1, has_materials: library.is_some() };
     if mesh.objects.is_empty() {
         mesh.surfaces.iter().try_for_each(|surface| writer.surface(surface, DAffine3::IDENTITY))?;
     }
@@ -68,16 +66,6 @@ pub(super) fn write(
             writeln!(writer.out, "o {}", plain_name(&object.name))?;
             writer.surface(&mesh.surfaces[surface], placements[placements.len() - 1])?;
         }
-    }
-
-    // The old companions are replaced only once the mesh is known to fit.
-    out.flush()?;
-    for (place, (file, name)) in files.into_iter().zip(&companions).enumerate() {
-        let written = file.write(|out| match place {
-            0 => write_materials(mesh, &companions[1..], out),
-            page => out.write_all(&mesh.textures[page - 1].png()?),
-        });
-        written.map_err(|error| blame(name, error))?;
     }
     Ok(())
 }
@@ -135,17 +123,19 @@ impl<W: Write> ObjWriter<'_, W> {
     }
 }
 
-fn write_materials(mesh: &ModelMesh, textures: &[String], out: &mut impl Write) -> io::Result<()> {
+/// The text of the `.mtl` file.
+fn materials(mesh: &ModelMesh, sides: &SideFiles) -> String {
+    let mut text = String::new();
     for coat in mesh.coats() {
-        let ((name, look), texture) = (mesh.describe(coat), &textures[coat.page as usize]);
-        writeln!(out, "newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {texture}")?;
+        let ((name, look), texture) = (mesh.describe(coat), sides.texture(coat.page as usize));
+        text += &format!("newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {texture}\n");
         let Some(look) = look else { continue };
-        writeln!(out, "d {:.3}\nPm {:.3}\nPr {:.3}", look.opacity, look.metal, look.roughness)?;
-        if look.emission > 0.0 {
+        text += &format!("d {:.3}\nPm {:.3}\nPr {:.3}\n", look.opacity, look.metal, look.roughness);
+        if look.is_emissive() {
             // three.js reads it as sRGB, and multiplies it by the texture.
             let strength = to_srgb(look.emission.min(1.0));
-            writeln!(out, "Ke {strength:.4} {strength:.4} {strength:.4}\nmap_Ke {texture}")?;
+            text += &format!("Ke {strength:.4} {strength:.4} {strength:.4}\nmap_Ke {texture}\n");
         }
     }
-    Ok(())
+    text
 }

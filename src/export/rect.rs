@@ -21,6 +21,8 @@ pub(super) struct Stamp {
 pub(super) struct Rect {
     pub face: Face,
     pub material: u8,
+    /// Whether it is behind glass, and must not merge with what is not.
+    pub is_covered: bool,
     /// The occlusion at each of [`CORNERS`].
     pub shades: [u8; 4],
     /// Where its plane is along the normal's axis.
@@ -31,13 +33,14 @@ pub(super) struct Rect {
 }
 
 impl Rect {
-    pub fn of(quad: Quad, origin: IVec3) -> Self {
+    pub fn of(quad: Quad, origin: IVec3, is_covered: bool) -> Self {
         let face = quad.face();
         let [u, v, slice] =
             face.to_plane((origin + IVec3::from(quad.voxel().map(i32::from))).into());
         Self {
             face,
             material: quad.material(),
+            is_covered,
             shades: quad.shades(),
             plane: slice + i32::from(face.is_positive()),
             low: IVec2::new(u, v),

@@ -134,6 +134,15 @@ impl Mesher {
         Self { instructions, ..self }
     }
 
+    /// One with the same settings, for another thread.
+    pub(crate) fn another(&self) -> Self {
+        Self {
+            rules: self.rules.clone(),
+            instructions: self.instructions,
+            ..Self::new(self.algorithm)
+        }
+    }
+
     /// [`mesh_voxels`](Self::mesh_voxels) for a [`PaddedChunk`].
     pub fn mesh(&mut self, chunk: &PaddedChunk, mesh: &mut Mesh) {
         self.mesh_voxels(chunk.into(), mesh);

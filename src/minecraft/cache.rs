@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use super::blocks::{TABLE, palette};
 use super::pillar::Oddities;
 use super::pyramid::{Digest, Pyramid, TOP, Tiles};
-use crate::formats::Unfinished;
+use crate::files::Unfinished;
 use crate::voxel::Extent;
 
 /// Raise it when the same blocks would give another file.

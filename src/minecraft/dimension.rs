@@ -159,11 +159,6 @@ impl Dimension {
         self.pillars.with(|pillars| pillars.oddities.clone())
     }
 
-    /// What there is to tell of all that has been read at full detail.
-    pub(crate) fn notes(&self) -> Vec<String> {
-        self.pillars.with(|pillars| pillars.oddities.notes())
-    }
-
     fn keep(&self, chunk: IVec2, pillar: Pillar) -> Arc<Pillar> {
         let (pillar, weight) =
             (Arc::new(pillar), |pillar: &Pillar| AREA * (1 + pillar.layers.capacity()));

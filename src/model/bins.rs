@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use glam::UVec3;
+use glam::{UVec3, Vec3Swizzles};
 
-use crate::voxel::{AIR, CHUNK, PADDED, PaddedChunk};
+use crate::voxel::{AIR, CHUNK, PADDED, PaddedChunk, Tally};
 
 /// A list of this many entries is as large as a chunk.
 const LONGEST_LIST: usize = PADDED * PADDED * PADDED / 4;
@@ -131,43 +131,49 @@ impl Binner {
         self.bins.iter().map(|(_, bin)| bin.bytes()).sum()
     }
 
-    /// Drops the chunks that have only padding. `count` sees the material of each cell once.
-    pub fn finish(mut self, mut count: impl FnMut(u8)) -> Bins {
-        let mut scratch = PaddedChunk::default();
-        self.bins.retain_mut(|(_, bin)| {
+    /// Drops the chunks that have only padding, and counts the cells.
+    pub fn finish(mut self) -> (Bins, Tally) {
+        let (mut scratch, mut tally) = (PaddedChunk::default(), Tally::default());
+        self.bins.retain_mut(|(chunk, bin)| {
             bin.settle(&mut scratch);
-            let mut occupied = false;
-            bin.for_each_cell(|_, material| {
-                occupied = true;
-                count(material);
-            });
-            occupied
+            let (origin, before) = (*chunk * CHUNK as u32, tally.voxels());
+            match bin {
+                Bin::Dense(cells) => tally.add_chunk(origin.as_ivec3(), cells),
+                Bin::List(_) => bin.for_each_cell(|cell, material| {
+                    tally.add_voxel((origin + cell).as_ivec3(), material)
+                }),
+            }
+            tally.voxels() > before
         });
-        self.bins.sort_unstable_by_key(|(chunk, _)| chunk.to_array());
-        Bins(self.bins)
+        self.bins.sort_unstable_by_key(|&(chunk, _)| order(chunk));
+        (Bins(self.bins), tally)
     }
 }
 
-/// The occupied chunks of one level, sorted by position.
+/// Keeps each column of chunks together, from the bottom up.
+fn order(chunk: UVec3) -> [u32; 3] {
+    chunk.xzy().to_array()
+}
+
+/// The occupied chunks of one level, in [`order`].
 pub(super) struct Bins(pub Vec<(UVec3, Bin)>);
 
-#[cfg(feature = "viewer")]
 impl Bins {
     /// Calls `visit` for the chunks from `low` to `high`, both included. Each step is a search that
     /// skips to where the next could be.
     pub fn for_each_within(&self, low: UVec3, high: UVec3, mut visit: impl FnMut(UVec3, &Bin)) {
-        let (mut rest, mut next) = (&self.0[..], low.to_array());
+        let (mut rest, mut next) = (&self.0[..], order(low));
         loop {
-            rest = &rest[rest.partition_point(|(at, _)| at.to_array() < next)..];
+            rest = &rest[rest.partition_point(|&(at, _)| order(at) < next)..];
             let Some((at, bin)) = rest.first().filter(|(at, _)| at.x <= high.x) else { return };
-            next = match at.to_array() {
-                [x, y, _] if y < low.y => [x, low.y, low.z],
-                [x, y, _] if y > high.y => [x + 1, low.y, low.z],
-                [x, y, z] if z < low.z => [x, y, low.z],
-                [x, y, z] if z > high.z => [x, y + 1, low.z],
-                [x, y, z] => {
+            next = match order(*at) {
+                [x, z, _] if z < low.z => [x, low.z, low.y],
+                [x, z, _] if z > high.z => [x + 1, low.z, low.y],
+                [x, z, y] if y < low.y => [x, z, low.y],
+                [x, z, y] if y > high.y => [x, z + 1, low.y],
+                [x, z, y] => {
                     visit(*at, bin);
-                    [x, y, z + 1]
+                    [x, z, y + 1]
                 }
             };
         }

@@ -1,39 +1,47 @@
-//! A model as a source of chunks at every level of detail.
+//! A model's chunks at every level of detail.
 
-use glam::{DVec3, IVec2, IVec3, UVec3};
+use std::sync::OnceLock;
 
-use super::Model;
+use glam::{IVec3, UVec3};
+
 use super::bins::{Binner, Bins};
-use crate::voxel::{
-    AIR, CHUNK, ChunkKey, Grid, PADDED, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
-};
+use crate::voxel::{AIR, CHUNK, ChunkKey, PADDED, PaddedChunk, Survey, Tally};
 
 const SIDE: u32 = CHUNK as u32;
 
-/// A model and its coarser levels, up to one that is a single chunk.
+/// The finest level, and coarser ones up to one that is a single chunk.
 ///
 /// A cell is filled if any voxel in it is, so that thin things last, and has the material of the
 /// highest. A level is stored only if it has at most half the chunks of the last that is. The others
 /// are as sparse as that one, and are made from it a chunk at a time.
-pub struct Levels {
-    model: Model,
-    /// With their levels, from the finest up.
-    stored: Vec<(u8, Bins)>,
-    top: u8,
+pub(super) struct Levels {
+    pub finest: Bins,
+    pub tally: Tally,
+    /// With their levels, from the finest up. They are made when one is first read.
+    stored: OnceLock<Vec<(u8, Bins)>>,
 }
 
 impl Levels {
+    pub fn new(voxels: Binner) -> Self {
+        let (finest, tally) = voxels.finish();
+        Self { finest, tally, stored: OnceLock::new() }
+    }
+
+    /// The level that is a single chunk.
+    pub fn top(&self) -> u8 {
+        let longest = self.tally.bounds().map_or(0, |bounds| bounds.high.max_element() as u32);
+        longest.div_ceil(SIDE).next_power_of_two().ilog2() as u8
+    }
+
     /// Visits each voxel about once.
-    pub fn new(model: Model) -> Self {
-        let longest = (model.low.as_uvec3() + UVec3::from(model.size)).max_element();
-        let top = longest.div_ceil(SIDE).next_power_of_two().ilog2() as u8;
-        let mut levels = Self { model, stored: Vec::new(), top };
-        let mut occupied: Vec<UVec3> = levels.model.bins.0.iter().map(|bin| bin.0).collect();
-        for level in 1..=top {
+    fn coarsen(&self) -> Vec<(u8, Bins)> {
+        let mut stored = Vec::new();
+        let mut occupied: Vec<UVec3> = self.finest.0.iter().map(|bin| bin.0).collect();
+        for level in 1..=self.top() {
             occupied.iter_mut().for_each(|chunk| *chunk /= 2);
             occupied.sort_unstable_by_key(|chunk| chunk.to_array());
             occupied.dedup();
-            let (shift, finer) = levels.nearest(level);
+            let (shift, finer) = self.nearest(&stored, level);
             if 2 * occupied.len() <= finer.0.len() {
                 let mut binner = Binner::new();
                 for (chunk, bin) in &finer.0 {
@@ -41,41 +49,26 @@ impl Levels {
                         binner.put((chunk * SIDE + cell) >> shift, material)
                     });
                 }
-                levels.stored.push((level, binner.finish(|_| ())));
+                stored.push((level, binner.finish().0));
             }
         }
-        levels
-    }
-
-    /// The finest level.
-    pub fn model(&self) -> &Model {
-        &self.model
+        stored
     }
 
     /// The coarsest stored level that is no coarser than `level`, and by how many it is finer.
-    fn nearest(&self, level: u8) -> (u8, &Bins) {
-        let found = self.stored.iter().rfind(|(stored, _)| *stored <= level);
-        found.map_or((level, &self.model.bins), |(stored, bins)| (level - stored, bins))
-    }
-}
-
-impl Source for Levels {
-    fn policy(&self) -> Policy {
-        Policy::EXACT
+    fn nearest<'a>(&'a self, stored: &'a [(u8, Bins)], level: u8) -> (u8, &'a Bins) {
+        let found = stored.iter().rfind(|(stored, _)| *stored <= level);
+        found.map_or((level, &self.finest), |(stored, bins)| (level - stored, bins))
     }
 
-    fn palette(&self) -> &Palette {
-        &self.model.palette
-    }
-
-    fn roots(&self, _: DVec3, _: f64) -> Vec<ChunkKey> {
-        vec![ChunkKey { index: IVec3::ZERO, level: self.top, grid: Grid::Cubic }]
-    }
-
-    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
-        let (shift, bins) = self.nearest(key.level);
+    /// Overwrites `chunk`, unless it is all air.
+    pub fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Survey {
+        let (shift, bins) = match key.level {
+            0 => (0, &self.finest),
+            level => self.nearest(self.stored.get_or_init(|| self.coarsen()), level),
+        };
         let mut survey = Survey::Uniform { material: AIR, throughout: true };
-        let Ok(index) = UVec3::try_from(key.index) else { return Ok(survey) };
+        let Ok(index) = UVec3::try_from(key.index) else { return survey };
         bins.for_each_within(index << shift, ((index + 1) << shift) - 1, |_, bin| {
             survey = Survey::Mixed;
             if shift == 0 {
@@ -96,10 +89,6 @@ impl Source for Levels {
                 });
             });
         }
-        Ok(survey)
-    }
-
-    fn ceiling(&self, _: IVec2) -> i32 {
-        self.model.low.y + self.model.size[1] as i32
+        survey
     }
 }

@@ -1,32 +1,30 @@
-//! A scene from a file, as chunks. This folder uses `voxel`, `mesh`, `formats` and `export`.
+//! A MagicaVoxel scene, as chunks. This folder uses only `voxel`.
 
 mod bins;
+mod error;
 mod file;
-#[cfg(feature = "viewer")]
 mod levels;
+mod source;
+mod vox;
 
 use std::fmt;
 use std::path::Path;
 
-use glam::{I64Vec3, IVec3, UVec3};
+use glam::{I64Vec3, IVec3};
 
-use self::bins::{Binner, Bins};
+use self::bins::Binner;
+pub use self::error::ModelError;
 pub use self::file::ModelFile;
-#[cfg(feature = "viewer")]
-pub use self::levels::Levels;
-use crate::export::{Chunked, Export, ModelMesh, PieceMaker, Staging};
-use crate::formats::{ModelError, vox};
-use crate::mesh::Mesher;
-use crate::voxel::{AIR, CHUNK, PaddedChunk, Palette};
+use self::levels::Levels;
+use crate::voxel::{AIR, CHUNK, Extent, PaddedChunk, Palette};
 
-/// The longest side of a scene. An `f32` holds every whole number up to here.
-const LONGEST: i64 = 1 << 24;
 /// The most memory that a scene's chunks may take.
 const MOST_BYTES: u64 = 4 << 30;
 /// That is checked after every so many voxels.
 const CHECK_EVERY: usize = 1 << 23;
 
 /// The visible voxels of a MagicaVoxel scene, y up, with the low corner of their box at the origin.
+/// For an animation, that is the box round all its poses.
 ///
 /// ```
 /// use bitvox::{Algorithm, Mesher, Model};
@@ -45,14 +43,13 @@ const CHECK_EVERY: usize = 1 << 23;
 /// for each block of 62³ in its box) and 2²³ nodes, and be 2²⁴ voxels across. Its chunks
 /// may take 4 GiB.
 pub struct Model {
-    bins: Bins,
+    levels: Levels,
     palette: Palette,
-    low: IVec3,
+    /// The box round the voxels of all its poses.
+    extent: Extent,
     /// Where the file has the corner that is now at the origin.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only a window reloads"))]
     corner: IVec3,
-    size: [u32; 3],
-    /// The number of voxels of each material.
-    census: [u64; 256],
     notes: Vec<String>,
     objects: usize,
     poses: Vec<u32>,
@@ -76,7 +73,9 @@ impl Model {
     }
 
     fn of_file(file: &vox::VoxFile) -> Result<Self, ModelError> {
-        let mut model = Self::of_instances(&file.palette, |visit| file.for_each_instance(visit))?;
+        let mut model =
+            Self::of_instances(&file.palette, file.corner, |visit| file.for_each_instance(visit))?;
+        model.extent = Extent { low: IVec3::ZERO, high: file.size };
         let (blank, poses) = (file.blank_voxels(), file.poses());
         model.notes.extend(
             (blank > 0)
@@ -86,48 +85,42 @@ impl Model {
         Ok(model)
     }
 
-    /// `instances` is called twice, and must visit the same each time.
+    /// One of a file's models alone, and where its lowest corner is from its pivot.
+    pub(crate) fn of_one(file: &vox::VoxFile, model: usize) -> Result<(Self, IVec3), ModelError> {
+        let (shape, placement) = file.model(model);
+        let [a, b] = shape.bounds.unwrap_or_default().map(|corner| placement.apply(corner));
+        let alone = Self::of_instances(&file.palette, a.min(b), |visit| visit(shape, placement))?;
+        Ok((alone, a.min(b).as_ivec3()))
+    }
+
+    /// `corner` goes to the origin, and no voxel is below it.
     fn of_instances(
         palette: &Palette,
-        instances: impl Fn(&mut dyn FnMut(&vox::VoxModel, vox::Placement)),
+        corner: I64Vec3,
+        instances: impl FnOnce(&mut dyn FnMut(&vox::VoxModel, vox::Placement)),
     ) -> Result<Self, ModelError> {
-        let (mut low, mut high, mut objects) = (I64Vec3::MAX, I64Vec3::MIN, 0);
+        let (mut binner, mut objects, mut unchecked, mut fits) = (Binner::new(), 0, 0, true);
         instances(&mut |shape, placement| {
             objects += usize::from(shape.bounds.is_some());
-            for corner in shape.bounds.iter().flatten().map(|&corner| placement.apply(corner)) {
-                (low, high) = (low.min(corner), high.max(corner + 1));
-            }
-        });
-        let size = high.saturating_sub(low).max(I64Vec3::ZERO);
-        if size.max_element() > LONGEST {
-            return Err(ModelError::TooLarge(format!("it is more than {LONGEST} voxels across")));
-        }
-
-        let (mut binner, mut unchecked, mut fits) = (Binner::new(), 0, true);
-        instances(&mut |shape, placement| {
             unchecked += shape.voxels.len();
             if unchecked > CHECK_EVERY && fits {
                 (unchecked, fits) = (0, binner.bytes() <= MOST_BYTES);
             }
             for &[x, y, z, material] in shape.voxels.iter().filter(|voxel| fits && voxel[3] != AIR)
             {
-                let cell = placement.apply([x, y, z].map(i64::from).into()) - low;
+                let cell = placement.apply([x, y, z].map(i64::from).into()) - corner;
                 binner.put(cell.as_uvec3(), material);
             }
         });
         if !fits {
             return Err(ModelError::TooLarge("it needs more than 4 GiB of memory".to_owned()));
         }
-        let mut census = [0; 256];
-        let bins = binner.finish(|material| census[usize::from(material)] += 1);
-        let (palette, size) = (palette.clone(), size.as_uvec3().into());
+        let levels = Levels::new(binner);
         Ok(Self {
-            corner: low.as_ivec3(),
-            bins,
-            palette,
-            low: IVec3::ZERO,
-            size,
-            census,
+            extent: levels.tally.bounds().unwrap_or_default(),
+            levels,
+            palette: palette.clone(),
+            corner: corner.as_ivec3(),
             notes: Vec::new(),
             objects,
             poses: Vec::new(),
@@ -136,7 +129,7 @@ impl Model {
 
     /// The number of voxels. Where instances overlap, a cell counts once.
     pub fn voxels(&self) -> u64 {
-        self.census.iter().sum()
+        self.levels.tally.voxels()
     }
 
     /// The number of instances that show and have voxels.
@@ -149,12 +142,6 @@ impl Model {
         &self.poses
     }
 
-    /// Each material that some voxel has, with the number of those.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn materials(&self) -> impl Iterator<Item = (u8, u64)> {
-        (0..=u8::MAX).zip(self.census).filter(|&(_, voxels)| voxels > 0)
-    }
-
     /// What the file holds that the model leaves out, in sentences to show to the user.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -162,12 +149,17 @@ impl Model {
 
     /// The size of the box around the voxels as `[x, y, z]`, or zeros if there are none.
     pub fn size(&self) -> [u32; 3] {
-        self.size
+        self.levels.tally.size()
+    }
+
+    /// The lowest corner of that box. It is the origin, unless another pose reaches lower.
+    pub fn low(&self) -> [u32; 3] {
+        self.levels.tally.bounds().unwrap_or_default().low.as_uvec3().into()
     }
 
     /// The number of materials that some voxel has.
     pub fn colours(&self) -> usize {
-        self.census.iter().filter(|&&voxels| voxels > 0).count()
+        self.levels.tally.materials().count()
     }
 
     /// The red, green and blue of a material, in sRGB.
@@ -175,7 +167,7 @@ impl Model {
         self.palette[material].colour
     }
 
-    /// The glass materials, for [`Mesher::with_translucent`].
+    /// The glass materials, for [`Mesher::with_translucent`](crate::Mesher::with_translucent).
     pub fn translucent(&self) -> impl Iterator<Item = u8> {
         self.palette.translucent()
     }
@@ -187,92 +179,54 @@ impl Model {
 
     /// Each chunk that has a voxel, and the position to add to the corners of its quads.
     pub fn chunks(&self) -> impl Iterator<Item = ([u32; 3], PaddedChunk)> {
-        (0..self.chunk_count()).map(|index| {
+        self.levels.finest.0.iter().map(|(position, bin)| {
             let mut chunk = PaddedChunk::default();
-            (self.fill(index, &mut chunk), chunk)
+            bin.fill(&mut chunk);
+            ((position * CHUNK as u32).into(), chunk)
         })
     }
 
-    /// Meshes every chunk on this thread. The mesher is told which materials are glass.
-    ///
-    /// The result takes 8 bytes a quad, and a voxel has up to six quads.
-    pub fn mesh(&self, mesher: Mesher) -> ModelMesh {
-        self.export(mesher, Export::default())
-    }
-
-    /// The same, in any of the ways that there are. Baking and closing T-junctions each take up to
-    /// 250 bytes a quad more.
-    pub fn export(&self, mesher: Mesher, export: Export) -> ModelMesh {
-        let mut maker = PieceMaker::new(mesher, self.palette(), export);
-        let pieces = (0..self.parts()).flat_map(|part| maker.make(self, part, |_, _| ()));
-        let staging = Staging { low: self.low(), size: self.size, objects: Vec::new() };
-        ModelMesh::new(vec![pieces.collect()], staging, &self.palette, export)
-    }
-
-    pub(crate) fn chunk_count(&self) -> usize {
-        self.bins.0.len()
-    }
-
-    /// Overwrites `chunk` with the nth, and returns its origin.
-    fn fill(&self, index: usize, chunk: &mut PaddedChunk) -> [u32; 3] {
-        let (position, bin) = &self.bins.0[index];
-        bin.fill(chunk);
-        (position * CHUNK as u32).into()
-    }
-
-    /// The lowest corner of the box around the voxels. Only cropping moves it from the origin.
-    pub(crate) fn low(&self) -> IVec3 {
-        self.low
-    }
-
-    /// The box round the voxels.
     #[cfg(feature = "viewer")]
-    pub(crate) fn extent(&self) -> crate::voxel::Extent {
-        crate::voxel::Extent { low: self.low, high: self.low + UVec3::from(self.size).as_ivec3() }
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.levels.finest.0.len()
+    }
+
+    /// The box round the voxels of all its poses, by which it is framed and placed.
+    pub(crate) fn extent(&self) -> Extent {
+        self.extent
     }
 
     /// Where the file has the origin, unless there are no voxels.
     #[cfg(feature = "viewer")]
     pub(crate) fn corner(&self) -> Option<IVec3> {
-        (self.voxels() > 0).then_some(self.corner)
+        (!self.extent.is_empty()).then_some(self.corner)
+    }
+
+    /// Adds to its [`notes`](Self::notes).
+    #[cfg(feature = "viewer")]
+    pub(crate) fn note(&mut self, text: String) {
+        self.notes.push(text);
     }
 
     /// Leaves only the voxels in a box, where they are.
     #[cfg(feature = "viewer")]
-    pub(crate) fn crop(&mut self, keep: crate::voxel::Extent) {
-        let (mut binner, mut low, mut high) = (Binner::new(), IVec3::MAX, IVec3::MIN);
-        for (chunk, bin) in std::mem::take(&mut self.bins.0) {
+    pub(crate) fn crop(&mut self, keep: Extent) {
+        let mut binner = Binner::new();
+        for (chunk, bin) in std::mem::take(&mut self.levels.finest.0) {
             bin.for_each_cell(|cell, material| {
                 let at = chunk * CHUNK as u32 + cell;
                 if keep.contains(at.as_ivec3()) {
-                    (low, high) = (low.min(at.as_ivec3()), high.max(at.as_ivec3() + 1));
                     binner.put(at, material);
                 }
             });
         }
-        self.census = [0; 256];
-        self.bins = binner.finish(|material| self.census[usize::from(material)] += 1);
-        self.size = high.saturating_sub(low).max(IVec3::ZERO).as_uvec3().into();
-        self.low = if self.bins.0.is_empty() { IVec3::ZERO } else { low };
-    }
-}
-
-impl Chunked for Model {
-    fn palette(&self) -> &Palette {
-        &self.palette
-    }
-
-    fn parts(&self) -> usize {
-        self.chunk_count()
-    }
-
-    fn for_each_chunk(
-        &self,
-        part: usize,
-        chunk: &mut PaddedChunk,
-        visit: &mut dyn FnMut(IVec3, &PaddedChunk),
-    ) {
-        visit(UVec3::from(self.fill(part, chunk)).as_ivec3(), chunk);
+        self.levels = Levels::new(binner);
+        // The other poses may be anywhere in what is kept.
+        let left = match self.poses.len() {
+            1 => self.levels.tally.bounds(),
+            _ => Some(self.extent.overlap(keep)).filter(|left| !left.is_empty()),
+        };
+        self.extent = left.unwrap_or_default();
     }
 }
 
@@ -280,7 +234,7 @@ impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Model")
             .field("voxels", &self.voxels())
-            .field("size", &self.size)
+            .field("size", &self.size())
             .finish_non_exhaustive()
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DVec3, IVec3};
 
+use super::contents::Contents;
 use super::editor::{Editor, Kept};
 use super::outline::Outline;
 use crate::edit::{Edits, Pose};
@@ -29,6 +30,7 @@ pub struct Scene {
     /// It is ready in any scene that was opened to be looked at.
     pub(crate) framing: Later<Framing>,
     pub(crate) defaults: Defaults,
+    pub(crate) contents: Contents,
     pub(crate) editor: Option<Editor>,
     pub(crate) poses: Option<Poses>,
     /// Whether a window opens it again when its file changes.
@@ -88,6 +90,7 @@ impl Scene {
             surroundings: Surroundings::Void,
             framing: later(|| Framing::From(Pose { position: DVec3::ZERO, look: (0.0, 0.0) })),
             defaults: Defaults { distance: 0.0, detail: Detail::AtLeast(0.0), effects: &[] },
+            contents: Contents::default(),
             editor: None,
             poses: None,
             reloads: false,
@@ -105,7 +108,8 @@ impl Scene {
         self.editor.as_ref().map_or(Ok(Kept::Saved), Editor::keep)
     }
 
-    /// Its box, if it is a thing that stands on a ground, to be looked at from outside.
+    /// Its box, if it is a thing that stands on a ground, to be looked at from outside. It holds
+    /// every pose.
     pub(crate) fn object(&self) -> Option<Extent> {
         if let Surroundings::Model(extent) = self.surroundings { Some(extent) } else { None }
     }

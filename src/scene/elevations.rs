@@ -16,6 +16,11 @@ const PERSUASIVE: f64 = 1.3;
 /// The nearest cell at each pixel of a view along an axis: its depth and its material.
 type Elevation = Vec<Option<(i32, u8)>>;
 
+/// The same for every pose of an animation, whose box this is.
+pub(super) fn from_the_front(voxels: Extent) -> Framing {
+    Framing::Round(voxels.into(), (best_yaw([0.0; 4]), PITCH))
+}
+
 /// Takes a coarse look at the voxels in a box, from six sides. It reads at most 64 chunks.
 pub(super) fn best_side(source: &dyn Source, voxels: Extent) -> Framing {
     let level = ((voxels.high - voxels.low).max_element() as u32)

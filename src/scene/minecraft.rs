@@ -2,13 +2,16 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::capabilities::{Defaults, Detail, Framing, Scene, later};
+use super::contents::{Contents, Fact, Facts};
 use super::request::{Purpose, Request};
 use crate::edit::Pose;
-use crate::minecraft::{Cache, Dimension, Overview};
+use crate::minecraft::{Cache, Census, Dimension, Overview};
 use crate::render::{Camera, Surroundings};
 use crate::voxel::{Extent, Sampler};
 
@@ -22,13 +25,20 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
         dimension = dimension.unroofed();
     }
     let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
-    let (land, cut) = (overview.clone(), request.cut);
+    let path = path.display().to_string();
+    let (land, counted, cut) = (overview.clone(), overview.clone(), request.cut);
     Ok(Scene {
         caption: Some("a Minecraft world, which is only read".to_owned()),
         surroundings: Surroundings::Land(Overview::SEA.into()),
         framing: later(move || framing(&land, cut)),
         // Far land costs nothing where there is none, and a player wants to see all of theirs.
         defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] },
+        contents: Contents {
+            describe: Box::new(move |counter| {
+                Ok(describe(&path, counted.dimension(), counter.progress))
+            }),
+            ..Contents::default()
+        },
         ..Scene::new(overview)
     })
 }
@@ -46,4 +56,23 @@ fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
         look: outlook
             .map_or((30.0, -80.0), |heading| (Camera::yaw_towards(heading).round(), -25.0)),
     })
+}
+
+/// Counts blocks by their names, which voxels do not keep.
+fn describe(path: &str, dimension: &Dimension, progress: &(dyn Fn(u64, u64) + Sync)) -> Facts {
+    let (regions, done) = (Vec::from_iter(dimension.regions()), AtomicU64::new(0));
+    let census = regions
+        .par_iter()
+        .map(|&region| Census::of(dimension, region))
+        .inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, regions.len() as u64))
+        .reduce(Census::default, Census::add);
+    census.oddities.notes().iter().for_each(|note| log::warn!("note: {path}: {note}"));
+    vec![
+        ("regions", Fact::of(regions.len())),
+        ("chunks", Fact::of(census.chunks)),
+        ("unfinished", Fact::of(census.unfinished)),
+        ("damaged", Fact::of(census.oddities.damaged)),
+        ("bounds", Fact::of_box(census.bounds)),
+        ("blocks", Fact::Counts(census.blocks.into_iter().collect())),
+    ]
 }

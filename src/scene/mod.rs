@@ -6,13 +6,16 @@
 //! | File | Job |
 //! |---|---|
 //! | `request`, `formats` | what the user asks for, and the table that opens it |
+//! | `folder` | a folder of models |
 //! | `terrain`, `model`, `minecraft` | each format as a scene |
-//! | `capabilities`, `editor` | the parts of a scene |
+//! | `capabilities`, `contents`, `editor` | the parts of a scene |
 //! | `outline`, `elevations` | fitting a thing into a picture, and finding its best side |
 
 mod capabilities;
+mod contents;
 mod editor;
 mod elevations;
+mod folder;
 mod formats;
 mod minecraft;
 mod model;
@@ -21,5 +24,7 @@ mod request;
 mod terrain;
 
 pub use self::capabilities::{Detail, Framing, Scene};
+pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
+pub use self::folder::models_in;
 pub use self::request::{Place, Purpose, Request};

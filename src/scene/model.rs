@@ -7,20 +7,37 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::capabilities::{Defaults, Detail, Poses, Scene, later};
+use super::contents::{Contents, Fact, Facts, totals};
 use super::elevations;
 use super::request::Request;
-use crate::model::{Levels, ModelFile};
+use crate::model::{Model, ModelFile};
 use crate::render::{Effect, Surroundings};
+use crate::voxel::{Source, Tally};
 
 /// A model of more chunks is not shown finer than a pixel.
 const MOST_IN_FULL: usize = 8192;
 
 pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
+    let (path, is_opaque) = (path.to_owned(), request.opaque);
+    let read = move || -> Result<ModelFile> {
+        let mut file = ModelFile::open(&path)?;
+        if is_opaque {
+            file.make_opaque();
+        }
+        Ok(file)
+    };
     let frame = request.frame.unwrap_or(0);
-    let mut model = ModelFile::open(path)?.pose(frame)?;
+    let mut model = read()?.pose(frame)?;
     request.cut.inspect(|&cut| model.crop(cut));
-    if request.opaque {
-        model.make_opaque();
+    if model.voxels() == 0 {
+        let place = if request.cut.is_some() { " in that box" } else { "" };
+        model.note(format!("it has no voxels{place}"));
+    }
+    if let (poses @ [_, .., last], None) = (model.poses(), request.frame) {
+        let count = poses.len();
+        model.note(format!(
+            "it has {count} poses, and the first is used. --frame 0 to {last} chooses"
+        ));
     }
     let (extent, frames) = (model.extent(), model.poses().to_vec());
     let present = frames.partition_point(|&first| first <= frame).saturating_sub(1);
@@ -40,16 +57,40 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
         effects: &[Effect::Shadows, Effect::SoftLight],
     };
     let anchor = model.corner();
-    let source = Arc::new(Levels::new(model));
-    let seen = source.clone();
+    let source = Arc::new(model);
+    let (seen, counted) = (source.clone(), source.clone());
     Ok(Scene {
         caption: Some(caption),
         surroundings: Surroundings::Model(extent),
-        framing: later(move || elevations::best_side(&*seen, extent)),
+        framing: later(move || match seen.poses().len() {
+            1 => elevations::best_side(&*seen, extent),
+            _ => elevations::from_the_front(extent),
+        }),
         defaults,
+        contents: Contents {
+            describe: Box::new(move |counter| Ok(describe(&counted, &(counter.tally)()?))),
+            objects: Some(Box::new(read)),
+            ..Contents::default()
+        },
         poses: (frames.len() > 1).then_some(Poses { frames, present }),
         reloads: true,
         anchor,
         ..Scene::new(source)
     })
+}
+
+fn describe(model: &Model, tally: &Tally) -> Facts {
+    let named = |(material, voxels): (u8, u64)| {
+        let look = model.palette()[material];
+        let [red, green, blue] = look.colour;
+        (format!("{material:03} #{red:02x}{green:02x}{blue:02x} {}", look.kind()), voxels)
+    };
+    let mut facts = totals(tally);
+    facts.extend([
+        ("objects", Fact::of(model.objects())),
+        ("poses", Fact::of(model.poses().len())),
+        ("pose_frames", Fact::of(model.poses())),
+        ("materials", Fact::Counts(tally.materials().map(named).collect())),
+    ]);
+    facts
 }

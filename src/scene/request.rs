@@ -1,5 +1,6 @@
 //! What the user asks to open.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::voxel::Extent;
@@ -45,6 +46,16 @@ pub struct Request {
     pub cut: Option<Extent>,
     /// Whether a model's glass is opaque.
     pub opaque: bool,
+}
+
+/// Its path, for messages.
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path() {
+            Some(path) => path.display().fmt(f),
+            None => f.write_str("the terrain"),
+        }
+    }
 }
 
 impl Request {

@@ -6,12 +6,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::capabilities::{Framing, Scene, later};
+use super::contents::{Contents, Fact, Facts, totals};
 use super::editor::Editor;
 use super::request::{Purpose, Request};
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
 use crate::render::{Camera, Surroundings};
+use crate::terrain::materials;
+use crate::voxel::{Extent, Tally};
 
 const DEFAULT_SEED: u64 = 1;
+/// What is exported round the edits, so that a hut has ground to stand on.
+const MARGIN: i32 = 4;
+/// The longest side of a box that is exported or counted.
+const LONGEST: u32 = 4096;
 
 pub(super) fn claims(path: &Path) -> bool {
     !path.is_dir() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bitvox"))
@@ -63,7 +70,7 @@ fn scene(
     let edits = Arc::new(edits);
     let saver = save_to.map(|path| Saver::start(edits.clone(), path)).transpose();
     let saver = saver.context("cannot start the thread that saves edits")?;
-    let land = edits.clone();
+    let ([land, edited], seed, cut) = ([(); 2].map(|()| edits.clone()), edits.seed(), request.cut);
     let good_view = move || {
         let (position, heading) = land.terrain().viewpoint();
         Pose { position, look: (Camera::yaw_towards(heading), -4.0) }
@@ -71,7 +78,40 @@ fn scene(
     Ok(Scene {
         surroundings: Surroundings::Land(0.0),
         framing: later(move || Framing::From(camera.unwrap_or_else(good_view))),
+        contents: Contents {
+            part: Box::new(move || part(&edited, cut)),
+            describe: Box::new(move |counter| Ok(describe(seed, &(counter.tally)()?))),
+            objects: None,
+        },
         editor: Some(Editor { edits: edits.clone(), saver }),
         ..Scene::new(edits)
     })
+}
+
+/// The box that was asked for, or else the one round the edits.
+fn part(edits: &Edits, cut: Option<Extent>) -> Result<Extent> {
+    if let Some(cut) = cut {
+        ensure!(
+            cut.size().max_element() <= LONGEST,
+            "that --box is too large: of terrain, it may be {LONGEST} voxels a side"
+        );
+        return Ok(cut);
+    }
+    let edited =
+        edits.bounds()?.context("terrain has no end, and this has no edits. --box takes a part")?;
+    let [first, last] =
+        [edited.low, edited.high - 1].map(|at| format!("{},{},{}", at.x, at.y, at.z));
+    ensure!(
+        edited.grown(MARGIN).size().max_element() <= LONGEST,
+        "its edits reach from {first} to {last}, and a box of terrain may be {LONGEST} voxels a side. --box takes a part"
+    );
+    Ok(edited.grown(MARGIN))
+}
+
+fn describe(seed: u64, tally: &Tally) -> Facts {
+    let blocks = tally.materials().map(|(material, voxels)| (materials::name(material), voxels));
+    let mut facts = vec![("seed", Fact::of(seed))];
+    facts.extend(totals(tally));
+    facts.push(("blocks", Fact::Counts(blocks.collect())));
+    facts
 }

@@ -72,7 +72,6 @@ impl PaddedChunk {
     }
 
     /// The rows along x. The one at `(y, z)` is at index `z + 64 * y`.
-    #[cfg(feature = "viewer")]
     #[inline]
     pub(crate) fn rows(&self) -> &[[u8; PADDED]; PADDED * PADDED] {
         bytemuck::cast_ref(self.as_bytes())

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, UVec3, Vec3Swizzles};
 
 use super::{CHUNK, ChunkKey, Grid};
 
 /// The cells from `low` up to but not including `high`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
     /// The lowest.
     pub low: IVec3,
@@ -16,6 +16,10 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// Holds every voxel that a source can have, with room left to pad it.
+    pub const EVERYWHERE: Self =
+        Self { low: IVec3::splat(i32::MIN + 256), high: IVec3::splat(i32::MAX - 256) };
+
     /// From two opposite corners, both included.
     pub fn spanning(a: IVec3, b: IVec3) -> Self {
         Self { low: a.min(b), high: a.max(b) + 1 }
@@ -34,6 +38,11 @@ impl Extent {
     /// Whether it has this cell.
     pub fn contains(self, cell: IVec3) -> bool {
         cell.cmpge(self.low).all() && cell.cmplt(self.high).all()
+    }
+
+    /// The number of cells along each axis, unless it is empty.
+    pub fn size(self) -> UVec3 {
+        self.high.wrapping_sub(self.low).as_uvec3()
     }
 
     /// The point in its middle.

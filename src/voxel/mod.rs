@@ -4,14 +4,15 @@ mod blocks;
 #[cfg(feature = "viewer")]
 mod cells;
 mod chunk;
-#[cfg(feature = "viewer")]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod extent;
 mod face;
-#[cfg(feature = "viewer")]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod key;
 mod palette;
-#[cfg(feature = "viewer")]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod source;
+mod tally;
 mod voxels;
 
 pub use blocks::Block;
@@ -20,14 +21,14 @@ pub(crate) use blocks::{AIR, Blocks, Outline, Span};
 pub use cells::{Cells, Sampler};
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
-#[cfg(feature = "viewer")]
 pub use extent::Extent;
 pub use face::Face;
+pub use key::{ChunkKey, Grid};
 #[cfg(feature = "viewer")]
-pub use key::{ChunkKey, Grid, POSITION_LIMIT, limited};
+pub use key::{POSITION_LIMIT, limited};
 pub(crate) use palette::to_srgb;
 pub use palette::{Look, Palette, Pattern};
-#[cfg(feature = "viewer")]
 pub use source::{Note, Policy, Source, Survey, Unavailable};
+pub use tally::Tally;
 pub use voxels::{Id, Voxels, VoxelsError};
 pub(crate) use voxels::{Ids, Layout};

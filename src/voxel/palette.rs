@@ -64,12 +64,13 @@ impl Look {
         self.pattern == Pattern::Water
     }
 
-    /// `glass`, `emissive`, `metal` or `matte`.
+    /// `glass`, `emissive`, `metal`, `glossy` or `matte`.
     pub fn kind(&self) -> &'static str {
         match self {
             _ if self.is_translucent() => "glass",
             _ if self.is_emissive() => "emissive",
             Self { metal: 0.0, roughness: 1.0, .. } => "matte",
+            Self { metal: 0.0, .. } => "glossy",
             _ => "metal",
         }
     }

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use glam::{DVec3, IVec2};
 
-use super::{CHUNK, ChunkKey, Extent, Grid, PaddedChunk, Palette};
+use super::{CHUNK, ChunkKey, Extent, Grid, PaddedChunk, Palette, Tally};
 
 /// What a chunk turned out to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +102,11 @@ pub trait Source: Send + Sync {
     fn stack(&self, column: IVec2, within: Extent) -> Vec<ChunkKey> {
         let top = within.high.y.min(self.ceiling(column * CHUNK as i32));
         within.between(within.low.y, top).stack(column, self.policy().grid).collect()
+    }
+
+    /// The count of all its voxels, if that is known without reading them. It never waits.
+    fn tally(&self) -> Option<&Tally> {
+        None
     }
 
     /// What there is to tell of all that has been read so far. It never waits.

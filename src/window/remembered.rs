@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Error, Result, ensure};
 
-use crate::formats::Replacement;
+use crate::files::Replacement;
 use crate::viewer::{Preferences, limits};
 
 fn path() -> Result<PathBuf> {

@@ -43,7 +43,7 @@ fn model(random: &mut Rng) -> Arc<dyn Source> {
     let vox = Vox::default().model_from([side, side, 40], |at| {
         u8::from(at[2] < 3 || at.iter().sum::<i32>() % step == 0)
     });
-    Arc::new(Levels::new(Model::from_vox(&vox.bytes(150)).unwrap()))
+    Arc::new(Model::from_vox(&vox.bytes(150)).unwrap())
 }
 
 fn run(seed: u64) -> Option<Fit> {

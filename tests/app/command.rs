@@ -98,11 +98,6 @@ fn with_no_display_or_no_adapter_it_says_what_to_do() {
 }
 
 #[test]
-fn a_world_given_as_a_model_is_pointed_to_its_flag() {
-    assert_fails(&mut bitvox(Path::new("."), "mesh tests/data/version-1.bitvox"), 1, "--world");
-}
-
-#[test]
 fn an_output_that_cannot_be_written_is_refused() {
     let folder = TempDir::new().unwrap();
     assert_fails(&mut bitvox(folder.path(), "screenshot no/out.png"), 1, "cannot write no/out.png");

@@ -12,12 +12,12 @@ use crate::models::supplied;
 use crate::rig::until;
 use crate::vox::Vox;
 
-fn checkerboard(side: i32) -> Vox {
+pub fn checkerboard(side: i32) -> Vox {
     Vox::default().model_from([side; 3], |at| (at.iter().sum::<i32>() & 1) as u8)
 }
 
 /// Instances of the first model on a lattice, with so many along each axis.
-fn lattice(vox: Vox, counts: [i32; 3], step: i32) -> Vec<u8> {
+pub fn lattice(vox: Vox, counts: [i32; 3], step: i32) -> Vec<u8> {
     let level = |vox: Vox, axis: usize| {
         let (group, next) = (1000 * axis as i32, 1000 * axis as i32 + 1000);
         let vox = vox.group(group, &Vec::from_iter(group + 1..=group + counts[axis]));
@@ -44,7 +44,7 @@ pub fn through(program: &str, arguments: &[&str], command: &Command) -> Command 
     outer
 }
 
-fn names(folder: &Path) -> Vec<String> {
+pub fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
     entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
 }
@@ -140,7 +140,7 @@ fn no_output_replaces_an_input_and_the_file_at_fault_is_named() {
     let model = fs::read(folder.path().join("lighthouse.vox")).unwrap();
     for (input, arguments) in [
         ("a.glb", "mesh a.glb -o ./a.glb"),
-        ("a.mtl", "mesh a.mtl -o a.obj"),
+        ("a.vox", "mesh a.vox -o a.vox"),
         ("a.png", "screenshot a.png a.png"),
         ("b.png", "screenshot b.png --world b.png"),
     ] {
@@ -152,13 +152,12 @@ fn no_output_replaces_an_input_and_the_file_at_fault_is_named() {
         );
         assert!(fs::read(folder.path().join(input)).unwrap() == model);
     }
-    fs::create_dir(folder.path().join("e.mtl")).unwrap();
-    assert_fails(
-        &mut bitvox(folder.path(), "mesh lighthouse.vox -o e.obj"),
-        1,
-        "e.mtl: it is a folder",
+    fs::write(folder.path().join("e.mtl"), &model).unwrap();
+    assert_eq!(
+        statistics(&mut bitvox(folder.path(), "mesh e.mtl -o e.obj"))["written"][1],
+        "e.2.mtl"
     );
-    assert!(!folder.path().join("e.obj").exists());
+    assert!(fs::read(folder.path().join("e.mtl")).unwrap() == model);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod command;
 mod desktop;
 mod editing;
 mod effects;
+mod exports;
 mod hud;
 mod light;
 mod limits;

@@ -33,6 +33,29 @@ pub fn supplied() -> TempDir {
     folder
 }
 
+/// At frame 1, it is 20 voxels further along x.
+pub fn moving_cube() -> Vec<u8> {
+    let keys: [&[_]; 2] = [&[], &[("_f", "1"), ("_t", "20 0 0")]];
+    Vox::default().model_from([4; 3], |_| 1).transform(0, 1, -1, &[], &keys).shape(1, 0).bytes(200)
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn poses_have_one_framing_so_what_moves_between_them_moves_in_their_pictures() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.vox"), moving_cube()).unwrap();
+    let [first, second] = [0, 1].map(|frame| {
+        let arguments =
+            format!("screenshot out.png a.vox --frame {frame} --size 96x64 --view coverage");
+        let shown = statistics(&mut bitvox(folder.path(), &arguments));
+        let pixels = read_png(&folder.path().join("out.png")).pixels;
+        let filled = (0..pixels.len()).filter(|&at| holes(&pixels[at..=at]) == 0);
+        (shown["position"].clone(), Vec::from_iter(filled.map(|at| at % 96)))
+    });
+    assert!(first.0.is_array() && first.0 == second.0);
+    assert!(!first.1.is_empty() && first.1.iter().max() < second.1.iter().min());
+}
+
 #[test]
 fn mesh_prints_statistics_and_writes_with_no_gpu() {
     let (folder, model) = (supplied(), Model::open("examples/lighthouse.vox").unwrap());
@@ -53,7 +76,7 @@ fn mesh_prints_statistics_and_writes_with_no_gpu() {
     assert!(fs::read(folder.path().join("out.GLB")).unwrap().starts_with(b"glTF"));
 
     let empty = bitvox(folder.path(), "mesh none.vox").output().unwrap();
-    assert!(empty.status.success() && empty.stderr == b"none.vox has no voxels\n");
+    assert!(empty.status.success() && empty.stderr == b"note: none.vox: it has no voxels\n");
 }
 
 #[test]
@@ -69,7 +92,7 @@ fn a_bad_model_is_named_by_every_command() {
     assert_fails(
         &mut bitvox(folder.path(), "mesh lighthouse.vox -o out.ply"),
         2,
-        ".glb, .obj or .stl",
+        ".glb, .obj, .stl or .vox",
     );
     assert_fails(
         &mut bitvox(folder.path(), "mesh lighthouse.vox -o no/out.obj"),
@@ -121,9 +144,9 @@ fn the_camera_frames_the_whole_model_at_full_detail() {
 #[test]
 fn a_model_that_does_not_fit_is_shown_whole_at_a_coarser_level() {
     let lattice = Vox::default().model_from([200; 3], |at| u8::from(at.iter().all(|c| c % 3 == 0)));
-    let levels = Arc::new(Levels::new(Model::from_vox(&lattice.bytes(150)).unwrap()));
+    let model = Arc::new(Model::from_vox(&lattice.bytes(150)).unwrap());
     let mut rig =
-        Rig::new(World::new(levels, workers(2)).unwrap(), DVec3::splat(400.0), 1e6, 4096.0);
+        Rig::new(World::new(model, workers(2)).unwrap(), DVec3::splat(400.0), 1e6, 4096.0);
     rig.settle();
     assert_eq!(rig.world.totals().faces, 6 * 67 * 67 * 67);
     rig.range.budget = 1 << 20;
@@ -151,8 +174,9 @@ fn a_folder_is_exported_past_its_bad_file_and_no_two_outputs_share_a_name() {
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(1)
-            && message.matches("error:").count() == 1
+            && message.matches("error:").count() == 2
             && message.contains("cut.vox")
+            && message.contains("none.vox has no voxels")
             && !message.contains("left out")
     );
     let reports = Vec::from_iter(
@@ -162,7 +186,7 @@ fn a_folder_is_exported_past_its_bad_file_and_no_two_outputs_share_a_name() {
     );
     assert_eq!(
         Vec::from_iter(reports.iter().map(|report| &report["output"])),
-        ["out/lighthouse.stl", "out/none.stl", "out/LIGHTHOUSE-2.stl"]
+        ["out/lighthouse.stl", "out/LIGHTHOUSE-2.stl"]
     );
     for report in reports {
         let length =

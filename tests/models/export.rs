@@ -138,16 +138,3 @@ fn a_model_with_no_voxels_exports_an_empty_scene() {
     mesh(&Model::from_vox(&Vox::default().bytes(150)).unwrap(), true).write_glb(&mut glb).unwrap();
     assert!(read_glb(&glb).0.is_empty());
 }
-
-#[test]
-fn a_failure_leaves_the_old_file_whole() {
-    let (mesh, folder) =
-        (mesh(&Model::open("examples/lighthouse.vox").unwrap(), true), TempDir::new().unwrap());
-    fs::create_dir(folder.path().join("old.mtl")).unwrap();
-    for name in ["old.obj", "old.stl"] {
-        fs::write(folder.path().join(name), "old").unwrap();
-        assert!(mesh.save(folder.path().join(name)).is_err());
-        assert_eq!(fs::read(folder.path().join(name)).unwrap(), b"old");
-    }
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
-}

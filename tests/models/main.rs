@@ -1,6 +1,7 @@
 //! Reading `.vox` files and writing meshes, through the public library alone.
 
 mod export;
+mod files;
 mod imported;
 mod objects;
 mod refusals;

@@ -1,6 +1,7 @@
 //! Named objects, and poses.
 
-use bitvox::{Algorithm, Export, Mesher, ModelError, ModelFile};
+use bitvox::{Algorithm, Export, Mesher, ModelError, ModelFile, Origin};
+use glam::Vec3;
 
 use crate::imported::Imported;
 use crate::vox::{Vox, dictionary, ints};
@@ -63,4 +64,44 @@ fn a_frame_chooses_both_the_model_and_its_place() {
         [[5, 1, 1], [5, 1, 1], [5, 3, 1], [10, 3, 1]]
     );
     assert!(matches!(file.pose(6), Err(ModelError::NoSuchFrame { .. })));
+}
+
+#[test]
+fn poses_share_one_origin_so_what_moves_between_them_moves_in_their_meshes() {
+    let keys: [&[_]; 3] =
+        [&[("_t", "0 0 0")], &[("_f", "1"), ("_t", "6 0 0")], &[("_f", "2"), ("_t", "-4 0 8")]];
+    let vox = Vox::default().model_from([2; 3], |_| 1).transform(0, 1, -1, &[], &keys).shape(1, 0);
+    let (file, mesher) = (ModelFile::from(vox.bytes(200)), || Mesher::new(Algorithm::BinaryGreedy));
+    for (origin, point) in [
+        (Origin::Corner, [0.0; 3]),
+        (Origin::Base, [6.0, 0.0, 1.0]),
+        (Origin::Centre, [6.0, 5.0, 1.0]),
+    ] {
+        for (frame, low) in (0..).zip([[4.0, 0.0, 0.0], [10.0, 0.0, 0.0], [0.0, 8.0, 0.0]]) {
+            let (export, low) =
+                (Export::default().with_origin(origin), Vec3::from(low) - Vec3::from(point));
+            for mesh in [
+                file.pose(frame).unwrap().export(mesher(), export),
+                file.objects(frame, mesher(), export).unwrap(),
+            ] {
+                assert_eq!(Imported::of(&mesh).bounds(), [low, low + 2.0]);
+            }
+        }
+    }
+}
+
+/// One pose at a time, the box round them would take 2,500 million steps.
+#[test]
+fn many_poses_of_many_nodes_have_their_box_at_once() {
+    let texts =
+        Vec::from_iter((0..50_000).map(|frame| [format!("{frame}"), format!("-{frame} 0 0")]));
+    let keys =
+        Vec::from_iter(texts.iter().map(|[frame, shift]| [("_f", &frame[..]), ("_t", shift)]));
+    let vox = Vox::default()
+        .model_from([1; 3], |_| 1)
+        .transform(0, 1, -1, &[], &Vec::from_iter(keys.iter().map(|key| &key[..])))
+        .group(1, &[2; 50_000])
+        .shape(2, 0);
+    let file = ModelFile::from(vox.bytes(200));
+    assert_eq!([0, 49_999].map(|frame| file.pose(frame).unwrap().low()), [[49_999, 0, 0], [0; 3]]);
 }

@@ -83,9 +83,21 @@ impl Scene {
     }
 
     /// Each instance's voxels, in floating point and straight from the rule.
-    fn flatten(&self, node: usize, outer: DAffine3, instances: &mut Vec<HashMap<IVec3, u8>>) {
+    fn flatten(
+        &self,
+        node: usize,
+        is_first_pose: bool,
+        outer: DAffine3,
+        instances: &mut Vec<HashMap<IVec3, u8>>,
+    ) {
         match &self.nodes[node] {
             Node::Transform { hidden: true, .. } | Node::Transform { layer: 2, .. } => {}
+            &Node::Transform { child, .. } if !is_first_pose => self.flatten(
+                child,
+                false,
+                outer * DAffine3::from_translation(DVec3::splat(5.0)),
+                instances,
+            ),
             &Node::Transform { child, rotation, shift, .. } => {
                 let sign = |row: u8| 1.0 - 2.0 * f64::from(rotation >> (4 + row) & 1);
                 let [a, b] = [rotation & 3, rotation >> 2 & 3]
@@ -94,13 +106,14 @@ impl Scene {
                     DMat3::from_cols(a * sign(0), b * sign(1), (1.0 - a - b) * sign(2)).transpose();
                 self.flatten(
                     child,
+                    true,
                     outer * DAffine3::from_mat3_translation(matrix, shift.as_dvec3()),
                     instances,
                 );
             }
-            Node::Group(children) => {
-                children.iter().for_each(|&child| self.flatten(child, outer, instances))
-            }
+            Node::Group(children) => children
+                .iter()
+                .for_each(|&child| self.flatten(child, is_first_pose, outer, instances)),
             Node::Shape(model) => {
                 let (size, voxels) = &self.models[*model];
                 let place = |&[x, y, z, material]: &[u8; 4]| {
@@ -129,18 +142,23 @@ fn random_graphs_read_back_as_a_naive_flattening() {
     for seed in 0..200 {
         let (mut random, version) = (Rng::with_seed(seed), [150, 200][seed as usize % 2]);
         let (scene, mut instances) = (Scene::random(&mut random), Vec::new());
-        scene.flatten(0, DAffine3::IDENTITY, &mut instances);
+        let mut second_pose = Vec::new();
+        scene.flatten(0, true, DAffine3::IDENTITY, &mut instances);
+        scene.flatten(0, false, DAffine3::IDENTITY, &mut second_pose);
         if version == 200 {
             instances.reverse();
         }
-        let low = instances.iter().flat_map(HashMap::keys).fold(IVec3::MAX, |low, at| low.min(*at));
+        let cells = instances.iter().chain(&second_pose).flat_map(HashMap::keys);
+        let low = cells.fold(IVec3::MAX, |low, at| low.min(*at));
         let expected: HashMap<_, _> =
             instances.into_iter().flatten().map(|(at, material)| (at - low, material)).collect();
 
         let model = Model::from_vox(&scene.write(&mut random).bytes(version)).unwrap();
         assert!(voxels(&model) == expected, "seed {seed}");
-        let size =
-            expected.keys().fold(IVec3::ZERO, |size, at| size.max(at + 1)).as_uvec3().to_array();
+        let first = expected.keys().copied().reduce(IVec3::min).unwrap_or_default();
+        let size = expected.keys().fold(IVec3::ZERO, |size, at| size.max(at + 1 - first));
+        let size = size.as_uvec3().to_array();
+        assert_eq!(model.low(), first.as_uvec3().to_array());
         assert_eq!(
             (model.voxels(), model.size(), faces(&model)),
             (expected.len() as u64, size, exposed_faces(&expected))
@@ -259,7 +277,8 @@ fn public_files_have_their_known_values() {
         let mut model = Model::open(folder.join(&name)).unwrap();
         model.make_opaque();
         if let Some(centroid) = expected.as_object_mut().unwrap().remove("centroid") {
-            let sum: DVec3 = voxels(&model).keys().map(|at| at.as_dvec3() + 0.5).sum();
+            let low = DVec3::from(model.low().map(f64::from));
+            let sum: DVec3 = voxels(&model).keys().map(|at| at.as_dvec3() + 0.5 - low).sum();
             let centroid = DVec3::from_array(serde_json::from_value(centroid).unwrap());
             assert!((sum / model.voxels() as f64).abs_diff_eq(centroid, 1e-3), "{name}");
         }

@@ -87,30 +87,33 @@ fn a_box_of_many_colours_bakes_to_twelve_triangles_across_chunks() {
 }
 
 #[test]
-fn a_watertight_mesh_is_closed_and_so_is_its_glass() {
+fn a_watertight_mesh_is_closed_and_has_the_faces_of_any_other() {
     for (seed, colours) in (0..6).zip(EVERY.into_iter().cycle()) {
-        let model = jumble(seed);
-        let mesh = model
-            .export(mesher(true), Export::default().with_colours(colours).with_watertight(true));
-        let imported = Imported::of(&mesh);
+        let (model, export) = (jumble(seed), Export::default().with_colours(colours));
+        let [plain, mesh] =
+            [false, true].map(|it| model.export(mesher(true), export.with_watertight(it)));
+        let (before, imported) = (Imported::of(&plain), Imported::of(&mesh));
         assert_eq!(imported.triangles.len() as u64, mesh.triangles());
-        for is_glass in [false, true] {
-            let part = || {
-                imported
-                    .triangles
-                    .iter()
-                    .filter(|triangle| triangle.is_glass == is_glass)
-                    .map(|triangle| triangle.corners)
-            };
-            let edges = edges(part());
-            assert!(
-                edges.iter().all(|(&[a, b], count)| edges.get(&[b, a]) == Some(count)),
-                "{seed}"
-            );
-            let count =
-                voxels(&model).values().filter(|&&material| (material == 5) == is_glass).count();
-            assert_eq!(volume(part()).round(), count as f64);
-        }
+        let part = |imported: &Imported, is_glass: bool| {
+            let triangles = imported.triangles.iter().filter(|it| it.is_glass == is_glass);
+            Vec::from_iter(triangles.map(|triangle| triangle.corners))
+        };
+        let area = |triangles: Vec<[Vec3; 3]>| {
+            triangles.iter().map(|&[a, b, c]| f64::from((b - a).cross(c - a).length())).sum::<f64>()
+        };
+        // More glass would be darker.
+        assert_eq!(
+            (mesh.faces(), area(part(&imported, true))),
+            (plain.faces(), area(part(&before, true)))
+        );
+
+        let [opaque, glass] = [false, true].map(|it| edges(part(&imported, it).into_iter()));
+        assert!(opaque.iter().all(|(&[a, b], count)| opaque.get(&[b, a]) == Some(count)), "{seed}");
+        let is_closed =
+            |&[a, b]: &[_; 2]| glass.contains_key(&[b, a]) || opaque.contains_key(&[b, a]);
+        assert!(glass.keys().all(is_closed), "{seed}");
+        let count = voxels(&model).values().filter(|&&material| material != 5).count();
+        assert_eq!(volume(part(&imported, false).into_iter()).round(), count as f64);
     }
 }
 
@@ -160,4 +163,21 @@ fn metal_and_roughness_become_a_material() {
     let imported = Imported::of(&Model::from_vox(&vox.bytes(200)).unwrap().mesh(mesher(true)));
     let surface = imported.file.materials().next().unwrap().pbr_metallic_roughness();
     assert_eq!((surface.metallic_factor(), surface.roughness_factor()), (0.75, 0.25));
+}
+
+#[test]
+fn only_what_is_metallic_is_named_metal() {
+    for properties in [
+        &[("_type", "_metal")][..],
+        &[("_type", "_blend")],
+        &[("_type", "_metal"), ("_metal", "0")],
+    ] {
+        let vox = Vox::default().model_from([1; 3], |_| 1).material(1, properties);
+        let imported = Imported::of(&Model::from_vox(&vox.bytes(200)).unwrap().mesh(mesher(true)));
+        let material = imported.file.materials().next().unwrap();
+        assert_eq!(
+            (material.name(), material.pbr_metallic_roughness().metallic_factor()),
+            (Some("glossy_1"), 0.0)
+        );
+    }
 }

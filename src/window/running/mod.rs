@@ -25,7 +25,7 @@ use super::overlay::Overlay;
 use super::pointer::Pointer;
 use super::remembered::{Memory, recall};
 use super::watcher::Watcher;
-use crate::formats::Replacement;
+use crate::files::Replacement;
 use crate::render::{Background, Canvas, Film};
 use crate::scene::{Kept, Request};
 use crate::viewer::{Action, HudLevel, Mode, Setup, Use, Viewer};

@@ -4,25 +4,38 @@
 //! graph is expanded only if the sum is within the limits.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use glam::I64Vec3;
 
 use super::fields::{Dictionary, Fields, Result, damaged};
+use super::keys::Keys;
 use super::model::VoxModel;
 use super::placement::Placement;
-use crate::formats::ModelError;
+use crate::model::error::ModelError;
 
 const MOST_DEPTH: usize = 1024;
 /// The limits of a [`Weight`], and what each one counts.
 const LIMITS: [(u64, &str); 3] =
     [(1 << 29, "voxels"), (1 << 20, "instances or blocks of 62³"), (1 << 23, "nodes")];
+/// The most links that are followed to find the box round all the poses.
+const MOST_VISITS: usize = 1 << 22;
+
+/// The lowest and the highest point of a box.
+type Corners = [I64Vec3; 2];
+
+fn hull(boxes: impl Iterator<Item = Corners>) -> Option<Corners> {
+    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
 
 enum Kind {
     Transform {
-        placement: Placement,
+        placements: Keys<Placement>,
         layer: i32,
     },
     Group,
-    /// The number of its model, if it has one.
-    Shape(Option<i32>),
+    /// The numbers of its models.
+    Shape(Keys<i32>),
 }
 
 struct GraphNode {
@@ -63,17 +76,34 @@ impl Graph {
         Self { frame, ..Self::default() }
     }
 
-    /// The latest key that is not after the frame, or else the first.
-    fn choose<T>(&mut self, keys: Vec<(T, Dictionary)>) -> Option<T> {
+    /// Notes the frames of a node's keys too.
+    fn keys<T: Copy>(&mut self, keys: Vec<(T, Dictionary)>) -> Keys<T> {
         let keys = Vec::from_iter(
-            keys.into_iter().map(|(value, key)| (value, key.number::<i64>("_f").unwrap_or(0))),
+            keys.into_iter().map(|(value, key)| (key.number::<i64>("_f").unwrap_or(0), value)),
         );
         if keys.len() > 1 {
-            self.frames.extend(keys.iter().map(|key| key.1.clamp(0, u32::MAX.into()) as u32));
+            self.frames.extend(keys.iter().map(|key| key.0.clamp(0, u32::MAX.into()) as u32));
         }
-        // Frame 0 is the first pose, even if keys are numbered from below it.
-        let frame = if self.frame == 0 { i64::MIN } else { self.frame.into() };
-        keys.into_iter().min_by_key(|&(_, at)| (at > frame, at.abs_diff(frame))).map(|key| key.0)
+        Keys::new(keys)
+    }
+
+    /// The frames at which a new pose begins. There is at least one.
+    pub fn poses(&self) -> Vec<u32> {
+        [0].into_iter().chain(self.frames.iter().copied().skip(1)).collect()
+    }
+
+    /// Where a node puts its children in the pose that is kept.
+    fn placement(&self, node: &GraphNode) -> Placement {
+        match &node.kind {
+            Kind::Transform { placements, .. } => placements.at(self.frame),
+            _ => None,
+        }
+        .unwrap_or(Placement::IDENTITY)
+    }
+
+    /// The number of the model that a node has in that pose.
+    fn model(&self, node: &GraphNode) -> Option<i32> {
+        if let Kind::Shape(models) = &node.kind { models.at(self.frame) } else { None }
     }
 
     /// Reads an `nTRN`, `nGRP` or `nSHP` section.
@@ -86,16 +116,15 @@ impl Graph {
                     let key = fields.dictionary()?;
                     Ok((Placement::of_frame(&key)?, key))
                 });
-                let placement =
-                    self.choose(keys.collect::<Result<_>>()?).unwrap_or(Placement::IDENTITY);
-                (Kind::Transform { placement, layer }, vec![child])
+                let placements = self.keys(keys.collect::<Result<_>>()?);
+                (Kind::Transform { placements, layer }, vec![child])
             }
             b"nGRP" => {
                 (Kind::Group, (0..fields.count(4)?).map(|_| fields.int()).collect::<Result<_>>()?)
             }
             _ => {
                 let keys = (0..fields.count(8)?).map(|_| Ok((fields.int()?, fields.dictionary()?)));
-                (Kind::Shape(self.choose(keys.collect::<Result<_>>()?)), Vec::new())
+                (Kind::Shape(self.keys(keys.collect::<Result<_>>()?)), Vec::new())
             }
         };
         let name = attributes.text("_name").map(|name| name.chars().take(256).collect());
@@ -121,7 +150,8 @@ impl Graph {
     pub fn finish(&mut self, shapes: &[VoxModel]) -> Result<()> {
         if self.nodes.is_empty() {
             self.frames.extend(0..shapes.len() as u32);
-            let kind = Kind::Shape(shapes.get(self.frame as usize).map(|_| self.frame as i32));
+            let models = (0..shapes.len() as i32).map(|model| (model.into(), model));
+            let kind = Kind::Shape(Keys::new(models.collect()));
             self.nodes
                 .insert(0, GraphNode { kind, name: None, hidden: false, children: Vec::new() });
         }
@@ -160,7 +190,7 @@ impl Graph {
         known.insert(id, None);
 
         let mut weight = Weight { counts: [0, 0, 1], depth: 0 };
-        if let Kind::Shape(Some(model)) = node.kind {
+        if let Some(model) = self.model(node) {
             let shape = usize::try_from(model).ok().and_then(|model| shapes.get(model));
             let shape = shape.ok_or_else(|| {
                 damaged(format!("node {id} shows model {model}, which is missing"))
@@ -180,12 +210,56 @@ impl Graph {
         Ok(weight)
     }
 
+    /// The box round the voxels of every pose, y up. The graph must have passed
+    /// [`finish`](Self::finish).
+    ///
+    /// Each pose visits the whole graph. If that is too much, neighbouring poses are taken together,
+    /// with any of their keys, and the box may be larger than it need be.
+    pub fn bounds(&self, shapes: &[VoxModel]) -> Option<Corners> {
+        let links: usize = self.nodes.values().map(|node| 1 + node.children.len()).sum();
+        let poses = self.poses();
+        let together = poses.len().div_ceil((MOST_VISITS / links).max(1));
+        let boxes = (0..poses.len()).step_by(together).filter_map(|first| {
+            let last = poses.get(first + together).map_or(u32::MAX, |next| next - 1);
+            self.bounds_of(0, &(poses[first]..=last), shapes, &mut HashMap::new())
+        });
+        hull(boxes).map(|corners| Placement::Y_UP.apply_to_box(corners))
+    }
+
+    /// The box round what a node shows during some frames, in its parent.
+    fn bounds_of(
+        &self,
+        id: i32,
+        frames: &RangeInclusive<u32>,
+        shapes: &[VoxModel],
+        known: &mut HashMap<i32, Option<Corners>>,
+    ) -> Option<Corners> {
+        if let Some(&corners) = known.get(&id) {
+            return corners;
+        }
+        let node = Some(&self.nodes[&id]).filter(|node| self.is_shown(node))?;
+        let children = node.children.iter();
+        let inner = hull(children.filter_map(|&id| self.bounds_of(id, frames, shapes, known)));
+        let corners = match &node.kind {
+            Kind::Group => inner,
+            Kind::Transform { placements, .. } => inner.map(|inner| {
+                hull(placements.during(frames).map(|key| key.apply_to_box(inner))).unwrap_or(inner)
+            }),
+            Kind::Shape(models) => hull(models.during(frames).filter_map(|model| {
+                let shape = shapes.get(usize::try_from(model).ok()?)?;
+                shape.bounds.map(|[low, high]| [low, high + 1].map(|point| point - shape.size / 2))
+            })),
+        };
+        known.insert(id, corners);
+        corners
+    }
+
     /// A branch for each transform that shows, which takes the model of a shape right under it.
     pub fn branches(&self) -> impl Iterator<Item = Branch<'_>> {
         let (mut stack, mut count) = (vec![(0, None)], 0);
-        let model = |id: &i32| match self.nodes[id] {
-            GraphNode { kind: Kind::Shape(Some(model)), hidden: false, .. } => Some(model as usize),
-            _ => None,
+        let model = |id: &i32| {
+            let node = Some(&self.nodes[id]).filter(|node| !node.hidden)?;
+            self.model(node).map(|model| model as usize)
         };
         std::iter::from_fn(move || {
             loop {
@@ -193,8 +267,8 @@ impl Graph {
                 let node = &self.nodes[&id];
                 let (placement, model) = match node.kind {
                     _ if !self.is_shown(node) => continue,
-                    Kind::Transform { placement, .. } => {
-                        (placement, node.children.first().and_then(model))
+                    Kind::Transform { .. } => {
+                        (self.placement(node), node.children.first().and_then(model))
                     }
                     Kind::Shape(_) => (Placement::IDENTITY, model(&id)),
                     Kind::Group => {
@@ -220,15 +294,14 @@ impl Graph {
         let mut stack = vec![(0, Placement::Y_UP)];
         while let Some((id, outer)) = stack.pop() {
             let node = &self.nodes[&id];
-            let placement = match node.kind {
-                _ if !self.is_shown(node) => continue,
-                Kind::Transform { placement, .. } => outer.after(&placement),
-                Kind::Shape(Some(model)) => {
-                    visit(model as usize, outer);
-                    continue;
-                }
-                Kind::Group | Kind::Shape(None) => outer,
-            };
+            if !self.is_shown(node) {
+                continue;
+            }
+            if let Some(model) = self.model(node) {
+                visit(model as usize, outer);
+                continue;
+            }
+            let placement = outer.after(&self.placement(node));
             let first = stack.len();
             stack.extend(node.children.iter().map(|&child| (child, placement)));
             if !reversed {

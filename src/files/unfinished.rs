@@ -1,12 +1,20 @@
-//! Writes a file beside its target and renames it, so that a failure leaves the old file whole.
+//! Hidden files that are still being written.
+//!
+//! Each is locked for as long as it is being written. The system lifts the lock of a process that is
+//! killed, which is how a later one knows that it may clear the file away.
 
-use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+/// How the name of each begins and ends.
+const AFFIXES: [&str; 2] = [".bitvox-", ".unfinished"];
+
+/// The folder that was last cleared. Many files in a row to one folder list it once.
+static CLEARED: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// The path of every [`Unfinished`].
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -19,8 +27,36 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 #[cfg(feature = "viewer")]
 pub(crate) fn abandon_unfinished() -> impl Sized {
     let paths = unfinished();
-    paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    paths.iter().for_each(|path| drop(fs::remove_file(path)));
     paths
+}
+
+/// Deletes the unfinished files of a folder that nothing is writing any more.
+fn clear_abandoned(folder: &Path) {
+    let last = CLEARED.lock().unwrap_or_else(PoisonError::into_inner).replace(folder.to_owned());
+    if last.as_deref() == Some(folder) {
+        return;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_ours = |name: &str| name.starts_with(AFFIXES[0]) && name.ends_with(AFFIXES[1]);
+        if entry.file_name().to_str().is_some_and(is_ours)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock_shared().is_ok()
+        {
+            drop(fs::remove_file(entry.path()));
+        }
+    }
+}
+
+/// Makes a new file and locks it. Where there are no locks, nothing is cleared either.
+fn create_locked(path: &Path) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    // Until it is locked it passes for abandoned. If it has been cleared, another name is tried.
+    if file.lock().is_ok() && !path.try_exists()? {
+        return Err(ErrorKind::AlreadyExists.into());
+    }
+    Ok(file)
 }
 
 /// Whether a file system lacks an operation. On macOS that is ENOTSUP, which has no `ErrorKind`.
@@ -52,10 +88,14 @@ pub(crate) struct Unfinished {
 impl Unfinished {
     /// In the folder of `target`, with the permissions of any new file.
     pub fn beside(target: &Path) -> io::Result<Self> {
-        let (folder, mut paths) = (target.parent().unwrap_or(Path::new(".")), unfinished());
+        let target = std::path::absolute(target)?;
+        let folder = target.parent().unwrap_or(&target);
+        clear_abandoned(folder);
+        let mut paths = unfinished();
         let file = tempfile::Builder::new()
-            .prefix(".bitvox-")
-            .make_in(folder, |path| File::create_new(path))?;
+            .prefix(AFFIXES[0])
+            .suffix(AFFIXES[1])
+            .make_in(folder, create_locked)?;
         paths.push(file.path().to_owned());
         Ok(Self { _listing: Listing(file.path().to_owned()), file })
     }
@@ -66,14 +106,13 @@ impl Unfinished {
 
     /// Gives it its name, in place of any file that has it.
     pub fn publish(self, target: &Path) -> io::Result<()> {
-        self.file.persist(target)?;
+        drop(self.file.persist(target)?.unlock());
         Ok(())
     }
 
     /// Gives it its name, unless a file has that.
-    #[cfg(feature = "viewer")]
     pub fn publish_if_new(self, target: &Path) -> io::Result<()> {
-        match self.file.persist_noclobber(target) {
+        let file = match self.file.persist_noclobber(target) {
             // Network shares may lack that kind of rename. An empty file then claims the name.
             Err(failure) if is_unsupported(&failure.error) => {
                 File::create_new(target)?;
@@ -81,39 +120,7 @@ impl Unfinished {
             }
             other => other?,
         };
+        drop(file.unlock());
         Ok(())
-    }
-}
-
-/// A file that will take the place of another. Dropping it changes nothing.
-pub(crate) struct Replacement {
-    draft: Unfinished,
-    target: PathBuf,
-}
-
-impl Replacement {
-    /// Fails at once if the target cannot be written, before any work is spent on its contents.
-    pub fn new(target: &Path) -> io::Result<Self> {
-        // Replacing a link would cut it, so the file that it names is replaced.
-        let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
-        let old = target.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Err(io::Error::other("it is a folder or a device, not a file"));
-        }
-        let draft = Unfinished::beside(&target)?;
-        if let Some(old) = old {
-            draft.file().set_permissions(old.permissions())?;
-        }
-        Ok(Self { draft, target })
-    }
-
-    pub fn write(
-        self,
-        contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(1 << 18, self.draft.file());
-        contents(&mut out)?;
-        sync_if_supported(out.into_inner()?.sync_all())?;
-        self.draft.publish(&self.target)
     }
 }

@@ -7,6 +7,7 @@
 
 mod fields;
 mod graph;
+mod keys;
 mod looks;
 mod model;
 mod placement;
@@ -15,20 +16,26 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use glam::I64Vec3;
+use glam::{I64Vec3, IVec3};
 
 use self::fields::{Fields, Result, damaged};
 use self::graph::{Branch, Graph};
 pub(crate) use self::model::VoxModel;
 pub(crate) use self::placement::Placement;
-use super::ModelError;
+use super::error::ModelError;
 use crate::voxel::Palette;
 
 const MOST_BYTES: u64 = 1 << 31;
+/// The longest side of a scene. An `f32` holds every whole number up to here.
+const LONGEST: i64 = 1 << 24;
 
 /// A file that has been checked. It borrows the file's voxels.
 pub(crate) struct VoxFile<'a> {
     pub palette: Palette,
+    /// The lowest corner of the box round the voxels of all its poses, y up.
+    pub corner: I64Vec3,
+    /// The size of that box.
+    pub size: IVec3,
     version: i32,
     shapes: Vec<VoxModel<'a>>,
     graph: Graph,
@@ -85,6 +92,8 @@ impl<'a> VoxFile<'a> {
         }
         let mut scene = Self {
             palette: looks::default_palette(),
+            corner: I64Vec3::ZERO,
+            size: IVec3::ZERO,
             version,
             shapes: Vec::new(),
             graph: Graph::at_frame(frame),
@@ -109,7 +118,11 @@ impl<'a> VoxFile<'a> {
         if frame > last {
             return Err(ModelError::NoSuchFrame { asked: frame, last });
         }
-        Ok(scene)
+        let [low, high] = scene.graph.bounds(&scene.shapes).unwrap_or_default();
+        if (high - low).max_element() > LONGEST {
+            return Err(ModelError::TooLarge(format!("it is more than {LONGEST} voxels across")));
+        }
+        Ok(Self { corner: low, size: (high - low).as_ivec3(), ..scene })
     }
 
     /// `size` is that of the model whose voxels come next.
@@ -157,7 +170,7 @@ impl<'a> VoxFile<'a> {
 
     /// The frames at which a new pose begins. There is at least one.
     pub fn poses(&self) -> Vec<u32> {
-        [0].into_iter().chain(self.graph.frames.iter().copied().skip(1)).collect()
+        self.graph.poses()
     }
 
     /// The voxels of colour 0, which is no colour.

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::formats::ModelError;
+use crate::model::error::ModelError;
 
 pub(super) type Result<T, E = ModelError> = std::result::Result<T, E>;
 

@@ -40,6 +40,12 @@ impl Placement {
         self.axes[0] * point.x + self.axes[1] * point.y + self.axes[2] * point.z + self.shift
     }
 
+    /// Where a box goes, by its lowest and its highest point.
+    pub(super) fn apply_to_box(&self, corners: [I64Vec3; 2]) -> [I64Vec3; 2] {
+        let [a, b] = corners.map(|corner| self.apply(corner));
+        [a.min(b), a.max(b)]
+    }
+
     /// The same move, for a model and a scene that both have y up.
     pub fn upright(&self) -> DAffine3 {
         let affine = |Self { axes: [x, y, z], shift }: &Self| {

@@ -1,0 +1,92 @@
+//! Meshes one chunk as a file wants it.
+
+use glam::IVec3;
+
+use super::choices::{Colours, Export};
+use super::looks::classes;
+use crate::mesh::{Bodies, Mesh, Mesher, Quad, join_bodies};
+use crate::voxel::{PaddedChunk, Palette, Voxels};
+
+/// The quads of one chunk.
+pub(super) struct Piece {
+    pub origin: IVec3,
+    pub quads: Vec<Quad>,
+    /// How many of the first are opaque and behind glass. Only a watertight mesh keeps those apart.
+    pub covered: usize,
+}
+
+impl Piece {
+    pub fn faces(&self) -> u64 {
+        self.quads.iter().map(|quad| u64::from(quad.area())).sum()
+    }
+}
+
+/// Meshes chunks, with memory of its own. Each thread needs one.
+pub(super) struct PieceMaker {
+    mesher: Mesher,
+    bodies: Bodies,
+    /// For a solid: room for a chunk in which all materials are one.
+    plain: Option<PaddedChunk>,
+    /// For a watertight mesh: whether each material is glass.
+    glass: Option<[u8; 256]>,
+    /// The same for each cell of a chunk.
+    cover: Vec<u8>,
+    mesh: Mesh,
+}
+
+impl PieceMaker {
+    /// The mesher is told which materials are translucent.
+    pub fn new(mesher: Mesher, palette: &Palette, export: Export) -> Self {
+        let mesher = match export.is_solid {
+            true => mesher.with_ao(false).with_translucent([]),
+            false => mesher.with_translucent(palette.translucent()),
+        };
+        // By shape alone, glass that differs only in colour has no faces inside it.
+        let mut bodies = Bodies::of_water(palette);
+        if export.colours == Colours::Baked {
+            let class = classes(palette, Colours::Baked);
+            let glass =
+                palette.translucent().map(usize::from).filter(|&material| bodies.0[material] == 0);
+            Vec::from_iter(glass)
+                .into_iter()
+                .for_each(|material| bodies.0[material] = class[material]);
+        }
+        let plain = export.is_solid.then(PaddedChunk::default);
+        let glass = (export.is_watertight && !export.is_solid).then(|| {
+            let mut glass = [0; 256];
+            palette.translucent().for_each(|material| glass[usize::from(material)] = 1);
+            glass
+        });
+        Self { mesher, bodies, plain, glass, cover: Vec::new(), mesh: Mesh::default() }
+    }
+
+    /// `origin` is the chunk's lowest voxel.
+    pub fn make(&mut self, origin: IVec3, chunk: &PaddedChunk) -> Piece {
+        let chunk = self.plain.as_mut().map_or(chunk, |plain| {
+            let cells = plain.as_bytes_mut().iter_mut().zip(chunk.as_bytes());
+            cells.for_each(|(new, &old)| *new = old.min(1));
+            plain
+        });
+        self.mesher.mesh(chunk, &mut self.mesh);
+        join_bodies(&mut self.mesh, chunk, &self.bodies);
+        let has_glass =
+            |glass: &&[u8; 256]| chunk.as_bytes().iter().any(|&it| glass[usize::from(it)] == 1);
+        let Some(glass) = self.glass.as_ref().filter(has_glass) else {
+            return Piece { origin, quads: self.mesh.quads().to_vec(), covered: 0 };
+        };
+        // Glass must end on an edge, not in the middle of a quad. Faces in different light do not
+        // merge, so glass is given a light of its own.
+        let is_glass = |quad: &Quad| glass[usize::from(quad.material())] == 1;
+        let panes = Vec::from_iter(self.mesh.quads().iter().copied().filter(is_glass));
+        self.cover.clear();
+        self.cover.extend(chunk.as_bytes().iter().map(|&material| glass[usize::from(material)]));
+        let voxels = Voxels::from(chunk).with_light(&self.cover).expect("each cell has one");
+        self.mesher.mesh_voxels(voxels, &mut self.mesh);
+        let opaque = |cover: u8| {
+            let quads = self.mesh.quads().iter().zip(self.mesh.light());
+            quads.filter(move |(quad, light)| **light == cover && !is_glass(quad)).map(|it| *it.0)
+        };
+        let quads = opaque(1).chain(opaque(0)).chain(panes).collect();
+        Piece { origin, quads, covered: opaque(1).count() }
+    }
+}

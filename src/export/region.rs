@@ -1,0 +1,204 @@
+//! Reads a box of any source, a chunk at a time. Every count and every export goes through here.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use glam::{IVec2, IVec3};
+use rayon::prelude::*;
+
+use super::error::ExportError;
+use crate::voxel::{
+    AIR, ChunkKey, Extent, PADDED, PaddedChunk, Source, Survey, Tally, Unavailable,
+};
+
+/// Where the work is done.
+#[derive(Clone, Copy)]
+pub(crate) enum Threads {
+    /// On the caller's.
+    This,
+    /// On those of the present rayon pool.
+    Pool,
+}
+
+/// The voxels of a source that are in a box. All round it is air, so a cut has closed sides.
+#[derive(Clone, Copy)]
+pub(crate) struct Region<'a> {
+    pub source: &'a dyn Source,
+    /// For an endless source, the time and the memory follow its size.
+    pub within: Extent,
+    /// The box that places an export, in place of the one round its voxels.
+    pub anchor: Option<Extent>,
+    pub threads: Threads,
+    /// Is told how many steps are done, and of how many.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+impl<'a> Region<'a> {
+    /// All of a source that has an end, on this thread.
+    pub fn whole(source: &'a dyn Source) -> Self {
+        let (within, threads) = (Extent::EVERYWHERE, Threads::This);
+        Self { source, within, anchor: None, threads, progress: &|_, _| () }
+    }
+
+    /// What `visit` makes of each chunk and its lowest voxel, in an order that the threads do not
+    /// change. Each has a `scratch` of its own. It fails if the source has lost anything.
+    pub(super) fn map<S, T: Send>(
+        &self,
+        scratch: impl Fn() -> S + Sync + Send,
+        visit: impl Fn(&mut S, IVec3, &PaddedChunk) -> Result<Option<T>, ExportError> + Sync,
+    ) -> Result<Vec<T>, ExportError> {
+        let (columns, done) = (Vec::from_iter(self.source.columns(self.within)), AtomicU64::new(0));
+        let start = || (scratch(), PaddedChunk::default());
+        let stack = |(scratch, chunk): &mut (S, PaddedChunk), &column: &IVec2| {
+            let mut made = Vec::new();
+            for key in self.source.stack(column, self.within) {
+                if self.fill(key, chunk)? {
+                    made.extend(visit(scratch, key.origin(), chunk)?);
+                }
+            }
+            (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, columns.len() as u64);
+            Ok(made)
+        };
+        let stacks: Result<Vec<Vec<T>>, ExportError> = match self.threads {
+            Threads::This => {
+                let mut state = start();
+                columns.iter().map(|column| stack(&mut state, column)).collect()
+            }
+            Threads::Pool => columns.par_iter().map_init(start, stack).collect(),
+        };
+        match (stacks?, self.source.notes().into_iter().find(|note| note.is_loss)) {
+            (_, Some(loss)) => Err(ExportError::Loss(loss.text)),
+            (stacks, None) => Ok(stacks.into_iter().flatten().collect()),
+        }
+    }
+
+    /// The same, and it counts the voxels. `check` sees the count as it grows, and may end the work.
+    pub(super) fn map_counting<S, T: Send>(
+        &self,
+        check: impl Fn(&Tally) -> Result<(), ExportError> + Sync,
+        scratch: impl Fn() -> S + Sync + Send,
+        visit: impl Fn(&mut S, IVec3, &PaddedChunk) -> Result<Option<T>, ExportError> + Sync,
+    ) -> Result<(Tally, Vec<T>), ExportError> {
+        if let Some(known) = self.known_tally() {
+            check(known)?;
+            return Ok((known.clone(), self.map(scratch, visit)?));
+        }
+        let total = Mutex::new(Tally::default());
+        let made = self.map(scratch, |scratch, origin, chunk| {
+            let mut tally = Tally::default();
+            tally.add_chunk(origin, chunk);
+            let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+            total.add(&tally);
+            check(&total)?;
+            drop(total);
+            visit(scratch, origin, chunk)
+        })?;
+        Ok((total.into_inner().unwrap_or_else(PoisonError::into_inner), made))
+    }
+
+    /// Counts the voxels, for as long as `check` accepts the count so far.
+    pub fn tally(
+        &self,
+        check: impl Fn(&Tally) -> Result<(), ExportError> + Sync,
+    ) -> Result<Tally, ExportError> {
+        match self.known_tally() {
+            Some(known) => check(known).map(|()| known.clone()),
+            None => Ok(self.map_counting(check, || (), |(), _, _| Ok(None::<()>))?.0),
+        }
+    }
+
+    fn known_tally(&self) -> Option<&Tally> {
+        let is_inside = |bounds: Extent| bounds.overlap(self.within) == bounds;
+        self.source.tally().filter(|tally| tally.bounds().is_none_or(is_inside))
+    }
+
+    /// Overwrites `chunk`, unless it would be all air.
+    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<bool, ExportError> {
+        match self.source.read(key, chunk) {
+            Ok(Survey::Mixed) => {}
+            Ok(Survey::Uniform { material: AIR, .. }) => return Ok(false),
+            Ok(Survey::Uniform { material, .. }) => chunk.as_bytes_mut().fill(material),
+            Err(Unavailable::NotYet) => return Err(ExportError::Changed),
+            Err(Unavailable::Failed(cause)) => return Err(ExportError::Unreadable(cause)),
+        }
+        let padded = Extent { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
+        let kept = padded.overlap(self.within);
+        if kept.is_empty() {
+            return Ok(false);
+        }
+        if kept != padded {
+            let (cells, mut end) = (chunk.as_bytes_mut(), 0);
+            for row in padded.places_of(kept) {
+                cells[end..row.start].fill(AIR);
+                end = row.end;
+            }
+            cells[end..].fill(AIR);
+        }
+        Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::voxel::{Look, Note, Palette, Pattern, Policy};
+
+    /// Each chunk is as the function says, and the source has these notes.
+    struct Mock(fn() -> Result<Survey, Unavailable>, Vec<Note>);
+
+    impl Source for Mock {
+        fn policy(&self) -> Policy {
+            Policy::EXACT
+        }
+
+        fn palette(&self) -> &Palette {
+            &const { Palette([Look::matte([0; 3], Pattern::Plain); 256]) }
+        }
+
+        fn roots(&self, _: DVec3, _: f64) -> Vec<ChunkKey> {
+            Vec::new()
+        }
+
+        fn read(&self, _: ChunkKey, _: &mut PaddedChunk) -> Result<Survey, Unavailable> {
+            self.0()
+        }
+
+        fn ceiling(&self, _: IVec2) -> i32 {
+            i32::MAX
+        }
+
+        fn notes(&self) -> Vec<Note> {
+            self.1.clone()
+        }
+    }
+
+    #[test]
+    fn a_source_that_fails_or_has_lost_a_part_is_not_written() {
+        let solid = || Ok(Survey::Uniform { material: 1, throughout: true });
+        let note = |is_loss| vec![Note { text: "a region is gone".to_owned(), is_loss }];
+        for (source, cause) in [
+            (Mock(solid, note(false)), None),
+            (Mock(solid, note(true)), Some("a region is gone")),
+            (Mock(|| Err(Unavailable::NotYet), Vec::new()), Some("changed")),
+            (Mock(|| Err(Unavailable::Failed("bad disk".into())), Vec::new()), Some("bad disk")),
+        ] {
+            for threads in [Threads::This, Threads::Pool] {
+                let within = Extent::spanning(IVec3::splat(-3), IVec3::splat(3));
+                let (region, folder) = (
+                    Region { within, threads, ..Region::whole(&source) },
+                    tempfile::tempdir().unwrap(),
+                );
+                match (region.save_vox(&folder.path().join("a.vox")), cause) {
+                    (Ok((tally, _)), None) => {
+                        assert_eq!((tally.voxels(), tally.bounds()), (343, Some(within)))
+                    }
+                    (Err(error), Some(cause)) => assert!(error.to_string().contains(cause)),
+                    (outcome, _) => panic!("{outcome:?}"),
+                }
+                assert_eq!(folder.path().read_dir().unwrap().count(), usize::from(cause.is_none()));
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Names the files that go beside an `.obj`, so that it replaces none but its own.
+//!
+//! An `.mtl` file ends with a *seal*: comments that hold a checksum of each texture, and then one of
+//! the `.obj`'s name and all the text before. Files are an `.obj`'s own while those still agree. So
+//! those of another export are not, nor are its own once the user has edited them.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::files::Replacement;
+
+/// No side file is larger.
+const MOST_BYTES: u64 = 64 << 20;
+
+/// The side files of one `.obj`.
+pub(super) struct SideFiles<'a> {
+    obj: &'a Path,
+    stem: String,
+    /// The `.mtl` file that an earlier export of this `.obj` left under that stem.
+    earlier: Option<String>,
+}
+
+fn read(path: &Path) -> Option<Vec<u8>> {
+    path.metadata().ok().filter(|facts| facts.is_file() && facts.len() <= MOST_BYTES)?;
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+/// The line of a seal for a texture.
+fn texture_line(name: &str, png: &[u8]) -> String {
+    format!("# bitvox texture {name} {:08x}\n", crc32fast::hash(png))
+}
+
+/// The last line of a seal.
+fn last_line(obj: &Path, text: &str) -> String {
+    let name = obj.file_name().unwrap_or_default().as_encoded_bytes();
+    format!("# bitvox checksum {:08x}\n", crc32fast::hash(&[name, text.as_bytes()].concat()))
+}
+
+impl<'a> SideFiles<'a> {
+    /// Takes `stem`, or else the first of `stem.2` and so on under which no file is in the way.
+    pub fn choose(obj: &'a Path, stem: &str, textures: usize) -> Self {
+        let stems = [stem.to_owned()].into_iter().chain((2..).map(|n| format!("{stem}.{n}")));
+        let mut choices = stems.map(|stem| Self::under(obj, stem));
+        let is_usable = |files: &Self| {
+            (files.earlier.is_some() || files.is_free(&files.library()))
+                && (0..textures)
+                    .all(|page| files.owns_texture(page) || files.is_free(&files.texture(page)))
+        };
+        choices.find(is_usable).expect("the numbers never end")
+    }
+
+    fn under(obj: &'a Path, stem: String) -> Self {
+        let files = Self { obj, stem, earlier: None };
+        let text = read(&files.path(&files.library())).and_then(|it| String::from_utf8(it).ok());
+        let is_sealed = |text: &String| {
+            let last = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
+            text[last..] == last_line(obj, &text[..last])
+        };
+        Self { earlier: text.filter(is_sealed), ..files }
+    }
+
+    /// The name of the `.mtl` file.
+    pub fn library(&self) -> String {
+        format!("{}.mtl", self.stem)
+    }
+
+    /// The name of a texture.
+    pub fn texture(&self, page: usize) -> String {
+        format!("{}-colours-{}.png", self.stem, page + 1)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.obj.with_file_name(name)
+    }
+
+    /// A name that cannot even be looked up is free, and fails when it is written.
+    fn is_free(&self, name: &str) -> bool {
+        self.path(name).symlink_metadata().is_err()
+    }
+
+    fn owns_texture(&self, page: usize) -> bool {
+        let name = self.texture(page);
+        self.earlier.as_ref().is_some_and(|seal| {
+            read(&self.path(&name)).is_some_and(|png| seal.contains(&texture_line(&name, &png)))
+        })
+    }
+
+    /// Writes them all, and returns their paths. None is replaced until all are on the disk.
+    pub fn write(&self, mut library: String, textures: &[Vec<u8>]) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for (page, png) in textures.iter().enumerate() {
+            library += &texture_line(&self.texture(page), png);
+            files.push((self.texture(page), &png[..], self.owns_texture(page)));
+        }
+        library += &last_line(self.obj, &library);
+        files.insert(0, (self.library(), library.as_bytes(), self.earlier.is_some()));
+
+        let blame =
+            |name: &str, error: io::Error| io::Error::new(error.kind(), format!("{name}: {error}"));
+        let drafts = files.iter().map(|(name, bytes, _)| {
+            let draft = Replacement::new(&self.path(name))
+                .and_then(|draft| draft.fill(|out| out.write_all(bytes)).map(|()| draft));
+            draft.map_err(|error| blame(name, error))
+        });
+        let drafts = drafts.collect::<io::Result<Vec<_>>>()?;
+        for (draft, (name, _, is_own)) in drafts.into_iter().zip(&files) {
+            let published = if *is_own { draft.publish() } else { draft.publish_if_new() };
+            published.map_err(|error| blame(name, error))?;
+        }
+        // The earlier export may have had more textures.
+        for page in (textures.len()..).take_while(|&page| self.owns_texture(page)) {
+            drop(fs::remove_file(self.path(&self.texture(page))));
+        }
+        Ok(files.iter().map(|(name, ..)| self.path(name)).collect())
+    }
+}

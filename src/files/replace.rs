@@ -1,0 +1,73 @@
+//! Writes a file beside its target and renames it, so that a failure leaves the old file whole.
+
+use std::fs::{File, Metadata};
+use std::io::{self, BufWriter, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::unfinished::{Unfinished, sync_if_supported};
+
+/// A file that will take the place of another. Dropping it changes nothing.
+pub(crate) struct Replacement {
+    draft: Unfinished,
+    target: PathBuf,
+}
+
+/// A rename asks only the folder, and the system lets root write anything, so neither can tell.
+fn is_protected(path: &Path, facts: &Metadata) -> bool {
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(facts) & 0o200 == 0 {
+        return true;
+    }
+    let is_denied = |error: io::Error| error.kind() == ErrorKind::PermissionDenied;
+    facts.permissions().readonly() || File::options().write(true).open(path).is_err_and(is_denied)
+}
+
+impl Replacement {
+    /// Fails at once if the target cannot be written, before any work is spent on its contents.
+    pub fn new(target: &Path) -> io::Result<Self> {
+        // Replacing a link would cut it, so the file that it names is replaced.
+        let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
+        let old = target.metadata().ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it is a folder or a device, not a file"));
+        }
+        if old.as_ref().is_some_and(|old| is_protected(&target, old)) {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is write-protected"));
+        }
+        let draft = Unfinished::beside(&target)?;
+        if let Some(old) = old {
+            draft.file().set_permissions(old.permissions())?;
+        }
+        Ok(Self { draft, target })
+    }
+
+    /// Fills it and puts it in place.
+    pub fn write(
+        self,
+        contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.fill(contents)?;
+        self.publish()
+    }
+
+    /// Puts the contents on the disk, and leaves the target as it is.
+    pub fn fill<T, E: From<io::Error>>(
+        &self,
+        contents: impl FnOnce(&mut BufWriter<&File>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut out = BufWriter::with_capacity(1 << 18, self.draft.file());
+        let result = contents(&mut out)?;
+        sync_if_supported(out.into_inner().map_err(io::Error::from)?.sync_all())?;
+        Ok(result)
+    }
+
+    /// Puts it in the target's place.
+    pub fn publish(self) -> io::Result<()> {
+        self.draft.publish(&self.target)
+    }
+
+    /// The same, unless a file is there.
+    pub fn publish_if_new(self) -> io::Result<()> {
+        self.draft.publish_if_new(&self.target)
+    }
+}

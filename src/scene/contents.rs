@@ -1,0 +1,70 @@
+//! What it takes to export a scene, and to say what it holds.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::model::ModelFile;
+use crate::voxel::{Extent, Tally};
+
+/// One thing that `info` tells.
+pub enum Fact {
+    /// A number, a text or a list of those.
+    Plain(Value),
+    /// How many there are of each name.
+    Counts(Vec<(String, u64)>),
+}
+
+impl Fact {
+    pub fn of(value: impl Into<Value>) -> Self {
+        Self::Plain(value.into())
+    }
+
+    /// Two corners, both included, as `--box` takes them.
+    pub fn of_box(bounds: Option<Extent>) -> Self {
+        Self::of(bounds.map(|bounds| json!([bounds.low.to_array(), (bounds.high - 1).to_array()])))
+    }
+}
+
+/// By their keys, in the order in which they are told.
+pub type Facts = Vec<(&'static str, Fact)>;
+
+/// What the caller does for a scene that describes itself.
+pub struct Counter<'a> {
+    /// Counts the voxels in [`Contents::part`].
+    pub tally: &'a dyn Fn() -> Result<Tally>,
+    /// For a scene that counts in its own way: how many steps are done, and of how many.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+type Reading<T> = Box<dyn Fn() -> Result<T> + Send + Sync>;
+type Describing = Box<dyn Fn(Counter) -> Result<Facts> + Send + Sync>;
+
+/// Each of its functions may read files, and use the present rayon pool.
+pub struct Contents {
+    /// The box that is exported and counted. It is never endless, nor too large to read.
+    pub part: Reading<Extent>,
+    /// What `info` tells.
+    pub describe: Describing,
+    /// Its file, if that has named objects.
+    pub objects: Option<Reading<ModelFile>>,
+}
+
+impl Default for Contents {
+    fn default() -> Self {
+        Self {
+            part: Box::new(|| Ok(Extent::EVERYWHERE)),
+            describe: Box::new(|counter| Ok(totals(&(counter.tally)()?))),
+            objects: None,
+        }
+    }
+}
+
+/// What can be told of any voxels.
+pub fn totals(tally: &Tally) -> Facts {
+    vec![
+        ("voxels", Fact::of(tally.voxels())),
+        ("size", Fact::of(tally.size())),
+        ("bounds", Fact::of_box(tally.bounds())),
+        ("colours", Fact::of(tally.materials().count())),
+    ]
+}

@@ -42,6 +42,7 @@ impl Replacement {
     }
 
     /// Fills it and puts it in place.
+    #[cfg(feature = "app")]
     pub fn write(
         self,
         contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,

@@ -14,7 +14,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mesh = model.mesh(Mesher::new(Algorithm::BinaryGreedy).with_ao(true));
     println!("{} voxels, {} faces, {} quads", model.voxels(), mesh.faces(), mesh.quads());
     if let Some(output) = arguments.next() {
-        mesh.save(output)?;
+        for path in mesh.save_with_progress(output, || ())? {
+            println!("wrote {}", path.display());
+        }
     }
     Ok(())
 }

@@ -31,7 +31,7 @@ Examples:
   bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox mesh island.bitvox -o hut.vox          what you have built, for MagicaVoxel
-  bitvox mesh --seed 7 --box 0,-40,0,255,200,255 -o land.glb
+  bitvox mesh --seed 7 --box 500,-20,500,755,99,755 -o land.glb
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20

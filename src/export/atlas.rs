@@ -5,7 +5,7 @@ use std::io;
 use glam::{IVec2, Vec2};
 
 use super::merge::{Sliver, merge};
-use super::rect::{Rect, Stamp, brightness};
+use super::rect::{Mapping, Rect, brightness};
 use crate::voxel::{Palette, to_srgb};
 
 /// Every phone and engine takes textures of this side.
@@ -146,13 +146,13 @@ pub(super) fn bake(
                     sizes.len() - 1
                 };
                 // Until the patches are packed, the page stands for the patch.
-                let stamp = Stamp { page: patch as u32, ..Stamp::default() };
+                let mapping = Mapping { page: patch as u32, ..Mapping::default() };
                 baked.push(Rect {
                     material: plane(&alike[0]).0,
                     shades: [3; 4],
                     low,
                     size,
-                    stamp,
+                    mapping,
                     ..alike[0]
                 });
             }
@@ -192,12 +192,12 @@ pub(super) fn bake(
     for (&(page, low), &size) in places.iter().zip(&sizes).filter(|(_, size)| size.x > 0) {
         pages[page as usize].pad(low, size);
     }
-    for Rect { stamp, .. } in surfaces.iter_mut().flatten() {
+    for Rect { mapping, .. } in surfaces.iter_mut().flatten() {
         let ((page, low), is_point) =
-            (places[stamp.page as usize], (stamp.page as usize) < is_used.len());
-        *stamp = match is_point {
-            true => Stamp { page, low: low.as_vec2() + 0.5, texels_a_voxel: 0.0 },
-            false => Stamp { page, low: low.as_vec2(), texels_a_voxel: density as f32 },
+            (places[mapping.page as usize], (mapping.page as usize) < is_used.len());
+        *mapping = match is_point {
+            true => Mapping { page, low: low.as_vec2() + 0.5, texels_a_voxel: 0.0 },
+            false => Mapping { page, low: low.as_vec2(), texels_a_voxel: density as f32 },
         };
     }
     pages

@@ -170,7 +170,10 @@ impl ModelMesh {
         for (piece, length) in (0..).zip(quads.lengths()) {
             for (place, rect) in (0..).zip(quads.rects(piece as usize, 0..length)) {
                 let runs = runs
-                    .entry(Coat { class: class[usize::from(rect.material)], page: rect.stamp.page })
+                    .entry(Coat {
+                        class: class[usize::from(rect.material)],
+                        page: rect.mapping.page,
+                    })
                     .or_default();
                 match runs.last_mut() {
                     Some((last, places)) if (*last, places.end) == (piece, place) => {
@@ -249,13 +252,13 @@ impl ModelMesh {
         let position = DVec3::from(rect.face.to_xyz(plane.x, plane.y, rect.plane.into()))
             + nudge.as_dvec3() * self.hair;
         let texel = match self.export.colours {
-            Colours::Baked => rect.stamp.low + offset * rect.stamp.texels_a_voxel,
+            Colours::Baked => rect.mapping.low + offset * rect.mapping.texels_a_voxel,
             _ => Vec2::new(rect.material.into(), row_of(light).max(0.0)) + 0.5,
         };
         Point {
             position: ((position + self.shift) * f64::from(self.export.scale)).as_vec3(),
             colour: colour * light,
-            uv: texel / self.textures[rect.stamp.page as usize].size.as_vec2(),
+            uv: texel / self.textures[rect.mapping.page as usize].size.as_vec2(),
         }
     }
 

@@ -10,7 +10,7 @@ pub(super) const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2
 
 /// Where a baked quad is in its atlas.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stamp {
+pub(super) struct Mapping {
     pub page: u32,
     /// In texels. A quad of one colour is a single point.
     pub low: Vec2,
@@ -29,7 +29,7 @@ pub(super) struct Rect {
     pub plane: i32,
     pub low: IVec2,
     pub size: IVec2,
-    pub stamp: Stamp,
+    pub mapping: Mapping,
 }
 
 impl Rect {
@@ -45,7 +45,7 @@ impl Rect {
             plane: slice + i32::from(face.is_positive()),
             low: IVec2::new(u, v),
             size: quad.size().map(i32::from).into(),
-            stamp: Stamp::default(),
+            mapping: Mapping::default(),
         }
     }
 

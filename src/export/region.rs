@@ -64,7 +64,7 @@ impl<'a> Region<'a> {
                 let mut state = start();
                 columns.iter().map(|column| stack(&mut state, column)).collect()
             }
-            Threads::Pool => columns.par_iter().map_init(start, stack).collect(),
+            Threads::Pool => columns.par_iter().with_min_len(4).map_init(start, stack).collect(),
         };
         match (stacks?, self.source.notes().into_iter().find(|note| note.is_loss)) {
             (_, Some(loss)) => Err(ExportError::Loss(loss.text)),

@@ -84,13 +84,13 @@ fn flag(within: Extent) -> String {
     format!("--box {}", corners.join(","))
 }
 
-/// Writes a world of seed 1 with these edits.
-fn build(path: &Path, strokes: &[Edit]) -> Arc<Edits> {
-    let edits = Arc::new(Edits::new(1));
-    strokes.iter().for_each(|&stroke| _ = edits.submit(stroke));
-    Saver::start(edits.clone(), path.to_owned()).unwrap().flush().unwrap();
-    edits.take_changes();
-    edits
+/// Writes a world of seed 1 with these edits, and returns a copy that holds no file open.
+fn build(path: &Path, strokes: &[Edit]) -> Edits {
+    let [saved, copy] = [1; 2].map(Edits::new);
+    strokes.iter().for_each(|&stroke| _ = (saved.submit(stroke), copy.submit(stroke)));
+    Saver::start(Arc::new(saved), path.to_owned()).unwrap().flush().unwrap();
+    copy.take_changes();
+    copy
 }
 
 fn blocks(voxels: &Voxels) -> Value {
@@ -176,7 +176,7 @@ fn a_world_file_gives_its_edits_with_the_ground_round_them() {
     let strokes = [paint(at, 3, GLASS), paint(at, 1, WATER), paint(at, 0, LAMP)];
     let edits = build(&folder.path().join("hut.bitvox"), &strokes);
     let before = fs::read(folder.path().join("hut.bitvox")).unwrap();
-    let voxels = of_source(&*edits, edits.bounds().unwrap().unwrap().grown(4));
+    let voxels = of_source(&edits, edits.bounds().unwrap().unwrap().grown(4));
     assert!(voxels.values().any(|material| ![GLASS, WATER, LAMP].contains(material)));
     let run =
         |command: &str| statistics(&mut bitvox(folder.path(), &format!("{command} hut.bitvox")));

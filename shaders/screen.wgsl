@@ -15,6 +15,15 @@ fn through_water(colour: vec3f, thickness: f32) -> vec3f {
     return mix(frame.water, colour, vec3f(green * green * green * green, green, blue));
 }
 
+// A voxel of real water takes just enough red from sand to leave it grey, where the eye expects
+// blue. So from the air, the first voxel trades most of the bed's hue for that of shallows. The bed
+// keeps its brightness, so its pattern shows, and water in the dark stays dark. Deep water needs
+// no help.
+fn under_shallows(bed: vec3f, thickness: f32) -> vec3f {
+    let shallows = dot(bed, vec3f(0.3, 0.5, 0.2)) * vec3f(0.04, 0.68, 1.15);
+    return mix(bed, shallows, 0.7 * saturate(1.5 * thickness) * saturate(1.0 - thickness / 48.0));
+}
+
 // Close to linear in the middle, with a slight toe and a long shoulder. Bright colours whiten.
 fn tone_map(light: vec3f) -> vec3f {
     let peak = max(light.r, max(light.g, light.b));
@@ -69,7 +78,8 @@ fn compose(@builtin(position) at: vec4f) -> @location(0) vec4f {
     if TRANSLUCENT && weighted.a > 0.0 {
         let passed = exp2(-depth.rgb);
         let clearest = max(passed.r, max(passed.g, passed.b));
-        colour = through_water(colour, depth.a * (1.0 - frame.underwater)) * passed + weighted.rgb / weighted.a * (1.0 - clearest);
+        let thickness = depth.a * (1.0 - frame.underwater);
+        colour = through_water(under_shallows(colour, thickness), thickness) * passed + weighted.rgb / weighted.a * (1.0 - clearest);
         paper *= clearest * f32(depth.a < 1.0);
     }
     if UNDERWATER {

@@ -188,6 +188,26 @@ fn water_darkens_with_depth_reflects_the_sky_and_tints_from_below() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn shallow_water_is_blue_over_any_bed_and_the_bed_still_shows() {
+    for depth in [1, 2, 4] {
+        let beds = [SAND, DUNE, SILT, STONE];
+        let mut stage = Stage::new(painted(move |voxel| match voxel.y < -depth {
+            true => beds[usize::from(voxel.x < 0) + 2 * usize::from(voxel.z < 0)],
+            false => floor(voxel, WATER),
+        }));
+        for (height, hour) in [(9.0, 12.0), (300.0, 12.0), (9.0, 15.5)] {
+            stage.options.settings.hour = hour;
+            let picture = stage.aim([0.0, height, 0.0], 0.0, -90.0).shoot();
+            let seen = [(9, 9), (-9, 9), (9, -9), (-9, -9)].map(|(x, y)| pixel(&picture, x, y));
+            let is_blue = |colour: &glam::Vec3| colour.z > colour.x + 25.0 && colour.z > colour.y;
+            assert!(seen.iter().all(is_blue), "{depth} deep from {height} at {hour}: {seen:?}");
+            assert!(seen[0].y > seen[3].y + 30.0, "sand is as dark as stone: {seen:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn the_sea_is_even_from_far_above_and_has_no_bright_horizon_from_within() {
     let mut stage = Stage::terrain(1, 1_048_576.0, 32.0);
     let is_blue = |pixel: &&[u8; 3]| i32::from(pixel[2]) > i32::from(pixel[0]) + 40;

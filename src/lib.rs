@@ -55,6 +55,8 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// Only the commands and the window call some of the viewer.
+#![cfg_attr(all(feature = "viewer", not(feature = "app")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "app")]
 mod commands;

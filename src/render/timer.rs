@@ -3,7 +3,10 @@
 //! A frame's timestamps are resolved only after it has finished. In its own submission, Metal
 //! would give those of an earlier frame.
 
+use std::collections::VecDeque;
 use std::ops::Index;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use strum::{IntoStaticStr, VariantArray};
@@ -82,6 +85,8 @@ struct Timestamps {
     readable: wgpu::Buffer,
     /// The stage of each pair of timestamps.
     stages: Vec<Stage>,
+    /// The GPU sets it. In a browser, its callback can hold none of wgpu's objects.
+    is_drawn: Arc<AtomicBool>,
 }
 
 impl Timestamps {
@@ -100,6 +105,7 @@ impl Timestamps {
             ),
             readable: gpu.buffer("read-back", BYTES, BufferUsages::MAP_READ),
             stages: Vec::new(),
+            is_drawn: Arc::default(),
         }
     }
 }
@@ -109,7 +115,8 @@ pub(super) struct Timer {
     gpu: Gpu,
     /// That of the frame being recorded, if the device has timestamps.
     recording: Option<Timestamps>,
-    drawn: (Sender<Timestamps>, Receiver<Timestamps>),
+    /// Oldest first.
+    submitted: VecDeque<Timestamps>,
     mapped: (Sender<Timestamps>, Receiver<Timestamps>),
     spare: Vec<Timestamps>,
     /// How many there are in all those places.
@@ -121,7 +128,7 @@ impl Timer {
         Self {
             gpu: gpu.clone(),
             recording: None,
-            drawn: channel(),
+            submitted: VecDeque::new(),
             mapped: channel(),
             spare: Vec::new(),
             made: 0,
@@ -135,7 +142,7 @@ impl Timer {
             self.spare.push(Timestamps::new(&self.gpu));
             self.made += 1;
         }
-        self.recording = self.spare.pop().or_else(|| self.drawn.1.try_recv().ok());
+        self.recording = self.spare.pop().or_else(|| self.take_drawn());
         self.recording.iter_mut().for_each(|frame| frame.stages.clear());
     }
 
@@ -165,14 +172,20 @@ impl Timer {
 
     pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
         if let Some(frame) = self.recording.take() {
-            let sender = self.drawn.0.clone();
-            encoder.on_submitted_work_done(move || drop(sender.send(frame)));
+            let is_drawn = frame.is_drawn.clone();
+            encoder.on_submitted_work_done(move || is_drawn.store(true, Ordering::Release));
+            self.submitted.push_back(frame);
         }
     }
 
+    /// Those of the oldest frame, if it has finished.
+    fn take_drawn(&mut self) -> Option<Timestamps> {
+        self.submitted.pop_front_if(|frame| frame.is_drawn.swap(false, Ordering::Acquire))
+    }
+
     /// Sends for the timestamps of the frames that have finished.
-    fn resolve(&self) {
-        for frame in self.drawn.1.try_iter() {
+    fn resolve(&mut self) {
+        while let Some(frame) = self.take_drawn() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             encoder.resolve_query_set(
                 &frame.queries,

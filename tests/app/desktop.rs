@@ -42,7 +42,7 @@ pub struct Desktop {
 impl Desktop {
     pub fn new() -> Self {
         let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1400x900x24".split(' '));
+        server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 2600x900x24".split(' '));
         let mut server = Process(
             server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
         );

@@ -1,7 +1,10 @@
 //! Random keys, clicks, drags, resizes, focus changes and teleports in the real window.
-//! `BITVOX_MONKEY_ACTIONS` sets how many, and `BITVOX_MONKEY_SEED` which run.
+//! `BITVOX_MONKEY_ACTIONS` sets how many in a round, and `BITVOX_MONKEY_SEED` which run.
+//!
+//! It does the same things in each of four rounds, so whatever grows after the second is a leak.
 
 use crate::desktop::Desktop;
+use crate::rig::until;
 
 /// The memory budget is left alone, or memory could rightly grow.
 const SLIDERS: [&str; 6] = ["distance", "detail", "time of day", "field of view", "speed", "mouse"];
@@ -12,13 +15,32 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
-fn resident_mib(desktop: &Desktop) -> u64 {
-    let status =
-        std::fs::read_to_string(format!("/proc/{}/status", desktop.app.as_ref().unwrap().0.id()))
-            .unwrap();
-    let (_, line) =
-        status.split_once("VmRSS:").unwrap_or_else(|| panic!("it has ended:\n{}", desktop.log()));
-    line.split_whitespace().next().unwrap().parse::<u64>().unwrap() >> 10
+/// What the app's process holds.
+#[derive(Clone, Copy, Debug)]
+struct Holdings {
+    mebibytes: usize,
+    threads: usize,
+    files: usize,
+}
+
+impl Holdings {
+    fn of(desktop: &Desktop) -> Self {
+        let process = format!("/proc/{}", desktop.app.as_ref().unwrap().0.id());
+        let status = std::fs::read_to_string(format!("{process}/status")).unwrap();
+        let (_, line) = status
+            .split_once("VmRSS:")
+            .unwrap_or_else(|| panic!("it has ended:\n{}", desktop.log()));
+        let entries = |folder| std::fs::read_dir(format!("{process}/{folder}")).unwrap().count();
+        let kibibytes: usize = line.split_whitespace().next().unwrap().parse().unwrap();
+        Self { mebibytes: kibibytes >> 10, threads: entries("task"), files: entries("fd") }
+    }
+
+    /// The allocator keeps some of what is freed, and each new setting has its pipelines.
+    fn is_within(self, earlier: Self) -> bool {
+        self.mebibytes <= earlier.mebibytes + 96
+            && self.threads <= earlier.threads
+            && self.files <= earlier.files
+    }
 }
 
 impl Desktop {
@@ -29,22 +51,72 @@ impl Desktop {
         self.sync();
     }
 
-    fn enter_seed(&mut self, digit: u8) {
+    fn enter_seed(&mut self, seed: u8) {
         self.tidy();
         self.point_at("TextInput", "");
         self.xdotool("click 1");
         self.sync();
-        self.xdotool(&format!("key ctrl+a {digit} Return"));
-        assert_eq!(self.wait_for("Seed "), digit.to_string());
+        let digits = Vec::from_iter(seed.to_string().chars().map(String::from)).join(" ");
+        self.xdotool(&format!("key ctrl+a {digits} Return"));
+        assert_eq!(self.wait_for("Seed "), seed.to_string());
     }
+
+    /// Goes to a world that has no edits. Scenes are closed in turn, so the monkey's is gone by then.
+    fn rest(&mut self) {
+        for seed in [10, 11] {
+            self.enter_seed(seed);
+            self.wait_for("view complete");
+        }
+    }
+}
+
+fn act(desktop: &mut Desktop, random: &mut fastrand::Rng) {
+    const KEYS: &str = "w a s d space shift ctrl f m o v g z y 1 5 8 9 bracketleft bracketright bracketright F11 Tab c n l b Home Left period";
+    let (key, button) =
+        (random.choice(KEYS.split(' ').collect::<Vec<_>>()).unwrap(), random.u8(1..=5));
+    let sky = "mousemove --window WINDOW 450 400";
+    let (begin, end) = match random.u8(..21) {
+        0..9 => (format!("keydown {key}"), format!("keyup {key}")),
+        9..13 => (format!("{sky} mousedown {button}"), format!("mouseup {button} click {button}")),
+        13 | 14 => (
+            format!("mousemove_relative -- {} {}", random.i32(-400..400), random.i32(-200..300)),
+            "key shift".to_owned(),
+        ),
+        15 | 16 => {
+            desktop.tidy();
+            desktop.point_at("Slider", random.choice(SLIDERS).unwrap());
+            (
+                "mousedown 1".to_owned(),
+                format!("mousemove_relative -- {} 0 mouseup 1", random.i32(-60..10)),
+            )
+        }
+        17 => (
+            format!("windowsize WINDOW {} {}", random.u32(1..900), random.u32(1..700)),
+            "key shift".to_owned(),
+        ),
+        18 => (
+            format!("{sky} click --repeat 40 --delay 1 4 keydown w"),
+            "keyup w click --repeat 34 --delay 1 5".to_owned(),
+        ),
+        19 => {
+            desktop.tidy();
+            desktop.point_at("CheckBox", random.choice(SWITCHES).unwrap());
+            ("mousedown 1".to_owned(), "mouseup 1".to_owned())
+        }
+        _ => {
+            desktop.enter_seed(random.u8(..10));
+            return;
+        }
+    };
+    desktop.xdotool(&begin);
+    desktop.sync();
+    desktop.xdotool(&end);
 }
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn a_monkey_cannot_break_it() {
-    const KEYS: &str = "w a s d space shift ctrl f m o v g z y 1 5 8 9 bracketleft bracketright bracketright F11 Tab c n l b Home Left period";
-    let (mut desktop, mut random) =
-        (Desktop::new(), fastrand::Rng::with_seed(setting("BITVOX_MONKEY_SEED", 1)));
+    let mut desktop = Desktop::new();
     let mut command = desktop.command("--memory-budget 16");
     command.env("WGPU_VALIDATION", "1");
     desktop.start(command);
@@ -53,65 +125,18 @@ fn a_monkey_cannot_break_it() {
     desktop.xdotool("click 1");
     desktop.enter_seed(7);
 
-    let mut memory = Vec::new();
-    for _ in 0..setting("BITVOX_MONKEY_ACTIONS", 40) {
-        let (key, button) =
-            (random.choice(KEYS.split(' ').collect::<Vec<_>>()).unwrap(), random.u8(1..=5));
-        let sky = "mousemove --window WINDOW 450 400";
-        let (begin, end) = match random.u8(..21) {
-            0..9 => (format!("keydown {key}"), format!("keyup {key}")),
-            9..13 => {
-                (format!("{sky} mousedown {button}"), format!("mouseup {button} click {button}"))
-            }
-            13 | 14 => (
-                format!(
-                    "mousemove_relative -- {} {}",
-                    random.i32(-400..400),
-                    random.i32(-200..300)
-                ),
-                "key shift".to_owned(),
-            ),
-            15 | 16 => {
-                desktop.tidy();
-                desktop.point_at("Slider", random.choice(SLIDERS).unwrap());
-                (
-                    "mousedown 1".to_owned(),
-                    format!("mousemove_relative -- {} 0 mouseup 1", random.i32(-60..10)),
-                )
-            }
-            17 => (
-                format!("windowsize WINDOW {} {}", random.u32(1..900), random.u32(1..700)),
-                "key shift".to_owned(),
-            ),
-            18 => (
-                format!("{sky} click --repeat 40 --delay 1 4 keydown w"),
-                "keyup w click --repeat 34 --delay 1 5".to_owned(),
-            ),
-            19 => {
-                desktop.tidy();
-                desktop.point_at("CheckBox", random.choice(SWITCHES).unwrap());
-                ("mousedown 1".to_owned(), "mouseup 1".to_owned())
-            }
-            _ => {
-                desktop.enter_seed(random.u8(..10));
-                continue;
-            }
-        };
-        desktop.xdotool(&begin);
-        desktop.sync();
-        desktop.xdotool(&end);
-        memory.push(resident_mib(&desktop));
+    let mut rounds: Vec<Holdings> = Vec::new();
+    for _ in 0..4 {
+        let mut random = fastrand::Rng::with_seed(setting("BITVOX_MONKEY_SEED", 1));
+        (0..setting("BITVOX_MONKEY_ACTIONS", 20)).for_each(|_| act(&mut desktop, &mut random));
+        desktop.rest();
+        if let Some(&second) = rounds.get(1) {
+            let what = format!("{:?} to fall to {second:?}", Holdings::of(&desktop));
+            until(&what, || Holdings::of(&desktop).is_within(second));
+        }
+        rounds.push(Holdings::of(&desktop));
     }
-    let quarters: Vec<u64> =
-        memory.chunks(memory.len().div_ceil(4)).map(|part| *part.iter().max().unwrap()).collect();
-    let count = |text| desktop.log().matches(text).count();
-    println!(
-        "{} actions, {} edits, {} seeds; most MiB in each quarter: {quarters:?}",
-        memory.len(),
-        count("Paint("),
-        count("Seed ")
-    );
-    assert!(quarters.iter().all(|&mebibytes| mebibytes < 1500));
+    println!("{} edits; after each round: {rounds:?}", desktop.log().matches("Paint(").count());
 
     desktop.tidy();
     desktop.xdotool("mousemove --window WINDOW 450 400");

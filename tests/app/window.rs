@@ -1,5 +1,6 @@
 //! Keys, the mouse and what a desktop does to a window.
 
+use crate::command::statistics;
 use crate::desktop::{Desktop, Process};
 use crate::rig::until;
 use crate::stage::difference;
@@ -135,9 +136,9 @@ fn at_a_scale_factor_the_hud_grows_and_every_pixel_is_drawn() {
     desktop.start(command);
     desktop.xdotool("windowsize --sync WINDOW 1300 800");
     desktop.sync();
-    desktop.xdotool("mousemove --window WINDOW 480 100 click 1");
+    desktop.xdotool("mousemove --window WINDOW 300 60 click 1");
     assert_eq!(desktop.snapshot().1.size, [1300, 800].into());
-    // At scale 1 the statistics end at 344, and that click would have taken the mouse.
+    // At scale 1 the short HUD ends at 228, and that click would have taken the mouse.
     assert!(!desktop.log().contains("mouse taken"));
 }
 
@@ -166,4 +167,112 @@ fn it_runs_on_wayland_and_only_vsync_holds_it_back() {
         log.matches(".frame(").count() as f64 / log.matches(".attach(").count() as f64
     });
     assert!(paced > uncapped + 0.5, "{paced} and {uncapped} callbacks a frame");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_wide_window_has_a_surface_of_its_own_size_from_the_start() {
+    let mut desktop = Desktop::new();
+    desktop.launch(desktop.bare_command("--size 2500x40 --view-distance 100 --no-vsync"));
+    let log = desktop.log();
+    let surfaces = Vec::from_iter(log.lines().filter(|line| line.starts_with("surface ")));
+    assert!(
+        !surfaces.is_empty() && surfaces.iter().all(|&line| line == "surface 2500x40, vsync false")
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_mouse_is_kept_all_round_the_cameras_but_for_the_orbit() {
+    let mut desktop = Desktop::with_app("--no-hud");
+    desktop.xdotool("key c c c");
+    desktop.wait_for("Flying");
+    desktop.sync();
+    assert!(!desktop.log().contains("mouse taken"));
+
+    desktop.xdotool("click 1");
+    desktop.wait_for("mouse taken");
+    desktop.xdotool("key c c c");
+    for text in ["Orbiting", "mouse freed", "Flying", "mouse taken"] {
+        desktop.wait_for(text);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_title_names_the_file() {
+    let mut desktop = Desktop::with_app("--world hut.bitvox");
+    let title =
+        |desktop: &Desktop| desktop.run(&format!("xdotool getwindowname {}", desktop.window));
+    assert_eq!(title(&desktop), "hut.bitvox - bitvox");
+    std::fs::copy("examples/lighthouse.vox", desktop.folder.path().join("dropped.vox")).unwrap();
+    desktop.xdotool("key F6");
+    desktop.wait_for("Opened");
+    until("the new title", || title(&desktop) == "dropped.vox - bitvox");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn settings_are_remembered_under_the_flags_and_only_by_the_window() {
+    let mut desktop = Desktop::new();
+    let small = "--size 880x600 --view-distance 100 --detail 16";
+    desktop.start(desktop.bare_command(&format!("{small} --memory-budget 77")));
+    let file = desktop.folder.path().join("config/bitvox/settings.json");
+    for (role, name) in
+        [("DisclosureTriangle", "Settings"), ("CheckBox", "vsync"), ("CheckBox", "mist")]
+    {
+        desktop.point_at(role, name);
+        desktop.xdotool("click 1");
+    }
+    desktop.sync();
+    desktop.quit();
+    let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    assert!(stored["vsync"] == false && stored["effects"] == serde_json::json!({ "mist": true }));
+    assert!(stored["budget"].is_null() && stored["quality"].is_null(), "{stored}");
+
+    for (flag, vsync) in [("", false), ("--vsync", true)] {
+        desktop.launch(desktop.bare_command(&format!("{small} {flag}")));
+        assert!(desktop.log().contains(&format!("vsync {vsync}")));
+        drop(desktop.app.take());
+    }
+
+    let picture = |desktop: &Desktop| {
+        statistics(&mut desktop.bare_command("screenshot a.png --size 32x32 --view-distance 300"));
+        std::fs::read(desktop.folder.path().join("a.png")).unwrap()
+    };
+    let first = picture(&desktop);
+    std::fs::write(&file, r#"{ "quality": "high", "budget": 1 }"#).unwrap();
+    assert!(picture(&desktop) == first);
+
+    // A file that cannot be read is named, and left as it is.
+    let broken = r#"{ "budget": 0 }"#;
+    std::fs::write(&file, broken).unwrap();
+    desktop.start(desktop.bare_command(small));
+    assert!(desktop.log().contains("settings.json, so it is ignored: the budget is not from 1"));
+    for (role, name) in [("DisclosureTriangle", "Settings"), ("CheckBox", "vsync")] {
+        desktop.point_at(role, name);
+        desktop.xdotool("click 1");
+    }
+    desktop.wait_for("cannot keep the settings");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), broken);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn frame_times_in_the_table_are_all_of_one_kind_of_picture() {
+    let mut desktop = Desktop::new();
+    desktop.start(desktop.bare_command("--size 600x500 --view-distance 100 --detail 16"));
+    desktop.xdotool("key t");
+    desktop.wait_for("meshers compared");
+    let mut timed_after = |keys: &str, expected: &[&str]| {
+        desktop.xdotool(&format!("key {keys}"));
+        until("the frame times", || {
+            let rows = desktop.sync().into_iter().map(|widget| widget.1);
+            let timed = rows.filter(|row| row.contains('×') && !row.ends_with('-'));
+            timed.map(|row| row.split(' ').next().unwrap().to_owned()).eq(expected.iter().copied())
+        });
+    };
+    timed_after("shift", &["binary-greedy"]);
+    timed_after("m", &["binary-greedy", "binary-culled"]);
+    timed_after("f", &["binary-culled"]);
 }

@@ -64,7 +64,7 @@ pub(super) fn run(Compare { json, scene: flags }: &Compare) -> Result<()> {
         text += &format!("{name:<15}{ao:<9}{}\n", scores.figures(score, meshing.form));
     }
     print(&format!(
-        "{text}\nOver the {} chunks round the camera, with {simd}.\n",
+        "{text}\nMeans of the {} chunks round the camera, with {simd}.\n",
         HumanCount(chunks)
     ))
 }

@@ -193,10 +193,8 @@ fn the_second_window_on_a_seed_says_so_at_its_first_edit() {
     command.env("XDG_DATA_HOME", second.folder.path());
     first.start(command);
     first.take_mouse();
-    first.edit("key 6 click 3");
-    until("the first one's file", || {
-        first.sync().iter().any(|widget| widget.1.contains("saving to"))
-    });
+    first.xdotool("key 6 click 3");
+    first.wait_for("Edits are saved in ");
 
     second.take_mouse();
     second.xdotool("key 7 click 3");

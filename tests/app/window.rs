@@ -267,7 +267,11 @@ fn frame_times_in_the_table_are_all_of_one_kind_of_picture() {
     let mut timed_after = |keys: &str, expected: &[&str]| {
         desktop.xdotool(&format!("key {keys}"));
         until("the frame times", || {
-            let rows = desktop.sync().into_iter().map(|widget| widget.1);
+            let rows = desktop
+                .sync()
+                .into_iter()
+                .filter(|widget| widget.0 == "Label")
+                .map(|widget| widget.1);
             let timed = rows.filter(|row| row.contains('×') && !row.ends_with('-'));
             timed.map(|row| row.split(' ').next().unwrap().to_owned()).eq(expected.iter().copied())
         });

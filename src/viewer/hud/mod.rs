@@ -88,7 +88,7 @@ impl Hud {
 
     pub(super) fn forget_scene(&mut self) {
         self.forget_meshes();
-        self.notices.forget_notes();
+        self.notices.forget_scene();
         self.has_loaded = false;
     }
 
@@ -109,6 +109,7 @@ impl Hud {
         self.has_loaded |= session.is_complete();
         self.table.follow(session, size);
         self.notices.tell(&notes, session.is_complete());
+        self.notices.tell_destination(session);
         let can_edit = session.scene().editor.is_some() && session.pivot().is_none();
         if can_edit && (has_mouse || is_full) {
             aim::show(ui.painter(), session, tool, size);

@@ -34,6 +34,7 @@ pub(super) struct Notices {
     news: Option<Notice>,
     /// The notes that have been shown, less their figures, which grow as more is read.
     told: Vec<String>,
+    knows_destination: bool,
 }
 
 impl Notices {
@@ -44,8 +45,8 @@ impl Notices {
         });
     }
 
-    pub fn forget_notes(&mut self) {
-        (self.news, self.told) = Default::default();
+    pub fn forget_scene(&mut self) {
+        *self = Self { outcome: self.outcome.take(), ..Self::default() };
     }
 
     /// Tells each note once: a loss at once, and the others when the view is complete.
@@ -61,6 +62,16 @@ impl Notices {
         let new = Vec::from_iter(due.filter(&mut is_new).map(|note| &note.text[..]));
         if !new.is_empty() {
             self.news = Some(Notice::new(format!("Note: {}", new.join("; ")), ACCENT, 10));
+        }
+    }
+
+    /// Says where edits go, after the first.
+    pub fn tell_destination(&mut self, session: &Session) {
+        let is_due = !self.knows_destination && session.world().shown_version() > 0;
+        let editor = session.scene().editor.as_ref().filter(|_| is_due);
+        if let Some(destination) = editor.and_then(|editor| editor.destination()) {
+            self.news = Some(Notice::new(format!("Edits are saved in {destination}"), ACCENT, 6));
+            self.knows_destination = true;
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, keys: &[KeyHel
     ui.label(RichText::new(headline).font(FontId::monospace(16.0)).color(ACCENT))
         .on_hover_text("Frames a second, and the time from one to the next");
     ui.horizontal(|ui| {
-        let mesh = format!("{} a chunk", time(reading.mesh.p50));
+        let mesh = format!("{} (median)", time(reading.mesh.p50));
         figure(ui, "mesh time  ", &mesh, "The median time to mesh a chunk of 62³ voxels");
     });
     let key =

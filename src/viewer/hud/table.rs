@@ -85,7 +85,7 @@ impl Table {
             Some((Ok(scores), chunks)) => {
                 ui.add_enabled_ui(self.is_current, |ui| self.show_scores(ui, session, scores));
                 if self.is_current {
-                    let extent = format!("Over the {} chunks round the camera", count(*chunks));
+                    let extent = format!("Means of the {} chunks round the camera", count(*chunks));
                     ui.label(RichText::new(extent).color(DIM));
                 }
             }

@@ -69,11 +69,20 @@ impl Running {
 
         self.controls.advance(&mut self.viewer);
         self.viewer.begin_frame(size, self.opened.elapsed().as_secs_f32())?;
-        self.viewer.session.prepare(format);
         let (drawing, seed) = self.lay_out_hud(size);
         let view = texture.texture.create_view(&Default::default());
         let output = Output { view: &view, format, size };
-        self.viewer.session.draw(output, |encoder| self.overlay.paint(encoder, output, drawing));
+        let paint = |encoder: &mut _| self.overlay.paint(encoder, output, drawing);
+        let is_bare = self.bare_frames > 0;
+        if is_bare {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            paint(&mut encoder);
+            gpu.queue.submit([encoder.finish()]);
+            self.bare_frames -= 1;
+        } else {
+            self.viewer.session.prepare(format);
+            self.viewer.session.draw(output, paint);
+        }
         // On Wayland this holds the next frame back until the screen is ready for it.
         if self.viewer.choices.vsync() {
             self.window.pre_present_notify();
@@ -81,7 +90,7 @@ impl Running {
         gpu.queue.present(texture);
 
         self.viewer.end_frame(cpu.elapsed());
-        let complete = self.viewer.session.is_complete();
+        let complete = self.viewer.session.is_complete() && !is_bare;
         if !std::mem::replace(
             &mut self.was_converged,
             complete && self.viewer.session.renderer().is_converged(),

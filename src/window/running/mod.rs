@@ -60,6 +60,8 @@ pub(super) struct Running {
     kept: Option<Kept>,
     occluded: bool,
     retry_at: Option<Instant>,
+    /// The first frames have only the HUD, so that it says "loading" while the shaders compile.
+    bare_frames: u8,
     rebuilds: u32,
     was_complete: bool,
     was_converged: bool,
@@ -102,6 +104,8 @@ impl Running {
             kept: None,
             occluded: false,
             retry_at: None,
+            // egui takes one to measure its panels.
+            bare_frames: if launch.hud == HudLevel::Hidden { 0 } else { 2 },
             rebuilds: 0,
             was_complete: false,
             was_converged: false,

@@ -54,7 +54,7 @@ fn write_world(folder: &Path, (chunks, row): &(Vec<Vec<u8>>, usize), side: usize
 /// Seconds to the land within 200 blocks at full detail, seconds to the whole, and MiB of meshes.
 fn view(world: &Path, cache: &Path, side: usize) -> [f64; 3] {
     let (start, middle) = (Instant::now(), IVec2::splat(256 * side as i32 + 100));
-    let dimension = Dimension::open(world, "overworld", None).unwrap();
+    let dimension = Dimension::open(Arc::new(Disk), world, None, None).unwrap();
     let overview = Arc::new(Overview::new(dimension, Cache::new(Some(cache.to_owned()), 2 << 30)));
     let eye = DVec3::new(middle.x.into(), 130.0, middle.y.into());
     let (mut streamer, mut near) = (Streamer::new(overview, 2, eye, 1_048_576.0), None);

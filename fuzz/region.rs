@@ -3,7 +3,9 @@
 
 #![no_main]
 
-use bitvox::internal::{Dimension, Extent};
+use std::sync::Arc;
+
+use bitvox::internal::{Dimension, Disk, Extent};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&method, rest)) = bytes.split_first() else { return };
@@ -17,5 +19,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = tempfile::TempDir::new().unwrap();
     std::fs::write(folder.path().join("r.0.0.mca"), file).unwrap();
     let cut = Extent::spanning([1, -3000, 1].into(), [200, 3000, 9].into());
-    Dimension::open(folder.path(), "overworld", Some(cut)).unwrap().landing();
+    Dimension::open(Arc::new(Disk), folder.path(), None, Some(cut)).unwrap().landing();
 });

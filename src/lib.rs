@@ -106,6 +106,7 @@ pub mod internal {
     #[cfg(feature = "app")]
     pub use crate::commands::main;
     pub use crate::edit::{Access, Brush, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
+    pub use crate::files::{Disk, Files, OpenFile, Stamp};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
     pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};

@@ -1,8 +1,17 @@
-//! Writing any file safely. This folder uses nothing else in the crate.
+//! Reading files wherever they are, and writing any file safely. This folder uses nothing else in the crate.
 
+mod disk;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "a model is one file"))]
+mod read;
 mod replace;
 mod unfinished;
 
+pub use disk::Disk;
+pub use read::Files;
+#[cfg(feature = "viewer")]
+pub use read::{OpenFile, Stamp};
+#[cfg(feature = "viewer")]
+pub(crate) use read::{has_ending, is_absent};
 pub(crate) use replace::Replacement;
 #[cfg(feature = "viewer")]
 pub(crate) use unfinished::{Unfinished, abandon_unfinished, sync_if_supported};

@@ -2,7 +2,7 @@
 //! model-labelled.
 
 use super::nbt::{Tag, vanilla};
-use super::stored::{Section, index_bits, unpack_padded};
+use super::stored::{BLOCKS, Section, index_bits, unpack_padded};
 
 /// The place of a row in [`CLIMATES`].
 pub(super) type Climate = u8;
@@ -69,11 +69,20 @@ pub(super) fn climates(section: &Section, of_chunk: Tag) -> [Climate; 64] {
         }
         _ => {
             let [palette, data] = section.biomes.fields(["palette", "data"]);
-            let palette: Vec<_> =
-                palette.items().take(64).map(|name| name.text().map_or(PLAIN, of_name)).collect();
+            let names = palette.items().take(BLOCKS);
+            let palette = Vec::from_iter(names.map(|name| name.text().map_or(PLAIN, of_name)));
             let mut indices = [0; 64];
-            if let (Tag::Longs(longs), bits @ 1..) = (data, index_bits(palette.len())) {
-                unpack_padded(longs, bits, &mut indices);
+            match (data, index_bits(palette.len())) {
+                // From 26.4 each block may have its own.
+                (Tag::Longs(longs), bits @ 1..) if longs.len() >= BLOCKS / 64 => {
+                    let mut of_blocks = [0; BLOCKS];
+                    unpack_padded(longs, bits, &mut of_blocks);
+                    indices = std::array::from_fn(|cell| {
+                        of_blocks[(cell / 16 * 4 + 2) * 256 + column(cell)]
+                    });
+                }
+                (Tag::Longs(longs), bits @ 1..) => unpack_padded(longs, bits, &mut indices),
+                _ => {}
             }
             indices.map(|index| palette.get(usize::from(index)).copied().unwrap_or(PLAIN))
         }

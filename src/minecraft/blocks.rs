@@ -15,6 +15,8 @@ pub(super) const WATER: u8 = LEAVES + CLIMATES.len() as u8;
 const FIRST_UNTINTED: u8 = WATER + WATERS.len() as u8;
 /// A layer of snow, which turns the block under it white. It is in no finished chunk.
 pub(super) const SNOWFALL: u8 = u8::MAX;
+/// A block that is too small to be a cube. It is in no finished chunk either.
+pub(super) const SMALL: u8 = SNOWFALL - 1;
 
 const SHAPES: [&str; 9] =
     ["_stairs", "_slab", "_wall", "_fence_gate", "_fence", "_door", "_pane", "_shelf", "_bars"];
@@ -28,7 +30,7 @@ const GUESSES: [(&str, &str); 21] = [
     ("glass window", "glass"),
     ("water", "water"),
     ("lava", "lava"),
-    ("flower sapling bush fern vine vines plant sprout sprouts crop wire cable seeds", "air"),
+    ("flower sapling bush fern vine vines plant sprout sprouts crop wire cable seeds", "poppy"),
     ("lamp lantern glow", "glowstone"),
     ("log wood stem trunk", "oak_log"),
     ("planks stairs slab fence door", "oak_planks"),
@@ -104,6 +106,7 @@ impl Table {
         {
             let material = match words {
                 "nothing" => AIR,
+                "small" => SMALL,
                 "water" => WATER,
                 "snowfall" => SNOWFALL,
                 "grass" => GRASS,
@@ -123,7 +126,7 @@ impl Table {
                 }
             }
         }
-        assert!(looks.len() <= SNOWFALL.into(), "the table has too many looks");
+        assert!(looks.len() <= SMALL.into(), "the table has too many looks");
         let palette =
             Palette(std::array::from_fn(|material| *looks.get(material).unwrap_or(&looks[0])));
         Self { palette, names, patterns }
@@ -142,7 +145,8 @@ impl Table {
             // The shape of a block that is left out, as bamboo is, is one of its planks.
             let of_whole = || {
                 ENDINGS.iter().find_map(|ending| {
-                    self.listed(&format!("{whole}{ending}")).filter(|&found| found != AIR)
+                    self.listed(&format!("{whole}{ending}"))
+                        .filter(|&found| ![AIR, SMALL].contains(&found))
                 })
             };
             if let found @ Some(_) = self.listed(name).or_else(of_whole) {
@@ -204,8 +208,12 @@ pub(super) fn is_water(material: u8) -> bool {
 
 /// For each material, whether daylight gets past it.
 pub(super) fn passes_daylight() -> [bool; 256] {
-    let other_leaves = ["spruce", "birch", "cherry", "pale_oak", "azalea"]
-        .map(|tree| BLOCKS.find(&format!("{tree}_leaves")));
+    let trees = ["spruce", "birch", "cherry", "pale_oak", "azalea"].into_iter().chain([
+        "red_poplar",
+        "orange_poplar",
+        "yellow_poplar",
+    ]);
+    let other_leaves = Vec::from_iter(trees.map(|tree| BLOCKS.find(&format!("{tree}_leaves"))));
     std::array::from_fn(|material| {
         let material = material as u8;
         material == AIR
@@ -228,7 +236,14 @@ mod tests {
             ("waxed_oxidized_cut_copper_slab", "oxidized_copper", true),
             ("light_blue_stained_glass_pane", "light_blue_stained_glass", true),
             ("smooth_quartz_stairs", "quartz_block", true),
-            ("spruce_wall_hanging_sign", "air", true),
+            ("spruce_wall_hanging_sign", "poppy", true),
+            ("polished_sulfur_wall", "sulfur", true),
+            ("cinnabar_brick_stairs", "cinnabar", true),
+            ("poplar_shelf", "poplar_planks", true),
+            ("stripped_poplar_wood", "poplar_planks", true),
+            ("red_wool_slab", "red_wool", true),
+            ("red_shrub", "poppy", true),
+            ("shelf_mushroom", "poppy", true),
             ("mod:mossy_spruce_planks", "spruce_planks", false),
             ("mod:maple_leaves", "oak_leaves", false),
             ("mod:stone", "stone", false),
@@ -238,5 +253,14 @@ mod tests {
             let like = material(like).unwrap();
             assert_eq!(material(name), if is_known { Ok(like) } else { Err(like) }, "{name}");
         }
+    }
+
+    #[test]
+    fn the_newest_blocks_have_looks_of_their_own() {
+        let names = "stone oak_planks oak_log oak_leaves white_bed sulfur potent_sulfur cinnabar \
+            poplar_planks poplar_log red_poplar_leaves orange_poplar_leaves yellow_poplar_leaves straw_bed";
+        let looks: HashMap<_, _> =
+            names.split(' ').map(|name| (material(name).unwrap(), name)).collect();
+        assert_eq!(looks.len(), names.split(' ').count());
     }
 }

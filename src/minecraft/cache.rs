@@ -1,7 +1,7 @@
 //! Pyramids on the disk. Anything here may be missing, stale, damaged or unwritable at any moment,
 //! which only means that a region is read again.
 //!
-//! A file is the region's stamp as a `u64`; the length and CRC-32 of each record as `u32`s; and the
+//! A file is the region's fingerprint as a `u64`; the length and CRC-32 of each record as `u32`s; and the
 //! records: the digest as JSON, then each level. It appears whole, by a rename.
 
 use std::fs::{self, File};
@@ -12,13 +12,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use super::blocks::{TABLE, palette};
-use super::pillar::Oddities;
-use super::pyramid::{Digest, Pyramid, TOP, Tiles};
+use super::pyramid::{Digest, PackedLevel, Pyramid, TOP};
 use crate::files::Unfinished;
 use crate::voxel::Extent;
 
 /// Raise it when the same blocks would give another file.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const HEADER: usize = 8 + 8 * (1 + TOP as usize);
 /// No record of a real file is longer.
 const LONGEST: u32 = 256 << 20;
@@ -35,16 +34,16 @@ pub struct Cache {
 #[derive(Clone, Copy)]
 pub(super) struct Label {
     name: u64,
-    stamp: u64,
+    fingerprint: u64,
 }
 
 impl Label {
-    pub fn new(region: &Path, cut: Extent, stamp: u64) -> Self {
+    pub fn new(region: &Path, cut: Extent, fingerprint: u64) -> Self {
         let mut hasher = DefaultHasher::new();
         (region, cut.low, cut.high).hash(&mut hasher);
         let name = hasher.finish();
-        (stamp, FORMAT, TABLE, palette().0.map(|look| look.colour)).hash(&mut hasher);
-        Self { name, stamp: hasher.finish() }
+        (fingerprint, FORMAT, TABLE, palette().0.map(|look| look.colour)).hash(&mut hasher);
+        Self { name, fingerprint: hasher.finish() }
     }
 }
 
@@ -73,7 +72,7 @@ impl Cache {
     fn record(&self, label: Label, place: usize) -> Option<Vec<u8>> {
         let (mut file, mut header) = (File::open(self.path(label)?).ok()?, [0; HEADER]);
         file.read_exact(&mut header).ok()?;
-        let entries = header.strip_prefix(&label.stamp.to_le_bytes())?.as_chunks().0;
+        let entries = header.strip_prefix(&label.fingerprint.to_le_bytes())?.as_chunks().0;
         let number = |place: usize| u32::from_le_bytes(entries[place]);
         let before: u64 = (0..place).map(|earlier| u64::from(number(2 * earlier))).sum();
         let mut record =
@@ -85,30 +84,29 @@ impl Cache {
 
     /// It also marks the file as used.
     pub(super) fn digest(&self, label: Label) -> Option<Digest> {
-        let (heights, damaged, unknown) = serde_json::from_slice(&self.record(label, 0)?).ok()?;
+        let digest = serde_json::from_slice(&self.record(label, 0)?).ok()?;
         drop(
             File::options()
                 .write(true)
                 .open(self.path(label)?)
                 .and_then(|file| file.set_modified(SystemTime::now())),
         );
-        Some(Digest { heights, oddities: Oddities { damaged, unknown } })
+        Some(digest)
     }
 
-    pub(super) fn level(&self, label: Label, level: u8) -> Option<Tiles> {
-        self.record(label, level.into()).map(Tiles)
+    pub(super) fn level(&self, label: Label, level: u8) -> Option<PackedLevel> {
+        self.record(label, level.into()).map(PackedLevel)
     }
 
     pub(super) fn store(&self, label: Label, pyramid: &Pyramid) -> io::Result<()> {
         let (Some(folder), Some(path)) = (&self.folder, self.path(label)) else {
             return Err(io::ErrorKind::NotFound.into());
         };
-        let Digest { heights, oddities } = &pyramid.digest;
-        let digest = serde_json::to_vec(&(heights, oddities.damaged, &oddities.unknown))?;
+        let digest = serde_json::to_vec(&pyramid.digest)?;
         let records = Vec::from_iter(
-            [&digest].into_iter().chain(pyramid.levels.iter().map(|tiles| &tiles.0)),
+            [&digest].into_iter().chain(pyramid.levels.iter().map(|level| &level.0)),
         );
-        let mut bytes = label.stamp.to_le_bytes().to_vec();
+        let mut bytes = label.fingerprint.to_le_bytes().to_vec();
         bytes.extend(
             records
                 .iter()

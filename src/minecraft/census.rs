@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, IVec3};
 
-use super::blocks::is_known_block;
-use super::dimension::{Dimension, extent};
+use super::blocks::material;
+use super::dimension::Dimension;
 use super::legacy;
 use super::nbt::vanilla;
-use super::pillar::Oddities;
+use super::notes::Oddities;
 use super::region::{Damaged, Unpacker};
-use super::stored::{BLOCKS, Indexing, SIDE, Section, StoredChunk};
+use super::stored::{BLOCKS, Indexing, Section, StoredChunk};
 use crate::voxel::Extent;
 
 /// Past this many names, which no real world has, further ones are counted as `other`.
@@ -21,7 +21,8 @@ pub(crate) struct Census {
     /// Stored chunks that are finished and were read.
     pub chunks: u64,
     pub unfinished: u64,
-    pub oddities: Oddities,
+    /// Stored chunks and whole regions.
+    pub damaged: u64,
     /// Round the blocks.
     pub bounds: Option<Extent>,
     /// All but the three kinds of air. Before 1.13 a name is the block's number.
@@ -29,42 +30,34 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    /// Of one region.
+    /// Of one region. What is odd in it goes to the dimension's notes.
     pub fn of(dimension: &Dimension, region: IVec2) -> Self {
         let (mut census, mut unpacker) = (Self::default(), Unpacker::default());
-        let Ok(file) = dimension.open_region(region) else {
-            census.oddities.damaged = 1;
-            return census;
+        let (mut met, Some(mut file)) = (Oddities::default(), dimension.open_region(region)) else {
+            return Self { damaged: 1, ..census };
         };
         for chunk in dimension.chunks(&file) {
-            let bytes = file.read(chunk, &mut unpacker).and_then(|bytes| bytes.ok_or(Damaged));
-            match bytes.and_then(|bytes| Self::of_chunk(bytes, chunk, dimension.cut())) {
-                Ok(found) => census = census.add(found),
-                Err(Damaged) => census.oddities.damaged += 1,
+            let count = |bytes: &[u8]| Self::of_chunk(bytes, chunk, dimension.cut());
+            match file.read(chunk, &mut unpacker, count).map(Option::flatten) {
+                Ok(Some(found)) => census = census.add(found),
+                Ok(None) => met.unfinished.insert(chunk),
+                Err(fault) => met.add_fault(chunk, fault),
             }
         }
-        let is_known = |name: &str| {
-            name.parse()
-                .map_or_else(|_| is_known_block(name), |number| legacy::name(number, 0).is_some())
-        };
-        census
-            .blocks
-            .keys()
-            .filter(|name| !is_known(name))
-            .for_each(|name| census.oddities.add_unknown(name.clone()));
-        census
+        for name in census.blocks.keys() {
+            let of_number = |number| material(&legacy::name(number, 0).unwrap_or_default());
+            met.add_block(name.parse().map_or_else(|_| material(name), of_number), name);
+        }
+        dimension.note(region, &met);
+        Self { unfinished: met.unfinished.count(), damaged: met.damaged.count(), ..census }
     }
 
-    fn of_chunk(bytes: &[u8], chunk: IVec2, cut: Extent) -> Result<Self, Damaged> {
-        let Some(stored) = StoredChunk::parse(bytes)? else {
-            return Ok(Self { unfinished: 1, ..Self::default() });
-        };
+    /// Gives `None` if it is not finished.
+    fn of_chunk(bytes: &[u8], chunk: IVec2, cut: Extent) -> Result<Option<Self>, Damaged> {
+        let Some(stored) = StoredChunk::parse(bytes)? else { return Ok(None) };
         let (mut census, mut indices) = (Self { chunks: 1, ..Self::default() }, [0; BLOCKS]);
         for section in &stored.sections {
-            let names = section
-                .palette()
-                .map(|state| Ok(state?.name))
-                .collect::<Result<Vec<_>, Damaged>>()?;
+            let names = Vec::from_iter(section.palette().map(|state| state.name));
             let mut is_air = Vec::from_iter(
                 names
                     .iter()
@@ -79,9 +72,8 @@ impl Census {
                     is_air = (0..BLOCKS).map(|number| number == 0).collect();
                 }
             }
-            let whole = extent(chunk, SIDE).between(section.y * SIDE, section.y * SIDE + SIDE);
             for (index, count) in census
-                .count(&indices, &is_air, whole, cut)
+                .count(&indices, &is_air, section.extent(chunk), cut)
                 .into_iter()
                 .enumerate()
                 .filter(|&(index, count)| count > 0 && !is_air[index])
@@ -93,7 +85,7 @@ impl Census {
                 *census.blocks.entry(name).or_default() += count;
             }
         }
-        Ok(census)
+        Ok(Some(census))
     }
 
     /// Counts each index in the part of a section that is inside `cut`, and widens the bounds.
@@ -135,7 +127,7 @@ impl Census {
     pub fn add(mut self, other: Self) -> Self {
         (self.chunks, self.unfinished) =
             (self.chunks + other.chunks, self.unfinished + other.unfinished);
-        self.oddities.add(other.oddities);
+        self.damaged += other.damaged;
         self.widen(other.bounds);
         for (name, count) in other.blocks {
             let has_room = self.blocks.len() < MOST_NAMES || self.blocks.contains_key(&name);

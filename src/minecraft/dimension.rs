@@ -8,11 +8,13 @@ use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 use lru::LruCache;
 
 use super::locate::{LocateError, Located, locate};
-use super::pillar::{AREA, Decoder, Oddities, Pillar};
-use super::region::{ACROSS, Damaged, RegionFile};
+use super::notes::{Ledger, Oddities};
+use super::pillar::{AREA, Decoder, Pillar};
+use super::region::{ACROSS, RegionFile};
 use super::stored::SIDE;
+use crate::files::Files;
 use crate::lock::Lock;
-use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, PADDED, PaddedChunk};
+use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, Note, PADDED, PaddedChunk};
 
 /// Blocks along a region's side.
 pub(super) const REGION: i32 = ACROSS * SIDE;
@@ -26,45 +28,52 @@ const UNDER_THE_ROOF: i32 = 88;
 struct Pillars {
     kept: LruCache<IVec2, Arc<Pillar>>,
     bytes: usize,
-    /// What has been met, with each damaged chunk counted once.
-    oddities: Oddities,
-    damaged: HashSet<IVec2>,
 }
 
 /// The blocks of a dimension that are inside a box.
 pub struct Dimension {
-    files: Located,
+    files: Arc<dyn Files>,
+    located: Located,
     cut: Extent,
     pillars: Lock<Pillars>,
+    ledger: Lock<Ledger>,
     spare: Lock<Vec<Decoder>>,
 }
 
 impl Dimension {
-    /// Lists the regions, and reads none of them. `path` is a world's folder, its `level.dat`, a
-    /// folder of region files or one of them.
-    pub fn open(path: &Path, name: &str, cut: Option<Extent>) -> Result<Self, LocateError> {
-        let mut files = locate(path, name)?;
+    /// Lists the regions, and reads no chunk. `path` is a world's folder, a server's, a `level.dat`,
+    /// a folder of region files or one of them. With no `name` it is the overworld, or else the only
+    /// dimension.
+    pub fn open(
+        files: Arc<dyn Files>,
+        path: &Path,
+        name: Option<&str>,
+        cut: Option<Extent>,
+    ) -> Result<Self, LocateError> {
+        let mut located = locate(&*files, path, name)?;
         let all = Extent {
             low: IVec3::new(i32::MIN, -HEIGHT, i32::MIN),
             high: IVec3::new(i32::MAX, HEIGHT, i32::MAX),
         };
         let cut = cut.map_or(all, |cut| cut.overlap(all));
-        files.regions.retain(|&region, _| !cut.overlap(extent(region.into(), REGION)).is_empty());
-        let pillars = Lock::new(Pillars {
-            kept: LruCache::unbounded(),
-            bytes: 0,
-            oddities: Oddities::default(),
-            damaged: HashSet::new(),
-        });
-        Ok(Self { files, cut, pillars, spare: Lock::default() })
+        located.regions.retain(|&region, _| !cut.overlap(extent(region.into(), REGION)).is_empty());
+        let pillars = Lock::new(Pillars { kept: LruCache::unbounded(), bytes: 0 });
+        Ok(Self { files, located, cut, pillars, ledger: Lock::default(), spare: Lock::default() })
     }
 
     /// Takes the roof off, if it is the Nether.
     pub fn unroofed(mut self) -> Self {
-        if self.files.is_nether {
-            self.cut.high.y = self.cut.high.y.min(UNDER_THE_ROOF);
+        if self.located.is_nether && self.cut.high.y > UNDER_THE_ROOF {
+            self.cut.high.y = UNDER_THE_ROOF;
+            let note =
+                format!("the Nether's roof is cut off at y = {UNDER_THE_ROOF}. A --box shows it");
+            self.located.notes.push(note);
         }
         self
+    }
+
+    pub(super) fn spawn(&self) -> Option<IVec2> {
+        self.located.spawn
     }
 
     pub(super) fn cut(&self) -> Extent {
@@ -73,20 +82,30 @@ impl Dimension {
 
     /// The position of each region file that reaches into the box.
     pub(crate) fn regions(&self) -> impl ExactSizeIterator<Item = IVec2> {
-        self.files.regions.keys().map(|&region| region.into())
+        self.located.regions.keys().map(|&region| region.into())
     }
 
     pub(super) fn path(&self, region: IVec2) -> Option<&Path> {
-        self.files.regions.get(&region.to_array()).map(|path| &**path)
+        self.located.regions.get(&region.to_array()).map(|path| &**path)
     }
 
-    pub(super) fn open_region(&self, region: IVec2) -> Result<RegionFile, Damaged> {
-        RegionFile::open(self.path(region).ok_or(Damaged)?, region)
+    /// If it is listed and cannot be opened, that is noted.
+    pub(super) fn open_region(&self, region: IVec2) -> Option<RegionFile> {
+        let opened = RegionFile::open(&self.files, self.path(region)?, region);
+        opened.map_err(|fault| self.note(region, &Oddities::of(fault))).ok()
     }
 
     /// The stored chunks of a region that reach into the box.
-    pub(super) fn chunks(&self, file: &RegionFile) -> impl Iterator<Item = IVec2> {
-        file.chunks().filter(|&chunk| !self.cut.overlap(extent(chunk, SIDE)).is_empty())
+    pub(super) fn chunks(&self, file: &RegionFile) -> Vec<IVec2> {
+        file.chunks().filter(|&chunk| !self.cut.overlap(extent(chunk, SIDE)).is_empty()).collect()
+    }
+
+    /// Decodes one stored chunk, and adds what is odd in it to `met`.
+    pub(super) fn decode(&self, file: &mut RegionFile, chunk: IVec2, met: &mut Oddities) -> Pillar {
+        let mut decoder = self.spare.with(Vec::pop).unwrap_or_default();
+        let pillar = decoder.decode(file, chunk, self.cut, met);
+        self.spare.with(|spare| spare.push(decoder));
+        pillar
     }
 
     /// The columns of finest chunks that have stored chunks in a box. They come region by region, so
@@ -98,10 +117,7 @@ impl Dimension {
         };
         self.regions().filter(move |&region| part(region, REGION).is_some()).flat_map(
             move |region| {
-                let Ok(file) = self.open_region(region) else {
-                    self.note(region * ACROSS, Oddities { damaged: 1, ..Oddities::default() });
-                    return Vec::new();
-                };
+                let Some(file) = self.open_region(region) else { return Vec::new() };
                 let parts = file.chunks().filter_map(|chunk| part(chunk, SIDE));
                 let columns = parts.flat_map(|part| part.squares(CHUNK as i32));
                 let mut columns = Vec::from_iter(columns.filter(|&column| listed.insert(column)));
@@ -112,58 +128,47 @@ impl Dimension {
     }
 
     /// The pillars under a box that have anything in them, with their positions.
-    fn pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar>)> {
+    pub(super) fn pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar>)> {
         let (under, mut found, mut files) = (under.overlap(self.cut), Vec::new(), HashMap::new());
         if under.is_empty() {
             return found;
         }
-        let mut decoder = self.spare.with(Vec::pop).unwrap_or_default();
         for chunk in under.squares(SIDE) {
             let region = chunk.div_euclid(IVec2::splat(ACROSS));
             let known = self
                 .path(region)
                 .and_then(|_| self.pillars.with(|pillars| pillars.kept.get(&chunk).cloned()));
             let pillar = known.or_else(|| {
-                let file = files
-                    .entry(region)
-                    .or_insert_with(|| self.open_region(region))
-                    .as_ref()
-                    .ok()?;
-                let mut met = Oddities::default();
-                let pillar = decoder.decode(file, chunk, self.cut, &mut met);
-                self.note(chunk, met);
-                Some(self.keep(chunk, pillar))
+                let file =
+                    files.entry(region).or_insert_with(|| self.open_region(region)).as_mut()?;
+                let mut met = self.ledger.with(|ledger| ledger.known_blocks());
+                let pillar = self.decode(file, chunk, &mut met);
+                self.note(region, &met);
+                (!met.is_partial).then(|| self.keep(chunk, pillar))
             });
             found.extend(
                 pillar.filter(|pillar| !pillar.layers.is_empty()).map(|pillar| (chunk, pillar)),
             );
         }
-        self.spare.with(|spare| spare.push(decoder));
         found
     }
 
-    /// `chunk` stands for its region, if that cannot be opened.
-    pub(super) fn note(&self, chunk: IVec2, met: Oddities) {
-        if met != Oddities::default() {
-            self.pillars.with(|Pillars { oddities, damaged, .. }| {
-                oddities.add(Oddities {
-                    damaged: (met.damaged > 0 && damaged.insert(chunk)).into(),
-                    ..met
-                });
-            });
-        }
+    pub(super) fn note(&self, region: IVec2, met: &Oddities) {
+        self.ledger.with(|ledger| ledger.add(region, met));
     }
 
-    /// What has been met at full detail.
-    pub(super) fn oddities(&self) -> Oddities {
-        self.pillars.with(|pillars| pillars.oddities.clone())
+    /// What there is to tell of all that has been read.
+    pub(super) fn notes(&self) -> Vec<Note> {
+        let mut notes = self.ledger.with(|ledger| ledger.notes());
+        notes.extend(self.located.notes.iter().cloned().map(Note::from));
+        notes
     }
 
     fn keep(&self, chunk: IVec2, pillar: Pillar) -> Arc<Pillar> {
         let (pillar, weight) =
             (Arc::new(pillar), |pillar: &Pillar| AREA * (1 + pillar.layers.capacity()));
         // What is evicted is freed outside the lock.
-        let _evicted = self.pillars.with(|Pillars { kept, bytes, .. }| {
+        let _evicted = self.pillars.with(|Pillars { kept, bytes }| {
             let mut evicted = Vec::from_iter(kept.put(chunk, pillar.clone()));
             *bytes = *bytes + weight(&pillar) - evicted.first().map_or(0, |old| weight(old));
             while let Some((_, old)) = (*bytes > KEPT_BYTES).then(|| kept.pop_lru()).flatten() {
@@ -202,11 +207,6 @@ impl Dimension {
         spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
-    /// A height that no block at `(x, z)` reaches, if there is any near it.
-    pub(super) fn ceiling(&self, column: IVec2) -> Option<i32> {
-        Some(self.heights(Extent { low: column.xxy(), high: column.xxy() + 1 })?[1])
-    }
-
     /// The part of a box that has blocks, to a section, unless the box is too wide to look through.
     pub(crate) fn occupied(&self, cut: Extent) -> Option<Extent> {
         let regions = self.regions().map(|region| extent(region, REGION)).reduce(Extent::hull)?;
@@ -217,36 +217,6 @@ impl Dimension {
             .into_iter()
             .map(|(chunk, pillar)| extent(chunk, SIDE).between(pillar.bottom, pillar.top()));
         Some(boxes.reduce(Extent::hull)?.overlap(cut)).filter(|found| !found.is_empty())
-    }
-
-    /// A direction in x and z in which there is land some way from a column, if there is one.
-    pub(crate) fn outlook(&self, column: IVec2) -> Option<glam::DVec2> {
-        let mut headings = (0..8)
-            .map(|eighth| glam::DVec2::from_angle((45.0 * f64::from(eighth) - 60.0).to_radians()));
-        headings.find(|heading| self.ceiling(column + (heading * 70.0).as_ivec2()).is_some())
-    }
-
-    /// Where to start: the spawn or, if there is no land there, the middle of some that is near.
-    pub fn landing(&self) -> IVec2 {
-        let spawn = self.files.spawn.filter(|spawn| spawn.abs().max_element() < i32::MAX / 2);
-        if let Some(spawn) = spawn.filter(|&spawn| self.ceiling(spawn).is_some()) {
-            return spawn;
-        }
-        let (near, mut regions) = (spawn.unwrap_or_default(), Vec::from_iter(self.regions()));
-        regions.sort_by_key(|&region| {
-            (region * REGION + REGION / 2).as_i64vec2().distance_squared(near.as_i64vec2())
-        });
-        let in_region = |region| {
-            let mut chunks = Vec::from_iter(self.chunks(&self.open_region(region).ok()?));
-            let middle = chunks.iter().map(|chunk| chunk.as_dvec2()).sum::<glam::DVec2>()
-                / chunks.len() as f64;
-            chunks.sort_by_key(|chunk| chunk.as_dvec2().distance_squared(middle) as u64);
-            let mut middles = chunks.into_iter().map(|chunk| {
-                (chunk * SIDE + SIDE / 2).min(self.cut.high.xz() - 1).max(self.cut.low.xz())
-            });
-            middles.find(|&column| self.ceiling(column).is_some())
-        };
-        regions.into_iter().take(64).find_map(in_region).unwrap_or(near)
     }
 }
 

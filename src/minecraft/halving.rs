@@ -3,22 +3,18 @@
 use super::blocks::is_water;
 use crate::voxel::AIR;
 
-/// The cells that are made together.
-pub(super) const BATCH: usize = 64;
+/// The cells that are made together are a square of this side.
+pub(super) const WIDE: usize = 8;
+pub(super) const BATCH: usize = WIDE * WIDE;
 
 /// What lies under a batch in one layer: its rows of even z, and those of odd z.
 pub(super) type Rows = [[u8; 2 * BATCH]; 2];
 
-/// Splits a square layer into those, from the `batch`th on. What is past its end is air.
 #[inline(always)]
-pub(super) fn rows_of(layer: &[u8], side: usize, batch: usize) -> Rows {
-    let (mut rows, length) = ([[AIR; 2 * BATCH]; 2], side.min(2 * BATCH));
-    for (first, place) in
-        (2 * BATCH * batch..layer.len() / 2).step_by(length).zip((0..2 * BATCH).step_by(length))
-    {
-        let start = first / side * 2 * side + first % side;
-        rows[0][place..][..length].copy_from_slice(&layer[start..][..length]);
-        rows[1][place..][..length].copy_from_slice(&layer[start + side..][..length]);
+pub(super) fn rows_of(layer: &[u8; 4 * BATCH]) -> Rows {
+    let mut rows = [[AIR; 2 * BATCH]; 2];
+    for (z, row) in layer.as_chunks::<{ 2 * WIDE }>().0.iter().enumerate() {
+        rows[z % 2][z / 2 * 2 * WIDE..][..2 * WIDE].copy_from_slice(row);
     }
     rows
 }

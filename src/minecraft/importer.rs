@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::num::NonZero;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -15,11 +16,10 @@ use parking_lot::Mutex;
 
 use super::cache::{Cache, Label};
 use super::dimension::{Dimension, REGION, extent};
-use super::pillar::Oddities;
-use super::pyramid::{Digest, Import, Pyramid, TOP, Tiles};
+use super::pyramid::{Heights, Import, PackedLevel, TOP};
 use crate::lock::Lock;
 
-/// How many regions' tiles stay in memory at level 1. Each coarser level, being about a quarter of
+/// How many regions stay in memory at level 1. Each coarser level, being about a quarter of
 /// the size, keeps four times as many.
 const KEPT: usize = 32;
 /// Each import under way holds a region at level 1: 6 MiB, or 128 MiB if it is as tall as can be.
@@ -28,7 +28,7 @@ const MOST_IMPORTS: usize = 16;
 #[derive(Default)]
 pub(super) struct Record {
     /// Set once the region shows.
-    pub digest: OnceLock<Digest>,
+    pub heights: OnceLock<Heights>,
     label: OnceLock<Label>,
     /// Held while the region is read again, so that only one thread does it.
     rereading: Mutex<()>,
@@ -76,12 +76,12 @@ pub(super) struct Importer {
     /// How many regions have been in `arrivals`.
     pub arrived: AtomicU64,
     /// Regions that are ready to show.
-    arrivals: Lock<Vec<(IVec2, Digest)>>,
+    arrivals: Lock<Vec<(IVec2, Heights)>>,
     cache: Cache,
     backlog: Lock<Backlog>,
     sight: Lock<Sight>,
     /// From level 1 up.
-    kept: Vec<Lock<LruCache<IVec2, Arc<Tiles>>>>,
+    kept: Vec<Lock<LruCache<IVec2, Arc<PackedLevel>>>>,
 }
 
 impl Importer {
@@ -112,7 +112,7 @@ impl Importer {
             if sight.focus.replace(focus) != Some(focus) {
                 let in_view = self.records.iter().filter(|(region, _)| focus.may_see(**region));
                 sight.progress = in_view.fold([0, 0], |[shown, all], (_, record)| {
-                    [shown + u64::from(record.digest.get().is_some()), all + 1]
+                    [shown + u64::from(record.heights.get().is_some()), all + 1]
                 });
             }
         });
@@ -124,11 +124,11 @@ impl Importer {
     }
 
     /// Shows the regions that have arrived. Returns them, with their heights.
-    pub fn show_arrivals(&self) -> Vec<(IVec2, [i32; 2])> {
-        let show = |(region, digest): (IVec2, Digest)| {
+    pub fn show_arrivals(&self) -> Vec<(IVec2, Heights)> {
+        let show = |(region, heights): (IVec2, Heights)| {
             self.sight.with(|Sight { focus, progress: [shown, _] }| {
                 *shown += u64::from(focus.is_some_and(|focus| focus.may_see(region)));
-                (region, self.records[&region].digest.get_or_init(|| digest).heights)
+                (region, *self.records[&region].heights.get_or_init(|| heights))
             })
         };
         self.arrivals.with(std::mem::take).into_iter().map(show).collect()
@@ -154,65 +154,73 @@ impl Importer {
     /// Does a few milliseconds of importing, if there is any to do.
     pub fn work(&self) -> bool {
         let Some((region, import)) = self.next() else { return false };
-        let digest = match import.map_or_else(|| self.begin(region), Ok) {
-            Err(known) => known,
-            Ok(mut import) => {
+        let heights = match import.map_or_else(|| self.begin(region), Continue) {
+            Break(heights) => heights,
+            Continue(mut import) => {
                 if import.advance(&self.dimension) {
                     self.backlog.with(|backlog| backlog.paused.push((region, import)));
                     return true;
                 }
-                self.keep(region, import.finish()).0
+                self.keep(region, import).0
             }
         };
         self.backlog.with(|backlog| backlog.under_way -= 1);
-        self.arrivals.with(|arrivals| arrivals.push((region, digest)));
+        self.arrivals.with(|arrivals| arrivals.push((region, heights)));
         self.arrived.fetch_add(1, Ordering::SeqCst);
         true
     }
 
-    /// Gives the digest instead, if that needs no import.
-    fn begin(&self, region: IVec2) -> Result<Import, Digest> {
+    /// Gives the region's heights instead, if they need no import.
+    fn begin(&self, region: IVec2) -> ControlFlow<Heights, Import> {
         let Some((file, path)) =
-            self.dimension.open_region(region).ok().zip(self.dimension.path(region))
+            self.dimension.open_region(region).zip(self.dimension.path(region))
         else {
-            let oddities = Oddities { damaged: 1, ..Oddities::default() };
-            return Err(Digest { oddities, ..Digest::default() });
+            return Break(Heights::default());
         };
         let cut = self.dimension.cut().overlap(extent(region, REGION));
-        let label = *self.records[&region].label.get_or_init(|| Label::new(path, cut, file.stamp));
-        self.cache.digest(label).map_or_else(|| Ok(Import::new(&self.dimension, file)), Err)
+        let (label, import) =
+            (Label::new(path, cut, file.fingerprint), Import::new(&self.dimension, file));
+        if import.is_empty() {
+            return Break(Heights::default());
+        }
+        self.records[&region].label.get_or_init(|| label);
+        let Some(digest) = self.cache.digest(label) else { return Continue(import) };
+        self.dimension.note(region, &digest.oddities);
+        Break(digest.heights)
     }
 
-    fn keep(&self, region: IVec2, pyramid: Pyramid) -> (Digest, Vec<Arc<Tiles>>) {
-        if let Some(&label) = self.records[&region].label.get()
+    /// Finishes an import. Only what was read whole goes to the cache.
+    fn keep(&self, region: IVec2, import: Import) -> (Heights, Vec<Arc<PackedLevel>>) {
+        let (label, pyramid) = (self.records[&region].label.get(), import.finish());
+        self.dimension.note(region, &pyramid.digest.oddities);
+        if let Some(&label) = label.filter(|_| !pyramid.digest.oddities.is_partial)
             && let Err(error) = self.cache.store(label, &pyramid)
         {
             log::info!("cannot write to the cache: {error}");
         }
         let levels = Vec::from_iter(pyramid.levels.into_iter().map(Arc::new));
-        for (kept, tiles) in self.kept.iter().zip(&levels) {
-            kept.with(|kept| kept.push(region, tiles.clone()));
+        for (kept, packed) in self.kept.iter().zip(&levels) {
+            kept.with(|kept| kept.push(region, packed.clone()));
         }
-        (pyramid.digest, levels)
+        (pyramid.digest.heights, levels)
     }
 
     /// One level of a region that has arrived: from memory, the cache, or the region's own file.
-    pub fn tiles(&self, region: IVec2, level: u8) -> Option<Arc<Tiles>> {
+    pub fn level(&self, region: IVec2, level: u8) -> Option<Arc<PackedLevel>> {
         let (record, kept) = (self.records.get(&region)?, &self.kept[usize::from(level) - 1]);
         let (label, in_memory) =
             (*record.label.get()?, || kept.with(|kept| kept.get(&region).cloned()));
         let in_cache = || {
-            let tiles = Arc::new(self.cache.level(label, level)?);
-            kept.with(|kept| kept.push(region, tiles.clone()));
-            Some(tiles)
+            let packed = Arc::new(self.cache.level(label, level)?);
+            kept.with(|kept| kept.push(region, packed.clone()));
+            Some(packed)
         };
         in_memory().or_else(in_cache).or_else(|| {
             let _alone = record.rereading.lock();
             in_memory().or_else(|| {
-                let mut import =
-                    Import::new(&self.dimension, self.dimension.open_region(region).ok()?);
+                let mut import = Import::new(&self.dimension, self.dimension.open_region(region)?);
                 while import.advance(&self.dimension) {}
-                Some(self.keep(region, import.finish()).1.swap_remove(usize::from(level) - 1))
+                Some(self.keep(region, import).1.swap_remove(usize::from(level) - 1))
             })
         })
     }

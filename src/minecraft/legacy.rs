@@ -1,8 +1,8 @@
 //! Blocks before 1.13, which had numbers: each as a block of today that looks like it.
 
-/// Those whose variants all look alike. Numbers under 256 that are listed nowhere are left out.
+/// Those whose variants all look alike. Numbers under 256 that are listed nowhere are small.
 const PLAIN: &str = "\
-    grass_block=2 cobblestone=4,67 bedrock=7 water=8,9 lava=10,11 gravel=13 gold_ore=14 \
+    air=0,36,166,217 grass_block=2 cobblestone=4,67 bedrock=7 water=8,9 lava=10,11 gravel=13 gold_ore=14 \
     iron_ore=15 coal_ore=16 sponge=19 glass=20,102 lapis_ore=21 lapis_block=22 dispenser=23 \
     sandstone=24,128 note_block=25 red_bed=26 piston=29,33 gold_block=41 iron_block=42 \
     bricks=45,108 tnt=46 bookshelf=47 mossy_cobblestone=48 obsidian=49 spawner=52 \
@@ -53,7 +53,7 @@ pub(super) fn name(number: u16, variant: u16) -> Option<String> {
             let mut entries = PLAIN.split(' ').filter_map(|entry| entry.split_once('='));
             let found = entries
                 .find(|(_, numbers)| numbers.split(',').any(|listed| listed.parse() == Ok(number)));
-            found.map_or("air", |(name, _)| name).to_owned()
+            found.map_or("poppy", |(name, _)| name).to_owned()
         }
     })
 }

@@ -1,37 +1,34 @@
 //! Finds a dimension's region files from whatever the user has pointed at.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use glam::IVec2;
 
+use super::foreign::Foreign;
+use super::layout::{
+    Place, Regions, Unlisted, children, dimensions, has_level, is_in, played_in, position, short,
+};
 use super::nbt::Tag;
-use super::region::gunzip;
-
-/// The farthest region from the origin. The game's border is at 58,594.
-const FARTHEST: i32 = 1_000_000;
+use super::region::{MOST_BYTES, gunzip, last_saved};
+use crate::files::{Files, has_ending};
 
 /// Why there is no world to show. The caller names the path.
 #[derive(Debug, thiserror::Error)]
 pub enum LocateError {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error(
-        "it is a Bedrock Edition world, and only Java Edition worlds are read. Convert it first"
-    )]
-    Bedrock,
+    #[error(transparent)]
+    Unlisted(#[from] Unlisted),
+    #[error("it is {0}")]
+    Foreign(Foreign),
     #[error("it is a zip archive. Unpack it, and open the world's folder")]
     Zip,
     #[error(
         "the `{0}` folder holds no blocks. Open the world's folder, or the `region` folder beside this one"
     )]
     NoBlocks(&'static str),
-    #[error(
-        "its regions are .mcr files, from before 1.2. Open the world in the game once, to convert them"
-    )]
-    Ancient,
     #[error("it is a folder of worlds. Open one of them, such as \"{}\"", .0.display())]
     Several(PathBuf),
     #[error("it is a part of a world, with no blocks. Open \"{}\"", .0.display())]
@@ -44,8 +41,6 @@ pub enum LocateError {
     Models(PathBuf),
     #[error("it has the regions of one dimension. For another, open the world's folder")]
     OneDimension,
-    #[error("this server keeps that dimension apart. Open \"{}\"", .0.display())]
-    Apart(PathBuf),
     #[error("it has no dimension `{0}`. Choose one with --dimension: {1}")]
     NoDimension(String, String),
 }
@@ -56,82 +51,44 @@ pub(super) struct Located {
     pub regions: BTreeMap<[i32; 2], PathBuf>,
     pub spawn: Option<IVec2>,
     pub is_nether: bool,
+    /// What has been passed over.
+    pub notes: Vec<String>,
 }
 
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
-}
-
-/// What cannot be listed has nothing.
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-fn is_zip(path: &Path) -> bool {
-    let mut start = [0; 4];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"PK\x03\x04"
-}
-
-/// Whether a path is meant as a Minecraft world, or a part of one, and not as a model.
-pub(crate) fn is_for_minecraft(path: &Path) -> bool {
-    path.is_dir() || has_ending(path, &["mca", "mcr", "dat", "dat_old"]) || is_zip(path)
-}
-
-/// Whether a folder is a world or has regions.
-pub(crate) fn holds_a_world(folder: &Path) -> bool {
-    folder.join("level.dat").exists()
-        || !regions_in(folder).is_empty()
-        || !dimensions(folder).is_empty()
-}
-
-/// From `r.X.Z.mca`, or the name that a copy of it has been given, such as `r.X.Z (1).mca`.
-fn position(path: &Path, is_strict: bool) -> Option<[i32; 2]> {
-    let (x, z) = path.file_stem()?.to_str()?.strip_prefix("r.")?.split_once('.')?;
-    let z =
-        if is_strict { z } else { z.split(|c: char| c != '-' && !c.is_ascii_digit()).next()? };
-    Some([x.parse().ok()?, z.parse().ok()?])
-        .filter(|at| at.iter().all(|at| (-FARTHEST..=FARTHEST).contains(at)))
-}
-
-fn regions_in(folder: &Path) -> BTreeMap<[i32; 2], PathBuf> {
-    let files = children(folder).filter(|path| has_ending(path, &["mca"]));
-    files.filter_map(|path| Some((position(&path, true)?, path))).collect()
-}
-
-/// The folder of each dimension that has regions, by its full name.
-fn dimensions(world: &Path) -> BTreeMap<String, PathBuf> {
-    let old = [("overworld", ""), ("the_nether", "DIM-1"), ("the_end", "DIM1")];
-    let old = old.map(|(name, folder)| (format!("minecraft:{name}"), world.join(folder)));
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let of_mods = children(world).map(|folder| (name(&folder), folder));
-    let of_mods =
-        of_mods.filter(|(name, _)| name.starts_with("DIM") && name != "DIM-1" && name != "DIM1");
-    let new = children(&world.join("dimensions")).flat_map(|space| {
-        children(&space).map(move |folder| (format!("{}:{}", name(&space), name(&folder)), folder))
-    });
-    let all = old
-        .into_iter()
-        .chain(of_mods)
-        .chain(new)
-        .map(|(name, folder)| (name, folder.join("region")));
-    all.filter(|(_, folder)| !regions_in(folder).is_empty()).collect()
-}
-
-/// What a user calls a dimension.
-fn short(name: &str) -> &str {
-    match name.strip_prefix("minecraft:").unwrap_or(name) {
-        "the_nether" => "nether",
-        "the_end" => "end",
-        other => other,
+impl Located {
+    fn of(Regions { folder, paths, foreign }: Regions) -> Result<Self, LocateError> {
+        if let Some(foreign) = foreign.filter(|_| paths.is_empty()) {
+            return Err(LocateError::Foreign(foreign));
+        }
+        let note = foreign.map(|foreign| format!("some regions are left out: they are {foreign}"));
+        let is_nether = is_in(&folder, "nether");
+        Ok(Self { regions: paths, spawn: None, is_nether, notes: Vec::from_iter(note) })
     }
 }
 
-fn spawn(world: &Path) -> Option<IVec2> {
-    let (path, mut bytes) = (world.join("level.dat"), Vec::new());
-    gunzip(File::open(Some(path).filter(|path| path.is_file())?).ok()?, &mut bytes).ok()?;
+fn is_zip(files: &dyn Files, path: &Path) -> bool {
+    files.read(path, 4).is_ok_and(|start| start == b"PK\x03\x04")
+}
+
+/// Whether a path is meant as a Minecraft world, or a part of one, and not as a model.
+pub(crate) fn is_for_minecraft(files: &dyn Files, path: &Path) -> bool {
+    files.is_folder(path)
+        || has_ending(path, &["mca", "dat", "dat_old"])
+        || Foreign::of(path).is_some()
+        || is_zip(files, path)
+}
+
+/// Whether a folder is a world or a server's, or has regions.
+pub(crate) fn holds_a_world(files: &dyn Files, folder: &Path) -> bool {
+    has_level(files, folder)
+        || matches!(Regions::within(files, folder), Ok(Some(_)))
+        || dimensions(files, folder).iter().any(|place| place.regions.is_ok())
+        || played_in(files, folder).is_some()
+}
+
+fn spawn(files: &dyn Files, world: &Path) -> Option<IVec2> {
+    let mut bytes = Vec::new();
+    gunzip(&files.read(&world.join("level.dat"), MOST_BYTES as u64).ok()?, &mut bytes).ok()?;
     let [x, z, new] = Tag::root(&bytes, ["Data"])?[0].fields(["SpawnX", "SpawnZ", "spawn"]);
     match new.field("pos") {
         Tag::Ints(&[x, _, z]) => Some([x, z].map(i32::from_be_bytes).into()),
@@ -139,97 +96,105 @@ fn spawn(world: &Path) -> Option<IVec2> {
     }
 }
 
-/// Whether a path is in the folder that the game has for a dimension.
-fn is_in(folder: &Path, dimension: &str) -> bool {
-    let name = match short(dimension) {
-        "nether" => ["DIM-1", "the_nether"],
-        "end" => ["DIM1", "the_end"],
-        other => [other.rsplit(':').next().unwrap_or(other); 2],
-    };
-    name.iter()
-        .any(|name| folder.ends_with(name) || folder.ends_with(Path::new(name).join("region")))
-}
-
-/// A path that leads into one dimension needs no `dimension`, but may have its own.
-pub(super) fn locate(path: &Path, dimension: &str) -> Result<Located, LocateError> {
-    let path = path.canonicalize()?;
-    let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+/// With no `dimension` it is the overworld, or else the only one. A path that leads into one
+/// dimension may be given its own.
+pub(super) fn locate(
+    files: &dyn Files,
+    path: &Path,
+    dimension: Option<&str>,
+) -> Result<Located, LocateError> {
+    let path = files.resolve(path)?;
+    let is_file = !files.stamp(&path)?.is_folder;
+    let folder = path.parent().filter(|_| is_file).unwrap_or(&path);
     if let Some(kind) = ["entities", "poi"].into_iter().find(|kind| folder.ends_with(kind)) {
         return Err(LocateError::NoBlocks(kind));
-    } else if is_zip(&path) {
-        return Err(if has_ending(&path, &["mcworld"]) {
-            LocateError::Bedrock
-        } else {
-            LocateError::Zip
-        });
-    } else if has_ending(&path, &["mcr"]) {
-        return Err(LocateError::Ancient);
+    } else if let Some(foreign) = Foreign::of(&path).filter(|_| is_file) {
+        return Err(LocateError::Foreign(foreign));
+    } else if is_zip(files, &path) {
+        return Err(LocateError::Zip);
     }
-    let is_nether = |regions: &Path| is_in(regions, "nether");
-    let dimension = if is_in(folder, dimension) && !folder.join("level.dat").exists() {
-        "overworld"
-    } else {
-        dimension
+    let dimension = dimension.filter(|name| !is_in(folder, name) || has_level(files, folder));
+    let regions = match is_file && has_ending(&path, &["mca"]) {
+        true => Some(Regions {
+            folder: folder.to_owned(),
+            paths: [(position(&path, false).unwrap_or_default(), path.clone())].into(),
+            foreign: None,
+        }),
+        false => Regions::within(files, folder)?,
     };
-    let regions = match path.is_file() && has_ending(&path, &["mca"]) {
-        true => BTreeMap::from([(position(&path, false).unwrap_or_default(), path.clone())]),
-        false => regions_in(folder),
-    };
-    if !regions.is_empty() && short(dimension) != "overworld" {
-        return Err(LocateError::OneDimension);
-    } else if !regions.is_empty() {
-        return Ok(Located { regions, spawn: None, is_nether: is_nether(folder) });
+    match regions {
+        Some(_) if dimension.is_some_and(|name| short(name) != "overworld") => {
+            Err(LocateError::OneDimension)
+        }
+        Some(regions) => Located::of(regions),
+        None => in_world(files, played_in(files, folder).as_deref().unwrap_or(folder), dimension),
     }
+}
 
-    let found = dimensions(folder);
-    let is_it = |name: &str| short(name) == short(dimension);
-    let without_space =
-        |name: &str| name.split_once(':').is_some_and(|(_, name)| name == dimension);
-    let chosen = found
-        .iter()
-        .find(|(name, _)| is_it(name))
-        .or(found.iter().find(|(name, _)| without_space(name)));
-    if let Some((name, regions)) = chosen {
-        let spawn = spawn(folder).filter(|_| short(name) == "overworld");
-        return Ok(Located { regions: regions_in(regions), spawn, is_nether: is_nether(regions) });
+fn in_world(files: &dyn Files, world: &Path, wish: Option<&str>) -> Result<Located, LocateError> {
+    let mut places = dimensions(files, world);
+    let mut names = Vec::from_iter(places.iter().map(|place| place.name.clone()));
+    names.dedup();
+    let wish = match (wish, &names[..]) {
+        (None, [only]) => only,
+        (wish, _) => wish.unwrap_or("overworld"),
+    };
+    let is_without_space = |name: &&String| name.split_once(':').is_some_and(|name| name.1 == wish);
+    let name =
+        names.iter().find(|name| *name == short(wish)).or(names.iter().find(is_without_space));
+    let copies = places.extract_if(.., |place| Some(&place.name) == name);
+    let copies = copies.map(|place| place.regions).collect::<Result<Vec<_>, _>>()?;
+
+    // The times inside the files outlive copying and zipping. Of equals, the first wins.
+    let has_several = copies.len() > 1;
+    let saved = |copy: &Regions| {
+        let paths = copy.paths.values().filter(|_| has_several);
+        paths.map(|path| last_saved(files, path)).max()
+    };
+    if let Some(live) = copies.into_iter().rev().max_by_key(saved) {
+        let shown = live.folder.strip_prefix(world.parent().unwrap_or(world));
+        let note = format!(
+            "this dimension has several copies, and the latest is used: {}",
+            shown.unwrap_or(&live.folder).display()
+        );
+        let mut located = Located::of(live)?;
+        located.notes.extend(has_several.then_some(note));
+        located.spawn = spawn(files, world).filter(|_| short(wish) == "overworld");
+        return Ok(located);
     }
-    fs::read_dir(folder)?;
-    // Bukkit and its successors make `world_nether` and `world_the_end` beside `world`.
-    let mut apart = folder.as_os_str().to_owned();
-    apart.push(if short(dimension) == "end" { "_the_end" } else { "_nether" });
-    Err(if matches!(short(dimension), "nether" | "end") && Path::new(&apart).is_dir() {
-        LocateError::Apart(apart.into())
-    } else if found.is_empty() {
-        instead_of_a_world(folder)
-    } else {
-        LocateError::NoDimension(
-            dimension.to_owned(),
-            Vec::from_iter(found.keys().map(|name| short(name))).join(", "),
-        )
+    // It may be in there.
+    places.into_iter().try_for_each(|Place { regions, .. }| regions.map(drop))?;
+    children(files, &world.join("dimensions"))?
+        .iter()
+        .try_for_each(|space| children(files, space).map(drop))?;
+    Err(match names.is_empty() {
+        true => instead_of_a_world(files, world),
+        false => LocateError::NoDimension(wish.to_owned(), names.join(", ")),
     })
 }
 
 /// What a folder with no regions is.
-fn instead_of_a_world(folder: &Path) -> LocateError {
-    let is_bedrock = |folder: &Path| folder.join("db").is_dir() || folder.ends_with("db");
-    let is_world = |folder: &Path| folder.join("level.dat").exists();
-    let and_inside = |inner: &str| children(folder).chain(children(&folder.join(inner)));
-    let model_in = |folder: &Path| children(folder).filter(|file| has_ending(file, &["vox"])).min();
+fn instead_of_a_world(files: &dyn Files, folder: &Path) -> LocateError {
+    let inside = |folder: &Path| children(files, folder).unwrap_or_default();
+    let is_bedrock = |folder: &Path| files.is_folder(&folder.join("db")) || folder.ends_with("db");
+    let model_in = |folder: &Path| files.with_ending(folder, "vox").ok()?.into_iter().next();
     if is_bedrock(folder) {
-        LocateError::Bedrock
-    } else if and_inside("region").any(|file| has_ending(&file, &["mcr"])) {
-        LocateError::Ancient
+        LocateError::Foreign(Foreign::Bedrock)
     } else if let Some(model) = model_in(folder) {
         LocateError::Models(model)
-    } else if let Some(world) = and_inside("saves")
-        .filter(|inner| is_world(inner))
+    } else if let Some(world) = [inside(folder), inside(&folder.join("saves"))]
+        .into_iter()
+        .flatten()
+        .filter(|inner| has_level(files, inner))
         .min_by_key(|world| (is_bedrock(world), world.clone()))
     {
         LocateError::Several(world)
-    } else if let Some(world) = folder.ancestors().skip(1).find(|outer| is_world(outer)) {
+    } else if let Some(world) = folder.ancestors().skip(1).find(|outer| has_level(files, outer)) {
         LocateError::Inside(world.to_owned())
+    } else if let Some(foreign) = inside(folder).iter().find_map(|file| Foreign::of(file)) {
+        LocateError::Foreign(foreign)
     } else {
-        let model = children(folder).filter_map(|inner| model_in(&inner)).min();
+        let model = inside(folder).iter().filter_map(|inner| model_in(inner)).min();
         model.map_or(LocateError::NoRegions, LocateError::Models)
     }
 }

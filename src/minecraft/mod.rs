@@ -5,12 +5,14 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `locate` | from a path to a dimension's region files |
-//! | `region`, `nbt`, `stored` | from a region file to palettes and indices |
+//! | `locate`, `layout`, `foreign` | from a path to a dimension's region files |
+//! | `region`, `nbt`, `stored`, `status` | from a region file to palettes and indices |
 //! | `blocks`, `legacy`, `biomes` | from names to materials |
-//! | `pillar`, `dimension` | full detail, straight from the files |
-//! | `coarsen`, `pyramid`, `cache` | the coarser levels of a region, and keeping them |
-//! | `importer`, `overview` | doing that in the background, and the source that shows it all |
+//! | `pillar`, `dimension`, `landing` | full detail, straight from the files, and where to start in it |
+//! | `census`, `notes` | counting blocks by name, and telling what is left out |
+//! | `coarsen`, `halving`, `hollows` | the coarser levels of a region |
+//! | `pyramid`, `cache` | packing and keeping them |
+//! | `importer`, `overview` | doing that in steps, and the source that shows it all |
 
 mod biomes;
 mod blocks;
@@ -18,15 +20,21 @@ mod cache;
 mod census;
 mod coarsen;
 mod dimension;
+mod foreign;
 mod halving;
+mod hollows;
 mod importer;
+mod landing;
+mod layout;
 mod legacy;
 mod locate;
 mod nbt;
+mod notes;
 mod overview;
 mod pillar;
 mod pyramid;
 mod region;
+mod status;
 mod stored;
 
 pub use self::blocks::is_known_block;

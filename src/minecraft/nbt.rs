@@ -128,6 +128,11 @@ impl<'a> Tag<'a> {
         self.fields([name])[0]
     }
 
+    /// Whether it is a compound with anything in it.
+    pub fn has_fields(self) -> bool {
+        matches!(self, Self::Compound([kind, ..]) if *kind != 0)
+    }
+
     /// The items of a list. Any other value has none.
     pub fn items(self) -> impl ExactSizeIterator<Item = Self> {
         self.items_with([]).map(|(item, [])| item)

@@ -12,7 +12,6 @@ use super::blocks::palette;
 use super::cache::Cache;
 use super::dimension::{Dimension, HEIGHT, REGION, extent};
 use super::importer::Importer;
-use super::pillar::Oddities;
 use super::pyramid::{GRID, TOP};
 use crate::voxel::{
     AIR, CHUNK, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
@@ -81,18 +80,17 @@ impl Source for Overview {
             .squares(REGION)
             .filter_map(|region| Some((region, self.importer.records.get(&region)?)))
         {
-            let [bottom, top] =
-                record.digest.get().map_or([-HEIGHT, HEIGHT], |digest| digest.heights);
+            let [bottom, top] = *record.heights.get().unwrap_or(&[-HEIGHT, HEIGHT]);
             if bottom.max(padded.low.y) >= top.min(padded.high.y) {
                 continue;
             }
-            if record.digest.get().is_none() {
+            if record.heights.get().is_none() {
                 survey = if survey == Survey::Mixed { survey } else { nothing(false) };
-            } else if let Some(tiles) = self.importer.tiles(region, key.level) {
+            } else if let Some(level) = self.importer.level(region, key.level) {
                 if std::mem::replace(&mut survey, Survey::Mixed) != Survey::Mixed {
                     chunk.as_bytes_mut().fill(AIR);
                 }
-                tiles.copy(region, key, chunk);
+                level.copy(region, key, chunk);
             }
         }
         Ok(survey)
@@ -115,11 +113,7 @@ impl Source for Overview {
     }
 
     fn notes(&self) -> Vec<Note> {
-        let (mut all, near) = (Oddities::default(), self.dimension().oddities());
-        let digests = self.importer.records.values().filter_map(|record| record.digest.get());
-        digests.for_each(|digest| all.add(digest.oddities.clone()));
-        all.add(Oddities { damaged: near.damaged.saturating_sub(all.damaged), ..near });
-        all.notes().into_iter().map(Note::from).collect()
+        self.dimension().notes()
     }
 
     fn version(&self) -> u64 {

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use glam::{IVec2, IVec3};
 
-use super::blocks::{self, SNOWFALL, WATER};
+use super::blocks::{self, SMALL, SNOWFALL, WATER};
+use super::notes::Oddities;
 use super::region::{Damaged, RegionFile, Unpacker};
 use super::stored::{BLOCKS, Indexing, SIDE, StoredChunk};
 use super::{biomes, legacy};
@@ -12,43 +13,8 @@ use crate::voxel::{AIR, Extent};
 
 /// Blocks in one layer.
 pub(super) const AREA: usize = (SIDE * SIDE) as usize;
-/// The most names that are remembered, and the most unknown ones that are told of.
-const MOST_NAMES: [usize; 2] = [1 << 14, 40];
-
-/// What was wrong or strange in the chunks that were read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Oddities {
-    /// Stored chunks and whole regions.
-    pub damaged: u64,
-    /// Some of the blocks whose look is a guess.
-    pub unknown: BTreeSet<String>,
-}
-
-impl Oddities {
-    pub fn add(&mut self, other: Self) {
-        self.damaged += other.damaged;
-        other.unknown.into_iter().for_each(|name| self.add_unknown(name));
-    }
-
-    pub fn add_unknown(&mut self, name: String) {
-        self.unknown.insert(name.chars().take(80).collect());
-        if self.unknown.len() > MOST_NAMES[1] {
-            self.unknown.pop_last();
-        }
-    }
-
-    /// At most one sentence for each kind.
-    pub fn notes(&self) -> Vec<String> {
-        let names = Vec::from_iter(self.unknown.iter().map(|name| name.escape_debug().to_string()))
-            .join(", ");
-        let more = if self.unknown.len() == MOST_NAMES[1] { " and perhaps more" } else { "" };
-        let damaged = (self.damaged > 0)
-            .then(|| format!("damaged chunks or regions are skipped: {}", self.damaged));
-        let unknown = (!names.is_empty())
-            .then(|| format!("the look of these unknown blocks is a guess: {names}{more}"));
-        damaged.into_iter().chain(unknown).collect()
-    }
-}
+/// The most names that are remembered.
+const MOST_NAMES: usize = 1 << 14;
 
 /// The layers of a stored chunk, from the lowest to the highest section with something in it.
 #[derive(Default)]
@@ -110,77 +76,117 @@ struct Materials {
 }
 
 impl Materials {
-    fn named(&mut self, name: &[u8], oddities: &mut Oddities) -> u8 {
-        let found = self.by_name.get(name).copied().unwrap_or_else(|| {
+    fn named(&mut self, name: &[u8]) -> Result<u8, u8> {
+        self.by_name.get(name).copied().unwrap_or_else(|| {
             let found = blocks::material(&String::from_utf8_lossy(name));
-            if self.by_name.len() < MOST_NAMES[0] && name.len() < 256 {
+            if self.by_name.len() < MOST_NAMES && name.len() < 256 {
                 self.by_name.insert(name.to_owned(), found);
             }
             found
-        });
-        found.unwrap_or_else(|guess| {
-            oddities.add_unknown(String::from_utf8_lossy(name).into_owned());
-            guess
         })
     }
 
-    fn numbered(&mut self, numbers: &[u16; BLOCKS], cells: &mut [u8], oddities: &mut Oddities) {
-        self.by_number.resize(1 << 16, None);
-        let mut unknown = BTreeSet::new();
-        for (cell, &number) in cells.iter_mut().zip(numbers) {
-            let find =
-                || blocks::material(&legacy::name(number >> 4, number & 15).unwrap_or_default());
-            *cell = self.by_number[usize::from(number)].get_or_insert_with(find).unwrap_or_else(
-                |guess| {
-                    unknown.insert(number >> 4);
-                    guess
-                },
-            );
+    fn numbered(&mut self, number: u16) -> Result<u8, u8> {
+        if self.by_number.is_empty() {
+            self.by_number.resize(1 << 16, None);
         }
-        unknown.into_iter().for_each(|number| oddities.add_unknown(number.to_string()));
+        let find = || blocks::material(&legacy::name(number >> 4, number & 15).unwrap_or_default());
+        *self.by_number[usize::from(number)].get_or_insert_with(find)
     }
 }
 
+/// The material that a block is drawn with, if it is dry.
+fn drawn(found: Result<u8, u8>) -> u8 {
+    match found.unwrap_or_else(|guess| guess) {
+        SMALL => AIR,
+        material => material,
+    }
+}
+
+impl Oddities {
+    fn is_news(&self, found: Result<u8, u8>, name: &[u8]) -> bool {
+        match found {
+            Ok(material) => material == SMALL && !self.has_small_blocks,
+            Err(_) => self.unknown.wants(&String::from_utf8_lossy(name)),
+        }
+    }
+
+    /// Takes note of a block that is there, with what [`blocks::material`] gave for it.
+    pub fn add_block(&mut self, found: Result<u8, u8>, name: &str) {
+        match found {
+            Ok(material) => self.has_small_blocks |= material == SMALL,
+            Err(_) => self.unknown.insert(name),
+        }
+    }
+}
+
+/// The indices of those of a section's blocks that are in `cut`, without those that repeat the last.
+fn indices_in(indices: &[u16; BLOCKS], whole: Extent, cut: Extent) -> impl Iterator<Item = u16> {
+    let shared = Some(whole.overlap(cut)).filter(|shared| !shared.is_empty());
+    let rows = shared.into_iter().flat_map(move |shared| whole.places_of(shared));
+    rows.flat_map(|row| indices[row].chunk_by(u16::eq).map(|run| run[0]))
+}
+
 impl Decoder {
-    /// A chunk that is absent, unfinished or damaged is empty.
+    /// A chunk that is absent, unfinished or cannot be read is empty.
     pub fn decode(
         &mut self,
-        region: &RegionFile,
+        region: &mut RegionFile,
         chunk: IVec2,
         cut: Extent,
         oddities: &mut Oddities,
     ) -> Pillar {
-        let mut pillar = self.try_decode(region, chunk, oddities).unwrap_or_else(|Damaged| {
-            oddities.damaged += 1;
-            Pillar::default()
-        });
+        let mut unpacker = std::mem::take(&mut self.unpacker);
+        let read =
+            region.read(chunk, &mut unpacker, |bytes| self.parse(bytes, chunk, cut, oddities));
+        self.unpacker = unpacker;
+        let mut pillar = read
+            .map_err(|fault| oddities.add_fault(chunk, fault))
+            .unwrap_or(None)
+            .unwrap_or_default();
         pillar.cut(chunk, cut);
         pillar
     }
 
-    fn try_decode(
+    fn parse(
         &mut self,
-        region: &RegionFile,
+        bytes: &[u8],
         chunk: IVec2,
+        cut: Extent,
         oddities: &mut Oddities,
     ) -> Result<Pillar, Damaged> {
         let mut pillar = Pillar::default();
-        let bytes = region.read(chunk, &mut self.unpacker)?;
-        let Some(stored) = bytes.map(StoredChunk::parse).transpose()?.flatten() else {
+        let Some(stored) = StoredChunk::parse(bytes)? else {
+            oddities.unfinished.insert(chunk);
             return Ok(pillar);
         };
-        let (mut indices, mut palette, mut has_snow) = ([0; BLOCKS], [AIR; BLOCKS], false);
+        let (mut indices, mut palette, mut has_snow) = ([0; BLOCKS], Vec::new(), false);
         for section in &stored.sections {
-            let mut entries = 0;
-            for (material, state) in palette.iter_mut().zip(section.palette()) {
-                let state = state?;
-                *material = match self.materials.named(state.name, oddities) {
+            let (whole, mut news) = (section.extent(chunk), Vec::new());
+            palette.clear();
+            for (index, state) in section.palette().enumerate() {
+                let found = self.materials.named(state.name);
+                news.extend(
+                    oddities.is_news(found, state.name).then_some((index, found, state.name)),
+                );
+                palette.push(match drawn(found) {
                     AIR if state.is_waterlogged() => WATER,
                     material => material,
-                };
-                entries += 1;
+                });
             }
-            let palette = &palette[..entries];
+            let (palette, entries) = (&palette[..], palette.len());
+            // A palette may list blocks that are gone.
+            if !news.is_empty() {
+                if let Indexing::Uniform = section.unpack(&mut indices)? {
+                    indices.fill(0);
+                }
+                let mut is_there = vec![false; entries];
+                indices_in(&indices, whole, cut)
+                    .for_each(|index| is_there[usize::from(index)] = true);
+                for (_, found, name) in news.into_iter().filter(|entry| is_there[entry.0]) {
+                    oddities.add_block(found, &String::from_utf8_lossy(name));
+                }
+            }
             if entries > 0 && palette.iter().all(|&material| material == AIR) {
                 section.unpack(&mut indices)?;
                 continue;
@@ -203,7 +209,23 @@ impl Decoder {
                         .iter_mut()
                         .zip(&indices)
                         .for_each(|(cell, &index)| *cell = palette[usize::from(index)]),
-                    Indexing::Numbers => self.materials.numbered(&indices, cells, oddities),
+                    Indexing::Numbers => {
+                        let mut is_odd = false;
+                        for (cell, &number) in cells.iter_mut().zip(&indices) {
+                            let found = self.materials.numbered(number);
+                            is_odd |=
+                                found.is_err() | (found == Ok(SMALL)) & !oddities.has_small_blocks;
+                            *cell = drawn(found);
+                        }
+                        let numbers =
+                            is_odd.then(|| BTreeSet::from_iter(indices_in(&indices, whole, cut)));
+                        for number in numbers.into_iter().flatten() {
+                            oddities.add_block(
+                                self.materials.numbered(number),
+                                &(number >> 4).to_string(),
+                            );
+                        }
+                    }
                 },
             }
             let may_have = |is_it: fn(u8) -> bool| {

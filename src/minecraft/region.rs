@@ -1,28 +1,44 @@
 //! One region file: a table of 1,024 slots, and a compressed stored chunk for each.
 
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flate2::{Decompress, FlushDecompress, Status};
 use glam::IVec2;
+
+use crate::files::{Files, OpenFile, is_absent};
 
 /// Stored chunks along a side.
 pub(super) const ACROSS: i32 = 32;
 const SLOTS: usize = (ACROSS * ACROSS) as usize;
 const SECTOR: u64 = 4096;
 /// The most that a stored chunk may take, packed or unpacked. The game's own take about 50 KiB.
-const MOST_BYTES: usize = 16 << 20;
+pub(super) const MOST_BYTES: usize = 16 << 20;
 
-/// A stored chunk that cannot be read, for whatever reason.
+/// Bytes that are not as the format has them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Damaged;
 
-impl From<io::Error> for Damaged {
-    fn from(_: io::Error) -> Self {
-        Self
+/// Why a stored chunk or a whole region gives nothing.
+#[derive(Debug)]
+pub(super) enum Fault {
+    Damaged,
+    /// The file of its own that a large chunk has is damaged or not there. It may yet arrive.
+    DamagedOutside,
+    /// The system would not give the bytes: of which file, and why.
+    Unread(String),
+}
+
+impl From<Damaged> for Fault {
+    fn from(_: Damaged) -> Self {
+        Self::Damaged
     }
+}
+
+fn unread(path: &Path) -> impl Fn(io::Error) -> Fault {
+    |error| Fault::Unread(format!("{}: {error}", path.file_name().unwrap_or_default().display()))
 }
 
 #[derive(Clone, Copy)]
@@ -43,43 +59,48 @@ pub(super) struct Unpacker {
 }
 
 pub(super) struct RegionFile {
-    file: File,
+    files: Arc<dyn Files>,
+    file: Box<dyn OpenFile>,
     path: PathBuf,
     /// In stored chunks.
     pub first: IVec2,
     slots: Vec<Slot>,
-    /// Differs whenever the file has changed.
-    pub stamp: u64,
+    /// Of its stamp and its table: it differs whenever the file has changed.
+    pub fingerprint: u64,
 }
 
 impl RegionFile {
     /// `position` is in regions. An empty file is an empty region.
-    pub fn open(path: &Path, position: IVec2) -> Result<Self, Damaged> {
-        let metadata = path.metadata().ok().filter(|found| found.is_file()).ok_or(Damaged)?;
-        let (mut file, mut table) = (File::open(path)?, [0; 2 * SECTOR as usize]);
-        if metadata.len() > 0 {
-            file.read_exact(&mut table)?;
+    pub fn open(files: &Arc<dyn Files>, path: &Path, position: IVec2) -> Result<Self, Fault> {
+        let stamp = files.stamp(path).map_err(unread(path))?;
+        let (mut file, mut table) =
+            (files.open(path).map_err(unread(path))?, Vec::with_capacity(2 * SECTOR as usize));
+        file.read_at(0, 2 * SECTOR, &mut table).map_err(unread(path))?;
+        // The times that fill the second sector are not needed.
+        if (1..SECTOR as usize).contains(&table.len()) {
+            return Err(Fault::Damaged);
         }
+        table.resize(2 * SECTOR as usize, 0);
         let mut hasher = DefaultHasher::new();
-        (metadata.len(), metadata.modified().ok(), &table[..]).hash(&mut hasher);
+        (stamp, &table).hash(&mut hasher);
         let slot = |&entry: &[u8; 4]| match u32::from_be_bytes(entry) {
             0 => Slot::Vacant,
             entry => Slot::At(entry >> 8, entry as u8),
         };
-        let slots = table.as_chunks().0[..SLOTS].iter().map(slot).collect();
         let mut region = Self {
+            files: files.clone(),
             file,
             path: path.to_owned(),
             first: position * ACROSS,
-            slots,
-            stamp: hasher.finish(),
+            slots: table.as_chunks().0[..SLOTS].iter().map(slot).collect(),
+            fingerprint: hasher.finish(),
         };
-        region.find_overlaps();
+        region.find_overlaps()?;
         Ok(region)
     }
 
     /// Of two chunks that overlap, the one that starts first is believed.
-    fn find_overlaps(&mut self) {
+    fn find_overlaps(&mut self) -> Result<(), Fault> {
         let start = |(slot, place): (&Slot, usize)| {
             if let &Slot::At(start, count) = slot { Some((start, place, count)) } else { None }
         };
@@ -88,27 +109,28 @@ impl RegionFile {
         let mut last = None;
         for (start, place, count) in starts {
             // A count that is too large does no harm if the chunk's own length stops short.
-            let reaches = |(before, count): (u32, u8)| {
-                let end = |length| u64::from(before) * SECTOR + 4 + length;
-                start < before + u32::from(count).max(1)
-                    && self
-                        .length_at(before)
-                        .is_ok_and(|length| end(length) > u64::from(start) * SECTOR)
+            let is_reached = match last {
+                Some((before, count)) if start < before + u32::from(count).max(1) => {
+                    4 + self.length_at(before)? > u64::from(start - before) * SECTOR
+                }
+                _ => false,
             };
-            if start < 2 || last.is_some_and(reaches) {
+            if start < 2 || is_reached {
                 self.slots[place] = Slot::Overlapping;
             } else {
                 last = Some((start, count));
             }
         }
+        Ok(())
     }
 
-    /// Leaves the file just after the length.
-    fn length_at(&self, sector: u32) -> io::Result<u64> {
-        let mut length = [0; 4];
-        (&self.file).seek(SeekFrom::Start(u64::from(sector) * SECTOR))?;
-        (&self.file).read_exact(&mut length)?;
-        Ok(u32::from_be_bytes(length).into())
+    /// It is 0 past the end of the file.
+    fn length_at(&mut self, sector: u32) -> Result<u64, Fault> {
+        let mut length = Vec::new();
+        self.file
+            .read_at(u64::from(sector) * SECTOR, 4, &mut length)
+            .map_err(unread(&self.path))?;
+        Ok(length.try_into().map_or(0, u32::from_be_bytes).into())
     }
 
     /// The position of each stored chunk.
@@ -117,61 +139,78 @@ impl RegionFile {
         taken.map(|(place, _)| self.first + IVec2::new(place % ACROSS, place / ACROSS))
     }
 
-    /// The bytes of a stored chunk of this region, if it has one there.
-    pub fn read<'a>(
-        &self,
+    /// Gives `parse` the bytes of a stored chunk of this region, if it has one there.
+    pub fn read<T>(
+        &mut self,
         chunk: IVec2,
-        unpacker: &'a mut Unpacker,
-    ) -> Result<Option<&'a [u8]>, Damaged> {
+        unpacker: &mut Unpacker,
+        parse: impl FnOnce(&[u8]) -> Result<T, Damaged>,
+    ) -> Result<Option<T>, Fault> {
         let (start, count) =
             match self.slots[(chunk - self.first).dot(IVec2::new(1, ACROSS)) as usize] {
                 Slot::Vacant => return Ok(None),
-                Slot::Overlapping => return Err(Damaged),
+                Slot::Overlapping => return Err(Fault::Damaged),
                 Slot::At(start, count) => (start, count),
             };
         // Some tools write the length short, and some servers the count. Each format marks its end.
-        let length = self.length_at(start)?;
-        let length = (u64::from(count) * SECTOR).saturating_sub(4).max(if count == u8::MAX {
-            length
-        } else {
-            0
-        });
-        let Unpacker { packed, unpacked, zlib } = unpacker;
+        let stated = if count == u8::MAX { self.length_at(start)? } else { 0 };
+        let length = (u64::from(count) * SECTOR).saturating_sub(4).max(stated);
+        if length > MOST_BYTES as u64 {
+            return Err(Fault::Damaged);
+        }
+        let packed = &mut unpacker.packed;
         packed.clear();
-        read_at_most(&self.file, length, packed)?;
+        packed.reserve(length as usize);
+        let offset = u64::from(start) * SECTOR + 4;
+        self.file.read_at(offset, length, packed).map_err(unread(&self.path))?;
         let method = *packed.first().ok_or(Damaged)?;
-        if method >= 128 {
-            packed.truncate(1);
-            let path = self.path.with_file_name(format!("c.{}.{}.mcc", chunk.x, chunk.y));
-            let length = path.metadata().ok().filter(|found| found.is_file()).ok_or(Damaged)?.len();
-            read_at_most(&File::open(path)?, length, packed)?;
+        if method < 128 {
+            return Ok(Some(parse(unpacker.unpack(method)?)?));
         }
-        unpacked.clear();
-        match method % 128 {
-            1 => gunzip(&packed[1..], unpacked)?,
-            2 => {
-                inflate(zlib.get_or_insert_with(|| Decompress::new(true)), &packed[1..], unpacked)?
-            }
-            3 => return Ok(Some(&packed[1..])),
-            4 => unpack_lz4(&packed[1..], unpacked).ok_or(Damaged)?,
-            _ => return Err(Damaged),
+        packed.truncate(1);
+        let path = self.path.with_file_name(format!("c.{}.{}.mcc", chunk.x, chunk.y));
+        match self.files.open(&path).and_then(|mut file| file.read_at(0, MOST_BYTES as u64, packed))
+        {
+            Err(error) if !is_absent(&error) => Err(unread(&path)(error)),
+            _ => unpacker
+                .unpack(method - 128)
+                .and_then(parse)
+                .map(Some)
+                .or(Err(Fault::DamagedOutside)),
         }
-        Ok(Some(unpacked))
     }
 }
 
-fn read_at_most(file: &File, length: u64, bytes: &mut Vec<u8>) -> Result<(), Damaged> {
-    bytes.reserve(
-        usize::try_from(length).ok().filter(|&length| length <= MOST_BYTES).ok_or(Damaged)?,
-    );
-    file.take(length).read_to_end(bytes)?;
-    Ok(())
+/// When the game last saved a chunk of a region, in seconds, or 0 if that is not known.
+pub(super) fn last_saved(files: &dyn Files, region: &Path) -> u32 {
+    let table = files.read(region, 2 * SECTOR).unwrap_or_default();
+    table.as_chunks().0.iter().skip(SLOTS).map(|&time| u32::from_be_bytes(time)).max().unwrap_or(0)
 }
 
-pub(super) fn gunzip(packed: impl Read, unpacked: &mut Vec<u8>) -> Result<(), Damaged> {
-    let length =
-        flate2::read::GzDecoder::new(packed).take(MOST_BYTES as u64 + 1).read_to_end(unpacked)?;
-    if length > MOST_BYTES { Err(Damaged) } else { Ok(()) }
+impl Unpacker {
+    /// Unpacks what follows the first byte of `packed`.
+    fn unpack(&mut self, method: u8) -> Result<&[u8], Damaged> {
+        let Self { packed, unpacked, zlib } = self;
+        let packed = &packed[1..];
+        unpacked.clear();
+        match method {
+            1 => gunzip(packed, unpacked)?,
+            2 => inflate(zlib.get_or_insert_with(|| Decompress::new(true)), packed, unpacked)?,
+            3 => return Ok(packed),
+            4 => unpack_lz4(packed, unpacked).ok_or(Damaged)?,
+            _ => return Err(Damaged),
+        }
+        Ok(unpacked)
+    }
+}
+
+pub(super) fn gunzip(packed: &[u8], unpacked: &mut Vec<u8>) -> Result<(), Damaged> {
+    let mut stream = flate2::bufread::GzDecoder::new(packed).take(MOST_BYTES as u64 + 1);
+    if stream.read_to_end(unpacked).is_ok_and(|length| length <= MOST_BYTES) {
+        Ok(())
+    } else {
+        Err(Damaged)
+    }
 }
 
 fn inflate(zlib: &mut Decompress, packed: &[u8], unpacked: &mut Vec<u8>) -> Result<(), Damaged> {

@@ -3,16 +3,20 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u8x32};
-use glam::IVec3;
+use glam::{IVec2, IVec3};
 
-use super::nbt::{Tag, vanilla};
+use super::nbt::Tag;
 use super::region::Damaged;
+use super::status;
+use crate::voxel::Extent;
 
 /// Blocks along a section's side.
 pub(super) const SIDE: i32 = 16;
 pub(super) const BLOCKS: usize = (SIDE * SIDE * SIDE) as usize;
 /// Sections are numbered by a signed byte. Some chunks list a few of them twice.
 const MOST_SECTIONS: usize = 512;
+/// In a palette, which may have entries that no block uses.
+const MOST_ENTRIES: usize = 1 << 16;
 /// The first `DataVersion` in which no index spans two longs.
 const PADDED_LONGS: i64 = 2529;
 
@@ -26,15 +30,19 @@ pub(super) struct BlockState<'a> {
 impl<'a> BlockState<'a> {
     const FIELDS: [&'static str; 5] = ["Name", "id", "", "Properties", "properties"];
 
-    fn of(
-        (entry, [old, new, bare, properties, lower_case]): (Tag<'a>, [Tag<'a>; 5]),
-    ) -> Result<Self, Damaged> {
-        let name = old.or(new).or(bare).or(entry).text().ok_or(Damaged)?;
-        Ok(Self { name, properties: properties.or(lower_case) })
+    /// The game reads an entry that it cannot make out as air.
+    fn of((entry, [old, new, bare, properties, lower_case]): (Tag<'a>, [Tag<'a>; 5])) -> Self {
+        let name = old.or(new).or(bare).or(entry).text().unwrap_or(b"air");
+        Self { name, properties: properties.or(lower_case) }
     }
 
+    /// A property that is left out is that of the block's default state.
     pub fn is_waterlogged(&self) -> bool {
-        matches!(self.properties.field("waterlogged"), Tag::Text(b"true") | Tag::Whole(1))
+        const WET: [&str; 5] = ["_coral", "_coral_fan", "_coral_wall_fan", "sea_pickle", "conduit"];
+        match self.properties.field("waterlogged") {
+            Tag::Absent => WET.iter().any(|ending| self.name.ends_with(ending.as_bytes())),
+            given => matches!(given, Tag::Text(b"true") | Tag::Whole(1)),
+        }
     }
 }
 
@@ -65,7 +73,7 @@ pub(super) struct Section<'a> {
 
 /// What [`Section::unpack`] has found.
 pub(super) enum Indexing {
-    /// Every block is the palette's one entry. No index has been written.
+    /// Every block is the palette's first entry. No index has been written.
     Uniform,
     /// Each index is into the palette.
     Indices,
@@ -81,25 +89,27 @@ pub(super) struct StoredChunk<'a> {
     pub biomes: Tag<'a>,
 }
 
+/// Three names of fields, and then those that tell a chunk's status.
+fn with_status(names: [&'static str; 3]) -> [&'static str; 3 + status::FIELDS.len()] {
+    std::array::from_fn(|place| {
+        names.get(place).copied().unwrap_or_else(|| status::FIELDS[place - 3])
+    })
+}
+
 impl<'a> StoredChunk<'a> {
     /// Gives `None` for a chunk that is not finished.
     pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>, Damaged> {
-        let names = ["DataVersion", "Level", "Status", "below_zero_retrogen", "sections"];
-        let [version, level, status, upgrade, sections] = Tag::root(bytes, names).ok_or(Damaged)?;
-        let [old_status, old_sections, biomes] = level.fields(["Status", "Sections", "Biomes"]);
-        let is_finished = match status.or(old_status).text().map(vanilla) {
+        let names = with_status(["DataVersion", "Level", "sections"]);
+        let [version, level, sections, status @ ..] = Tag::root(bytes, names).ok_or(Damaged)?;
+        let [old_sections, lower_case, biomes, old_status @ ..] =
+            level.fields(with_status(["Sections", "sections", "Biomes"]));
+        match status::is_finished(status).or(status::is_finished(old_status)) {
             None if matches!(level.or(sections), Tag::Absent) => return Err(Damaged),
-            None | Some(b"full" | b"postprocessed" | b"fullchunk") => true,
-            _ => matches!(
-                upgrade.field("target_status").text().map(vanilla),
-                Some(b"heightmaps" | b"spawn")
-            ),
-        };
-        if !is_finished {
-            return Ok(None);
+            Some(false) => return Ok(None),
+            _ => {}
         }
         let (listed, may_span) = (
-            sections.or(old_sections).items_with(Section::FIELDS),
+            sections.or(old_sections).or(lower_case).items_with(Section::FIELDS),
             version.whole().unwrap_or(0) < PADDED_LONGS,
         );
         if listed.len() > MOST_SECTIONS {
@@ -117,22 +127,31 @@ impl<'a> StoredChunk<'a> {
 }
 
 impl<'a> Section<'a> {
-    const FIELDS: [&'static str; 8] =
-        ["Y", "block_states", "biomes", "Palette", "BlockStates", "Blocks", "Add", "Data"];
+    const FIELDS: [&'static str; 9] = [
+        "Y",
+        "block_states",
+        "noise_biomes",
+        "biomes",
+        "Palette",
+        "BlockStates",
+        "Blocks",
+        "Add",
+        "Data",
+    ];
 
     /// Gives `None` for a section that has only light.
     fn parse(
-        [y, states, biomes, old_palette, old_data, low, high, variants]: [Tag<'a>; 8],
+        [y, states, noise_biomes, biomes, old_palette, old_data, low, high, variants]: [Tag<'a>; 9],
         may_span: bool,
     ) -> Result<Option<Self>, Damaged> {
         let [palette, data] = states.fields(["palette", "data"]);
         let nibbles = |tag| match tag {
             Tag::Bytes(bytes) if bytes.len() == BLOCKS / 2 => Ok(bytes),
-            Tag::Absent => Ok(&[0; BLOCKS / 2][..]),
+            Tag::Absent | Tag::Bytes([]) => Ok(&[0; BLOCKS / 2][..]),
             _ => Err(Damaged),
         };
         let encoding = match (palette.or(old_palette), data.or(old_data), low) {
-            (palette @ Tag::List(_, 1..=BLOCKS, _), data, _) => Encoding::Paletted {
+            (palette @ Tag::List(_, 1..=MOST_ENTRIES, _), data, _) => Encoding::Paletted {
                 palette,
                 longs: if let Tag::Longs(longs) = data { longs } else { &[] },
                 may_span,
@@ -140,11 +159,18 @@ impl<'a> Section<'a> {
             (Tag::Absent, _, Tag::Bytes(low)) if low.len() == BLOCKS => {
                 Encoding::Numbered { low, high: nibbles(high)?, variants: nibbles(variants)? }
             }
-            (Tag::Absent | Tag::List(_, 0, _), Tag::Absent, Tag::Absent) => return Ok(None),
+            (Tag::Absent, Tag::Absent | Tag::Longs([]), Tag::Absent | Tag::Bytes([]))
+            | (Tag::List(_, 0, _), ..) => return Ok(None),
             _ => return Err(Damaged),
         };
         let y = y.whole().and_then(|y| i8::try_from(y).ok()).ok_or(Damaged)?;
-        Ok(Some(Self { y: y.into(), encoding, biomes }))
+        Ok(Some(Self { y: y.into(), encoding, biomes: noise_biomes.or(biomes) }))
+    }
+
+    /// Its blocks in the world, given the position of its stored chunk.
+    pub fn extent(&self, chunk: IVec2) -> Extent {
+        let low = IVec3::new(chunk.x, self.y, chunk.y) * SIDE;
+        Extent { low, high: low + SIDE }
     }
 
     /// The position in the section of the block with this index.
@@ -153,7 +179,7 @@ impl<'a> Section<'a> {
     }
 
     /// Empty to 1.12.
-    pub fn palette(&self) -> impl Iterator<Item = Result<BlockState<'a>, Damaged>> {
+    pub fn palette(&self) -> impl Iterator<Item = BlockState<'a>> {
         let palette = if let Encoding::Paletted { palette, .. } = self.encoding {
             palette
         } else {
@@ -167,7 +193,9 @@ impl<'a> Section<'a> {
     pub fn translate(&self, palette: &[u8], cells: &mut [u8; BLOCKS]) -> Option<bool> {
         let Encoding::Paletted { longs, .. } = self.encoding else { return None };
         let (mut indices, mut table) = ([0; BLOCKS + 16], [0; 32]);
-        table.get_mut(..palette.len())?.copy_from_slice(palette);
+        table
+            .get_mut(..Some(palette.len()).filter(|&entries| entries > 1)?)?
+            .copy_from_slice(palette);
         dispatch!(Isa::new(), simd => {
             match longs.len() {
                 256 if palette.len() <= 16 => spread_into_bytes::<4, 16>(longs, &mut indices),
@@ -199,14 +227,17 @@ impl<'a> Section<'a> {
                 return Ok(Indexing::Numbers);
             }
         };
-        if entries == 1 && longs.as_flattened().iter().all(|&byte| byte == 0) {
+        if entries == 1 || longs.is_empty() {
             return Ok(Indexing::Uniform);
         }
-        // The length tells the width, which some tools make larger than the palette needs.
+        // The length tells the width, which some tools make larger than the palette needs, and some
+        // smaller, if its last entries are not used.
         let fits = |&(bits, spans): &(usize, bool)| {
             longs.len() == if spans { BLOCKS * bits / 64 } else { BLOCKS.div_ceil(64 / bits) }
         };
-        let mut shapes = (index_bits(entries).max(4)..=16)
+        let usual = index_bits(entries).max(4);
+        let mut shapes = (usual..=16)
+            .chain((1..usual).rev())
             .flat_map(|bits| [(bits, may_span), (bits, !may_span)]);
         match shapes.find(fits).ok_or(Damaged)? {
             // As a constant, the commonest width unrolls.

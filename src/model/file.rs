@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::error::ModelError;
 use super::{Model, vox};
+use crate::files::{Disk, Files};
 
 /// The contents of a `.vox` file.
 ///
@@ -29,7 +30,11 @@ impl ModelFile {
     /// # Errors
     /// If it cannot be read, is not such a file, or has over 2 GiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        Ok(vox::load(path.as_ref())?.into())
+        Self::open_in(&Disk, path.as_ref())
+    }
+
+    pub(crate) fn open_in(files: &dyn Files, path: &Path) -> Result<Self, ModelError> {
+        Ok(vox::load(files, path)?.into())
     }
 
     /// Treats glass as opaque from now on.

@@ -16,6 +16,7 @@ use self::bins::Binner;
 pub use self::error::ModelError;
 pub use self::file::ModelFile;
 use self::levels::Levels;
+use crate::files::Disk;
 use crate::voxel::{AIR, CHUNK, Extent, PaddedChunk, Palette};
 
 /// The most memory that a scene's chunks may take.
@@ -61,7 +62,7 @@ impl Model {
     /// # Errors
     /// If it cannot be read, is not such a file, is damaged, or is past a limit.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        Self::from_vox(&vox::load(path.as_ref())?)
+        Self::from_vox(&vox::load(&Disk, path.as_ref())?)
     }
 
     /// Reads the contents of a `.vox` file. No input makes it panic.

@@ -1,26 +1,28 @@
 //! The table of formats, and the one way to open anything.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
 
 use super::capabilities::Scene;
 use super::request::{Place, Purpose, Request};
 use super::{minecraft, model, terrain};
+use crate::files::{Disk, Files};
 use crate::minecraft::is_for_minecraft;
 
 struct Format {
     /// Whether a path is meant as one. If it is a bad one, `open` says why.
-    claims: fn(&Path) -> bool,
-    open: fn(&Path, &Request) -> Result<Scene>,
+    claims: fn(&dyn Files, &Path) -> bool,
+    open: fn(&Arc<dyn Files>, &Path, &Request) -> Result<Scene>,
     has_dimensions: bool,
     has_frames: bool,
 }
 
 const WORLD_FILE: Format = Format {
     claims: terrain::claims,
-    open: terrain::open,
+    // Its database reads and writes the disk itself.
+    open: |_, path, request| terrain::open(path, request),
     has_dimensions: false,
     has_frames: false,
 };
@@ -31,39 +33,44 @@ const MINECRAFT: Format = Format {
     has_frames: false,
 };
 const MAGICAVOXEL: Format =
-    Format { claims: |_| true, open: model::open, has_dimensions: false, has_frames: true };
+    Format { claims: |_, _| true, open: model::open, has_dimensions: false, has_frames: true };
 
 /// The first that claims a path opens it.
 const FORMATS: [Format; 3] = [WORLD_FILE, MINECRAFT, MAGICAVOXEL];
 
 impl Format {
-    fn scene(&self, path: &Path, request: &Request) -> Result<Scene> {
+    fn scene(&self, files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
         let open = || {
             ensure!(
                 self.has_dimensions || request.dimension.is_none(),
                 "only a Minecraft world has a --dimension"
             );
             ensure!(self.has_frames || request.frame.is_none(), "only a model has a --frame");
-            (self.open)(path, request)
+            (self.open)(files, path, request)
         };
         let scene = open().with_context(|| format!("cannot open {}", path.display()))?;
-        let whole = path.canonicalize().unwrap_or_default();
+        let whole = files.resolve(path).unwrap_or_default();
         Ok(Scene { name: whole.file_name().map(|name| name.display().to_string()), ..scene })
     }
 }
 
 impl Scene {
-    /// It may read files, so it is not for the frame thread.
+    /// It may read the disk, so it is not for the frame thread.
     pub fn open(request: &Request) -> Result<Self> {
+        Self::open_in(&(Arc::new(Disk) as _), request)
+    }
+
+    /// The same, with the request's path among other files. A world file is always on the disk.
+    pub fn open_in(files: &Arc<dyn Files>, request: &Request) -> Result<Self> {
         let scene = match &request.place {
             Place::Terrain => terrain::of_seed(request)?,
             Place::World(path) => {
                 terrain::create_if_missing(path, request)?;
-                WORLD_FILE.scene(path, request)?
+                WORLD_FILE.scene(files, path, request)?
             }
             Place::File(path) => {
-                let format = FORMATS.iter().find(|format| (format.claims)(path));
-                format.expect("the last claims everything").scene(path, request)?
+                let format = FORMATS.iter().find(|format| (format.claims)(&**files, path));
+                format.expect("the last claims everything").scene(files, path, request)?
             }
         };
         if request.purpose != Purpose::Export {

@@ -11,6 +11,7 @@ use super::capabilities::{Defaults, Detail, Framing, Scene, later};
 use super::contents::{Contents, Fact, Facts};
 use super::request::{Purpose, Request};
 use crate::edit::Pose;
+use crate::files::Files;
 use crate::minecraft::{Cache, Census, Dimension, Overview};
 use crate::render::{Camera, Surroundings};
 use crate::voxel::{Extent, Sampler};
@@ -18,14 +19,13 @@ use crate::voxel::{Extent, Sampler};
 /// Steeper than half of a world's field of view, so that the camera is above the top of the cut.
 const CUT_PITCH: f64 = -45.0;
 
-pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
-    let name = request.dimension.as_deref().unwrap_or("overworld");
-    let mut dimension = Dimension::open(path, name, request.cut)?;
+pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
+    let mut dimension =
+        Dimension::open(files.clone(), path, request.dimension.as_deref(), request.cut)?;
     if request.cut.is_none() && request.purpose != Purpose::Export {
         dimension = dimension.unroofed();
     }
     let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
-    let path = path.display().to_string();
     let (land, counted, cut) = (overview.clone(), overview.clone(), request.cut);
     Ok(Scene {
         caption: Some("a Minecraft world, which is only read".to_owned()),
@@ -34,9 +34,7 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
         // Far land costs nothing where there is none, and a player wants to see all of theirs.
         defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] },
         contents: Contents {
-            describe: Box::new(move |counter| {
-                Ok(describe(&path, counted.dimension(), counter.progress))
-            }),
+            describe: Box::new(move |counter| Ok(describe(counted.dimension(), counter.progress))),
             ..Contents::default()
         },
         ..Scene::new(overview)
@@ -59,19 +57,18 @@ fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
 }
 
 /// Counts blocks by their names, which voxels do not keep.
-fn describe(path: &str, dimension: &Dimension, progress: &(dyn Fn(u64, u64) + Sync)) -> Facts {
+fn describe(dimension: &Dimension, progress: &(dyn Fn(u64, u64) + Sync)) -> Facts {
     let (regions, done) = (Vec::from_iter(dimension.regions()), AtomicU64::new(0));
     let census = regions
         .par_iter()
         .map(|&region| Census::of(dimension, region))
         .inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, regions.len() as u64))
         .reduce(Census::default, Census::add);
-    census.oddities.notes().iter().for_each(|note| log::warn!("note: {path}: {note}"));
     vec![
         ("regions", Fact::of(regions.len())),
         ("chunks", Fact::of(census.chunks)),
         ("unfinished", Fact::of(census.unfinished)),
-        ("damaged", Fact::of(census.oddities.damaged)),
+        ("damaged", Fact::of(census.damaged)),
         ("bounds", Fact::of_box(census.bounds)),
         ("blocks", Fact::Counts(census.blocks.into_iter().collect())),
     ]

@@ -10,6 +10,7 @@ use super::capabilities::{Defaults, Detail, Poses, Scene, later};
 use super::contents::{Contents, Fact, Facts, totals};
 use super::elevations;
 use super::request::Request;
+use crate::files::Files;
 use crate::model::{Model, ModelFile};
 use crate::render::{Effect, Surroundings};
 use crate::voxel::{Source, Tally};
@@ -17,10 +18,10 @@ use crate::voxel::{Source, Tally};
 /// A model of more chunks is not shown finer than a pixel.
 const MOST_IN_FULL: usize = 8192;
 
-pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
-    let (path, is_opaque) = (path.to_owned(), request.opaque);
+pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
+    let (files, path, is_opaque) = (files.clone(), path.to_owned(), request.opaque);
     let read = move || -> Result<ModelFile> {
-        let mut file = ModelFile::open(&path)?;
+        let mut file = ModelFile::open_in(&*files, &path)?;
         if is_opaque {
             file.make_opaque();
         }

@@ -38,7 +38,7 @@ pub struct Request {
     pub purpose: Purpose,
     /// Of terrain. A world file must have this one.
     pub seed: Option<u64>,
-    /// Of a Minecraft world, if not the overworld.
+    /// Of a Minecraft world, if not the overworld, or else its only one.
     pub dimension: Option<String>,
     /// Of an animation.
     pub frame: Option<u32>,

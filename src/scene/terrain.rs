@@ -10,6 +10,7 @@ use super::contents::{Contents, Fact, Facts, totals};
 use super::editor::Editor;
 use super::request::{Purpose, Request};
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
+use crate::files::{Files, has_ending};
 use crate::render::{Camera, Surroundings};
 use crate::terrain::materials;
 use crate::voxel::{Extent, Tally};
@@ -20,8 +21,8 @@ const MARGIN: i32 = 4;
 /// The longest side of a box that is exported or counted.
 const LONGEST: u32 = 4096;
 
-pub(super) fn claims(path: &Path) -> bool {
-    !path.is_dir() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bitvox"))
+pub(super) fn claims(files: &dyn Files, path: &Path) -> bool {
+    !files.is_folder(path) && has_ending(path, &["bitvox"])
 }
 
 pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {

@@ -12,7 +12,6 @@ mod looks;
 mod model;
 mod placement;
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -23,6 +22,7 @@ use self::graph::{Branch, Graph};
 pub(crate) use self::model::VoxModel;
 pub(crate) use self::placement::Placement;
 use super::error::ModelError;
+use crate::files::Files;
 use crate::voxel::Palette;
 
 const MOST_BYTES: u64 = 1 << 31;
@@ -42,14 +42,14 @@ pub(crate) struct VoxFile<'a> {
 }
 
 /// Reads a whole file, unless its first bytes or its length already rule it out.
-pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
-    if path.is_dir() {
+pub(crate) fn load(files: &dyn Files, path: &Path) -> Result<Vec<u8>> {
+    if files.is_folder(path) {
         return Err(ModelError::Unsupported("it is a folder, not a .vox file".to_owned()));
     }
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    (&file).take(8).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (files.stream(path)?, Vec::new());
+    (&mut file).take(8).read_to_end(&mut bytes)?;
     version(&bytes)?;
-    let length = file.metadata()?.len();
+    let length = files.stamp(path)?.length;
     if length > MOST_BYTES {
         return Err(ModelError::TooLarge("the file has more than 2 GiB".to_owned()));
     }

@@ -105,6 +105,17 @@ fn no_changed_byte_panics() {
 }
 
 #[test]
+fn regions_in_another_format_are_noted_unless_they_have_been_converted() {
+    let folder = TempDir::new().unwrap();
+    anvil::write(folder.path(), meadows(1, "minecraft:sand"));
+    for (file, notes) in [("r.0.0.mcr", 0), ("r.1.0.linear", 1)] {
+        fs::write(folder.path().join(file), "").unwrap();
+        let found = imported(folder.path(), no_cache()).notes();
+        assert!(found.len() == notes && found.iter().all(|note| note.text.contains("Linear")));
+    }
+}
+
+#[test]
 fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
     let folder = TempDir::new().unwrap();
     for (path, contents) in [
@@ -114,11 +125,13 @@ fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
         ("w.mcworld", "PK\x03\x04"),
         ("saves/Home/level.dat", ""),
         ("saves/Home/playerdata/a", ""),
-        ("saves/Home_nether/level.dat", ""),
         ("saves/Bedrock/level.dat", ""),
         ("saves/Bedrock/db/CURRENT", ""),
         ("art/trees/oak.vox", ""),
         ("beta/region/r.0.0.mcr", ""),
+        ("linear/DIM1/region/r.0.0.linear", ""),
+        ("cubic/region3d/0.0.0.3dr", ""),
+        ("builds/hut.mcstructure", "\n"),
         ("empty/notes.txt", ""),
     ] {
         fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
@@ -126,7 +139,7 @@ fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
     }
     anvil::write(&folder.path().join("entities"), meadows(1, "minecraft:sand"));
     for (path, cause) in [
-        ("bedrock", "Bedrock"),
+        ("bedrock", "Java Edition with Chunker"),
         ("bedrock/level.dat", "Bedrock"),
         ("w.mcworld", "Bedrock"),
         ("w.zip", "Unpack it"),
@@ -135,10 +148,16 @@ fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
         ("saves", "Home\""),
         (".", "Home\""),
         ("saves/Home/playerdata", "a part of a world"),
-        ("saves/Home --dimension nether", "Home_nether"),
         ("art", "oak.vox"),
         ("saves/Home", "no region files"),
-        ("beta", "Open the world in the game"),
+        ("beta", "McRegion"),
+        ("beta/region/r.0.0.mcr", "Open the world in the game"),
+        ("linear", "LinearRegionFileFormatTools"),
+        ("linear/DIM1/region/r.0.0.linear", "the Linear format"),
+        ("cubic", "CubicChunksConverter"),
+        ("cubic/region3d", "Cubic Chunks"),
+        ("builds", ".mcstructure format"),
+        ("builds/hut.mcstructure", "with Amulet"),
         ("empty", "no region files"),
     ] {
         for command in ["", "info", "screenshot out.png"] {

@@ -3,6 +3,7 @@
 #[path = "../../support/anvil.rs"]
 mod anvil;
 mod damage;
+mod faults;
 mod reading;
 mod viewing;
 
@@ -20,9 +21,21 @@ fn info(folder: &Path, arguments: &str) -> Value {
     statistics(&mut bitvox(folder, &format!("info {arguments}")))
 }
 
+fn dimension(path: &Path) -> Dimension {
+    Dimension::open(Arc::new(Disk), path, None, None).unwrap()
+}
+
+fn texts(overview: &Overview) -> Vec<String> {
+    overview.notes().into_iter().map(|note| note.text).collect()
+}
+
 /// The dimension at a path, once all of it has been imported.
 fn imported(path: &Path, cache: Cache) -> Arc<Overview> {
-    let overview = Overview::new(Dimension::open(path, "overworld", None).unwrap(), cache);
+    import(dimension(path), cache)
+}
+
+fn import(dimension: Dimension, cache: Cache) -> Arc<Overview> {
+    let overview = Overview::new(dimension, cache);
     overview.focus(DVec3::ZERO, f64::INFINITY);
     while overview.work() {}
     overview.take_changes();

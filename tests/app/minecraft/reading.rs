@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use bitvox::internal::*;
-use fastnbt::nbt;
+use fastnbt::{LongArray, Value as NbtValue, nbt};
 use glam::IVec3;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::anvil::{self, ERAS, Era};
-use super::{imported, info, meadow, meadows, no_cache};
+use super::{imported, info, meadow, meadows, no_cache, texts};
 use crate::command::{assert_fails, bitvox, statistics};
 
 /// A name, its number before 1.13, and its colour in a swamp.
@@ -81,22 +82,121 @@ fn a_world_of_every_layout_and_compression_is_read_block_for_block() {
 }
 
 #[test]
-fn only_finished_chunks_count() {
-    let folder = TempDir::new().unwrap();
-    let chunks = [
-        nbt!({ "Status": "full", "sections": [] }),
+fn whole_land_shows_whatever_upgrades_and_painters_call_it_and_the_rest_is_counted() {
+    let (folder, masks) = (TempDir::new().unwrap(), nbt!({ "AIR": LongArray::new(vec![1]) }));
+    let whole = [
+        nbt!({ "Status": "full" }),
+        nbt!({ "status": "minecraft:full" }),
         nbt!({ "Level": { "Status": "fullchunk" } }),
+        nbt!({ "Level": { "Status": "mobs_spawned" } }),
+        nbt!({ "Level": { "Status": "finalized" } }),
+        nbt!({ "Level": { "Status": "spawn" } }),
+        nbt!({ "Level": { "Status": "heightmaps" } }),
+        nbt!({ "Level": { "Status": "decorated", "hasLegacyStructureData": 1i8 } }),
+        nbt!({ "Status": "minecraft:features", "hasLegacyStructureData": 1i8 }),
         nbt!({ "Status": "empty", "below_zero_retrogen": { "target_status": "minecraft:heightmaps" } }),
-        nbt!({ "Status": "minecraft:features", "sections": [] }),
+        nbt!({ "Status": "empty", "below_zero_retrogen": { "target_status": "features" }, "hasLegacyStructureData": 1i8 }),
+        nbt!({ "status": "minecraft:noise_biomes", "retrogen": { "target_status": "minecraft:full" } }),
+        nbt!({ "Status": "liquid_carvers" }),
+        nbt!({ "Status": "minecraft:carvers", "CarvingMasks": {} }),
+        nbt!({ "Status": "features", "CarvingMasks": {} }),
+    ];
+    let begun = [
+        nbt!({ "Status": "minecraft:features" }),
+        nbt!({ "status": "minecraft:terrain" }),
+        nbt!({ "Status": "structure_starts", "CarvingMasks": {} }),
+        nbt!({ "Status": "liquid_carvers", "CarvingMasks": masks.clone() }),
+        nbt!({ "Level": { "Status": "decorated", "CarvingMasks": masks } }),
+        nbt!({ "Status": "minecraft:carvers", "carving_mask": LongArray::new(vec![1]) }),
         nbt!({ "Status": "empty", "below_zero_retrogen": { "target_status": "noise" } }),
     ];
-    anvil::write(folder.path(), (0..).zip(&chunks).map(|(x, chunk)| ([x, 0], anvil::zlib(chunk))));
+    let chunks = (0..).zip(whole.iter().chain(&begun)).map(|(x, chunk)| {
+        let NbtValue::Compound(mut fields) = chunk.clone() else { unreachable!() };
+        let sections = nbt!([{ "Y": 0i8, "block_states": { "palette": ["stone"] } }]);
+        fields.insert("sections".to_owned(), sections);
+        ([x, 0], anvil::zlib(&NbtValue::Compound(fields)))
+    });
+    anvil::write(folder.path(), chunks);
     fs::write(folder.path().join("r.5.5.mca"), "").unwrap();
     let found = info(folder.path(), ".");
     assert_eq!(
-        ["chunks", "unfinished", "damaged", "bounds"].map(|key| found[key].as_u64()),
-        [Some(3), Some(2), Some(0), None]
+        ["chunks", "unfinished", "damaged"].map(|key| &found[key]),
+        [whole.len(), begun.len(), 0].map(|count| json!(count)).each_ref()
     );
+    assert_eq!(found["bounds"][1][0], 16 * whole.len() - 1);
+    // Chunks that are read again at full detail are not counted again.
+    let (overview, note) =
+        (imported(folder.path(), no_cache()), "unfinished chunks are left out: 7");
+    assert_eq!(overview.ceiling([16 * whole.len() as i32, 0].into()), 16);
+    assert_eq!(texts(&overview), [note]);
+    for command in ["info .", "mesh ."] {
+        let output = bitvox(folder.path(), command).output().unwrap();
+        assert_eq!(String::from_utf8(output.stderr).unwrap(), format!("note: .: {note}\n"));
+    }
+}
+
+/// A world of one chunk, with one section that has these fields.
+fn with_section(section: NbtValue) -> (TempDir, Arc<Overview>) {
+    let folder = TempDir::new().unwrap();
+    let chunk = nbt!({ "Status": "full", "sections": [section] });
+    anvil::write(folder.path(), [([0, 0], anvil::zlib(&chunk))]);
+    let overview = imported(folder.path(), no_cache());
+    (folder, overview)
+}
+
+#[test]
+fn entries_that_no_block_uses_do_no_harm_and_get_no_note() {
+    for (entries, longs) in [(3, 256), (40, 256), (40, 410), (5000, 1024), (3, 0), (1, 7)] {
+        let entry = |place| match place {
+            0 => nbt!({ "Name": "stone" }),
+            1 => nbt!({}),
+            2 => nbt!({ "Name": "poppy" }),
+            _ => nbt!({ "Name": format!("mod:gone{place}") }),
+        };
+        let palette = Vec::from_iter((0..entries).map(entry));
+        let data = LongArray::new(vec![i64::from(entries == 1); longs]);
+        let (folder, overview) =
+            with_section(nbt!({ "Y": 0, "block_states": { "palette": palette, "data": data } }));
+        assert_eq!(info(folder.path(), ".")["blocks"], json!({ "stone": 4096 }), "{entries}");
+        assert!(
+            overview.notes().is_empty() && Sampler::new(&*overview).voxel(IVec3::ZERO) > Some(0)
+        );
+    }
+}
+
+#[test]
+fn corals_pickles_and_conduits_are_wet_unless_they_say_otherwise() {
+    for (entry, is_wet) in [
+        (nbt!("minecraft:tube_coral"), true),
+        (nbt!("minecraft:dead_fire_coral_wall_fan"), true),
+        (nbt!({ "id": "minecraft:sea_pickle", "properties": { "pickles": "2" } }), true),
+        (nbt!({ "": "minecraft:conduit" }), true),
+        (nbt!({ "id": "minecraft:conduit", "properties": { "waterlogged": "false" } }), false),
+        (nbt!("minecraft:rail"), false),
+    ] {
+        let (_folder, overview) =
+            with_section(nbt!({ "Y": 0, "block_states": { "palette": [entry] } }));
+        assert_eq!(Sampler::new(&*overview).voxel(IVec3::ZERO) > Some(0), is_wet);
+    }
+}
+
+#[test]
+fn biomes_are_known_by_their_shape() {
+    // The upper half is a swamp.
+    let biomes = |data| nbt!({ "palette": ["plains", "swamp"], "data": LongArray::new(data) });
+    let (cells, blocks) = (biomes(vec![-1 << 32]), biomes([[0; 32], [-1; 32]].concat()));
+    let states = nbt!({ "palette": ["grass_block"] });
+    for section in [
+        nbt!({ "Y": 0, "block_states": states.clone(), "biomes": cells.clone() }),
+        nbt!({ "Y": 0, "block_states": states.clone(), "biomes": blocks.clone() }),
+        nbt!({ "Y": 0, "block_states": states.clone(), "noise_biomes": cells.clone() }),
+        nbt!({ "Y": 0, "block_states": states, "noise_biomes": cells, "biomes": blocks }),
+    ] {
+        let (_folder, overview) = with_section(section);
+        let colour =
+            |y| overview.palette()[Sampler::new(&*overview).voxel(IVec3::Y * y).unwrap()].colour;
+        assert!(colour(7) != colour(8) && colour(8) == BLOCKS[2].2);
+    }
 }
 
 #[test]
@@ -131,7 +231,7 @@ fn plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_under_it() {
                 && look(7, 16).emission > 0.0
         );
     }
-    assert!(overview.notes().is_empty());
+    assert!(matches!(&texts(&overview)[..], [note] if note.starts_with("small blocks")));
 }
 
 #[test]
@@ -144,6 +244,7 @@ fn every_way_to_name_a_world_and_its_dimensions_works() {
         "new/dimensions/minecraft/overworld/region",
         "new/dimensions/minecraft/the_nether/region",
         "new/dimensions/pack/moon/region",
+        "new/dimensions/pack/caves/deep/region",
     ];
     for (side, place) in (1..).zip(places) {
         anvil::write(&folder.path().join(place), meadows(side, "minecraft:sand"));
@@ -164,14 +265,67 @@ fn every_way_to_name_a_world_and_its_dimensions_works() {
         ("new --dimension the_nether", 5),
         ("new --dimension pack:moon", 6),
         ("new --dimension moon", 6),
+        ("new --dimension pack:caves/deep", 7),
     ] {
         assert_eq!(info(folder.path(), arguments)["chunks"], side * side, "{arguments}");
     }
     assert_fails(
         &mut bitvox(folder.path(), "info new --dimension end"),
         1,
-        "overworld, nether, pack:moon",
+        "overworld, nether, pack:moon, pack:caves/deep",
     );
+}
+
+#[test]
+fn a_servers_live_folders_are_found_with_no_flag() {
+    let folder = TempDir::new().unwrap();
+    let places = [
+        "server/world/region",
+        "server/world/DIM-1/region",
+        "server/world_nether/DIM-1/region",
+        "server/world_the_end/DIM1/region",
+        "named/lobby/region",
+        "named/main/region",
+        "named/main_nether/region",
+        "named/main_nether/DIM-1/region",
+    ];
+    for (side, place) in (1..).zip(places) {
+        anvil::write(&folder.path().join(place), meadows(side, "minecraft:sand"));
+        fs::write(
+            folder
+                .path()
+                .join(place)
+                .ancestors()
+                .find(|world| world.parent().unwrap().parent() == Some(folder.path()))
+                .unwrap()
+                .join("level.dat"),
+            "",
+        )
+        .unwrap();
+    }
+    fs::write(folder.path().join("named/server.properties"), "pvp=true\r\nlevel-name=main\r\n")
+        .unwrap();
+    let side = |arguments: &str| info(folder.path(), arguments)["chunks"].as_u64().unwrap().isqrt();
+    for (arguments, expected) in [
+        ("server", 1),
+        ("server --dimension nether", 3),
+        ("server/world --dimension nether", 3),
+        ("server/world --dimension end", 4),
+        ("server/world_nether", 3),
+        ("server/world_the_end/level.dat", 4),
+        ("named", 6),
+        ("named/main_nether", 7),
+    ] {
+        assert_eq!(side(arguments), expected, "{arguments}");
+    }
+    assert_fails(&mut bitvox(folder.path(), "info named --dimension nether"), 1, "no dimension");
+
+    // The server has gone back to the game's own layout, and saved a chunk there.
+    let path = folder.path().join("server/world/DIM-1/region/r.0.0.mca");
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[4096] = 100;
+    fs::write(path, bytes).unwrap();
+    assert_eq!(side("server --dimension nether"), 2);
 }
 
 #[test]

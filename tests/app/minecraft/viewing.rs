@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use bitvox::internal::*;
 use bitvox::{Face, PaddedChunk};
 use fastnbt::{IntArray, nbt};
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec2, IVec3};
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::anvil::{self, Era};
-use super::{imported, meadow, meadows, no_cache};
+use super::{dimension, import, imported, meadow, meadows, no_cache, texts};
 use crate::command::{bitvox, statistics};
 use crate::desktop::Desktop;
 use crate::rig::{Rig, filled, quads, workers};
 
-fn coarse(overview: &Overview, level: u8) -> PaddedChunk {
+pub fn coarse(overview: &Overview, level: u8) -> PaddedChunk {
     filled(overview, ChunkKey { index: IVec3::ZERO, level, grid: Grid::Flattened })
 }
 
-fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+pub fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
     files.sort();
@@ -59,6 +59,71 @@ fn coarse_levels_keep_the_grass_and_fill_caves_but_not_the_air_under_a_roof() {
             Some(grass),
             "{level}"
         );
+    }
+}
+
+#[test]
+fn daylight_goes_forty_blocks_into_a_hill_from_any_side_but_not_from_another_region() {
+    for (dx, dz) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+        let (folder, way) = (TempDir::new().unwrap(), IVec2::new(dx, dz));
+        // A hill of 5×5 chunks at the region's corner, and a tunnel from its middle to beyond one side.
+        let name = |[x, y, z]: [i32; 3]| {
+            let at = IVec2::new(x, z) - 40;
+            let is_tunnel = (4..10).contains(&y) && at.dot(way) > -20 && at.perp_dot(way).abs() < 4;
+            if is_tunnel { "air" } else { "stone" }.to_owned()
+        };
+        let chunk = |at| (at, anvil::zlib(&anvil::chunk(Era::Flat, at, 0..1, ("plains", 1), name)));
+        anvil::write(folder.path(), (0..25).map(|place| chunk([place % 5, place / 5])));
+        let level = coarse(&imported(folder.path(), no_cache()), 1);
+        let cells = (0..40).map(|along| if dx == 0 { [20, along] } else { [along, 20] });
+        let open = cells.filter(|&[x, z]| level.get(x + 1, 4, z + 1) == 0).count();
+        assert_eq!(open, if dx + dz > 0 { 20 } else { 0 }, "{way}");
+    }
+}
+
+#[test]
+fn a_sparse_region_takes_room_for_its_chunks_alone() {
+    let [world, cache] = [(); 2].map(|()| TempDir::new().unwrap());
+    let corners = [[0, 0], [31, 0], [0, 31], [31, 31]];
+    anvil::write(world.path(), corners.map(|at| meadow(at, "minecraft:sand")));
+    let overview = imported(world.path(), Cache::new(Some(cache.path().to_owned()), 1 << 30));
+    assert!(files(cache.path())[0].1.len() < 4000);
+    let level = coarse(&overview, 4);
+    let is_land = |at: &[usize; 2]| level.get(at[0] + 1, 1, at[1] + 1) != 0;
+    let land = Vec::from_iter((0..1024).map(|place| [place % 32, place / 32]).filter(is_land));
+    assert_eq!(land, corners.map(|at| at.map(|at| at as usize)));
+}
+
+#[test]
+fn with_no_land_at_the_spawn_the_start_is_at_the_build_past_empty_regions_and_sea() {
+    let folder = TempDir::new().unwrap();
+    for region in 0..81 {
+        fs::write(folder.path().join(format!("r.{}.{}.mca", region % 9 - 4, region / 9 - 4)), "")
+            .unwrap();
+    }
+    let chunk = |name: &dyn Fn([i32; 3]) -> String| {
+        anvil::zlib(&anvil::chunk(Era::Flat, [0, 0], 0..1, ("plains", 1), name))
+    };
+    let parts = "bricks glass oak_log red_wool stone sand tnt clay";
+    let sea = chunk(&|_| "water".to_owned());
+    let build = chunk(&|[x, _, _]| parts.split(' ').cycle().nth(x as usize).unwrap().to_owned());
+    let is_built = |at: IVec2| (at - IVec2::new(644, 667)).abs().max_element() <= 3;
+    let places = (0..1024).map(|place| IVec2::new(640 + place % 32, 640 + place / 32));
+    anvil::write(
+        folder.path(),
+        places.map(|at| (at.into(), if is_built(at) { &build } else { &sea }.clone())),
+    );
+    let landing = dimension(folder.path()).landing();
+    assert!(is_built(landing / 16), "{landing}");
+}
+
+#[test]
+fn a_roof_that_is_cut_off_is_noted() {
+    let folder = TempDir::new().unwrap();
+    for (place, notes) in [("region", 0), ("DIM-1/region", 1)] {
+        anvil::write(&folder.path().join(place), meadows(1, "minecraft:sand"));
+        let texts = texts(&import(dimension(&folder.path().join(place)).unroofed(), no_cache()));
+        assert!(texts.len() == notes && texts.iter().all(|text| text.contains("roof")));
     }
 }
 
@@ -149,13 +214,12 @@ fn the_cache_stays_under_its_limit_and_clears_what_a_kill_left() {
     let [world, cache] = [(); 2].map(|()| TempDir::new().unwrap());
     let (_, chunk) = meadow([0, 0], "minecraft:sand");
     anvil::write(world.path(), (0..40).map(|region| ([32 * region, 0], chunk.clone())));
-    fs::write(cache.path().join(".bitvox-left"), [0; 150_000]).unwrap();
-    imported(world.path(), Cache::new(Some(cache.path().to_owned()), 200_000));
+    fs::write(cache.path().join(".bitvox-left"), [0; 15_000]).unwrap();
+    imported(world.path(), Cache::new(Some(cache.path().to_owned()), 20_000));
     let left = files(cache.path());
-    // Each of the two threads may add one file after the last trim.
-    let bytes: usize = left.iter().skip(2).map(|file| file.1.len()).sum();
+    let bytes: usize = left.iter().map(|file| file.1.len()).sum();
     assert!(
-        bytes <= 200_000
+        bytes <= 20_000
             && (3..40).contains(&left.len())
             && !cache.path().join(".bitvox-left").exists()
     );

@@ -1,0 +1,49 @@
+//! The computer's own files.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::read::{Files, OpenFile, Stamp};
+
+/// The file system.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+    }
+
+    fn open(&self, file: &Path) -> io::Result<Box<dyn OpenFile>> {
+        // Opening a pipe would wait for ever.
+        if !file.metadata()?.is_file() {
+            return Err(io::Error::other("it is a folder or a device, not a file"));
+        }
+        Ok(Box::new(File::open(file)?))
+    }
+
+    fn stamp(&self, path: &Path) -> io::Result<Stamp> {
+        let found = path.metadata()?;
+        Ok(Stamp {
+            is_folder: found.is_dir(),
+            length: found.len(),
+            modified: found.modified().ok(),
+        })
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    fn stream(&self, file: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(File::open(file)?))
+    }
+}
+
+impl OpenFile for File {
+    fn read_at(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+        self.seek(SeekFrom::Start(offset))?;
+        self.take(length).read_to_end(bytes).map(drop)
+    }
+}

@@ -66,8 +66,6 @@ mod export;
 mod files;
 #[cfg(feature = "viewer")]
 mod light;
-#[cfg(feature = "viewer")]
-mod lock;
 mod mesh;
 #[cfg(feature = "viewer")]
 mod minecraft;

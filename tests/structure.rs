@@ -109,16 +109,15 @@ fn no_file_imports_another_in_a_circle() {
 }
 
 /// Each folder of `src`, and those that it may use.
-const USES: [(&str, &str); 17] = [
+const USES: [(&str, &str); 16] = [
     ("voxel", ""),
-    ("lock", ""),
     ("files", ""),
     ("mesh", "voxel"),
     ("light", "voxel"),
-    ("terrain", "voxel lock"),
-    ("edit", "voxel lock files terrain"),
+    ("terrain", "voxel"),
+    ("edit", "voxel files terrain"),
     ("model", "voxel files"),
-    ("minecraft", "voxel lock files"),
+    ("minecraft", "voxel files"),
     ("world", "voxel mesh light"),
     ("export", "voxel mesh files model"),
     ("render", "voxel mesh light world"),

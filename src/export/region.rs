@@ -1,9 +1,9 @@
 //! Reads a box of any source, a chunk at a time. Every count and every export goes through here.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use glam::{IVec2, IVec3};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::error::ExportError;
@@ -87,13 +87,13 @@ impl<'a> Region<'a> {
         let made = self.map(scratch, |scratch, origin, chunk| {
             let mut tally = Tally::default();
             tally.add_chunk(origin, chunk);
-            let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut total = total.lock();
             total.add(&tally);
             check(&total)?;
             drop(total);
             visit(scratch, origin, chunk)
         })?;
-        Ok((total.into_inner().unwrap_or_else(PoisonError::into_inner), made))
+        Ok((total.into_inner(), made))
     }
 
     /// Counts the voxels, for as long as `check` accepts the count so far.

@@ -6,8 +6,8 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 
 /// How the name of each begins and ends.
@@ -18,22 +18,18 @@ static CLEARED: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// The path of every [`Unfinished`].
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// For a process that is about to die: deletes every unfinished file. None is made while the
 /// result is kept.
 #[cfg(feature = "viewer")]
 pub(crate) fn abandon_unfinished() -> impl Sized {
-    let paths = unfinished();
+    let paths = UNFINISHED.lock();
     paths.iter().for_each(|path| drop(fs::remove_file(path)));
     paths
 }
 
 /// Deletes the unfinished files of a folder that nothing is writing any more.
 fn clear_abandoned(folder: &Path) {
-    let last = CLEARED.lock().unwrap_or_else(PoisonError::into_inner).replace(folder.to_owned());
+    let last = CLEARED.lock().replace(folder.to_owned());
     if last.as_deref() == Some(folder) {
         return;
     }
@@ -75,7 +71,7 @@ struct Listing(PathBuf);
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        unfinished().retain(|path| *path != self.0);
+        UNFINISHED.lock().retain(|path| *path != self.0);
     }
 }
 
@@ -91,7 +87,7 @@ impl Unfinished {
         let target = std::path::absolute(target)?;
         let folder = target.parent().unwrap_or(&target);
         clear_abandoned(folder);
-        let mut paths = unfinished();
+        let mut paths = UNFINISHED.lock();
         let file = tempfile::Builder::new()
             .prefix(AFFIXES[0])
             .suffix(AFFIXES[1])

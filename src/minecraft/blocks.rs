@@ -217,7 +217,7 @@ pub(super) fn passes_daylight() -> [bool; 256] {
     std::array::from_fn(|material| {
         let material = material as u8;
         material == AIR
-            || palette()[material].opacity < 1.0
+            || palette()[material].is_translucent()
             || (LEAVES..WATER).contains(&material)
             || other_leaves.contains(&Some(material))
     })

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::locate::{LocateError, Located, locate};
 use super::notes::{Ledger, Oddities};
@@ -13,7 +14,6 @@ use super::pillar::{AREA, Decoder, Pillar};
 use super::region::{ACROSS, RegionFile};
 use super::stored::SIDE;
 use crate::files::Files;
-use crate::lock::Lock;
 use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, Note, PADDED, PaddedChunk};
 
 /// Blocks along a region's side.
@@ -35,9 +35,9 @@ pub struct Dimension {
     files: Arc<dyn Files>,
     located: Located,
     cut: Extent,
-    pillars: Lock<Pillars>,
-    ledger: Lock<Ledger>,
-    spare: Lock<Vec<Decoder>>,
+    pillars: Mutex<Pillars>,
+    ledger: Mutex<Ledger>,
+    spare: Mutex<Vec<Decoder>>,
 }
 
 impl Dimension {
@@ -57,8 +57,8 @@ impl Dimension {
         };
         let cut = cut.map_or(all, |cut| cut.overlap(all));
         located.regions.retain(|&region, _| !cut.overlap(extent(region.into(), REGION)).is_empty());
-        let pillars = Lock::new(Pillars { kept: LruCache::unbounded(), bytes: 0 });
-        Ok(Self { files, located, cut, pillars, ledger: Lock::default(), spare: Lock::default() })
+        let pillars = Mutex::new(Pillars { kept: LruCache::unbounded(), bytes: 0 });
+        Ok(Self { files, located, cut, pillars, ledger: Mutex::default(), spare: Mutex::default() })
     }
 
     /// Takes the roof off, if it is the Nether.
@@ -102,9 +102,9 @@ impl Dimension {
 
     /// Decodes one stored chunk, and adds what is odd in it to `met`.
     pub(super) fn decode(&self, file: &mut RegionFile, chunk: IVec2, met: &mut Oddities) -> Pillar {
-        let mut decoder = self.spare.with(Vec::pop).unwrap_or_default();
+        let mut decoder = self.spare.lock().pop().unwrap_or_default();
         let pillar = decoder.decode(file, chunk, self.cut, met);
-        self.spare.with(|spare| spare.push(decoder));
+        self.spare.lock().push(decoder);
         pillar
     }
 
@@ -135,13 +135,12 @@ impl Dimension {
         }
         for chunk in under.squares(SIDE) {
             let region = chunk.div_euclid(IVec2::splat(ACROSS));
-            let known = self
-                .path(region)
-                .and_then(|_| self.pillars.with(|pillars| pillars.kept.get(&chunk).cloned()));
+            let known =
+                self.path(region).and_then(|_| self.pillars.lock().kept.get(&chunk).cloned());
             let pillar = known.or_else(|| {
                 let file =
                     files.entry(region).or_insert_with(|| self.open_region(region)).as_mut()?;
-                let mut met = self.ledger.with(|ledger| ledger.known_blocks());
+                let mut met = self.ledger.lock().known_blocks();
                 let pillar = self.decode(file, chunk, &mut met);
                 self.note(region, &met);
                 (!met.is_partial).then(|| self.keep(chunk, pillar))
@@ -154,12 +153,12 @@ impl Dimension {
     }
 
     pub(super) fn note(&self, region: IVec2, met: &Oddities) {
-        self.ledger.with(|ledger| ledger.add(region, met));
+        self.ledger.lock().add(region, met);
     }
 
     /// What there is to tell of all that has been read.
     pub(super) fn notes(&self) -> Vec<Note> {
-        let mut notes = self.ledger.with(|ledger| ledger.notes());
+        let mut notes = self.ledger.lock().notes();
         notes.extend(self.located.notes.iter().cloned().map(Note::from));
         notes
     }
@@ -168,7 +167,8 @@ impl Dimension {
         let (pillar, weight) =
             (Arc::new(pillar), |pillar: &Pillar| AREA * (1 + pillar.layers.capacity()));
         // What is evicted is freed outside the lock.
-        let _evicted = self.pillars.with(|Pillars { kept, bytes }| {
+        let _evicted = {
+            let Pillars { kept, bytes } = &mut *self.pillars.lock();
             let mut evicted = Vec::from_iter(kept.put(chunk, pillar.clone()));
             *bytes = *bytes + weight(&pillar) - evicted.first().map_or(0, |old| weight(old));
             while let Some((_, old)) = (*bytes > KEPT_BYTES).then(|| kept.pop_lru()).flatten() {
@@ -176,7 +176,7 @@ impl Dimension {
                 evicted.push(old);
             }
             evicted
-        });
+        };
         pillar
     }
 

@@ -17,7 +17,6 @@ use parking_lot::Mutex;
 use super::cache::{Cache, Label};
 use super::dimension::{Dimension, REGION, extent};
 use super::pyramid::{Heights, Import, PackedLevel, TOP};
-use crate::lock::Lock;
 
 /// How many regions stay in memory at level 1. Each coarser level, being about a quarter of
 /// the size, keeps four times as many.
@@ -76,28 +75,28 @@ pub(super) struct Importer {
     /// How many regions have been in `arrivals`.
     pub arrived: AtomicU64,
     /// Regions that are ready to show.
-    arrivals: Lock<Vec<(IVec2, Heights)>>,
+    arrivals: Mutex<Vec<(IVec2, Heights)>>,
     cache: Cache,
-    backlog: Lock<Backlog>,
-    sight: Lock<Sight>,
+    backlog: Mutex<Backlog>,
+    sight: Mutex<Sight>,
     /// From level 1 up.
-    kept: Vec<Lock<LruCache<IVec2, Arc<PackedLevel>>>>,
+    kept: Vec<Mutex<LruCache<IVec2, Arc<PackedLevel>>>>,
 }
 
 impl Importer {
     pub fn new(dimension: Dimension, cache: Cache) -> Self {
         let kept = |level: u8| {
-            Lock::new(LruCache::sparse(
+            Mutex::new(LruCache::sparse(
                 NonZero::new(KEPT << (2 * level.min(6))).expect("it is not 0"),
             ))
         };
         let regions = Vec::from_iter(dimension.regions());
         Self {
             records: regions.iter().map(|&region| (region, Record::default())).collect(),
-            sight: Lock::new(Sight { focus: None, progress: [0, regions.len() as u64] }),
-            backlog: Lock::new(Backlog { regions, ..Backlog::default() }),
+            sight: Mutex::new(Sight { focus: None, progress: [0, regions.len() as u64] }),
+            backlog: Mutex::new(Backlog { regions, ..Backlog::default() }),
             dimension,
-            arrivals: Lock::default(),
+            arrivals: Mutex::default(),
             arrived: AtomicU64::new(0),
             cache,
             kept: (0..TOP).map(kept).collect(),
@@ -108,47 +107,45 @@ impl Importer {
         let side = f64::from(REGION / 4);
         let focus =
             Focus { quarter: (eye / side).floor().as_ivec2(), reach: (reach / side).ceil() };
-        self.sight.with(|sight| {
-            if sight.focus.replace(focus) != Some(focus) {
-                let in_view = self.records.iter().filter(|(region, _)| focus.may_see(**region));
-                sight.progress = in_view.fold([0, 0], |[shown, all], (_, record)| {
-                    [shown + u64::from(record.heights.get().is_some()), all + 1]
-                });
-            }
-        });
+        let mut sight = self.sight.lock();
+        if sight.focus.replace(focus) != Some(focus) {
+            let in_view = self.records.iter().filter(|(region, _)| focus.may_see(**region));
+            sight.progress = in_view.fold([0, 0], |[shown, all], (_, record)| {
+                [shown + u64::from(record.heights.get().is_some()), all + 1]
+            });
+        }
     }
 
     /// How many of the regions in view show, and how many there are.
     pub fn progress(&self) -> [u64; 2] {
-        self.sight.with(|sight| sight.progress)
+        self.sight.lock().progress
     }
 
     /// Shows the regions that have arrived. Returns them, with their heights.
     pub fn show_arrivals(&self) -> Vec<(IVec2, Heights)> {
         let show = |(region, heights): (IVec2, Heights)| {
-            self.sight.with(|Sight { focus, progress: [shown, _] }| {
-                *shown += u64::from(focus.is_some_and(|focus| focus.may_see(region)));
-                (region, *self.records[&region].heights.get_or_init(|| heights))
-            })
+            let Sight { focus, progress: [shown, _] } = &mut *self.sight.lock();
+            *shown += u64::from(focus.is_some_and(|focus| focus.may_see(region)));
+            (region, *self.records[&region].heights.get_or_init(|| heights))
         };
-        self.arrivals.with(std::mem::take).into_iter().map(show).collect()
+        let arrivals = std::mem::take(&mut *self.arrivals.lock());
+        arrivals.into_iter().map(show).collect()
     }
 
     /// An import to go on with, or else a region to begin.
     fn next(&self) -> Option<(IVec2, Option<Import>)> {
-        let focus = self.sight.with(|sight| sight.focus)?;
-        self.backlog.with(|backlog| {
-            if let Some((region, import)) = backlog.paused.pop() {
-                return Some((region, Some(import)));
-            }
-            if backlog.focus.replace(focus) != Some(focus) {
-                backlog.regions.sort_unstable_by_key(|&region| Reverse(focus.distance(region)));
-            }
-            let has_room = backlog.under_way < MOST_IMPORTS;
-            let region = backlog.regions.pop_if(|region| has_room && focus.may_see(*region))?;
-            backlog.under_way += 1;
-            Some((region, None))
-        })
+        let focus = self.sight.lock().focus?;
+        let mut backlog = self.backlog.lock();
+        if let Some((region, import)) = backlog.paused.pop() {
+            return Some((region, Some(import)));
+        }
+        if backlog.focus.replace(focus) != Some(focus) {
+            backlog.regions.sort_unstable_by_key(|&region| Reverse(focus.distance(region)));
+        }
+        let has_room = backlog.under_way < MOST_IMPORTS;
+        let region = backlog.regions.pop_if(|region| has_room && focus.may_see(*region))?;
+        backlog.under_way += 1;
+        Some((region, None))
     }
 
     /// Does a few milliseconds of importing, if there is any to do.
@@ -158,14 +155,14 @@ impl Importer {
             Break(heights) => heights,
             Continue(mut import) => {
                 if import.advance(&self.dimension) {
-                    self.backlog.with(|backlog| backlog.paused.push((region, import)));
+                    self.backlog.lock().paused.push((region, import));
                     return true;
                 }
                 self.keep(region, import).0
             }
         };
-        self.backlog.with(|backlog| backlog.under_way -= 1);
-        self.arrivals.with(|arrivals| arrivals.push((region, heights)));
+        self.backlog.lock().under_way -= 1;
+        self.arrivals.lock().push((region, heights));
         self.arrived.fetch_add(1, Ordering::SeqCst);
         true
     }
@@ -200,7 +197,7 @@ impl Importer {
         }
         let levels = Vec::from_iter(pyramid.levels.into_iter().map(Arc::new));
         for (kept, packed) in self.kept.iter().zip(&levels) {
-            kept.with(|kept| kept.push(region, packed.clone()));
+            kept.lock().push(region, packed.clone());
         }
         (pyramid.digest.heights, levels)
     }
@@ -208,11 +205,10 @@ impl Importer {
     /// One level of a region that has arrived: from memory, the cache, or the region's own file.
     pub fn level(&self, region: IVec2, level: u8) -> Option<Arc<PackedLevel>> {
         let (record, kept) = (self.records.get(&region)?, &self.kept[usize::from(level) - 1]);
-        let (label, in_memory) =
-            (*record.label.get()?, || kept.with(|kept| kept.get(&region).cloned()));
+        let (label, in_memory) = (*record.label.get()?, || kept.lock().get(&region).cloned());
         let in_cache = || {
             let packed = Arc::new(self.cache.level(label, level)?);
-            kept.with(|kept| kept.push(region, packed.clone()));
+            kept.lock().push(region, packed.clone());
             Some(packed)
         };
         in_memory().or_else(in_cache).or_else(|| {

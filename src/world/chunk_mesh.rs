@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
+use strum::{IntoStaticStr, VariantArray};
+
 use crate::mesh::caps::{self, Finish, Translucents};
 use crate::mesh::{Algorithm, Mesh, Quad};
 use crate::voxel::{AIR, ChunkKey, Face, PADDED, PaddedChunk};
 
 /// One of the two packed forms.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Form {
     /// Two words a quad, which the vertex shader pulls from a storage buffer.
     #[default]
@@ -18,7 +23,7 @@ pub enum Form {
 
 impl Form {
     /// Both.
-    pub const ALL: [Self; 2] = [Self::Quads, Self::Vertices];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
 
     /// The `u32`s that a quad takes.
     pub fn words(self) -> u32 {
@@ -30,10 +35,7 @@ impl Form {
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Quads => "quads",
-            Self::Vertices => "vertices",
-        }
+        self.into()
     }
 }
 

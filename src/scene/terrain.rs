@@ -21,8 +21,10 @@ const MARGIN: i32 = 4;
 /// The longest side of a box that is exported or counted.
 const LONGEST: u32 = 4096;
 
+/// `--world` takes any name, so it also goes by the mark of its database.
 pub(super) fn claims(files: &dyn Files, path: &Path) -> bool {
     !files.is_folder(path) && has_ending(path, &["bitvox"])
+        || files.read(path, 4).is_ok_and(|start| start == b"redb")
 }
 
 pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {

@@ -273,10 +273,13 @@ fn frame_times_in_the_table_are_all_of_one_kind_of_picture() {
                 .filter(|widget| widget.0 == "Label")
                 .map(|widget| widget.1);
             let timed = rows.filter(|row| row.contains('×') && !row.ends_with('-'));
-            timed.map(|row| row.split(' ').next().unwrap().to_owned()).eq(expected.iter().copied())
+            let mut names =
+                Vec::from_iter(timed.map(|row| row.split(' ').next().unwrap().to_owned()));
+            names.sort();
+            names == expected
         });
     };
     timed_after("shift", &["binary-greedy"]);
-    timed_after("m", &["binary-greedy", "binary-culled"]);
+    timed_after("m", &["binary-culled", "binary-greedy"]);
     timed_after("f", &["binary-culled"]);
 }

@@ -52,7 +52,7 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, keys: &[KeyHel
     ] {
         ui.horizontal(|ui| figure(ui, &format!("{} {name:<9}", key(action)), value, meaning));
     }
-    let more = format!("{} compare meshers  {} more", key(Action::Compare), key(Action::NextHud));
+    let more = format!("{} compare meshers  {} HUD", key(Action::Compare), key(Action::NextHud));
     ui.label(RichText::new(more).color(DIM));
 }
 

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::cli::{MeshCommand, thread_pool};
+use super::cli::MeshCommand;
 use super::export::Assignment;
+use super::flags::thread_pool;
 use super::progress::progress;
 use super::report::tell_error;
 use crate::export::plain_name;

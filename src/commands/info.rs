@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::cli::{Info, thread_pool};
+use super::cli::Info;
+use super::flags::thread_pool;
 use super::progress::{follow, progress};
 use super::report::{Report, tell};
 use crate::export::{Region, Threads};

@@ -1,9 +1,9 @@
 //! The `bitvox` command: its arguments, and all that it does without a window. This folder is the
-//! only one that knows clap: flags become a scene's request and a viewer's setup in `cli`.
+//! only one that knows clap: flags become a scene's request and a viewer's setup in `flags`.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `cli`, `values` | the flags |
+//! | `cli`, `flags`, `values` | the flags |
 //! | `screenshot`, `fly`, `compare`, with `headless` and `path` | the commands that have a view |
 //! | `batch`, `export`, `info` | those that read a whole scene |
 //! | `report`, `progress` | what they print |
@@ -12,6 +12,7 @@ mod batch;
 mod cli;
 mod compare;
 mod export;
+mod flags;
 mod fly;
 mod headless;
 mod info;

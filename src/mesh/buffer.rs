@@ -120,13 +120,28 @@ impl Mesh {
         &mut self.storage[start..self.len]
     }
 
-    /// Adds `count` quads, and returns `N` places from the first. The rest may be scribbled on.
+    /// Adds `count` quads, and returns `room` places from the first. The rest may be scribbled on.
     #[inline(always)]
-    pub(super) fn append_padded<const N: usize>(&mut self, count: usize) -> &mut [Quad; N] {
+    pub(super) fn append_padded(&mut self, count: usize, room: usize) -> &mut [Quad] {
         let start = self.len;
-        self.append(N);
+        self.append(room);
         self.len = start + count;
-        self.storage[start..].first_chunk_mut().expect("there is room for N")
+        &mut self.storage[start..][..room]
+    }
+
+    /// The quads from `first` on, `N` places at a time with the number that hold one, and the light.
+    #[inline(always)]
+    pub(super) fn batches<const N: usize>(
+        &mut self,
+        first: usize,
+    ) -> (impl Iterator<Item = (&mut [Quad; N], usize)>, &mut Vec<u8>) {
+        let count = self.len - first;
+        self.append_padded(0, N);
+        let batches = self.storage[first..].as_chunks_mut().0.iter_mut().take(count.div_ceil(N));
+        (
+            batches.enumerate().map(move |(place, batch)| (batch, N.min(count - place * N))),
+            &mut self.light,
+        )
     }
 
     /// Ends a group. All twelve must be ended, in order.

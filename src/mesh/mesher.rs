@@ -166,15 +166,13 @@ impl Mesher {
                     Ids::Words(ids) => plain.mesh(ids, voxels, rules, groups),
                 }
                 groups.drain_into(mesh);
+                voxels.light.inspect(|light| mesh.read_light(light, voxels.layout));
             }
             Scratch::Binary(scratch) => {
                 let merge = *algorithm == Algorithm::BinaryGreedy;
                 let order = binary::Order { isa: instructions.isa, rules, merge, last };
                 scratch.mesh(order, voxels, mesh);
             }
-        }
-        if let Some(light) = voxels.light {
-            mesh.read_light(light, voxels.layout);
         }
     }
 }

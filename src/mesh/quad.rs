@@ -1,10 +1,8 @@
 //! The two packed forms. `shaders/unpack.wgsl` reads the same bits.
 
 use std::fmt;
-use std::ops::{Add, Shl, Sub};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::prelude::*;
 
 use super::occlusion::Occlusion;
 use crate::voxel::{Face, Id, PaddedChunk};
@@ -28,14 +26,15 @@ pub struct Quad {
     look: [u8; 4],
 }
 
-/// The step from a chunk's first voxel to its first that is not padding.
-const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
-/// Of x, y and z.
-const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
-const WIDTH_SHIFT: u32 = 18;
 const HEIGHT_SHIFT: u32 = 24;
 
 impl Quad {
+    /// The step from a chunk's first voxel to its first that is not padding.
+    pub(super) const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
+    /// Of x, y and z.
+    pub(super) const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
+    pub(super) const WIDTH_SHIFT: u32 = 18;
+
     /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
     #[inline(always)]
     pub(crate) fn new(
@@ -47,50 +46,30 @@ impl Quad {
     ) -> Self {
         let [x, y, z] = face.to_xyz(cell[0], cell[1], cell[2]);
         let [width, height] = size.map(|size| size as u32 - 1);
-        let position = PaddedChunk::index(x, y, z) as u32 - PADDING;
-        let shape = position | width << WIDTH_SHIFT | height << HEIGHT_SHIFT;
+        let position = PaddedChunk::index(x, y, z) as u32 - Self::PADDING;
+        let shape = position | width << Self::WIDTH_SHIFT | height << HEIGHT_SHIFT;
         let [low, high] = id.to_le_bytes();
         Self { shape, look: [low, occlusion.0, face as u8, high] }
     }
 
-    /// The bits of a quad one row high, or a vector of them, from the index of its lowest voxel and
-    /// its width less one. It holds a `note` of 16 bits: its look, or what that will be made from.
+    /// The second word of a draft: what its look will be made from.
     #[inline(always)]
-    pub(super) fn drafts<T>(face: Face, index: T, extra_width: T, note: T) -> T
-    where
-        T: Add<Output = T> + Sub<u64, Output = T> + Add<u64, Output = T> + Shl<u32, Output = T>,
-    {
-        index + (extra_width << WIDTH_SHIFT) + (note << 32) + ((face as u64) << 48)
-            - u64::from(PADDING)
+    pub(super) fn note(&self) -> u32 {
+        u32::from_le_bytes(self.look)
     }
 
-    /// The note of a draft.
+    /// Replaces the note.
     #[inline(always)]
-    pub(super) fn note(&self) -> usize {
-        bytemuck::cast_ref::<_, [u16; 4]>(self)[2].into()
+    pub(super) fn set_look<T: Id>(&mut self, face: Face, id: T, occlusion: Occlusion) {
+        self.look = Self::look(face, id, occlusion).to_le_bytes();
     }
 
-    /// A draft's high byte is 0 already.
+    /// The second word.
     #[inline(always)]
-    pub(super) fn set_id<T: Id>(&mut self, id: T) {
-        let [low, high] = id.into().to_le_bytes();
-        self.look[0] = low;
-        if size_of::<T>() > 1 {
-            self.look[3] = high;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn set_occlusion(&mut self, occlusion: Occlusion) {
-        self.look[1] = occlusion.0;
-    }
-
-    /// For a vector of quads, the index of each one's voxel in an array whose x has stride 1, in
-    /// the first of each two lanes.
-    #[inline(always)]
-    pub(super) fn indices<S: Simd>(simd: S, quads: &[Self], strides: [u32; 3]) -> S::u32s {
-        let words = S::u32s::from_slice(simd, bytemuck::cast_slice(quads));
-        (words & 63) + (words >> 12 & 63) * strides[1] + (words >> 6 & 63) * strides[2]
+    pub(super) fn look<T: Id>(face: Face, id: T, occlusion: Occlusion) -> u32 {
+        let id = u32::from(id.into());
+        let id = if size_of::<T>() == 1 { id } else { (id << 16 | id) & 0xff00_00ff };
+        id | u32::from(occlusion.0) << 8 | (face as u32) << 16
     }
 
     #[inline(always)]
@@ -102,9 +81,9 @@ impl Quad {
     /// What they call x, y and z are the true axes `axes`.
     #[inline(always)]
     pub(super) fn rename_axes(quads: &mut [Self], axes: [usize; 3], face: Face, swap_uv: bool) {
-        let [x, y, z] = axes.map(|axis| POSITION_SHIFTS[axis]);
+        let [x, y, z] = axes.map(|axis| Self::POSITION_SHIFTS[axis]);
         // With u and v, the width and height trade places, and so do corners 1 and 3.
-        let (sizes, corners) = if swap_uv { (63 << WIDTH_SHIFT, 3 << 42) } else { (0, 0) };
+        let (sizes, corners) = if swap_uv { (63 << Self::WIDTH_SHIFT, 3 << 42) } else { (0, 0) };
         for quad in bytemuck::cast_slice_mut::<_, u64>(quads) {
             let position = (*quad & 63) << x | (*quad >> 12 & 63) << y | (*quad >> 6 & 63) << z;
             let (sizes, corners) = ((*quad ^ *quad >> 6) & sizes, (*quad ^ *quad >> 4) & corners);
@@ -122,7 +101,7 @@ impl Quad {
     /// The index of the lowest voxel in its chunk.
     #[inline(always)]
     pub(super) fn index(&self) -> usize {
-        (self.shape.wrapping_add(PADDING) % (1 << WIDTH_SHIFT)) as usize
+        (self.shape.wrapping_add(Self::PADDING) % (1 << Self::WIDTH_SHIFT)) as usize
     }
 
     #[inline]
@@ -180,13 +159,16 @@ impl Quad {
     #[cfg(feature = "viewer")]
     pub(crate) fn bounds(quads: &[Self], face: Face) -> [[u8; 3]; 2] {
         // Shifts of the fields that hold u, v and the slice.
-        let [u, v, slice] = face.to_plane(POSITION_SHIFTS);
+        let [u, v, slice] = face.to_plane(Self::POSITION_SHIFTS);
         let (mut low, mut high) = ([63; 3], [0; 3]);
         for Self { shape, .. } in quads {
             let field = |shift: u32| (shape >> shift & 63) as i16;
             let first = [field(u), field(v), field(slice) + i16::from(face.is_positive())];
-            let last =
-                [first[0] + field(WIDTH_SHIFT) + 1, first[1] + field(HEIGHT_SHIFT) + 1, first[2]];
+            let last = [
+                first[0] + field(Self::WIDTH_SHIFT) + 1,
+                first[1] + field(HEIGHT_SHIFT) + 1,
+                first[2],
+            ];
             for axis in 0..3 {
                 (low[axis], high[axis]) = (low[axis].min(first[axis]), high[axis].max(last[axis]));
             }

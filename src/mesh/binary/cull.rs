@@ -6,6 +6,8 @@
 //! faces     0 1 1 0 0 1 1 0      opaque & !front
 //! ```
 //!
+//! Most bands have no face in a given direction, so the later stages get a list of those that do.
+//!
 //! Each direction reads masks whose bits run along its u:
 //!
 //! | Faces | Masks | Bit | Row | Layer |
@@ -14,136 +16,143 @@
 //! | ±y | `along_x` | u (x) | v (z) | normal (y) |
 //! | ±z | `along_x` | u (x) | normal (z) | v (y) |
 
-use std::ops::{BitAnd, BitOr, Shl, Shr};
-
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::masks::{Masks, Oriented, Same};
-use super::queue::{Entry, Queue};
-use super::rows::{Band, Inner, LAYER, Layer, Rows, occupied};
+use super::lane::{Band, Lane, lanes};
+use super::masks::{Alike, Masks, Oriented, Same};
+use super::rows::{Inner, LAYER, ROWS, Rows, occupied};
 use crate::mesh::Opacity;
 use crate::mesh::bits::Bits;
 use crate::voxel::{Face, PADDED};
 
-/// The masks as one face direction sees them: bits run along u, whichever axis that is.
+/// The masks as one group of faces sees them: bits run along u, whichever axis that is. `FLAT` faces
+/// look along y, so that all rows of a quad are in one layer. The others are *walls*.
 #[derive(Clone, Copy)]
-pub(super) struct Direction<'a, const FACE: usize> {
-    masks: &'a Masks,
-    /// Whether this direction is truly down.
-    is_down: bool,
+pub(super) struct Direction<'a, L, const FLAT: bool> {
+    pub face: Face,
+    /// One bit for each layer that may have faces.
+    layers: u64,
+    pub is_lit: bool,
+    opacity: Opacity,
+    masks: &'a Oriented,
+    same_id: &'a Same<L>,
 }
 
-impl<'a, const FACE: usize> Direction<'a, FACE> {
-    pub const FACE: Face = Face::ALL[FACE];
-    /// Whether the faces look along y, so that all rows of a quad are in one layer.
-    pub const VERTICAL: bool = Self::FACE.axis() == 1;
+impl<'a, L: Lane, const FLAT: bool> Direction<'a, L, FLAT> {
     /// The step from a row to the next along v.
-    pub const NEXT: isize = if Self::VERTICAL { 1 } else { LAYER };
-    /// The step from a row to the one that its faces look at.
-    pub const FRONT: isize =
-        if Self::VERTICAL { LAYER } else { 1 } * if Self::FACE.is_positive() { 1 } else { -1 };
+    pub const NEXT: isize = if FLAT { 1 } else { LAYER };
 
     #[inline(always)]
-    pub fn new(masks: &'a Masks, is_down: bool) -> Self {
-        Self { masks, is_down }
+    pub fn new(
+        masks: &'a Masks,
+        alike: &'a Alike<L>,
+        face: Face,
+        opacity: Opacity,
+        layers: u64,
+    ) -> Self {
+        let (oriented, same_id) = match face.axis() {
+            0 => (&masks.along_z, &alike.along_z),
+            _ => (&masks.along_x, &alike.along_x),
+        };
+        Self { face, layers, is_lit: masks.is_lit, opacity, masks: oriented, same_id }
     }
 
+    /// The row that the faces of a row look at.
     #[inline(always)]
-    fn oriented(self) -> &'a Oriented {
-        if Self::FACE.axis() == 0 { &self.masks.along_z } else { &self.masks.along_x }
+    pub fn front(self, row: usize) -> usize {
+        let step = if FLAT { LAYER } else { 1 };
+        row.wrapping_add_signed(if self.face.is_positive() { step } else { -step })
     }
 
     #[inline(always)]
     pub fn opaque(self) -> &'a Rows {
-        &self.oriented().opaque
+        &self.masks.opaque
     }
 
     #[inline(always)]
     pub fn inner(self) -> &'a Inner {
-        &self.oriented().inner
+        &self.masks.inner
     }
 
-    /// The rows of the chunk that are not padding.
+    /// Voxels with the id of the one before them along u, and along v.
     #[inline(always)]
-    pub fn rows(self) -> usize {
-        self.inner().rows() * (self.masks.height - 2)
+    pub fn same_id(self) -> [&'a Rows<L>; 2] {
+        let [u, v, _] = Self::in_order(self.same_id);
+        [u, v]
     }
 
-    /// Voxels with the id of the one before them along u, along v, and along the normal's axis.
+    /// The same for light, if it [is lit](Self::is_lit).
     #[inline(always)]
-    pub fn same_id(self) -> [&'a Rows; 3] {
-        Self::in_order(&self.oriented().same_id)
+    pub fn same_light(self) -> [&'a Rows; 2] {
+        let [u, v, _] = Self::in_order(&self.masks.same_light);
+        [u, v]
     }
 
-    /// The same for light, if there is any.
+    /// Along u, v and the normal.
     #[inline(always)]
-    pub fn same_light(self) -> Option<[&'a Rows; 3]> {
-        self.masks.is_lit.then(|| Self::in_order(&self.oriented().same_light))
+    fn in_order<T>(Same { bit, row, layer }: &Same<T>) -> [&Rows<T>; 3] {
+        if FLAT { [bit, row, layer] } else { [bit, layer, row] }
     }
 
+    /// The faces of the band that starts at `row`. It is the last use of the padding.
     #[inline(always)]
-    fn in_order(Same { bit, row, layer }: &Same) -> [&Rows; 3] {
-        if Self::VERTICAL { [bit, row, layer] } else { [bit, layer, row] }
+    pub fn faces<S: Simd>(self, simd: S, row: usize) -> Band<S, L> {
+        L::cut::<S>(
+            #[inline(always)]
+            |on| self.exposed(simd, row, on) & self.inner().band(simd, row + on),
+        )
     }
 
-    /// Turns `64 * row + bit` into the index of that voxel in its chunk, and back.
+    /// The same of whole rows, `on` rows later, with those of the padding.
     #[inline(always)]
-    pub fn swap_axes<T>(bit: T) -> T
-    where
-        T: Copy
-            + BitAnd<u64, Output = T>
-            + BitOr<Output = T>
-            + Shl<u32, Output = T>
-            + Shr<u32, Output = T>,
-    {
-        if Self::FACE.axis() == 0 {
-            bit & 0o770000 | (bit & 0o77) << 6 | bit >> 6 & 0o77
-        } else {
-            bit
-        }
-    }
-
-    /// One bit for each layer that may have faces.
-    #[inline(always)]
-    pub fn layers(self, opacity: Opacity) -> u64 {
-        match opacity {
-            Opacity::Opaque if self.is_down => self.masks.overhanging,
-            Opacity::Opaque => self.masks.exposed,
-            Opacity::Translucent if Self::VERTICAL => self.masks.translucent_lids,
-            Opacity::Translucent => self.masks.translucent_walls,
-        }
-    }
-
-    /// Queues every face as a quad of its own.
-    #[inline(always)]
-    pub fn cull<S: Simd>(self, simd: S, opacity: Opacity, queue: &mut Queue) {
-        let mut faces = Layer([0; PADDED]);
-        for y in Bits(self.layers(opacity)) {
-            let mut rows = 0;
-            for z in self.inner().bands::<S>() {
-                let band = self.faces(simd, opacity, y, z);
-                faces.set_band::<S>(z, band);
-                rows |= occupied::<S>(band) << z;
-            }
-            queue.push_layer::<false>(y, rows, |row| Entry {
-                quads: faces.get(row),
-                ..Entry::default()
-            });
-        }
-    }
-
-    /// The faces of the band that starts at row `z` of layer `y`.
-    #[inline(always)]
-    pub fn faces<S: Simd>(self, simd: S, opacity: Opacity, y: usize, z: usize) -> Band<S> {
-        let row = y * PADDED + z;
-        let open = self.inner().band(simd, z) & !self.opaque().band(simd, row, Self::FRONT);
-        match opacity {
-            Opacity::Opaque => self.opaque().band(simd, row, 0) & open,
+    fn exposed<S: Simd>(self, simd: S, row: usize, on: usize) -> Band<S> {
+        let (front, on) = (self.front(row), on as isize);
+        let open = !self.opaque().band(simd, front, on);
+        match self.opacity {
+            Opacity::Opaque => self.opaque().band(simd, row, on) & open,
             Opacity::Translucent => {
                 // Of two neighbours, the later one records that they are the same.
-                let same = self.same_id()[2].band(simd, row, Self::FRONT.max(0));
-                self.oriented().translucent.band(simd, row, 0) & open & !same
+                let same = Self::in_order(&self.masks.same_id)[2].band(simd, row.max(front), on);
+                self.masks.translucent.band(simd, row, on) & open & !same
             }
         }
+    }
+}
+
+/// The first row of each band that has a face in one direction.
+#[derive(Zeroable)]
+pub(super) struct Bands {
+    rows: [u16; ROWS / 2 + PADDED],
+    count: usize,
+}
+
+impl Bands {
+    /// Every band is written, and the next overwrites it if it is empty. So there is no branch to guess.
+    #[inline(always)]
+    pub fn cull<S: Simd, L: Lane, const FLAT: bool>(
+        &mut self,
+        simd: S,
+        direction: Direction<L, FLAT>,
+    ) {
+        let (inner, mut count) = (direction.inner().band(simd, 1)[0], 0);
+        for y in Bits(direction.layers) {
+            let (rows, mut kept) = (&mut self.rows[count % (ROWS / 2)..][..PADDED], 0);
+            for z in direction.inner().bands::<S, L>() {
+                let mut faces = direction.exposed(simd, y * PADDED, z);
+                if L::IS_NARROW {
+                    faces |= direction.exposed(simd, y * PADDED, z + lanes::<S, u64>());
+                }
+                rows[kept % PADDED] = (y * PADDED + z) as u16;
+                kept += usize::from(occupied::<S, u64>(faces & inner) != 0);
+            }
+            count += kept;
+        }
+        self.count = count;
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.rows[..self.count].iter().map(|&row| row.into())
     }
 }

@@ -1,8 +1,8 @@
-//! Stage 5: turn each remaining bit into a quad.
+//! Stage 5: turn each remaining bit into the draft of a quad.
 //!
 //! A loop over the bits of each row would end unpredictably, once a row, and that would cost more
-//! than the quads do. So the rows wait in a queue. Each round takes one bit from every row, a band
-//! of rows at a time, and keeps the rows that have more:
+//! than the quads do. So rows wait in a queue, as words of 32 bits. Each round takes one bit from
+//! every word, a vector at a time, and keeps the words that have more:
 //!
 //! ```text
 //! round 1    a 0110    b 0100    c 1011      three quads
@@ -10,144 +10,123 @@
 //! round 3    c 0001                          one
 //! ```
 //!
-//! Vectors make a draft of each quad. What needs a table or a loop is then filled in, a batch at
-//! a time: the id and the occlusion of all, and the height of the few that are tall.
+//! A word's *origin* is `64 * row + voxel` of its lowest bit. A run may start in the low word of a
+//! wide row and end in the high one, so the origin's top bits have the last start before the word,
+//! as a negative position.
+//!
+//! A draft has its place and its width. In place of its look it holds a [`Note`], from which
+//! [`finish`](super::finish) works out what needs a table or a loop.
 
 use fearless_simd::prelude::*;
 
-use super::cull::Direction;
-use super::ids::Lookup;
+use super::cull::Bands;
+use super::lane::{Lane, Words};
 use super::merge::Runs;
-use super::queue::{Entry, Queue};
-use super::rows::{Band, bands, lanes, occupied};
-use super::singles;
-use crate::mesh::bits::Bits;
-use crate::mesh::occlusion::Occlusion;
+use super::queue::{Entries, Queue};
 use crate::mesh::{Mesh, Quad};
-use crate::voxel::PADDED;
+use crate::voxel::{Face, PADDED};
 
-/// Quads drafted before they are finished: as many as a `u64` can mark as tall.
-const BATCH: usize = 64;
+const EARLIER_START_SHIFT: u32 = 20;
 
-/// Adds every quad in the queue to `mesh`.
+/// Where the first run of a quad ends in the masks, and whether the next row continues it.
+#[derive(Clone, Copy)]
+pub(super) struct Note(pub u32);
+
+impl Note {
+    /// The sign, which a vector turns into a bit in one step.
+    const TALL: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.0 as usize / PADDED
+    }
+
+    /// The voxel of that row before the last face.
+    #[inline(always)]
+    pub fn before_end(self) -> usize {
+        self.0 as usize % PADDED
+    }
+}
+
+/// Queues the words in which a quad begins. `next` is the step from a row to the next along v.
 #[inline(always)]
-pub(super) fn all<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
+pub(super) fn queue<S: Simd, L: Lane>(
     simd: S,
-    ids: Lookup,
-    direction: Direction<FACE>,
-    runs: &Runs,
+    bands: &Bands,
+    runs: &Runs<L>,
+    next: isize,
     queue: &mut Queue,
-    mesh: &mut Mesh,
 ) {
-    // Ordinary terrain has quads in few of its rows, and is spared the search for crowded ones.
-    if queue.len() > direction.rows() / 2 {
-        singles::emit::<S, FACE, MERGE, AO>(simd, ids, direction, queue, mesh);
-    }
-    while let queued @ 1.. = queue.take(simd) {
-        let mut kept = 0;
-        for first in (0..queued).step_by(BATCH) {
-            let count = BATCH.min(queued - first);
-            let batch = mesh.append_padded::<BATCH>(count);
-            let mut tall = 0;
-            for offset in bands::<S>(count) {
-                let place = first + offset;
-                let entries = queue.entries(simd, place);
-                let rest = entries.quads & (entries.quads - 1);
-                if MERGE {
-                    tall |= occupied::<S>(entries.tall & (entries.quads ^ rest)) << offset;
-                }
-                let drafts = draft::<S, FACE, MERGE, AO>(simd, direction, queue, place);
-                drafts.store_slice(bytemuck::cast_slice_mut(&mut batch[offset..][..lanes::<S>()]));
-                kept = queue.keep::<S, MERGE>(place, rest, kept);
-            }
-            finish::<S, FACE, AO>(simd, batch, count, tall, ids, runs);
+    let in_band = |word| if L::IS_NARROW { 64 * word + 1 } else { 32 * word } as u32;
+    let (in_band, mut len) = (Words::<S>::from_fn(simd, in_band), 0);
+    for row in bands.rows() {
+        let (mut origins, (quads, starts, tall)) =
+            (in_band + (64 * row) as u32, runs.quads(simd, row, next));
+        let (quads, starts, tall) =
+            (L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall));
+        if !L::IS_NARROW {
+            let last = (highest_bit::<S>(starts) - 32) << EARLIER_START_SHIFT;
+            origins |= (last.bitcast::<S::u64s>() << 32).bitcast::<Words<S>>();
         }
-        queue.set_len(kept);
+        len = queue.put::<S>(Entries { origins, quads, starts, tall }, len);
+    }
+    queue.len = len;
+}
+
+/// Adds a draft of every quad in the queue to `mesh`.
+#[inline(always)]
+pub(super) fn drafts<S: Simd>(simd: S, face: Face, queue: &mut Queue, mesh: &mut Mesh) {
+    let words = Words::<S>::LEN;
+    while let queued @ 1.. = queue.take(simd) {
+        let (room, mut kept) = (mesh.append_padded(queued, queued.next_multiple_of(words)), 0);
+        for (done, drafts) in room.chunks_exact_mut(words).enumerate() {
+            let entries = queue.get(simd, done * words);
+            let rest = entries.quads & (entries.quads - 1);
+            let (shapes, notes) = draft(face, entries, rest);
+            let (low, high) = shapes.interleave(notes);
+            let (first, second) = bytemuck::cast_slice_mut(drafts).split_at_mut(words);
+            low.store_slice(first);
+            high.store_slice(second);
+            kept = queue.put(Entries { quads: rest, ..entries }, kept);
+        }
+        queue.len = kept;
     }
 }
 
-/// Gives each draft its look, and those with a bit in `tall` their height.
+/// The two words of the first quad of each entry. `rest` has its others.
 #[inline(always)]
-fn finish<S: Simd, const FACE: usize, const AO: bool>(
-    simd: S,
-    drafts: &mut [Quad; BATCH],
-    count: usize,
-    tall: u64,
-    ids: Lookup,
-    runs: &Runs,
-) {
-    // All faces of a quad look alike, so one speaks for them.
-    ids.paint(
-        simd,
-        drafts,
-        count,
-        #[inline(always)]
-        |quad| {
-            if AO {
-                quad.set_occlusion(Occlusion::from_neighbours(quad.note()));
-            }
-        },
-    );
-    for place in Bits(tall) {
-        let quad = &mut drafts[place];
-        let first = Direction::<FACE>::swap_axes(quad.index() as u64) as usize;
-        let (row, end) = (first / PADDED, first % PADDED + usize::from(quad.size()[0]) - 1);
-        quad.set_height(runs.height(row, end, Direction::<FACE>::NEXT));
-    }
-}
-
-/// The first quad of each entry of the band at `place`, with its occluders as its note.
-#[inline(always)]
-fn draft<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
-    simd: S,
-    direction: Direction<FACE>,
-    queue: &Queue,
-    place: usize,
-) -> Band<S> {
-    let (rows, Entry { quads, starts, .. }) = (queue.rows(simd, place), queue.entries(simd, place));
-    // The ones below the lowest set bit count its position.
-    let end = (!quads & (quads - 1)).count_ones();
+fn draft<S: Simd>(face: Face, entries: Entries<S>, rest: Words<S>) -> (Words<S>, Words<S>) {
+    let Entries { origins, quads, starts, tall } = entries;
+    let end = only_bit::<S>(quads ^ rest).cast_unsigned();
     // The run's start is the nearest one at or below its end.
-    let start = if MERGE { highest_bit::<S>(starts & (quads ^ (quads - 1))) } else { end };
-    let index = Direction::<FACE>::swap_axes(rows << 6 | start);
-    let note = if AO {
-        occluders(simd, direction, queue, place, end)
-    } else {
-        Band::<S>::splat(simd, u64::from(Occlusion::OPEN.0) << 8)
-    };
-    Quad::drafts(Direction::<FACE>::FACE, index, end - start, note)
-}
-
-/// The nine voxels in front of each entry's face at bit `u`, in the order that [`Occlusion`] uses.
-#[inline(always)]
-fn occluders<S: Simd, const FACE: usize>(
-    simd: S,
-    direction: Direction<FACE>,
-    queue: &Queue,
-    place: usize,
-    u: Band<S>,
-) -> Band<S> {
-    let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
-    let mut nine = Band::<S>::splat(simd, 0);
-    for v in [1, 0, -1] {
-        let rows = queue.gather(simd, direction.opaque(), place, front + v * next);
-        nine = nine << 3 | (rows >> (u - 1)) & 7;
+    let earlier = origins.cast_signed() >> EARLIER_START_SHIFT;
+    let start = highest_bit::<S>(starts & (quads ^ (quads - 1))).max(earlier).cast_unsigned();
+    let origins = origins & ((1 << EARLIER_START_SHIFT) - 1);
+    let mut index = origins + start;
+    if face.axis() == 0 {
+        // Its masks are turned, so their bits are z and their rows are x.
+        let difference = (index ^ index >> 6) & 63;
+        index ^= difference | difference << 6;
     }
-    nine
+    // Adding 2³¹ − 1 to a single bit always sets the sign.
+    let is_tall = ((tall & (quads ^ rest)) + (Note::TALL - 1)) & Note::TALL;
+    (index - Quad::PADDING + ((end - start) << Quad::WIDTH_SHIFT), (origins + end - 1) | is_tall)
 }
 
-/// The position of the highest set bit of each lane.
+/// The position of the only set bit of each word, or −127 if it has none.
 ///
 /// Few instruction sets count leading zeros in a vector, but a float's exponent is that position.
-/// A half of the lane goes into the mantissa of a float so large that its last bit has the half's
-/// own weight. Subtracting the large float leaves the half, exactly.
+/// Bit 31 makes the float negative, and its sign, above the exponent, then outweighs any other.
 #[inline(always)]
-fn highest_bit<S: Simd>(bits: Band<S>) -> Band<S> {
-    const LOW: f64 = (1u128 << 52) as f64;
-    const HIGH: f64 = (1u128 << 84) as f64;
-    let low = ((bits & 0xffff_ffff) | LOW.to_bits()).bitcast::<S::f64s>() - LOW;
-    let high = ((bits >> 32) | HIGH.to_bits()).bitcast::<S::f64s>() - HIGH;
-    (low.max(high).bitcast::<Band<S>>() >> 52) - 1023
+fn only_bit<S: Simd>(bit: Words<S>) -> S::i32s {
+    let float: S::f32s = bit.cast_signed().to_float();
+    ((float.bitcast::<Words<S>>() >> 23).cast_signed() - 127).min(31)
+}
+
+/// The same for the highest. With the bit under it cleared, the others cannot round it up.
+#[inline(always)]
+fn highest_bit<S: Simd>(bits: Words<S>) -> S::i32s {
+    only_bit::<S>(bits & !(bits >> 1))
 }
 
 #[cfg(test)]
@@ -157,15 +136,17 @@ mod tests {
     use super::*;
     use crate::InstructionSet;
 
-    fn highest<S: Simd>(simd: S, bits: u64) -> u64 {
-        highest_bit::<S>(Band::<S>::splat(simd, bits))[0]
+    fn highest<S: Simd>(simd: S, bits: u32) -> i32 {
+        highest_bit::<S>(Words::<S>::splat(simd, bits))[0]
     }
 
     #[test]
     fn the_highest_bit_is_found_whatever_is_below_it() {
         for set in InstructionSet::available() {
-            for bit in 0..64 {
-                for bits in [1 << bit, u64::MAX >> (63 - bit)] {
+            assert_eq!(dispatch!(set.isa, simd => highest(simd, 0)), -127);
+            for bit in 0..32 {
+                for below in [0, 1, u32::MAX, 0x5555_5555, 0xaaaa_aaaa] {
+                    let bits = 1 << bit | below & ((1 << bit) - 1);
                     assert_eq!(dispatch!(set.isa, simd => highest(simd, bits)), bit, "{set:?}");
                 }
             }

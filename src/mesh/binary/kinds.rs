@@ -8,16 +8,16 @@
 //! 2. One compare finds the air. If no id lies in the hull of the other ids that are not opaque,
 //!    the rest is opaque. Most other layers end here.
 //! 3. If those ids make a few spans, each span is one more compare.
-//! 4. Else a voxel takes its kind from the one below or the one before, if it has the same id.
-//!    Only where both differ is the table read.
+//! 4. Else the kinds are in no order, but one chunk holds few ids. Each opaque one is *learnt* from
+//!    the table where it first appears, and a layer that has only air and those is done. In another,
+//!    the table is read once for each stranger in a row, and one compare finds the rest of that id.
 
 use fearless_simd::Simd;
 
 use super::masks::{Fill, Found, Masks};
 use super::reader::{Reader, Row};
-use super::rows::LAYER;
-use crate::mesh::bits::Bits;
-use crate::voxel::{Block, Blocks, Outline, PADDED, Span};
+use super::scan::{Learnt, Scan};
+use crate::voxel::{Block, Blocks, PADDED, Span};
 
 impl Masks {
     /// Makes a layer's `opaque` mask, and `translucent` and `custom` if it has such voxels.
@@ -25,22 +25,22 @@ impl Masks {
     pub fn classify<S: Simd, R: Row<S>>(
         &mut self,
         reader: Reader<S, R>,
-        blocks: &Blocks,
+        (blocks, learnt): (&Blocks, &mut Learnt),
         y: usize,
         below: Found,
     ) -> Found {
         let outline = blocks.outline::<R::Id>();
         let opaque = self.along_x.opaque.layer_mut(y);
         if let Some(fill) = below.fill
-            && is_filled(reader, outline, y, fill)
+            && is_filled(reader, blocks, y, fill)
         {
             opaque.fill(fill.row());
             return below;
         }
         let air = reader.splat(outline.air.unwrap_or(0));
-        let mut in_hull = false;
-        if let Some(hull) = outline.hull {
-            // As in `has_any`.
+        let mut is_mixed = false;
+        if let (Some(hull), Some(_)) = (outline.hull, &outline.spans) {
+            // As in a scan for a span.
             let (first, mut least) = (reader.splat(hull.first), reader.splat(u16::MAX));
             reader.each_row(
                 y,
@@ -50,7 +50,7 @@ impl Masks {
                     least = least.min(row.wrapping_sub(first));
                 },
             );
-            in_hull = least.at_most(reader.splat(hull.extra)) != 0;
+            is_mixed = least.at_most(reader.splat(hull.extra)) != 0;
         } else {
             reader.each_row(
                 y,
@@ -61,14 +61,14 @@ impl Masks {
         if outline.air.is_none() {
             opaque.fill(u64::MAX);
         }
-        match &outline.spans {
-            _ if !in_hull => {
-                let rows = &opaque[..reader.layout.size[2]];
-                Found { fill: Fill::of(rows, R::LEN), ..Found::default() }
-            }
-            Some(spans) => self.test_spans(reader, spans, y),
-            None => self.look_up(reader, blocks, y, below),
-        }
+        let found = match &outline.spans {
+            Some(spans) if is_mixed => self.test_spans(reader, spans, y),
+            None if learnt.is_found(reader, y) => self.look_up(reader, blocks, learnt, y),
+            _ => Found::default(),
+        };
+        let rows = &self.along_x.opaque.layer(y)[..reader.layout.size[2]];
+        let is_plain = !found.translucent && !found.custom;
+        Found { fill: is_plain.then(|| Fill::of(rows, reader.layout.size[0])).flatten(), ..found }
     }
 
     #[inline(always)]
@@ -110,31 +110,30 @@ impl Masks {
         &mut self,
         reader: Reader<S, R>,
         blocks: &Blocks,
+        learnt: &mut Learnt,
         y: usize,
-        below: Found,
     ) -> Found {
-        let [opaque, translucent] = [&mut self.along_x.opaque, &mut self.along_x.translucent];
         let in_row = u64::MAX >> (PADDED - reader.layout.size[0]);
         let (mut any_translucent, mut any_custom) = (0, 0);
         for z in 0..reader.layout.size[2].min(PADDED) {
-            let (row, start) = (y * PADDED + z, reader.layout.index([0, y, z]));
-            let [like_before, like_below, _] = reader.same(start);
-            let like_before = like_before & !1 & every_bit_if(start > 0);
-            let like_below = like_below & every_bit_if(y > 0);
-            // In the order of `Block`.
-            let mut kinds = [
-                0,
-                like_below & opaque.get(row, -LAYER),
-                like_below & translucent.get(row, -LAYER) & every_bit_if(below.translucent),
-                like_below & self.custom[z] & every_bit_if(below.custom),
-            ];
-            for x in Bits(opaque.get(row, 0) & in_row & !like_before & !like_below) {
-                kinds[blocks.kind(reader.ids[start + x].into()) as usize] |= 1 << x;
+            let start = reader.layout.index([0, y, z]);
+            let row = reader.row(start);
+            let mut strangers = in_row & !learnt.distance(reader, row).equal(reader.splat(0));
+            let [mut air, mut translucent, mut custom] = [0; 3];
+            while strangers != 0 {
+                let id = reader.ids[start + strangers.trailing_zeros() as usize].into();
+                let same = row.equal(reader.splat(id));
+                strangers &= !same;
+                match blocks.kind(id) {
+                    Block::Opaque => learnt.learn(id),
+                    Block::Air => air |= same,
+                    Block::Translucent => translucent |= same,
+                    Block::Custom => custom |= same,
+                }
             }
-            opaque.layer_mut(y)[z] = flood(kinds[1], like_before);
-            translucent.layer_mut(y)[z] = flood(kinds[2], like_before);
-            self.custom[z] = flood(kinds[3], like_before);
-            (any_translucent, any_custom) = (any_translucent | kinds[2], any_custom | kinds[3]);
+            self.along_x.opaque.layer_mut(y)[z] &= !(air | translucent | custom);
+            (self.along_x.translucent.layer_mut(y)[z], self.custom[z]) = (translucent, custom);
+            (any_translucent, any_custom) = (any_translucent | translucent, any_custom | custom);
         }
         Found { translucent: any_translucent != 0, custom: any_custom != 0, fill: None }
     }
@@ -144,61 +143,30 @@ impl Masks {
 #[inline(always)]
 fn is_filled<S: Simd, R: Row<S>>(
     reader: Reader<S, R>,
-    outline: &Outline,
+    blocks: &Blocks,
     y: usize,
     fill: Fill,
 ) -> bool {
-    let absent = match fill {
-        Fill::Air => {
-            [outline.air.map(|air| Span { first: air.wrapping_add(1), extra: u16::MAX - 1 }), None]
+    let (outline, first) =
+        (blocks.outline::<R::Id>(), reader.ids[y * reader.layout.strides[1]].into());
+    let all_but = |id: u16| Some(Span { first: id.wrapping_add(1), extra: u16::MAX - 1 });
+    let absent = match (fill, blocks.kind(first)) {
+        (Fill::Air, Block::Air) => [all_but(first), None],
+        (Fill::Opaque, Block::Opaque) if outline.spans.is_none() => [all_but(first), None],
+        (Fill::Opaque, Block::Opaque) => {
+            [outline.air.map(|air| Span { first: air, extra: 0 }), outline.hull]
         }
-        Fill::Opaque => [outline.air.map(|air| Span { first: air, extra: 0 }), outline.hull],
+        _ => return false,
     };
     for span in absent.into_iter().flatten() {
-        if has_any(reader, y, span) {
+        if span.is_found(reader, y) {
             return false;
         }
     }
     true
 }
 
-/// Subtraction wraps, so the least difference says whether any id of a layer is in `span`.
-#[inline(always)]
-fn has_any<S: Simd, R: Row<S>>(reader: Reader<S, R>, y: usize, span: Span) -> bool {
-    let (first, mut least) = (reader.splat(span.first), reader.splat(u16::MAX));
-    reader.each_row(
-        y,
-        #[inline(always)]
-        |_, row| least = least.min(row.wrapping_sub(first)),
-    );
-    least.at_most(reader.splat(span.extra)) != 0
-}
-
 #[inline(always)]
 fn every_bit_if(condition: bool) -> u64 {
     u64::from(condition).wrapping_neg()
-}
-
-/// Spreads each seed along the voxels that are like the one before. Adding a bit to a stretch of
-/// ones carries through them all.
-///
-/// ```text
-/// seeds          1 0 0 0 0 1 0 0      (lowest bit on the left)
-/// like_before    0 1 1 0 1 0 1 0
-/// result         1 1 1 0 0 1 1 0
-/// ```
-#[inline(always)]
-fn flood(seeds: u64, like_before: u64) -> u64 {
-    let next = seeds << 1 & like_before;
-    seeds | next | like_before & !like_before.wrapping_add(next)
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::mesh::bits::diagram;
-
-    #[test]
-    fn the_worked_example_is_right() {
-        assert_eq!(super::flood(diagram("10000100"), diagram("01101010")), diagram("11100110"));
-    }
 }

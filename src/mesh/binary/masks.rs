@@ -12,27 +12,37 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
+use super::lane::{Band, Lane};
 use super::reader::{Pass, Reader, Row};
-use super::rows::{Band, Inner, LAYER, Rows, occupied};
-use super::transpose::transpose;
+use super::rows::{Inner, LAYER, Rows, occupied};
+use super::scan::Learnt;
+use super::transpose::{transpose, transpose_lanes};
 use crate::mesh::bits::Bits;
 use crate::voxel::{Blocks, Face, PADDED};
 
 /// The voxels whose value equals that of the one in the bit before, the row before and the layer
 /// below.
 #[derive(Zeroable)]
-pub(super) struct Same {
-    pub bit: Rows,
-    pub row: Rows,
-    pub layer: Rows,
+pub(super) struct Same<L = u64> {
+    pub bit: Rows<L>,
+    pub row: Rows<L>,
+    pub layer: Rows<L>,
 }
 
-/// The masks of a chunk with their bits along one axis.
+/// Which ids are the same, as lanes. Merging reads these.
+#[derive(Zeroable)]
+pub(super) struct Alike<L> {
+    pub along_x: Same<L>,
+    pub along_z: Same<L>,
+}
+
+/// The whole rows of a chunk with their bits along one axis.
 #[derive(Zeroable)]
 pub(super) struct Oriented {
     pub inner: Inner,
     pub opaque: Rows,
     pub translucent: Rows,
+    /// Made only round translucent voxels, which it culls.
     pub same_id: Same,
     pub same_light: Same,
 }
@@ -47,6 +57,8 @@ pub(super) struct Masks {
     pub custom: [u64; PADDED],
     /// Takes masks that nothing reads.
     pub spare: [u64; PADDED],
+    /// For each layer, one bit for each row that has a face.
+    rows: [u64; PADDED],
     /// The layers, padding included.
     pub height: usize,
     /// One bit for each layer that has an opaque face.
@@ -93,8 +105,9 @@ impl Fill {
 }
 
 /// Makes the masks of the ids, and lists the custom voxels.
-pub(super) struct ReadIds<'a> {
+pub(super) struct ReadIds<'a, L> {
     pub masks: &'a mut Masks,
+    pub alike: &'a mut Alike<L>,
     pub blocks: &'a Blocks,
     pub merge: bool,
     /// The direction that is truly down: −y or −x.
@@ -102,13 +115,13 @@ pub(super) struct ReadIds<'a> {
     pub custom: &'a mut Vec<([u8; 3], u16)>,
 }
 
-impl Pass for ReadIds<'_> {
+impl<L: Lane> Pass for ReadIds<'_, L> {
     /// Reads the chunk once, from the bottom up, so that each layer is compared with its
     /// neighbours while they are in the nearest cache. Each step works a layer behind the one
     /// before it: what it reads is then long since written, and the processor never waits.
     #[inline(always)]
     fn run<S: Simd, R: Row<S>>(self, reader: Reader<S, R>) {
-        let Self { masks, blocks, merge, down, custom } = self;
+        let Self { masks, alike, blocks, merge, down, custom } = self;
         let (simd, [width, height, depth]) = (reader.simd, reader.layout.size);
         masks.along_x.inner.resize(width, depth);
         masks.along_z.inner.resize(depth, width);
@@ -117,9 +130,11 @@ impl Pass for ReadIds<'_> {
         let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0u64);
         let (mut found, mut rows) = (Found::default(), 0);
         let (mut empty, mut solid) = (0, 0);
+        let mut learnt = Learnt::new(blocks.outline::<R::Id>());
+        masks.rows.fill(0);
         for top in 0..height + 3 {
             if top < height {
-                found = masks.classify(reader, blocks, top, found);
+                found = masks.classify(reader, (blocks, &mut learnt), top, found);
                 translucent |= u64::from(found.translucent) << top;
                 empty |= u64::from(found.fill == Some(Fill::Air)) << top;
                 solid |= u64::from(found.fill == Some(Fill::Opaque)) << top;
@@ -134,26 +149,31 @@ impl Pass for ReadIds<'_> {
                 (rows, overhangs) = masks.along_x.exposed_rows(simd, y, down);
                 overhanging |= u64::from(overhangs) << y;
                 exposed |= u64::from(rows != 0) << y;
+                masks.rows[y % PADDED] = rows;
             }
-            let (y, same) = (top.wrapping_sub(3), &mut masks.along_x.same_id);
+            let y = top.wrapping_sub(3);
             if (1..height).contains(&y) && translucent >> (y - 1) & 0b11 != 0 {
-                // Translucent faces are culled by `same`, so every row needs all of it.
-                same.compare(reader, y);
-            } else if merge && rows_below != 0 {
-                same.compare_inner(reader, y, rows_below);
+                masks.along_x.same_id.compare(reader, y, u64::MAX >> (PADDED - depth));
+            }
+            if merge && rows_below != 0 {
+                alike.along_x.compare(reader, y, rows_below);
             }
         }
         (masks.exposed, masks.overhanging, masks.is_lit) = (exposed, overhanging, false);
         (masks.translucent_lids, masks.translucent_walls) = (0, 0);
         for y in Bits(translucent & Inner::bits(height)) {
             let (lids, walls) = masks.along_x.translucent_faces(simd, y);
-            masks.translucent_lids |= u64::from(lids) << y;
-            masks.translucent_walls |= u64::from(walls) << y;
+            masks.translucent_lids |= u64::from(lids != 0) << y;
+            masks.translucent_walls |= u64::from(walls != 0) << y;
+            if merge {
+                alike.along_x.compare(reader, y, (lids | walls) & !masks.rows[y]);
+            }
+            masks.rows[y] |= lids | walls;
         }
     }
 }
 
-/// Makes `same_light`, in the layers that have faces and those beside them.
+/// Makes `same_light`, in the rows that faces look at.
 pub(super) struct ReadLight<'a>(pub &'a mut Masks);
 
 impl Pass for ReadLight<'_> {
@@ -162,7 +182,13 @@ impl Pass for ReadLight<'_> {
         let Self(masks) = self;
         let faces = masks.exposed | masks.translucent_lids | masks.translucent_walls;
         for y in Bits(faces | faces << 1 | faces >> 1) {
-            masks.along_x.same_light.compare(reader, y);
+            let [below, here, above] =
+                [y.wrapping_sub(1), y, y + 1].map(|y| masks.rows[y % PADDED]);
+            masks.along_x.same_light.compare(
+                reader,
+                y,
+                below | above | here | here << 1 | here >> 1,
+            );
         }
         masks.is_lit = true;
     }
@@ -187,7 +213,13 @@ impl Masks {
     /// Fills `along_z`, for the layers in which something will read it. No row or layer is
     /// longer than `SIDE`.
     #[inline(always)]
-    pub fn turn<S: Simd, const SIDE: usize>(&mut self, simd: S, merge: bool, ao: bool) {
+    pub fn turn<S: Simd, L: Lane, const SIDE: usize>(
+        &mut self,
+        simd: S,
+        alike: &mut Alike<L>,
+        merge: bool,
+        ao: bool,
+    ) {
         let Self { exposed, translucent_walls: translucent, .. } = *self;
         let faces = exposed | translucent;
         let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
@@ -196,8 +228,6 @@ impl Masks {
         let (from, to) = (&self.along_x, &mut self.along_z);
         for (layers, from, to) in [
             (occluders, &from.opaque, &mut to.opaque),
-            (merging, &from.same_id.row, &mut to.same_id.bit),
-            (merging, &from.same_id.layer, &mut to.same_id.layer),
             (translucent, &from.translucent, &mut to.translucent),
             (translucent, &from.same_id.bit, &mut to.same_id.row),
             (lit, &from.same_light.row, &mut to.same_light.bit),
@@ -206,6 +236,14 @@ impl Masks {
             for y in Bits(layers) {
                 transpose::<S, SIDE>(simd, from.layer(y), to.layer_mut(y));
             }
+        }
+        let Alike { along_x: from, along_z: to } = alike;
+        for y in Bits(merging) {
+            let pairs = [
+                (from.row.layer(y), to.bit.layer_mut(y)),
+                (from.layer.layer(y), to.layer.layer_mut(y)),
+            ];
+            transpose_lanes::<S, L, SIDE>(simd, pairs);
         }
     }
 }
@@ -216,7 +254,7 @@ impl Oriented {
     fn exposed_rows<S: Simd>(&self, simd: S, y: usize, down: Face) -> (u64, bool) {
         let zero = Band::<S>::splat(simd, 0);
         let (mut rows, mut open_below, mut open_before) = (0, zero, zero);
-        for z in self.inner.bands::<S>() {
+        for z in self.inner.bands::<S, u64>() {
             let (row, opaque) = (y * PADDED + z, &self.opaque);
             let (here, below) = (opaque.band(simd, row, 0), opaque.band(simd, row, -LAYER));
             let buried = (here << 1)
@@ -224,27 +262,29 @@ impl Oriented {
                 & (opaque.band(simd, row, -1) & opaque.band(simd, row, 1))
                 & (below & opaque.band(simd, row, LAYER));
             let inner = here & self.inner.band(simd, z);
-            rows |= occupied::<S>(inner & !buried) << z;
+            rows |= occupied::<S, u64>(inner & !buried) << z;
             open_below |= inner & !below;
             open_before |= inner & !(here << 1);
         }
-        (rows, occupied::<S>(if down == Face::NegY { open_below } else { open_before }) != 0)
+        (rows, occupied::<S, u64>(if down == Face::NegY { open_below } else { open_before }) != 0)
     }
 
-    /// Whether a layer has a translucent face that looks along y, and one that looks sideways.
+    /// The rows of a layer that have a translucent face that looks along y, and one that looks sideways.
     #[inline(always)]
-    fn translucent_faces<S: Simd>(&self, simd: S, y: usize) -> (bool, bool) {
-        let (mut lids, mut walls) = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
-        for z in self.inner.bands::<S>() {
+    fn translucent_faces<S: Simd>(&self, simd: S, y: usize) -> (u64, u64) {
+        let (mut lids, mut walls) = (0, 0);
+        for z in self.inner.bands::<S, u64>() {
             let row = y * PADDED + z;
             let inner = self.translucent.band(simd, row, 0) & self.inner.band(simd, z);
             let opaque = self.opaque.band(simd, row, 0);
             let same = self.same_id.bit.band(simd, row, 0);
             let along_x = (opaque << 1 | same) & (opaque | same) >> 1;
-            walls |= inner & !(along_x & self.covered(simd, row, &self.same_id.row, 1));
-            lids |= inner & !self.covered(simd, row, &self.same_id.layer, LAYER);
+            let sideways = along_x & self.covered(simd, row, &self.same_id.row, 1);
+            walls |= occupied::<S, u64>(inner & !sideways) << z;
+            let upright = self.covered(simd, row, &self.same_id.layer, LAYER);
+            lids |= occupied::<S, u64>(inner & !upright) << z;
         }
-        (occupied::<S>(lids) != 0, occupied::<S>(walls) != 0)
+        (lids, walls)
     }
 
     /// The voxels whose neighbours, `step` rows before and after, are each opaque or the same.
@@ -255,30 +295,17 @@ impl Oriented {
     }
 }
 
-impl Same {
-    /// Makes the three masks for a whole layer.
+impl<L: Lane> Same<L> {
+    /// Makes the three masks for some rows of a layer.
     #[inline(always)]
-    fn compare<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize) {
-        let [bit, layer, row] = self.layers(y);
-        for z in 0..reader.layout.size[2].min(PADDED) {
-            [bit[z], layer[z], row[z]] = reader.same(reader.layout.index([0, y, z]));
-        }
-    }
-
-    /// Makes them for some rows, inside the padding.
-    #[inline(always)]
-    fn compare_inner<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize, rows: u64) {
-        let [bit, layer, row] = self.layers(y);
-        reader.each_same_inner(
+    fn compare<S: Simd, R: Row<S>>(&mut self, reader: Reader<S, R>, y: usize, rows: u64) {
+        let [bit, layer, row] =
+            [self.bit.layer_mut(y), self.layer.layer_mut(y), self.row.layer_mut(y)];
+        reader.each_same(
             y,
             rows,
             #[inline(always)]
             |z, same| [bit[z], layer[z], row[z]] = same,
         );
-    }
-
-    #[inline(always)]
-    fn layers(&mut self, y: usize) -> [&mut [u64; PADDED]; 3] {
-        [self.bit.layer_mut(y), self.layer.layer_mut(y), self.row.layer_mut(y)]
     }
 }

@@ -1,167 +1,160 @@
 //! Stage 4: merge faces into quads without looking at any one of them.
 //!
-//! Faces join along u into *runs*, and a run is known by two bits: its start and its end. A run
+//! Bands join along u into *runs*, and a run is known by two bits: its start and its end. A run
 //! *continues* the row before if that has a run with the same start, end and look. Each run that
 //! continues nothing is the first row of a quad.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::cull::Direction;
-use super::queue::{Entry, Queue};
-use super::rows::{Band, Layer, Rows, lanes};
-use crate::mesh::Opacity;
-use crate::mesh::bits::Bits;
-use crate::voxel::PADDED;
+use super::cull::{Bands, Direction};
+use super::lane::{Band, Lane};
+use super::rows::Rows;
 
-/// The runs of one direction.
+/// The runs of one direction. Outside the bands that have faces, no run starts or continues.
 #[derive(Zeroable)]
-pub(super) struct Runs {
-    /// The latest two layers.
-    layers: [Marks; 2],
-    /// The ends of the runs that continue the row before, in every layer.
-    continues: Rows,
+pub(super) struct Runs<L> {
+    starts: Rows<L>,
+    ends: Rows<L>,
+    /// The ends of the runs that continue the row before.
+    continues: Rows<L>,
 }
 
-/// The starts and the ends of the runs in one layer.
-#[derive(Zeroable)]
-struct Marks {
-    starts: Layer,
-    ends: Layer,
-}
-
-impl Runs {
-    /// Culls and merges, from the bottom up, and queues the quads.
+impl<L: Lane> Runs<L> {
+    /// Finds the runs, and then those that continue. No band waits for another.
     #[inline(always)]
-    pub fn merge<S: Simd, const FACE: usize, const AO: bool>(
+    pub fn merge<S: Simd, const FLAT: bool, const AO: bool>(
         &mut self,
         simd: S,
-        direction: Direction<FACE>,
-        opacity: Opacity,
-        queue: &mut Queue,
+        direction: Direction<L, FLAT>,
+        bands: &Bands,
     ) {
-        let Self { layers: [even, odd], continues } = self;
-        let (mut latest, mut earlier) = (even, odd);
-        let layers = direction.layers(opacity);
-        // A layer is queued after the next is merged. It then knows which of its quads go on, and
-        // the end of that loop, which no processor can predict, overlaps the merging.
-        let (mut waiting, mut rows_waiting) = (0, 0);
-        for y in Bits(layers | layers << 1) {
-            let mut rows = 0;
-            if layers >> y & 1 == 1 {
-                let below = (layers >> (y - 1) & 1 == 1).then_some(&*earlier);
-                rows = latest.merge::<S, FACE, AO>(simd, direction, opacity, y, below, continues);
-            } else if !Direction::<FACE>::VERTICAL {
-                // Walls stop at a layer that is skipped, whatever an earlier direction left there.
-                for z in direction.inner().bands::<S>() {
-                    continues.set_band::<S>(y * PADDED + z, Band::<S>::splat(simd, 0));
-                }
-            }
-            queue.push_layer::<true>(waiting, rows_waiting, |row| Entry {
-                quads: earlier.ends.get(row) ^ continues.get(row, 0),
-                starts: earlier.starts.get(row),
-                tall: continues.get(row, Direction::<FACE>::NEXT),
-            });
-            (waiting, rows_waiting, latest, earlier) = (y, rows, earlier, latest);
+        for row in bands.rows() {
+            let faces = direction.faces(simd, row);
+            let (starts, ends) = runs(faces, alike::<S, L, FLAT, AO, U>(simd, direction, row));
+            self.starts.set_band::<S>(row, starts);
+            self.ends.set_band::<S>(row, ends);
         }
+        let before = -Direction::<L, FLAT>::NEXT;
+        for row in bands.rows() {
+            let starts = self.starts.band(simd, row, 0) & self.starts.band(simd, row, before);
+            let starts = starts & alike::<S, L, FLAT, AO, V>(simd, direction, row);
+            let ends = shared_ends(
+                starts,
+                self.ends.band(simd, row, 0),
+                self.ends.band(simd, row, before),
+            );
+            self.continues.set_band::<S>(row, ends);
+        }
+    }
+
+    /// Makes each face a run of its own.
+    #[inline(always)]
+    pub fn keep_apart<S: Simd, const FLAT: bool>(
+        &mut self,
+        simd: S,
+        direction: Direction<L, FLAT>,
+        bands: &Bands,
+    ) {
+        for row in bands.rows() {
+            let faces = direction.faces(simd, row);
+            self.starts.set_band::<S>(row, faces);
+            self.ends.set_band::<S>(row, faces);
+        }
+    }
+
+    /// Leaves nothing of these bands' runs for the next direction to find.
+    #[inline(always)]
+    pub fn forget<S: Simd>(&mut self, simd: S, bands: &Bands) {
+        for row in bands.rows() {
+            self.starts.set_band::<S>(row, Band::<S, L>::splat(simd, L::of(0)));
+            self.continues.set_band::<S>(row, Band::<S, L>::splat(simd, L::of(0)));
+        }
+    }
+
+    /// For the band at `row`: the end of each quad's first run, the starts of all runs, and the ends
+    /// of those that the `next` row continues.
+    #[inline(always)]
+    pub fn quads<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        next: isize,
+    ) -> (Band<S, L>, Band<S, L>, Band<S, L>) {
+        let quads = self.ends.band(simd, row, 0) ^ self.continues.band(simd, row, 0);
+        (quads, self.starts.band(simd, row, 0), self.continues.band(simd, row, next))
+    }
+
+    /// Takes some of those quads away.
+    #[inline(always)]
+    pub fn remove<S: Simd>(&mut self, simd: S, row: usize, quads: Band<S, L>) {
+        self.ends.set_band::<S>(row, self.ends.band(simd, row, 0) ^ quads);
     }
 
     /// The height of a quad that has two rows or more. Its first run is in `row` and stops at bit
     /// `end`, and `next` is the step to its next row.
     #[inline(always)]
     pub fn height(&self, row: usize, end: usize, next: isize) -> u32 {
-        // Most stop soon, so looking at two rows at once makes the branch predictable.
-        let third = self.continues.get(row, 2 * next) >> (end % 64) & 1;
-        let fourth = self.continues.get(row, 3 * next) >> (end % 64) & third;
-        let mut height = (2 + third + fourth) as usize;
-        if fourth == 1 {
-            while self.continues.get(row + height * next as usize, 0) >> (end % 64) & 1 == 1 {
-                height += 1;
-            }
+        let goes_on = |row, offset| self.continues.get(row, offset).into() >> (end % 64);
+        // Most stop soon, so looking at a few rows at once makes the branch predictable.
+        let (mut height, mut is_open) = (2, 1);
+        for on in 2..6 {
+            is_open &= goes_on(row, on * next);
+            height += is_open as usize;
+        }
+        while is_open == 1 && goes_on(row + height * next as usize, 0) & 1 == 1 {
+            height += 1;
         }
         height as u32
     }
 }
 
-impl Marks {
-    /// Merges layer `y`, and returns one bit for each row in which a quad begins.
-    #[inline(always)]
-    fn merge<S: Simd, const FACE: usize, const AO: bool>(
-        &mut self,
-        simd: S,
-        direction: Direction<FACE>,
-        opacity: Opacity,
-        y: usize,
-        below: Option<&Self>,
-        all_continues: &mut Rows,
-    ) -> u64 {
-        static NO_RUNS: Marks = Marks { starts: Layer([0; PADDED]), ends: Layer([0; PADDED]) };
-        let below = below.unwrap_or(&NO_RUNS);
-        let ([same_u, same_v, _], light) = (direction.same_id(), direction.same_light());
-        let mut latest = (Band::<S>::splat(simd, 0), Band::<S>::splat(simd, 0));
-        let mut rows = 0;
-        for z in direction.inner().bands::<S>() {
-            let row = y * PADDED + z;
-            // Which faces look like the one before them, along u and along v.
-            let (mut along, mut across) = (same_u.band(simd, row, 0), same_v.band(simd, row, 0));
-            if let Some([light_u, light_v, _]) = light {
-                along &= light_u.band(simd, row, Direction::<FACE>::FRONT);
-                across &= light_v.band(simd, row, Direction::<FACE>::FRONT);
-            }
-            if AO {
-                let changes = shading_changes(simd, direction, row);
-                (along, across) = (along & !changes.0, across & !changes.1);
-            }
-            let (starts, ends) = runs::<S>(direction.faces(simd, opacity, y, z), along);
-            let before = if Direction::<FACE>::VERTICAL {
-                (one_row_back::<S>(latest.0, starts), one_row_back::<S>(latest.1, ends))
-            } else {
-                (below.starts.band(simd, z), below.ends.band(simd, z))
-            };
-            latest = (starts, ends);
+/// The two axes of a face's plane.
+const U: usize = 0;
+const V: usize = 1;
 
-            let continues = shared_ends::<S>(starts & before.0 & across, ends, before.1);
-            self.starts.set_band::<S>(z, starts);
-            self.ends.set_band::<S>(z, ends);
-            all_continues.set_band::<S>(row, continues);
-            rows |= ends.simd_ne(continues).to_bitmask() << z;
-        }
-        if Direction::<FACE>::VERTICAL {
-            // The bands may end just before the padding, where every quad stops.
-            all_continues.set(y * PADDED + direction.inner().rows() + 1, 0);
-        }
-        rows
+/// Which faces of the band at `row` look like the one before them along an axis.
+#[inline(always)]
+fn alike<S: Simd, L: Lane, const FLAT: bool, const AO: bool, const AXIS: usize>(
+    simd: S,
+    direction: Direction<L, FLAT>,
+    row: usize,
+) -> Band<S, L> {
+    let (mut alike, front) = (direction.same_id()[AXIS].band(simd, row, 0), direction.front(row));
+    if direction.is_lit {
+        let light = direction.same_light()[AXIS];
+        alike &= L::cut::<S>(
+            #[inline(always)]
+            |on| light.band(simd, front, on as isize),
+        );
     }
+    if AO {
+        alike &= !L::cut::<S>(
+            #[inline(always)]
+            |on| shading_changes::<S, L, FLAT, AXIS>(simd, direction, front, on as isize),
+        );
+    }
+    alike
 }
 
-/// The faces that may be shaded differently from the one before, along u and along v.
+/// The faces that may be shaded differently from the one before them along an axis. They look at the
+/// band that starts `on` rows after `front`.
 ///
 /// Two neighbours are shaded alike if the 4×3 voxels in front of them do not change in the
 /// direction that joins them.
 #[inline(always)]
-fn shading_changes<S: Simd, const FACE: usize>(
+fn shading_changes<S: Simd, L: Lane, const FLAT: bool, const AXIS: usize>(
     simd: S,
-    direction: Direction<FACE>,
-    row: usize,
-) -> (Band<S>, Band<S>) {
-    let (front, next) = (Direction::<FACE>::FRONT, Direction::<FACE>::NEXT);
-    let opaque = direction.opaque();
-    let a = opaque.band(simd, row, front - 2 * next);
-    let b = opaque.band(simd, row, front - next);
-    let c = opaque.band(simd, row, front);
-    let d = opaque.band(simd, row, front + next);
-    let along = edges::<S>(b) | edges::<S>(c) | edges::<S>(d);
-    (widen::<S>(along), widen::<S>((a ^ b) | (b ^ c) | (c ^ d)))
-}
-
-/// The last row of `earlier`, then all rows of `band` but its last.
-#[inline(always)]
-fn one_row_back<S: Simd>(earlier: Band<S>, band: Band<S>) -> Band<S> {
-    match lanes::<S>() {
-        2 => earlier.slide::<1>(band),
-        4 => earlier.slide::<3>(band),
-        _ => earlier.slide::<7>(band),
-    }
+    direction: Direction<L, FLAT>,
+    front: usize,
+    on: isize,
+) -> Band<S> {
+    let (opaque, next) = (direction.opaque(), Direction::<L, FLAT>::NEXT);
+    let a = opaque.band(simd, front, on - 2 * next);
+    let b = opaque.band(simd, front, on - next);
+    let c = opaque.band(simd, front, on);
+    let d = opaque.band(simd, front, on + next);
+    widen(if AXIS == U { edges(b) | edges(c) | edges(d) } else { (a ^ b) | (b ^ c) | (c ^ d) })
 }
 
 /// The starts and ends of the runs in `faces`, given which faces look like the one before.
@@ -173,7 +166,7 @@ fn one_row_back<S: Simd>(earlier: Band<S>, band: Band<S>) -> Band<S> {
 /// ends      0 0 0 1 1 0 1 0
 /// ```
 #[inline(always)]
-fn runs<S: Simd>(faces: Band<S>, alike: Band<S>) -> (Band<S>, Band<S>) {
+fn runs<S: Simd, B: SimdInt<S>>(faces: B, alike: B) -> (B, B) {
     let joined = faces & (faces << 1) & alike;
     (faces & !joined, faces & !(joined >> 1))
 }
@@ -192,19 +185,19 @@ fn runs<S: Simd>(faces: Band<S>, alike: Band<S>) -> (Band<S>, Band<S>) {
 /// result         0 0 1 0 0 0 0 0      only bit 2 is an end in both
 /// ```
 #[inline(always)]
-fn shared_ends<S: Simd>(starts: Band<S>, ends: Band<S>, ends_before: Band<S>) -> Band<S> {
+fn shared_ends<S: Simd, B: SimdInt<S>>(starts: B, ends: B, ends_before: B) -> B {
     ends & ends_before & !((ends | ends_before) - starts)
 }
 
 /// The bits that differ from the one before.
 #[inline(always)]
-fn edges<S: Simd>(bits: Band<S>) -> Band<S> {
+fn edges<S: Simd, B: SimdInt<S>>(bits: B) -> B {
     bits ^ (bits << 1)
 }
 
 /// Sets the bits on both sides of each set bit.
 #[inline(always)]
-fn widen<S: Simd>(bits: Band<S>) -> Band<S> {
+fn widen<S: Simd, B: SimdInt<S>>(bits: B) -> B {
     bits | (bits << 1) | (bits >> 1)
 }
 
@@ -217,9 +210,9 @@ mod tests {
 
     fn check_the_examples<S: Simd>(simd: S) {
         let band = |bits| Band::<S>::splat(simd, row(bits));
-        let (starts, ends) = runs::<S>(band("01111010"), band("00110000"));
+        let (starts, ends) = runs(band("01111010"), band("00110000"));
         assert_eq!((starts[0], ends[0]), (row("01001010"), row("00011010")));
-        let shared = shared_ends::<S>(band("10001000"), band("00100010"), band("00100100"));
+        let shared = shared_ends(band("10001000"), band("00100010"), band("00100100"));
         assert_eq!(shared[0], row("00100000"));
     }
 

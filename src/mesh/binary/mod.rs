@@ -6,10 +6,12 @@
 //! | [`transpose`] | a layer | the same masks along z, for the faces that look along x |
 //! | [`cull`] | a band of rows | the faces that show |
 //! | [`merge`] | a band of rows | one bit for each quad |
-//! | [`emit`] | a band of quads | their size, id and occlusion |
+//! | [`emit`] | a band of quads | their place and width |
 //! | [`singles`] | a crowded row | the same, for its quads of one face |
+//! | [`finish`] | a quad | its height, id, occlusion and light |
 //!
-//! Only [`reader`] and [`ids`] touch the array, and [`axes`] renames its axes so that x has stride
+//! From culling on, a row is a [`lane`]: 32 bits for a chunk of up to 32×32 columns, and else 64.
+//! Only [`reader`] and [`finish`] touch the array, and [`axes`] renames its axes so that x has stride
 //! 1. The stages between see masks, whatever the array's type and layout.
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
@@ -21,25 +23,28 @@
 mod axes;
 mod cull;
 mod emit;
-mod ids;
+mod finish;
 mod kinds;
+mod lane;
 mod masks;
 mod merge;
 mod queue;
 mod reader;
 mod rows;
+mod scan;
 mod singles;
 mod transpose;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use bytemuck::Zeroable;
-use fearless_simd::{Level as Isa, Simd, dispatch};
+use bytemuck::{Zeroable, zeroed_box};
+use fearless_simd::{Level as Isa, dispatch};
 
 use self::axes::{Axes, Repacked};
-use self::cull::Direction;
-use self::ids::Lookup;
-use self::masks::{Masks, ReadIds, ReadLight};
+use self::cull::{Bands, Direction};
+use self::finish::Array;
+use self::lane::{Lane, lanes};
+use self::masks::{Alike, Masks, ReadIds, ReadLight};
 use self::merge::Runs;
 use self::queue::Queue;
 use super::Opacity::{Opaque, Translucent};
@@ -74,122 +79,135 @@ pub(super) struct Order<'a> {
 }
 
 pub(super) struct Kernel {
-    stages: Box<Stages>,
+    masks: Box<Masks>,
+    narrow: Box<Stages<u32>>,
+    wide: Box<Stages<u64>>,
     packed: Repacked,
 }
 
+/// The memory of the stages that work on lanes.
 #[derive(Zeroable)]
-struct Stages {
-    masks: Masks,
-    runs: Runs,
+struct Stages<L> {
+    alike: Alike<L>,
+    bands: Bands,
+    runs: Runs<L>,
     queue: Queue,
 }
 
 impl Default for Kernel {
     fn default() -> Self {
-        Self { stages: bytemuck::zeroed_box(), packed: Repacked::default() }
+        Self {
+            masks: zeroed_box(),
+            narrow: zeroed_box(),
+            wide: zeroed_box(),
+            packed: Repacked::default(),
+        }
     }
 }
 
 impl Kernel {
     pub fn mesh(&mut self, order: Order, voxels: Voxels, mesh: &mut Mesh) {
-        let Order { isa, rules: Rules { blocks, ao }, merge, last } = order;
         let (axes, voxels) = Axes::fit(voxels, &mut self.packed);
-        let (masks, down) = (&mut self.stages.masks, axes.own(Face::NegY));
-        let pass = ReadIds { masks, blocks, merge, down, custom: &mut mesh.custom };
-        reader::read(isa, voxels.ids, voxels.layout, pass);
-        mesh.custom.iter_mut().for_each(|(position, _)| axes.rename_position(position));
-        if let (Some(light), true) = (voxels.light, merge) {
-            reader::read_bytes(isa, light, voxels.layout, ReadLight(masks));
-        }
-        if last >= MeshStage::Transpose {
-            match voxels.layout.size[0].max(voxels.layout.size[2]) {
-                0..=24 => dispatch!(isa, simd => masks.turn::<_, 24>(simd, merge, *ao)),
-                25..=40 => dispatch!(isa, simd => masks.turn::<_, 40>(simd, merge, *ao)),
-                _ => dispatch!(isa, simd => masks.turn::<_, 64>(simd, merge, *ao)),
-            }
-        }
-        if last >= MeshStage::Merge {
-            let all_groups = match (merge, ao) {
-                (true, true) => Stages::all_groups::<true, true>,
-                (true, false) => Stages::all_groups::<true, false>,
-                (false, true) => Stages::all_groups::<false, true>,
-                (false, false) => Stages::all_groups::<false, false>,
-            };
-            all_groups(&mut self.stages, order, axes, &Lookup::new(voxels), mesh);
+        match voxels.layout.size[0].max(voxels.layout.size[2]) {
+            ..=34 => self.narrow.mesh(&mut self.masks, &order, axes, voxels, mesh),
+            _ => self.wide.mesh(&mut self.masks, &order, axes, voxels, mesh),
         }
     }
 }
 
-impl Stages {
-    fn all_groups<const MERGE: bool, const AO: bool>(
+impl<L: Lane> Stages<L> {
+    fn mesh(
         &mut self,
-        order: Order,
+        masks: &mut Masks,
+        order: &Order,
         axes: Axes,
-        ids: &Lookup,
+        voxels: Voxels,
         mesh: &mut Mesh,
     ) {
-        let by_face = [
-            Self::group::<0, MERGE, AO>,
-            Self::group::<1, MERGE, AO>,
-            Self::group::<2, MERGE, AO>,
-            Self::group::<3, MERGE, AO>,
-            Self::group::<4, MERGE, AO>,
-            Self::group::<5, MERGE, AO>,
-        ];
+        let Order { isa, rules: &Rules { ref blocks, ao }, merge, last } = *order;
+        let (alike, down) = (&mut self.alike, axes.own(Face::NegY));
+        let pass = ReadIds { masks, alike, blocks, merge, down, custom: &mut mesh.custom };
+        reader::read::<L>(isa, voxels.ids, voxels.layout, pass);
+        mesh.custom.iter_mut().for_each(|(position, _)| axes.rename_position(position));
+        if let (Some(light), true) = (voxels.light, merge) {
+            reader::read_bytes::<L>(isa, light, voxels.layout, ReadLight(masks));
+        }
+        if last >= MeshStage::Transpose {
+            if const { !L::IS_NARROW } {
+                dispatch!(isa, simd => masks.turn::<_, L, 64>(simd, alike, merge, ao));
+            } else if voxels.layout.size[0].max(voxels.layout.size[2]) > 18 {
+                dispatch!(isa, simd => masks.turn::<_, L, 34>(simd, alike, merge, ao));
+            } else {
+                dispatch!(isa, simd => masks.turn::<_, L, 18>(simd, alike, merge, ao));
+            }
+        }
+        if last < MeshStage::Merge {
+            return;
+        }
+        let array = Array::new(voxels);
         for opacity in Opacity::ALL {
             for face in Face::ALL {
-                by_face[axes.own(face) as usize](
-                    self,
-                    &order,
-                    opacity,
-                    face == Face::NegY,
-                    ids,
-                    mesh,
-                );
-                axes.rename_quads(order.isa, mesh.open_group(opacity, face), face);
+                let own = axes.own(face);
+                let layers = match opacity {
+                    Opaque if face == Face::NegY => masks.overhanging,
+                    Opaque => masks.exposed,
+                    Translucent if own.axis() == 1 => masks.translucent_lids,
+                    Translucent => masks.translucent_walls,
+                };
+                if layers != 0 {
+                    let group =
+                        if own.axis() == 1 { Self::group::<true> } else { Self::group::<false> };
+                    group(self, masks, order, (own, opacity, layers), &array, mesh);
+                    axes.rename_quads(isa, mesh.open_group(opacity, face), face);
+                }
                 mesh.end_group(opacity, face);
             }
         }
     }
 
-    /// Meshes one direction. It is a constant, so that every stride and shift is one too.
-    fn group<const FACE: usize, const MERGE: bool, const AO: bool>(
+    /// Meshes the faces of one direction and opacity, which are in some layers.
+    fn group<const FLAT: bool>(
         &mut self,
-        &Order { isa, last, .. }: &Order,
-        opacity: Opacity,
-        is_down: bool,
-        ids: &Lookup,
+        masks: &Masks,
+        &Order { isa, rules: &Rules { ao, .. }, merge, last }: &Order,
+        (face, opacity, layers): (Face, Opacity, u64),
+        array: &Array,
         mesh: &mut Mesh,
     ) {
-        let Self { masks, runs, queue } = self;
-        let direction = Direction::<FACE>::new(masks, is_down);
-        if direction.layers(opacity) != 0 {
-            dispatch!(isa, simd => find::<_, FACE, MERGE, AO>(simd, direction, opacity, runs, queue));
-            if last == MeshStage::Emit {
-                dispatch!(isa, simd => {
-                    emit::all::<_, FACE, MERGE, AO>(simd, *ids, direction, runs, queue, mesh)
-                });
+        let Self { alike, bands, runs, queue } = self;
+        let direction = Direction::<L, FLAT>::new(masks, alike, face, opacity, layers);
+        let rows = dispatch!(isa, simd => {
+            bands.cull(simd, direction);
+            bands.rows().len() * lanes_of::<_, L>(simd)
+        });
+        match (merge, ao) {
+            (true, true) => {
+                dispatch!(isa, simd => runs.merge::<_, FLAT, true>(simd, direction, bands))
             }
+            (true, false) => {
+                dispatch!(isa, simd => runs.merge::<_, FLAT, false>(simd, direction, bands))
+            }
+            (false, _) => dispatch!(isa, simd => runs.keep_apart(simd, direction, bands)),
         }
+        if last == MeshStage::Emit {
+            // Terrain has many bands with no face, and is spared the search for crowded rows.
+            if 8 * rows > 7 * direction.inner().rows() * (masks.height - 2) {
+                dispatch!(isa, simd => singles::emit(simd, (direction, ao), (bands, runs), (array, mesh)));
+            }
+            let first = mesh.quads().len();
+            dispatch!(isa, simd => emit::queue(simd, bands, runs, Direction::<L, FLAT>::NEXT, queue));
+            drafts(isa, face, queue, mesh);
+            dispatch!(isa, simd => finish::all(simd, (direction, ao), (runs, array), (mesh, first)));
+        }
+        dispatch!(isa, simd => runs.forget(simd, bands));
     }
 }
 
-/// Fills the queue with one bit for each quad.
-#[inline(always)]
-fn find<S: Simd, const FACE: usize, const MERGE: bool, const AO: bool>(
-    simd: S,
-    direction: Direction<FACE>,
-    opacity: Opacity,
-    runs: &mut Runs,
-    queue: &mut Queue,
-) {
-    queue.set_len(0);
-    // Naming the opacity compiles one loop for each, with no test inside it.
-    match (MERGE, opacity) {
-        (true, Opaque) => runs.merge::<S, FACE, AO>(simd, direction, Opaque, queue),
-        (true, Translucent) => runs.merge::<S, FACE, AO>(simd, direction, Translucent, queue),
-        (false, Opaque) => direction.cull(simd, Opaque, queue),
-        (false, Translucent) => direction.cull(simd, Translucent, queue),
-    }
+fn lanes_of<S: fearless_simd::Simd, L: Lane>(_: S) -> usize {
+    lanes::<S, L>()
+}
+
+/// One copy serves every lane and direction.
+fn drafts(isa: Isa, face: Face, queue: &mut Queue, mesh: &mut Mesh) {
+    dispatch!(isa, simd => emit::drafts(simd, face, queue, mesh));
 }

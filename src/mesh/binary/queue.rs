@@ -1,164 +1,118 @@
-//! The rows that still have quads to give, side by side so that a vector holds several.
+//! The words that still have quads to give, side by side so that a vector holds several.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::rows::{Band, ROWS, Rows, WIDEST_BAND, band_at, lanes};
-use crate::mesh::bits::Bits;
-use crate::voxel::PADDED;
+use super::lane::Words;
+use super::rows::{ROWS, WIDEST_BAND, band_at};
 
-/// One field of every entry, with room to write a whole band after the last.
+/// A wide row is two words.
+const MOST: usize = 2 * ROWS;
+
+/// One field of every entry, with room to write a whole vector after the last.
 #[derive(Zeroable)]
 #[repr(align(64))]
-struct Field([u64; ROWS + WIDEST_BAND]);
+struct Field([u32; MOST + WIDEST_BAND]);
 
 impl Field {
     #[inline(always)]
-    fn band<S: Simd>(&self, simd: S, place: usize) -> Band<S> {
-        band_at(simd, &self.0, place % ROWS)
+    fn get<S: Simd>(&self, simd: S, place: usize) -> Words<S> {
+        band_at(simd, &self.0, place % MOST)
     }
 
     #[inline(always)]
-    fn set_band<S: Simd>(&mut self, place: usize, band: Band<S>) {
-        band.store_slice(&mut self.0[place % ROWS..][..lanes::<S>()]);
+    fn set<S: Simd>(&mut self, place: usize, words: Words<S>) {
+        words.store_slice(&mut self.0[place % MOST..][..Words::<S>::LEN]);
     }
 }
 
 #[derive(Zeroable)]
 pub(super) struct Queue {
-    rows: Field,
+    origins: Field,
     quads: Field,
     starts: Field,
     tall: Field,
-    len: usize,
+    pub len: usize,
 }
 
-/// The quads of one row, or with `T` a band, of several rows.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Entry<T> {
+/// The quads of a vector of words.
+#[derive(Clone, Copy)]
+pub(super) struct Entries<S: Simd> {
+    /// Where each word is in the masks: see [`emit`](super::emit).
+    pub origins: Words<S>,
     /// One bit for each quad, at the end of its first run.
-    pub quads: T,
-    /// The starts of the row's runs. Kept only when merging, as is `tall`.
-    pub starts: T,
+    pub quads: Words<S>,
+    /// The starts of the runs.
+    pub starts: Words<S>,
     /// The ends of the runs that the next row continues.
-    pub tall: T,
+    pub tall: Words<S>,
 }
 
 impl Queue {
-    /// Adds the rows of layer `y` that have quads: those with a bit in `chosen`. `entry` is given
-    /// the number of each.
+    /// Writes the entries that have any quads at `to`, and returns the place after them.
     #[inline(always)]
-    pub fn push_layer<const MERGE: bool>(
+    pub fn put<S: Simd>(
         &mut self,
-        y: usize,
-        chosen: u64,
-        entry: impl Fn(usize) -> Entry<u64>,
-    ) {
-        let mut len = self.len;
-        for z in Bits(chosen) {
-            let (row, place) = (y % PADDED * PADDED + z, len % ROWS);
-            let Entry { quads, starts, tall } = entry(row);
-            (self.rows.0[place], self.quads.0[place]) = (row as u64, quads);
-            if MERGE {
-                (self.starts.0[place], self.tall.0[place]) = (starts, tall);
-            }
-            len += 1;
-        }
-        self.len = len;
+        Entries { origins, quads, starts, tall }: Entries<S>,
+        to: usize,
+    ) -> usize {
+        let chosen = quads.simd_ne(0);
+        self.origins.set::<S>(to, compress::<S>(origins, chosen));
+        self.quads.set::<S>(to, compress::<S>(quads, chosen));
+        self.starts.set::<S>(to, compress::<S>(starts, chosen));
+        self.tall.set::<S>(to, compress::<S>(tall, chosen));
+        to + chosen.to_bitmask().count_ones() as usize
     }
 
     /// Empties the queue and returns how many entries it had. They can still be read, and the
-    /// last band is filled out with entries that have no quads.
+    /// last vector is filled out with entries that have no quads.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S) -> usize {
-        self.quads.set_band::<S>(self.len, Band::<S>::splat(simd, 0));
+        self.quads.set::<S>(self.len, Words::<S>::splat(simd, 0));
         std::mem::take(&mut self.len)
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Keeps the first `len` entries.
-    #[inline(always)]
-    pub fn set_len(&mut self, len: usize) {
-        self.len = len;
-    }
-
-    /// The numbers of the rows of the band at `place`.
-    #[inline(always)]
-    pub fn rows<S: Simd>(&self, simd: S, place: usize) -> Band<S> {
-        self.rows.band(simd, place)
-    }
-
-    #[inline(always)]
-    pub fn entries<S: Simd>(&self, simd: S, place: usize) -> Entry<Band<S>> {
-        Entry {
-            quads: self.quads.band(simd, place),
-            starts: self.starts.band(simd, place),
-            tall: self.tall.band(simd, place),
+    pub fn get<S: Simd>(&self, simd: S, place: usize) -> Entries<S> {
+        Entries {
+            origins: self.origins.get(simd, place),
+            quads: self.quads.get(simd, place),
+            starts: self.starts.get(simd, place),
+            tall: self.tall.get(simd, place),
         }
-    }
-
-    /// The number of one row. Reading only its low bytes stops the compiler from picking it out
-    /// of the vector that [`entries`](Self::entries) loaded, which is slower.
-    #[inline(always)]
-    pub fn row(&self, place: usize, lane: usize) -> usize {
-        const { assert!(cfg!(target_endian = "little")) };
-        let parts: &[u16; 4] = bytemuck::cast_ref(&self.rows.0[place % ROWS + lane]);
-        usize::from(parts[0])
-    }
-
-    /// For each entry of the band at `place`, the mask that is `offset` rows after its row.
-    #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, masks: &Rows, place: usize, offset: isize) -> Band<S> {
-        Band::<S>::from_fn(
-            simd,
-            #[inline(always)]
-            |lane| masks.get(self.row(place, lane), offset),
-        )
-    }
-
-    /// Gives the band at `from` new `quads`, and moves the entries that have any back to `to`.
-    /// Returns the place after them.
-    #[inline(always)]
-    pub fn keep<S: Simd, const MERGE: bool>(
-        &mut self,
-        from: usize,
-        quads: Band<S>,
-        to: usize,
-    ) -> usize {
-        let (simd, chosen) = (quads.token(), quads.simd_ne(0));
-        let (rows, Entry { starts, tall, .. }) = (self.rows(simd, from), self.entries(simd, from));
-        let [rows, quads, starts, tall] = compress::<S>([rows, quads, starts, tall], chosen);
-        self.rows.set_band::<S>(to, rows);
-        self.quads.set_band::<S>(to, quads);
-        if MERGE {
-            self.starts.set_band::<S>(to, starts);
-            self.tall.set_band::<S>(to, tall);
-        }
-        to + chosen.to_bitmask().count_ones() as usize
     }
 }
 
-/// Moves the `chosen` lanes of each band to its front. The lanes after them hold anything.
+/// Moves the `chosen` words to the front. Those after them hold anything.
 #[inline(always)]
-fn compress<S: Simd>(mut bands: [Band<S>; 4], chosen: S::mask64s) -> [Band<S>; 4] {
-    for band in &mut bands {
-        #[cfg(target_arch = "x86_64")]
-        if let (Some(avx2), 4) = (band.token().level().as_avx2(), lanes::<S>()) {
-            *band = Band::<S>::from_slice(
-                band.token(),
-                &super::x86::compress(avx2, band.as_slice(), chosen.to_bitmask()),
-            );
-            continue;
-        }
-        *band = match lanes::<S>() {
-            // A lane that is not chosen takes the other.
-            2 => chosen.select(*band, band.slide::<1>(*band)),
-            _ => band.compress(chosen),
-        };
+fn compress<S: Simd>(words: Words<S>, chosen: S::mask32s) -> Words<S> {
+    let (simd, bits) = (words.token(), chosen.to_bitmask() as usize);
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(avx2), 8) = (simd.level().as_avx2(), Words::<S>::LEN) {
+        static EIGHT: [[u8; 8]; 256] = to_the_front(1);
+        let moved = super::x86::permute(avx2, words.as_slice(), EIGHT[bits % 256]);
+        return Words::<S>::from_slice(simd, &moved);
     }
-    bands
+    if Words::<S>::LEN == 4 {
+        static FOUR: [[u8; 16]; 16] = to_the_front(4);
+        return words.swizzle_dyn(S::u8s::from_slice(simd, &FOUR[bits % 16]));
+    }
+    words.compress(chosen)
+}
+
+/// For each choice among words of so many `parts`, the parts of those chosen. The portable `compress`
+/// also clears the others, in up to three times the instructions.
+const fn to_the_front<const CHOICES: usize, const LEN: usize>(
+    parts: usize,
+) -> [[u8; LEN]; CHOICES] {
+    let mut sources = [[0; LEN]; CHOICES];
+    let mut entry = 0;
+    while entry < CHOICES * LEN {
+        let (chosen, part) = (entry / LEN, entry % LEN);
+        let before = (chosen % (1 << (part / parts))).count_ones() as usize;
+        // A word that is not chosen is overwritten by the next that is.
+        sources[chosen][parts * before + part % parts] = part as u8;
+        entry += 1;
+    }
+    sources
 }

@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u8x16, u8x32, u8x64, u16x8, u16x16, u16x32};
 
+use super::lane::Lane;
 use crate::mesh::bits::Bits;
 use crate::voxel::{Id, Ids, Layout, PADDED};
 
@@ -66,16 +67,17 @@ pub(super) trait Row<S: Simd>: Copy {
     const HALVES: [usize; 2];
     /// The ids that are read.
     const LEN: usize = Self::HALVES[0] + Self::HALVES[1];
-    /// The first that [`equal_inner`](Self::equal_inner) needs.
-    const INNER: usize = (Self::LEN < PADDED) as usize;
+    /// Two of the first vector, for ids that lie end to end.
+    type Long: Row<S, Id = Self::Id>;
 
     fn from_halves(simd: S, low: &[Self::Id], high: &[Self::Id]) -> Self;
     fn splat(simd: S, id: u16) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn equal(self, other: Self) -> u64;
-    /// For rows loaded from [`INNER`](Self::INNER) on. The bits of the padding mean nothing.
-    fn equal_inner(self, other: Self) -> u64;
+    /// Of the first vector alone.
+    fn equal_low(self, other: Self) -> u64;
+    fn max(self, other: Self) -> Self;
     fn at_most(self, other: Self) -> u64;
     /// Each vector's bits go straight to their own bytes of `mask`, which saves joining them.
     fn write_unequal(self, other: Self, mask: &mut u64);
@@ -106,6 +108,7 @@ impl<S: Simd, Low: Vector<S>, High: Vector<S, Element = Low::Element>> Row<S>
     for Halves<Low, High>
 {
     type Id = Low::Element;
+    type Long = Halves<Low, Low>;
     const HALVES: [usize; 2] = [Low::LEN, if Low::LEN == PADDED { 0 } else { High::LEN }];
 
     #[inline(always)]
@@ -135,11 +138,13 @@ impl<S: Simd, Low: Vector<S>, High: Vector<S, Element = Low::Element>> Row<S>
     }
 
     #[inline(always)]
-    fn equal_inner(self, other: Self) -> u64 {
-        match Self::INNER {
-            0 => self.equal(other),
-            _ => Low::bits(self.0.token(), self.0.simd_eq(other.0)) << 1,
-        }
+    fn equal_low(self, other: Self) -> u64 {
+        Low::bits(self.0.token(), self.0.simd_eq(other.0))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.max(other.1))
     }
 
     #[inline(always)]
@@ -167,7 +172,7 @@ pub(super) struct Reader<'a, S: Simd, R: Row<S>> {
     row: PhantomData<R>,
 }
 
-impl<S: Simd, R: Row<S>> Reader<'_, S, R> {
+impl<'a, S: Simd, R: Row<S>> Reader<'a, S, R> {
     /// Calls `visit` with the number and the ids of each row of a layer.
     #[inline(always)]
     pub fn each_row(self, y: usize, mut visit: impl FnMut(usize, R)) {
@@ -180,6 +185,9 @@ impl<S: Simd, R: Row<S>> Reader<'_, S, R> {
             done = rows.len();
             for (z, (low, high)) in rows {
                 self.prefetch(low.as_ptr().wrapping_add(2 * layer));
+                if R::LEN * size_of::<R::Id>() > 96 {
+                    self.prefetch(high.as_ptr().wrapping_add(2 * layer));
+                }
                 visit(z % PADDED, R::from_halves(self.simd, low, high));
             }
         }
@@ -203,46 +211,51 @@ impl<S: Simd, R: Row<S>> Reader<'_, S, R> {
         R::splat(self.simd, id)
     }
 
-    /// The voxels of a row that equal the one before them along x, along y and along z. Where
-    /// there is none before, the bit means nothing.
+    /// If the rows of a layer lie end to end, the same layers cut into rows that waste no lane.
     #[inline(always)]
-    pub fn same(self, start: usize) -> [u64; 3] {
-        let (here, [_, layer, row]) = (self.row(start), self.layout.strides);
-        [
-            here.equal(self.row(start.saturating_sub(1))),
-            here.equal(self.row(start.saturating_sub(layer))),
-            here.equal(self.row(start.saturating_sub(row))),
-        ]
+    pub fn end_to_end(self) -> Option<Reader<'a, S, R::Long>> {
+        let (Self { simd, ids, .. }, long) = (self, <R::Long as Row<S>>::LEN);
+        let Layout { size: [width, height, depth], strides: [_, layer, row] } = self.layout;
+        let size = [long, height, (width * depth).div_ceil(long)];
+        let layout = Layout { size, strides: [1, layer, long] };
+        (R::LEN < PADDED && row == width).then_some(Reader { simd, ids, layout, row: PhantomData })
     }
 
-    /// Calls `visit` with the number and the [`same`](Self::same) of each row of a layer that has a
-    /// bit in `rows`. It is quicker, and right only inside the padding.
+    /// Calls `visit` for each row of a layer that has a bit in `rows`, with its number and the voxels
+    /// that equal the one before them along x, along y and along z, as lanes. Where there is none
+    /// before, the bit means nothing.
     #[inline(always)]
-    pub fn each_same_inner(self, y: usize, rows: u64, mut visit: impl FnMut(usize, [u64; 3])) {
+    pub fn each_same<L: Lane>(self, y: usize, rows: u64, mut visit: impl FnMut(usize, [L; 3])) {
         let [_, layer, row] = self.layout.strides;
-        // These four have one length, so one check serves them all.
-        let first = y * layer + row + R::INNER;
-        let here = &self.ids[first..];
-        let back = |step: usize| &self.ids[first - step..][..here.len()];
-        let before = [back(1), back(layer), back(row)];
-        let mut left = rows;
-        while left != 0 {
-            let z = left.trailing_zeros() as usize;
-            let start = (z as u32).wrapping_sub(1).wrapping_mul(row as u32) as usize;
-            let Some(ids) = here.get(start..start + R::LEN) else { break };
-            let ids = R::load(self.simd, ids);
-            visit(
-                z,
-                [
-                    ids.equal_inner(R::load(self.simd, &before[0][start..start + R::LEN])),
-                    ids.equal_inner(R::load(self.simd, &before[1][start..start + R::LEN])),
-                    ids.equal_inner(R::load(self.simd, &before[2][start..start + R::LEN])),
-                ],
-            );
-            left &= left - 1;
+        let mut left = if y == 0 { 0 } else { rows & !1 };
+        let careful = rows & !left;
+        if left != 0 {
+            // These four have one length, so one check serves them all.
+            let first = y * layer + row + L::FIRST;
+            let here = &self.ids[first..];
+            let back = |step: usize| &self.ids[first - step..][..here.len()];
+            let before = [back(1), back(layer), back(row)];
+            while left != 0 {
+                let z = left.trailing_zeros() as usize;
+                let start = (z as u32).wrapping_sub(1).wrapping_mul(row as u32) as usize;
+                let Some(ids) = here.get(start..start + R::LEN) else { break };
+                let rows = [
+                    R::load(self.simd, &before[0][start..start + R::LEN]),
+                    R::load(self.simd, &before[1][start..start + R::LEN]),
+                    R::load(self.simd, &before[2][start..start + R::LEN]),
+                ];
+                visit(z, same(R::load(self.simd, ids), rows));
+                left &= left - 1;
+            }
         }
-        for z in Bits(left) {
-            visit(z, self.same(y * layer + z * row));
+        for z in Bits(careful | left) {
+            let start = y * layer + z * row + L::FIRST;
+            let rows = [
+                self.row(start.saturating_sub(1)),
+                self.row(start.saturating_sub(layer)),
+                self.row(start.saturating_sub(row)),
+            ];
+            visit(z, same(self.row(start), rows));
         }
     }
 
@@ -257,11 +270,21 @@ impl<S: Simd, R: Row<S>> Reader<'_, S, R> {
     }
 }
 
+/// The first vector holds all of a narrow lane.
+#[inline(always)]
+fn same<S: Simd, R: Row<S>, L: Lane>(here: R, [x, y, z]: [R; 3]) -> [L; 3] {
+    match L::IS_NARROW {
+        true => [L::of(here.equal_low(x)), L::of(here.equal_low(y)), L::of(here.equal_low(z))],
+        false => [L::of(here.equal(x)), L::of(here.equal(y)), L::of(here.equal(z))],
+    }
+}
+
 /// The few ids from `start` to the end, and enough zeros to fill any row.
 #[cold]
 fn last_ids<T: Copy + Default>(ids: &[T], start: usize) -> [T; PADDED] {
     let mut row = [T::default(); PADDED];
-    row[..ids.len() - start].copy_from_slice(&ids[start..]);
+    let last = ids.get(start..).unwrap_or_default();
+    row[..last.len()].copy_from_slice(last);
     row
 }
 
@@ -275,29 +298,31 @@ fn run<S: Simd, R: Row<S>>(simd: S, ids: &[R::Id], layout: Layout, pass: impl Pa
     pass.run(Reader::<S, R> { simd, ids, layout, row: PhantomData });
 }
 
-/// Runs `$pass` with the first two vectors that are wide enough.
-macro_rules! by_width {
-    ($isa:expr, $ids:expr, $layout:expr, $pass:expr; $($widths:pat => $low:ident + $high:ident),*) => {
-        match $layout.size[0] {
-            $($widths => dispatch!($isa, simd => {
-                run::<_, Halves<$low<_>, $high<_>>>(simd, $ids, $layout, $pass)
-            }),)*
-        }
+/// Runs `$pass` on rows of two vectors.
+macro_rules! run {
+    ($isa:expr, $ids:expr, $layout:expr, $pass:expr; $low:ident + $high:ident) => {
+        dispatch!($isa, simd => run::<_, Halves<$low<_>, $high<_>>>(simd, $ids, $layout, $pass))
     };
 }
 
-pub(super) fn read(isa: Isa, ids: Ids, layout: Layout, pass: impl Pass) {
+/// Runs a pass on the shortest rows that serve lanes of type `L`.
+pub(super) fn read<L: Lane>(isa: Isa, ids: Ids, layout: Layout, pass: impl Pass) {
     match ids {
         // As a constant, the layout folds into every address.
-        Ids::Bytes(ids) if layout == Layout::CHUNK => dispatch!(isa, simd => {
-            run::<_, Halves<u8x64<_>, u8x16<_>>>(simd, &ids[..PADDED.pow(3)], Layout::CHUNK, pass)
-        }),
-        Ids::Bytes(ids) => read_bytes(isa, ids, layout, pass),
-        Ids::Words(ids) => by_width!(isa, ids, layout, pass;
-            0..=18 => u16x16 + u16x8, 19..=34 => u16x32 + u16x8, _ => u16x32 + u16x32),
+        Ids::Bytes(ids) if const { !L::IS_NARROW } && layout == Layout::CHUNK => {
+            run!(isa, &ids[..PADDED.pow(3)], Layout::CHUNK, pass; u8x64 + u8x16)
+        }
+        Ids::Bytes(ids) => read_bytes::<L>(isa, ids, layout, pass),
+        Ids::Words(ids) if const { !L::IS_NARROW } => run!(isa, ids, layout, pass; u16x32 + u16x32),
+        Ids::Words(ids) if layout.size[0] <= 18 => run!(isa, ids, layout, pass; u16x16 + u16x8),
+        Ids::Words(ids) => run!(isa, ids, layout, pass; u16x32 + u16x8),
     }
 }
 
-pub(super) fn read_bytes(isa: Isa, bytes: &[u8], layout: Layout, pass: impl Pass) {
-    by_width!(isa, bytes, layout, pass; 0..=34 => u8x32 + u8x16, _ => u8x64 + u8x16);
+pub(super) fn read_bytes<L: Lane>(isa: Isa, bytes: &[u8], layout: Layout, pass: impl Pass) {
+    if const { L::IS_NARROW } {
+        run!(isa, bytes, layout, pass; u8x32 + u8x16)
+    } else {
+        run!(isa, bytes, layout, pass; u8x64 + u8x16)
+    }
 }

@@ -3,59 +3,28 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
+use super::lane::{Band, Lane, lanes};
 use crate::voxel::PADDED;
 
-/// Rows in a chunk. Row `z + 64 * y` holds the voxels along x, with x = 0 in the lowest bit.
+/// Rows in a chunk. Row `z + 64 * y` holds the voxels along x, with the first in the lowest bit.
 pub(super) const ROWS: usize = PADDED * PADDED;
 /// The step from a row to the one above it.
 pub(super) const LAYER: isize = PADDED as isize;
-/// Rows in a band of the widest instruction set.
-pub(super) const WIDEST_BAND: usize = 8;
+/// The most rows in any band.
+pub(super) const WIDEST_BAND: usize = 16;
 /// Spare rows at both ends, so that looking a few layers away needs no check. Bands start at
 /// row 1, the first that is not padding, so that is the row that is aligned.
-const MARGIN: usize = 3 * PADDED + 2 * WIDEST_BAND - 1;
-
-/// Consecutive rows in one vector: eight with AVX-512, four with AVX2, else two.
-pub(super) type Band<S> = <S as Simd>::u64s;
-
-/// Rows in a band.
-#[inline(always)]
-pub(super) const fn lanes<S: Simd>() -> usize {
-    Band::<S>::LEN
-}
+const MARGIN: usize = 5 * PADDED + WIDEST_BAND - 1;
 
 /// The first lane of each band that covers `count` lanes, which are at most 64.
 #[inline(always)]
-pub(super) fn bands<S: Simd>(count: usize) -> impl Iterator<Item = usize> {
-    (0..count.min(PADDED).div_ceil(lanes::<S>())).map(|band| band * lanes::<S>())
+pub(super) fn bands<S: Simd, L: Lane>(count: usize) -> impl Iterator<Item = usize> {
+    (0..count.min(PADDED).div_ceil(lanes::<S, L>())).map(|band| band * lanes::<S, L>())
 }
 
 #[inline(always)]
-pub(super) fn band_at<S: Simd>(simd: S, masks: &[u64], first: usize) -> Band<S> {
-    Band::<S>::from_slice(simd, &masks[first..][..lanes::<S>()])
-}
-
-/// One mask for each row of a layer, from row 1 on.
-#[derive(Zeroable)]
-#[repr(align(64))]
-pub(super) struct Layer(pub [u64; PADDED]);
-
-impl Layer {
-    #[inline(always)]
-    pub fn band<S: Simd>(&self, simd: S, z: usize) -> Band<S> {
-        band_at(simd, &self.0, z - 1)
-    }
-
-    /// Takes the number of a row in its chunk, of any layer.
-    #[inline(always)]
-    pub fn get(&self, row: usize) -> u64 {
-        self.0[row.wrapping_sub(1) % PADDED]
-    }
-
-    #[inline(always)]
-    pub fn set_band<S: Simd>(&mut self, z: usize, band: Band<S>) {
-        band.store_slice(&mut self.0[z - 1..][..lanes::<S>()]);
-    }
+pub(super) fn band_at<S: Simd, L: Lane>(simd: S, masks: &[L], first: usize) -> Band<S, L> {
+    Band::<S, L>::from_slice(simd, &masks[first..][..lanes::<S, L>()])
 }
 
 /// One mask for each row of a chunk.
@@ -64,9 +33,9 @@ impl Layer {
 /// drop the bounds checks.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub(super) struct Rows([u64; ROWS + 2 * MARGIN]);
+pub(super) struct Rows<L = u64>([L; ROWS + 2 * MARGIN]);
 
-impl Rows {
+impl<L: Lane> Rows<L> {
     #[inline(always)]
     fn index(row: usize, offset: isize) -> usize {
         row % ROWS + MARGIN.wrapping_add_signed(offset)
@@ -74,33 +43,28 @@ impl Rows {
 
     /// The row `offset` rows after `row`.
     #[inline(always)]
-    pub fn get(&self, row: usize, offset: isize) -> u64 {
+    pub fn get(&self, row: usize, offset: isize) -> L {
         self.0[Self::index(row, offset)]
     }
 
     /// The band that starts `offset` rows after `row`.
     #[inline(always)]
-    pub fn band<S: Simd>(&self, simd: S, row: usize, offset: isize) -> Band<S> {
+    pub fn band<S: Simd>(&self, simd: S, row: usize, offset: isize) -> Band<S, L> {
         band_at(simd, &self.0, Self::index(row, offset))
     }
 
     #[inline(always)]
-    pub fn set(&mut self, row: usize, mask: u64) {
-        self.0[Self::index(row, 0)] = mask;
+    pub fn set_band<S: Simd>(&mut self, row: usize, band: Band<S, L>) {
+        band.store_slice(&mut self.0[Self::index(row, 0)..][..lanes::<S, L>()]);
     }
 
     #[inline(always)]
-    pub fn set_band<S: Simd>(&mut self, row: usize, band: Band<S>) {
-        band.store_slice(&mut self.0[Self::index(row, 0)..][..lanes::<S>()]);
-    }
-
-    #[inline(always)]
-    pub fn layer(&self, y: usize) -> &[u64; PADDED] {
+    pub fn layer(&self, y: usize) -> &[L; PADDED] {
         self.0[Self::index(y * PADDED, 0)..].first_chunk().expect("a layer is inside the margin")
     }
 
     #[inline(always)]
-    pub fn layer_mut(&mut self, y: usize) -> &mut [u64; PADDED] {
+    pub fn layer_mut(&mut self, y: usize) -> &mut [L; PADDED] {
         let rows = &mut self.0[Self::index(y * PADDED, 0)..];
         rows.first_chunk_mut().expect("a layer is inside the margin")
     }
@@ -108,8 +72,10 @@ impl Rows {
 
 /// The part of a layer that is not padding.
 #[derive(Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Inner {
-    masks: Layer,
+    /// From row 1 on.
+    masks: [u64; PADDED + WIDEST_BAND],
     /// With the padding.
     size: [usize; 2],
 }
@@ -125,8 +91,8 @@ impl Inner {
     pub fn resize(&mut self, bits: usize, rows: usize) {
         if self.size != [bits, rows] {
             self.size = [bits, rows];
-            self.masks.0.fill(0);
-            self.masks.0[..rows - 2].fill(Self::bits(bits));
+            self.masks.fill(0);
+            self.masks[..rows - 2].fill(Self::bits(bits));
         }
     }
 
@@ -137,18 +103,18 @@ impl Inner {
 
     /// The first row of each band.
     #[inline(always)]
-    pub fn bands<S: Simd>(&self) -> impl Iterator<Item = usize> + use<S> {
-        bands::<S>(self.rows()).map(|lane| lane + 1)
+    pub fn bands<S: Simd, L: Lane>(&self) -> impl Iterator<Item = usize> + use<S, L> {
+        bands::<S, L>(self.rows()).map(|lane| lane + 1)
     }
 
     #[inline(always)]
-    pub fn band<S: Simd>(&self, simd: S, z: usize) -> Band<S> {
-        self.masks.band(simd, z)
+    pub fn band<S: Simd>(&self, simd: S, row: usize) -> Band<S> {
+        band_at(simd, &self.masks, row.wrapping_sub(1) % PADDED)
     }
 }
 
 /// One bit for each row of `band` that has any bit set.
 #[inline(always)]
-pub(super) fn occupied<S: Simd>(band: Band<S>) -> u64 {
-    band.simd_ne(0).to_bitmask()
+pub(super) fn occupied<S: Simd, L: Lane>(band: Band<S, L>) -> u64 {
+    band.simd_ne(L::of(0)).to_bitmask()
 }

@@ -10,23 +10,71 @@
 //! m n o p       g h o p       d h l p
 //! ```
 
+use bytemuck::{cast_mut, cast_ref, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd::u64x4;
+use fearless_simd::{u32x16, u64x4};
 
-/// Sets bit `j` of `to[i]` to bit `i` of `from[j]`, for `i` and `j` under `SIDE`, a multiple of 8.
-/// The rows past it are neither read nor kept, so the compiler drops their share of the work.
+use super::lane::Lane;
+
+/// Transposes two layers of lanes, whose rows are counted as their bits are. With their padding, no
+/// row or layer is longer than `SIDE`.
+#[inline(always)]
+pub(super) fn transpose_lanes<S: Simd, L: Lane, const SIDE: usize>(
+    simd: S,
+    [(a, new_a), (b, new_b)]: [(&[L; 64], &mut [L; 64]); 2],
+) {
+    if !L::IS_NARROW {
+        transpose::<S, SIDE>(simd, cast_ref(a), cast_mut(new_a));
+        return transpose::<S, SIDE>(simd, cast_ref(b), cast_mut(new_b));
+    }
+    let (a, b, new_a, new_b) =
+        (cast_slice(a), cast_slice(b), cast_slice_mut(new_a), cast_slice_mut(new_b));
+    if SIDE <= 18 {
+        // Two squares of 16, one above the other, come out side by side.
+        let (both, _) = transpose_narrow(simd, &a[1..17], &b[1..17]);
+        both.store_slice(&mut new_a[1..17]);
+        return (both >> 16).store_slice(&mut new_b[1..17]);
+    }
+    for (from, to) in [(a, new_a), (b, new_b)] {
+        let (upper, lower) = transpose_narrow(simd, &from[1..17], &from[17..33]);
+        upper.store_slice(&mut to[1..17]);
+        lower.store_slice(&mut to[17..33]);
+    }
+}
+
+/// 32×32 bits. Each round pairs the upper half of the rows with the lower, and then riffles them as
+/// cards are, which brings up the pairs of the next. Five riffles put 32 cards back in order.
+#[inline(always)]
+fn transpose_narrow<S: Simd>(simd: S, upper: &[u32], lower: &[u32]) -> (u32x16<S>, u32x16<S>) {
+    let mut halves = riffle(u32x16::from_slice(simd, upper), u32x16::from_slice(simd, lower), 16);
+    unrolled(
+        #[inline(always)]
+        |round| halves = riffle(halves.0, halves.1, 8 >> round),
+    );
+    halves
+}
+
+#[inline(always)]
+fn riffle<S: Simd>(upper: u32x16<S>, lower: u32x16<S>, size: u32) -> (u32x16<S>, u32x16<S>) {
+    let (upper, lower) = swap_quarters(upper, lower, size);
+    upper.interleave(lower)
+}
+
+/// Sets bit `j` of `to[i]` to bit `i` of `from[j]`, for `i` and `j` under `SIDE`. The rows past the next
+/// multiple of 8 are neither read nor kept, so the compiler drops their share of the work.
 #[inline(always)]
 pub(super) fn transpose<S: Simd, const SIDE: usize>(simd: S, from: &[u64; 64], to: &mut [u64; 64]) {
+    let side = SIDE.next_multiple_of(8);
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = simd.level().as_avx512() {
-        return super::x86::transpose(avx512, &from[..SIDE], &mut to[..SIDE]);
+        return super::x86::transpose(avx512, &from[..side], &mut to[..side]);
     }
     // Rounds commute. Squares of 32 and 16 go first, on rows that are 16 apart.
     let squares = SIDE.next_multiple_of(16);
     unrolled(
         #[inline(always)]
         |quarter| {
-            let rows = two_rounds::<S, 16>(load(simd, &from[..SIDE], 4 * quarter, 16));
+            let rows = two_rounds::<S, 16>(load(simd, &from[..side], 4 * quarter, 16));
             store(&mut to[..squares], 4 * quarter, 16, rows);
         },
     );
@@ -36,7 +84,7 @@ pub(super) fn transpose<S: Simd, const SIDE: usize>(simd: S, from: &[u64; 64], t
             let rows = two_rounds::<S, 4>(load(simd, &to[..squares], 16 * quarter, 4));
             // The last two rounds pair rows that share a vector, so lanes and vectors trade places.
             let rows = trade_lanes(two_rounds::<S, 1>(trade_lanes(rows)));
-            store(&mut to[..SIDE], 16 * quarter, 4, rows);
+            store(&mut to[..side], 16 * quarter, 4, rows);
         },
     );
 }
@@ -59,9 +107,9 @@ fn two_rounds<S: Simd, const SIZE: u32>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S
 
 /// Swaps the high `size` bits of each `2 * size` in `upper` with the low ones in `lower`.
 #[inline(always)]
-fn swap_quarters<S: Simd>(upper: u64x4<S>, lower: u64x4<S>, size: u32) -> (u64x4<S>, u64x4<S>) {
+fn swap_quarters<S: Simd, B: SimdInt<S, Element: Lane>>(upper: B, lower: B, size: u32) -> (B, B) {
     // 0x5555…, 0x3333…, 0x0f0f… and so on.
-    let low_bits = u64::MAX / ((1 << size) + 1);
+    let low_bits = B::Element::of(u64::MAX / ((1 << size) + 1));
     if size >= 8 {
         // Whole bytes move, so each of these compiles to a shift and a blend.
         let new_upper = (upper & low_bits) | ((lower << size) & !low_bits);
@@ -117,9 +165,24 @@ mod tests {
     }
 
     #[test]
+    fn five_riffles_transpose_narrow_lanes() {
+        for set in InstructionSet::available() {
+            for (row, bit) in (0..32).flat_map(|row| (0..32).map(move |bit| (row, bit))) {
+                let (mut from, mut expected) = ([0; 32], [0; 32]);
+                (from[row], expected[bit]) = (1 << bit, 1 << row);
+                let to = dispatch!(set.isa, simd => {
+                    let (upper, lower) = super::transpose_narrow(simd, &from[..16], &from[16..]);
+                    [*upper, *lower].concat()
+                });
+                assert_eq!(to, expected, "{set:?}");
+            }
+        }
+    }
+
+    #[test]
     fn every_bit_lands_across_the_diagonal() {
-        check::<24>();
-        check::<40>();
+        check::<18>();
+        check::<34>();
         check::<64>();
     }
 }

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{kernel, u8x64, u32x8, u64x4, u64x8};
+use fearless_simd::{kernel, u8x64, u32x8, u64x8};
 
 kernel!(
     /// Starts loading a line into the nearest cache. Any address will do.
@@ -46,30 +46,14 @@ kernel!(
 );
 
 kernel!(
-    /// Moves the `chosen` of four lanes to the front. The portable form also clears the rest, in
-    /// three times the instructions.
+    /// Each of eight words comes from the place that its byte of `sources` names.
     #[inline(always)]
-    pub(super) fn compress(avx2: Avx2, lanes: &[u64], chosen: u64) -> [u64; 4] {
-        let sources = u32x8::load_array_ref(avx2, &TO_THE_FRONT[chosen as usize % 16]);
-        let moved =
-            _mm256_permutevar8x32_epi32(u64x4::from_slice(avx2, lanes).into(), sources.into());
-        u64x4::simd_from(avx2, moved).into()
+    pub(super) fn permute(avx2: Avx2, words: &[u32], sources: [u8; 8]) -> [u32; 8] {
+        let sources = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(sources)));
+        let moved = _mm256_permutevar8x32_epi32(u32x8::from_slice(avx2, words).into(), sources);
+        u32x8::simd_from(avx2, moved).into()
     }
 );
-
-/// For each choice among four lanes, the halves of those chosen.
-static TO_THE_FRONT: [[u32; 8]; 16] = {
-    let mut sources = [[0; 8]; 16];
-    let mut entry = 0;
-    while entry < 16 * 8 {
-        let (chosen, half) = (entry / 8, entry % 8);
-        let before = (chosen as u32 % (1 << (half / 2))).count_ones() as usize;
-        // A lane that is not chosen is overwritten by the next that is.
-        sources[chosen][2 * before + half % 2] = half as u32;
-        entry += 1;
-    }
-    sources
-};
 
 /// The shuffle that transposes 8×8 bytes. A `flip` of 7 also reverses each new row.
 const fn across_the_diagonal(flip: usize) -> [u8; 64] {

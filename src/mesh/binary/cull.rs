@@ -33,6 +33,7 @@ pub(super) struct Direction<'a, L, const FLAT: bool> {
     pub face: Face,
     /// One bit for each layer that may have faces.
     layers: u64,
+    height: usize,
     pub is_lit: bool,
     opacity: Opacity,
     masks: &'a Oriented,
@@ -55,7 +56,15 @@ impl<'a, L: Lane, const FLAT: bool> Direction<'a, L, FLAT> {
             0 => (&masks.along_z, &alike.along_z),
             _ => (&masks.along_x, &alike.along_x),
         };
-        Self { face, layers, is_lit: masks.is_lit, opacity, masks: oriented, same_id }
+        Self {
+            face,
+            layers,
+            height: masks.height,
+            is_lit: masks.is_lit,
+            opacity,
+            masks: oriented,
+            same_id,
+        }
     }
 
     /// The row that the faces of a row look at.
@@ -125,6 +134,8 @@ impl<'a, L: Lane, const FLAT: bool> Direction<'a, L, FLAT> {
 pub(super) struct Bands {
     rows: [u16; ROWS / 2 + PADDED],
     count: usize,
+    /// Whether that is nearly all that a chunk has, as in noise and unlike in terrain.
+    pub is_dense: bool,
 }
 
 impl Bands {
@@ -135,13 +146,13 @@ impl Bands {
         simd: S,
         direction: Direction<L, FLAT>,
     ) {
-        let (inner, mut count) = (direction.inner().band(simd, 1)[0], 0);
+        let (inner, lanes, mut count) = (direction.inner().band(simd, 1)[0], lanes::<S, L>(), 0);
         for y in Bits(direction.layers) {
             let (rows, mut kept) = (&mut self.rows[count % (ROWS / 2)..][..PADDED], 0);
             for z in direction.inner().bands::<S, L>() {
                 let mut faces = direction.exposed(simd, y * PADDED, z);
                 if L::IS_NARROW {
-                    faces |= direction.exposed(simd, y * PADDED, z + lanes::<S, u64>());
+                    faces |= direction.exposed(simd, y * PADDED, z + lanes / 2);
                 }
                 rows[kept % PADDED] = (y * PADDED + z) as u16;
                 kept += usize::from(occupied::<S, u64>(faces & inner) != 0);
@@ -149,6 +160,7 @@ impl Bands {
             count += kept;
         }
         self.count = count;
+        self.is_dense = 8 * count * lanes > 7 * direction.inner().rows() * (direction.height - 2);
     }
 
     #[inline(always)]

@@ -11,8 +11,7 @@
 //! ```
 //!
 //! A word's *origin* is `64 * row + voxel` of its lowest bit. A run may start in the low word of a
-//! wide row and end in the high one, so the origin's top bits have the last start before the word,
-//! as a negative position.
+//! wide row and end in the high one, so the origin's top bits have the last start in the word before.
 //!
 //! A draft has its place and its width. In place of its look it holds a [`Note`], from which
 //! [`finish`](super::finish) works out what needs a table or a loop.
@@ -26,7 +25,8 @@ use super::queue::{Entries, Queue};
 use crate::mesh::{Mesh, Quad};
 use crate::voxel::{Face, PADDED};
 
-const EARLIER_START_SHIFT: u32 = 20;
+/// Of a float, with its sign.
+const EXPONENT: u32 = 0xff80_0000;
 
 /// Where the first run of a quad ends in the masks, and whether the next row continues it.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl Note {
 pub(super) fn queue<S: Simd, L: Lane>(
     simd: S,
     bands: &Bands,
-    runs: &Runs<L>,
+    runs: &mut Runs<L>,
     next: isize,
     queue: &mut Queue,
 ) {
@@ -64,8 +64,9 @@ pub(super) fn queue<S: Simd, L: Lane>(
             (in_band + (64 * row) as u32, runs.quads(simd, row, next));
         let (quads, starts, tall) =
             (L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall));
+        runs.forget_starts(simd, row);
         if !L::IS_NARROW {
-            let last = (highest_bit::<S>(starts) - 32) << EARLIER_START_SHIFT;
+            let last = highest_as_float::<S>(starts) & EXPONENT;
             origins |= (last.bitcast::<S::u64s>() << 32).bitcast::<Words<S>>();
         }
         len = queue.put::<S>(Entries { origins, quads, starts, tall }, len);
@@ -97,11 +98,11 @@ pub(super) fn drafts<S: Simd>(simd: S, face: Face, queue: &mut Queue, mesh: &mut
 #[inline(always)]
 fn draft<S: Simd>(face: Face, entries: Entries<S>, rest: Words<S>) -> (Words<S>, Words<S>) {
     let Entries { origins, quads, starts, tall } = entries;
-    let end = only_bit::<S>(quads ^ rest).cast_unsigned();
+    let end = position::<S>(as_float::<S>(quads ^ rest));
     // The run's start is the nearest one at or below its end.
-    let earlier = origins.cast_signed() >> EARLIER_START_SHIFT;
-    let start = highest_bit::<S>(starts & (quads ^ (quads - 1))).max(earlier).cast_unsigned();
-    let origins = origins & ((1 << EARLIER_START_SHIFT) - 1);
+    let start = position::<S>(highest_as_float::<S>(starts & (quads ^ (quads - 1))));
+    let start = start.max(position::<S>(origins) - 32).cast_unsigned();
+    let (end, origins) = (end.cast_unsigned(), origins & !EXPONENT);
     let mut index = origins + start;
     if face.axis() == 0 {
         // Its masks are turned, so their bits are z and their rows are x.
@@ -113,20 +114,24 @@ fn draft<S: Simd>(face: Face, entries: Entries<S>, rest: Words<S>) -> (Words<S>,
     (index - Quad::PADDING + ((end - start) << Quad::WIDTH_SHIFT), (origins + end - 1) | is_tall)
 }
 
-/// The position of the only set bit of each word, or −127 if it has none.
-///
-/// Few instruction sets count leading zeros in a vector, but a float's exponent is that position.
-/// Bit 31 makes the float negative, and its sign, above the exponent, then outweighs any other.
+/// Few instruction sets count leading zeros in a vector, but all turn a word into a float, whose
+/// exponent is the position of its highest bit.
 #[inline(always)]
-fn only_bit<S: Simd>(bit: Words<S>) -> S::i32s {
-    let float: S::f32s = bit.cast_signed().to_float();
-    ((float.bitcast::<Words<S>>() >> 23).cast_signed() - 127).min(31)
+fn as_float<S: Simd>(bit: Words<S>) -> Words<S> {
+    bit.cast_signed().to_float::<S::f32s>().bitcast()
 }
 
-/// The same for the highest. With the bit under it cleared, the others cannot round it up.
+/// With the bit under the highest cleared, the others cannot round it up.
 #[inline(always)]
-fn highest_bit<S: Simd>(bits: Words<S>) -> S::i32s {
-    only_bit::<S>(bits & !(bits >> 1))
+fn highest_as_float<S: Simd>(bits: Words<S>) -> Words<S> {
+    as_float::<S>(bits & !(bits >> 1))
+}
+
+/// That position, or −127 if there was no bit. Bit 31 makes the float negative, and its sign, above
+/// the exponent, then outweighs any other.
+#[inline(always)]
+fn position<S: Simd>(float: Words<S>) -> S::i32s {
+    ((float >> 23).cast_signed() - 127).min(31)
 }
 
 #[cfg(test)]
@@ -137,7 +142,7 @@ mod tests {
     use crate::InstructionSet;
 
     fn highest<S: Simd>(simd: S, bits: u32) -> i32 {
-        highest_bit::<S>(Words::<S>::splat(simd, bits))[0]
+        position::<S>(highest_as_float::<S>(Words::<S>::splat(simd, bits)))[0]
     }
 
     #[test]

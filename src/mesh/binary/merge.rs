@@ -63,11 +63,16 @@ impl<L: Lane> Runs<L> {
         }
     }
 
-    /// Leaves nothing of these bands' runs for the next direction to find.
+    /// The next direction must find no start there. It is cleared while it is in the nearest cache.
     #[inline(always)]
-    pub fn forget<S: Simd>(&mut self, simd: S, bands: &Bands) {
+    pub fn forget_starts<S: Simd>(&mut self, simd: S, row: usize) {
+        self.starts.set_band::<S>(row, Band::<S, L>::splat(simd, L::of(0)));
+    }
+
+    /// Nor may it find a run that continues.
+    #[inline(always)]
+    pub fn forget_heights<S: Simd>(&mut self, simd: S, bands: &Bands) {
         for row in bands.rows() {
-            self.starts.set_band::<S>(row, Band::<S, L>::splat(simd, L::of(0)));
             self.continues.set_band::<S>(row, Band::<S, L>::splat(simd, L::of(0)));
         }
     }

@@ -43,7 +43,7 @@ use fearless_simd::{Level as Isa, dispatch};
 use self::axes::{Axes, Repacked};
 use self::cull::{Bands, Direction};
 use self::finish::Array;
-use self::lane::{Lane, lanes};
+use self::lane::Lane;
 use self::masks::{Alike, Masks, ReadIds, ReadLight};
 use self::merge::Runs;
 use self::queue::Queue;
@@ -63,7 +63,7 @@ pub enum MeshStage {
     Masks,
     /// Bits along x to bits along z.
     Transpose,
-    /// Culling and merging, which share a loop.
+    /// Culling, merging and queueing.
     Merge,
     /// Bits to quads.
     Emit,
@@ -176,10 +176,7 @@ impl<L: Lane> Stages<L> {
     ) {
         let Self { alike, bands, runs, queue } = self;
         let direction = Direction::<L, FLAT>::new(masks, alike, face, opacity, layers);
-        let rows = dispatch!(isa, simd => {
-            bands.cull(simd, direction);
-            bands.rows().len() * lanes_of::<_, L>(simd)
-        });
+        dispatch!(isa, simd => bands.cull(simd, direction));
         match (merge, ao) {
             (true, true) => {
                 dispatch!(isa, simd => runs.merge::<_, FLAT, true>(simd, direction, bands))
@@ -189,22 +186,17 @@ impl<L: Lane> Stages<L> {
             }
             (false, _) => dispatch!(isa, simd => runs.keep_apart(simd, direction, bands)),
         }
+        if bands.is_dense && last == MeshStage::Emit {
+            dispatch!(isa, simd => singles::emit(simd, (direction, ao), (bands, runs), (array, mesh)));
+        }
+        dispatch!(isa, simd => emit::queue(simd, bands, runs, Direction::<L, FLAT>::NEXT, queue));
         if last == MeshStage::Emit {
-            // Terrain has many bands with no face, and is spared the search for crowded rows.
-            if 8 * rows > 7 * direction.inner().rows() * (masks.height - 2) {
-                dispatch!(isa, simd => singles::emit(simd, (direction, ao), (bands, runs), (array, mesh)));
-            }
             let first = mesh.quads().len();
-            dispatch!(isa, simd => emit::queue(simd, bands, runs, Direction::<L, FLAT>::NEXT, queue));
             drafts(isa, face, queue, mesh);
             dispatch!(isa, simd => finish::all(simd, (direction, ao), (runs, array), (mesh, first)));
         }
-        dispatch!(isa, simd => runs.forget(simd, bands));
+        dispatch!(isa, simd => runs.forget_heights(simd, bands));
     }
-}
-
-fn lanes_of<S: fearless_simd::Simd, L: Lane>(_: S) -> usize {
-    lanes::<S, L>()
 }
 
 /// One copy serves every lane and direction.

@@ -63,7 +63,7 @@ impl Plain {
 
 /// Meshes chunks, one at a time. Keep one for each thread.
 ///
-/// It remembers nothing from one chunk to the next. The binary meshers hold under 1 MiB of scratch
+/// It remembers nothing from one chunk to the next. The binary meshers hold under 1.5 MiB of scratch
 /// memory, and up to 0.75 MiB more for an array that they [must copy](Voxels::new).
 pub struct Mesher {
     algorithm: Algorithm,

@@ -176,6 +176,14 @@ proptest! {
         assert_all_agree(&ids, RULES[rule], random);
     }
 
+    /// More ids than the binary meshers learn, with kinds in no order.
+    #[test]
+    fn agree_on_many_ids(size in prop::array::uniform3(3..=20usize), rule in 4..RULES.len(), seed: u64) {
+        let random = &mut Rng::with_seed(seed);
+        let ids = Volume::random(size, random, |random| random.u16(..60) * 1001);
+        assert_all_agree(&ids, RULES[rule], random);
+    }
+
     #[test]
     fn agree_on_bytes(size in sizes(), rule in 0..RULES.len(), seed: u64) {
         let random = &mut Rng::with_seed(seed);

@@ -1,6 +1,6 @@
 //! Stage 4: merge faces into quads without looking at any one of them.
 //!
-//! Bands join along u into *runs*, and a run is known by two bits: its start and its end. A run
+//! Faces join along u into *runs*, and a run is known by two bits: its start and its end. A run
 //! *continues* the row before if that has a run with the same start, end and look. Each run that
 //! continues nothing is the first row of a quad.
 

@@ -2,17 +2,17 @@
 //!
 //! | Stage | Unit | Result |
 //! |---|---|---|
-//! | [`kinds`], [`masks`] | a row of ids | which voxels are opaque, and which equal their neighbours |
+//! | [`kinds`], [`scan`], [`masks`] | a row of ids | which voxels are opaque, and which equal their neighbours |
 //! | [`transpose`] | a layer | the same masks along z, for the faces that look along x |
-//! | [`cull`] | a band of rows | the faces that show |
+//! | [`cull`] | a band of rows | the bands that have a face |
 //! | [`merge`] | a band of rows | one bit for each quad |
-//! | [`emit`] | a band of quads | their place and width |
+//! | [`queue`], [`emit`] | a vector of words | their place and width |
 //! | [`singles`] | a crowded row | the same, for its quads of one face |
 //! | [`finish`] | a quad | its height, id, occlusion and light |
 //!
-//! From culling on, a row is a [`lane`]: 32 bits for a chunk of up to 32×32 columns, and else 64.
-//! Only [`reader`] and [`finish`] touch the array, and [`axes`] renames its axes so that x has stride
-//! 1. The stages between see masks, whatever the array's type and layout.
+//! It is one kernel, generic over its [`lane`]: a row of faces is a `u32` in a chunk of up to 32×32
+//! columns, and else a `u64`. Only [`reader`] and [`finish`] touch the array, and [`axes`] renames
+//! its axes so that x has stride 1. The stages between see masks, whatever its type and layout.
 //!
 //! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
 //! Johansson's. `docs/mesher.md` walks through every stage with diagrams.
@@ -132,14 +132,13 @@ impl<L: Lane> Stages<L> {
         if let (Some(light), true) = (voxels.light, merge) {
             reader::read_bytes::<L>(isa, light, voxels.layout, ReadLight(masks));
         }
-        if last >= MeshStage::Transpose {
-            if const { !L::IS_NARROW } {
-                dispatch!(isa, simd => masks.turn::<_, L, 64>(simd, alike, merge, ao));
-            } else if voxels.layout.size[0].max(voxels.layout.size[2]) > 18 {
-                dispatch!(isa, simd => masks.turn::<_, L, 34>(simd, alike, merge, ao));
-            } else {
-                dispatch!(isa, simd => masks.turn::<_, L, 18>(simd, alike, merge, ao));
+        match voxels.layout.size[0].max(voxels.layout.size[2]) {
+            _ if last < MeshStage::Transpose => {}
+            _ if const { !L::IS_NARROW } => {
+                dispatch!(isa, simd => masks.turn::<_, L, 64>(simd, alike, merge, ao))
             }
+            19.. => dispatch!(isa, simd => masks.turn::<_, L, 34>(simd, alike, merge, ao)),
+            _ => dispatch!(isa, simd => masks.turn::<_, L, 18>(simd, alike, merge, ao)),
         }
         if last < MeshStage::Merge {
             return;

@@ -1,7 +1,7 @@
 //! Stage 2: a 64×64 bit transpose, which turns masks along x into masks along z.
 //!
 //! To transpose a square, swap its two off-diagonal quarters and transpose all four. Each round
-//! does that swap for every square of one size at once, so six rounds finish the order:
+//! does that swap for every square of one size at once, so six rounds finish the job:
 //!
 //! ```text
 //! a b c d       a b i j       a e i m

@@ -33,7 +33,6 @@ pub(super) struct Direction<'a, L, const FLAT: bool> {
     pub face: Face,
     /// One bit for each layer that may have faces.
     layers: u64,
-    height: usize,
     pub is_lit: bool,
     opacity: Opacity,
     masks: &'a Oriented,
@@ -56,15 +55,7 @@ impl<'a, L: Lane, const FLAT: bool> Direction<'a, L, FLAT> {
             0 => (&masks.along_z, &alike.along_z),
             _ => (&masks.along_x, &alike.along_x),
         };
-        Self {
-            face,
-            layers,
-            height: masks.height,
-            is_lit: masks.is_lit,
-            opacity,
-            masks: oriented,
-            same_id,
-        }
+        Self { face, layers, is_lit: masks.is_lit, opacity, masks: oriented, same_id }
     }
 
     /// The row that the faces of a row look at.
@@ -129,13 +120,12 @@ impl<'a, L: Lane, const FLAT: bool> Direction<'a, L, FLAT> {
     }
 }
 
-/// The first row of each band that has a face in one direction.
+/// The first row of each band that has a face in one direction, and of a few that only have padding
+/// in front of air.
 #[derive(Zeroable)]
 pub(super) struct Bands {
     rows: [u16; ROWS / 2 + PADDED],
     count: usize,
-    /// Whether that is nearly all that a chunk has, as in noise and unlike in terrain.
-    pub is_dense: bool,
 }
 
 impl Bands {
@@ -160,7 +150,6 @@ impl Bands {
             count += kept;
         }
         self.count = count;
-        self.is_dense = 8 * count * lanes > 7 * direction.inner().rows() * (direction.height - 2);
     }
 
     #[inline(always)]

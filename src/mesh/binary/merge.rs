@@ -18,6 +18,8 @@ pub(super) struct Runs<L> {
     ends: Rows<L>,
     /// The ends of the runs that continue the row before.
     continues: Rows<L>,
+    /// How many rows have any.
+    pub rows: usize,
 }
 
 impl<L: Lane> Runs<L> {
@@ -29,12 +31,13 @@ impl<L: Lane> Runs<L> {
         direction: Direction<L, FLAT>,
         bands: &Bands,
     ) {
-        for row in bands.rows() {
-            let faces = direction.faces(simd, row);
-            let (starts, ends) = runs(faces, alike::<S, L, FLAT, AO, U>(simd, direction, row));
-            self.starts.set_band::<S>(row, starts);
-            self.ends.set_band::<S>(row, ends);
-        }
+        self.find(
+            simd,
+            direction,
+            bands,
+            #[inline(always)]
+            |row| alike::<S, L, FLAT, AO, U>(simd, direction, row),
+        );
         let before = -Direction::<L, FLAT>::NEXT;
         for row in bands.rows() {
             let starts = self.starts.band(simd, row, 0) & self.starts.band(simd, row, before);
@@ -56,11 +59,33 @@ impl<L: Lane> Runs<L> {
         direction: Direction<L, FLAT>,
         bands: &Bands,
     ) {
+        self.find(
+            simd,
+            direction,
+            bands,
+            #[inline(always)]
+            |_| Band::<S, L>::splat(simd, L::of(0)),
+        );
+    }
+
+    /// `alike` says which faces of a band look like the one before.
+    #[inline(always)]
+    fn find<S: Simd, const FLAT: bool>(
+        &mut self,
+        simd: S,
+        direction: Direction<L, FLAT>,
+        bands: &Bands,
+        alike: impl Fn(usize) -> Band<S, L>,
+    ) {
+        let mut rows = Band::<S, L>::splat(simd, L::of(0));
         for row in bands.rows() {
             let faces = direction.faces(simd, row);
-            self.starts.set_band::<S>(row, faces);
-            self.ends.set_band::<S>(row, faces);
+            let (starts, ends) = runs(faces, alike(row));
+            self.starts.set_band::<S>(row, starts);
+            self.ends.set_band::<S>(row, ends);
+            rows = faces.simd_eq(L::of(0)).select(rows, rows + L::of(1));
         }
+        self.rows = rows.reduce_sum().into() as usize;
     }
 
     /// The next direction must find no start there. It is cleared while it is in the nearest cache.

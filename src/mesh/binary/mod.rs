@@ -185,7 +185,9 @@ impl<L: Lane> Stages<L> {
             }
             (false, _) => dispatch!(isa, simd => runs.keep_apart(simd, direction, bands)),
         }
-        if bands.is_dense && last == MeshStage::Emit {
+        // In noise nearly every row has a face. Terrain is spared the search for crowded ones.
+        let is_dense = 8 * runs.rows > 7 * direction.inner().rows() * (masks.height - 2);
+        if is_dense && last == MeshStage::Emit {
             dispatch!(isa, simd => singles::emit(simd, (direction, ao), (bands, runs), (array, mesh)));
         }
         dispatch!(isa, simd => emit::queue(simd, bands, runs, Direction::<L, FLAT>::NEXT, queue));

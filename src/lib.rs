@@ -41,6 +41,7 @@
 //! | chunk | Up to 62³ cells, meshed together. |
 //! | padding | One layer round a chunk that copies its neighbours, so that it meshes alone. |
 //! | row | Up to 64 cells in a line: one `u64` mask. |
+//! | lane | A row of faces: a `u32` if the chunk is at most 32 wide and deep, and else a `u64`. |
 //! | face | One side of a cell that shows. |
 //! | run | Faces side by side in a row that look alike. |
 //! | quad | A rectangle of faces that look alike. |

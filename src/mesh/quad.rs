@@ -98,10 +98,10 @@ impl Quad {
         self.shape |= (height - 1) << HEIGHT_SHIFT;
     }
 
-    /// The index of the lowest voxel in its chunk.
+    /// The index of the lowest voxel in its chunk, from the first that is not padding.
     #[inline(always)]
     pub(super) fn index(&self) -> usize {
-        (self.shape.wrapping_add(Self::PADDING) % (1 << Self::WIDTH_SHIFT)) as usize
+        (self.shape % (1 << Self::WIDTH_SHIFT)) as usize
     }
 
     #[inline]

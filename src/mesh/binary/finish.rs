@@ -104,6 +104,9 @@ impl<'a> Array<'a> {
         occlusion: impl Fn(u32) -> Occlusion,
     ) {
         if let Some(ids) = self.chunk {
+            // The bounds check matters. Without one, some builds vectorise this loop, and then pick
+            // each index out of a vector, which is far slower.
+            let ids = &ids[Quad::PADDING as usize..];
             for quad in &mut drafts[..count] {
                 quad.set_look(face, ids[quad.index()], occlusion(quad.note()));
             }

@@ -7,7 +7,7 @@
 //!    turns no compare into bits, which is the slow step with narrow vectors and on NEON.
 //! 2. One compare finds the air. If no id lies in the hull of the other ids that are not opaque,
 //!    the rest is opaque. Most other layers end here.
-//! 3. If those ids make a few spans, each span is one more compare.
+//! 3. If those ids make a few spans, each that the layer has is one more compare.
 //! 4. Else the kinds are in no order, but one chunk holds few ids. Each opaque one is *learnt* from
 //!    the table where it first appears, and a layer that has only air and those is done. In another,
 //!    the table is read once for each stranger in a row, and one compare finds the rest of that id.
@@ -81,6 +81,9 @@ impl Masks {
         let opaque = self.along_x.opaque.layer_mut(y);
         let mut found = Found::default();
         for &(block, span) in spans {
+            if spans.len() > 1 && !span.is_found(reader, y) {
+                continue;
+            }
             let (first, extra) = (reader.splat(span.first), reader.splat(span.extra));
             let (masks, is_begun) = match block {
                 Block::Translucent => {

@@ -16,7 +16,8 @@
 //! }
 //! ```
 //!
-//! To mesh an array of your own, see [`Voxels`]; to draw the result, [`Triangles`].
+//! To mesh an array of your own, see [`Voxels`]; to draw the result, [`Triangles`]. For an array
+//! of any size, with no padding, see [`Volume`].
 //! Depend on it with `default-features = false` to leave out the renderer and its crates.
 //!
 //! # The pipeline
@@ -40,6 +41,7 @@
 //! | cell | What one byte of a chunk stands for: a voxel, or a box of them at a coarser level. |
 //! | chunk | Up to 62³ cells, meshed together. |
 //! | padding | One layer round a chunk that copies its neighbours, so that it meshes alone. |
+//! | volume | An array of ids of any size, with air all round. It is meshed a chunk at a time. |
 //! | row | Up to 64 cells in a line: one `u64` mask. |
 //! | lane | A row of faces: a `u32` if the chunk is at most 32 wide and deep, and else a `u64`. |
 //! | face | One side of a cell that shows. |
@@ -81,6 +83,7 @@ mod signals;
 mod terrain;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod volume;
 mod voxel;
 #[cfg(feature = "app")]
 mod window;
@@ -90,6 +93,7 @@ mod world;
 pub use export::{Colours, Export, ModelMesh, Origin};
 pub use mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
 pub use model::{Model, ModelError, ModelFile};
+pub use volume::{Integer, Volume, VolumeBuffers, VolumeError, VolumeMesh};
 pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 
 /// Makes the examples in the manual into tests.

@@ -109,17 +109,18 @@ fn no_file_imports_another_in_a_circle() {
 }
 
 /// Each folder of `src`, and those that it may use.
-const USES: [(&str, &str); 16] = [
+const USES: [(&str, &str); 17] = [
     ("voxel", ""),
     ("files", ""),
     ("mesh", "voxel"),
+    ("volume", "voxel mesh"),
     ("light", "voxel"),
     ("terrain", "voxel"),
     ("edit", "voxel files terrain"),
     ("model", "voxel files"),
     ("minecraft", "voxel files"),
     ("world", "voxel mesh light"),
-    ("export", "voxel mesh files model"),
+    ("export", "voxel mesh volume files model"),
     ("render", "voxel mesh light world"),
     ("scene", "voxel mesh files terrain edit model minecraft export render"),
     ("viewer", "voxel mesh light terrain edit world render scene"),

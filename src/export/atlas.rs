@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 
 use super::merge::{Sliver, merge};
 use super::rect::{Mapping, Rect, brightness};
-use crate::voxel::{Palette, to_srgb};
+use crate::voxel::{Look, to_srgb};
 
 /// Every phone and engine takes textures of this side.
 const PAGE: i32 = 4096;
@@ -16,6 +16,8 @@ pub(super) const ROWS: usize = 64;
 /// Pixels in sRGB, from the top.
 pub(super) struct Texture {
     pub size: IVec2,
+    /// The height of a material's column, if this is the palette's.
+    band: i32,
     pixels: Vec<[u8; 3]>,
 }
 
@@ -25,15 +27,28 @@ pub(super) fn row_of(brightness: f32) -> f32 {
 }
 
 impl Texture {
-    /// A column for each material. Each row is darker than the last.
-    pub fn of_palette(palette: &Palette, rows: usize) -> Self {
-        let row = |row: usize| {
-            let light = 1.0 - 0.6 * row as f32 / (ROWS - 1) as f32;
-            palette
-                .0
-                .map(|look| look.linear().map(|part| (255.0 * to_srgb(part * light)).round() as u8))
-        };
-        Self { size: IVec2::new(256, rows as i32), pixels: (0..rows).flat_map(row).collect() }
+    /// A column of `rows` for each material, each texel darker than the one above. Past 256
+    /// materials, the columns go on in further bands.
+    pub fn of_palette(looks: &[Look], rows: usize) -> Self {
+        let count = looks.len().next_power_of_two().max(256);
+        let width = (count * rows / PAGE as usize).max(256);
+        let size = IVec2::new(width as i32, (count / width * rows) as i32);
+        let mut texture = Self { size, band: rows as i32, pixels: vec![[0; 3]; count * rows] };
+        for (material, look) in (0..=u16::MAX).zip(looks) {
+            let (top, colour) = (texture.swatch(material), look.linear());
+            for row in 0..texture.band {
+                let light = 1.0 - 0.6 * row as f32 / (ROWS - 1) as f32;
+                *texture.at(top + IVec2::Y * row) =
+                    colour.map(|part| (255.0 * to_srgb(part * light)).round() as u8);
+            }
+        }
+        texture
+    }
+
+    /// The top of a material's column in the palette's texture.
+    pub fn swatch(&self, material: u16) -> IVec2 {
+        let material = i32::from(material);
+        IVec2::new(material % self.size.x, material / self.size.x * self.band)
     }
 
     fn at(&mut self, texel: IVec2) -> &mut [u8; 3] {
@@ -97,11 +112,7 @@ fn pack(sizes: &[IVec2]) -> (Vec<(u32, IVec2)>, Vec<IVec2>) {
 
 /// Merges the quads of each surface by shape and `class`, and paints what they looked like into
 /// atlases. A merged quad's material is its class.
-pub(super) fn bake(
-    surfaces: &mut [Vec<Rect>],
-    palette: &Palette,
-    class: &[u8; 256],
-) -> Vec<Texture> {
+pub(super) fn bake(surfaces: &mut [Vec<Rect>], looks: &[Look], class: &[u16]) -> Vec<Texture> {
     let all = || surfaces.iter().flatten();
     let faces: u64 = all().map(|rect| rect.size.element_product() as u64).sum();
     // Occlusion needs several texels a face, and a large model can afford fewer.
@@ -112,8 +123,8 @@ pub(super) fn bake(
         _ => 1,
     };
     // The first patches are single texels: each material at each even shade.
-    let (mut sizes, mut paint) = (vec![IVec2::ONE; 4 * 256], Vec::new());
-    let mut is_used = [false; 4 * 256];
+    let (mut sizes, mut paint) = (vec![IVec2::ONE; 4 * looks.len()], Vec::new());
+    let mut is_used = vec![false; 4 * looks.len()];
     for rects in surfaces.iter_mut() {
         let plane = |rect: &Rect| {
             (class[usize::from(rect.material)], rect.face, rect.plane, rect.is_covered)
@@ -162,24 +173,24 @@ pub(super) fn bake(
     // A patch of −2 takes no room.
     sizes
         .iter_mut()
-        .zip(is_used)
-        .filter(|(_, is_used)| !is_used)
+        .zip(&is_used)
+        .filter(|(_, is_used)| !**is_used)
         .for_each(|(size, _)| *size = IVec2::splat(-2));
 
-    let ((places, pages), shaded) = (pack(&sizes), Texture::of_palette(palette, ROWS));
-    let colour = |material: u8, light: f32| {
-        shaded.pixels[usize::from(material) + 256 * row_of(light).round() as usize]
+    let ((places, pages), mut shaded) = (pack(&sizes), Texture::of_palette(looks, ROWS));
+    let mut colour = |material: u16, light: f32| {
+        *shaded.at(shaded.swatch(material) + IVec2::Y * row_of(light).round() as i32)
     };
-    let mut pages = Vec::from_iter(
-        pages
-            .into_iter()
-            .map(|size| Texture { size, pixels: vec![[0; 3]; size.element_product() as usize] }),
-    );
+    let mut pages = Vec::from_iter(pages.into_iter().map(|size| Texture {
+        size,
+        band: 0,
+        pixels: vec![[0; 3]; size.element_product() as usize],
+    }));
     for (patch, &(page, low)) in
         places.iter().enumerate().take(is_used.len()).filter(|(patch, _)| is_used[*patch])
     {
         *pages[page as usize].at(low) =
-            colour((patch / 4) as u8, brightness([patch as u8 % 4; 4], Vec2::ZERO));
+            colour((patch / 4) as u16, brightness([patch as u8 % 4; 4], Vec2::ZERO));
     }
     for (patch, low, size, (material, shades)) in paint {
         let ((page, corner), size) = (places[patch], size * density);

@@ -44,6 +44,8 @@ pub struct Export {
     pub(super) is_watertight: bool,
     pub(super) is_solid: bool,
     pub(super) scale: f32,
+    /// The size of a voxel before it is scaled. Only a volume's is not a cube.
+    pub(super) spacing: [f32; 3],
     pub(super) origin: Origin,
 }
 
@@ -55,6 +57,7 @@ impl Default for Export {
             is_watertight: false,
             is_solid: false,
             scale: 1.0,
+            spacing: [1.0; 3],
             origin: Origin::Corner,
         }
     }

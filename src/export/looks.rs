@@ -1,7 +1,9 @@
 //! What materials look like in a file.
 
+use std::collections::HashMap;
+
 use super::choices::Colours;
-use crate::voxel::{Look, Palette, Pattern};
+use crate::voxel::{Look, Pattern};
 
 /// The renderer makes water darker with depth. A file has one opacity for any.
 const WATER_OPACITY: f32 = 0.6;
@@ -9,25 +11,28 @@ const WATER_OPACITY: f32 = 0.6;
 const POLISHED: f32 = 0.1;
 
 /// Puts into plain numbers what the renderer gets from a pattern.
-pub(super) fn for_files(palette: &Palette) -> Palette {
-    Palette(palette.0.map(|look| match look.pattern {
+pub(super) fn for_files(look: Look) -> Look {
+    match look.pattern {
         _ if !look.is_translucent() => look,
         Pattern::Water => {
             Look { opacity: look.opacity.max(WATER_OPACITY), roughness: POLISHED, ..look }
         }
         Pattern::Pane => Look { roughness: POLISHED, ..look },
         _ => look,
-    }))
+    }
 }
 
 /// For each material, the first that a file need not tell from it but by colour.
-pub(super) fn classes(palette: &Palette, colours: Colours) -> [u8; 256] {
-    // Vertex colours cannot tint what a material emits.
-    let essence = |look: Look| Look {
-        colour: if colours == Colours::Vertex { look.colour } else { [0; 3] },
-        pattern: Default::default(),
-        ..look
+pub(super) fn classes(looks: &[Look], colours: Colours) -> Vec<u16> {
+    let mut firsts = HashMap::new();
+    let class = |(material, look): (u16, &Look)| {
+        if material == 0 || look.kind() == "matte" {
+            return 0;
+        }
+        // Vertex colours cannot tint what a material emits.
+        let colour = if colours == Colours::Vertex { look.colour } else { [0; 3] };
+        let finish = [look.opacity, look.emission, look.metal, look.roughness].map(f32::to_bits);
+        *firsts.entry((colour, finish)).or_insert(material)
     };
-    let class = |look: Look| (1..=u8::MAX).find(|&first| essence(palette[first]) == essence(look));
-    palette.0.map(|look| class(look).filter(|_| look.kind() != "matte").unwrap_or(0))
+    (0..=u16::MAX).zip(looks).map(class).collect()
 }

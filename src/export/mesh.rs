@@ -12,7 +12,7 @@ use super::looks::{classes, for_files};
 use super::pieces::Piece;
 use super::rect::{CORNERS, Rect};
 use super::weld::{RimPoint, Welds, triangulate};
-use crate::voxel::{Extent, Face, Look, Palette};
+use crate::voxel::{Extent, Face, Look};
 
 /// A node of a scene. Parents come before their children.
 #[derive(Clone)]
@@ -62,7 +62,7 @@ impl Quads {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Coat {
     /// The first material of the class, or 0 for all that are matte.
-    pub class: u8,
+    pub class: u16,
     pub page: u32,
 }
 
@@ -105,12 +105,16 @@ pub struct ModelMesh {
     /// Their placements are in units.
     pub(super) objects: Vec<Object>,
     pub(super) textures: Vec<Texture>,
-    pub(super) palette: Palette,
+    /// For each material: its look, and its colour in linear light.
+    looks: Vec<Look>,
+    colours: Vec<Vec3>,
     pub(super) export: Export,
     /// The box round the voxels, in units.
     pub(super) size: Vec3,
     /// Added to a position before it is scaled.
     shift: DVec3,
+    /// The size of a voxel, in units.
+    scale: DVec3,
     /// How far a nudge goes, in voxels: little, but enough to show in an `f32`.
     hair: f64,
     faces: u64,
@@ -122,10 +126,11 @@ impl ModelMesh {
         surfaces: Vec<Vec<Piece>>,
         mut objects: Vec<Object>,
         bounds: Extent,
-        palette: &Palette,
+        looks: &[Look],
         export: Export,
     ) -> Self {
-        let (size, scale) = (bounds.size().as_dvec3(), f64::from(export.scale));
+        let size = bounds.size().as_dvec3();
+        let scale = Vec3::from(export.spacing).as_dvec3() * f64::from(export.scale);
         let anchor = match export.origin {
             Origin::Corner => DVec3::ZERO,
             Origin::Base => DVec3::new(0.5, 0.0, 0.5),
@@ -137,25 +142,33 @@ impl ModelMesh {
                 + if parent.is_none() { shift } else { DVec3::ZERO })
                 * scale;
         }
-        let palette = &for_files(palette);
+        // A solid is of one material, and has no shading.
+        let plain = |rect| {
+            if export.is_solid { Rect { material: 0, shades: [3; 4], ..rect } } else { rect }
+        };
+        let looks = if export.is_solid { &looks[..1] } else { looks };
+        let looks = Vec::from_iter(looks.iter().copied().map(for_files));
         let faces = surfaces.iter().flatten().map(Piece::faces).sum();
-        let class = if export.is_solid { [0; 256] } else { classes(palette, export.colours) };
+        let class = classes(&looks, export.colours);
         let mut all = Vec::from_iter(surfaces.into_iter().map(Quads::Packed));
         let textures = if export.colours == Colours::Baked || export.is_solid {
-            let mut rects = Vec::from_iter(all.drain(..).map(|quads| Vec::from_iter(quads.all())));
-            let pages = bake(&mut rects, palette, &class);
+            let mut rects =
+                Vec::from_iter(all.drain(..).map(|quads| Vec::from_iter(quads.all().map(plain))));
+            let pages = bake(&mut rects, &looks, &class);
             all.extend(rects.into_iter().map(Quads::Baked));
             pages
         } else {
             let is_occluded = all.iter().flat_map(Quads::all).any(|rect| rect.shades != [3; 4]);
-            vec![Texture::of_palette(palette, if is_occluded { ROWS } else { 1 })]
+            vec![Texture::of_palette(&looks, if is_occluded { ROWS } else { 1 })]
         };
         let mut mesh = Self {
             surfaces: Vec::new(),
             shift: if objects.is_empty() { shift } else { DVec3::ZERO },
             objects,
             textures,
-            palette: palette.clone(),
+            colours: looks.iter().map(|look| look.linear().into()).collect(),
+            looks,
+            scale,
             export,
             size: (size * scale).as_vec3(),
             hair: (size.max_element() / f64::from(1 << 21)).clamp(1.0 / 1024.0, 0.25),
@@ -165,7 +178,7 @@ impl ModelMesh {
         mesh
     }
 
-    fn surface(&self, quads: Quads, class: &[u8; 256]) -> Surface {
+    fn surface(&self, quads: Quads, class: &[u16]) -> Surface {
         let mut runs = BTreeMap::<_, Vec<(u32, Range<u32>)>>::new();
         for (piece, length) in (0..).zip(quads.lengths()) {
             for (place, rect) in (0..).zip(quads.rects(piece as usize, 0..length)) {
@@ -215,7 +228,6 @@ impl ModelMesh {
         mut visit: impl FnMut(Polygon) -> io::Result<()>,
     ) -> io::Result<()> {
         let (mut rim, mut points, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
-        let colours = self.palette.0.map(|look| Vec3::from(look.linear()));
         let runs = primitive.runs.iter();
         for rect in runs.flat_map(|(piece, places)| {
             surface.quads.rects(*piece as usize, places.start as usize..places.end as usize)
@@ -238,27 +250,25 @@ impl ModelMesh {
                 triangles.iter_mut().for_each(|triangle| triangle.reverse());
             }
             points.clear();
-            points.extend(
-                rim.iter()
-                    .map(|point| self.point(&rect, point, colours[usize::from(rect.material)])),
-            );
+            points.extend(rim.iter().map(|point| self.point(&rect, point)));
             visit(Polygon { face: rect.face, points: &points, triangles: &triangles })?;
         }
         Ok(())
     }
 
-    fn point(&self, rect: &Rect, &RimPoint { offset, nudge }: &RimPoint, colour: Vec3) -> Point {
+    fn point(&self, rect: &Rect, &RimPoint { offset, nudge }: &RimPoint) -> Point {
         let (plane, light) = (rect.low.as_dvec2() + offset.as_dvec2(), rect.brightness(offset));
         let position = DVec3::from(rect.face.to_xyz(plane.x, plane.y, rect.plane.into()))
             + nudge.as_dvec3() * self.hair;
+        let texture = &self.textures[rect.mapping.page as usize];
         let texel = match self.export.colours {
             Colours::Baked => rect.mapping.low + offset * rect.mapping.texels_a_voxel,
-            _ => Vec2::new(rect.material.into(), row_of(light).max(0.0)) + 0.5,
+            _ => texture.swatch(rect.material).as_vec2() + Vec2::Y * row_of(light).max(0.0) + 0.5,
         };
         Point {
-            position: ((position + self.shift) * f64::from(self.export.scale)).as_vec3(),
-            colour: colour * light,
-            uv: texel / self.textures[rect.mapping.page as usize].size.as_vec2(),
+            position: ((position + self.shift) * self.scale).as_vec3(),
+            colour: self.colours[usize::from(rect.material)] * light,
+            uv: texel / texture.size.as_vec2(),
         }
     }
 
@@ -278,7 +288,7 @@ impl ModelMesh {
 
     /// A coat's name, and its look unless it is matte.
     pub(super) fn describe(&self, Coat { class, page }: Coat) -> (String, Option<Look>) {
-        let look = (class != 0).then(|| self.palette[class]);
+        let look = (class != 0).then(|| self.looks[usize::from(class)]);
         let name = look.map_or("matte".to_owned(), |look| format!("{}_{class}", look.kind()));
         (if page == 0 { name } else { format!("{name}_page_{}", page + 1) }, look)
     }

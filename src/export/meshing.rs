@@ -62,6 +62,7 @@ impl Region<'_> {
             Ok((more > 0).then_some(piece))
         })?;
         let anchor = self.anchor.or(tally.bounds()).unwrap_or_default();
-        Ok((tally, ModelMesh::new(vec![pieces], Vec::new(), anchor, self.source.palette(), export)))
+        let looks = &self.source.palette().0;
+        Ok((tally, ModelMesh::new(vec![pieces], Vec::new(), anchor, looks, export)))
     }
 }

@@ -1,11 +1,12 @@
-//! From any source to glTF, OBJ, STL and `.vox`. This folder uses `voxel`, `mesh`, `model` and `files`.
+//! From any source to glTF, OBJ, STL and `.vox`. This folder uses `voxel`, `mesh`, `volume`, `model`
+//! and `files`.
 //!
 //! | File | Job |
 //! |---|---|
 //! | `choices` | what the user asks for |
 //! | `region` | reading and counting a box of a source |
 //! | `meshing`, `pieces`, `rect` | meshing that a chunk at a time, and quads placed in the whole |
-//! | `model` | the library's way in |
+//! | `model`, `volume` | the library's ways in |
 //! | `looks` | materials, as files have them |
 //! | `merge`, `atlas` | for baking: merging by shape alone, and painting the textures |
 //! | `weld` | splitting edges, so that there is no T-junction |
@@ -32,6 +33,7 @@ mod region;
 mod save;
 mod side_files;
 mod stl;
+mod volume;
 mod vox;
 mod weld;
 

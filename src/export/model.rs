@@ -80,6 +80,6 @@ impl ModelFile {
             objects.push(Object { name, parent: branch.parent, placement, surface });
         }
         let anchor = Extent { high: file.size, ..Extent::default() };
-        Ok(ModelMesh::new(surfaces, objects, anchor, &file.palette, export))
+        Ok(ModelMesh::new(surfaces, objects, anchor, &file.palette.0, export))
     }
 }

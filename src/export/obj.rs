@@ -47,7 +47,9 @@ fn write_mesh(
     out: &mut impl Write,
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
-    writeln!(out, "# bitvox {}: y up, {} a voxel", env!("CARGO_PKG_VERSION"), mesh.export.scale)?;
+    let [x, y, z] = mesh.export.spacing.map(|side| side * mesh.export.scale);
+    let voxel = if x == y && y == z { x.to_string() } else { format!("{x} by {y} by {z}") };
+    writeln!(out, "# bitvox {}: y up, {voxel} a voxel", env!("CARGO_PKG_VERSION"))?;
     library.map_or(Ok(()), |library| writeln!(out, "mtllib {library}"))?;
     for [x, y, z] in Face::ALL.map(Face::normal) {
         writeln!(out, "vn {x} {y} {z}")?;

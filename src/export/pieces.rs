@@ -44,12 +44,12 @@ impl PieceMaker {
         // By shape alone, glass that differs only in colour has no faces inside it.
         let mut bodies = Bodies::of_water(palette);
         if export.colours == Colours::Baked {
-            let class = classes(palette, Colours::Baked);
+            let class = classes(&palette.0, Colours::Baked);
             let glass =
                 palette.translucent().map(usize::from).filter(|&material| bodies.0[material] == 0);
             Vec::from_iter(glass)
                 .into_iter()
-                .for_each(|material| bodies.0[material] = class[material]);
+                .for_each(|material| bodies.0[material] = class[material] as u8);
         }
         let plain = export.is_solid.then(PaddedChunk::default);
         let glass = (export.is_watertight && !export.is_solid).then(|| {

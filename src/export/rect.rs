@@ -20,7 +20,7 @@ pub(super) struct Mapping {
 #[derive(Clone, Copy)]
 pub(super) struct Rect {
     pub face: Face,
-    pub material: u8,
+    pub material: u16,
     /// Whether it is behind glass, and must not merge with what is not.
     pub is_covered: bool,
     /// The occlusion at each of [`CORNERS`].
@@ -39,7 +39,7 @@ impl Rect {
             face.to_plane((origin + IVec3::from(quad.voxel().map(i32::from))).into());
         Self {
             face,
-            material: quad.material(),
+            material: quad.id(),
             is_covered,
             shades: quad.shades(),
             plane: slice + i32::from(face.is_positive()),

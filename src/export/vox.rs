@@ -53,7 +53,7 @@ impl Region<'_> {
                 return Err(ExportError::Changed);
             }
             write_graph(&pivots, out)?;
-            write_looks(&for_files(self.source.palette()), out)?;
+            write_looks(&Palette(self.source.palette().0.map(for_files)), out)?;
             let total = out.stream_position()? - TOTAL_AT - 4;
             out.seek(SeekFrom::Start(TOTAL_AT))?;
             out.write_all(&ints([total as i32]))?;

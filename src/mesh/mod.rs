@@ -28,3 +28,4 @@ pub use mesher::{Algorithm, Mesher};
 pub use quad::{Quad, Vertex};
 pub use simd::InstructionSet;
 pub use triangles::{Buffers, Triangles};
+pub(crate) use triangles::{Shapes, indices_of};

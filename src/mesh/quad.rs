@@ -133,6 +133,12 @@ impl Quad {
         u16::from_le_bytes([self.look[0], self.look[3]])
     }
 
+    /// The same quad, of another id.
+    pub(crate) fn with_id(mut self, id: u16) -> Self {
+        [self.look[0], self.look[3]] = id.to_le_bytes();
+        self
+    }
+
     /// The low byte of the [`id`](Self::id), which is all of it if the ids are bytes.
     #[inline]
     pub fn material(self) -> u8 {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::LazyLock;
-use std::{array, fmt};
+use std::{array, fmt, mem};
 
 use bytemuck::Zeroable;
 use fearless_simd::{Level as Isa, dispatch};
@@ -84,8 +84,7 @@ impl Triangles {
         for (half, opacity) in self.halves.iter_mut().zip(Opacity::ALL) {
             dispatch!(Isa::new(), _ => half.fill(mesh, opacity));
             let more = self.indices.len() as u32..half.quads as u32;
-            self.indices
-                .extend(more.map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)));
+            self.indices.extend(more.map(indices_of));
         }
     }
 
@@ -131,7 +130,7 @@ impl Half {
         self.quads = all.len();
         for (face, group) in Face::ALL.into_iter().zip(groups) {
             let places = group.start - all.start..group.end - all.start;
-            self.fill_group(&mesh.quads()[group], &STENCILS[face as usize], places);
+            self.fill_group(&mesh.quads()[group], face, places);
         }
         let light = room(&mut self.light, 0..all.len());
         match mesh.light().get(all) {
@@ -143,20 +142,86 @@ impl Half {
     }
 
     #[inline(always)]
-    fn fill_group(&mut self, quads: &[Quad], stencils: &[Stencil; 2], places: Range<usize>) {
-        room(&mut self.normals, places.clone()).fill(stencils[0].normals);
-        let positions = room(&mut self.positions, places.clone());
-        let uvs = room(&mut self.uvs, places.clone());
-        let ids = room(&mut self.ids, places.clone());
-        let occlusion = room(&mut self.occlusion, places);
+    fn fill_group(&mut self, quads: &[Quad], face: Face, places: Range<usize>) {
+        let shapes = Shapes {
+            positions: room(&mut self.positions, places.clone()),
+            normals: room(&mut self.normals, places.clone()),
+            uvs: room(&mut self.uvs, places.clone()),
+            occlusion: room(&mut self.occlusion, places.clone()),
+        };
+        let ids = room(&mut self.ids, places);
+        shapes.fill(quads, face, |place, quad, positions| {
+            ids[place] = [quad.id().into(); 4];
+            positions
+        });
+    }
+}
+
+/// The two triangles of the quad at this place.
+#[inline(always)]
+pub(crate) fn indices_of(quad: u32) -> [u32; 6] {
+    [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)
+}
+
+/// Room for the attributes that are floats, with one element for each quad.
+pub(crate) struct Shapes<'a> {
+    pub positions: &'a mut [[f32; 12]],
+    pub normals: &'a mut [[f32; 12]],
+    pub uvs: &'a mut [[f32; 8]],
+    pub occlusion: &'a mut [[f32; 4]],
+}
+
+impl Shapes<'_> {
+    /// Takes the first `count` places.
+    pub fn split_off(&mut self, count: usize) -> Self {
+        fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            let front;
+            (front, *slice) = mem::take(slice).split_at_mut(count);
+            front
+        }
+        Self {
+            positions: front(&mut self.positions, count),
+            normals: front(&mut self.normals, count),
+            uvs: front(&mut self.uvs, count),
+            occlusion: front(&mut self.occlusion, count),
+        }
+    }
+
+    /// Fills it with the quads of a chunk at `origin`, in a volume whose cells have this `spacing`.
+    pub fn fill_placed(mut self, quads: &[Quad], origin: [f32; 3], spacing: [f32; 3]) {
+        let [origin, spacing]: [[f32; 12]; 2] =
+            [origin, spacing].map(|xyz| array::from_fn(|i| xyz[i % 3]));
+        let mut rest = quads;
+        for face in Face::ALL {
+            let group;
+            (group, rest) = rest.split_at(rest.partition_point(|quad| quad.face() == face));
+            let shapes = self.split_off(group.len());
+            // The sum is exact, so a corner that two chunks share has one position.
+            dispatch!(Isa::new(), _ => shapes.fill(group, face, |_, _, positions| {
+                array::from_fn(|i| (origin[i] + positions[i]) * spacing[i])
+            }));
+        }
+    }
+
+    /// The quads all look along `face`. `finish` gets each one's place and its positions in the
+    /// chunk, and returns the positions to keep.
+    #[inline(always)]
+    fn fill(
+        self,
+        quads: &[Quad],
+        face: Face,
+        mut finish: impl FnMut(usize, &Quad, [f32; 12]) -> [f32; 12],
+    ) {
+        let (Self { positions, normals, uvs, occlusion }, stencils) =
+            (self, &STENCILS[face as usize]);
+        normals.fill(stencils[0].normals);
         for (place, quad) in quads.iter().enumerate() {
             let shading = quad.occlusion();
             let stencil = &stencils[shading.first_corner()];
             let (origin, size) = (quad.voxel().map(f32::from), quad.size().map(f32::from));
             let corners = stencil.positions.at(size);
-            positions[place] = array::from_fn(|i| origin[i % 3] + corners[i]);
+            positions[place] = finish(place, quad, array::from_fn(|i| origin[i % 3] + corners[i]));
             uvs[place] = stencil.uvs.at(size);
-            ids[place] = [quad.id().into(); 4];
             occlusion[place] =
                 stencil.shades.map(|(bits, scale)| (i32::from(shading.0) & bits) as f32 * scale);
         }

@@ -12,6 +12,7 @@ mod quality;
 mod scenes;
 mod surface;
 mod triangles;
+mod volumes;
 
 use proptest::test_runner::{Config, RngSeed};
 

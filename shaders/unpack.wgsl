@@ -37,8 +37,8 @@ fn corner_side(corner: u32) -> vec2u {
     return vec2u(corner ^ (corner >> 1u), corner >> 1u) & vec2u(1u);
 }
 
-fn unpack_quad(vertex: u32) -> Corner {
-    let quad = quads[vertex >> 2u];
+// Only the low two bits of `vertex` count.
+fn quad_corner(quad: vec2u, vertex: u32) -> Corner {
     let face = (quad.y >> 16u) & 7u;
     let ao = (vec4u(quad.y) >> vec4u(8u, 10u, 12u, 14u)) & vec4u(3u);
     // Starting one corner later puts the triangles' shared edge on the other diagonal.
@@ -49,6 +49,10 @@ fn unpack_quad(vertex: u32) -> Corner {
     let size = ((vec2u(quad.x) >> vec2u(18u, 24u)) & vec2u(63u)) + 1u;
     let offset = vec3u(to_xyz(face, vec3f(vec3u(size * side, 1u - (face & 1u)))));
     return Corner(cell + offset, side, face, (quad.y >> (8u + 2u * corner)) & 3u, quad.y & 255u);
+}
+
+fn unpack_quad(vertex: u32) -> Corner {
+    return quad_corner(quads[vertex >> 2u], vertex);
 }
 
 fn unpack_vertex(vertex: u32, bits: u32) -> Corner {

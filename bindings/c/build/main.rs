@@ -1,0 +1,33 @@
+//! Writes the header and the shader code beside the libraries.
+
+mod shaders;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rerun-if-changed=cbindgen.toml");
+    // The libraries go to PROFILE, and this is PROFILE/build/PACKAGE/out.
+    let own = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
+    let folder = own.ancestors().nth(3).ok_or("OUT_DIR is not under a profile's folder")?;
+
+    let config = cbindgen::Config::from_file("cbindgen.toml")?;
+    let header = cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate()?;
+    header.write_to_file(folder.join("bitvox.h"));
+
+    let unpacking = shaders::Unpacking::new()?;
+    fs::write(folder.join("bitvox.glsl"), unpacking.glsl()?)?;
+    fs::write(folder.join("bitvox.hlsl"), unpacking.hlsl()?)?;
+
+    // Without a name of its own, the shared library is known by the path that it was linked from.
+    match env::var("CARGO_CFG_TARGET_OS")?.as_str() {
+        "linux" | "android" => println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libbitvox.so"),
+        "macos" => {
+            println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libbitvox.dylib")
+        }
+        _ => {}
+    }
+    Ok(())
+}

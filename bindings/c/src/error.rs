@@ -1,0 +1,103 @@
+//! Turns errors and panics into a status and a message.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bitvox::{VolumeError, VoxelsError};
+
+/// How a call ended.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum bitvox_status {
+    /// It worked.
+    Ok = 0,
+    /// A pointer is null, or is not aligned for its type.
+    BadPointer = 1,
+    /// A side is too short or too long.
+    BadSize = 2,
+    /// The strides make voxels overlap, or an index overflow.
+    BadStrides = 3,
+    /// An array ends before its last voxel.
+    ShortArray = 4,
+    /// Another number is out of its range.
+    BadValue = 5,
+    /// A volume has too many different ids, or its mesh does not fit in memory or in 32-bit indices.
+    TooLarge = 6,
+    /// A fault in bitvox itself. Free the object that you passed.
+    Internal = 7,
+}
+
+pub struct Error(pub bitvox_status, pub String);
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<VoxelsError> for Error {
+    fn from(error: VoxelsError) -> Self {
+        use VoxelsError::*;
+        let status = match error {
+            Size { .. } => bitvox_status::BadSize,
+            Overlap { .. } | Overflow { .. } => bitvox_status::BadStrides,
+            ShortIds { .. } | ShortLight { .. } => bitvox_status::ShortArray,
+            _ => bitvox_status::BadValue,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+impl From<VolumeError> for Error {
+    fn from(error: VolumeError) -> Self {
+        use VolumeError::*;
+        let status = match error {
+            Size { .. } => bitvox_status::BadSize,
+            Short { .. } => bitvox_status::ShortArray,
+            TooManyIds | TooManyQuads | OutOfMemory => bitvox_status::TooLarge,
+            _ => bitvox_status::BadValue,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+pub fn bad_value(message: String) -> Error {
+    Error(bitvox_status::BadValue, message)
+}
+
+thread_local! {
+    static MESSAGE: RefCell<CString> = RefCell::default();
+}
+
+/// The cause of this thread's latest failure, in UTF-8, or "" if there has been none. It lasts
+/// until the thread's next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn bitvox_last_error() -> *const c_char {
+    MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// Runs the body of an exported function.
+pub fn report(body: impl FnOnce() -> Result<()>) -> bitvox_status {
+    let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = cause.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Error(bitvox_status::Internal, format!("a fault in bitvox: {cause}")))
+    });
+    let Err(Error(status, message)) = result else { return bitvox_status::Ok };
+    // A thread that is ending may have lost its storage. It still gets the status.
+    _ = MESSAGE.try_with(|last| last.replace(CString::new(message).unwrap_or_default()));
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_message_of_that_thread_alone() {
+        let message = || MESSAGE.with_borrow(|message| message.to_str().unwrap().to_owned());
+        assert_eq!(report(|| panic!("plain")), bitvox_status::Internal);
+        assert_eq!(message(), "a fault in bitvox: plain");
+        assert_eq!(report(|| panic!("row {}", message().len())), bitvox_status::Internal);
+        assert_eq!(message(), "a fault in bitvox: row 24");
+        assert_eq!(std::thread::spawn(message).join().unwrap(), "");
+    }
+}

@@ -1,0 +1,15 @@
+//! The C interface. cbindgen makes `bitvox.h` from these files, comments and all, so the types
+//! have their C names.
+
+#![allow(non_camel_case_types)]
+
+mod error;
+mod mesher;
+mod options;
+mod pointers;
+mod triangles;
+mod volume;
+mod voxels;
+
+#[cfg(panic = "abort")]
+compile_error!("a panic must unwind, to be returned as an error: remove `panic = \"abort\"`");

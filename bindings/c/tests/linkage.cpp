@@ -1,0 +1,12 @@
+// The header is C++ too, and its functions keep their C names there.
+
+#include <bitvox.h>
+
+#include <memory>
+
+int main() {
+    bitvox_mesher *made = nullptr;
+    const bitvox_status status = bitvox_mesher_new(nullptr, &made);
+    const std::unique_ptr<bitvox_mesher, decltype(&bitvox_mesher_free)> mesher(made, bitvox_mesher_free);
+    return status == BITVOX_STATUS_OK && mesher ? 0 : 1;
+}

@@ -1,0 +1,32 @@
+// Checks and seeded random numbers.
+
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CHECK(condition)                                                    \
+    do {                                                                    \
+        if (!(condition)) {                                                 \
+            fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition); \
+            exit(EXIT_FAILURE);                                             \
+        }                                                                   \
+    } while (0)
+
+// From 0 to `end` - 1, the same in every run.
+static inline size_t random_below(size_t end) {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (size_t)(state >> 33) % end;
+}
+
+// Zeros, with no room to spare, so that the sanitiser sees any overrun.
+static inline void *zeros(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    CHECK(memory);
+    return memory;
+}
+
+#endif

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, pod_read_unaligned};
 
 use super::error::{LONGEST_SIDE, MOST_CELLS, VolumeError};
-use crate::voxel::{CHUNK, Layout};
+use crate::voxel::{CHUNK, Layout, PADDED};
 
 /// The types that the ids of a [`Volume`](crate::Volume) can have: `u8` to `u64`, and `i8` to `i64`.
 pub trait Integer: Pod + Send + Sync + sealed::Bits {}
@@ -39,6 +39,12 @@ macro_rules! integers {
 integers!(
     u8 as u8, u16 as u16, u32 as u32, u64 as u64, i8 as u8, i16 as u16, i32 as u32, i64 as u64
 );
+
+/// Cells between the layers of a copied chunk. A stride of 4,096 would put them all in one set of the
+/// cache, and the mesher may read across them.
+pub(super) const GAP: usize = PADDED;
+/// The most cells that a copied chunk spans.
+pub(super) const ROOM: usize = PADDED * (PADDED * PADDED + GAP);
 
 /// Cells that need not be aligned, and may overlap.
 #[derive(Clone, Copy)]
@@ -105,48 +111,63 @@ impl<'a, T: Integer> Array<'a, T> {
         })
     }
 
-    /// Replaces `ids` with what `convert` makes of the chunk at `corner` and its padding. That is 0
-    /// beyond the array. The axes keep their order in memory, so a row is copied as a row.
-    #[inline(always)]
+    /// Puts into `room` what `convert` makes of the chunk at `corner` and its padding. That is 0
+    /// beyond the array. `convert` may see a cell twice. The axes keep their order in memory.
+    #[inline(never)] // As an argument, `room` is known not to overlap the cells.
     pub fn read<I: Pod>(
         &self,
         corner: [usize; 3],
-        ids: &mut Vec<I>,
+        room: &mut [I],
         mut convert: impl FnMut(u64) -> I,
     ) -> Layout {
         let [row, column, layer] = self.axes;
         let size = [0, 1, 2].map(|axis| CHUNK.min(self.size[axis] - corner[axis]) + 2);
         let mut layout = Layout { size, strides: [1; 3] };
-        (layout.strides[column], layout.strides[layer]) = (size[row], size[row] * size[column]);
+        let (pitch, area) = (size[row], size[row] * size[column]);
+        (layout.strides[column], layout.strides[layer]) = (pitch, area + GAP);
 
         let low = corner.map(|at| at.saturating_sub(1));
         let count = [0, 1, 2].map(|a| self.size[a].min(corner[a] + CHUNK + 1) - low[a]);
-        if count != size {
-            ids.clear();
-        }
-        ids.resize(size.iter().product(), I::zeroed());
-
-        let from = (0..3).fold(self.first, |from, a| from + low[a] as isize * self.strides[a]);
-        let to = layout.index(corner.map(|at| usize::from(at == 0)));
-        let (width, step) = (size_of::<T>(), self.strides[row]);
-        let mut convert = |bytes: &[u8]| convert(pod_read_unaligned::<T>(bytes).bits());
-        for c in 0..count[layer] {
-            for b in 0..count[column] {
-                let from =
-                    from + b as isize * self.strides[column] + c as isize * self.strides[layer];
-                let to = to + b * layout.strides[column] + c * layout.strides[layer];
-                let ids = &mut ids[to..][..count[row]];
-                if step == width as isize {
-                    let cells =
-                        self.bytes[from as usize..][..width * ids.len()].chunks_exact(width);
-                    ids.iter_mut().zip(cells).for_each(|(id, cell)| *id = convert(cell));
-                } else {
-                    for (a, id) in (0..).zip(ids) {
-                        *id = convert(&self.bytes[(from + a * step) as usize..][..width]);
-                    }
-                }
+        let first = (0..3).fold(self.first, |from, a| from + low[a] as isize * self.strides[a]);
+        let [length, rows, layers] = self.axes.map(|axis| count[axis]);
+        let [step, row_step, layer_step] = self.axes.map(|axis| self.strides[axis]);
+        let [left, above, before] = self.axes.map(|axis| usize::from(corner[axis] == 0));
+        for (c, ids) in room.chunks_mut(area + GAP).take(size[layer]).enumerate() {
+            if count != size {
+                ids[..area].fill(I::zeroed());
+            }
+            let Some(c) = c.checked_sub(before).filter(|&c| c < layers) else { continue };
+            for b in 0..rows {
+                let from = first + b as isize * row_step + c as isize * layer_step;
+                let ids = &mut ids[(above + b) * pitch + left..][..length];
+                read_row::<T, I>(self.bytes, from, step, ids, &mut convert);
             }
         }
         layout
+    }
+}
+
+#[inline(always)]
+fn read_row<T: Integer, I>(
+    bytes: &[u8],
+    from: isize,
+    step: isize,
+    ids: &mut [I],
+    mut convert: impl FnMut(u64) -> I,
+) {
+    const HALF: usize = PADDED / 2;
+    let width = size_of::<T>();
+    let mut convert = |cell: &[u8]| convert(pod_read_unaligned::<T>(cell).bits());
+    if step == width as isize && ids.len() >= HALF {
+        // Two blocks of a fixed length, which may overlap, are a few vector moves and no loop.
+        let bytes = &bytes[from as usize..][..ids.len() * width];
+        for start in [0, ids.len() - HALF] {
+            let cells = bytes[start * width..][..HALF * width].chunks_exact(width);
+            ids[start..][..HALF].iter_mut().zip(cells).for_each(|(id, cell)| *id = convert(cell));
+        }
+    } else {
+        for (at, id) in (0..).zip(ids) {
+            *id = convert(&bytes[(from + at * step) as usize..][..width]);
+        }
     }
 }

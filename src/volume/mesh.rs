@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::fmt;
+use std::hint::black_box;
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, cast_slice_mut};
@@ -94,6 +95,13 @@ impl<T: Integer> VolumeMesh<T> {
     /// If there is too little memory.
     pub fn buffers(&self) -> Result<VolumeBuffers<T>, VolumeError> {
         let quads = self.quads();
+        // Asking once for the whole lets a system that overcommits refuse it. It also teaches glibc
+        // to keep that much, which saves a loop over small volumes most of its time in page faults.
+        let whole = quads.saturating_mul(168 + 4 * size_of::<T>());
+        black_box(&mut Vec::<u8>::new())
+            .try_reserve_exact(whole)
+            .map_err(|_| VolumeError::OutOfMemory)?;
+
         let opaque = self.parts.iter().filter(|part| !part.is_translucent);
         let mut buffers = VolumeBuffers {
             positions: zeroed(quads, 4)?,
@@ -125,8 +133,9 @@ impl<T: Integer> VolumeMesh<T> {
                 for (ids, quad) in ids.as_chunks_mut().0.iter_mut().zip(&part.quads) {
                     *ids = [self.id(quad.id()); 4];
                 }
-                for (indices, quad) in indices.as_chunks_mut().0.iter_mut().zip(first..) {
-                    *indices = indices_of(quad);
+                let mut next = indices_of(first);
+                for indices in indices.as_chunks_mut().0 {
+                    (*indices, next) = (next, next.map(|index| index.wrapping_add(4)));
                 }
                 Ok::<_, Infallible>(())
             });

@@ -1,10 +1,13 @@
 //! Meshes each chunk of an array.
 
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::array::{Array, Integer};
+use bytemuck::{Pod, Zeroable};
+
+use super::array::{Array, GAP, Integer, ROOM};
 use super::error::{MOST_QUADS, VolumeError};
 use super::mesh::{Part, VolumeMesh};
 use super::numbering::Numbering;
@@ -103,7 +106,8 @@ impl<'a, T: Integer> Volume<'a, T> {
         }
     }
 
-    /// Finds the surface. That takes about 2 MiB a thread, and the result 8 or 9 bytes a quad.
+    /// Finds the surface. The result takes 8 or 9 bytes a quad. Each thread takes about 2 MiB,
+    /// which the calling one keeps for its next call.
     ///
     /// It reads the array once, or up to three times if an id does not fit 16 bits. The result
     /// does not depend on the number of threads.
@@ -153,24 +157,27 @@ impl<'a, T: Integer> Volume<'a, T> {
     }
 
     /// Meshes what `read` gives for each chunk. `translucent` is sorted, and in the same numbers.
-    fn parts<I: Id + Eq + Send>(
+    fn parts<I: Id + Eq + Pod>(
         &self,
         most: usize,
         translucent: &[u16],
-        read: impl Fn([usize; 3], &mut Vec<I>) -> Result<Layout, VolumeError> + Sync,
+        read: impl Fn([usize; 3], &mut [I]) -> Result<Layout, VolumeError> + Sync,
     ) -> Result<Vec<Part>, VolumeError> {
         let quads = AtomicUsize::new(0);
-        let start = || (Worker::new(self.ao, translucent), Vec::new());
-        let work = |(worker, ids): &mut (Worker, Vec<I>), corner| {
-            let layout = read(corner, ids)?;
-            let more = if is_uniform(ids) { 0 } else { worker.mesh(corner, ids, layout)? };
+        let start = || Worker::new(self.ao, translucent);
+        let work = |worker: &mut Worker, corner| {
+            let layout = read(corner, worker.room.ids())?;
+            let more = worker.mesh::<I>(corner, layout)?;
             match more + quads.fetch_add(more, Ordering::Relaxed) > most {
                 true => Err(VolumeError::TooManyQuads),
                 false => Ok(()),
             }
         };
-        let workers = share(self.array.chunks(), self.threads(), start, work)?;
-        let mut parts = Vec::from_iter(workers.into_iter().flat_map(|(worker, _)| worker.parts));
+        let mut parts = Vec::new();
+        for worker in share(self.array.chunks(), self.threads(), start, work)? {
+            parts.extend(worker.parts);
+            SPARE.set(Some((worker.mesher, worker.room)));
+        }
         Part::sort(&mut parts);
         Ok(parts)
     }
@@ -182,14 +189,33 @@ impl<T> fmt::Debug for Volume<'_, T> {
     }
 }
 
-fn is_uniform<I: Copy + Eq>(ids: &[I]) -> bool {
-    // With no early exit inside it, a batch is compared as vectors.
-    ids.chunks(512).all(|batch| batch.iter().fold(true, |is_same, &id| is_same & (id == ids[0])))
+fn is_uniform<I: Copy + Eq>(ids: &[I], layout: Layout) -> bool {
+    let stride = layout.strides[layout.axes_by_stride()[2]];
+    // With no early exit inside it, a layer is compared as vectors.
+    let is_same = |layer: &[I]| layer.iter().fold(true, |is_same, &id| is_same & (id == ids[0]));
+    ids.chunks(stride).all(|layer| is_same(&layer[..stride - GAP]))
 }
 
-/// What one thread keeps.
+/// Holds the ids of a padded chunk, in whole cache lines.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Room([u16; ROOM]);
+
+impl Room {
+    fn ids<I: Pod>(&mut self) -> &mut [I] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+thread_local! {
+    /// Clearing these anew would add a sixth to the time of a small volume.
+    static SPARE: Cell<Option<(Mesher, Box<Room>)>> = const { Cell::new(None) };
+}
+
+/// What one thread works with.
 struct Worker {
     mesher: Mesher,
+    room: Box<Room>,
     mesh: Mesh,
     /// If any id is translucent: room for whether each cell of a chunk is filled.
     cover: Option<Vec<u8>>,
@@ -198,10 +224,10 @@ struct Worker {
 
 impl Worker {
     fn new(ao: bool, translucent: &[u16]) -> Self {
-        let mesher = Mesher::new(Algorithm::BinaryGreedy).with_ao(ao);
+        let fresh = || (Mesher::new(Algorithm::BinaryGreedy), bytemuck::zeroed_box());
+        let (mesher, room) = SPARE.take().unwrap_or_else(fresh);
         let mesher = match translucent.last() {
-            None => mesher,
-            Some(..256) => mesher.with_translucent(translucent.iter().map(|&id| id as u8)),
+            None | Some(..256) => mesher.with_translucent(translucent.iter().map(|&id| id as u8)),
             Some(_) => mesher.with_blocks(|id| match translucent.binary_search(&id) {
                 Ok(_) => Block::Translucent,
                 Err(_) if id == 0 => Block::Air,
@@ -209,16 +235,19 @@ impl Worker {
             }),
         };
         let cover = (!translucent.is_empty()).then(Vec::new);
-        Self { mesher, mesh: Mesh::default(), cover, parts: Vec::new() }
+        Self { mesher: mesher.with_ao(ao), room, mesh: Mesh::default(), cover, parts: Vec::new() }
     }
 
-    /// Keeps the quads of one chunk, and returns how many they are.
-    fn mesh<I: Id>(
+    /// Keeps the quads of the chunk in its room, and returns how many they are.
+    fn mesh<I: Id + Eq + Pod>(
         &mut self,
         corner: [usize; 3],
-        ids: &[I],
         layout: Layout,
     ) -> Result<usize, VolumeError> {
+        let ids = &self.room.ids::<I>()[..=layout.index(layout.size.map(|side| side - 1))];
+        if is_uniform(ids, layout) {
+            return Ok(0);
+        }
         let mut voxels = Voxels::new(ids, layout.size, layout.strides).expect("it is a chunk");
         // Given as light, this tells the faces that are inside the solid from those round it.
         if let Some(cover) = &mut self.cover {

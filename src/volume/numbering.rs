@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::array::{Array, Integer};
+use super::array::{Array, Integer, ROOM};
 use super::error::{MOST_IDS, VolumeError};
 use super::threads::share;
 
@@ -24,7 +24,7 @@ impl Numbering {
             |count| if count > 1 + MOST_IDS { Err(VolumeError::TooManyIds) } else { Ok(()) };
         let note = |found: &mut HashSet<u64>, corner| {
             let mut last = 0;
-            array.read(corner, &mut Vec::new(), |id| {
+            array.read(corner, &mut [(); ROOM], |id| {
                 if id != last {
                     last = id;
                     found.insert(id);

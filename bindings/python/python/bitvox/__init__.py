@@ -1,0 +1,10 @@
+"""Fast greedy meshing of NumPy arrays of voxels. Axes are right-handed, with y up.
+
+`mesh` takes a whole array, and `Mesher` an engine's padded chunks.
+"""
+
+from ._chunk import Mesher
+from ._native import ChunkMesh, Triangles, __version__
+from ._volume import Mesh, mesh
+
+__all__ = ["ChunkMesh", "Mesh", "Mesher", "Triangles", "__version__", "mesh"]

@@ -1,0 +1,68 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self
+
+__all__ = ["ChunkMesh", "Mesher", "Surface", "Triangles", "__version__", "mesh"]
+
+__version__: str
+
+def mesh(
+    cells: NDArray[Any], ao: bool, translucent: Sequence[int], spacing: Sequence[float]
+) -> tuple[
+    NDArray[np.float32],
+    NDArray[np.float32],
+    NDArray[np.float32],
+    NDArray[np.unsignedinteger[Any]],
+    NDArray[np.float32],
+    NDArray[np.uint32],
+    int,
+    Surface,
+]: ...
+
+@final
+class Surface:
+    def ids(self) -> list[int]: ...
+    def save(self, path: str | PathLike[str], palette: dict[int, list[int]]) -> None: ...
+
+@final
+class Mesher:
+    def __new__(
+        cls, ao: bool, air: Sequence[int], translucent: Sequence[int], custom: Sequence[int]
+    ) -> Self: ...
+    def mesh(self, chunk: NDArray[Any], light: NDArray[Any] | None) -> ChunkMesh: ...
+
+@final
+class ChunkMesh:
+    @property
+    def quads(self) -> NDArray[np.uint32]: ...
+    @property
+    def groups(self) -> list[int]: ...
+    @property
+    def light(self) -> NDArray[np.uint8]: ...
+    @property
+    def custom(self) -> NDArray[np.uint16]: ...
+    @property
+    def opaque(self) -> Triangles: ...
+    @property
+    def translucent(self) -> Triangles: ...
+
+@final
+class Triangles:
+    @property
+    def positions(self) -> NDArray[np.float32]: ...
+    @property
+    def normals(self) -> NDArray[np.float32]: ...
+    @property
+    def uvs(self) -> NDArray[np.float32]: ...
+    @property
+    def ids(self) -> NDArray[np.uint32]: ...
+    @property
+    def occlusion(self) -> NDArray[np.float32]: ...
+    @property
+    def light(self) -> NDArray[np.uint32]: ...
+    @property
+    def indices(self) -> NDArray[np.uint32]: ...

@@ -1,0 +1,108 @@
+"""Meshes a whole array."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import as_cells, as_ids
+from ._palette import Palette, colours
+
+CUBE = (1.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mesh:
+    """What `mesh` returns: four vertices and two triangles for each quad."""
+
+    positions: NDArray[np.float32]
+    """Shape (vertices, 3). Cell (0, 0, 0) is the box from 0 to the spacing."""
+    normals: NDArray[np.float32]
+    """Shape (vertices, 3). Unit vectors that point out of the solid."""
+    uvs: NDArray[np.float32]
+    """Shape (vertices, 2). From 0 to the quad's size in cells, so a texture repeats once a cell."""
+    ids: NDArray[np.integer[Any]]
+    """Shape (vertices,), and the type of the cells. Booleans give `uint8`."""
+    occlusion: NDArray[np.float32]
+    """Shape (vertices,). From 0 (dark) to 1 (open)."""
+    indices: NDArray[np.uint32]
+    """Shape (triangles, 3). Counter-clockwise from outside."""
+    opaque_triangles: int
+    """How many of the first triangles are opaque. The rest are translucent."""
+    _surface: _native.Surface
+    _dtype: np.dtype[Any]
+    _translucent: set[int]
+
+    def save(self, path: str | PathLike[str], palette: Palette | None = None) -> None:
+        """Writes `.glb`, `.obj` or `.stl`, as the name ends. Changes to the arrays do not show.
+
+        `palette[id]` is RGB or RGBA in sRGB: integers to 255, or floats to 1. It is an array or a
+        dict, and without one each id gets a hue. Occlusion darkens the colours. An `.obj` with
+        translucent colours gets an `.mtl` and a `.png` beside it. An `.stl` is one watertight
+        solid with no colours, turned so that y becomes z.
+
+        Raises:
+            ValueError: If the mesh is empty, the ending is another, or an id has no colour.
+            OSError: If the file cannot be written. One that was there is then unchanged.
+        """
+        bits = self._surface.ids()
+        ids = np.array(bits, _unsigned(self._dtype)).view(self._dtype).tolist()
+        rows = colours(palette, ids, self._translucent)
+        self._surface.save(path, dict(zip(bits, rows, strict=True)))
+
+    def __repr__(self) -> str:
+        return f"<bitvox.Mesh of {len(self.positions)} vertices and {len(self.indices)} triangles>"
+
+
+def mesh(
+    cells: ArrayLike,
+    *,
+    ao: bool = False,
+    translucent: Iterable[SupportsIndex] = (),
+    spacing: ArrayLike = CUBE,
+) -> Mesh:
+    """Meshes `cells[x, y, z]`, with air all round, on all cores and without the GIL.
+
+    The array is read where it lies, so no other thread may write to it meanwhile.
+
+    Args:
+        cells: Booleans or integers of any type, shape and strides. 0 is air.
+        ao: Whether to work out ambient occlusion. Terrain has about twice the quads with it.
+        translucent: Ids that hide only their own faces, and cast no occlusion.
+        spacing: The size of a cell along x, y and z.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: If one is out of range, or there are more than 65,535 different ids besides
+            0, 2**24 cells along a side, 2**40 cells or 2**30 quads.
+    """
+    array = as_cells("cells", cells)
+    dtype = np.dtype(np.uint8) if array.dtype.kind == "b" else array.dtype
+    glass = as_ids("translucent", translucent, dtype)
+    bits = np.array([*glass], dtype).view(_unsigned(dtype)).tolist() if glass else []
+    sides = CUBE if spacing is CUBE else _sides(spacing)
+    positions, normals, uvs, raw, occlusion, indices, opaque, surface = _native.mesh(
+        array, bool(ao), bits, sides
+    )
+    ids = raw.view(dtype)
+    if not dtype.isnative:
+        ids = ids.byteswap(inplace=True).view(dtype.newbyteorder())
+    return Mesh(positions, normals, uvs, ids, occlusion, indices, opaque, surface, dtype, glass)
+
+
+def _sides(spacing: ArrayLike) -> list[float]:
+    sides = np.asarray(spacing)
+    if sides.dtype.kind not in "iuf":
+        raise TypeError(f"spacing must be three numbers, not {spacing!r}")
+    if sides.shape != (3,):
+        raise ValueError(f"spacing must be three numbers, not {spacing!r}")
+    return [*map(float, sides)]
+
+
+def _unsigned(dtype: np.dtype[Any]) -> str:
+    """The type that the native module reads ids as. It knows no sign and no byte order."""
+    return f"u{dtype.itemsize}"

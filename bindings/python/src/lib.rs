@@ -1,0 +1,17 @@
+//! `bitvox._native`. The Python files beside it check the arguments and hold the documentation.
+
+mod arrays;
+mod chunk;
+mod volume;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(volume::mesh, module)?)?;
+    module.add_class::<volume::Surface>()?;
+    module.add_class::<chunk::Mesher>()?;
+    module.add_class::<chunk::ChunkMesh>()?;
+    module.add_class::<chunk::Triangles>()
+}

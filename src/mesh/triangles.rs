@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::{array, fmt, mem};
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast};
 use fearless_simd::{Level as Isa, dispatch};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec4, Vec4Swizzles};
 
 use super::occlusion::Occlusion;
 use super::{Mesh, Opacity, Quad};
@@ -189,8 +189,7 @@ impl Shapes<'_> {
 
     /// Fills it with the quads of a chunk at `origin`, in a volume whose cells have this `spacing`.
     pub fn fill_placed(mut self, quads: &[Quad], origin: [f32; 3], spacing: [f32; 3]) {
-        let [origin, spacing]: [[f32; 12]; 2] =
-            [origin, spacing].map(|xyz| array::from_fn(|i| xyz[i % 3]));
+        let [origin, spacing] = [origin, spacing].map(four_times);
         let mut rest = quads;
         for face in Face::ALL {
             let group;
@@ -210,7 +209,7 @@ impl Shapes<'_> {
         self,
         quads: &[Quad],
         face: Face,
-        mut finish: impl FnMut(usize, &Quad, [f32; 12]) -> [f32; 12],
+        mut finish: impl FnMut(usize, &Quad, [Vec4; 3]) -> [Vec4; 3],
     ) {
         let (Self { positions, normals, uvs, occlusion }, stencils) =
             (self, &STENCILS[face as usize]);
@@ -218,14 +217,22 @@ impl Shapes<'_> {
         for (place, quad) in quads.iter().enumerate() {
             let shading = quad.occlusion();
             let stencil = &stencils[shading.first_corner()];
-            let (origin, size) = (quad.voxel().map(f32::from), quad.size().map(f32::from));
+            let origin = four_times(quad.voxel().map(f32::from));
+            let size = quad.size().map(f32::from);
             let corners = stencil.positions.at(size);
-            positions[place] = finish(place, quad, array::from_fn(|i| origin[i % 3] + corners[i]));
-            uvs[place] = stencil.uvs.at(size);
-            occlusion[place] =
-                stencil.shades.map(|(bits, scale)| (i32::from(shading.0) & bits) as f32 * scale);
+            positions[place] =
+                cast(finish(place, quad, array::from_fn(|i| origin[i] + corners[i])));
+            uvs[place] = cast(stencil.uvs.at(size));
+            occlusion[place] = stencil.shades[usize::from(shading.0)];
         }
     }
+}
+
+/// A point once for each vertex of a quad: `xyzx yzxy zxyz`.
+#[inline(always)]
+fn four_times(point: [f32; 3]) -> [Vec4; 3] {
+    let point = Vec3::from(point).extend(0.0);
+    [point.xyzx(), point.yzxy(), point.zxyz()]
 }
 
 /// Lengthens `vector` if it must, and returns these places of it.
@@ -237,16 +244,19 @@ fn room<T: Zeroable + Clone>(vector: &mut Vec<T>, places: Range<usize>) -> &mut 
     &mut vector[places]
 }
 
-/// Numbers that grow with a quad's size.
+/// Numbers that grow with a quad's size, in fours.
 struct Stretch<const N: usize> {
-    fixed: [f32; N],
-    along_u: [f32; N],
-    along_v: [f32; N],
+    fixed: [Vec4; N],
+    along_u: [Vec4; N],
+    along_v: [Vec4; N],
 }
 
 impl<const N: usize> Stretch<N> {
-    /// From the numbers at any width and height.
-    fn fit(at: impl Fn(f32, f32) -> [f32; N]) -> Self {
+    /// From each of the `4 * N` numbers at any width and height.
+    fn fit(number: impl Fn(usize, f32, f32) -> f32) -> Self {
+        let at = |width, height| -> [Vec4; N] {
+            array::from_fn(|four| array::from_fn(|i| number(4 * four + i, width, height)).into())
+        };
         let fixed = at(0.0, 0.0);
         let [along_u, along_v] =
             [at(1.0, 0.0), at(0.0, 1.0)].map(|step| array::from_fn(|i| step[i] - fixed[i]));
@@ -254,18 +264,18 @@ impl<const N: usize> Stretch<N> {
     }
 
     #[inline(always)]
-    fn at(&self, [width, height]: [f32; 2]) -> [f32; N] {
+    fn at(&self, [width, height]: [f32; 2]) -> [Vec4; N] {
         array::from_fn(|i| self.fixed[i] + width * self.along_u[i] + height * self.along_v[i])
     }
 }
 
 /// The four vertices of any quad that looks one way and starts at one corner.
 struct Stencil {
-    positions: Stretch<12>,
-    uvs: Stretch<8>,
+    positions: Stretch<3>,
+    uvs: Stretch<2>,
     normals: [f32; 12],
-    /// Each vertex's bits of the occlusion, and the scale that makes them 1 when all are set.
-    shades: [(i32, f32); 4],
+    /// For each [`Occlusion`], that of each vertex.
+    shades: Box<[[f32; 4]; 256]>,
 }
 
 /// By face, then by first corner.
@@ -290,13 +300,13 @@ impl Stencil {
             along(i / 2) - (0..4).map(along).fold(f32::INFINITY, f32::min)
         };
         Self {
-            positions: Stretch::fit(|w, h| array::from_fn(|i| position(i / 3, w, h)[i % 3])),
-            uvs: Stretch::fit(|w, h| array::from_fn(|i| uv(i, w, h))),
+            positions: Stretch::fit(|i, width, height| position(i / 3, width, height)[i % 3]),
+            uvs: Stretch::fit(uv),
             normals: array::from_fn(|i| normal[i % 3]),
-            shades: corners.map(|[u, v, _]| {
-                let bits = 3 << (2 * [[0, 3], [1, 2]][usize::from(u)][usize::from(v)]);
-                (bits, 1.0 / bits as f32)
-            }),
+            shades: Box::new(array::from_fn(|bits| {
+                let shades = Occlusion(bits as u8).shades().map(|shade| f32::from(shade) / 3.0);
+                corners.map(|[u, v, _]| shades[[[0, 3], [1, 2]][usize::from(u)][usize::from(v)]])
+            })),
         }
     }
 }

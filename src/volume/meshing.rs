@@ -126,6 +126,8 @@ impl<'a, T: Integer> Volume<'a, T> {
             self.parts(most, &narrow, |at, ids| Ok(array.read(at, ids, |id| u8::from(id != 0))))
         } else if size_of::<T>() == 1 {
             self.parts(most, &narrow, |at, ids| Ok(array.read(at, ids, |id| id as u8)))
+        } else if size_of::<T>() == 2 {
+            self.parts(most, &narrow, |at, ids| Ok(array.read(at, ids, |id| id as u16)))
         } else {
             // Most wide types hold small ids, which are their own numbers.
             let parts = self.parts(most, &narrow, |at, ids| {
@@ -137,7 +139,7 @@ impl<'a, T: Integer> Volume<'a, T> {
                 u16::try_from(all).map(|_| layout).map_err(|_| VolumeError::TooManyIds)
             });
             match parts {
-                Err(VolumeError::TooManyIds) if size_of::<T>() > 2 => {
+                Err(VolumeError::TooManyIds) => {
                     let numbering = Numbering::of(array, translucent, self.threads())?;
                     let numbers = translucent.iter().filter_map(|&id| numbering.get(id));
                     let parts = self.parts(most, &Vec::from_iter(numbers), |at, ids| {

@@ -1,0 +1,38 @@
+// Compiles wasm/ into dist/wasm.js. `npm pack` runs this, and it needs only Node and Rust.
+
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+const TARGET = "wasm32-unknown-unknown";
+
+process.chdir(import.meta.dirname);
+const root = resolve("../..");
+const folder = resolve(process.env.CARGO_TARGET_DIR ?? "target");
+
+/** The command that runs cargo with the target installed. */
+function cargo() {
+  const library = execFileSync("rustc", ["--print", "target-libdir", "--target", TARGET], { encoding: "utf8" });
+  if (existsSync(library.trim())) return ["cargo"];
+  if (process.platform !== "win32") return [join(root, "scripts/cargo-for"), TARGET, "1.96.0"];
+  execFileSync("rustup", ["target", "add", TARGET], { stdio: ["ignore", 2, 2] });
+  return ["cargo"];
+}
+
+// Panic messages hold the paths of source files, which are the builder's own business.
+const paths = [homedir(), root].map((path) => `--remap-path-prefix=${path}=`);
+const flags = ["-Ctarget-feature=+simd128", "-Clink-arg=--compress-relocations", ...paths];
+const [command, ...rest] = [...cargo(), "build", "--locked", "--release", "--target", TARGET, "--target-dir", folder];
+const { status } = spawnSync(command, rest, {
+  // npm prints the package's name to stdout, and scripts read that.
+  stdio: ["ignore", 2, 2],
+  // These come before any RUSTFLAGS of the user's, which would be for another target.
+  env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") },
+});
+if (status !== 0) process.exit(status ?? 1);
+
+const wasm = readFileSync(join(folder, TARGET, "release/bitvox_wasm.wasm"));
+mkdirSync("dist", { recursive: true });
+writeFileSync("dist/wasm.js", `export default "${wasm.toString("base64")}";\n`);
+for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join(root, licence), join("dist", licence));

@@ -1,13 +1,11 @@
 """Times bitvox and three other meshers on 62³ terrain, from an array to arrays.
 
 Each peer runs in every way that might be its quickest, with no smoothing, and with its array
-already in the form that it likes. The contenders take turns, each with all 16 terrains. A time is
-the mean, over those, of the best of 15 rounds.
+already in the form that it likes. The contenders take turns, each with all 16 terrains.
 """
 
-import itertools
 import statistics
-import timeit
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -78,13 +76,18 @@ CONTENDERS: dict[str, Callable[[Cells], Job]] = {
 def race(title: str, terrains: list[Cells]) -> None:
     jobs = {name: [*map(prepare, terrains)] for name, prepare in CONTENDERS.items()}
     triangles = {name: statistics.mean(job() for job in jobs[name]) for name in jobs}
-    best = {name: np.full(len(terrains), np.inf) for name in jobs}
-    for _, name in itertools.product(range(ROUNDS), jobs):
-        best[name] = np.minimum(best[name], [timeit.timeit(job, number=1) for job in jobs[name]])
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(ROUNDS):
+        for name in jobs:
+            start = time.perf_counter()
+            for job in jobs[name]:
+                job()
+            times[name].append((time.perf_counter() - start) / len(terrains))
     print(f"\n{title:28}{'ms':>8}{'ratio':>8}{'triangles':>11}")
-    for name, times in best.items():
-        ratio = times.mean() / best["bitvox"].mean()
-        print(f"{name:28}{1e3 * times.mean():8.3f}{ratio:8.1f}{triangles[name]:11.0f}")
+    for name in jobs:
+        ratio = statistics.median(np.divide(times[name], times["bitvox"]))
+        milliseconds = 1e3 * statistics.median(times[name])
+        print(f"{name:28}{milliseconds:8.3f}{ratio:8.1f}{triangles[name]:11.0f}")
 
 
 if __name__ == "__main__":

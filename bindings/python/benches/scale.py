@@ -20,9 +20,9 @@ def measure(side: int) -> str:
     before, m = mebibytes("VmRSS"), bitvox.mesh(cells)
     peak, triangles = mebibytes("VmHWM") - before, len(m.indices)
     arrays = sum(a.nbytes for a in [m.positions, m.normals, m.uvs, m.ids, m.occlusion, m.indices])
-    times = timeit.repeat(lambda: bitvox.mesh(cells), number=1, repeat=10)
+    times = timeit.repeat(lambda: bitvox.mesh(cells), number=1, repeat=5)
     return (
-        f"{side:4}³ ({cells.nbytes >> 20:4} MiB): {min(times):.3f} s, {triangles:7} triangles"
+        f"{side:4}³ ({cells.nbytes >> 20:4} MiB): {sorted(times)[2]:.3f} s, {triangles:7} triangles"
         f" in {arrays >> 20:3} MiB of arrays, and a peak of {peak:3.0f} MiB beyond the input"
     )
 

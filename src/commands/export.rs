@@ -41,9 +41,13 @@ impl Assignment<'_> {
         let bar = self.progress("reading", 1);
         let scene = Scene::open(self.request)?;
         drop(bar);
-        let report =
+        let mut report =
             self.export(&scene).map_err(|error| self.advise(error)).with_context(failure)?;
-        tell(self.request.path(), &scene.source.notes())?;
+        let notes = scene.source.notes();
+        tell(self.request.path(), &notes)?;
+        if self.arguments.json {
+            report.add("notes", Vec::from_iter(notes.into_iter().map(|note| note.text)));
+        }
         Ok(report)
     }
 
@@ -56,7 +60,9 @@ impl Assignment<'_> {
         match error.downcast_ref() {
             Some(ExportError::TooLarge(cause)) => anyhow!("{cause}. --box takes a part"),
             Some(ExportError::Empty) if self.request.cut.is_some() => {
-                anyhow!("there is nothing in that --box. `bitvox info` gives the scene's bounds")
+                anyhow!(
+                    "there is nothing in that --box. `bitvox info` gives the bounds of what is in a scene, or in a larger box"
+                )
             }
             Some(ExportError::Empty) => anyhow!("{} has no voxels to show", self.request),
             _ => error,

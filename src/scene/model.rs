@@ -9,7 +9,7 @@ use indicatif::HumanCount;
 use super::capabilities::{Defaults, Detail, Poses, Scene, later};
 use super::contents::{Contents, Fact, Facts, totals};
 use super::elevations;
-use super::request::Request;
+use super::request::{Purpose, Request};
 use crate::files::Files;
 use crate::model::{Model, ModelFile};
 use crate::render::{Effect, Surroundings};
@@ -34,7 +34,10 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
         let place = if request.cut.is_some() { " in that box" } else { "" };
         model.note(format!("it has no voxels{place}"));
     }
-    if let (poses @ [_, .., last], None) = (model.poses(), request.frame) {
+    // A window shows which pose it has, and has keys for the others.
+    if let (poses @ [_, .., last], None) = (model.poses(), request.frame)
+        && request.purpose != Purpose::Edit
+    {
         let count = poses.len();
         model.note(format!(
             "it has {count} poses, and the first is used. --frame 0 to {last} chooses"

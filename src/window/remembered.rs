@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Error, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::files::Replacement;
 use crate::viewer::{Preferences, limits};
@@ -15,21 +16,36 @@ fn path() -> Result<PathBuf> {
     Ok(folder.join("bitvox").join("settings.json"))
 }
 
-fn read(path: &Path) -> Result<Preferences> {
+#[derive(Default, Serialize, Deserialize)]
+struct Stored {
+    #[serde(flatten)]
+    preferences: Preferences,
+    /// Those of another version, which stay as they are.
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
+}
+
+fn read(path: &Path) -> Result<Stored> {
     let text = match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Preferences::default()),
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         text => text?,
     };
-    let stored: Preferences = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+    let stored: Stored = match text.trim_start_matches('\u{feff}').trim() {
+        "" => Stored::default(),
+        json => serde_json::from_str(json)?,
+    };
     let (budgets, sensitivities) = (limits::BUDGET_MIB, limits::SENSITIVITY);
     ensure!(
-        stored.budget.is_none_or(|budget| budgets.contains(&budget)),
+        stored.preferences.budget.is_none_or(|budget| budgets.contains(&budget)),
         "the budget is not from {} to {}",
         budgets.start(),
         budgets.end()
     );
     ensure!(
-        stored.sensitivity.is_none_or(|sensitivity| sensitivities.contains(&sensitivity)),
+        stored
+            .preferences
+            .sensitivity
+            .is_none_or(|sensitivity| sensitivities.contains(&sensitivity)),
         "the sensitivity is not from {} to {}",
         sensitivities.start(),
         sensitivities.end()
@@ -40,7 +56,9 @@ fn read(path: &Path) -> Result<Preferences> {
 /// Those that earlier launches have left.
 pub(super) fn recall() -> Result<Preferences> {
     let path = path()?;
-    read(&path).with_context(|| format!("cannot read {}, so it is ignored", path.display()))
+    let failure =
+        || format!("cannot read {}. Until it is mended or deleted, it is ignored", path.display());
+    Ok(read(&path).with_context(failure)?.preferences)
 }
 
 /// Adds changes to what is in the file now, so that neither flags nor another window's changes are
@@ -48,7 +66,7 @@ pub(super) fn recall() -> Result<Preferences> {
 fn store(path: &Path, changes: impl Iterator<Item = [Preferences; 2]>) -> Result<()> {
     let changes = Vec::from_iter(changes);
     let mut stored = read(path)?;
-    changes.iter().for_each(|[before, after]| stored.learn(before, after));
+    changes.iter().for_each(|[before, after]| stored.preferences.learn(before, after));
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     Replacement::new(path)?.write(|out| Ok(serde_json::to_writer_pretty(out, &stored)?))?;
     log::info!("settings saved");
@@ -90,6 +108,25 @@ impl Drop for Memory {
         if let Some((changes, thread)) = self.thread.take() {
             drop(changes);
             drop(thread.join());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_file_has_no_settings_and_unknown_ones_are_kept() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let path = folder.path().join("settings.json");
+        let change =
+            [None, Some(false)].map(|vsync| Preferences { vsync, ..Preferences::default() });
+        for (text, others) in [("", 0), (" \r\n", 0), ("\u{feff}{\r\n\"later\": [1]\r\n}", 1)] {
+            std::fs::write(&path, text).unwrap();
+            store(&path, [change.clone()].into_iter()).unwrap();
+            let stored = read(&path).unwrap();
+            assert_eq!((&stored.preferences, stored.others.len()), (&change[1], others));
         }
     }
 }

@@ -248,7 +248,7 @@ fn settings_are_remembered_under_the_flags_and_only_by_the_window() {
     let broken = r#"{ "budget": 0 }"#;
     std::fs::write(&file, broken).unwrap();
     desktop.start(desktop.bare_command(small));
-    assert!(desktop.log().contains("settings.json, so it is ignored: the budget is not from 1"));
+    assert!(desktop.log().contains("or deleted, it is ignored: the budget is not from 1"));
     for (role, name) in [("DisclosureTriangle", "Settings"), ("CheckBox", "vsync")] {
         desktop.point_at(role, name);
         desktop.xdotool("click 1");

@@ -95,6 +95,7 @@ impl Notices {
         let width = (0.35 * screen).max(200.0);
         let is_crowded = taken + 16.0 > 0.5 * (screen - width);
         let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
+        context.move_to_top(egui::LayerId::new(egui::Order::Middle, egui::Id::unique(place)));
         panel(context, place, 0.0, |ui| {
             for (text, colour) in all {
                 ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));

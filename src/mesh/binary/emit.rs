@@ -146,7 +146,7 @@ mod tests {
     }
 
     #[test]
-    fn the_highest_bit_is_found_whatever_is_below_it() {
+    fn the_highest_bit_occurs_whatever_is_below_it() {
         for set in InstructionSet::available() {
             assert_eq!(dispatch!(set.isa, simd => highest(simd, 0)), -127);
             for bit in 0..32 {

@@ -63,7 +63,7 @@ impl Masks {
         }
         let found = match &outline.spans {
             Some(spans) if is_mixed => self.test_spans(reader, spans, y),
-            None if learnt.is_found(reader, y) => self.look_up(reader, blocks, learnt, y),
+            None if learnt.occurs(reader, y) => self.look_up(reader, blocks, learnt, y),
             _ => Found::default(),
         };
         let rows = &self.along_x.opaque.layer(y)[..reader.layout.size[2]];
@@ -81,7 +81,7 @@ impl Masks {
         let opaque = self.along_x.opaque.layer_mut(y);
         let mut found = Found::default();
         for &(block, span) in spans {
-            if spans.len() > 1 && !span.is_found(reader, y) {
+            if spans.len() > 1 && !span.occurs(reader, y) {
                 continue;
             }
             let (first, extra) = (reader.splat(span.first), reader.splat(span.extra));
@@ -162,7 +162,7 @@ fn is_filled<S: Simd, R: Row<S>>(
         _ => return false,
     };
     for span in absent.into_iter().flatten() {
-        if span.is_found(reader, y) {
+        if span.occurs(reader, y) {
             return false;
         }
     }

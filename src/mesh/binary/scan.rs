@@ -68,7 +68,7 @@ pub(super) trait Scan: Sized {
     fn scan<S: Simd, R: Row<S>>(self, reader: Reader<S, R>, y: usize) -> bool;
 
     #[inline(always)]
-    fn is_found<S: Simd, R: Row<S>>(self, reader: Reader<S, R>, y: usize) -> bool {
+    fn occurs<S: Simd, R: Row<S>>(self, reader: Reader<S, R>, y: usize) -> bool {
         match reader.end_to_end() {
             Some(reader) => self.scan(reader, y),
             None => self.scan(reader, y),

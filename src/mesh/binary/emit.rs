@@ -60,12 +60,13 @@ pub(super) fn queue<S: Simd, L: Lane>(
     let in_band = |word| if L::IS_NARROW { 64 * word + 1 } else { 32 * word } as u32;
     let (in_band, mut len) = (Words::<S>::from_fn(simd, in_band), 0);
     for row in bands.rows() {
-        let (mut origins, (quads, starts, tall)) =
-            (in_band + (64 * row) as u32, runs.quads(simd, row, next));
-        let (quads, starts, tall) =
-            (L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall));
+        let [quads, starts, tall] = runs.quads(simd, row, next);
+        let [quads, starts, tall] =
+            [L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall)];
         runs.forget_starts(simd, row);
+        let mut origins = in_band + (64 * row) as u32;
         if !L::IS_NARROW {
+            // Each low word hands its last start up to the high one.
             let last = highest_as_float::<S>(starts) & EXPONENT;
             origins |= (last.bitcast::<S::u64s>() << 32).bitcast::<Words<S>>();
         }
@@ -121,7 +122,13 @@ fn as_float<S: Simd>(bit: Words<S>) -> Words<S> {
     bit.cast_signed().to_float::<S::f32s>().bitcast()
 }
 
-/// With the bit under the highest cleared, the others cannot round it up.
+/// A float keeps 24 bits, so a long stretch of ones would round up to the next power of two. With the
+/// bit under the highest cleared, it cannot.
+///
+/// ```text
+/// bits       1 1 0 1 1 1 0 0      (lowest bit on the left)
+/// cleared    0 1 0 0 0 1 0 0      bits & !(bits >> 1) is 34, or 1.0625 × 2⁵
+/// ```
 #[inline(always)]
 fn highest_as_float<S: Simd>(bits: Words<S>) -> Words<S> {
     as_float::<S>(bits & !(bits >> 1))
@@ -140,15 +147,17 @@ mod tests {
 
     use super::*;
     use crate::InstructionSet;
+    use crate::mesh::bits::diagram;
 
     fn highest<S: Simd>(simd: S, bits: u32) -> i32 {
         position::<S>(highest_as_float::<S>(Words::<S>::splat(simd, bits)))[0]
     }
 
     #[test]
-    fn the_highest_bit_occurs_whatever_is_below_it() {
+    fn the_highest_bit_is_found_whatever_is_below_it() {
         for set in InstructionSet::available() {
             assert_eq!(dispatch!(set.isa, simd => highest(simd, 0)), -127);
+            assert_eq!(dispatch!(set.isa, simd => highest(simd, diagram("11011100") as u32)), 5);
             for bit in 0..32 {
                 for below in [0, 1, u32::MAX, 0x5555_5555, 0xaaaa_aaaa] {
                     let bits = 1 << bit | below & ((1 << bit) - 1);

@@ -105,14 +105,9 @@ impl<L: Lane> Runs<L> {
     /// For the band at `row`: the end of each quad's first run, the starts of all runs, and the ends
     /// of those that the `next` row continues.
     #[inline(always)]
-    pub fn quads<S: Simd>(
-        &self,
-        simd: S,
-        row: usize,
-        next: isize,
-    ) -> (Band<S, L>, Band<S, L>, Band<S, L>) {
+    pub fn quads<S: Simd>(&self, simd: S, row: usize, next: isize) -> [Band<S, L>; 3] {
         let quads = self.ends.band(simd, row, 0) ^ self.continues.band(simd, row, 0);
-        (quads, self.starts.band(simd, row, 0), self.continues.band(simd, row, next))
+        [quads, self.starts.band(simd, row, 0), self.continues.band(simd, row, next)]
     }
 
     /// Takes some of those quads away.

@@ -41,7 +41,7 @@ pub(super) fn emit<S: Simd, L: Lane, const FLAT: bool>(
     // A loop over bits reads a chunk's ids as it goes. Any others are filled in afterwards.
     let (ids, mut finished) = (array.chunk.filter(|_| !can_compress::<S>()), mesh.quads().len());
     for (left, first) in (0..bands.rows().len()).rev().zip(bands.rows()) {
-        let (quads, starts, tall) = runs.quads(simd, first, Direction::<L, FLAT>::NEXT);
+        let [quads, starts, tall] = runs.quads(simd, first, Direction::<L, FLAT>::NEXT);
         let singles = quads & starts & !tall;
         let is_crowded = singles.count_ones().simd_ge(L::of(CROWD));
         for lane in Bits(is_crowded.to_bitmask()) {

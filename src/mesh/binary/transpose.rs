@@ -1,7 +1,7 @@
-//! Stage 2: a 64×64 bit transpose, which turns masks along x into masks along z.
+//! Stage 2: a bit transpose, which turns masks along x into masks along z.
 //!
 //! To transpose a square, swap its two off-diagonal quarters and transpose all four. Each round
-//! does that swap for every square of one size at once, so six rounds finish the job:
+//! does that swap for every square of one size at once, so for 64×64 six rounds finish the job:
 //!
 //! ```text
 //! a b c d       a b i j       a e i m
@@ -43,7 +43,14 @@ pub(super) fn transpose_lanes<S: Simd, L: Lane, const SIDE: usize>(
 }
 
 /// 32×32 bits. Each round pairs the upper half of the rows with the lower, and then riffles them as
-/// cards are, which brings up the pairs of the next. Five riffles put 32 cards back in order.
+/// cards are, which brings up the pairs of the next. Five riffles put 32 cards back in order, as
+/// three do 8:
+///
+/// ```text
+/// upper    0 1 2 3      0 4 1 5      0 2 4 6      0 1 2 3
+/// lower    4 5 6 7      2 6 3 7      1 3 5 7      4 5 6 7
+/// pairs    4 apart      2 apart      1 apart
+/// ```
 #[inline(always)]
 fn transpose_narrow<S: Simd>(simd: S, upper: &[u32], lower: &[u32]) -> (u32x16<S>, u32x16<S>) {
     let mut halves = riffle(u32x16::from_slice(simd, upper), u32x16::from_slice(simd, lower), 16);

@@ -35,29 +35,23 @@ pub(super) fn run(arguments: &Screenshot) -> Result<()> {
     let canvas = Canvas::new(session.renderer().gpu(), setup.size);
     let bar =
         progress("drawing", cameras.len() as u64 * u64::from(options.settings.samples.max(2)));
-    let mut drawn = Ok(());
-    let written = file.write(|out| {
+    // The outer error is the file's, and the inner one the picture's.
+    let filled = file.fill(|out| {
         let mut film =
             Film::new(out, setup.size, flags.background == Background::None, arguments.turntable)?;
-        for (left, camera) in (0..cameras.len()).rev().zip(cameras) {
+        for camera in cameras {
             session.move_to(camera, DVec3::ZERO);
-            let picture = session.load(|_| ()).and_then(|()| session.still(&canvas, || bar.inc(1)));
-            let concluded = |picture| match left {
-                0 => bar.suspend(|| conclude(&session, &request)).map(|()| picture),
-                _ => Ok(picture),
-            };
-            match picture.and_then(concluded) {
+            match session.load(|_| ()).and_then(|()| session.still(&canvas, || bar.inc(1))) {
                 Ok(picture) => film.add(&picture)?,
-                Err(error) => {
-                    drawn = Err(error);
-                    return Err(std::io::ErrorKind::Other.into());
-                }
+                Err(error) => return Ok(Err(error)),
             }
         }
-        film.finish()
+        film.finish().map(Ok)
     });
     drop(bar);
-    drawn.and(written.with_context(failure))?;
+    filled.with_context(failure)??;
+    conclude(&session, &request)?;
+    file.publish().with_context(failure)?;
     view_report(&session, session.renderer().workload().shadow_quads).print(arguments.json)
 }
 

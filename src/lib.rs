@@ -122,13 +122,13 @@ pub mod internal {
     pub use crate::viewer::{
         Action, Choices, Comparison, Hud, HudLevel, Intent, KeyHelp, Mode, Options, Pilot,
         Position, Preferences, Quality, Score, Scores, Session, Setup, Start, Switches, Tool, Use,
-        Viewer as SceneViewer, limits, milliseconds,
+        Viewer, limits, milliseconds,
     };
     pub use crate::voxel::{
         Cells, ChunkKey, Extent, Grid, Note, Palette, Policy, Sampler, Source, Survey, Unavailable,
     };
     pub use crate::world::{
-        ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Part, Range, Shortage, Viewer, Workers,
+        ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage, Workers,
         World,
     };
 }

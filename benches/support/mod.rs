@@ -22,7 +22,7 @@ impl MeshStore for Discard {
 
 pub struct Streamer {
     pub world: World,
-    pub viewer: Viewer,
+    pub viewer: Observer,
     range: Range,
 }
 
@@ -32,7 +32,7 @@ impl Streamer {
         Self {
             world: World::new(source, Workers { threads, instructions: InstructionSet::default() })
                 .unwrap(),
-            viewer: Viewer { eye, forward: DVec3::X, velocity: DVec3::ZERO },
+            viewer: Observer { eye, forward: DVec3::X, velocity: DVec3::ZERO },
             range: Range { distance, detail: 256.0, budget: 1 << 30 },
         }
     }

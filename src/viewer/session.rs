@@ -20,7 +20,7 @@ use crate::render::{
 };
 use crate::scene::Scene;
 use crate::voxel::{AIR, Note, POSITION_LIMIT, limited};
-use crate::world::{Fit, Form, Viewer, Workers, World};
+use crate::world::{Fit, Form, Observer, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
 const FASTEST_LIT: f64 = 400.0;
@@ -273,10 +273,10 @@ impl Session {
         }
         let (camera, velocity) =
             self.frozen.map_or((self.camera, self.velocity), |camera| (camera, DVec3::ZERO));
-        let viewer = Viewer { eye: camera.position, forward: camera.forward(), velocity };
+        let observer = Observer { eye: camera.position, forward: camera.forward(), velocity };
         self.world.light(self.coverage(camera.position));
         self.world.update(
-            viewer,
+            observer,
             self.options.range,
             self.options.meshing,
             self.renderer.arena_mut(),

@@ -31,7 +31,7 @@ mod worker;
 
 pub use self::budget::{Fit, Shortage};
 pub use self::chunk_mesh::{ChunkMesh, Form, Group, Meshing, Part};
-pub use self::plan::{Range, Viewer};
+pub use self::plan::{Observer, Range};
 pub use self::pool::Workers;
 pub use self::seams::Shown;
 pub use self::store::{MeshId, MeshStore};

@@ -11,7 +11,7 @@ const CROWDING_STEPS: u32 = 10;
 
 /// Where the world is seen from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewer {
+pub struct Observer {
     /// The camera's position.
     pub eye: DVec3,
     /// The unit vector it looks along. What is in front is built first.
@@ -20,7 +20,7 @@ pub struct Viewer {
     pub velocity: DVec3,
 }
 
-impl Viewer {
+impl Observer {
     /// Where the camera will soon be, if that is not too far for a level that begins at `distance`.
     pub(super) fn ahead(self, distance: f64) -> DVec3 {
         self.eye + (LEAD * self.velocity).clamp_length_max(0.3 * distance)

@@ -16,7 +16,7 @@ use super::chunk_mesh::{ChunkMesh, Meshing};
 use super::errand::{Errand, Interests, News, Redone, Revision, StreamError};
 use super::lighting::Lighting;
 use super::nearby::Nearby;
-use super::plan::{Range, Viewer};
+use super::plan::{Observer, Range};
 use super::pool::{Pool, Workers};
 use super::schedule::Schedule;
 use super::seams::{self, Shown};
@@ -52,7 +52,7 @@ pub struct World {
     totals: Totals,
     budget: Budget,
     /// What the last update was asked for.
-    asked: Option<(Viewer, Range, Meshing)>,
+    asked: Option<(Observer, Range, Meshing)>,
     /// That update left nothing to do.
     is_at_rest: bool,
     revising: Revising,
@@ -86,28 +86,28 @@ impl World {
     /// Takes in finished chunks, swaps levels and renews the workers' queue. It never waits.
     pub fn update(
         &mut self,
-        viewer: Viewer,
+        observer: Observer,
         range: Range,
         meshing: Meshing,
         store: &mut dyn MeshStore,
     ) -> Result<(), StreamError> {
         let last = self.asked.map(|asked| asked.0);
-        let viewer = last.filter(|last| last.stands_for(viewer, range)).unwrap_or(viewer);
-        let before = self.asked.replace((viewer, range, meshing));
+        let observer = last.filter(|last| last.stands_for(observer, range)).unwrap_or(observer);
+        let before = self.asked.replace((observer, range, meshing));
         if before.is_some_and(|before| before.2 != meshing) {
             self.mesh_times = Timings::default();
         }
         if before.is_none_or(|before| (before.1, before.2) != (range, meshing)) {
             self.budget.reconsider(range.budget);
         }
-        self.budget.follow(viewer.eye);
+        self.budget.follow(observer.eye);
 
         let mut inventory = Inventory::new(store, self.totals);
         let received = self.receive(meshing, &mut inventory);
         if let Ok(refusal) = received
             && (!self.is_at_rest || before != self.asked)
         {
-            self.plan(viewer, range, meshing, refusal, &mut inventory);
+            self.plan(observer, range, meshing, refusal, &mut inventory);
         }
         self.totals = inventory.totals;
         if inventory.changed {
@@ -194,16 +194,16 @@ impl World {
 
     fn plan(
         &mut self,
-        viewer: Viewer,
+        observer: Observer,
         range: Range,
         meshing: Meshing,
         refusal: Pressure,
         inventory: &mut Inventory,
     ) {
-        let (plan, fit) = (self.budget.plan(range, viewer.eye), self.budget.fit());
+        let (plan, fit) = (self.budget.plan(range, observer.eye), self.budget.fit());
         let room = (JOBS_A_WORKER * self.pool.threads()).saturating_sub(self.waiting());
         let walk = Walk {
-            viewer,
+            observer,
             plan: &plan,
             budget: &self.budget,
             meshing,
@@ -216,7 +216,7 @@ impl World {
         let resting = jobs.is_empty().then_some(inventory.totals.bytes);
         let verdict = match fit {
             Fit::Impossible(_) => Verdict::CarryOn,
-            _ => self.budget.adjust(pressure.or(refusal), resting, &plan, viewer.eye),
+            _ => self.budget.adjust(pressure.or(refusal), resting, &plan, observer.eye),
         };
         if verdict == Verdict::Restart {
             self.tree.set_roots(Vec::new(), inventory);

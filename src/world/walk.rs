@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::budget::{Budget, Pressure};
 use super::chunk_mesh::Meshing;
 use super::node::{Node, Phase};
-use super::plan::{Plan, Viewer};
+use super::plan::{Observer, Plan};
 use super::seams;
 use super::store::{Built, Inventory};
 use super::tree::Tree;
@@ -39,7 +39,7 @@ enum Need {
 pub(super) struct Rank(Need, u32, std::cmp::Reverse<u8>);
 
 pub(super) struct Walk<'a, 'store> {
-    pub viewer: Viewer,
+    pub observer: Observer,
     pub plan: &'a Plan,
     pub budget: &'a Budget,
     pub meshing: Meshing,
@@ -73,8 +73,8 @@ impl Walk<'_, '_> {
         source: &dyn Source,
     ) -> (Vec<(Rank, ChunkKey)>, Pressure) {
         let reserve = if self.plan.has_reserve { ROOT_RESERVE } else { 0.0 };
-        let keys = source.roots(self.viewer.eye, self.load_distance() * HYSTERESIS + reserve);
-        source.focus(self.viewer.eye, self.load_distance());
+        let keys = source.roots(self.observer.eye, self.load_distance() * HYSTERESIS + reserve);
+        source.focus(self.observer.eye, self.load_distance());
         tree.set_roots(keys, self.inventory);
         for root in &mut tree.roots {
             self.visit(root, Above::default());
@@ -95,7 +95,7 @@ impl Walk<'_, '_> {
 
     /// Returns whether the node can be drawn without a hole.
     fn visit(&mut self, node: &mut Node, above: Above) -> bool {
-        let gap = node.key.gap(self.viewer.eye);
+        let gap = node.key.gap(self.observer.eye);
         let is_kept = match self.plan.has_reserve {
             true => !node.children().is_empty(),
             false => !matches!(node.phase, Phase::Empty),
@@ -128,7 +128,7 @@ impl Walk<'_, '_> {
         }
         let distance = self.plan.split[usize::from(node.key.level)];
         let is_within = |gap: DVec3| gap.length() < distance * slack;
-        is_within(gap) || distance > 0.0 && is_within(node.key.gap(self.viewer.ahead(distance)))
+        is_within(gap) || distance > 0.0 && is_within(node.key.gap(self.observer.ahead(distance)))
     }
 
     /// Towards `Whole`. Children that are drawn stay as they are until the mesh comes.
@@ -191,12 +191,12 @@ impl Walk<'_, '_> {
         // The chunk whose cells look largest is improved first. Siblings share a rank, because
         // none of them shows until all are there.
         let seen = above.stand_in.unwrap_or(node.key);
-        let (eye, width) = (self.viewer.eye, f64::from(seen.size().x));
+        let (eye, width) = (self.observer.eye, f64::from(seen.size().x));
         // Measured to the middle, a chunk is half a width farther than its side.
         let widths = seen.gap(eye).length() / width + 0.5;
         let towards = (seen.origin() + seen.size() / 2).as_dvec3() - eye;
         let radius = 0.5 * seen.size().as_dvec3().length();
-        let is_in_sight = towards.dot(self.viewer.forward) + radius > SIGHT * towards.length();
+        let is_in_sight = towards.dot(self.observer.forward) + radius > SIGHT * towards.length();
         let sixteenths = 16.0 * widths * if is_in_sight { 1.0 } else { BEHIND };
         self.found
             .jobs

@@ -14,7 +14,7 @@ use crate::rig::{gated, painted, until, workers};
 use crate::stage::untouched;
 
 struct Desk {
-    viewer: SceneViewer,
+    viewer: Viewer,
     has_mouse: bool,
     seeds: Vec<u64>,
 }
@@ -46,7 +46,7 @@ fn screen(size: [u32; 2], scene: Scene, position: [f64; 3]) -> Screen {
         size: size.into(),
         workers: workers(2),
     };
-    let viewer = SceneViewer::new(Gpu::inert(), scene, setup).unwrap();
+    let viewer = Viewer::new(Gpu::inert(), scene, setup).unwrap();
     let desk = Desk { viewer, has_mouse: false, seeds: Vec::new() };
     Harness::builder().with_size(size.map(|side| side as f32)).build_ui_state(show, desk)
 }

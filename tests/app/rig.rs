@@ -16,8 +16,8 @@ pub fn workers(threads: usize) -> Workers {
     Workers { threads, instructions: InstructionSet::default() }
 }
 
-pub fn at_rest(eye: DVec3) -> Viewer {
-    Viewer { eye, forward: DVec3::NEG_Z, velocity: DVec3::ZERO }
+pub fn at_rest(eye: DVec3) -> Observer {
+    Observer { eye, forward: DVec3::NEG_Z, velocity: DVec3::ZERO }
 }
 
 /// Calls `done` until it returns true.
@@ -68,7 +68,7 @@ impl MeshStore for Memory {
 pub struct Rig {
     pub world: World,
     pub store: Memory,
-    pub viewer: Viewer,
+    pub viewer: Observer,
     pub range: Range,
     pub meshing: Meshing,
 }

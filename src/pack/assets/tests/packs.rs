@@ -1,0 +1,129 @@
+//! Opening and stacking packs.
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn no_packs_have_nothing() {
+    let assets = open(&[]).unwrap();
+    assert!(assets.blocks().is_empty() && assets.definition("stone").is_none());
+}
+
+#[test]
+fn later_packs_win_file_by_file() {
+    let place = Place::new();
+    let other = "assets/mod/blockstates/deep/b.json";
+    let low = place.zip("low", &[(STATES, PLAIN), (MODEL, "bad"), (other, PLAIN)]);
+    let high = place.folder("high", &[(MODEL, "{}"), (other, PLAIN)]);
+    let assets = open(&[&low, &high]).unwrap();
+    assert_eq!(assets.blocks(), ["minecraft:a", "mod:deep/b"]);
+    assert!(assets.definition("mod:deep/b").unwrap().is_ok());
+    let fault = open(&[&high, &low]).unwrap().definition("a").unwrap().err();
+    assert_says(fault, "assets/minecraft/models/block/a.json in low: ");
+}
+
+#[test]
+fn a_folder_on_top_makes_no_difference() {
+    let entries = [
+        ("My Pack/assets/minecraft/blockstates/a.json", PLAIN),
+        ("My Pack/assets/minecraft/blockstates/._a.json", ""),
+        ("My Pack/assets/minecraft/models/block/a.json", "{}"),
+        ("__MACOSX/My Pack/assets/minecraft/blockstates/._a.json", ""),
+        ("pictures/a.png", ""),
+        ("README.txt", ""),
+    ];
+    let place = Place::new();
+    for path in [place.zip("zip", &entries), place.folder("folder", &entries)] {
+        let assets = open(&[&path]).unwrap();
+        assert_eq!(assets.blocks(), ["minecraft:a"]);
+        assert!(assets.definition("a").unwrap().is_ok());
+    }
+}
+
+#[test]
+fn what_is_no_pack_is_named() {
+    let place = Place::new();
+    assert_says(open(&[&place.path("absent")]).err(), "absent\" does not exist");
+    assert_says(open(&[&place.file("text", "hello")]).err(), "text\" is not a zip");
+    for (files, words) in [
+        (&["a.txt"][..], "no `assets` folder"),
+        (&["top/level.dat", "top/data/a"], "a world"),
+        (&["manifest.json", "textures/blocks/a.png"], "Bedrock"),
+        (&["pack.mcmeta", "data/a/b.json"], "a data pack"),
+        (&["a/assets/x", "b/assets/x"], "such as \"a\""),
+        (&["a.zip"], "such as \"a.zip\""),
+        (&["assets/minecraft/textures/blocks/a.png"], "before 1.13"),
+    ] {
+        let entries = Vec::from_iter(files.iter().map(|file| (*file, "")));
+        assert_says(open(&[&place.zip("zip", &entries)]).err(), words);
+    }
+}
+
+#[test]
+fn a_folder_of_blocks_is_old_only_in_an_old_format() {
+    for (format, is_old) in [(3, true), (4, false)] {
+        let meta = json!({"pack": {"pack_format": format}}).to_string();
+        let entries = [("pack.mcmeta", &*meta), ("assets/mod/textures/blocks/a.png", "")];
+        assert_eq!(open(&[&Place::new().zip("zip", &entries)]).is_err(), is_old);
+    }
+}
+
+#[test]
+fn overlays_follow_the_games_format() {
+    let new = json!({"resource_major": 69, "resource_minor": 1});
+    for (game, mut overlay, applies) in [
+        (json!(18), json!({"formats": 18}), true),
+        (json!({"resource": 22}), json!({"formats": [18.0, "22"]}), true),
+        (json!({"resource": 32}), json!({"formats": [18, 22]}), false),
+        (json!(32), json!({"formats": {"min_inclusive": 18, "max_inclusive": 40}}), true),
+        (new.clone(), json!({"min_format": 69, "max_format": 69.0, "formats": 1}), true),
+        (new.clone(), json!({"min_format": [69, 2], "max_format": [99]}), false),
+        (new, json!({"min_format": "65", "max_format": [69, 0]}), false),
+        (json!(null), json!({"min_format": 80, "max_format": 999}), true),
+        (json!(null), json!({"formats": [18, 22]}), false),
+    ] {
+        overlay["directory"] = json!("over");
+        let meta = json!({"overlays": {"entries": [&overlay]}}).to_string();
+        let version = json!({"world_version": 1, "pack_version": game}).to_string();
+        let place = Place::new();
+        let jar = place.zip("jar", &[("version.json", &*version), (MODEL, "{}")]);
+        let over = format!("over/{STATES}");
+        let pack = place.zip("pack", &[("pack.mcmeta", &*meta), (STATES, "bad"), (&over, PLAIN)]);
+        let definition = open(&[&jar, &pack]).unwrap().definition("a").unwrap();
+        assert_eq!(definition.is_ok(), applies, "{overlay}");
+    }
+}
+
+#[test]
+fn names_stay_inside_a_pack() {
+    let place = Place::new();
+    let outside = place.file("out.json", PLAIN).with_extension("");
+    place.file(&format!("beside/{STATES}"), PLAIN);
+    let meta = r#"{"overlays": {"entries": [{"directory": "../beside", "formats": [0, 999]}]}}"#;
+    let states = r#"{"variants": {"": {"model": "../../../../out\u001b"}}}"#;
+    let entries = [("pack.mcmeta", meta), ("assets/minecraft/blockstates/b.json", states)];
+    let assets = open(&[&place.folder("pack", &entries)]).unwrap();
+    let absolute = outside.to_str().unwrap();
+    for name in ["a", "B", "../../../../out", "..\\b", "..:b", "c:/out", "./b", "", absolute] {
+        assert!(assets.definition(name).is_none() && assets.image(name).is_none(), "{name}");
+    }
+    assert_says(assets.definition("b").unwrap().err(), r"out\u{1b}` is not a valid name");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_stay_inside_a_pack() {
+    use std::os::unix::fs::symlink;
+    let place = Place::new();
+    let pack = place.folder("pack", &[(STATES, PLAIN), (MODEL, "{}")]);
+    let states = pack.join("assets/minecraft/blockstates");
+    symlink(place.file("out.json", PLAIN), states.join("out.json")).unwrap();
+    symlink("a.json", states.join("in.json")).unwrap();
+    symlink(".", states.join("circle")).unwrap();
+    symlink(&pack, place.path("link")).unwrap();
+    let assets = open(&[&place.path("link")]).unwrap();
+    assert_eq!(assets.blocks().len(), 3);
+    assert!(assets.definition("in").unwrap().is_ok());
+    assert_says(assets.definition("out").unwrap().err(), "leads out of the pack");
+}

@@ -100,6 +100,8 @@ override WIREFRAME: bool = false;
 override STUDIO: bool = false;
 // A plain background in place of the sky. Its pixels hold their brightness as a negative colour.
 override PAPER: bool = false;
+// The finest chunks are of blocks, with textures.
+override BLOCKS: bool = false;
 override VIEW: u32 = 0;
 
 const VIEW_SHADED = 0u;
@@ -123,6 +125,7 @@ const DEPTH_UNIT = 128.0;
 const SKY_DEPTH = 60000.0;
 // No light gets through more water than this.
 const DEEP_WATER = 512.0;
+const WATER_OPACITY = 0.4;
 
 // What the passes read of one another. `src/render/targets.rs` says what each holds.
 @group(2) @binding(1) var surfaces: texture_2d<u32>;

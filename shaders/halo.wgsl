@@ -9,10 +9,9 @@ fn glow(@builtin(position) at: vec4f) -> @location(0) vec4f {
     var sum = vec3f(0.0);
     for (var tap = 0; tap < 8; tap++) {
         let pixel = 4 * vec2i(at.xy) + vec2i(2 * (tap & 1) + ((tap >> 1u) & 1), tap >> 1u);
-        let words = textureLoad(surfaces, min(pixel, last), 0);
-        let look = palette[words.x & 255u];
-        let is_solid = words.y != 0u && ((words.x >> 22u) & 3u) == KIND_SOLID;
-        sum += look.colour * min(look.emission, 4.0) * f32(is_solid);
+        let there = seen(vec2f(min(pixel, last)));
+        let look = look_of(there);
+        sum += look.colour * min(look.emission, 4.0) * f32(there.depth > 0.0 && there.kind == KIND_SOLID);
     }
     return vec4f(sum * (select(0.22, 0.09, STUDIO) / 8.0), 0.0);
 }

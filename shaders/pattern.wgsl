@@ -21,7 +21,8 @@ fn surface_colour(at: Spot, look: Look) -> vec3f {
         return petal_colour(at.material);
     }
     let pattern = look.pattern;
-    if !DETAIL || pattern == PATTERN_PLAIN {
+    // Far blocks are as even as the last mipmap of near ones.
+    if !DETAIL || BLOCKS || pattern == PATTERN_PLAIN {
         return look.colour;
     }
     let footprint = at.footprint;

@@ -8,6 +8,10 @@ fn look_of(at: Spot) -> Look {
         // The hue tells the level, and the rest tells one chunk from the next.
         let hue = 0.5 + 0.5 * cos(f32(at.shift.x) * 2.3 + vec3f(0.0, 2.1, 4.2));
         return Look(0.55 * hue * hue + 0.3 * random * random, 0.6, 0.0, PATTERN_PLAIN);
+    } else if at.block == BLOCK_PAINTED {
+        let root = vec3f((vec3u(at.facts) >> vec3u(0u, 11u, 24u)) & vec3u(255u)) / 255.0;
+        let pattern = select(PATTERN_PLAIN, PATTERN_FOLIAGE, ((at.facts >> 23u) & 1u) == 1u);
+        return Look(root * root, 1.0, GLOW_STEP * f32((at.facts >> 19u) & 3u), pattern);
     }
     return palette[at.material];
 }
@@ -49,7 +53,7 @@ fn slope_of(at: Spot, pixel: vec2f) -> vec4f {
 // From a spot to what another pixel sees, unless that is too far to be the same slope.
 fn beside(at: Spot, pixel: vec2f) -> vec3f {
     let inside = clamp(pixel, vec2f(0.5), vec2f(textureDimensions(surfaces)) - 0.5);
-    let offset = pixel_position(inside, bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y)) - at.position;
+    let offset = pixel_position(inside, abs(bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y))) - at.position;
     return offset * f32(length(offset) < 0.12 * at.distance);
 }
 
@@ -105,7 +109,12 @@ fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         return vec4f(1.0);
     }
     let at = seen(pixel.xy);
-    let look = look_of(at);
+    var look = look_of(at);
+    if at.block == BLOCK_CUBE {
+        let texel = cube_colour(at);
+        look.colour = texel.rgb;
+        look.emission = texel.a;
+    }
     let slope = slope_of(at, pixel.xy);
     let face = mix(face_light(at, look.pattern), light_towards(slope.xyz), slope.w);
     let light = with_gathered(lighting(at, sun_on(at, slope, pixel.xy)), at, pixel.xy);

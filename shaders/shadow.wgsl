@@ -13,6 +13,11 @@ fn caster_from_vertices(chunk: Chunk, @location(3) bits: u32) -> @builtin(positi
     return shadow_projection * vec4f(from_camera(chunk, unpack_vertex(0u, bits)), 1.0);
 }
 
+@vertex
+fn caster_from_repeated(chunk: Chunk, @builtin(vertex_index) vertex: u32, @location(3) quad: vec2u) -> @builtin(position) vec4f {
+    return shadow_projection * vec4f(from_camera(chunk, quad_corner(quad, vertex)), 1.0);
+}
+
 @group(0) @binding(2) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(3) var shadow_sampler: sampler_comparison;
 
@@ -96,5 +101,7 @@ fn sun_on(at: Spot, slope: vec4f, pixel: vec2f) -> f32 {
     let step = f32(1u << at.shift.y);
     let afar = 1.0 - legible(0.25 * step, at.distance * frame.pixel);
     let lift = select(0.0, 1.1 * step * afar, is_soft(look_of(at).pattern));
-    return sunlight(at.position + vec3f(0.0, lift, 0.0) + slope.xyz * (2.2 * slope.w * f32(1u << at.shift.x)), mix(at.normal, slope.xyz, slope.w), pixel);
+    // A plant is lit as if it were level, so no step along its normal takes it off itself.
+    let clear = frame.light * (0.2 * f32(at.block == BLOCK_PAINTED && look_of(at).pattern == PATTERN_FOLIAGE));
+    return sunlight(at.position + clear + vec3f(0.0, lift, 0.0) + slope.xyz * (2.2 * slope.w * f32(1u << at.shift.x)), mix(at.normal, slope.xyz, slope.w), pixel);
 }

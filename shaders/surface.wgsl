@@ -4,13 +4,24 @@
 // | Bits of the first word | 0–7      | 8–10 | 11–21             | 22–23 | 24–31     |
 // |                        | material | face | the chunk's scale | kind  | occlusion |
 //
-// The second is the depth in voxels.
+// The second is the depth in voxels. For a block it is negative, and the first is one of these:
+//
+// |           | 0–7          | 8–10 | 11–18         | 19–20 | 21    | 22 | 23   | 24–31     |
+// | A cube    | id, low byte | face | id, high byte |       | fresh | 0  |      | occlusion |
+// | A patch   | red          | face | green         | glow  | fresh | 1  | leaf | blue      |
 
 const KIND_SOLID = 0u;
 const KIND_BLADE = 1u;
 const KIND_PETAL = 2u;
 const KIND_GROUND = 3u;
 const FRESH = 0x200000u;
+const PAINTED = 0x400000u;
+// The emission of each of a patch's steps of glow.
+const GLOW_STEP = 0.8;
+
+const BLOCK_NONE = 0u;
+const BLOCK_CUBE = 1u;
+const BLOCK_PAINTED = 2u;
 
 // As little as possible goes from vertex to pixel: a software adapter pays for each value on each
 // triangle.
@@ -42,17 +53,32 @@ struct Spot {
     face: u32,
     kind: u32,
     occlusion: f32,
+    block: u32,
+    // Of a cube: where its paints start, and how many variants it has.
+    variants: vec2u,
+    facts: u32,
 }
 
-fn spot(pixel: vec2f, facts: u32, depth: f32) -> Spot {
+fn spot(pixel: vec2f, facts: u32, signed_depth: f32) -> Spot {
+    let depth = select(signed_depth, abs(signed_depth), BLOCKS);
     let position = pixel_position(pixel, depth);
     let distance = length(sight(position));
     let ray = sight(position) / distance;
     let face = (facts >> 8u) & 7u;
     let normal = face_normal(face);
     let footprint = frame.pixel * distance / max(abs(dot(ray, normal)), 0.002);
-    let shift = cell_shift(facts >> 11u);
-    return Spot(position, depth, ray, distance, normal, footprint, shift, facts & 255u, face, (facts >> 22u) & 3u, f32(facts >> 24u) / 255.0);
+    var at = Spot(position, depth, ray, distance, normal, footprint, cell_shift(facts >> 11u), facts & 255u, face, (facts >> 22u) & 3u, f32(facts >> 24u) / 255.0, BLOCK_NONE, vec2u(0u), facts);
+    if BLOCKS && signed_depth < 0.0 {
+        let is_painted = (facts & PAINTED) != 0u;
+        let entry = table_entry((facts & 255u) | ((facts >> 3u) & 0xff00u));
+        at.block = select(BLOCK_CUBE, BLOCK_PAINTED, is_painted);
+        at.shift = vec3u(0u);
+        at.kind = KIND_SOLID;
+        at.occlusion = select(at.occlusion, 1.0, is_painted);
+        at.material = entry.z;
+        at.variants = entry.xy;
+    }
+    return at;
 }
 
 fn seen(pixel: vec2f) -> Spot {
@@ -64,10 +90,10 @@ fn seen(pixel: vec2f) -> Spot {
 // moves outwards by this many pixels, which takes a longer step the more it is seen edge on.
 const GROWTH = 0.015;
 
-fn grown(position: vec3f, corner: Corner) -> vec3f {
+fn grown(position: vec3f, face: u32, side: vec2u) -> vec3f {
     let line = sight(position);
-    let outwards = to_xyz(corner.face, vec3f(vec2f(corner.side) * 2.0 - 1.0, 0.0));
-    let above = max(abs(dot(line, face_normal(corner.face))), 1e-4);
+    let outwards = to_xyz(face, vec3f(vec2f(side) * 2.0 - 1.0, 0.0));
+    let above = max(abs(dot(line, face_normal(face))), 1e-4);
     let slant = min(sqrt(1.0 + line * line / (above * above)), vec3f(48.0));
     return position + outwards * slant * (GROWTH * frame.pixel * length(line));
 }
@@ -75,25 +101,43 @@ fn grown(position: vec3f, corner: Corner) -> vec3f {
 // Translucent quads that overlapped would blend twice, so they do not grow.
 override TRANSLUCENT: bool = false;
 
+// Two views have no use for the material, and put a random number in its place.
+fn shown_material(chunk: Chunk, material: u32, vertex: u32) -> u32 {
+    if VIEW == VIEW_QUADS {
+        return hash(chunk.origin + vec3i(i32((vertex - chunk.first_vertex) >> 2u), 7, 0)) >> 24u;
+    } else if VIEW == VIEW_CHUNKS {
+        return hash(chunk.origin + 1) >> 24u;
+    }
+    return material;
+}
+
 fn surface(chunk: Chunk, corner: Corner, vertex: u32) -> Surface {
     var position = from_camera(chunk, corner);
     if !TRANSLUCENT {
-        position = grown(position, corner);
-    }
-    // These views have no use for the material, and put a random number in its place.
-    var material = corner.material;
-    if VIEW == VIEW_QUADS {
-        material = hash(chunk.origin + vec3i(i32((vertex - chunk.first_vertex) >> 2u), 7, 0)) >> 24u;
-    } else if VIEW == VIEW_CHUNKS {
-        material = hash(chunk.origin + 1) >> 24u;
+        position = grown(position, corner.face, corner.side);
     }
     let across = vec3f(vec2f(corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
-    return surface_at(position, across, material | (corner.face << 8u) | (chunk.scale << 11u));
+    return surface_at(position, across, shown_material(chunk, corner.material, vertex) | (corner.face << 8u) | (chunk.scale << 11u));
+}
+
+// Bit 19 of a quad's second word says that its id is a block's.
+fn surface_of_quad(chunk: Chunk, quad: vec2u, vertex: u32) -> Surface {
+    var out = surface(chunk, quad_corner(quad, vertex), vertex);
+    if BLOCKS && VIEW == VIEW_SHADED && ((quad.y >> 19u) & 1u) == 1u {
+        out.facts |= (quad.y >> 24u) << 11u;
+        out.across.w *= -1.0;
+    }
+    return out;
 }
 
 @vertex
 fn surface_from_quads(chunk: Chunk, @builtin(vertex_index) vertex: u32) -> Surface {
-    return surface(chunk, unpack_quad(vertex), vertex);
+    return surface_of_quad(chunk, quads[vertex >> 2u], vertex);
+}
+
+@vertex
+fn surface_from_repeated(chunk: Chunk, @builtin(vertex_index) vertex: u32, @location(3) quad: vec2u) -> Surface {
+    return surface_of_quad(chunk, quad, vertex);
 }
 
 @vertex

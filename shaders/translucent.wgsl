@@ -67,14 +67,17 @@ fn water_behind(at: Spot, pixel: vec2f) -> f32 {
 
 @fragment
 fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
+    let at = spot(in.clip.xy, in.facts, in.across.w);
+    return layers(at, look_of(at), in.clip.xy, entering, wire(in.across.xy));
+}
+
+fn layers(front: Spot, look: Look, pixel: vec2f, entering: bool, lines: f32) -> Layers {
     if VIEW == VIEW_COVERAGE {
         return Layers(vec4f(1.0), vec4f(0.0));
     }
-    var at = spot(in.clip.xy, in.facts, in.across.w);
-    let look = look_of(at);
+    var at = front;
     let side = select(-1.0, 1.0, entering);
     at.normal *= side;
-    let lines = wire(in.across.xy);
     let is_water = look.pattern == PATTERN_WATER;
 
     var normal = at.normal;
@@ -83,7 +86,7 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
     var water = 0.0;
     if is_water {
         normal = rippled(at.position, at.normal, at.footprint);
-        water = water_behind(at, in.clip.xy) * side;
+        water = water_behind(at, pixel) * side;
     } else {
         let hue = look.colour + 1e-3;
         passes = 0.5 + 0.5 * hue / max(hue.r, max(hue.g, hue.b));
@@ -92,7 +95,7 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
         }
     }
 
-    let light = lighting(at, sunlight(at.position, at.normal, in.clip.xy));
+    let light = lighting(at, sunlight(at.position, at.normal, pixel));
     let glancing = 1.0 - abs(dot(at.ray, normal));
     var mirror = 0.02 + 0.85 * glancing * glancing * glancing * glancing * select(glancing, 1.0, REFLECTIONS && is_water);
     var mirrored = reflect(at.ray, normal);
@@ -103,7 +106,7 @@ fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
     let glint = 0.04 * sharpness * light.sun / (miss * miss * miss);
     // Calmer ripples keep the shore's picture legible.
     let calm = reflect(at.ray, normalize(mix(at.normal, normal, 0.3)));
-    let shore = mirrored_scene(at, in.clip.xy, calm);
+    let shore = mirrored_scene(at, pixel, calm);
     var reflection = mix(sky_colour(mirrored) * light.sky, shore.rgb, shore.a * f32(is_water)) + frame.light_colour * glint;
     if is_water && !entering {
         // From below, the surface is a mirror but for a window overhead, and its ripples gleam.

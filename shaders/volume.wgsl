@@ -1,6 +1,6 @@
 // Reads the light volume, which `src/light` fills: 4×4×4 bricks round the camera, each of
 // 64³ texels with its padding. A texel has lamp light in red, green and blue, and sky light in
-// alpha, which is 0 in a solid.
+// alpha, which is 0 in a solid, even in a bulky block such as a slab, and otherwise odd.
 
 @group(0) @binding(4) var volume: texture_3d<u32>;
 
@@ -26,7 +26,9 @@ fn local_light(at: Spot) -> Local {
         return Local(vec3f(0.0), 0.0, 0.0);
     }
     // Quads are grown a little, so a point may be just past a corner. The way to the eye is open.
-    let front = at.position - at.ray * min(frame.pixel * at.distance + 0.002, 0.25) + at.normal * (f32(1u << at.shift.y) - 0.5);
+    // A patch may lie anywhere in its cell, and takes that cell's light unless it looks out of it.
+    let lift = select(f32(1u << at.shift.y) - 0.5, 0.03, at.block == BLOCK_PAINTED);
+    let front = at.position - at.ray * min(frame.pixel * at.distance + 0.002, 0.25) + at.normal * lift;
     let within = clamp(front - frame.volume, vec3f(0.0), vec3f(247.99));
     let place = vec3u(within) / 62u;
     let brick = frame.bricks[place.x + 4u * place.y + 16u * place.z];
@@ -38,6 +40,11 @@ fn local_light(at: Spot) -> Local {
     let v = vec3i(to_xyz(at.face, vec3f(0.0, towards.y, 0.0)));
     let four = mat4x4f(texel(own), texel(own + u), texel(own + v), texel(own + u + v));
     var open = saturate(1e3 * vec4f(four[0].a, four[1].a, four[2].a, four[3].a));
+    if BLOCKS {
+        // A slab in a roof has the sky's light, and must not give it to the wall under it.
+        let is_odd = vec4u(vec4f(four[0].a, four[1].a, four[2].a, four[3].a) * 255.0 + 0.5) & vec4u(1u);
+        open *= vec4f(is_odd | vec4u(1u - is_odd.x));
+    }
     open.w *= max(open.y, open.z);
     let t = abs(off_centre);
     let weights = open * vec4f(1.0 - t.x, t.x, 1.0 - t.x, t.x) * vec4f(1.0 - t.y, 1.0 - t.y, t.y, t.y);

@@ -74,6 +74,8 @@ mod mesh;
 mod minecraft;
 mod model;
 #[cfg(feature = "viewer")]
+mod pack;
+#[cfg(feature = "viewer")]
 mod render;
 #[cfg(feature = "viewer")]
 mod scene;
@@ -112,12 +114,13 @@ pub mod internal {
     pub use crate::files::{Disk, Files, OpenFile, Stamp};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
-    pub use crate::minecraft::{Cache, Dimension, Overview, is_known_block};
+    pub use crate::minecraft::{Build, Cache, Dimension, Overview, Schematic};
+    pub use crate::pack::Registry;
     pub use crate::render::{
         Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
         Renderer, Settings, View,
     };
-    pub use crate::scene::{Place, Purpose, Request, Scene};
+    pub use crate::scene::{Packs, Place, Purpose, Request, Scene};
     pub use crate::terrain::{Terrain, materials};
     pub use crate::viewer::{
         Action, Choices, Comparison, Hud, HudLevel, Intent, KeyHelp, Mode, Options, Pilot,
@@ -125,7 +128,8 @@ pub mod internal {
         Viewer, limits, milliseconds,
     };
     pub use crate::voxel::{
-        Cells, ChunkKey, Extent, Grid, Note, Palette, Policy, Sampler, Source, Survey, Unavailable,
+        Alpha, BlockChunk, Catalogue, Cell, Cells, ChunkKey, Class, Extent, Facet, Fluid, Grid,
+        Note, Palette, Policy, Sampler, Source, Survey, Tint, Unavailable,
     };
     pub use crate::world::{
         ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage, Workers,

@@ -109,7 +109,7 @@ fn no_file_imports_another_in_a_circle() {
 }
 
 /// Each folder of `src`, and those that it may use.
-const USES: [(&str, &str); 17] = [
+const USES: [(&str, &str); 18] = [
     ("voxel", ""),
     ("files", ""),
     ("mesh", "voxel"),
@@ -118,11 +118,12 @@ const USES: [(&str, &str); 17] = [
     ("terrain", "voxel"),
     ("edit", "voxel files terrain"),
     ("model", "voxel files"),
-    ("minecraft", "voxel files"),
+    ("pack", "voxel files"),
+    ("minecraft", "voxel files pack"),
     ("world", "voxel mesh light"),
     ("export", "voxel mesh volume files model"),
     ("render", "voxel mesh light world"),
-    ("scene", "voxel mesh files terrain edit model minecraft export render"),
+    ("scene", "voxel mesh files terrain edit model pack minecraft export render"),
     ("viewer", "voxel mesh light terrain edit world render scene"),
     ("signals", "files"),
     ("window", "files render scene viewer signals"),

@@ -10,7 +10,9 @@ use super::cli::MeshCommand;
 use super::progress::{follow, progress};
 use super::report::{Report, rounded, tell};
 use super::values::ensure_apart;
-use crate::export::{Colours, Export, ExportError, Format, ModelMesh, Region, Threads};
+use crate::export::{
+    Colours, Export, ExportError, Format, GAME_TEXTURES, ModelMesh, Region, Threads,
+};
 use crate::files::Replacement;
 use crate::mesh::Mesher;
 use crate::scene::{Request, Scene, totals};
@@ -41,9 +43,18 @@ impl Assignment<'_> {
         let bar = self.progress("reading", 1);
         let scene = Scene::open(self.request)?;
         drop(bar);
-        let mut report =
-            self.export(&scene).map_err(|error| self.advise(error)).with_context(failure)?;
-        let notes = scene.source.notes();
+        let mut own = Vec::new();
+        let mut report = self
+            .export(&scene, &mut own)
+            .map_err(|error| self.advise(error))
+            .with_context(failure)?;
+        if scene.source.catalogue().is_some() && !self.has_shapes() {
+            own.push(
+                "in such an export blocks become cubes, and small ones are left out".to_owned(),
+            );
+        }
+        let mut notes = scene.source.notes();
+        notes.extend(own.into_iter().map(Into::into));
         tell(self.request.path(), &notes)?;
         if self.arguments.json {
             report.add("notes", Vec::from_iter(notes.into_iter().map(|note| note.text)));
@@ -69,13 +80,22 @@ impl Assignment<'_> {
         }
     }
 
-    fn export(&self, scene: &Scene) -> Result<Report> {
+    /// Whether blocks keep their shapes and textures.
+    fn has_shapes(&self) -> bool {
+        let &MeshCommand { colours, watertight, .. } = self.arguments;
+        let is_plain = matches!(self.arguments.format(), Some(Format::Stl | Format::Vox));
+        !is_plain && !watertight && colours == Colours::Vertex
+    }
+
+    /// Adds to `notes` what there is to tell of the file.
+    fn export(&self, scene: &Scene, notes: &mut Vec<String>) -> Result<Report> {
         let is_vox = self.arguments.format() == Some(Format::Vox);
         let bar = self.progress(if is_vox { "writing" } else { "meshing" }, 1);
         let region = Region {
             source: &*scene.source,
             within: (scene.contents.part)()?,
             anchor: scene.object(),
+            has_shapes: self.has_shapes(),
             threads: Threads::Pool,
             progress: &follow(&bar),
         };
@@ -99,6 +119,10 @@ impl Assignment<'_> {
             if tally.voxels() == 0 {
                 return Err(ExportError::Empty.into());
             }
+            notes.extend(
+                mesh.has_game_textures
+                    .then(|| format!("the export {GAME_TEXTURES}. With --pack none it has none")),
+            );
             let bar = self.progress("writing", quads);
             let written = mesh.save_with_progress(output, || bar.inc(1))?;
             report.add("written", Vec::from_iter(written.iter().map(|it| it.to_string_lossy())));

@@ -9,7 +9,7 @@ use strum::VariantArray;
 use super::values::{self, named, within};
 use crate::mesh::{Algorithm, InstructionSet};
 use crate::render::{Background, Effect, View};
-use crate::scene::{Place, Purpose, Request};
+use crate::scene::{Packs, Place, Purpose, Request};
 use crate::viewer::{
     Choices, HudLevel, Position, Preferences, Quality, Setup, Start, Switches, limits,
 };
@@ -17,7 +17,7 @@ use crate::voxel::Extent;
 use crate::window::Launch;
 use crate::world::{Form, Meshing, Workers};
 
-pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; or a Minecraft world's folder, its level.dat, a folder of \
+pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem schematic; or a Minecraft world's folder, its level.dat, a folder of \
     region files or one .mca";
 
 /// Which part of a scene is wanted.
@@ -33,13 +33,25 @@ pub(super) struct Selection {
     /// The frame of an animated model, from 0
     #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
     pub frame: Option<u32>,
+    /// A game's jar, a mod's jar or a resource pack, for Minecraft's blocks. It may repeat, and later
+    /// ones win. The installed game lies under them (`game`) unless there is a `none`
+    #[arg(long = "pack", value_name = "PATH|game|none", help_heading = "Scene")]
+    pub packs: Vec<PathBuf>,
 }
 
 impl Selection {
     /// For this part of what is at a place.
     pub fn request(&self, place: Place, purpose: Purpose) -> Request {
         let dimension = Some(self.dimension.clone()).filter(|name| name != "overworld");
+        let mut packs = Packs::default();
+        for pack in &self.packs {
+            match pack.to_str() {
+                Some(word @ ("game" | "none")) => packs.game = Some(word == "game"),
+                _ => packs.paths.push(pack.clone()),
+            }
+        }
         Request {
+            packs,
             place,
             purpose,
             dimension,
@@ -130,6 +142,9 @@ pub(super) struct SceneFlags {
     /// from the viewer's side]
     #[arg(long, value_name = "HOUR", help_heading = "Picture", value_parser = within(limits::HOUR))]
     pub time: Option<f32>,
+    /// Turn the sun's path clockwise, as seen from above. At 0 it passes on the side of +z
+    #[arg(long, value_name = "DEGREES", default_value = "0", help_heading = "Picture", value_parser = within(limits::SUN))]
+    pub sun: f32,
     /// What is behind the scene. `none` is transparent
     #[arg(long, value_name = "sky|none|RRGGBB", default_value = "sky", help_heading = "Picture", value_parser = values::background)]
     pub background: Background,
@@ -180,6 +195,7 @@ impl SceneFlags {
             distance: self.view_distance,
             detail: self.detail,
             hour: self.time,
+            sun: self.sun,
             fov: self.fov,
             meshing: Meshing {
                 algorithm: self.meshing.mesher,

@@ -1,4 +1,4 @@
-//! Textures: the palette's, and baked atlases. Both are meant to be sampled nearest.
+//! Textures: the palette's, baked atlases, and those of blocks. All are meant to be sampled nearest.
 
 use std::io;
 
@@ -14,11 +14,16 @@ const PAGE: i32 = 4096;
 pub(super) const ROWS: usize = 64;
 
 /// Pixels in sRGB, from the top.
+#[derive(Default)]
 pub(super) struct Texture {
+    /// Only a block's has one.
+    pub name: Option<String>,
     pub size: IVec2,
     /// The height of a material's column, if this is the palette's.
     band: i32,
     pixels: Vec<[u8; 3]>,
+    /// For each of those, unless it is opaque.
+    alpha: Vec<u8>,
 }
 
 /// The row of the palette's texture that has a brightness, with a fraction.
@@ -33,7 +38,8 @@ impl Texture {
         let count = looks.len().next_power_of_two().max(256);
         let width = (count * rows / PAGE as usize).max(256);
         let size = IVec2::new(width as i32, (count / width * rows) as i32);
-        let mut texture = Self { size, band: rows as i32, pixels: vec![[0; 3]; count * rows] };
+        let mut texture =
+            Self { size, band: rows as i32, pixels: vec![[0; 3]; count * rows], ..Self::default() };
         for (material, look) in (0..=u16::MAX).zip(looks) {
             let (top, colour) = (texture.swatch(material), look.linear());
             for row in 0..texture.band {
@@ -43,6 +49,12 @@ impl Texture {
             }
         }
         texture
+    }
+
+    pub fn of_texels(name: String, size: IVec2, texels: &[[u8; 4]], has_alpha: bool) -> Self {
+        let pixels = texels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let alpha = texels.iter().filter(|_| has_alpha).map(|texel| texel[3]).collect();
+        Self { name: Some(name), size, band: 0, pixels, alpha }
     }
 
     /// The top of a material's column in the palette's texture.
@@ -68,10 +80,16 @@ impl Texture {
     pub fn png(&self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size.x as u32, self.size.y as u32);
-        encoder.set_color(png::ColorType::Rgb);
+        let with_alpha = self.pixels.iter().zip(&self.alpha).map(|(&[r, g, b], &a)| [r, g, b, a]);
+        let with_alpha = Vec::from_iter(with_alpha);
+        let (kind, samples) = match with_alpha.is_empty() {
+            true => (png::ColorType::Rgb, self.pixels.as_flattened()),
+            false => (png::ColorType::Rgba, with_alpha.as_flattened()),
+        };
+        encoder.set_color(kind);
         encoder.set_compression(png::Compression::Fast);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.write_image_data(samples)?;
         writer.finish()?;
         Ok(bytes)
     }
@@ -183,8 +201,8 @@ pub(super) fn bake(surfaces: &mut [Vec<Rect>], looks: &[Look], class: &[u16]) ->
     };
     let mut pages = Vec::from_iter(pages.into_iter().map(|size| Texture {
         size,
-        band: 0,
         pixels: vec![[0; 3]; size.element_product() as usize],
+        ..Texture::default()
     }));
     for (patch, &(page, low)) in
         places.iter().enumerate().take(is_used.len()).filter(|(patch, _)| is_used[*patch])

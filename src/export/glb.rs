@@ -6,11 +6,11 @@ use std::io::{self, Write};
 use glam::DMat4;
 use serde_json::{Value, json};
 
-use super::choices::Colours;
-use super::mesh::{Coat, ModelMesh, Polygon};
+use super::atlas::Texture;
+use super::looks::Material;
+use super::mesh::{ModelMesh, Polygon};
+use crate::voxel::Alpha;
 
-/// A position and a normal as floats, and either a colour as four 16-bit shares or two floats of UV.
-const VERTEX_BYTES: u64 = 12 + 12 + 8;
 const TRIANGLE_BYTES: u64 = 12;
 
 const UNSIGNED_SHORT: u32 = 5123;
@@ -18,8 +18,19 @@ const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
+const REPEAT: u32 = 10497;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+/// What a file says of textures that are the game's.
+pub(crate) const GAME_TEXTURES: &str =
+    "has textures from Minecraft, which belong to Mojang and are not yours to pass on";
+
+/// A position and a normal as floats, then perhaps two floats of UV, then perhaps a colour as four
+/// 16-bit shares.
+fn vertex_bytes(mesh: &ModelMesh) -> u64 {
+    24 + 8 * (u64::from(mesh.has_uvs) + u64::from(mesh.has_colours))
+}
 
 /// Calls `tick` for each quad.
 pub(super) fn write(
@@ -27,11 +38,10 @@ pub(super) fn write(
     out: &mut impl Write,
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
-    let is_textured = mesh.export.colours != Colours::Vertex;
-    let textures = mesh.textures.iter().filter(|_| is_textured && mesh.triangles() > 0);
+    let textures = mesh.textures.iter().filter(|_| mesh.has_uvs && mesh.triangles() > 0);
     let images = textures.map(|texture| texture.png()).collect::<io::Result<Vec<_>>>()?;
     let vertices: u64 = mesh.primitives().map(|(_, primitive)| primitive.vertices).sum();
-    let mut views = vec![mesh.triangles() * TRIANGLE_BYTES, vertices * VERTEX_BYTES];
+    let mut views = vec![mesh.triangles() * TRIANGLE_BYTES, vertices * vertex_bytes(mesh)];
     views.extend(images.iter().map(|image| image.len() as u64));
     let mut text = describe(mesh, &views).to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
@@ -68,11 +78,10 @@ pub(super) fn write(
         })?;
     }
     for (surface, primitive) in mesh.primitives() {
-        mesh.for_each_polygon(surface, primitive, |Polygon { face, points, .. }| {
+        mesh.for_each_polygon(surface, primitive, |Polygon { normal, points, .. }| {
             tick();
             points.iter().try_for_each(|point| {
-                let [position, normal] =
-                    [point.position.to_array(), face.normal().map(|part| part as f32)];
+                let [position, normal] = [point.position.to_array(), normal.to_array()];
                 out.write_all(
                     [position, normal]
                         .map(|vector| vector.map(f32::to_le_bytes))
@@ -85,7 +94,8 @@ pub(super) fn write(
                     .to_array()
                     .map(|part| ((part * 65_535.0).round() as u16).to_le_bytes());
                 let uv = point.uv.to_array().map(f32::to_le_bytes);
-                out.write_all(if is_textured { uv.as_flattened() } else { shares.as_flattened() })
+                out.write_all(if mesh.has_uvs { uv.as_flattened() } else { &[] })?;
+                out.write_all(if mesh.has_colours { shares.as_flattened() } else { &[] })
             })
         })?;
     }
@@ -96,11 +106,13 @@ pub(super) fn write(
 
 /// The JSON. `views` are the lengths of the parts of the buffer.
 fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
-    let asset =
+    let mut asset =
         json!({ "version": "2.0", "generator": concat!("bitvox ", env!("CARGO_PKG_VERSION")) });
-    let coats = mesh.coats();
+    if mesh.has_game_textures {
+        asset["copyright"] = json!(format!("This file {GAME_TEXTURES}."));
+    }
     // glTF allows no empty list, so a model with no faces is one empty node.
-    if coats.is_empty() {
+    if mesh.materials.is_empty() {
         return json!({ "asset": asset, "scene": 0, "scenes": [{ "nodes": [0] }], "nodes": [{}] });
     }
     let (mut offset, mut described) = (0, Vec::new());
@@ -110,9 +122,9 @@ fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
     }
     described[0]["target"] = json!(ELEMENT_ARRAY_BUFFER);
     (described[1]["target"], described[1]["byteStride"]) =
-        (json!(ARRAY_BUFFER), json!(VERTEX_BYTES));
-    let ((meshes, accessors), (nodes, roots)) = (meshes(mesh, &coats), nodes(mesh));
-    let materials = Vec::from_iter(coats.iter().map(|&coat| material(mesh, coat)));
+        (json!(ARRAY_BUFFER), json!(vertex_bytes(mesh)));
+    let ((meshes, accessors), (nodes, roots)) = (meshes(mesh), nodes(mesh));
+    let materials = Vec::from_iter(mesh.materials.iter().map(|it| material(mesh, it)));
     let extensions: BTreeSet<_> = materials
         .iter()
         .filter_map(|material| material["extensions"].as_object())
@@ -126,18 +138,23 @@ fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
         file["extensionsUsed"] = json!(extensions);
     }
     if views.len() > 2 {
-        file["images"] = (2..views.len())
-            .map(|view| json!({ "bufferView": view, "mimeType": "image/png" }))
-            .collect();
+        let image = |(view, texture): (usize, &Texture)| match &texture.name {
+            Some(name) => json!({ "bufferView": view, "mimeType": "image/png", "name": name }),
+            None => json!({ "bufferView": view, "mimeType": "image/png" }),
+        };
+        file["images"] = (2..).zip(&mesh.textures).map(image).collect();
+        // A block's texture repeats across its merged faces.
+        let wrap = if mesh.textures[0].name.is_some() { REPEAT } else { CLAMP_TO_EDGE };
         file["textures"] =
             (0..views.len() - 2).map(|image| json!({ "source": image, "sampler": 0 })).collect();
-        file["samplers"] = json!([{ "magFilter": NEAREST, "minFilter": NEAREST, "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
+        file["samplers"] =
+            json!([{ "magFilter": NEAREST, "minFilter": NEAREST, "wrapS": wrap, "wrapT": wrap }]);
     }
     file
 }
 
 /// A mesh for each surface, and their accessors.
-fn meshes(mesh: &ModelMesh, coats: &[Coat]) -> (Vec<Value>, Vec<Value>) {
+fn meshes(mesh: &ModelMesh) -> (Vec<Value>, Vec<Value>) {
     let (mut meshes, mut accessors, mut indices, mut offset) = (Vec::new(), Vec::new(), 0, 0);
     for surface in &mesh.surfaces {
         let mut primitives = Vec::new();
@@ -148,22 +165,27 @@ fn meshes(mesh: &ModelMesh, coats: &[Coat]) -> (Vec<Value>, Vec<Value>) {
                 primitive.bounds.map(|corner| corner.to_array()),
             );
             let of_vertices = |skip, kind, component| json!({ "bufferView": 1, "byteOffset": offset + skip, "type": kind, "componentType": component, "count": count });
-            let (mut position, mut colour) =
-                (of_vertices(0, "VEC3", FLOAT), of_vertices(24, "VEC4", UNSIGNED_SHORT));
+            let (mut position, mut colour) = (
+                of_vertices(0, "VEC3", FLOAT),
+                of_vertices(vertex_bytes(mesh) - 8, "VEC4", UNSIGNED_SHORT),
+            );
             (position["min"], position["max"], colour["normalized"]) =
                 (json!(low), json!(high), json!(true));
-            let (name, last) = match mesh.export.colours {
-                Colours::Vertex => ("COLOR_0", colour),
-                _ => ("TEXCOORD_0", of_vertices(24, "VEC2", FLOAT)),
-            };
             let corners = json!({ "bufferView": 0, "byteOffset": indices, "type": "SCALAR", "componentType": UNSIGNED_INT, "count": 3 * primitive.triangles });
-            accessors.extend([corners, position, of_vertices(12, "VEC3", FLOAT), last]);
-            let attributes = json!({ "POSITION": first + 1, "NORMAL": first + 2, name: first + 3 });
-            let material = coats.partition_point(|&coat| coat < primitive.coat);
-            primitives
-                .push(json!({ "indices": first, "attributes": attributes, "material": material }));
-            (indices, offset) =
-                (indices + primitive.triangles * TRIANGLE_BYTES, offset + count * VERTEX_BYTES);
+            accessors.extend([corners, position, of_vertices(12, "VEC3", FLOAT)]);
+            let mut attributes = json!({ "POSITION": first + 1, "NORMAL": first + 2 });
+            let uvs = mesh.has_uvs.then(|| ("TEXCOORD_0", of_vertices(24, "VEC2", FLOAT)));
+            for (name, accessor) in
+                uvs.into_iter().chain(mesh.has_colours.then_some(("COLOR_0", colour)))
+            {
+                attributes[name] = json!(accessors.len());
+                accessors.push(accessor);
+            }
+            primitives.push(json!({ "indices": first, "attributes": attributes, "material": primitive.material }));
+            (indices, offset) = (
+                indices + primitive.triangles * TRIANGLE_BYTES,
+                offset + count * vertex_bytes(mesh),
+            );
         }
         meshes.push(json!({ "primitives": primitives }));
     }
@@ -194,26 +216,23 @@ fn nodes(mesh: &ModelMesh) -> (Vec<Value>, Vec<usize>) {
     (nodes.collect(), roots)
 }
 
-fn material(mesh: &ModelMesh, coat: Coat) -> Value {
+fn material(mesh: &ModelMesh, Material { name, look, texture, emits, alpha }: &Material) -> Value {
     const PBR: &str = "pbrMetallicRoughness";
-    let (name, look) = mesh.describe(coat);
-    let mut material = json!({ "name": name, PBR: { "metallicFactor": 0 } });
-    let texture = (mesh.export.colours != Colours::Vertex).then(|| json!({ "index": coat.page }));
-    if let Some(texture) = &texture {
-        material[PBR]["baseColorTexture"] = texture.clone();
+    let mut material = json!({ "name": name, PBR: { "metallicFactor": look.metal, "roughnessFactor": look.roughness } });
+    if mesh.has_uvs {
+        material[PBR]["baseColorTexture"] = json!({ "index": texture });
     }
-    let Some(look) = look else { return material };
-    (material[PBR]["metallicFactor"], material[PBR]["roughnessFactor"]) =
-        (json!(look.metal), json!(look.roughness));
     if look.is_translucent() {
         (material["alphaMode"], material["doubleSided"]) = (json!("BLEND"), json!(true));
         material[PBR]["baseColorFactor"] = json!([1, 1, 1, look.opacity]);
+    } else if *alpha != Alpha::Solid {
+        material["alphaMode"] = json!(if *alpha == Alpha::Cutout { "MASK" } else { "BLEND" });
     }
-    if look.is_emissive() {
-        let colour = if texture.is_some() { [1.0; 3] } else { look.linear() };
+    if let Some(emits) = emits {
+        let colour = if mesh.has_uvs { [1.0; 3] } else { look.linear() };
         material["emissiveFactor"] = json!(colour.map(|part| part * look.emission.min(1.0)));
-        if let Some(texture) = texture {
-            material["emissiveTexture"] = texture;
+        if mesh.has_uvs {
+            material["emissiveTexture"] = json!({ "index": emits });
         }
         if look.emission > 1.0 {
             material["extensions"] =

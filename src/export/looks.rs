@@ -3,12 +3,25 @@
 use std::collections::HashMap;
 
 use super::choices::Colours;
-use crate::voxel::{Look, Pattern};
+use crate::voxel::{Alpha, Look, Pattern};
 
 /// The renderer makes water darker with depth. A file has one opacity for any.
 const WATER_OPACITY: f32 = 0.6;
 /// The renderer makes water and panes reflect, whatever their roughness.
 const POLISHED: f32 = 0.1;
+
+/// A material of a file.
+#[derive(Clone)]
+pub(super) struct Material {
+    pub name: String,
+    pub look: Look,
+    /// The place of its texture, which a `.glb` with vertex colours alone leaves out.
+    pub texture: usize,
+    /// That of the texture that it emits, if it does.
+    pub emits: Option<usize>,
+    /// What its texture's alpha means.
+    pub alpha: Alpha,
+}
 
 /// Puts into plain numbers what the renderer gets from a pattern.
 pub(super) fn for_files(look: Look) -> Look {

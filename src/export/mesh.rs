@@ -1,18 +1,20 @@
 //! The mesh of a whole model, and the polygons that the writers make of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 use std::{fmt, io};
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::atlas::{ROWS, Texture, bake, row_of};
 use super::choices::{Colours, Export, Origin};
-use super::looks::{classes, for_files};
-use super::pieces::Piece;
+use super::looks::{Material, classes, for_files};
+use super::pieces::{BlockPiece, Piece};
 use super::rect::{CORNERS, Rect};
+use super::skins::Skins;
 use super::weld::{RimPoint, Welds, triangulate};
-use crate::voxel::{Extent, Face, Look};
+use crate::voxel::{Alpha, Catalogue, Extent, Look, Pattern};
 
 /// A node of a scene. Parents come before their children.
 #[derive(Clone)]
@@ -29,6 +31,12 @@ enum Quads {
     /// A quarter of the size, for when they need no change.
     Packed(Vec<Piece>),
     Baked(Vec<Rect>),
+}
+
+/// What a surface is made of.
+enum Faces {
+    Voxels(Quads, Option<Welds>),
+    Blocks(Vec<BlockPiece>, Arc<Catalogue>),
 }
 
 impl Quads {
@@ -58,17 +66,23 @@ impl Quads {
     }
 }
 
-/// A material of a file: a class of our materials, and a page of the atlas.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Coat {
-    /// The first material of the class, or 0 for all that are matte.
-    pub class: u16,
-    pub page: u32,
+/// For each material of a file, some ranges of a surface's pieces.
+type Runs<K> = BTreeMap<K, Vec<(u32, Range<u32>)>>;
+
+fn add_to_runs<K: Ord>(runs: &mut Runs<K>, key: K, piece: u32, places: Range<u32>) {
+    let runs = runs.entry(key).or_default();
+    match runs.last_mut() {
+        Some((last, earlier)) if (*last, earlier.end) == (piece, places.start) => {
+            earlier.end = places.end
+        }
+        _ => runs.push((piece, places)),
+    }
 }
 
-/// The quads of a surface that have one coat.
+/// The quads of a surface that have one material.
 pub(super) struct Primitive {
-    pub coat: Coat,
+    /// Its place among the mesh's.
+    pub material: usize,
     /// A piece, and a range of it.
     runs: Vec<(u32, Range<u32>)>,
     pub vertices: u64,
@@ -77,8 +91,7 @@ pub(super) struct Primitive {
 }
 
 pub(super) struct Surface {
-    quads: Quads,
-    welds: Option<Welds>,
+    faces: Faces,
     pub primitives: Vec<Primitive>,
 }
 
@@ -93,7 +106,7 @@ pub(super) struct Point {
 
 /// One quad, as a file holds it.
 pub(super) struct Polygon<'a> {
-    pub face: Face,
+    pub normal: Vec3,
     pub points: &'a [Point],
     /// Counter-clockwise from outside.
     pub triangles: &'a [[u32; 3]],
@@ -105,8 +118,13 @@ pub struct ModelMesh {
     /// Their placements are in units.
     pub(super) objects: Vec<Object>,
     pub(super) textures: Vec<Texture>,
-    /// For each material: its look, and its colour in linear light.
-    looks: Vec<Look>,
+    pub(super) materials: Vec<Material>,
+    /// Whether vertices have a place in a texture, and whether they have a colour.
+    pub(super) has_uvs: bool,
+    pub(super) has_colours: bool,
+    /// Whether any texture is one of Minecraft's own.
+    pub(crate) has_game_textures: bool,
+    /// For each voxel's material, its colour in linear light.
     colours: Vec<Vec3>,
     pub(super) export: Export,
     /// The box round the voxels, in units.
@@ -121,14 +139,8 @@ pub struct ModelMesh {
 }
 
 impl ModelMesh {
-    /// With no objects, the one surface is the scene. The origin is a point of `bounds`.
-    pub(super) fn new(
-        surfaces: Vec<Vec<Piece>>,
-        mut objects: Vec<Object>,
-        bounds: Extent,
-        looks: &[Look],
-        export: Export,
-    ) -> Self {
+    /// With no surface yet. The origin is a point of `bounds`.
+    fn placed(mut objects: Vec<Object>, bounds: Extent, export: Export) -> Self {
         let size = bounds.size().as_dvec3();
         let scale = Vec3::from(export.spacing).as_dvec3() * f64::from(export.scale);
         let anchor = match export.origin {
@@ -142,6 +154,66 @@ impl ModelMesh {
                 + if parent.is_none() { shift } else { DVec3::ZERO })
                 * scale;
         }
+        Self {
+            surfaces: Vec::new(),
+            shift: if objects.is_empty() { shift } else { DVec3::ZERO },
+            objects,
+            textures: Vec::new(),
+            materials: Vec::new(),
+            has_uvs: export.colours != Colours::Vertex,
+            has_colours: export.colours == Colours::Vertex,
+            has_game_textures: false,
+            colours: Vec::new(),
+            scale,
+            export,
+            size: (size * scale).as_vec3(),
+            hair: (size.max_element() / f64::from(1 << 21)).clamp(1.0 / 1024.0, 0.25),
+            faces: 0,
+        }
+    }
+
+    /// Of blocks, with their shapes and textures.
+    pub(super) fn of_blocks(
+        mut pieces: Vec<BlockPiece>,
+        catalogue: &Arc<Catalogue>,
+        bounds: Extent,
+        export: Export,
+    ) -> Self {
+        let (mut skins, mut runs) = (Skins::new(catalogue), Runs::new());
+        for (number, BlockPiece { origin, patches, climates }) in (0..).zip(&mut pieces) {
+            let mut sorted = Vec::from_iter(patches.iter().map(|&patch| {
+                let column = (*origin + IVec3::from(patch.voxel().map(i32::from))).xz();
+                (skins.of(patch.facet(), || climates.at(column)), patch)
+            }));
+            sorted.sort_by_key(|pair| pair.0);
+            patches.clear();
+            for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
+                let first = patches.len() as u32;
+                patches.extend(alike.iter().map(|pair| pair.1));
+                add_to_runs(&mut runs, alike[0].0 as usize, number, first..patches.len() as u32);
+            }
+        }
+        let mut mesh = Self {
+            textures: skins.textures,
+            materials: skins.materials,
+            has_uvs: true,
+            has_colours: pieces.iter().flat_map(|piece| &piece.patches).any(|it| it.is_occluded()),
+            has_game_textures: skins.has_the_games,
+            faces: pieces.iter().map(BlockPiece::faces).sum(),
+            ..Self::placed(Vec::new(), bounds, export)
+        };
+        mesh.surfaces.push(mesh.surface(Faces::Blocks(pieces, catalogue.clone()), runs));
+        mesh
+    }
+
+    /// With no objects, the one surface is the scene. The origin is a point of `bounds`.
+    pub(super) fn new(
+        surfaces: Vec<Vec<Piece>>,
+        objects: Vec<Object>,
+        bounds: Extent,
+        looks: &[Look],
+        export: Export,
+    ) -> Self {
         // A solid is of one material, and has no shading.
         let plain = |rect| {
             if export.is_solid { Rect { material: 0, shades: [3; 4], ..rect } } else { rect }
@@ -161,46 +233,41 @@ impl ModelMesh {
             let is_occluded = all.iter().flat_map(Quads::all).any(|rect| rect.shades != [3; 4]);
             vec![Texture::of_palette(&looks, if is_occluded { ROWS } else { 1 })]
         };
-        let mut mesh = Self {
-            surfaces: Vec::new(),
-            shift: if objects.is_empty() { shift } else { DVec3::ZERO },
-            objects,
-            textures,
-            colours: looks.iter().map(|look| look.linear().into()).collect(),
-            looks,
-            scale,
-            export,
-            size: (size * scale).as_vec3(),
-            hair: (size.max_element() / f64::from(1 << 21)).clamp(1.0 / 1024.0, 0.25),
-            faces,
-        };
-        mesh.surfaces = all.into_iter().map(|quads| mesh.surface(quads, &class)).collect();
+        let colours = looks.iter().map(|look| look.linear().into()).collect();
+        let mut mesh = Self { textures, colours, faces, ..Self::placed(objects, bounds, export) };
+
+        // A file has a material for each class of ours on each page of the atlas.
+        let runs = Vec::from_iter(all.iter().map(|quads| {
+            let mut runs = Runs::new();
+            for (piece, length) in (0..).zip(quads.lengths()) {
+                for (place, rect) in (0..).zip(quads.rects(piece as usize, 0..length)) {
+                    let coat = (class[usize::from(rect.material)], rect.mapping.page as usize);
+                    add_to_runs(&mut runs, coat, piece, place..place + 1);
+                }
+            }
+            runs
+        }));
+        let coats = Vec::from_iter(BTreeSet::from_iter(runs.iter().flat_map(Runs::keys).copied()));
+        mesh.materials = coats.iter().map(|&(class, page)| material(&looks, class, page)).collect();
+        for (quads, runs) in all.into_iter().zip(runs) {
+            let runs =
+                runs.into_iter().map(|(coat, runs)| (coats.partition_point(|&it| it < coat), runs));
+            let welds = export.is_watertight.then(|| Welds::of(quads.all(), export.is_solid));
+            mesh.surfaces.push(mesh.surface(Faces::Voxels(quads, welds), runs.collect()));
+        }
         mesh
     }
 
-    fn surface(&self, quads: Quads, class: &[u16]) -> Surface {
-        let mut runs = BTreeMap::<_, Vec<(u32, Range<u32>)>>::new();
-        for (piece, length) in (0..).zip(quads.lengths()) {
-            for (place, rect) in (0..).zip(quads.rects(piece as usize, 0..length)) {
-                let runs = runs
-                    .entry(Coat {
-                        class: class[usize::from(rect.material)],
-                        page: rect.mapping.page,
-                    })
-                    .or_default();
-                match runs.last_mut() {
-                    Some((last, places)) if (*last, places.end) == (piece, place) => {
-                        places.end += 1
-                    }
-                    _ => runs.push((piece, place..place + 1)),
-                }
-            }
-        }
-        let welds = self.export.is_watertight.then(|| Welds::of(quads.all(), self.export.is_solid));
-        let mut surface = Surface { quads, welds, primitives: Vec::new() };
-        for (coat, runs) in runs {
-            let blank =
-                Primitive { coat, runs, vertices: 0, triangles: 0, bounds: [Vec3::MAX, Vec3::MIN] };
+    fn surface(&self, faces: Faces, runs: Runs<usize>) -> Surface {
+        let mut surface = Surface { faces, primitives: Vec::new() };
+        for (material, runs) in runs {
+            let blank = Primitive {
+                material,
+                runs,
+                vertices: 0,
+                triangles: 0,
+                bounds: [Vec3::MAX, Vec3::MIN],
+            };
             let (mut vertices, mut bounds) = (0, blank.bounds);
             let counted = self.for_each_polygon(&surface, &blank, |Polygon { points, .. }| {
                 vertices += points.len() as u64;
@@ -225,12 +292,54 @@ impl ModelMesh {
         &self,
         surface: &Surface,
         primitive: &Primitive,
+        visit: impl FnMut(Polygon) -> io::Result<()>,
+    ) -> io::Result<()> {
+        match &surface.faces {
+            Faces::Voxels(quads, welds) => {
+                self.for_each_rect((quads, welds.as_ref()), primitive, visit)
+            }
+            Faces::Blocks(pieces, catalogue) => {
+                self.for_each_patch((pieces, catalogue), primitive, visit)
+            }
+        }
+    }
+
+    fn for_each_patch(
+        &self,
+        (pieces, catalogue): (&[BlockPiece], &Catalogue),
+        primitive: &Primitive,
+        mut visit: impl FnMut(Polygon) -> io::Result<()>,
+    ) -> io::Result<()> {
+        for (piece, places) in &primitive.runs {
+            let piece = &pieces[*piece as usize];
+            let origin = piece.origin.as_dvec3() + self.shift;
+            for patch in &piece.patches[places.start as usize..places.end as usize] {
+                let facet = &catalogue.facets[patch.facet()];
+                let points = patch.corners(facet).map(|corner| Point {
+                    position: ((origin + corner.position.as_dvec3()) * self.scale).as_vec3(),
+                    colour: Vec3::splat(0.4 + 0.2 * corner.shade),
+                    uv: corner.uv,
+                });
+                // The triangles share the brighter diagonal.
+                let [a, b, c, d] = points.map(|point| point.colour.x);
+                let triangles =
+                    if a + c < b + d { &[[1, 2, 3], [1, 3, 0]] } else { &[[0, 1, 2], [0, 2, 3]] };
+                visit(Polygon { normal: facet.normal(), points: &points, triangles })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn for_each_rect(
+        &self,
+        (quads, welds): (&Quads, Option<&Welds>),
+        primitive: &Primitive,
         mut visit: impl FnMut(Polygon) -> io::Result<()>,
     ) -> io::Result<()> {
         let (mut rim, mut points, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
         let runs = primitive.runs.iter();
         for rect in runs.flat_map(|(piece, places)| {
-            surface.quads.rects(*piece as usize, places.start as usize..places.end as usize)
+            quads.rects(*piece as usize, places.start as usize..places.end as usize)
         }) {
             rim.clear();
             triangles.clear();
@@ -243,7 +352,7 @@ impl ModelMesh {
                     offset: (CORNERS[side % 4] * rect.size).as_vec2(),
                     nudge: Vec3::ZERO,
                 });
-                surface.welds.iter().for_each(|welds| welds.split(&rect, side % 4, &mut rim));
+                welds.iter().for_each(|welds| welds.split(&rect, side % 4, &mut rim));
             }
             triangulate(&rim, opposite, &mut triangles);
             if rect.face.is_mirrored() {
@@ -251,7 +360,11 @@ impl ModelMesh {
             }
             points.clear();
             points.extend(rim.iter().map(|point| self.point(&rect, point)));
-            visit(Polygon { face: rect.face, points: &points, triangles: &triangles })?;
+            visit(Polygon {
+                normal: IVec3::from(rect.face.normal()).as_vec3(),
+                points: &points,
+                triangles: &triangles,
+            })?;
         }
         Ok(())
     }
@@ -278,24 +391,10 @@ impl ModelMesh {
         })
     }
 
-    /// The materials of a file, in order.
-    pub(super) fn coats(&self) -> Vec<Coat> {
-        let mut coats = Vec::from_iter(self.primitives().map(|(_, primitive)| primitive.coat));
-        coats.sort_unstable();
-        coats.dedup();
-        coats
-    }
-
-    /// A coat's name, and its look unless it is matte.
-    pub(super) fn describe(&self, Coat { class, page }: Coat) -> (String, Option<Look>) {
-        let look = (class != 0).then(|| self.looks[usize::from(class)]);
-        let name = look.map_or("matte".to_owned(), |look| format!("{}_{class}", look.kind()));
-        (if page == 0 { name } else { format!("{name}_page_{}", page + 1) }, look)
-    }
-
     /// The number of quads. Instances that share a mesh count once, as for the next two.
     pub fn quads(&self) -> u64 {
-        self.surfaces.iter().flat_map(|surface| surface.quads.lengths()).sum::<usize>() as u64
+        let runs = self.primitives().flat_map(|(_, primitive)| &primitive.runs);
+        runs.map(|(_, places)| places.len() as u64).sum()
     }
 
     /// The number of triangles: two for each quad, or more if the mesh is watertight.
@@ -306,6 +405,21 @@ impl ModelMesh {
     /// The number of voxel faces that the quads cover.
     pub fn faces(&self) -> u64 {
         self.faces
+    }
+}
+
+/// `class` is the first of the looks that are like it, or 0 for all that are matte.
+fn material(looks: &[Look], class: u16, page: usize) -> Material {
+    let look =
+        if class == 0 { Look::matte([255; 3], Pattern::Plain) } else { looks[usize::from(class)] };
+    let name = if class == 0 { "matte".to_owned() } else { format!("{}_{class}", look.kind()) };
+    let name = if page == 0 { name } else { format!("{name}_page_{}", page + 1) };
+    Material {
+        name,
+        look,
+        texture: page,
+        emits: look.is_emissive().then_some(page),
+        alpha: Alpha::Solid,
     }
 }
 

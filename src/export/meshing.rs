@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::choices::Export;
 use super::error::ExportError;
 use super::mesh::ModelMesh;
-use super::pieces::PieceMaker;
+use super::pieces::{BlockPiece, BlockPieceMaker, Piece, PieceMaker};
 use super::region::Region;
 use crate::mesh::Mesher;
 use crate::voxel::Tally;
@@ -20,22 +20,49 @@ pub(crate) struct Counts {
     pub quads: u64,
 }
 
+/// What one chunk comes to.
+enum Meshed {
+    Voxels(Piece),
+    Blocks(BlockPiece),
+}
+
+impl Meshed {
+    fn faces_and_quads(&self) -> [u64; 2] {
+        match self {
+            Self::Voxels(piece) => [piece.faces(), piece.quads.len() as u64],
+            Self::Blocks(piece) => [piece.faces(), piece.patches.len() as u64],
+        }
+    }
+}
+
 impl Region<'_> {
+    /// Meshes every chunk, and gives what `keep` makes of each.
+    fn mesh_each<T: Send>(
+        &self,
+        (mesher, export): (&Mesher, Export),
+        check: impl Fn(&Tally) -> Result<(), ExportError> + Sync,
+        keep: impl Fn(Meshed) -> Result<Option<T>, ExportError> + Sync,
+    ) -> Result<(Tally, Vec<T>), ExportError> {
+        let Some(catalogue) = self.catalogue() else {
+            let maker = || PieceMaker::new(mesher.another(), self.source.palette(), export);
+            return self.map_counting(check, maker, |maker, origin, chunk| {
+                keep(Meshed::Voxels(maker.make(origin, &chunk.materials)))
+            });
+        };
+        let mesher = mesher.another().with_blocks(|id| catalogue.kind(id));
+        let maker = || BlockPieceMaker::new(mesher.another(), catalogue);
+        self.map_counting(check, maker, |maker, origin, chunk| {
+            let blocks = chunk.blocks.as_ref().expect("a region with a catalogue reads blocks");
+            keep(Meshed::Blocks(maker.make(origin, blocks)))
+        })
+    }
+
     /// Keeps no quad, so a mesh of any size takes little memory.
     pub fn count_quads(&self, mesher: &Mesher, export: Export) -> Result<Counts, ExportError> {
-        let [faces, quads] = [0; 2].map(AtomicU64::new);
-        let maker = || PieceMaker::new(mesher.another(), self.source.palette(), export);
-        let (tally, _) = self.map_counting(
-            |_| Ok(()),
-            maker,
-            |maker, origin, chunk| {
-                let piece = maker.make(origin, chunk);
-                faces.fetch_add(piece.faces(), Ordering::Relaxed);
-                quads.fetch_add(piece.quads.len() as u64, Ordering::Relaxed);
-                Ok(None::<()>)
-            },
-        )?;
-        Ok(Counts { tally, faces: faces.into_inner(), quads: quads.into_inner() })
+        let count = |meshed: Meshed| Ok(Some(meshed.faces_and_quads()));
+        let (tally, counts) = self.mesh_each((mesher, export), |_| Ok(()), count)?;
+        let [faces, quads] = [0, 1].map(|nth| counts.iter().map(|pair| pair[nth]).sum());
+        Ok(Counts { tally, faces, quads })
     }
 
     /// Stops as soon as there are more quads than `most`.
@@ -49,20 +76,28 @@ impl Region<'_> {
             true => Ok(()),
             false => Err(ExportError::TooLarge(format!("a mesh may be {LONGEST} voxels across"))),
         };
-        let maker = || PieceMaker::new(mesher.another(), self.source.palette(), export);
         let quads = AtomicU64::new(0);
-        let (tally, pieces) = self.map_counting(fits, maker, |maker, origin, chunk| {
-            let piece = maker.make(origin, chunk);
-            let more = piece.quads.len() as u64;
+        let (tally, all) = self.mesh_each((mesher, export), fits, |meshed| {
+            let [_, more] = meshed.faces_and_quads();
             if more + quads.fetch_add(more, Ordering::Relaxed) > most {
                 return Err(ExportError::TooLarge(format!(
                     "the mesh has more than {most} quads, the most for such an export"
                 )));
             }
-            Ok((more > 0).then_some(piece))
+            Ok((more > 0).then_some(meshed))
         })?;
+        let (mut voxels, mut blocks) = (Vec::new(), Vec::new());
+        all.into_iter().for_each(|meshed| match meshed {
+            Meshed::Voxels(piece) => voxels.push(piece),
+            Meshed::Blocks(piece) => blocks.push(piece),
+        });
         let anchor = self.anchor.or(tally.bounds()).unwrap_or_default();
-        let looks = &self.source.palette().0;
-        Ok((tally, ModelMesh::new(vec![pieces], Vec::new(), anchor, looks, export)))
+        let mesh = match self.catalogue() {
+            Some(catalogue) => ModelMesh::of_blocks(blocks, catalogue, anchor, export),
+            None => {
+                ModelMesh::new(vec![voxels], Vec::new(), anchor, &self.source.palette().0, export)
+            }
+        };
+        Ok((tally, mesh))
     }
 }

@@ -7,7 +7,7 @@
 //! | `region` | reading and counting a box of a source |
 //! | `meshing`, `pieces`, `rect` | meshing that a chunk at a time, and quads placed in the whole |
 //! | `model`, `volume` | the library's ways in |
-//! | `looks` | materials, as files have them |
+//! | `looks`, `skins` | materials, as files have them, and those of blocks |
 //! | `merge`, `atlas` | for baking: merging by shape alone, and painting the textures |
 //! | `weld` | splitting edges, so that there is no T-junction |
 //! | `mesh` | [`ModelMesh`], which gives the writers polygons |
@@ -32,6 +32,7 @@ mod rect;
 mod region;
 mod save;
 mod side_files;
+mod skins;
 mod stl;
 mod volume;
 mod vox;
@@ -42,6 +43,7 @@ pub use mesh::ModelMesh;
 #[cfg(feature = "app")]
 pub(crate) use {
     error::ExportError,
+    glb::GAME_TEXTURES,
     obj::plain_name,
     region::{Region, Threads},
     save::Format,

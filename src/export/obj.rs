@@ -6,13 +6,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, IVec3};
+use glam::{DAffine3, IVec3, Vec3};
 
-use super::choices::Colours;
+use super::glb::GAME_TEXTURES;
+use super::looks::Material;
 use super::mesh::{ModelMesh, Polygon, Surface};
 use super::side_files::SideFiles;
 use crate::files::Replacement;
-use crate::voxel::{Face, to_srgb};
+use crate::voxel::{Alpha, Face, to_srgb};
 
 /// OBJ has no quoting, so whatever would end a name or its line becomes `_`.
 pub(crate) fn plain_name(name: &str) -> String {
@@ -30,7 +31,7 @@ pub(super) fn write(
     file: &Replacement,
     tick: &mut dyn FnMut(),
 ) -> io::Result<Vec<PathBuf>> {
-    if mesh.export.colours == Colours::Vertex && mesh.coats().iter().all(|coat| coat.class == 0) {
+    if !mesh.has_uvs && mesh.materials.iter().all(|material| material.look.kind() == "matte") {
         return file.fill(|out| write_mesh(mesh, None, out, tick)).map(|()| Vec::new());
     }
     let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
@@ -50,11 +51,15 @@ fn write_mesh(
     let [x, y, z] = mesh.export.spacing.map(|side| side * mesh.export.scale);
     let voxel = if x == y && y == z { x.to_string() } else { format!("{x} by {y} by {z}") };
     writeln!(out, "# bitvox {}: y up, {voxel} a voxel", env!("CARGO_PKG_VERSION"))?;
+    if mesh.has_game_textures {
+        writeln!(out, "# This file {GAME_TEXTURES}.")?;
+    }
     library.map_or(Ok(()), |library| writeln!(out, "mtllib {library}"))?;
     for [x, y, z] in Face::ALL.map(Face::normal) {
         writeln!(out, "vn {x} {y} {z}")?;
     }
-    let mut writer = ObjWriter { mesh, out, tick, next: 1, has_materials: library.is_some() };
+    let mut writer =
+        ObjWriter { mesh, out, tick, next: 1, normals: 6, has_materials: library.is_some() };
     if mesh.objects.is_empty() {
         mesh.surfaces.iter().try_for_each(|surface| writer.surface(surface, DAffine3::IDENTITY))?;
     }
@@ -78,27 +83,39 @@ struct ObjWriter<'a, W> {
     tick: &'a mut dyn FnMut(),
     /// The number of the next vertex.
     next: u64,
+    /// How many normals there are. The first are those of the six faces.
+    normals: usize,
     has_materials: bool,
 }
 
 impl<W: Write> ObjWriter<'_, W> {
+    /// The number of a normal, which is written first if it is slanted.
+    fn normal(&mut self, normal @ Vec3 { x, y, z }: Vec3) -> io::Result<usize> {
+        let is_it = |face: &Face| IVec3::from(face.normal()).as_vec3().abs_diff_eq(normal, 1e-6);
+        if let Some(place) = Face::ALL.iter().position(is_it) {
+            return Ok(place + 1);
+        }
+        self.normals += 1;
+        writeln!(self.out, "vn {x:.4} {y:.4} {z:.4}").map(|()| self.normals)
+    }
+
     fn surface(&mut self, surface: &Surface, placement: DAffine3) -> io::Result<()> {
         let (mesh, is_mirrored) = (self.mesh, placement.matrix3.determinant() < 0.0);
-        let normals = Face::ALL.map(|face| {
-            let turned =
-                placement.transform_vector3(IVec3::from(face.normal()).as_dvec3()).as_ivec3();
-            1 + Face::ALL.iter().take_while(|other| other.normal() != turned.to_array()).count()
-        });
         for primitive in &surface.primitives {
             if self.has_materials {
-                writeln!(self.out, "usemtl {}", mesh.describe(primitive.coat).0)?;
+                writeln!(
+                    self.out,
+                    "usemtl {}",
+                    plain_name(&mesh.materials[primitive.material].name)
+                )?;
             }
-            mesh.for_each_polygon(surface, primitive, |Polygon { face, points, triangles }| {
+            mesh.for_each_polygon(surface, primitive, |Polygon { normal, points, triangles }| {
+                let n = self.normal(placement.transform_vector3(normal.into()).as_vec3())?;
                 for point in points {
                     let [x, y, z] =
                         placement.transform_point3(point.position.into()).as_vec3().to_array();
                     write!(self.out, "v {x} {y} {z}")?;
-                    if mesh.export.colours == Colours::Vertex {
+                    if !mesh.has_uvs {
                         let [red, green, blue] = point.colour.to_array().map(to_srgb);
                         write!(self.out, " {red:.4} {green:.4} {blue:.4}")?;
                     }
@@ -110,7 +127,6 @@ impl<W: Write> ObjWriter<'_, W> {
                 for &[a, b, c] in triangles {
                     let [a, b, c] = if is_mirrored { [a, c, b] } else { [a, b, c] }
                         .map(|corner| self.next + u64::from(corner));
-                    let n = normals[face as usize];
                     match self.has_materials {
                         true => writeln!(self.out, "f {a}/{a}/{n} {b}/{b}/{n} {c}/{c}/{n}")?,
                         false => writeln!(self.out, "f {a}//{n} {b}//{n} {c}//{n}")?,
@@ -128,12 +144,17 @@ impl<W: Write> ObjWriter<'_, W> {
 /// The text of the `.mtl` file.
 fn materials(mesh: &ModelMesh, sides: &SideFiles) -> String {
     let mut text = String::new();
-    for coat in mesh.coats() {
-        let ((name, look), texture) = (mesh.describe(coat), sides.texture(coat.page as usize));
+    for Material { name, look, texture, emits, alpha } in &mesh.materials {
+        let (name, texture) = (plain_name(name), sides.texture(*texture));
         text += &format!("newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {texture}\n");
-        let Some(look) = look else { continue };
-        text += &format!("d {:.3}\nPm {:.3}\nPr {:.3}\n", look.opacity, look.metal, look.roughness);
-        if look.is_emissive() {
+        if *alpha != Alpha::Solid {
+            text += &format!("map_d {texture}\n");
+        }
+        if look.kind() != "matte" {
+            text +=
+                &format!("d {:.3}\nPm {:.3}\nPr {:.3}\n", look.opacity, look.metal, look.roughness);
+        }
+        if let Some(texture) = emits.map(|emits| sides.texture(emits)) {
             // three.js reads it as sRGB, and multiplies it by the texture.
             let strength = to_srgb(look.emission.min(1.0));
             text += &format!("Ke {strength:.4} {strength:.4} {strength:.4}\nmap_Ke {texture}\n");

@@ -4,8 +4,8 @@ use glam::IVec3;
 
 use super::choices::{Colours, Export};
 use super::looks::classes;
-use crate::mesh::{Bodies, Mesh, Mesher, Quad, join_bodies};
-use crate::voxel::{PaddedChunk, Palette, Voxels};
+use crate::mesh::{Bodies, Mesh, Mesher, Patch, Patches, Quad, Shaper, join_bodies};
+use crate::voxel::{BlockChunk, Catalogue, Climates, PaddedChunk, Palette, Voxels};
 
 /// The quads of one chunk.
 pub(super) struct Piece {
@@ -18,6 +18,48 @@ pub(super) struct Piece {
 impl Piece {
     pub fn faces(&self) -> u64 {
         self.quads.iter().map(|quad| u64::from(quad.area())).sum()
+    }
+}
+
+/// Every face of one chunk of blocks. Whole cubes are in their first variant, and so stay merged.
+pub(super) struct BlockPiece {
+    pub origin: IVec3,
+    pub patches: Vec<Patch>,
+    pub climates: Climates,
+}
+
+impl BlockPiece {
+    pub fn faces(&self) -> u64 {
+        self.patches.iter().map(|patch| u64::from(patch.cells())).sum()
+    }
+}
+
+/// Meshes chunks of blocks, with memory of its own. Each thread needs one.
+pub(super) struct BlockPieceMaker<'a> {
+    mesher: Mesher,
+    catalogue: &'a Catalogue,
+    shaper: Shaper,
+    mesh: Mesh,
+    patches: Patches,
+}
+
+impl<'a> BlockPieceMaker<'a> {
+    /// The mesher has been told the catalogue's kinds.
+    pub fn new(mesher: Mesher, catalogue: &'a Catalogue) -> Self {
+        let (shaper, mesh, patches) = Default::default();
+        Self { mesher, catalogue, shaper, mesh, patches }
+    }
+
+    /// `origin` is the chunk's lowest voxel.
+    pub fn make(&mut self, origin: IVec3, chunk: &BlockChunk) -> BlockPiece {
+        let Self { mesher, catalogue, shaper, mesh, patches } = self;
+        shaper.mesh((mesher, catalogue), (origin, chunk), mesh, patches);
+        let cubes = mesh
+            .quads()
+            .iter()
+            .map(|&quad| Patch::of(quad, catalogue[quad.id()].side(quad.face())));
+        let patches = cubes.chain(patches.outer.iter().chain(&patches.inner).copied()).collect();
+        BlockPiece { origin, patches, climates: chunk.climates.clone() }
     }
 }
 

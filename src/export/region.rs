@@ -1,5 +1,6 @@
 //! Reads a box of any source, a chunk at a time. Every count and every export goes through here.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{IVec2, IVec3};
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 
 use super::error::ExportError;
 use crate::voxel::{
-    AIR, ChunkKey, Extent, PADDED, PaddedChunk, Source, Survey, Tally, Unavailable,
+    AIR, BlockChunk, Catalogue, ChunkKey, Extent, PaddedChunk, Source, Survey, Tally, Unavailable,
 };
 
 /// Where the work is done.
@@ -20,6 +21,14 @@ pub(crate) enum Threads {
     Pool,
 }
 
+/// A chunk that has been read.
+#[derive(Default)]
+pub(super) struct Chunk {
+    pub materials: PaddedChunk,
+    /// If the region has shapes. Each block that shows then has a material, however small it is.
+    pub blocks: Option<BlockChunk>,
+}
+
 /// The voxels of a source that are in a box. All round it is air, so a cut has closed sides.
 #[derive(Clone, Copy)]
 pub(crate) struct Region<'a> {
@@ -28,6 +37,8 @@ pub(crate) struct Region<'a> {
     pub within: Extent,
     /// The box that places an export, in place of the one round its voxels.
     pub anchor: Option<Extent>,
+    /// Whether blocks keep their shapes and textures, and are not cubes or nothing.
+    pub has_shapes: bool,
     pub threads: Threads,
     /// Is told how many steps are done, and of how many.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
@@ -37,7 +48,12 @@ impl<'a> Region<'a> {
     /// All of a source that has an end, on this thread.
     pub fn whole(source: &'a dyn Source) -> Self {
         let (within, threads) = (Extent::EVERYWHERE, Threads::This);
-        Self { source, within, anchor: None, threads, progress: &|_, _| () }
+        Self { source, within, anchor: None, has_shapes: false, threads, progress: &|_, _| () }
+    }
+
+    /// That of its blocks, if they keep their shapes.
+    pub(super) fn catalogue(&self) -> Option<&'a Arc<Catalogue>> {
+        self.source.catalogue().filter(|_| self.has_shapes)
     }
 
     /// What `visit` makes of each chunk and its lowest voxel, in an order that the threads do not
@@ -45,11 +61,11 @@ impl<'a> Region<'a> {
     pub(super) fn map<S, T: Send>(
         &self,
         scratch: impl Fn() -> S + Sync + Send,
-        visit: impl Fn(&mut S, IVec3, &PaddedChunk) -> Result<Option<T>, ExportError> + Sync,
+        visit: impl Fn(&mut S, IVec3, &Chunk) -> Result<Option<T>, ExportError> + Sync,
     ) -> Result<Vec<T>, ExportError> {
         let (columns, done) = (Vec::from_iter(self.source.columns(self.within)), AtomicU64::new(0));
-        let start = || (scratch(), PaddedChunk::default());
-        let stack = |(scratch, chunk): &mut (S, PaddedChunk), &column: &IVec2| {
+        let start = || (scratch(), Chunk::default());
+        let stack = |(scratch, chunk): &mut (S, Chunk), &column: &IVec2| {
             let mut made = Vec::new();
             for key in self.source.stack(column, self.within) {
                 if self.fill(key, chunk)? {
@@ -77,7 +93,7 @@ impl<'a> Region<'a> {
         &self,
         check: impl Fn(&Tally) -> Result<(), ExportError> + Sync,
         scratch: impl Fn() -> S + Sync + Send,
-        visit: impl Fn(&mut S, IVec3, &PaddedChunk) -> Result<Option<T>, ExportError> + Sync,
+        visit: impl Fn(&mut S, IVec3, &Chunk) -> Result<Option<T>, ExportError> + Sync,
     ) -> Result<(Tally, Vec<T>), ExportError> {
         if let Some(known) = self.known_tally() {
             check(known)?;
@@ -86,7 +102,7 @@ impl<'a> Region<'a> {
         let total = Mutex::new(Tally::default());
         let made = self.map(scratch, |scratch, origin, chunk| {
             let mut tally = Tally::default();
-            tally.add_chunk(origin, chunk);
+            tally.add_chunk(origin, &chunk.materials);
             let mut total = total.lock();
             total.add(&tally);
             check(&total)?;
@@ -113,27 +129,32 @@ impl<'a> Region<'a> {
     }
 
     /// Overwrites `chunk`, unless it would be all air.
-    fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<bool, ExportError> {
-        match self.source.read(key, chunk) {
+    fn fill(
+        &self,
+        key: ChunkKey,
+        Chunk { materials, blocks }: &mut Chunk,
+    ) -> Result<bool, ExportError> {
+        let padded = Extent::padded(key);
+        if padded.overlap(self.within).is_empty() {
+            return Ok(false);
+        }
+        if let Some(catalogue) = self.catalogue() {
+            let blocks = blocks.get_or_insert_default();
+            let has_any = self.source.read_blocks(key, blocks);
+            if has_any {
+                padded.clear_outside(self.within, &mut blocks.ids[..]);
+                blocks.paint(|id| catalogue[id].material, materials);
+            }
+            return Ok(has_any);
+        }
+        match self.source.read(key, materials) {
             Ok(Survey::Mixed) => {}
             Ok(Survey::Uniform { material: AIR, .. }) => return Ok(false),
-            Ok(Survey::Uniform { material, .. }) => chunk.as_bytes_mut().fill(material),
+            Ok(Survey::Uniform { material, .. }) => materials.as_bytes_mut().fill(material),
             Err(Unavailable::NotYet) => return Err(ExportError::Changed),
             Err(Unavailable::Failed(cause)) => return Err(ExportError::Unreadable(cause)),
         }
-        let padded = Extent { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
-        let kept = padded.overlap(self.within);
-        if kept.is_empty() {
-            return Ok(false);
-        }
-        if kept != padded {
-            let (cells, mut end) = (chunk.as_bytes_mut(), 0);
-            for row in padded.places_of(kept) {
-                cells[end..row.start].fill(AIR);
-                end = row.end;
-            }
-            cells[end..].fill(AIR);
-        }
+        padded.clear_outside(self.within, materials.as_bytes_mut());
         Ok(true)
     }
 }

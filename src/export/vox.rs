@@ -41,7 +41,7 @@ impl Region<'_> {
                 let within = Extent { low, high: low + SIDE }.overlap(bounds);
                 let part = Region { within, progress: &|_, _| (), ..*self };
                 let mut voxels =
-                    part.map(|| (), |(), at, chunk| Ok(Some(list(at - low, chunk))))?;
+                    part.map(|| (), |(), at, chunk| Ok(Some(list(at - low, &chunk.materials))))?;
                 count += voxels.iter().map(|voxels| voxels.len() as u64).sum::<u64>();
                 if count > tally.voxels() {
                     return Err(ExportError::Changed);

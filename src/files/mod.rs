@@ -5,6 +5,8 @@ mod disk;
 mod read;
 mod replace;
 mod unfinished;
+#[cfg(feature = "viewer")]
+mod zip;
 
 pub use disk::Disk;
 pub use read::Files;
@@ -15,3 +17,5 @@ pub(crate) use read::{has_ending, is_absent};
 pub(crate) use replace::Replacement;
 #[cfg(feature = "viewer")]
 pub(crate) use unfinished::{Unfinished, abandon_unfinished, sync_if_supported};
+#[cfg(feature = "viewer")]
+pub use zip::Zip;

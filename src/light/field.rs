@@ -1,21 +1,21 @@
 //! One part of one brick, from its obstacles and roofs to its texels.
 
 use fearless_simd::{Level as Isa, dispatch};
-use glam::{IVec3, Vec3, Vec3Swizzles};
+use glam::{IVec3, Vec3Swizzles};
 
 use super::coverage::SIDE;
 use super::obstacles::Obstacles;
 use super::roof::Roof;
 use super::spread::{REACH, Row, WIDTH, is_same, spread};
-use crate::voxel::{CHUNK, Extent, Look, PADDED, Palette};
+use crate::voxel::{CHUNK, Extent, Face, PADDED};
 
 /// The light of a box of voxels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Texels {
     /// A whole brick with no lamp, and this sky light in every voxel that is not solid.
     Even(u8),
-    /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, and
-    /// otherwise at least 1.
+    /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, even
+    /// in a bulky block such as a slab, and otherwise odd.
     Varied(Vec<[u8; 4]>),
 }
 
@@ -25,6 +25,21 @@ pub(super) struct Neighbours<'a> {
     pub corner: IVec3,
     pub chunks: [&'a Obstacles; 8],
     pub roofs: [&'a Roof; 4],
+}
+
+impl Neighbours<'_> {
+    /// One list of every chunk, with its places counted from the corner.
+    fn listed<T: Copy + 'static>(
+        &self,
+        list: fn(&Obstacles) -> &Vec<([u8; 3], T)>,
+    ) -> impl Iterator<Item = (IVec3, T)> {
+        self.chunks.iter().zip(0..).flat_map(move |(chunk, n)| {
+            let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;
+            list(chunk)
+                .iter()
+                .map(move |&(at, what)| (first + IVec3::from(at.map(i32::from)), what))
+        })
+    }
 }
 
 /// Byte `n` of entry `m` is 255 if bit `n` of `m` is set.
@@ -37,14 +52,6 @@ const BYTE_MASKS: [[u8; 8]; 256] = {
     masks
 };
 
-/// The levels of a lamp. The shader halves the light for each 42 levels.
-fn levels(look: &Look) -> [u8; 3] {
-    let colour = Vec3::from(look.linear());
-    let brightest = (255.0 + 42.5 * (colour.max_element() * look.emission / 4.0).log2()).min(255.0);
-    // The weaker colours run out first, so they are helped a little.
-    (colour / colour.max_element()).to_array().map(|share| (brightest + 24.0 * share.log2()) as u8)
-}
-
 /// The memory that is reused from one part to the next.
 #[derive(Default)]
 pub(super) struct Field {
@@ -56,17 +63,12 @@ pub(super) struct Field {
 
 impl Field {
     /// `part` is within a brick and its padding.
-    pub fn light(&mut self, part: Extent, neighbours: &Neighbours, palette: &Palette) -> Texels {
-        dispatch!(Isa::new(), _ => self.light_in_vectors(part, neighbours, palette))
+    pub fn light(&mut self, part: Extent, neighbours: &Neighbours) -> Texels {
+        dispatch!(Isa::new(), _ => self.light_in_vectors(part, neighbours))
     }
 
     #[inline(always)]
-    fn light_in_vectors(
-        &mut self,
-        part: Extent,
-        neighbours: &Neighbours,
-        palette: &Palette,
-    ) -> Texels {
+    fn light_in_vectors(&mut self, part: Extent, neighbours: &Neighbours) -> Texels {
         let part =
             Extent { low: part.low - neighbours.corner, high: part.high - neighbours.corner };
         let (region, size) = (part.grown(REACH), (part.high - part.low + 2 * REACH).as_usizevec3());
@@ -74,7 +76,7 @@ impl Field {
         if has_sky {
             spread(&mut self.light[3], &self.room, size.z, &mut self.unsettled);
         }
-        let has_lamps = self.spread_lamps(region, neighbours, palette);
+        let has_lamps = self.spread_lamps(region, neighbours);
 
         let margin = REACH as usize;
         let inner = margin..size.x - margin;
@@ -99,11 +101,39 @@ impl Field {
                 .map(|lamps| if has_lamps { lamps[row].levels() } else { Row::DARK.levels() });
             let (sky, room, mut whole) = (sky[row].levels(), &self.room[row], [0; WIDTH]);
             for x in 0..WIDTH {
-                whole[x] = u32::from_ne_bytes([red[x], green[x], blue[x], sky[x].max(1) & room[x]]);
+                whole[x] = u32::from_ne_bytes([red[x], green[x], blue[x], (sky[x] | 1) & room[x]]);
             }
             texels.extend_from_slice(bytemuck::cast_slice(&whole[inner.clone()]));
         }
+        self.light_bulky(part, neighbours, has_lamps, &mut texels);
         Texels::Varied(texels)
+    }
+
+    /// A bulky block passes no light on, and takes the brightest from the sides that it does not close.
+    fn light_bulky(
+        &self,
+        part: Extent,
+        neighbours: &Neighbours,
+        has_lamps: bool,
+        texels: &mut [[u8; 4]],
+    ) {
+        let (region, size) = (part.grown(REACH), part.high - part.low);
+        for (at, closed) in neighbours.listed(|chunk| &chunk.bulky).filter(|it| part.contains(it.0))
+        {
+            let open = Face::ALL.into_iter().filter(|&side| closed >> side as u8 & 1 == 0);
+            let mut levels = [0; 4];
+            for beside in open.map(|side| at + IVec3::from(side.normal()) - region.low) {
+                let row = (beside.z + (region.high.z - region.low.z) * beside.y) as usize;
+                for (level, light) in
+                    levels.iter_mut().zip(&self.light).skip(3 * usize::from(!has_lamps))
+                {
+                    *level = light[row].levels()[beside.x as usize].max(*level);
+                }
+            }
+            levels[3] = levels[3].max(2) & !1;
+            let at = at - part.low;
+            texels[(at.x + size.x * (at.y + size.y * at.z)) as usize] = levels;
+        }
     }
 
     /// Says whether any voxel is under the open sky. `region` is counted from the neighbours' corner.
@@ -157,30 +187,21 @@ impl Field {
 
     /// Says whether there are any.
     #[inline(always)]
-    fn spread_lamps(&mut self, region: Extent, neighbours: &Neighbours, palette: &Palette) -> bool {
-        let lamps = neighbours.chunks.iter().zip(0..).flat_map(|(chunk, n)| {
-            let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;
-            chunk
-                .lamps
-                .iter()
-                .map(move |&(at, material)| (first + IVec3::from(at.map(i32::from)), material))
-        });
+    fn spread_lamps(&mut self, region: Extent, neighbours: &Neighbours) -> bool {
+        let lamps = neighbours.listed(|chunk| &chunk.lamps);
         let lamps = Vec::from_iter(lamps.filter(|&(at, _)| region.grown(-1).contains(at)));
         if lamps.is_empty() {
             return false;
         }
-        let (colours, depth) = (
-            palette.0.map(|look| if look.is_emissive() { levels(&look) } else { [0; 3] }),
-            (region.high.z - region.low.z) as usize,
-        );
+        let depth = (region.high.z - region.low.z) as usize;
         for (colour, light) in self.light[..3].iter_mut().enumerate() {
             light.clear();
             light.resize(self.room.len(), Row::DARK);
             self.unsettled.fill(false);
-            for &(at, material) in &lamps {
+            for &(at, levels) in &lamps {
                 let [x, z, y] = (at - region.low).xzy().to_array().map(|at| at as usize);
                 let row = z + depth * y;
-                light[row].levels_mut()[x] = colours[usize::from(material)][colour];
+                light[row].levels_mut()[x] = levels[colour];
                 [row, row - 1, row + 1, row - depth, row + depth]
                     .into_iter()
                     .for_each(|row| self.unsettled[row] = true);

@@ -152,7 +152,7 @@ impl Lighter {
             chunks: indices.map(|index| &self.chunks[&index]),
             roofs: std::array::from_fn(|n| &self.roofs[&indices[n].xz()]),
         };
-        let texels = self.field.light(part, &neighbours, source.palette());
+        let texels = self.field.light(part, &neighbours);
         let first = brick_extent(brick).low - 1;
         self.relit.push(Relit {
             brick,

@@ -2,58 +2,119 @@
 
 use std::collections::HashSet;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 
 use super::coverage::SIDE;
-use crate::voxel::{AIR, CHUNK, Cells, ChunkKey, Extent, PADDED, Source, Unavailable};
+use crate::voxel::{
+    AIR, CHUNK, Cells, ChunkKey, Entry, Extent, Look, PADDED, Shade, Source, Unavailable,
+    from_bytes,
+};
 
 pub(super) const WHOLE_ROW: u64 = (1 << CHUNK) - 1;
 
-/// An opaque voxel or a glass one that gives off light: its place in its chunk, and its material.
-pub(super) type Lamp = ([u8; 3], u8);
+/// A voxel that gives off light: its place in its chunk, and its levels of red, green and blue.
+pub(super) type Lamp = ([u8; 3], [u8; 3]);
 
+#[derive(Default)]
 pub(super) struct Obstacles {
-    /// A bit for each opaque voxel along x. The row at `(y, z)` is at `z + 62 * y`.
+    /// A bit for each voxel along x that stops light. The row at `(y, z)` is at `z + 62 * y`.
     pub solid: Vec<u64>,
+    /// The same for those that hide the sky from what is under them.
+    pub roofing: Vec<u64>,
     pub lamps: Vec<Lamp>,
+    /// The place of each [`Shade::Bulky`] block, and a bit for each side that it closes.
+    pub bulky: Vec<([u8; 3], u8)>,
+}
+
+/// What one material or block does to light.
+#[derive(Clone, Copy)]
+struct Effect {
+    shade: Shade,
+    closed: u8,
+    lamp: Option<[u8; 3]>,
+}
+
+/// The levels of a lamp whose strongest colour has one. The weaker run out first, so they are helped
+/// a little.
+fn levels(colour: Vec3, brightest: f32) -> [u8; 3] {
+    (colour / colour.max_element()).to_array().map(|share| (brightest + 24.0 * share.log2()) as u8)
+}
+
+impl Effect {
+    /// The shader halves the light for each 42 levels.
+    fn of_look(material: u8, look: &Look) -> Self {
+        let is_solid = material != AIR && !look.is_translucent();
+        let lamp = (material != AIR && look.is_emissive()).then(|| {
+            let colour = Vec3::from(look.linear());
+            let strength = colour.max_element() * look.emission / 4.0;
+            levels(colour, (255.0 + 42.5 * strength.log2()).min(255.0))
+        });
+        Self { shade: if is_solid { Shade::Solid } else { Shade::Clear }, closed: 0, lamp }
+    }
+
+    /// As in the game, a level reaches about a block farther than the one below it.
+    fn of_block(&Entry { shade, closed, lamp: (level, colour), .. }: &Entry) -> Self {
+        let lamp = (level > 0).then(|| levels(from_bytes(colour), 30.0 + 13.0 * f32::from(level)));
+        Self { shade, closed, lamp }
+    }
 }
 
 impl Obstacles {
     pub fn read(source: &dyn Source, index: IVec3) -> Result<Self, Unavailable> {
         let key = ChunkKey { index, level: 0, grid: source.policy().grid };
-        let palette = source.palette();
-        let is_solid = |material: u8| material != AIR && !palette[material].is_translucent();
-        let chunk = match Cells::read(source, key)? {
-            Cells::Mixed(chunk) => chunk,
+        let of_material = |material: u8| Effect::of_look(material, &source.palette()[material]);
+        Ok(match (Cells::read(source, key)?, source.catalogue()) {
             // Nothing in it is next to air.
-            Cells::Uniform(material) => {
-                return Ok(Self {
-                    solid: vec![WHOLE_ROW * u64::from(is_solid(material)); CHUNK * CHUNK],
-                    lamps: Vec::new(),
-                });
+            (Cells::Uniform(material), _) => {
+                let is_solid = of_material(material).shade == Shade::Solid;
+                let solid = vec![WHOLE_ROW * u64::from(is_solid); CHUNK * CHUNK];
+                Self { roofing: solid.clone(), solid, ..Self::default() }
             }
-        };
-        let kinds: [[bool; 2]; 256] =
-            std::array::from_fn(|id| [is_solid(id as u8), id != 0 && palette.0[id].is_emissive()]);
-        let (mut solid, mut lamps) = (Vec::with_capacity(CHUNK * CHUNK), Vec::new());
-        let mut last = (&[AIR; PADDED], 0, false);
+            (Cells::Mixed(chunk), _) => Self::of(chunk.rows(), 256, of_material),
+            (Cells::Blocks(chunk), catalogue) => {
+                let catalogue = catalogue.expect("blocks come from a catalogue");
+                Self::of(chunk.rows(), catalogue.entries.len(), |id| {
+                    Effect::of_block(&catalogue[id])
+                })
+            }
+        })
+    }
+
+    fn of<T: Copy + PartialEq + Into<usize>>(
+        rows: &[[T; PADDED]],
+        ids: usize,
+        effect: impl Fn(T) -> Effect,
+    ) -> Self {
+        let (mut all, mut known) = (Self::default(), vec![None; ids]);
+        let mut effect = |id: T| *known[id.into()].get_or_insert_with(|| effect(id));
+        let (mut last, mut masks) = (None, [0; 3]);
         for (y, z) in (0..CHUNK).flat_map(|y| (0..CHUNK).map(move |z| (y, z))) {
-            let row = &chunk.rows()[(y + 1) * PADDED + z + 1];
-            let inner = || row[1..=CHUNK].iter().map(|&material| kinds[usize::from(material)]);
+            let row = &rows[(y + 1) * PADDED + z + 1];
             // Most rows are like the one before.
-            if (0..PADDED).fold(0, |differences, x| differences | row[x] ^ last.0[x]) != 0 {
-                let (mask, glows) = inner().rfold((0, false), |(mask, glows), kind| {
-                    (mask << 1 | u64::from(kind[0]), glows | kind[1])
-                });
-                last = (row, mask, glows);
+            if last.replace(row) != Some(row) {
+                masks = [0; 3];
+                for run in row[1..=CHUNK].chunk_by(T::eq).rev() {
+                    let Effect { shade, lamp, .. } = effect(run[0]);
+                    let is_listed = lamp.is_some() || shade == Shade::Bulky;
+                    let bits = [shade >= Shade::Bulky, shade >= Shade::Canopy, is_listed];
+                    for (mask, bit) in masks.iter_mut().zip(bits) {
+                        *mask = *mask << run.len() | (u64::from(bit) << run.len()) - u64::from(bit);
+                    }
+                }
             }
-            solid.push(last.1);
-            if last.2 {
-                let glowing = inner().enumerate().filter(|(_, kind)| kind[1]);
-                lamps.extend(glowing.map(|(x, _)| ([x as u8, y as u8, z as u8], row[x + 1])));
+            let [solid, roofing, mut listed] = masks;
+            all.solid.push(solid);
+            all.roofing.push(roofing);
+            while listed != 0 {
+                let x = listed.trailing_zeros() as usize;
+                let (at, Effect { shade, closed, lamp }) =
+                    ([x, y, z].map(|at| at as u8), effect(row[x + 1]));
+                all.lamps.extend(lamp.map(|levels| (at, levels)));
+                all.bulky.extend((shade == Shade::Bulky).then_some((at, closed)));
+                listed &= listed - 1;
             }
         }
-        Ok(Self { solid, lamps })
+        all
     }
 
     /// A box round the voxels in which two versions of the chunk at `index` differ.

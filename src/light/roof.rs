@@ -27,7 +27,7 @@ pub(super) fn surveyed<'a>(
     })
 }
 
-/// For each `(x, z)`, at `x + 62 * z`, the lowest voxel with nothing opaque above it. It is kept
+/// For each `(x, z)`, at `x + 62 * z`, the lowest voxel with no roofing above it. It is kept
 /// within the heights of the volume's chunks.
 pub(super) struct Roof(pub Vec<i32>);
 
@@ -56,7 +56,7 @@ impl Roof {
                     &above
                 }
             };
-            for (place, solid) in chunk.solid.iter().enumerate().rev() {
+            for (place, solid) in chunk.roofing.iter().enumerate().rev() {
                 let (height, z) =
                     ((y * SIDE + (place / CHUNK) as i32 + 1).min(floors.end * SIDE), place % CHUNK);
                 let mut covered = open[z] & solid;

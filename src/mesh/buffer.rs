@@ -109,6 +109,22 @@ impl Mesh {
         self.len = self.bounds[Opacity::Translucent.group(Face::ALL[0])];
     }
 
+    /// Keeps only the opaque quads that `keep` accepts, given their light, or 0 if there is none.
+    pub(super) fn retain_opaque(&mut self, keep: impl Fn(Quad, u8) -> bool) {
+        let bounds = self.bounds;
+        self.len = 0;
+        for (group, places) in bounds.windows(2).enumerate().take(6) {
+            for place in places[0]..places[1] {
+                let quad = self.storage[place];
+                self.storage[self.len] = quad;
+                self.len += usize::from(keep(quad, self.light.get(place).copied().unwrap_or(0)));
+            }
+            self.bounds[group + 1] = self.len;
+        }
+        self.bounds[7..].fill(self.len);
+        self.light.clear();
+    }
+
     /// Adds `count` quads to the present group, for the caller to overwrite.
     #[inline(always)]
     pub(super) fn append(&mut self, count: usize) -> &mut [Quad] {

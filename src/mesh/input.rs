@@ -46,12 +46,7 @@ impl<T: Id> Input<'_, T> {
     /// Of the face behind the voxel at `front`.
     #[inline]
     fn occlusion(&self, front: usize, face: Face) -> Occlusion {
-        let [u, v, _] = face.to_plane(self.layout.strides);
-        let mut opaque = 0;
-        for bit in 0..9 {
-            let id = self.id(front - u - v + bit % 3 * u + bit / 3 * v);
-            opaque |= usize::from(self.rules.blocks.is_opaque(id)) << bit;
-        }
-        Occlusion::from_neighbours(opaque)
+        let is_opaque = |index| self.rules.blocks.is_opaque(self.id(index));
+        Occlusion::round(front, face, self.layout, is_opaque)
     }
 }

@@ -134,6 +134,10 @@ impl Mesher {
         Self { instructions, ..self }
     }
 
+    pub(super) fn has_ao(&self) -> bool {
+        self.rules.ao
+    }
+
     /// One with the same settings, for another thread.
     pub(crate) fn another(&self) -> Self {
         Self {

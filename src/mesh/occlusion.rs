@@ -9,6 +9,8 @@
 //!   0 1 2  u
 //! ```
 
+use crate::voxel::{Face, Layout};
+
 /// Four 2-bit shades, in the u, v order of the diagram on [`Face`](crate::Face).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Occlusion(pub u8);
@@ -38,6 +40,20 @@ impl Occlusion {
     #[inline(always)]
     pub(super) fn from_neighbours(opaque: usize) -> Self {
         BY_NEIGHBOURS[opaque % 512]
+    }
+
+    /// Of the face behind the voxel at the index `front`.
+    #[inline]
+    pub(super) fn round(
+        front: usize,
+        face: Face,
+        layout: Layout,
+        is_opaque: impl Fn(usize) -> bool,
+    ) -> Self {
+        let [u, v, _] = face.to_plane(layout.strides);
+        let bit =
+            |bit: usize| usize::from(is_opaque(front - u - v + bit % 3 * u + bit / 3 * v)) << bit;
+        Self::from_neighbours((0..9).map(bit).sum())
     }
 
     /// For 64 faces at once, from the three rows in front of them: one mask for each of the

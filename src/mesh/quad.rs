@@ -139,6 +139,13 @@ impl Quad {
         self
     }
 
+    /// The same quad, marked in bit 19 of its second word as one whose id is a catalogue's.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn of_a_block(mut self) -> Self {
+        self.look[2] |= 8;
+        self
+    }
+
     /// The low byte of the [`id`](Self::id), which is all of it if the ids are bytes.
     #[inline]
     pub fn material(self) -> u8 {

@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use super::blocks::{TABLE, palette};
 use super::pyramid::{Digest, PackedLevel, Pyramid, TOP};
 use crate::files::Unfinished;
+use crate::pack::Registry;
 use crate::voxel::Extent;
 
 /// Raise it when the same blocks would give another file.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const HEADER: usize = 8 + 8 * (1 + TOP as usize);
 /// No record of a real file is longer.
 const LONGEST: u32 = 256 << 20;
@@ -30,7 +30,7 @@ pub struct Cache {
     written: AtomicU64,
 }
 
-/// Names the pyramid of one region, cut in one way.
+/// Names the pyramid of one region, cut in one way, with one set of packs.
 #[derive(Clone, Copy)]
 pub(super) struct Label {
     name: u64,
@@ -38,11 +38,11 @@ pub(super) struct Label {
 }
 
 impl Label {
-    pub fn new(region: &Path, cut: Extent, fingerprint: u64) -> Self {
+    pub fn new(region: &Path, cut: Extent, registry: &Registry, fingerprint: u64) -> Self {
         let mut hasher = DefaultHasher::new();
-        (region, cut.low, cut.high).hash(&mut hasher);
+        (region, cut.low, cut.high, registry.fingerprint).hash(&mut hasher);
         let name = hasher.finish();
-        (fingerprint, FORMAT, TABLE, palette().0.map(|look| look.colour)).hash(&mut hasher);
+        (fingerprint, FORMAT).hash(&mut hasher);
         Self { name, fingerprint: hasher.finish() }
     }
 }

@@ -4,17 +4,45 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, IVec3};
 
-use super::blocks::material;
 use super::dimension::Dimension;
-use super::legacy;
 use super::nbt::vanilla;
 use super::notes::Oddities;
+use super::numbers::Numbered;
 use super::region::{Damaged, Unpacker};
-use super::stored::{BLOCKS, Indexing, Section, StoredChunk};
+use super::stored::{BLOCKS, Indexing, SIDE, Section, StoredChunk};
 use crate::voxel::Extent;
 
 /// Past this many names, which no real world has, further ones are counted as `other`.
 const MOST_NAMES: usize = 1 << 17;
+
+/// Whether a name is that of one of the three kinds of air.
+pub(super) fn is_air(name: &str) -> bool {
+    matches!(vanilla(name.as_bytes()), b"air" | b"cave_air" | b"void_air")
+}
+
+/// Makes a palette of names for a section from before 1.13, and writes its indices. The top of a tall
+/// plant takes its name from the block below, which may be in the section `under` it.
+fn name_numbers(
+    numbers: &[Numbered; BLOCKS],
+    under: Option<&[Numbered; BLOCKS]>,
+    indices: &mut [u16; BLOCKS],
+) -> Vec<String> {
+    let (mut places, mut names, area) = (BTreeMap::new(), Vec::new(), (SIDE * SIDE) as usize);
+    for (place, (index, &block)) in indices.iter_mut().zip(numbers).enumerate() {
+        let below = |offset: IVec3| match place.checked_sub(area) {
+            _ if offset != IVec3::NEG_Y => Numbered::default(),
+            Some(lower) => numbers[lower],
+            None => under.map_or_else(Numbered::default, |under| under[BLOCKS - area + place]),
+        };
+        let block = if block.is_loose() { block.settled(below, |_, _| false) } else { block };
+        *index = *places.entry(block).or_insert_with(|| {
+            let state = block.state().unwrap_or_else(|| block.number().to_string());
+            names.push(state.split('[').next().unwrap_or_default().to_owned());
+            names.len() as u16 - 1
+        });
+    }
+    names
+}
 
 #[derive(Default)]
 pub(crate) struct Census {
@@ -25,7 +53,7 @@ pub(crate) struct Census {
     pub damaged: u64,
     /// Round the blocks.
     pub bounds: Option<Extent>,
-    /// All but the three kinds of air. Before 1.13 a name is the block's number.
+    /// All but the three kinds of air. Before 1.13 a mod's block has its number for a name.
     pub blocks: BTreeMap<String, u64>,
 }
 
@@ -44,10 +72,8 @@ impl Census {
                 Err(fault) => met.add_fault(chunk, fault),
             }
         }
-        for name in census.blocks.keys() {
-            let of_number = |number| material(&legacy::name(number, 0).unwrap_or_default());
-            met.add_block(name.parse().map_or_else(|_| material(name), of_number), name);
-        }
+        let unknown = census.blocks.keys().filter(|name| dimension.registry().parse(name).is_err());
+        unknown.for_each(|name| met.unknown.insert(name));
         dimension.note(region, &met);
         Self { unfinished: met.unfinished.count(), damaged: met.damaged.count(), ..census }
     }
@@ -56,32 +82,28 @@ impl Census {
     fn of_chunk(bytes: &[u8], chunk: IVec2, cut: Extent) -> Result<Option<Self>, Damaged> {
         let Some(stored) = StoredChunk::parse(bytes)? else { return Ok(None) };
         let (mut census, mut indices) = (Self { chunks: 1, ..Self::default() }, [0; BLOCKS]);
+        let mut last = None;
         for section in &stored.sections {
-            let names = Vec::from_iter(section.palette().map(|state| state.name));
-            let mut is_air = Vec::from_iter(
-                names
-                    .iter()
-                    .map(|name| matches!(vanilla(name), b"air" | b"cave_air" | b"void_air")),
+            let mut names = Vec::from_iter(
+                section.palette().map(|state| state.name().chars().take(256).collect::<String>()),
             );
             match section.unpack(&mut indices)? {
-                Indexing::Uniform if is_air[0] => continue,
+                Indexing::Uniform if is_air(&names[0]) => continue,
                 Indexing::Uniform => indices.fill(0),
                 Indexing::Indices => {}
                 Indexing::Numbers => {
-                    indices = indices.map(|number| number >> 4);
-                    is_air = (0..BLOCKS).map(|number| number == 0).collect();
+                    let numbers = stored.numbers(section, &indices);
+                    let under =
+                        last.replace((section.y, numbers)).filter(|last| last.0 + 1 == section.y);
+                    names =
+                        name_numbers(&numbers, under.as_ref().map(|under| &under.1), &mut indices);
                 }
             }
-            for (index, count) in census
-                .count(&indices, &is_air, section.extent(chunk), cut)
-                .into_iter()
-                .enumerate()
-                .filter(|&(index, count)| count > 0 && !is_air[index])
+            let is_air = Vec::from_iter(names.iter().map(|name| is_air(name)));
+            let counts = census.count(&indices, &is_air, section.extent(chunk), cut);
+            for ((name, count), _) in
+                names.into_iter().zip(counts).zip(is_air).filter(|it| it.0.1 > 0 && !it.1)
             {
-                let name = names.get(index).map_or_else(
-                    || index.to_string(),
-                    |name| String::from_utf8_lossy(name).chars().take(256).collect(),
-                );
                 *census.blocks.entry(name).or_default() += count;
             }
         }

@@ -65,7 +65,7 @@ impl Slab {
     }
 
     /// Adds a stored chunk to level 1. `place` is its position in the region.
-    pub fn add(&mut self, pillar: &Pillar, place: IVec2) {
+    pub fn add(&mut self, pillar: &Pillar<u8>, place: IVec2) {
         let layer = |y| *pillar.layer(y).unwrap_or(&[AIR; AREA]);
         self.towers.insert(place.into(), Tower::halving([pillar.bottom, pillar.top()], 2, layer));
     }

@@ -2,31 +2,34 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::locate::{LocateError, Located, locate};
+use super::decoder::{Cell, Decoder};
+use super::locate::{LocateError, Located, data_version, locate};
+use super::lookup::id;
 use super::notes::{Ledger, Oddities};
-use super::pillar::{AREA, Decoder, Pillar};
+use super::pillar::Pillar;
 use super::region::{ACROSS, RegionFile};
 use super::stored::SIDE;
 use crate::files::Files;
-use crate::voxel::{AIR, CHUNK, ChunkKey, Extent, Note, PADDED, PaddedChunk};
+use crate::pack::{Climate, Registry};
+use crate::voxel::{AIR, BlockChunk, CHUNK, CLIMATE_STEP, ChunkKey, Climates, Extent, Note};
 
 /// Blocks along a region's side.
 pub(super) const REGION: i32 = ACROSS * SIDE;
 /// No block is this far above or below 0.
 pub(super) const HEIGHT: i32 = 128 * SIDE;
-/// A chunk of 62 overlaps up to 25 pillars, and shares them with those above, below and beside it.
-const KEPT_BYTES: usize = 48 << 20;
+/// A chunk of 62 overlaps up to 36 pillars, and shares them with those above, below and beside it.
+const KEPT_BYTES: usize = 96 << 20;
 /// Seen from outside, the Nether is a slab of bedrock, so its view stops under the lowest of its roof.
 const UNDER_THE_ROOF: i32 = 88;
 
 struct Pillars {
-    kept: LruCache<IVec2, Arc<Pillar>>,
+    kept: LruCache<IVec2, Arc<Pillar<u16>>>,
     bytes: usize,
 }
 
@@ -35,6 +38,7 @@ pub struct Dimension {
     files: Arc<dyn Files>,
     located: Located,
     cut: Extent,
+    registry: OnceLock<Arc<Registry>>,
     pillars: Mutex<Pillars>,
     ledger: Mutex<Ledger>,
     spare: Mutex<Vec<Decoder>>,
@@ -58,7 +62,31 @@ impl Dimension {
         let cut = cut.map_or(all, |cut| cut.overlap(all));
         located.regions.retain(|&region, _| !cut.overlap(extent(region.into(), REGION)).is_empty());
         let pillars = Mutex::new(Pillars { kept: LruCache::unbounded(), bytes: 0 });
-        Ok(Self { files, located, cut, pillars, ledger: Mutex::default(), spare: Mutex::default() })
+        let (registry, ledger, spare) = Default::default();
+        Ok(Self { files, located, cut, registry, pillars, ledger, spare })
+    }
+
+    /// The `DataVersion` of its world, if that is known.
+    pub fn version(&self) -> Option<i64> {
+        data_version(&*self.files, self.located.regions.values().next()?.parent()?)
+    }
+
+    /// With these blocks in place of the built-in ones, and what there is to tell of them.
+    pub fn with_packs(mut self, registry: Arc<Registry>, notes: Vec<String>) -> Self {
+        self.located.notes.extend(notes);
+        Self { registry: registry.into(), ..self }
+    }
+
+    pub(super) fn registry(&self) -> &Arc<Registry> {
+        self.registry.get_or_init(Registry::built_in)
+    }
+
+    fn with_decoder<T>(&self, work: impl FnOnce(&mut Decoder) -> T) -> T {
+        let spare = self.spare.lock().pop();
+        let mut decoder = spare.unwrap_or_else(|| Decoder::new(self.registry().clone()));
+        let outcome = work(&mut decoder);
+        self.spare.lock().push(decoder);
+        outcome
     }
 
     /// Takes the roof off, if it is the Nether.
@@ -101,11 +129,13 @@ impl Dimension {
     }
 
     /// Decodes one stored chunk, and adds what is odd in it to `met`.
-    pub(super) fn decode(&self, file: &mut RegionFile, chunk: IVec2, met: &mut Oddities) -> Pillar {
-        let mut decoder = self.spare.lock().pop().unwrap_or_default();
-        let pillar = decoder.decode(file, chunk, self.cut, met);
-        self.spare.lock().push(decoder);
-        pillar
+    pub(super) fn decode<T: Cell>(
+        &self,
+        file: &mut RegionFile,
+        chunk: IVec2,
+        met: &mut Oddities,
+    ) -> Pillar<T> {
+        self.with_decoder(|decoder| decoder.decode(file, chunk, self.cut, met))
     }
 
     /// The columns of finest chunks that have stored chunks in a box. They come region by region, so
@@ -128,8 +158,15 @@ impl Dimension {
     }
 
     /// The pillars under a box that have anything in them, with their positions.
-    pub(super) fn pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar>)> {
-        let (under, mut found, mut files) = (under.overlap(self.cut), Vec::new(), HashMap::new());
+    pub(super) fn pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar<u16>>)> {
+        let mut found = self.all_pillars(under.overlap(self.cut));
+        found.retain(|(_, pillar)| !pillar.layers.is_empty());
+        found
+    }
+
+    /// The same, with those that are empty or outside the cut.
+    fn all_pillars(&self, under: Extent) -> Vec<(IVec2, Arc<Pillar<u16>>)> {
+        let (mut found, mut files) = (Vec::new(), HashMap::new());
         if under.is_empty() {
             return found;
         }
@@ -145,9 +182,7 @@ impl Dimension {
                 self.note(region, &met);
                 (!met.is_partial).then(|| self.keep(chunk, pillar))
             });
-            found.extend(
-                pillar.filter(|pillar| !pillar.layers.is_empty()).map(|pillar| (chunk, pillar)),
-            );
+            found.extend(pillar.map(|pillar| (chunk, pillar)));
         }
         found
     }
@@ -163,9 +198,11 @@ impl Dimension {
         notes
     }
 
-    fn keep(&self, chunk: IVec2, pillar: Pillar) -> Arc<Pillar> {
-        let (pillar, weight) =
-            (Arc::new(pillar), |pillar: &Pillar| AREA * (1 + pillar.layers.capacity()));
+    fn keep(&self, chunk: IVec2, mut pillar: Pillar<u16>) -> Arc<Pillar<u16>> {
+        pillar.layers.shrink_to_fit();
+        let pillar = Arc::new(pillar);
+        let weight =
+            |it: &Pillar<u16>| 256 + size_of_val(&it.layers[..]) + size_of_val(&it.numbers[..]);
         // What is evicted is freed outside the lock.
         let _evicted = {
             let Pillars { kept, bytes } = &mut *self.pillars.lock();
@@ -181,21 +218,53 @@ impl Dimension {
     }
 
     /// Fills a chunk of level 0, unless that would be all air.
-    pub(crate) fn fill(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> bool {
-        let padded = Extent { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
+    pub(super) fn fill(&self, key: ChunkKey, chunk: &mut BlockChunk) -> bool {
+        let padded = Extent::padded(key);
         let mut pillars = self.pillars(padded);
         pillars.retain(|(_, pillar)| pillar.bottom < padded.high.y && pillar.top() > padded.low.y);
-        if !pillars.is_empty() {
-            chunk.as_bytes_mut().fill(AIR);
+        if pillars.is_empty() {
+            return false;
         }
+        chunk.ids.fill(AIR.into());
         for (position, pillar) in &pillars {
-            let whole = extent(*position, SIDE).between(pillar.bottom, pillar.top());
+            let whole = pillar.extent(*position);
             let shared = whole.overlap(padded);
             for (from, to) in whole.places_of(shared).zip(padded.places_of(shared)) {
-                chunk.as_bytes_mut()[to].copy_from_slice(&pillar.layers.as_flattened()[from]);
+                chunk.ids[to].copy_from_slice(&pillar.layers.as_flattened()[from]);
             }
         }
-        !pillars.is_empty()
+        if pillars.iter().any(|(_, pillar)| !pillar.numbers.is_empty()) {
+            self.settle(padded, &mut chunk.ids[..]);
+        }
+        let around = HashMap::<_, _>::from_iter(
+            self.all_pillars(padded.grown(CLIMATE_STEP).overlap(self.cut)),
+        );
+        chunk.climates = Climates::round(key.origin(), |column| {
+            let column = column.clamp(self.cut.low.xz(), self.cut.high.xz() - 1);
+            around.get(&(column >> 4)).map_or(Climate::PLAIN, |pillar| pillar.climate(column)).0
+        });
+        true
+    }
+
+    /// Gives the blocks from before 1.13 in a box the states that their neighbours decide.
+    fn settle(&self, padded: Extent, ids: &mut [u16]) {
+        let wanted = padded.overlap(self.cut);
+        let around = HashMap::<_, _>::from_iter(self.all_pillars(wanted.grown(1)));
+        let number = |at: IVec3| {
+            around.get(&(at.xz() >> 4)).map_or_else(Default::default, |it| it.number(at))
+        };
+        self.with_decoder(|Decoder { lookup, .. }| {
+            for (position, pillar) in around.iter().filter(|(_, pillar)| !pillar.numbers.is_empty())
+            {
+                let cells = pillar.extent(*position).overlap(wanted).cells();
+                for (at, block) in
+                    cells.map(|at| (at, pillar.number(at))).filter(|it| it.1.is_loose())
+                {
+                    let settled = lookup.settle(block, |offset| number(at + offset));
+                    ids[padded.place(at)] = id(lookup.number(settled));
+                }
+            }
+        });
     }
 
     /// The lowest layer over or under a box, and the one above the highest, to a section.
@@ -212,10 +281,7 @@ impl Dimension {
         let regions = self.regions().map(|region| extent(region, REGION)).reduce(Extent::hull)?;
         let cut = Some(cut.overlap(regions))
             .filter(|cut| (cut.high - cut.low).xz().max_element() <= REGION)?;
-        let boxes = self
-            .pillars(cut)
-            .into_iter()
-            .map(|(chunk, pillar)| extent(chunk, SIDE).between(pillar.bottom, pillar.top()));
+        let boxes = self.pillars(cut).into_iter().map(|(chunk, pillar)| pillar.extent(chunk));
         Some(boxes.reduce(Extent::hull)?.overlap(cut)).filter(|found| !found.is_empty())
     }
 }

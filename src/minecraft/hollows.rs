@@ -3,10 +3,10 @@
 //!
 //! A layer of a tower is one `u64`, with a byte for each row along x.
 
-use super::blocks::passes_daylight;
 use super::coarsen::Slab;
 use super::halving::BATCH;
 use super::region::ACROSS;
+use crate::pack::Far;
 
 /// How many cells daylight goes sideways: under trees, bridges, roofs and small islands.
 const SPREAD: usize = 20;
@@ -24,9 +24,9 @@ fn widened(masks: &[u64], tower: usize, beside: [usize; 4]) -> u64 {
 
 /// Cells that are neither open to the day nor beside one that is become the rock of their layer.
 /// That fills caves, and leaves little to compress.
-pub(super) fn fill_hollows(slab: &mut Slab) {
+pub(super) fn fill_hollows(slab: &mut Slab, far: &Far) {
     let ([bottom, top], count) = (slab.heights(), slab.towers.len());
-    let (height, passes) = ((top - bottom) as usize, passes_daylight());
+    let (height, passes) = ((top - bottom) as usize, far.passes_daylight());
     // Two more masks follow the towers': for the air where there is none, and the dark beyond the region.
     let (places, [absent, beyond]) =
         (Vec::from_iter(slab.towers.keys().copied()), [count, count + 1]);

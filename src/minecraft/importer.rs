@@ -175,8 +175,10 @@ impl Importer {
             return Break(Heights::default());
         };
         let cut = self.dimension.cut().overlap(extent(region, REGION));
-        let (label, import) =
-            (Label::new(path, cut, file.fingerprint), Import::new(&self.dimension, file));
+        let (label, import) = (
+            Label::new(path, cut, self.dimension.registry(), file.fingerprint),
+            Import::new(&self.dimension, file),
+        );
         if import.is_empty() {
             return Break(Heights::default());
         }
@@ -188,7 +190,7 @@ impl Importer {
 
     /// Finishes an import. Only what was read whole goes to the cache.
     fn keep(&self, region: IVec2, import: Import) -> (Heights, Vec<Arc<PackedLevel>>) {
-        let (label, pyramid) = (self.records[&region].label.get(), import.finish());
+        let (label, pyramid) = (self.records[&region].label.get(), import.finish(&self.dimension));
         self.dimension.note(region, &pyramid.digest.oddities);
         if let Some(&label) = label.filter(|_| !pyramid.digest.oddities.is_partial)
             && let Err(error) = self.cache.store(label, &pyramid)

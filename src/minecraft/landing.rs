@@ -17,8 +17,10 @@ impl Dimension {
     fn variety(&self, column: IVec2) -> Option<u32> {
         let under = Extent { low: column.xxy(), high: column.xxy() + 1 };
         let (_, pillar) = self.pillars(under.between(self.cut().low.y, self.cut().high.y)).pop()?;
+        let catalogue = &self.registry().catalogue;
+        let runs = pillar.layers.as_flattened().chunk_by(u16::eq);
         let mut is_there = [false; 256];
-        pillar.layers.as_flattened().iter().for_each(|&cell| is_there[usize::from(cell)] = true);
+        runs.for_each(|run| is_there[usize::from(catalogue[run[0]].material)] = true);
         Some(is_there[1..].iter().map(|&is_there| u32::from(is_there)).sum())
             .filter(|&count| count > 0)
     }

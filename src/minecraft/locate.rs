@@ -86,10 +86,21 @@ pub(crate) fn holds_a_world(files: &dyn Files, folder: &Path) -> bool {
         || played_in(files, folder).is_some()
 }
 
-fn spawn(files: &dyn Files, world: &Path) -> Option<IVec2> {
+/// What `read` makes of the data in a world's `level.dat`.
+fn in_level<T>(files: &dyn Files, world: &Path, read: fn(Tag) -> Option<T>) -> Option<T> {
     let mut bytes = Vec::new();
     gunzip(&files.read(&world.join("level.dat"), MOST_BYTES as u64).ok()?, &mut bytes).ok()?;
-    let [x, z, new] = Tag::root(&bytes, ["Data"])?[0].fields(["SpawnX", "SpawnZ", "spawn"]);
+    read(Tag::root(&bytes, ["Data"])?[0])
+}
+
+/// Of the world that a folder of regions is in. Before 1.9 there was none.
+pub(super) fn data_version(files: &dyn Files, regions: &Path) -> Option<i64> {
+    let world = regions.ancestors().find(|outer| has_level(files, outer))?;
+    in_level(files, world, |data| Some(data.field("DataVersion").whole().unwrap_or(0)))
+}
+
+fn spawn(data: Tag) -> Option<IVec2> {
+    let [x, z, new] = data.fields(["SpawnX", "SpawnZ", "spawn"]);
     match new.field("pos") {
         Tag::Ints(&[x, _, z]) => Some([x, z].map(i32::from_be_bytes).into()),
         _ => Some(IVec2::new(x.whole()?.try_into().ok()?, z.whole()?.try_into().ok()?)),
@@ -159,7 +170,7 @@ fn in_world(files: &dyn Files, world: &Path, wish: Option<&str>) -> Result<Locat
         );
         let mut located = Located::of(live)?;
         located.notes.extend(has_several.then_some(note));
-        located.spawn = spawn(files, world).filter(|_| short(wish) == "overworld");
+        located.spawn = in_level(files, world, spawn).filter(|_| short(wish) == "overworld");
         return Ok(located);
     }
     // It may be in there.

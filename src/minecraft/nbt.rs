@@ -117,6 +117,37 @@ impl<'a> Tag<'a> {
         fields(&mut rest, names)
     }
 
+    /// That compound itself.
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
+        text(&mut rest)?;
+        value(COMPOUND, &mut rest, 0)
+    }
+
+    /// Every field of a compound, with its name. Any other value has none.
+    pub fn entries(self) -> impl Iterator<Item = (&'a [u8], Self)> {
+        let mut rest = if let Self::Compound(rest) = self { rest } else { &[] };
+        std::iter::from_fn(move || {
+            let kind = Some(*rest.split_off_first()?).filter(|&kind| kind != 0)?;
+            Some((text(&mut rest)?, value(kind, &mut rest, 1)?))
+        })
+        .fuse()
+    }
+
+    /// The items of a list, each with the bytes that it takes. Any other value has none.
+    #[inline(always)]
+    pub fn items_and_bytes(self) -> impl Iterator<Item = (Self, &'a [u8])> {
+        let (kind, count, mut rest) = if let Self::List(kind, count, rest) = self {
+            (kind, count, rest)
+        } else {
+            (0, 0, &[][..])
+        };
+        (0..count).map(move |_| {
+            let (start, item) = (rest, value(kind, &mut rest, 0).unwrap_or_default());
+            (item, &start[..start.len() - rest.len()])
+        })
+    }
+
     /// Some fields of a compound, found in one pass. Any other value has none.
     #[inline(always)]
     pub fn fields<const N: usize>(self, names: [&str; N]) -> [Self; N] {

@@ -53,6 +53,14 @@ impl Unknown {
             self.0.pop_last();
         }
     }
+
+    pub fn note(&self) -> Option<String> {
+        let names = self.0.iter().take(MOST_NAMES);
+        let names = Vec::from_iter(names.map(|name| name.escape_debug().to_string())).join(", ");
+        let more = if self.0.len() > MOST_NAMES { " and more" } else { "" };
+        (!self.0.is_empty())
+            .then(|| format!("the look of these unknown blocks is a guess: {names}{more}"))
+    }
 }
 
 /// What was met in reading some of one region.
@@ -62,7 +70,6 @@ pub(super) struct Oddities {
     pub damaged: Slots,
     pub unfinished: Slots,
     pub unknown: Unknown,
-    pub has_small_blocks: bool,
     /// Another reading may find more, though the region's file stays the same.
     pub is_partial: bool,
     /// Which file could not be read, and why.
@@ -94,7 +101,6 @@ pub(super) struct Ledger {
     damaged: u64,
     unfinished: u64,
     unknown: Unknown,
-    has_small_blocks: bool,
     /// One for each region.
     losses: BTreeMap<[i32; 2], String>,
 }
@@ -107,7 +113,6 @@ impl Ledger {
             self.unfinished += unfinished.add(met.unfinished);
         }
         met.unknown.0.iter().for_each(|name| self.unknown.insert(name));
-        self.has_small_blocks |= met.has_small_blocks;
         if let Some(loss) = &met.loss {
             self.losses.entry(region.into()).or_insert_with(|| loss.clone());
         }
@@ -115,8 +120,7 @@ impl Ledger {
 
     /// Oddities to start a reading with, so that it spends no time on what is known.
     pub fn known_blocks(&self) -> Oddities {
-        let (unknown, has_small_blocks) = (self.unknown.clone(), self.has_small_blocks);
-        Oddities { unknown, has_small_blocks, ..Oddities::default() }
+        Oddities { unknown: self.unknown.clone(), ..Oddities::default() }
     }
 
     /// At most one for each kind, the gravest first.
@@ -129,16 +133,10 @@ impl Ledger {
             Note { text, is_loss: true }
         });
         let counted = |what: &str, count: u64| (count > 0).then(|| format!("{what}: {count}"));
-        let names = self.unknown.0.iter().take(MOST_NAMES);
-        let names = Vec::from_iter(names.map(|name| name.escape_debug().to_string())).join(", ");
-        let more = if self.unknown.0.len() > MOST_NAMES { " and more" } else { "" };
         let others = [
             counted("damaged chunks or regions are skipped", self.damaged),
             counted("unfinished chunks are left out", self.unfinished),
-            (!self.unknown.0.is_empty())
-                .then(|| format!("the look of these unknown blocks is a guess: {names}{more}")),
-            self.has_small_blocks
-                .then(|| "small blocks, such as flowers and torches, are not drawn".to_owned()),
+            self.unknown.note(),
         ];
         loss.into_iter().chain(others.into_iter().flatten().map(Note::from)).collect()
     }

@@ -4,17 +4,18 @@
 //! imported, and then arrives as a change.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
-use super::blocks::palette;
 use super::cache::Cache;
 use super::dimension::{Dimension, HEIGHT, REGION, extent};
 use super::importer::Importer;
 use super::pyramid::{GRID, TOP};
 use crate::voxel::{
-    AIR, CHUNK, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy, Source, Survey, Unavailable,
+    AIR, BlockChunk, CHUNK, Catalogue, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy,
+    Source, Survey, Unavailable,
 };
 
 /// All of a dimension, near and far.
@@ -56,7 +57,7 @@ impl Source for Overview {
     }
 
     fn palette(&self) -> &Palette {
-        palette()
+        &self.dimension().registry().far.palette
     }
 
     fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
@@ -67,11 +68,7 @@ impl Source for Overview {
         let (cell, nothing) =
             (key.cell(), |throughout| Survey::Uniform { material: AIR, throughout });
         if key.level == 0 {
-            return Ok(if self.dimension().fill(key, chunk) {
-                Survey::Mixed
-            } else {
-                nothing(true)
-            });
+            return Ok(self.dimension().registry().read_cubes(self, key, chunk));
         }
         let padded =
             Extent { low: key.origin() - cell, high: key.origin() + cell * (CHUNK as i32 + 1) };
@@ -94,6 +91,14 @@ impl Source for Overview {
             }
         }
         Ok(survey)
+    }
+
+    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+        Some(&self.dimension().registry().catalogue)
+    }
+
+    fn read_blocks(&self, key: ChunkKey, chunk: &mut BlockChunk) -> bool {
+        self.dimension().fill(key, chunk)
     }
 
     fn ceiling(&self, column: IVec2) -> i32 {

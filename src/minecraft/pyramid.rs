@@ -9,7 +9,7 @@ use super::halving::WIDE;
 use super::hollows::fill_hollows;
 use super::notes::Oddities;
 use super::region::RegionFile;
-use crate::voxel::{AIR, ChunkKey, Extent, Grid, PADDED, PaddedChunk};
+use crate::voxel::{AIR, ChunkKey, Extent, Grid, PaddedChunk};
 
 /// The coarsest level, at which a region is one cell wide.
 pub(super) const TOP: u8 = REGION.ilog2() as u8;
@@ -60,7 +60,7 @@ impl PackedLevel {
         let width = REGION >> key.level;
         let (side, whole) =
             (width.min(SQUARE), extent(region, width).between(bottom, bottom + layers));
-        let padded = Extent { low: key.first_cell(), high: key.first_cell() + PADDED as i32 };
+        let padded = Extent::padded(key);
         let (across, wanted) = (width / side, whole.overlap(padded));
         let blocks =
             self.0.get(4 * (2 + across * across) as usize..).filter(|_| !wanted.is_empty())?;
@@ -137,9 +137,9 @@ impl Import {
         !self.is_empty()
     }
 
-    pub fn finish(self) -> Pyramid {
+    pub fn finish(self, dimension: &Dimension) -> Pyramid {
         let Self { mut slab, heights, oddities, .. } = self;
-        fill_hollows(&mut slab);
+        fill_hollows(&mut slab, &dimension.registry().far);
         let tall = |level| ChunkKey { index: IVec3::ZERO, level, grid: GRID }.cell().y;
         let mut levels = vec![PackedLevel::of(&slab, 1)];
         for level in 2..=TOP {

@@ -1,11 +1,14 @@
 //! A stored chunk, in any of the layouts that the game has had. Worlds mix them, and tools write
 //! the wrong version, so each part is known by its shape.
 
+use std::borrow::Cow;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u8x32};
 use glam::{IVec2, IVec3};
 
 use super::nbt::Tag;
+use super::numbers::Numbered;
 use super::region::Damaged;
 use super::status;
 use crate::voxel::Extent;
@@ -23,25 +26,25 @@ const PADDED_LONGS: i64 = 2529;
 /// An entry of a palette.
 #[derive(Clone, Copy)]
 pub(super) struct BlockState<'a> {
-    pub name: &'a [u8],
-    properties: Tag<'a>,
+    entry: Tag<'a>,
+    /// All that it takes in the file.
+    pub bytes: &'a [u8],
 }
 
 impl<'a> BlockState<'a> {
-    const FIELDS: [&'static str; 5] = ["Name", "id", "", "Properties", "properties"];
-
     /// The game reads an entry that it cannot make out as air.
-    fn of((entry, [old, new, bare, properties, lower_case]): (Tag<'a>, [Tag<'a>; 5])) -> Self {
-        let name = old.or(new).or(bare).or(entry).text().unwrap_or(b"air");
-        Self { name, properties: properties.or(lower_case) }
+    pub fn name(&self) -> Cow<'a, str> {
+        let [old, new, bare] = self.entry.fields(["Name", "id", ""]);
+        String::from_utf8_lossy(old.or(new).or(bare).or(self.entry).text().unwrap_or(b"air"))
     }
 
-    /// A property that is left out is that of the block's default state.
-    pub fn is_waterlogged(&self) -> bool {
-        const WET: [&str; 5] = ["_coral", "_coral_fan", "_coral_wall_fan", "sea_pickle", "conduit"];
-        match self.properties.field("waterlogged") {
-            Tag::Absent => WET.iter().any(|ending| self.name.ends_with(ending.as_bytes())),
-            given => matches!(given, Tag::Text(b"true") | Tag::Whole(1)),
+    pub fn property(&self, name: &str) -> Option<&'a str> {
+        let [old, new] = self.entry.fields(["Properties", "properties"]);
+        match old.or(new).field(name) {
+            Tag::Whole(number) => {
+                "0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15".split(' ').nth(number.try_into().ok()?)
+            }
+            given => str::from_utf8(given.text()?).ok(),
         }
     }
 }
@@ -87,6 +90,8 @@ pub(super) struct StoredChunk<'a> {
     pub sections: Vec<Section<'a>>,
     /// Before 1.18.
     pub biomes: Tag<'a>,
+    /// Before 1.18, the compound that has everything.
+    level: Tag<'a>,
 }
 
 /// Three names of fields, and then those that tell a chunk's status.
@@ -122,7 +127,22 @@ impl<'a> StoredChunk<'a> {
         sections.reverse();
         sections.sort_by_key(|section| section.y);
         sections.dedup_by_key(|section| section.y);
-        Ok(Some(Self { sections, biomes }))
+        Ok(Some(Self { sections, biomes, level }))
+    }
+
+    /// The blocks of a section from before 1.13, with what their tile entities add.
+    pub fn numbers(&self, section: &Section, indices: &[u16; BLOCKS]) -> [Numbered; BLOCKS] {
+        let mut numbers = indices.map(Numbered::new);
+        let has_any = numbers.iter().any(|block| block.has_entity());
+        let entities = if has_any { self.level.field("TileEntities") } else { Tag::Absent };
+        for (entity, place) in entities.items_with(["x", "y", "z"]) {
+            let [Some(x), Some(y), Some(z)] = place.map(Tag::whole) else { continue };
+            if y >> 4 == i64::from(section.y) {
+                let block = &mut numbers[((x & 15) + 16 * (z & 15) + 256 * (y & 15)) as usize];
+                *block = block.with_entity(entity);
+            }
+        }
+        numbers
     }
 }
 
@@ -185,7 +205,7 @@ impl<'a> Section<'a> {
         } else {
             Tag::Absent
         };
-        palette.items_with(BlockState::FIELDS).map(BlockState::of)
+        palette.items_and_bytes().map(|(entry, bytes)| BlockState { entry, bytes })
     }
 
     /// Nearly every section has indices of 4 or 5 bits, and a palette that fits in a vector. If this

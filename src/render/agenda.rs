@@ -84,7 +84,8 @@ impl Agenda {
         size: UVec2,
     ) -> Self {
         draws.clear();
-        let (opaque, translucent) = (chooser.opaque(), chooser.translucent());
+        let (opaque, translucent) =
+            (chooser.opaque(settings.has(Effect::Plants)), chooser.translucent());
         let translucent_rows = match frame.frozen {
             Some(_) if !translucent.is_empty() => 0..size.y,
             _ => rows(&translucent, &frame.camera, size),
@@ -98,6 +99,7 @@ impl Agenda {
             None => (draws.add(&opaque), None, draws.add(&translucent)),
         };
         let has_plants = settings.has(Effect::Plants)
+            && frame.blocks.is_none()
             && frame.medium != Medium::Solid
             && frame.camera.parallel.is_none();
         let turf = if has_plants { draws.add(&chooser.tops(MEADOW)) } else { Vec::new() };

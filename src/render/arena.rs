@@ -14,8 +14,8 @@ use super::Gpu;
 use super::growing::GrowingBuffer;
 use super::layouts::Layouts;
 
-use crate::voxel::Extent;
-use crate::world::{ChunkMesh, Form, Group, MeshId, MeshStore};
+use crate::voxel::{Climates, Extent};
+use crate::world::{ChunkMesh, Group, MeshId, MeshStore, Packing};
 
 const PAGE_BYTES: u64 = 64 << 20;
 /// The unit of allocation: one quad as vertices.
@@ -49,7 +49,7 @@ pub(super) struct Page {
 }
 
 pub(super) struct Resident {
-    pub form: Form,
+    pub packing: Packing,
     pub page: usize,
     pub first_vertex: u32,
     pub groups: Vec<Group>,
@@ -65,8 +65,8 @@ pub(super) struct Resident {
 
 impl Resident {
     /// What draws must share to be in one batch.
-    pub fn binding(&self) -> (usize, Form) {
-        (self.page, self.form)
+    pub fn binding(&self) -> (usize, Packing) {
+        (self.page, self.packing)
     }
 }
 
@@ -81,6 +81,8 @@ pub struct Arena {
     chunks_changed: bool,
     vacant: Vec<MeshId>,
     inserted: u64,
+    /// Of the chunks of blocks that have come since the last frame.
+    pub(super) climates: Vec<Climates>,
     pub(super) chunk_buffer: GrowingBuffer,
 }
 
@@ -95,6 +97,7 @@ impl Arena {
             chunks_changed: false,
             vacant: Vec::new(),
             inserted: 0,
+            climates: Vec::new(),
             chunk_buffer: GrowingBuffer::new(gpu, "chunks", BufferUsages::VERTEX),
         }
     }
@@ -110,6 +113,7 @@ impl Arena {
         self.residents.clear();
         self.chunks.clear();
         self.vacant.clear();
+        self.climates.clear();
     }
 
     /// Panics unless every invariant holds. Returns the meshes that it has.
@@ -229,9 +233,9 @@ impl MeshStore for Arena {
             self.chunks.push(Chunk::zeroed());
             MeshId(self.chunks.len() as u32 - 1)
         });
-        let (key, form, groups) = (mesh.key, mesh.meshing.form, mesh.groups.clone());
+        let (key, packing, groups) = (mesh.key, mesh.packing, mesh.groups.clone());
         // A quad is four vertices, and a word four bytes.
-        let first_vertex = offset as u32 / form.words();
+        let first_vertex = offset as u32 / packing.words();
         let scale = key.cell().x.ilog2() | key.cell().y.ilog2() << 5;
         let boxes = groups.iter().map(|group| {
             let [low, high] = group
@@ -241,9 +245,10 @@ impl MeshStore for Arena {
         });
         let extent = boxes.reduce(Extent::hull).expect("it has quads");
         self.inserted += 1;
+        self.climates.extend(mesh.climates.clone());
         self.chunks[id.0 as usize] = Chunk { origin: key.origin(), scale, first_vertex };
         self.residents[id.0 as usize] = Some(Resident {
-            form,
+            packing,
             page: index,
             first_vertex,
             groups,

@@ -9,6 +9,11 @@ use super::{Frame, Medium};
 use crate::voxel::{CHUNK, Face};
 use crate::world::{Group, Part, Shown};
 
+/// How near the faces inside trees are drawn, in voxels. Farther off, mipmaps close their holes.
+const INNER: f32 = 24.0;
+/// Plants and other slanted faces are only in the shadow maps with texels this small.
+const FINE_TEXEL: f64 = 0.15;
+
 /// A shown chunk, placed relative to the camera.
 pub(super) struct Placed<'a> {
     pub shown: Shown,
@@ -33,7 +38,7 @@ impl Placed<'_> {
     }
 
     fn is_solid(&self, group: &Group) -> bool {
-        group.part == Part::Opaque
+        matches!(group.part, Part::Opaque | Part::Shape)
             || group.part == Part::Cap && self.shown.caps >> group.face as u8 & 1 == 1
     }
 }
@@ -49,12 +54,12 @@ pub(super) struct Chosen<'a> {
 impl Chosen<'_> {
     /// A number that no other group has, and that it keeps from frame to frame.
     pub fn slot(&self) -> u32 {
-        self.chunk.shown.id.0 << 8 | u32::from(self.group.slot)
+        self.chunk.shown.id.0 << 9 | u32::from(self.group.slot)
     }
 }
 
-/// Every list that it gives is sorted by page and form, and then nearest first, so that depth
-/// tests save work.
+/// Every list that it gives has quads before patches, is then sorted by page and packing, and then
+/// nearest first, so that depth tests save work.
 pub(super) struct Chooser<'a> {
     chunks: Vec<Placed<'a>>,
     view: Frustum,
@@ -86,19 +91,25 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// From inside a solid, these are the faces that look away.
-    pub fn opaque(&self) -> Vec<Chosen<'_>> {
+    /// From inside a solid, these are the faces that look away. `has_inner` asks for those inside
+    /// trees.
+    pub fn opaque(&self, has_inner: bool) -> Vec<Chosen<'_>> {
         self.in_view(|&Chosen { chunk, group, bounds }| {
             let (axis, is_positive) =
                 (group.face.axis(), group.face.is_positive() != self.is_inside_solid);
             let [low, high] = self.rays.map_or([bounds.low, bounds.high], |ray| [ray; 2]);
             let shows = if is_positive { low[axis] < 0.0 } else { high[axis] > 0.0 };
-            shows && chunk.is_solid(group) && !(self.is_inside_solid && group.part == Part::Cap)
+            match group.part {
+                part if self.is_inside_solid => shows && part == Part::Opaque,
+                Part::Slanted => true,
+                Part::Inner => shows && has_inner && bounds.distance() < INNER,
+                _ => shows && chunk.is_solid(group),
+            }
         })
     }
 
     pub fn translucent(&self) -> Vec<Chosen<'_>> {
-        self.in_view(|chosen| chosen.group.part == Part::Translucent && !self.is_inside_solid)
+        self.in_view(|chosen| chosen.group.part.is_translucent() && !self.is_inside_solid)
     }
 
     /// The top faces of the finest level within a distance.
@@ -121,8 +132,9 @@ impl<'a> Chooser<'a> {
             depth,
             |&Chosen { chunk, group, .. }| {
                 let towards = light[group.face.axis()];
-                chunk.is_solid(group)
-                    && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
+                group.part == Part::Slanted && aim.texel() < FINE_TEXEL
+                    || chunk.is_solid(group)
+                        && if group.face.is_positive() { towards > 0.0 } else { towards < 0.0 }
             },
         )
     }
@@ -141,8 +153,10 @@ impl<'a> Chooser<'a> {
         depth: impl Fn(Bounds) -> f32,
         wanted: impl Fn(&Chosen) -> bool,
     ) -> Vec<Chosen<'_>> {
+        // A shape may reach a voxel beyond its cell.
+        let reach = |whole: Bounds| Bounds { low: whole.low - 1.0, high: whole.high + 1.0 };
         let mut chunks: Vec<_> =
-            self.chunks.iter().filter(|chunk| is_inside(chunk.whole)).collect();
+            self.chunks.iter().filter(|chunk| is_inside(reach(chunk.whole))).collect();
         chunks.sort_by_cached_key(|chunk| (chunk.resident.binding(), depth(chunk.whole) as i32));
         let groups = chunks.into_iter().flat_map(|chunk| {
             chunk.groups().iter().map(move |group| Chosen {
@@ -151,6 +165,10 @@ impl<'a> Chooser<'a> {
                 bounds: chunk.bounds(group),
             })
         });
-        groups.filter(|chosen| wanted(chosen) && is_inside(chosen.bounds)).collect()
+        let (patches, mut quads): (Vec<_>, Vec<_>) = groups
+            .filter(|chosen| wanted(chosen) && is_inside(chosen.bounds))
+            .partition(|chosen| chosen.group.part.has_patches());
+        quads.extend(patches);
+        quads
     }
 }

@@ -45,7 +45,8 @@ const KEYS: [Key; 6] = [
 
 impl Daylight {
     pub fn of(settings: &Settings, camera: &Camera) -> Self {
-        if settings.studio { Self::studio(camera) } else { Self::at(settings.hour) }
+        let light = if settings.studio { Self::studio(camera) } else { Self::at(settings.hour) };
+        Self { direction: light.direction.rotate_y(-settings.sun.to_radians()), ..light }
     }
 
     /// White light over the viewer's left shoulder, in which an open top face has exactly its colour.

@@ -8,7 +8,8 @@ use super::Gpu;
 use super::arena::Arena;
 use super::choice::Chosen;
 use super::growing::GrowingBuffer;
-use crate::world::Form;
+use super::purpose::Geometry;
+use crate::world::{Form, Packing};
 
 /// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
 const QUADS_A_DRAW: u32 = (1 << 14) - 1;
@@ -16,7 +17,7 @@ const QUADS_A_DRAW: u32 = (1 << 14) - 1;
 /// Draws that share a page and a pipeline.
 pub(super) struct Batch {
     pub page: usize,
-    pub form: Form,
+    pub geometry: Geometry,
     pub draws: Range<usize>,
 }
 
@@ -75,9 +76,12 @@ impl Draws {
         instance_count: u32,
         mut note: impl FnMut(&Chosen, usize),
     ) -> Vec<Batch> {
-        let binding = |chosen: &Chosen| chosen.chunk.resident.binding();
+        let binding = |chosen: &Chosen| {
+            let (page, packing) = chosen.chunk.resident.binding();
+            (page, Geometry { packing, has_patches: chosen.group.part.has_patches() })
+        };
         let batch = |alike: &[Chosen]| {
-            let ((page, form), start) = (binding(&alike[0]), self.commands.len());
+            let ((page, geometry), start) = (binding(&alike[0]), self.commands.len());
             for chosen in alike {
                 let Range { start: first, end } = chosen.group.quads;
                 for first in (first..end).step_by(QUADS_A_DRAW as usize) {
@@ -95,7 +99,7 @@ impl Draws {
                     note(chosen, self.commands.len() - 1);
                 }
             }
-            Batch { page, form, draws: start..self.commands.len() }
+            Batch { page, geometry, draws: start..self.commands.len() }
         };
         chosen.chunk_by(|a, b| binding(a) == binding(b)).map(batch).collect()
     }
@@ -112,9 +116,9 @@ impl Draws {
         let page = arena.page(batch.page);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, arena.chunk_buffer.buffer.slice(..));
-        match batch.form {
-            Form::Quads => pass.set_bind_group(1, page.quads.as_ref(), &[]),
-            Form::Vertices => pass.set_vertex_buffer(1, page.buffer.slice(..)),
+        match batch.geometry.packing {
+            Packing::Plain(Form::Quads) => pass.set_bind_group(1, page.quads.as_ref(), &[]),
+            _ => pass.set_vertex_buffer(1, page.buffer.slice(..)),
         }
         if let Some(indirect) = &self.indirect {
             let offset = batch.draws.start * size_of::<DrawIndexedIndirectArgs>();

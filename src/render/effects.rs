@@ -28,7 +28,7 @@ pub enum Effect {
     Glow,
     /// The shore in the water.
     Reflections,
-    /// Tufts of grass and flowers.
+    /// Tufts of grass and flowers. Among blocks, which have their own, the leaves inside trees.
     Plants,
     /// On the lowland, and thickest at dawn.
     Mist,
@@ -71,7 +71,10 @@ impl Effect {
             Self::Light => (Stage::Shading, "The light of lamps, and darkness in caves and rooms"),
             Self::Glow => (Stage::Glow, "A halo round lamps and lava"),
             Self::Reflections => (Stage::Translucent, "Water mirrors the land"),
-            Self::Plants => (Stage::Plants, "Tufts of grass and flowers near the camera"),
+            Self::Plants => (
+                Stage::Plants,
+                "Near the camera: tufts of grass and flowers, or the leaves inside Minecraft's trees",
+            ),
             Self::Mist => (Stage::Shading, "On the lowland, and thickest at dawn"),
             Self::Shafts => (Stage::Shafts, "Beams of a low sun. They need shadows"),
             Self::CloudShadows => (Stage::Shading, "Drifting over the land"),

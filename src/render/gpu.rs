@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
+use glam::UVec3;
 use wgpu::{Features, TextureFormat, TextureUsages};
 
 /// Something that went wrong on a device after it was opened.
@@ -152,6 +153,27 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// Writes a box of one mipmap, given by its lowest texel and its size.
+    pub(super) fn write_texels<T: bytemuck::Pod>(
+        &self,
+        texture: &wgpu::Texture,
+        mip_level: u32,
+        [UVec3 { x, y, z }, size]: [UVec3; 2],
+        texels: &[T],
+    ) {
+        let origin = wgpu::Origin3d { x, y, z };
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { origin, mip_level, ..texture.as_image_copy() },
+            bytemuck::cast_slice(texels),
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(size_of::<T>() as u32 * size.x),
+                rows_per_image: Some(size.y),
+            },
+            wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+        );
     }
 
     /// A bind group from binding numbers and their resources.

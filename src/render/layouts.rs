@@ -31,6 +31,11 @@ pub(super) fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
+/// Whether a binding of group 0 is there in the passes that draw maps, and so cannot read them.
+pub(super) fn is_for_maps(binding: u32) -> bool {
+    matches!(binding, 0 | 1 | 6..=8)
+}
+
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         use wgpu::{SamplerBindingType, TextureSampleType, TextureViewDimension};
@@ -41,6 +46,8 @@ impl Layouts {
             view_dimension,
             multisampled: false,
         };
+        let colours =
+            texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2Array);
         let frame = [
             (0, uniform),
             (1, uniform),
@@ -48,10 +55,16 @@ impl Layouts {
             (3, BindingType::Sampler(SamplerBindingType::Comparison)),
             (4, texture(TextureSampleType::Uint, TextureViewDimension::D3)),
             (5, BindingType::Sampler(SamplerBindingType::Filtering)),
+            (6, texture(TextureSampleType::Uint, TextureViewDimension::D2)),
+            (7, colours),
+            (8, BindingType::Sampler(SamplerBindingType::Filtering)),
+            (9, colours),
+            (10, BindingType::Sampler(SamplerBindingType::Filtering)),
         ];
+        let for_maps = Vec::from_iter(frame.into_iter().filter(|entry| is_for_maps(entry.0)));
         Self {
             frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &frame),
-            caster_frame: layout(gpu, ShaderStages::VERTEX, &frame[..2]),
+            caster_frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &for_maps),
             quads: gpu
                 .abilities
                 .pulling

@@ -7,11 +7,13 @@
 //! | What has changed since the last frame | `roster`, `history`, `shadows`, `shadow_map` |
 //! | What this one draws | `choice`, `frustum`, `culler`, `draws`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
+//! | Blocks | `atlas`, `tables`, `textures` |
 //! | What lasts | `arena`, `volume`, `growing`, `gpu`, `adapters` |
 
 mod adapters;
 mod agenda;
 mod arena;
+mod atlas;
 mod camera;
 mod choice;
 mod culler;
@@ -32,7 +34,9 @@ mod roster;
 mod settings;
 mod shadow_map;
 mod shadows;
+mod tables;
 mod targets;
+mod textures;
 mod timer;
 mod uniforms;
 mod volume;
@@ -44,5 +48,6 @@ pub use self::gpu::{Abilities, Fault, Gpu};
 pub use self::picture::{Canvas, Film, Picture};
 pub use self::renderer::Renderer;
 pub use self::settings::{Background, Frame, Medium, Settings, Surroundings, View};
+pub use self::tables::Tables;
 pub use self::targets::Output;
 pub use self::timer::{GpuTimes, Stage};

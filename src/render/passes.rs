@@ -7,14 +7,13 @@ use super::arena::Arena;
 use super::culler::Culler;
 use super::draws::{Batch, Draws};
 use super::pipelines::Pipelines;
-use super::purpose::Purpose;
+use super::purpose::{Geometry, Purpose};
 use super::shadow_map::Squares;
 use super::shadows::Shadows;
 use super::targets::{Image, Targets};
 use super::timer::Timer;
 use super::uniforms::{Shot, Uniforms};
 use super::{Effect, Medium, Output, Stage};
-use crate::world::Form;
 
 /// Whether a pass starts from an empty target or from what it holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,7 +107,7 @@ impl Recorder<'_> {
             )
         };
         let mut pass = begin(self, Stage::Opaque, Empty);
-        self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, &agenda.opaque);
+        self.quads(&mut pass, |geometry| Purpose::Opaque { geometry, backs }, &agenda.opaque);
         if let (Some(late), Some(culler)) = (&agenda.late, &mut self.culler) {
             drop(pass);
             culler.judge(
@@ -120,7 +119,7 @@ impl Recorder<'_> {
                 frame.frozen.is_some(),
             );
             pass = begin(self, Stage::Opaque, Kept);
-            self.quads(&mut pass, |form| Purpose::Opaque { form, backs }, late);
+            self.quads(&mut pass, |geometry| Purpose::Opaque { geometry, backs }, late);
         }
         if self.shot.ground().is_some() && !backs {
             self.draw(&mut pass, Purpose::Ground, 6);
@@ -245,12 +244,12 @@ impl Recorder<'_> {
     fn quads(
         &mut self,
         pass: &mut RenderPass,
-        purpose: impl Fn(Form) -> Purpose,
+        purpose: impl Fn(Geometry) -> Purpose,
         batches: &[Batch],
     ) {
         let Self { pipelines, targets, draws, arena, .. } = self;
         for batch in batches {
-            pipelines.set(pass, purpose(batch.form), self.shot.settings, targets);
+            pipelines.set(pass, purpose(batch.geometry), self.shot.settings, targets);
             draws.record(pass, arena, batch);
         }
     }

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 
 use lru::LruCache;
+use wgpu::VertexFormat::{Uint32, Uint32x2};
 use wgpu::{BindGroupLayout, RenderPass, RenderPipeline};
 
 use super::arena::Chunk;
@@ -10,7 +11,7 @@ use super::layouts::{Layouts, layout};
 use super::purpose::{Purpose, Recipe};
 use super::targets::{DEPTH, Image, Targets};
 use super::{Background, Effect, Effects, Gpu, Settings, View};
-use crate::world::Form;
+use crate::world::{Form, Packing};
 
 /// Enough for the last few combinations of settings. All of them would be thousands of pipelines,
 /// and each takes more than a megabyte on a software adapter.
@@ -21,6 +22,8 @@ pub const SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/unpack.wgsl"),
     include_str!("../../shaders/surface.wgsl"),
+    include_str!("../../shaders/blocks.wgsl"),
+    include_str!("../../shaders/patch.wgsl"),
     include_str!("../../shaders/plants.wgsl"),
     include_str!("../../shaders/shadow.wgsl"),
     include_str!("../../shaders/volume.wgsl"),
@@ -51,20 +54,32 @@ struct Variant {
     wireframe: bool,
     studio: bool,
     paper: bool,
+    blocks: bool,
     effects: Effects,
 }
 
 impl Variant {
-    fn of(settings: &Settings) -> Self {
+    fn of(settings: &Settings, blocks: bool) -> Self {
         let &Settings { view, wireframe, studio, .. } = settings;
         let mut effects = Effects::default();
         OVERRIDES.iter().for_each(|&(_, effect)| effects.set(effect, settings.has(effect)));
-        Self { view, wireframe, studio, paper: settings.background != Background::Sky, effects }
+        Self {
+            view,
+            wireframe,
+            studio,
+            paper: settings.background != Background::Sky,
+            blocks,
+            effects,
+        }
     }
 
     fn constants(self) -> impl Iterator<Item = (&'static str, f64)> {
-        let switches =
-            [("WIREFRAME", self.wireframe), ("STUDIO", self.studio), ("PAPER", self.paper)];
+        let switches = [
+            ("WIREFRAME", self.wireframe),
+            ("STUDIO", self.studio),
+            ("PAPER", self.paper),
+            ("BLOCKS", self.blocks),
+        ];
         let all = switches
             .into_iter()
             .chain(OVERRIDES.map(|(name, effect)| (name, self.effects.has(effect))));
@@ -82,6 +97,8 @@ pub(super) struct Pipelines {
     layouts: Layouts,
     module: wgpu::ShaderModule,
     made: LruCache<(Purpose, Variant), Pipeline>,
+    /// Whether the scene has blocks.
+    pub has_blocks: bool,
     /// How many have ever been made.
     pub compiled: u64,
 }
@@ -96,6 +113,7 @@ impl Pipelines {
             layouts: layouts.clone(),
             module,
             made: LruCache::new(KEPT),
+            has_blocks: false,
             compiled: 0,
         }
     }
@@ -125,8 +143,14 @@ impl Pipelines {
     }
 
     fn get(&mut self, purpose: Purpose, settings: &Settings) -> &Pipeline {
-        let key =
-            (purpose, if purpose.varies() { Variant::of(settings) } else { Variant::default() });
+        let key = (
+            purpose,
+            if purpose.varies() {
+                Variant::of(settings, self.has_blocks)
+            } else {
+                Variant::default()
+            },
+        );
         if !self.made.contains(&key) {
             self.compiled += 1;
             self.made.put(key, self.make(purpose, key.1));
@@ -135,7 +159,7 @@ impl Pipelines {
     }
 
     fn make(&self, purpose: Purpose, variant: Variant) -> Pipeline {
-        let Recipe { vertex, form, fragment, reads, writes, adds, depth, culls, flags } =
+        let Recipe { vertex, packing, fragment, reads, writes, adds, depth, culls, flags } =
             purpose.recipe();
         let (device, layouts) = (&self.gpu.device, &self.layouts);
         let entries =
@@ -143,25 +167,26 @@ impl Pipelines {
         let reads = (!reads.is_empty())
             .then(|| (reads, layout(&self.gpu, wgpu::ShaderStages::VERTEX_FRAGMENT, &entries)));
         let groups = [
-            Some(if fragment.is_some() { &layouts.frame } else { &layouts.caster_frame }),
-            layouts.quads.as_ref().filter(|_| form == Some(Form::Quads)),
+            Some(if writes.is_empty() { &layouts.caster_frame } else { &layouts.frame }),
+            layouts.quads.as_ref().filter(|_| packing == Some(Packing::Plain(Form::Quads))),
             if let Purpose::Caster(_) = purpose {
                 Some(&layouts.shadow_projection)
             } else {
                 reads.as_ref().map(|reads| &reads.1)
             },
         ];
-        let bits = wgpu::VertexBufferLayout {
-            array_stride: 4,
+        let (suffix, count, format) = match packing {
+            None => ("", 0, Uint32),
+            Some(Packing::Plain(Form::Quads)) => ("_from_quads", 1, Uint32),
+            Some(Packing::Plain(Form::Vertices)) => ("_from_vertices", 2, Uint32),
+            Some(Packing::Repeated) => ("_from_repeated", 2, Uint32x2),
+        };
+        let words = wgpu::VertexBufferLayout {
+            array_stride: format.size(),
             step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![3 => Uint32],
+            attributes: &[wgpu::VertexAttribute { format, offset: 0, shader_location: 3 }],
         };
-        let buffers = [Some(Chunk::LAYOUT), Some(bits)];
-        let (suffix, buffers) = match form {
-            None => ("", &buffers[..0]),
-            Some(Form::Quads) => ("_from_quads", &buffers[..1]),
-            Some(Form::Vertices) => ("_from_vertices", &buffers[..]),
-        };
+        let buffers = &[Some(Chunk::LAYOUT), Some(words)][..count];
         let one = wgpu::BlendFactor::One;
         let add = wgpu::BlendComponent {
             src_factor: one,

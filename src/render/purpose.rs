@@ -4,17 +4,25 @@ use wgpu::{CompareFunction, TextureFormat};
 
 use super::targets::Image;
 use super::{Effect, Settings};
-use crate::world::Form;
+use crate::world::{Form, Packing};
+
+/// What a vertex shader is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Geometry {
+    pub packing: Packing,
+    /// In place of quads.
+    pub has_patches: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
     /// Empties a part of a shadow map.
     Wipe,
-    Caster(Form),
-    Turf(Form),
+    Caster(Geometry),
+    Turf(Geometry),
     /// The fronts of opaque quads, or from inside a solid their backs.
     Opaque {
-        form: Form,
+        geometry: Geometry,
         backs: bool,
     },
     Plants,
@@ -23,7 +31,7 @@ pub(super) enum Purpose {
     Shade,
     Outline,
     Sky,
-    Translucent(Form),
+    Translucent(Geometry),
     Glow,
     Shafts,
     Blur {
@@ -45,7 +53,7 @@ pub(super) struct Recipe {
     /// The stem of the vertex shader's name, or nothing for one triangle over the screen.
     pub vertex: Option<&'static str>,
     /// That of the quads, if it draws any.
-    pub form: Option<Form>,
+    pub packing: Option<Packing>,
     pub fragment: Option<&'static str>,
     pub reads: &'static [Image],
     pub writes: Vec<TextureFormat>,
@@ -60,12 +68,31 @@ pub(super) struct Recipe {
 
 impl Purpose {
     /// Every one that a frame with these settings may come to need.
-    pub fn all(settings: &Settings, form: Form, format: TextureFormat) -> Vec<Self> {
+    pub fn all(
+        settings: &Settings,
+        form: Form,
+        has_blocks: bool,
+        format: TextureFormat,
+    ) -> Vec<Self> {
         use Purpose::*;
-        let mut all = vec![Wipe, Caster(form), Ground, Shade, Outline, Sky, Translucent(form)];
+        let quads = Geometry { packing: Packing::Plain(form), has_patches: false };
+        let mut all = vec![Wipe, Ground, Shade, Outline, Sky, Translucent(quads)];
+        let cubes = Geometry { packing: Packing::of_blocks(form), ..quads };
+        for geometry in if has_blocks { vec![quads, cubes] } else { vec![quads] } {
+            all.push(Caster(geometry));
+            all.extend([false, true].map(|backs| Opaque { geometry, backs }));
+        }
+        if has_blocks {
+            let geometry = Geometry { has_patches: true, ..cubes };
+            all.extend([
+                Caster(geometry),
+                Opaque { geometry, backs: false },
+                Translucent(geometry),
+            ]);
+        }
         for flag in [false, true] {
             let format = (!settings.has_history()).then_some(format);
-            all.extend([Opaque { form, backs: flag }, Blur { vertical: flag }]);
+            all.push(Blur { vertical: flag });
             all.extend([0, 1, 2, 3].map(|bits| Compose {
                 format,
                 translucent: flag,
@@ -74,7 +101,7 @@ impl Purpose {
             }));
         }
         let optional = [
-            (Effect::Plants, Turf(form)),
+            (Effect::Plants, Turf(quads)),
             (Effect::Plants, Plants),
             (Effect::SoftLight, Gather),
             (Effect::Glow, Glow),
@@ -83,7 +110,9 @@ impl Purpose {
         all.extend(
             optional
                 .into_iter()
-                .filter(|(effect, _)| settings.has(*effect))
+                .filter(|&(effect, _)| {
+                    settings.has(effect) && !(has_blocks && effect == Effect::Plants)
+                })
                 .map(|(_, purpose)| purpose),
         );
         all.extend(settings.has_history().then_some(Resolve(format)));
@@ -98,17 +127,18 @@ impl Purpose {
     pub fn recipe(self) -> Recipe {
         use CompareFunction::*;
         use Image::*;
-        let solid = |vertex, form| Recipe {
+        let solid = |vertex, geometry: Option<Geometry>| Recipe {
             vertex: Some(vertex),
-            form,
+            packing: geometry.map(|geometry| geometry.packing),
             depth: Some((Greater, true)),
             ..Recipe::default()
         };
-        let surface = |vertex, form| Recipe {
-            fragment: Some("opaque"),
+        let surface = |vertex, geometry: Option<Geometry>| Recipe {
+            fragment: Some(if vertex == "patch" { "opaque_patch" } else { "opaque" }),
             writes: vec![Surfaces.format()],
-            ..solid(vertex, form)
+            ..solid(vertex, geometry)
         };
+        let stem = |geometry: Geometry| if geometry.has_patches { "patch" } else { "surface" };
         let screen = |fragment, reads, target: Image| Recipe {
             fragment: Some(fragment),
             reads,
@@ -120,13 +150,18 @@ impl Purpose {
         };
         match self {
             Self::Wipe => Recipe { depth: Some((Always, true)), ..Recipe::default() },
-            Self::Caster(form) => {
-                Recipe { culls: Some(wgpu::Face::Back), ..solid("caster", Some(form)) }
-            }
-            Self::Turf(form) => solid("turf", Some(form)),
-            Self::Opaque { form, backs } => Recipe {
+            Self::Caster(geometry) => Recipe {
+                culls: Some(wgpu::Face::Back),
+                fragment: geometry.has_patches.then_some("cut_out"),
+                ..solid(
+                    if geometry.has_patches { "patch_caster" } else { "caster" },
+                    Some(geometry),
+                )
+            },
+            Self::Turf(geometry) => solid("turf", Some(geometry)),
+            Self::Opaque { geometry, backs } => Recipe {
                 culls: Some(if backs { wgpu::Face::Front } else { wgpu::Face::Back }),
-                ..surface("surface", Some(form))
+                ..surface(stem(geometry), Some(geometry))
             },
             Self::Plants => Recipe { reads: &[Turf], ..surface("plant", None) },
             Self::Ground => Recipe { culls: Some(wgpu::Face::Back), ..surface("ground", None) },
@@ -141,14 +176,18 @@ impl Purpose {
             },
             Self::Outline => screen("outline", &[Surfaces], Scene),
             Self::Sky => Recipe { depth: Some((Equal, false)), ..screen("sky", &[], Scene) },
-            Self::Translucent(form) => Recipe {
-                vertex: Some("surface"),
-                form: Some(form),
+            Self::Translucent(geometry) => Recipe {
+                vertex: Some(stem(geometry)),
+                packing: Some(geometry.packing),
                 writes: vec![LayersWeighted.format(), LayersDepth.format()],
                 adds: true,
                 depth: Some((Greater, false)),
                 flags: vec!["TRANSLUCENT"],
-                ..screen("translucent", &[Scene], Scene)
+                ..screen(
+                    if geometry.has_patches { "translucent_patch" } else { "translucent" },
+                    &[Scene],
+                    Scene,
+                )
             },
             Self::Glow => Recipe { adds: true, ..screen("glow", &[Surfaces], Halo) },
             Self::Shafts => Recipe { adds: true, ..screen("shafts", &[Surfaces], Halo) },

@@ -1,5 +1,7 @@
 //! One frame, from what it shows to its submission.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use super::agenda::Agenda;
@@ -17,10 +19,10 @@ use super::purpose::Purpose;
 use super::roster::Roster;
 use super::settings::{Frame, Settings};
 use super::shadows::{self, Shadows};
-use super::targets::Output;
-use super::targets::Targets;
-use super::timer::GpuTimes;
-use super::timer::Timer;
+use super::tables::Tables;
+use super::targets::{Output, Targets};
+use super::textures::Textures;
+use super::timer::{GpuTimes, Timer};
 use super::uniforms::{Shot, Uniforms};
 use super::volume::Volume;
 use crate::light::Relit;
@@ -43,6 +45,7 @@ pub struct Renderer {
     gpu: Gpu,
     arena: Arena,
     volume: Volume,
+    textures: Textures,
     layouts: Layouts,
     pipelines: Pipelines,
     uniforms: Uniforms,
@@ -64,12 +67,13 @@ impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
         let layouts = Layouts::new(&gpu);
         let shadows = Shadows::new(&gpu, &layouts, Shadows::shape_for(&Settings::default()));
-        let volume = Volume::new(&gpu, false);
+        let (volume, textures) = (Volume::new(&gpu, false), Textures::new(&gpu, None));
         Self {
             arena: Arena::new(&gpu, &layouts),
             pipelines: Pipelines::new(&gpu, &layouts),
-            uniforms: Uniforms::new(&gpu, &layouts, &shadows, &volume),
+            uniforms: Uniforms::new(&gpu, &layouts, &shadows, &volume, &textures),
             volume,
+            textures,
             shadows,
             targets: Targets::default(),
             draws: Draws::new(&gpu),
@@ -109,7 +113,7 @@ impl Renderer {
     pub fn relight(&mut self, relit: &Relit) {
         if !self.volume.is_used() {
             self.volume = Volume::new(&self.gpu, true);
-            self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume);
+            self.bind_again();
         }
         self.volume.store(&self.gpu, relit);
         self.version += 1;
@@ -119,12 +123,13 @@ impl Renderer {
     pub fn prepare(
         &mut self,
         settings: &Settings,
-        is_model: bool,
+        (is_model, has_blocks): (bool, bool),
         form: Form,
         format: wgpu::TextureFormat,
     ) {
         let settings = &settings.within(self.gpu.abilities, is_model);
-        Purpose::all(settings, form, format)
+        self.pipelines.has_blocks = has_blocks;
+        Purpose::all(settings, form, has_blocks, format)
             .into_iter()
             .for_each(|purpose| self.pipelines.prepare(purpose, settings));
     }
@@ -151,6 +156,7 @@ impl Renderer {
         let (settings, size) =
             (&settings.within(self.gpu.abilities, frame.model().is_some()), output.size);
         self.fit_textures(settings, size);
+        self.paint(frame.blocks, frame.seconds);
         let changed = self.roster.update(frame.shown, &mut self.arena);
         self.arena.upload_chunks();
         self.version += changed.len() as u64;
@@ -219,6 +225,23 @@ impl Renderer {
         self.gpu.queue.submit([encoder.finish()]);
     }
 
+    /// After a texture that every pass reads has been replaced.
+    fn bind_again(&mut self) {
+        self.uniforms =
+            Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume, &self.textures);
+    }
+
+    /// Brings the textures of blocks up to date.
+    fn paint(&mut self, blocks: Option<&Arc<Tables>>, seconds: f32) {
+        if self.textures.tables.as_ref().map(Arc::as_ptr) != blocks.map(Arc::as_ptr) {
+            self.textures = Textures::new(&self.gpu, blocks.cloned());
+            self.bind_again();
+        }
+        self.pipelines.has_blocks = blocks.is_some();
+        self.textures.animate(&self.gpu, seconds);
+        self.arena.climates.drain(..).for_each(|climates| self.textures.tint(&self.gpu, &climates));
+    }
+
     fn fit_textures(&mut self, settings: &Settings, size: UVec2) {
         if self.targets.fit(&self.gpu, size, settings) {
             self.history.forget();
@@ -229,7 +252,7 @@ impl Renderer {
         }
         if self.shadows.shape != Shadows::shape_for(settings) {
             self.shadows = Shadows::new(&self.gpu, &self.layouts, Shadows::shape_for(settings));
-            self.uniforms = Uniforms::new(&self.gpu, &self.layouts, &self.shadows, &self.volume);
+            self.bind_again();
         }
     }
 

@@ -1,8 +1,10 @@
 //! What a frame shows, and how.
 
+use std::sync::Arc;
+
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Abilities, Camera, Effect, Effects};
+use super::{Abilities, Camera, Effect, Effects, Tables};
 use crate::light::Coverage;
 use crate::voxel::{Extent, Palette};
 use crate::world::Shown;
@@ -59,6 +61,8 @@ pub struct Settings {
     pub samples: u32,
     /// The time of day, from 0 to 24.
     pub hour: f32,
+    /// Degrees by which the sun's path is turned, clockwise from above.
+    pub sun: f32,
     /// Whether a model has white light from the viewer's side, in place of the time of day.
     pub studio: bool,
     /// What is behind everything.
@@ -133,6 +137,8 @@ pub struct Frame<'a> {
     pub shown: &'a [Shown],
     /// The look of their materials.
     pub palette: &'a Palette,
+    /// That of their blocks, if they have any.
+    pub blocks: Option<&'a Arc<Tables>>,
     /// Where the light volume is.
     pub lit: Option<Coverage>,
     /// The distance along the ground at which fog hides everything.

@@ -6,8 +6,9 @@ use glam::{IVec3, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 use super::agenda::Meadow;
 use super::daylight::Daylight;
 use super::history::Exposure;
-use super::layouts::Layouts;
+use super::layouts::{Layouts, is_for_maps};
 use super::shadows::{FIRST_CASCADE, MAPS, Shadows};
+use super::textures::Textures;
 use super::volume::Volume;
 use super::{Background, Frame, Gpu, Medium, Settings, Surroundings, View};
 use crate::voxel::{Face, Look, Palette, Pattern};
@@ -192,7 +193,13 @@ pub(super) struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, shadows: &Shadows, volume: &Volume) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        shadows: &Shadows,
+        volume: &Volume,
+        textures: &Textures,
+    ) -> Self {
         let buffer =
             |label, size: usize| gpu.buffer(label, size as u64, wgpu::BufferUsages::UNIFORM);
         let frame = buffer("frame", size_of::<PackedFrame>());
@@ -215,8 +222,10 @@ impl Uniforms {
             (4, wgpu::BindingResource::TextureView(&volume.view)),
             (5, wgpu::BindingResource::Sampler(&smooth)),
         ];
+        let resources = resources.into_iter().chain(textures.resources());
         Self {
-            for_maps: gpu.bind(&layouts.caster_frame, resources[..2].to_vec()),
+            for_maps: gpu
+                .bind(&layouts.caster_frame, resources.clone().filter(|it| is_for_maps(it.0))),
             everything: gpu.bind(&layouts.frame, resources),
             frame,
             looks,
@@ -260,7 +269,8 @@ mod tests {
     use crate::render::culler::{self, CULLING_SOURCE, Candidate, Culling};
     use crate::render::pipelines::SOURCE;
     use crate::render::targets::{Image, TURF_SIDE};
-    use crate::render::{agenda, shadows, volume};
+    use crate::render::{agenda, shadows, tables, textures, volume};
+    use crate::voxel::Stuff;
 
     fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(source)
@@ -317,6 +327,11 @@ mod tests {
             ("TIERS", culler::TIERS),
             ("BRICK_STORED", volume::STORED as usize),
             ("TRIANGLES_A_PLANT", agenda::TRIANGLES_A_PLANT as usize),
+            ("FIRST_FACET", tables::FIRST_FACET),
+            ("NO_OVERLAY", tables::NO_OVERLAY.into()),
+            ("TINTED_WIDTH", textures::TINTED_WIDTH as usize),
+            ("STUFF_LEAF", Stuff::Leaf as usize),
+            ("STUFF_WATER", Stuff::Water as usize),
             ("UP", Face::PosY as usize),
         ];
         let numbers = views
@@ -328,6 +343,7 @@ mod tests {
         );
         lines.extend([
             format!("const TURF_SIDE = {TURF_SIDE};"),
+            format!("const WATER_OPACITY = {:?};", Look::WATER_OPACITY),
             format!("const MEADOW = {:?};", agenda::MEADOW),
         ]);
         for image in Image::ALL.into_iter().filter(|image| {

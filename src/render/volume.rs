@@ -56,21 +56,7 @@ impl Volume {
         let (number, first) = slot(*brick);
         let whole = Extent { low: IVec3::ZERO, high: IVec3::splat(SLOT as i32) };
         let write = |part: Extent, texels: &[[u8; 4]]| {
-            let ([x, y, z], size) =
-                ((first + part.low.as_uvec3()).into(), (part.high - part.low).as_uvec3());
-            gpu.queue.write_texture(
-                wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d { x, y, z },
-                    ..self.texture.as_image_copy()
-                },
-                texels.as_flattened(),
-                wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(4 * size.x),
-                    rows_per_image: Some(size.y),
-                },
-                wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
-            );
+            gpu.write_texels(&self.texture, 0, [first + part.low.as_uvec3(), part.size()], texels)
         };
         let holds = match (texels, self.slots[number].1) {
             (&Texels::Even(sky), _) => sky.into(),

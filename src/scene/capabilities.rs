@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::editor::{Editor, Kept};
 use super::outline::Outline;
 use crate::edit::{Edits, Pose};
-use crate::render::{Effect, Surroundings};
+use crate::render::{Effect, Surroundings, Tables};
 use crate::voxel::{Extent, Source};
 
 /// What is worked out when it is first wanted, since that may take reading.
@@ -29,6 +29,8 @@ pub struct Scene {
     pub(crate) surroundings: Surroundings,
     /// It is ready in any scene that was opened to be looked at.
     pub(crate) framing: Later<Framing>,
+    /// For the renderer, if it has blocks. They are ready in any scene that was opened to be looked at.
+    pub(crate) tables: Later<Option<Arc<Tables>>>,
     pub(crate) defaults: Defaults,
     pub(crate) contents: Contents,
     pub(crate) editor: Option<Editor>,
@@ -57,6 +59,19 @@ pub struct Defaults {
     pub effects: &'static [Effect],
 }
 
+impl Defaults {
+    /// A thing in this box is shown whole and at full detail, for as long as the memory budget allows.
+    /// It is cheap to draw, so it has shadows at any quality.
+    pub(super) fn for_an_object(extent: Extent) -> Self {
+        let across = (extent.high - extent.low).as_dvec3().length().ceil();
+        Self {
+            distance: (16.0 * across).max(1_048_576.0),
+            detail: Detail::AtLeast((8.0 * across).max(4096.0)),
+            effects: &[Effect::Shadows, Effect::SoftLight],
+        }
+    }
+}
+
 /// How far voxels stay full size.
 #[derive(Clone, Copy)]
 pub enum Detail {
@@ -83,7 +98,9 @@ impl fmt::Display for Poses {
 impl Scene {
     /// Any source, in clear air and seen from the origin. The formats start from this.
     pub fn new(source: Arc<dyn Source>) -> Self {
+        let catalogue = source.catalogue().cloned();
         Self {
+            tables: later(|| catalogue.map(Tables::of).map(Arc::new)),
             name: None,
             caption: None,
             source,

@@ -35,7 +35,7 @@ pub(super) fn best_side(source: &dyn Source, voxels: Extent) -> Framing {
     let mut views: [Elevation; 6] = std::array::from_fn(|_| vec![None; SIDE * SIDE]);
     for index in chunks.cells() {
         let key = ChunkKey { index, level: level as u8, grid: Grid::Cubic };
-        let Ok(chunk @ Cells::Mixed(_)) = Cells::read(source, key) else { continue };
+        let Ok(chunk @ Cells::Mixed(_)) = Cells::read_materials(source, key) else { continue };
         for cell in cells
             .overlap(Extent {
                 low: key.first_cell() + 1,
@@ -43,7 +43,7 @@ pub(super) fn best_side(source: &dyn Source, voxels: Extent) -> Framing {
             })
             .cells()
         {
-            let (material, at) = (chunk.voxel(key, cell), cell - cells.low);
+            let (material, at) = (chunk.cell(key, cell).material(source), cell - cells.low);
             let seen = [
                 (at.xy(), -at.z),
                 (at.zy(), at.x),

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::capabilities::Scene;
 use super::request::{Place, Purpose, Request};
-use super::{minecraft, model, terrain};
+use super::{minecraft, model, schematic, terrain};
 use crate::files::{Disk, Files};
-use crate::minecraft::is_for_minecraft;
+use crate::minecraft::{is_for_a_schematic, is_for_minecraft};
 
 struct Format {
     /// Whether a path is meant as one. If it is a bad one, `open` says why.
@@ -32,11 +32,17 @@ const MINECRAFT: Format = Format {
     has_dimensions: true,
     has_frames: false,
 };
+const SCHEMATIC: Format = Format {
+    claims: is_for_a_schematic,
+    open: schematic::open,
+    has_dimensions: false,
+    has_frames: false,
+};
 const MAGICAVOXEL: Format =
     Format { claims: |_, _| true, open: model::open, has_dimensions: false, has_frames: true };
 
 /// The first that claims a path opens it.
-const FORMATS: [Format; 3] = [WORLD_FILE, MINECRAFT, MAGICAVOXEL];
+const FORMATS: [Format; 4] = [WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
 
 impl Format {
     fn scene(&self, files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
@@ -73,7 +79,14 @@ impl Scene {
                 format.expect("the last claims everything").scene(files, path, request)?
             }
         };
+        // A window keeps its packs for whatever is opened next.
+        let uses_packs = scene.source.catalogue().is_some() || request.purpose == Purpose::Edit;
+        ensure!(
+            uses_packs || request.packs.paths.is_empty(),
+            "only a Minecraft world or a schematic has a --pack"
+        );
         if request.purpose != Purpose::Export {
+            LazyLock::force(&scene.tables);
             LazyLock::force(&scene.framing);
         }
         Ok(scene)

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::capabilities::{Defaults, Detail, Framing, Scene, later};
 use super::contents::{Contents, Fact, Facts};
+use super::packs;
 use super::request::{Purpose, Request};
 use crate::edit::Pose;
 use crate::files::Files;
@@ -22,6 +23,8 @@ const CUT_PITCH: f64 = -45.0;
 pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
     let mut dimension =
         Dimension::open(files.clone(), path, request.dimension.as_deref(), request.cut)?;
+    let (registry, notes) = packs::open(files, path, dimension.version(), request)?;
+    dimension = dimension.with_packs(registry, notes);
     if request.cut.is_none() && request.purpose != Purpose::Export {
         dimension = dimension.unroofed();
     }

@@ -1,5 +1,5 @@
 //! Whatever can be opened: a source, and what can be done with it. This folder uses the inputs
-//! (`terrain`, `edit`, `model`, `minecraft`), and `render` for its camera.
+//! (`terrain`, `edit`, `model`, `minecraft`), `pack`, and `render` for its camera.
 //!
 //! A new format is one file here that makes a [`Scene`], and one row in `formats`.
 //!
@@ -7,7 +7,8 @@
 //! |---|---|
 //! | `request`, `formats` | what the user asks for, and the table that opens it |
 //! | `folder` | a folder of models |
-//! | `terrain`, `model`, `minecraft` | each format as a scene |
+//! | `terrain`, `model`, `minecraft`, `schematic` | each format as a scene |
+//! | `packs` | the look of the last two |
 //! | `capabilities`, `contents`, `editor` | the parts of a scene |
 //! | `outline`, `elevations` | fitting a thing into a picture, and finding its best side |
 
@@ -20,11 +21,13 @@ mod formats;
 mod minecraft;
 mod model;
 mod outline;
+mod packs;
 mod request;
+mod schematic;
 mod terrain;
 
 pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
 pub use self::folder::models_in;
-pub use self::request::{Place, Purpose, Request};
+pub use self::request::{Packs, Place, Purpose, Request};

@@ -12,7 +12,7 @@ use super::elevations;
 use super::request::{Purpose, Request};
 use crate::files::Files;
 use crate::model::{Model, ModelFile};
-use crate::render::{Effect, Surroundings};
+use crate::render::Surroundings;
 use crate::voxel::{Source, Tally};
 
 /// A model of more chunks is not shown finer than a pixel.
@@ -49,17 +49,10 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
         0 => "no voxels".to_owned(),
         voxels => format!("{} voxels", HumanCount(voxels)),
     };
-    // It is shown whole and at full detail, for as long as the memory budget allows. It is cheap to
-    // draw, so it has shadows at any quality.
-    let across = (extent.high - extent.low).as_dvec3().length().ceil();
-    let defaults = Defaults {
-        distance: (16.0 * across).max(1_048_576.0),
-        detail: match model.chunk_count() {
-            0..=MOST_IN_FULL => Detail::AtLeast((8.0 * across).max(4096.0)),
-            _ => Detail::ToAPixel,
-        },
-        effects: &[Effect::Shadows, Effect::SoftLight],
-    };
+    let mut defaults = Defaults::for_an_object(extent);
+    if model.chunk_count() > MOST_IN_FULL {
+        defaults.detail = Detail::ToAPixel;
+    }
     let anchor = model.corner();
     let source = Arc::new(model);
     let (seen, counted) = (source.clone(), source.clone());

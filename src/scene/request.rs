@@ -29,6 +29,15 @@ pub enum Purpose {
     Export,
 }
 
+/// What gives Minecraft's blocks their look, over the built-in pack.
+#[derive(Clone, Debug, Default)]
+pub struct Packs {
+    /// Whether the installed game lies under the others, if the user has said. It does by default.
+    pub game: Option<bool>,
+    /// Jars and resource packs. Later ones win.
+    pub paths: Vec<PathBuf>,
+}
+
 /// A scene, and which part of it.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -46,6 +55,8 @@ pub struct Request {
     pub cut: Option<Extent>,
     /// Whether a model's glass is opaque.
     pub opaque: bool,
+    /// For a Minecraft world or a schematic.
+    pub packs: Packs,
 }
 
 /// Its path, for messages.
@@ -69,6 +80,12 @@ impl Request {
 
     /// For the whole of another scene, opened in the same way.
     pub fn elsewhere(&self, place: Place) -> Self {
-        Self { place, purpose: self.purpose, opaque: self.opaque, ..Self::default() }
+        Self {
+            place,
+            purpose: self.purpose,
+            opaque: self.opaque,
+            packs: self.packs.clone(),
+            ..Self::default()
+        }
     }
 }

@@ -13,6 +13,7 @@ pub mod limits {
     pub const DETAIL: RangeInclusive<f64> = 16.0..=4096.0;
     pub const FOV: RangeInclusive<f64> = 10.0..=150.0;
     pub const HOUR: RangeInclusive<f32> = 0.0..=24.0;
+    pub const SUN: RangeInclusive<f32> = -360.0..=360.0;
     pub const BUDGET_MIB: RangeInclusive<u64> = 1..=65_536;
     pub const SENSITIVITY: RangeInclusive<f64> = 0.1..=5.0;
     /// From walking pace to crossing the longest view in a few seconds.
@@ -30,6 +31,8 @@ pub struct Choices {
     pub detail: Option<f64>,
     /// The time of day.
     pub hour: Option<f32>,
+    /// Degrees by which the sun's path is turned.
+    pub sun: f32,
     /// The vertical field of view in degrees.
     pub fov: Option<f64>,
     /// Of flight, in voxels a second, before boost.
@@ -59,6 +62,7 @@ impl Default for Choices {
             distance: None,
             detail: None,
             hour: None,
+            sun: 0.0,
             fov: None,
             speed: 40.0,
             meshing: Meshing::default(),

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::session::Session;
 use super::units::{bytes, count, time};
 use crate::mesh::{Algorithm, InstructionSet, Mesh, Mesher};
-use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
+use crate::voxel::{Cells, ChunkKey, Source, Unavailable, Voxels};
 use crate::world::{Form, Stopwatch};
 
 /// The meshers take turns at so many chunks, which is too many to stay in the nearest caches.
@@ -101,39 +101,50 @@ impl Scores {
     }
 }
 
+/// One row's mesher for materials, and one for blocks if there are any.
+type Meshers = (Mesher, Option<Mesher>);
+
 /// What the workers need for a turn.
 struct Bench {
     source: Arc<dyn Source>,
     instructions: InstructionSet,
     /// Meshers and their output, whose memory has been used before. Its first use is not their work.
-    spare: Mutex<Vec<(Vec<Mesher>, Mesh)>>,
+    spare: Mutex<Vec<(Vec<Meshers>, Mesh)>>,
 }
 
 impl Bench {
-    fn meshers(&self) -> Vec<Mesher> {
-        let mesher = |(algorithm, ao)| {
-            Mesher::new(algorithm)
-                .with_ao(ao)
-                .with_translucent(self.source.palette().translucent())
-                .with_instruction_set(self.instructions)
+    fn meshers(&self) -> Vec<Meshers> {
+        let meshers = |(algorithm, ao)| {
+            let new = || Mesher::new(algorithm).with_ao(ao).with_instruction_set(self.instructions);
+            let for_blocks = self.source.catalogue().map(|it| new().with_blocks(|id| it.kind(id)));
+            (new().with_translucent(self.source.palette().translucent()), for_blocks)
         };
-        rows().map(mesher).collect()
+        rows().map(meshers).collect()
     }
 
+    /// Of blocks, only the cubes count: other shapes are the same under any mesher.
     fn turn(&self, keys: &[ChunkKey]) -> Result<Scores> {
-        let mut chunks = Vec::new();
+        let (mut materials, mut cubes) = (Vec::new(), Vec::new());
         for &key in keys {
-            match Cells::read(&*self.source, key) {
-                Ok(Cells::Mixed(chunk)) => chunks.push(chunk),
-                Ok(Cells::Uniform(_)) | Err(Unavailable::NotYet) => {}
-                Err(Unavailable::Failed(cause)) => return Err(anyhow!(cause)),
+            match (Cells::read(&*self.source, key), self.source.catalogue()) {
+                (Ok(Cells::Mixed(chunk)), _) => materials.push(chunk),
+                (Ok(Cells::Blocks(chunk)), Some(catalogue)) => {
+                    chunk.cubes(catalogue, cubes.push_mut(Vec::new()))
+                }
+                (Err(Unavailable::Failed(cause)), _) => return Err(anyhow!(cause)),
+                _ => {}
             }
         }
+        let of_materials = materials.iter().map(|chunk| (Voxels::from(chunk), false));
+        let chunks = Vec::from_iter(
+            of_materials.chain(cubes.iter().map(|ids| (Voxels::of_chunk(ids), true))),
+        );
         let spare = self.spare.lock().pop();
         let (mut meshers, mut mesh) = spare.unwrap_or_else(|| (self.meshers(), Mesh::default()));
-        let score = |((algorithm, ao), mesher): (_, &mut Mesher)| {
-            let mut quads_of = |chunk| {
-                mesher.mesh(chunk, &mut mesh);
+        let score = |((algorithm, ao), (for_materials, for_blocks)): (_, &mut Meshers)| {
+            let mut quads_of = |&(voxels, is_of_blocks): &(Voxels, bool)| {
+                let mesher = for_blocks.as_mut().filter(|_| is_of_blocks).unwrap_or(for_materials);
+                mesher.mesh_voxels(voxels, &mut mesh);
                 mesh.quads().len() as u64
             };
             // Its code and tables come into the cache.

@@ -64,6 +64,7 @@ impl Options {
                 cascades: preset.cascades,
                 samples: SAMPLES,
                 hour: choices.hour.unwrap_or(15.5),
+                sun: choices.sun,
                 studio: choices.hour.is_none(),
                 background: choices.background,
                 headlamp: choices.headlamp,

@@ -283,7 +283,7 @@ impl Session {
         )?;
         self.world.take_relit().iter().for_each(|relit| self.renderer.relight(relit));
         let Camera { position, yaw, pitch, .. } = self.camera;
-        let medium = self.world.voxel(position.floor().as_ivec3());
+        let medium = self.world.material_around(position);
         self.medium = (medium.unwrap_or(self.medium.0), medium.is_some());
         if self.is_complete() {
             self.held_until = None;
@@ -340,7 +340,7 @@ impl Session {
     pub fn prepare(&mut self, format: wgpu::TextureFormat) {
         self.renderer.prepare(
             &self.options.settings,
-            self.scene.object().is_some(),
+            (self.scene.object().is_some(), self.scene.tables.is_some()),
             self.options.meshing.form,
             format,
         );
@@ -348,12 +348,16 @@ impl Session {
 
     /// Submits one frame. `overlay` may record more on top of it.
     pub fn draw(&mut self, output: Output, overlay: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let is_still = self.options.settings.studio && self.scene.object().is_some();
+        // Blocks have animated textures.
+        let is_still = self.options.settings.studio
+            && self.scene.object().is_some()
+            && self.scene.tables.is_none();
         let frame = Frame {
             camera: self.camera,
             frozen: self.frozen,
             shown: self.world.shown(),
             palette: self.world.source().palette(),
+            blocks: self.scene.tables.as_ref(),
             lit: self.world.lit(),
             reach: self.options.range.reach(self.camera.position),
             surroundings: self.scene.surroundings,

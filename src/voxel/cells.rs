@@ -5,19 +5,53 @@ use std::collections::hash_map::Entry;
 
 use glam::{DVec2, DVec3, IVec3};
 
-use super::{AIR, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
+use super::{AIR, BlockChunk, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 /// The contents of a chunk.
 pub enum Cells {
     /// All of one material.
     Uniform(u8),
-    /// Anything else.
+    /// Any other materials.
     Mixed(PaddedChunk),
+    /// Blocks of the source's catalogue.
+    Blocks(Box<BlockChunk>),
+}
+
+/// The contents of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// One of the source's palette.
+    Material(u8),
+    /// An id of its catalogue.
+    Block(u16),
+}
+
+impl Cell {
+    /// Its material, or the one nearest to its block's colour.
+    pub fn material(self, source: &dyn Source) -> u8 {
+        match self {
+            Self::Material(material) => material,
+            Self::Block(id) => source.catalogue().map_or(AIR, |catalogue| catalogue[id].material),
+        }
+    }
 }
 
 impl Cells {
-    /// Reads a chunk on this thread.
+    /// Reads a chunk on this thread, as blocks if it has them.
     pub fn read(source: &dyn Source, key: ChunkKey) -> Result<Self, Unavailable> {
+        if key.level > 0 || source.catalogue().is_none() {
+            return Self::read_materials(source, key);
+        }
+        let mut chunk = Box::default();
+        Ok(if source.read_blocks(key, &mut chunk) {
+            Self::Blocks(chunk)
+        } else {
+            Self::Uniform(AIR)
+        })
+    }
+
+    /// The same, with each block as a cube or as nothing.
+    pub fn read_materials(source: &dyn Source, key: ChunkKey) -> Result<Self, Unavailable> {
         let mut chunk = PaddedChunk::default();
         Ok(match source.read(key, &mut chunk)? {
             Survey::Uniform { material, .. } => Self::Uniform(material),
@@ -25,12 +59,13 @@ impl Cells {
         })
     }
 
-    /// The material of a voxel, if these are the cells of `key`, the finest chunk that holds it.
-    pub fn voxel(&self, key: ChunkKey, at: IVec3) -> u8 {
+    /// What is in a cell, if these are those of `key`, the chunk that holds it.
+    pub fn cell(&self, key: ChunkKey, at: IVec3) -> Cell {
         let [x, y, z] = (at - key.first_cell()).to_array().map(|at| at as usize);
         match self {
-            Self::Uniform(material) => *material,
-            Self::Mixed(chunk) => chunk.get(x, y, z),
+            Self::Uniform(material) => Cell::Material(*material),
+            Self::Mixed(chunk) => Cell::Material(chunk.get(x, y, z)),
+            Self::Blocks(chunk) => Cell::Block(chunk.ids[PaddedChunk::index(x, y, z)]),
         }
     }
 }
@@ -47,14 +82,19 @@ impl<'a> Sampler<'a> {
         Self { source, chunks: HashMap::new() }
     }
 
-    /// The material at a position, unless the source cannot give it.
-    pub fn voxel(&mut self, at: IVec3) -> Option<u8> {
+    /// What is at a position, unless the source cannot give it.
+    pub fn cell(&mut self, at: IVec3) -> Option<Cell> {
         let key = ChunkKey::containing(at, 0, self.source.policy().grid);
         let cells = match self.chunks.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(Cells::read(self.source, key).ok()?),
         };
-        Some(cells.voxel(key, at))
+        Some(cells.cell(key, at))
+    }
+
+    /// The material of that.
+    pub fn voxel(&mut self, at: IVec3) -> Option<u8> {
+        Some(self.cell(at)?.material(self.source))
     }
 
     /// The point 40 voxels above whatever is highest at an x and a z.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec3, IVec2, IVec3, UVec3, Vec3Swizzles};
 
-use super::{CHUNK, ChunkKey, Grid};
+use super::{CHUNK, ChunkKey, Grid, PADDED};
 
 /// The cells from `low` up to but not including `high`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +25,12 @@ impl Extent {
         Self { low: a.min(b), high: a.max(b) + 1 }
     }
 
-    /// The same, from one height up to another.
+    /// A chunk's cells and its padding, counted from the world's origin.
+    pub fn padded(key: ChunkKey) -> Self {
+        Self { low: key.first_cell(), high: key.first_cell() + PADDED as i32 }
+    }
+
+    /// The same box, from one height up to another.
     pub fn between(self, bottom: i32, top: i32) -> Self {
         Self { low: self.low.with_y(bottom), high: self.high.with_y(top) }
     }
@@ -118,5 +123,18 @@ impl Extent {
     pub fn places_of(self, inner: Self) -> impl Iterator<Item = Range<usize>> {
         let width = (inner.high.x - inner.low.x) as usize;
         inner.rows().map(move |row| self.place(row)..self.place(row) + width)
+    }
+
+    /// Zeroes those of its `cells` that are not in `kept`.
+    pub(crate) fn clear_outside<T: Copy + Default>(self, kept: Self, cells: &mut [T]) {
+        if self.overlap(kept) == self {
+            return;
+        }
+        let (kept, mut end) = (Some(self.overlap(kept)).filter(|kept| !kept.is_empty()), 0);
+        for row in kept.into_iter().flat_map(|kept| self.places_of(kept)) {
+            cells[end..row.start].fill(T::default());
+            end = row.end;
+        }
+        cells[end..].fill(T::default());
     }
 }

@@ -40,6 +40,12 @@ impl Face {
         normal
     }
 
+    /// The one that looks the other way.
+    #[inline]
+    pub(crate) const fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
     /// The axis of the normal: 0 for x, 1 for y, 2 for z.
     #[inline]
     pub(crate) const fn axis(self) -> usize {

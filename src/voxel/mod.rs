@@ -1,12 +1,16 @@
 //! Blocks, faces, coordinates and arrays of voxels. This folder uses nothing else in the crate.
 
+mod block_chunk;
 mod blocks;
+mod catalogue;
 #[cfg(feature = "viewer")]
 mod cells;
 mod chunk;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod extent;
 mod face;
+mod facet;
+mod image;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod key;
 mod palette;
@@ -15,19 +19,29 @@ mod source;
 mod tally;
 mod voxels;
 
+pub use block_chunk::{BlockChunk, Climates};
+#[cfg(feature = "viewer")]
+pub(crate) use block_chunk::{CLIMATE_STEP, CLIMATES_ACROSS};
 pub use blocks::Block;
 pub(crate) use blocks::{AIR, Blocks, Outline, Span};
+pub use catalogue::{Catalogue, Class, Entry, Fluid};
 #[cfg(feature = "viewer")]
-pub use cells::{Cells, Sampler};
+pub use catalogue::{Shade, Sprite, Variants};
+#[cfg(feature = "viewer")]
+pub use cells::{Cell, Cells, Sampler};
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
 pub use extent::Extent;
 pub use face::Face;
+#[cfg(feature = "viewer")]
+pub use facet::Cover;
+pub use facet::{Alpha, Facet, Paint, Stuff, Tint};
+pub use image::Image;
 pub use key::{ChunkKey, Grid};
 #[cfg(feature = "viewer")]
 pub use key::{POSITION_LIMIT, limited};
-pub(crate) use palette::to_srgb;
 pub use palette::{Look, Palette, Pattern};
+pub(crate) use palette::{from_bytes, to_bytes, to_srgb};
 pub use source::{Note, Policy, Source, Survey, Unavailable};
 pub use tally::Tally;
 pub use voxels::{Id, Voxels, VoxelsError};

@@ -1,7 +1,9 @@
 //! What materials look like.
 
 use std::ops::Index;
+use std::sync::LazyLock;
 
+use glam::Vec3;
 use strum::VariantArray;
 
 /// The detail that the shader draws on a material, once a voxel.
@@ -44,6 +46,9 @@ pub struct Look {
 }
 
 impl Look {
+    /// That of the water among blocks, near and far. Depth adds to it.
+    pub const WATER_OPACITY: f32 = 0.4;
+
     /// A look that neither passes light nor gives it off.
     pub const fn matte(colour: [u8; 3], pattern: Pattern) -> Self {
         Self { colour, opacity: 1.0, emission: 0.0, metal: 0.0, roughness: 1.0, pattern }
@@ -77,11 +82,24 @@ impl Look {
 
     /// The colour in linear light.
     pub fn linear(&self) -> [f32; 3] {
-        self.colour.map(|byte| match f32::from(byte) / 255.0 {
+        from_bytes(self.colour).into()
+    }
+}
+
+/// From sRGB to linear light.
+pub(crate) fn from_bytes(colour: [u8; 3]) -> Vec3 {
+    static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| match byte as f32 / 255.0 {
             dark @ ..=0.04045 => dark / 12.92,
             value => ((value + 0.055) / 1.055).powf(2.4),
         })
-    }
+    });
+    colour.map(|byte| LINEAR[usize::from(byte)]).into()
+}
+
+/// And back.
+pub(crate) fn to_bytes(linear: Vec3) -> [u8; 3] {
+    linear.to_array().map(|part| (255.0 * to_srgb(part)).round() as u8)
 }
 
 /// From linear light.

@@ -1,10 +1,11 @@
 //! Anything that can fill chunks.
 
 use std::error::Error;
+use std::sync::Arc;
 
 use glam::{DVec3, IVec2};
 
-use super::{CHUNK, ChunkKey, Extent, Grid, PaddedChunk, Palette, Tally};
+use super::{BlockChunk, CHUNK, Catalogue, ChunkKey, Extent, Grid, PaddedChunk, Palette, Tally};
 
 /// What a chunk turned out to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +88,18 @@ pub trait Source: Send + Sync {
 
     /// Overwrites every cell of `chunk`, padding included, unless it is uniform.
     fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable>;
+
+    /// Its blocks, if its finest cells have shapes and textures. [`read`](Self::read) then gives each
+    /// as a cube or as nothing. It never waits.
+    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+        None
+    }
+
+    /// For a source with a catalogue: overwrites a finest chunk, unless it would be all air, and says
+    /// whether it did.
+    fn read_blocks(&self, _key: ChunkKey, _chunk: &mut BlockChunk) -> bool {
+        false
+    }
 
     /// A height that no voxel reaches in the column of finest chunks that holds `(x, z)`, and that is
     /// not far above the highest.

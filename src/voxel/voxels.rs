@@ -214,6 +214,14 @@ impl<'a> Voxels<'a> {
     }
 }
 
+impl<'a> Voxels<'a> {
+    /// 64³ ids in the order of a [`PaddedChunk`]'s cells.
+    pub(crate) fn of_chunk(ids: &'a [u16]) -> Self {
+        let Layout { size, strides } = Layout::CHUNK;
+        Self::new(ids, size, strides).expect("it has every cell")
+    }
+}
+
 impl<'a> From<&'a PaddedChunk> for Voxels<'a> {
     fn from(chunk: &'a PaddedChunk) -> Self {
         Self { ids: Ids::Bytes(chunk.as_bytes()), light: None, layout: Layout::CHUNK }

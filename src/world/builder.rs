@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use super::chunk_mesh::{ChunkMesh, Meshing};
+use super::chunk_mesh::{ChunkMesh, Shapes};
+use super::meshing::Meshing;
 use super::timings::Stopwatch;
 use crate::mesh::caps::{Finish, Translucents};
-use crate::mesh::{Bodies, InstructionSet, Mesh, Mesher, join_bodies};
-use crate::voxel::{ChunkKey, PaddedChunk, Source, Survey, Unavailable};
+use crate::mesh::{Bodies, InstructionSet, Mesh, Mesher, Patches, Shaper, join_bodies};
+use crate::voxel::{
+    AIR, BlockChunk, Catalogue, ChunkKey, PaddedChunk, Source, Survey, Unavailable,
+};
 
 pub(super) struct Finished {
     pub mesh: ChunkMesh,
@@ -14,14 +17,38 @@ pub(super) struct Finished {
     pub times: Option<[f32; 2]>,
 }
 
+struct Meshers {
+    instructions: InstructionSet,
+    /// For materials without occlusion and with it, and for blocks.
+    made: [Option<(Meshing, Mesher)>; 3],
+}
+
+impl Meshers {
+    /// `teach` tells a new one what kind each id is.
+    fn get(
+        &mut self,
+        slot: usize,
+        meshing: Meshing,
+        teach: impl Fn(Mesher) -> Mesher,
+    ) -> &mut Mesher {
+        self.made[slot].take_if(|(made_for, _)| *made_for != meshing);
+        let new = || {
+            Mesher::new(meshing.algorithm)
+                .with_ao(meshing.ao)
+                .with_instruction_set(self.instructions)
+        };
+        &mut self.made[slot].get_or_insert_with(|| (meshing, teach(new()))).1
+    }
+}
+
 /// The memory that one thread reuses from chunk to chunk.
 pub(super) struct Builder {
-    instructions: InstructionSet,
     translucents: Translucents,
     waters: Bodies,
-    /// Without occlusion, and with it.
-    meshers: [Option<(Meshing, Mesher)>; 2],
+    meshers: Meshers,
     chunk: PaddedChunk,
+    /// Only for a source that has them.
+    blocks: Option<(BlockChunk, Shaper, Patches)>,
     mesh: Mesh,
     /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
     /// of chunks shares most of its cost.
@@ -33,8 +60,8 @@ impl Builder {
         Self {
             translucents: Translucents::new(source.palette().translucent()),
             waters: Bodies::of_water(source.palette()),
-            instructions,
-            meshers: [None, None],
+            meshers: Meshers { instructions, made: [None, None, None] },
+            blocks: None,
             chunk: PaddedChunk::default(),
             mesh: Mesh::default(),
             unbilled: Duration::ZERO,
@@ -47,6 +74,9 @@ impl Builder {
         key: ChunkKey,
         meshing: Meshing,
     ) -> Result<Finished, Unavailable> {
+        if let Some(catalogue) = source.catalogue().filter(|_| key.level == 0) {
+            return Ok(self.build_blocks(source, catalogue, key, meshing));
+        }
         let (survey, reading) = Stopwatch::time(|| source.read(key, &mut self.chunk));
         self.unbilled += reading;
         if let Survey::Uniform { material, throughout } = survey? {
@@ -57,26 +87,54 @@ impl Builder {
         }
         let policy = source.policy();
         let meshed_as = Meshing { ao: meshing.ao && key.level < policy.occluded_levels, ..meshing };
-        let slot = &mut self.meshers[usize::from(meshed_as.ao)];
-        slot.take_if(|(made_for, _)| *made_for != meshed_as);
-        let (_, mesher) = slot.get_or_insert_with(|| {
-            let mesher = Mesher::new(meshing.algorithm).with_ao(meshed_as.ao);
-            let mesher = mesher.with_translucent(source.palette().translucent());
-            (meshed_as, mesher.with_instruction_set(self.instructions))
-        });
+        let teach = |mesher: Mesher| mesher.with_translucent(source.palette().translucent());
+        let mesher = self.meshers.get(meshed_as.ao.into(), meshed_as, teach);
         let ((), meshing_time) = Stopwatch::time(|| mesher.mesh(&self.chunk, &mut self.mesh));
         join_bodies(&mut self.mesh, &self.chunk, &self.waters);
 
-        let times = (!self.mesh.quads().is_empty()).then(|| {
-            [std::mem::take(&mut self.unbilled), meshing_time].map(|time| time.as_secs_f32() * 1e6)
-        });
         let finish =
             if key.level < policy.exact_cap_levels { Finish::Exact } else { Finish::Draped };
+        let quads = (&self.mesh, None);
         let mut mesh =
-            ChunkMesh::pack(key, meshing, &self.mesh, &self.chunk, &self.translucents, finish);
+            ChunkMesh::pack((key, meshing), quads, &self.chunk, &self.translucents, finish);
         let palette = source.palette();
         mesh.has_lamps =
             self.mesh.quads().iter().any(|quad| palette[quad.material()].is_emissive());
-        Ok(Finished { mesh, times })
+        Ok(self.finished(mesh, meshing_time))
+    }
+
+    fn build_blocks(
+        &mut self,
+        source: &dyn Source,
+        catalogue: &Catalogue,
+        key: ChunkKey,
+        meshing: Meshing,
+    ) -> Finished {
+        let (blocks, shaper, patches) = self.blocks.get_or_insert_default();
+        let (has_blocks, reading) = Stopwatch::time(|| source.read_blocks(key, blocks));
+        self.unbilled += reading;
+        if !has_blocks {
+            return Finished { mesh: ChunkMesh::uniform(key, meshing, AIR, true), times: None };
+        }
+        let mesher =
+            self.meshers.get(2, meshing, |mesher| mesher.with_blocks(|id| catalogue.kind(id)));
+        let ((), meshing_time) = Stopwatch::time(|| {
+            shaper.mesh((mesher, catalogue), (key.origin(), blocks), &mut self.mesh, patches)
+        });
+        blocks.paint_border(catalogue, &mut self.chunk);
+        let shapes = Shapes { patches, facets: &catalogue.facets, climates: &blocks.climates };
+        let quads = (&self.mesh, Some(shapes));
+        let mut mesh =
+            ChunkMesh::pack((key, meshing), quads, &self.chunk, &self.translucents, Finish::Exact);
+        mesh.has_lamps = self.mesh.quads().iter().any(|quad| catalogue[quad.id()].lamp.0 > 0)
+            || patches.outer.iter().any(|patch| catalogue.facets[patch.facet()].glow > 0);
+        self.finished(mesh, meshing_time)
+    }
+
+    fn finished(&mut self, mesh: ChunkMesh, meshing_time: Duration) -> Finished {
+        let times = (mesh.quads > 0).then(|| {
+            [std::mem::take(&mut self.unbilled), meshing_time].map(|time| time.as_secs_f32() * 1e6)
+        });
+        Finished { mesh, times }
     }
 }

@@ -2,61 +2,14 @@
 
 use std::ops::Range;
 
-use strum::{IntoStaticStr, VariantArray};
+use glam::Vec3;
 
+use super::meshing::{Form, Meshing, Packing};
 use crate::mesh::caps::{self, Finish, Translucents};
-use crate::mesh::{Algorithm, Mesh, Quad};
-use crate::voxel::{AIR, ChunkKey, Face, PADDED, PaddedChunk};
+use crate::mesh::{Mesh, Patch, Patches, Quad};
+use crate::voxel::{AIR, Alpha, ChunkKey, Climates, Face, Facet, PADDED, PaddedChunk};
 
-/// One of the two packed forms.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Form {
-    /// Two words a quad, which the vertex shader pulls from a storage buffer.
-    #[default]
-    Quads,
-    /// Four words a quad, in a vertex buffer.
-    Vertices,
-}
-
-impl Form {
-    /// Both.
-    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
-
-    /// The `u32`s that a quad takes.
-    pub fn words(self) -> u32 {
-        match self {
-            Self::Quads => 2,
-            Self::Vertices => 4,
-        }
-    }
-
-    /// The name on the command line.
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
-
-/// How chunks are meshed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Meshing {
-    /// The mesher.
-    pub algorithm: Algorithm,
-    /// Whether to compute ambient occlusion.
-    pub ao: bool,
-    /// How the quads are packed.
-    pub form: Form,
-}
-
-impl Default for Meshing {
-    fn default() -> Self {
-        Self { algorithm: Algorithm::default(), ao: true, form: Form::default() }
-    }
-}
-
-/// The three kinds of quad in a chunk.
+/// The kinds of quad in a chunk, and then those of patch, which only blocks have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The opaque surface.
@@ -65,6 +18,34 @@ pub enum Part {
     Translucent,
     /// Hidden faces on the border, drawn only beside another level.
     Cap,
+    /// Solid or cut out, and exactly along its group's face.
+    Shape,
+    /// The same, but looking any way.
+    Slanted,
+    /// Between leaves, and drawn only from near by.
+    Inner,
+    /// Water and glass.
+    Blended,
+}
+
+impl Part {
+    /// Whether its words are patches, and not quads.
+    pub fn has_patches(self) -> bool {
+        self as u8 >= Self::Shape as u8
+    }
+
+    /// Whether it is blended with what is behind it.
+    pub fn is_translucent(self) -> bool {
+        matches!(self, Self::Translucent | Self::Blended)
+    }
+}
+
+/// What a chunk of blocks has beyond the quads of its opaque cubes.
+#[derive(Clone, Copy)]
+pub(super) struct Shapes<'a> {
+    pub patches: &'a Patches,
+    pub facets: &'a [Facet],
+    pub climates: &'a Climates,
 }
 
 /// The order of the groups. From three of the four quarters above, those that show are in a row, and
@@ -85,9 +66,9 @@ pub struct Group {
     /// Their places among the chunk's quads. Never empty.
     pub quads: Range<u32>,
     /// The lowest and the highest corner of a box around them, in cells.
-    pub bounds: [[u8; 3]; 2],
-    /// A number that no other group or tile of the chunk has.
-    pub slot: u8,
+    pub bounds: [[i8; 3]; 2],
+    /// A number that no other group or tile of the chunk has. It is under 512.
+    pub slot: u16,
 }
 
 /// All that is kept of a chunk.
@@ -97,6 +78,10 @@ pub struct ChunkMesh {
     pub key: ChunkKey,
     /// How it was meshed.
     pub meshing: Meshing,
+    /// How its words are laid out.
+    pub packing: Packing,
+    /// What tints it, if it is of blocks.
+    pub climates: Option<Climates>,
     /// The packed quads.
     pub words: Vec<u32>,
     /// Every quad is in one group.
@@ -121,6 +106,8 @@ impl ChunkMesh {
         Self {
             key,
             meshing,
+            packing: Packing::Plain(meshing.form),
+            climates: None,
             words,
             groups,
             tiles,
@@ -143,16 +130,16 @@ impl ChunkMesh {
             if material == AIR {
                 packed.open |= 1 << face as u8;
             } else {
-                packed.push(Part::Cap, face, &[caps::whole_side(face, material)]);
+                packed.push_quads(Part::Cap, face, &[caps::whole_side(face, material)]);
             }
         }
         packed
     }
 
+    /// Of `chunk`, only the padding and the cells beside it are read.
     pub(super) fn pack(
-        key: ChunkKey,
-        meshing: Meshing,
-        mesh: &Mesh,
+        (key, meshing): (ChunkKey, Meshing),
+        (mesh, shapes): (&Mesh, Option<Shapes>),
         chunk: &PaddedChunk,
         translucents: &Translucents,
         finish: Finish,
@@ -165,65 +152,108 @@ impl ChunkMesh {
                 << face as u8;
             start..caps.len()
         });
-        packed
-            .words
-            .reserve_exact((mesh.quads().len() + caps.len()) * meshing.form.words() as usize);
-        ORDER.into_iter().for_each(|face| packed.push(Part::Opaque, face, mesh.opaque(face)));
-        ORDER
-            .into_iter()
-            .for_each(|face| packed.push(Part::Translucent, face, mesh.translucent(face)));
-        ORDER
-            .into_iter()
-            .for_each(|face| packed.push(Part::Cap, face, &caps[sides[face as usize].clone()]));
+        let mut count = mesh.quads().len() + caps.len();
+        if let Some(Shapes { patches, climates, .. }) = shapes {
+            packed.packing = Packing::of_blocks(meshing.form);
+            packed.climates = Some(climates.clone());
+            count += patches.outer.len() + patches.inner.len();
+        }
+        packed.words.reserve_exact(count * packed.packing.words() as usize);
+        ORDER.into_iter().for_each(|face| packed.push_quads(Part::Opaque, face, mesh.opaque(face)));
+        for face in ORDER {
+            packed.push_quads(Part::Translucent, face, mesh.translucent(face));
+        }
+        for face in ORDER {
+            packed.push_quads(Part::Cap, face, &caps[sides[face as usize].clone()]);
+        }
         packed.quads = mesh.quads().len() as u32;
         packed.faces = mesh.quads().iter().map(|quad| quad.area()).sum();
+        shapes.into_iter().for_each(|shapes| packed.push_shapes(shapes));
         packed
     }
 
-    fn push(&mut self, part: Part, face: Face, quads: &[Quad]) {
+    fn push_quads(&mut self, part: Part, face: Face, quads: &[Quad]) {
+        let (packing, is_of_blocks) = (self.packing, self.climates.is_some() && part != Part::Cap);
+        self.push((part, face), quads, Quad::voxel, |quads, words| {
+            match packing {
+                Packing::Plain(Form::Vertices) => {
+                    words.extend(quads.iter().flat_map(|quad| quad.vertices().map(u32::from)))
+                }
+                _ if is_of_blocks => {
+                    write(&Vec::from_iter(quads.iter().map(|it| it.of_a_block())), packing, words)
+                }
+                _ => write(quads, packing, words),
+            }
+            Quad::bounds(quads, face).map(|corner| corner.map(|at| at as i8))
+        });
+    }
+
+    fn push_shapes(&mut self, Shapes { patches, facets, .. }: Shapes) {
+        const PARTS: [Part; 4] = [Part::Shape, Part::Slanted, Part::Inner, Part::Blended];
+        let (mut groups, packing) = (PARTS.map(|_| ORDER.map(|_| Vec::new())), self.packing);
+        let outer = patches.outer.iter().map(|patch| match &facets[patch.facet()] {
+            facet if facet.alpha == Alpha::Blended => (patch, Part::Blended, facet.face),
+            facet if facet.is_slanted => (patch, Part::Slanted, Face::PosY),
+            facet => (patch, Part::Shape, facet.face),
+        });
+        let inner = patches.inner.iter().map(|it| (it, Part::Inner, facets[it.facet()].face));
+        for (&patch, part, face) in outer.chain(inner) {
+            groups[part as usize - Part::Shape as usize][face as usize].push(patch);
+        }
+        for ((part, groups), face) in
+            PARTS.iter().zip(&groups).flat_map(|it| ORDER.map(|face| (it, face)))
+        {
+            self.push((*part, face), &groups[face as usize], Patch::voxel, |patches, words| {
+                write(patches, packing, words);
+                let boxes = patches.iter().map(|patch| patch.bounds(&facets[patch.facet()]));
+                let [low, high] = boxes.fold([Vec3::MAX, Vec3::MIN], |all, one| {
+                    [all[0].min(one[0]), all[1].max(one[1])]
+                });
+                [low.floor(), high.ceil()].map(|corner| corner.to_array().map(|at| at as i8))
+            });
+        }
+        self.quads += patches.outer.len() as u32;
+        self.faces += patches.outer.iter().map(|patch| patch.cells()).sum::<u32>();
+    }
+
+    /// Adds a group. `write` adds the words of one of its tiles, and gives the box round that.
+    fn push<T: Copy>(
+        &mut self,
+        (part, face): (Part, Face),
+        quads: &[T],
+        voxel: impl Fn(T) -> [u8; 3],
+        write: impl Fn(&[T], &mut Vec<u32>) -> [[i8; 3]; 2],
+    ) {
         let (first, slot) =
-            (self.tiles.len(), (part as u8 * 6 + face as u8) * (1 + TILES * TILES) as u8);
+            (self.tiles.len(), (part as u16 * 6 + face as u16) * (1 + TILES * TILES) as u16);
+        let mut push_tile = |slot: u16, quads: &[T]| {
+            if !quads.is_empty() {
+                let start = self.words.len() as u32 / self.packing.words();
+                let (places, bounds) =
+                    (start..start + quads.len() as u32, write(quads, &mut self.words));
+                self.tiles.push(Group { part, face, quads: places, bounds, slot });
+            }
+        };
         if quads.len() < WORTH_TILING {
-            self.push_tile(part, face, slot + 1, quads);
+            push_tile(slot + 1, quads);
         } else {
-            let (sorted, starts) = sort_into_tiles(quads);
+            let (sorted, starts) = sort_into_tiles(quads, voxel);
             for (slot, tile) in (slot + 1..).zip(starts.windows(2)) {
-                self.push_tile(part, face, slot, &sorted[tile[0]..tile[1]]);
+                push_tile(slot, &sorted[tile[0]..tile[1]]);
             }
         }
         let join = |a: Group, b: Group| {
-            let corner = |end: usize, pick: fn(u8, u8) -> u8| {
+            let corner = |end: usize, pick: fn(i8, i8) -> i8| {
                 std::array::from_fn(|axis| pick(a.bounds[end][axis], b.bounds[end][axis]))
             };
             Group {
                 quads: a.quads.start..b.quads.end,
-                bounds: [corner(0, u8::min), corner(1, u8::max)],
+                bounds: [corner(0, i8::min), corner(1, i8::max)],
                 slot,
                 ..a
             }
         };
         self.groups.extend(self.tiles[first..].iter().cloned().reduce(join));
-    }
-
-    fn push_tile(&mut self, part: Part, face: Face, slot: u8, quads: &[Quad]) {
-        if quads.is_empty() {
-            return;
-        }
-        let start = self.words.len() as u32 / self.meshing.form.words();
-        let places = start..start + quads.len() as u32;
-        self.tiles.push(Group {
-            part,
-            face,
-            quads: places,
-            bounds: Quad::bounds(quads, face),
-            slot,
-        });
-        match self.meshing.form {
-            Form::Quads => self.words.extend_from_slice(bytemuck::cast_slice(quads)),
-            Form::Vertices => {
-                self.words.extend(quads.iter().flat_map(|q| q.vertices().map(u32::from)))
-            }
-        }
     }
 
     /// The size of the packed quads.
@@ -232,10 +262,24 @@ impl ChunkMesh {
     }
 }
 
+/// Adds quads or patches as they are, or four times each.
+fn write<T: bytemuck::Pod>(quads: &[T], packing: Packing, words: &mut Vec<u32>) {
+    let once: &[u32] = bytemuck::cast_slice(quads);
+    match packing {
+        Packing::Plain(_) => words.extend_from_slice(once),
+        Packing::Repeated => {
+            words.extend(once.as_chunks::<2>().0.iter().flat_map(|&it| [it; 4]).flatten())
+        }
+    }
+}
+
 /// A counting sort. It also returns where each tile starts, and where the last one ends.
-fn sort_into_tiles(quads: &[Quad]) -> (Vec<Quad>, [usize; TILES * TILES + 1]) {
-    let tile = |quad: &Quad| {
-        let [x, _, z] = quad.voxel().map(|at| usize::from(at) * TILES / PADDED);
+fn sort_into_tiles<T: Copy>(
+    quads: &[T],
+    voxel: impl Fn(T) -> [u8; 3],
+) -> (Vec<T>, [usize; TILES * TILES + 1]) {
+    let tile = |quad: &T| {
+        let [x, _, z] = voxel(*quad).map(|at| usize::from(at) * TILES / PADDED);
         x + TILES * z
     };
     let mut ends = [0; TILES * TILES + 1];

@@ -7,7 +7,8 @@ use crossbeam_channel::{Receiver, Sender};
 use rayon::ThreadPoolBuildError;
 
 use super::builder::Finished;
-use super::chunk_mesh::{ChunkMesh, Meshing};
+use super::chunk_mesh::ChunkMesh;
+use super::meshing::Meshing;
 use crate::light::Lighter;
 use crate::voxel::{Cells, ChunkKey};
 

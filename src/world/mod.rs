@@ -9,13 +9,14 @@
 //! | | `budget`, `store` | how much memory there is, and how much is used |
 //! | | `schedule`, `nearby`, `lighting` | the meshes, voxels and light that have been asked for |
 //! | both | `errand`, `pool` | the messages, and the channels that are all that the threads share |
-//! | worker | `worker`, `builder`, `chunk_mesh` | the order of jobs; reading, meshing and packing |
+//! | worker | `worker`, `builder`, `meshing`, `chunk_mesh` | the order of jobs; reading, meshing and packing |
 
 mod budget;
 mod builder;
 mod chunk_mesh;
 mod errand;
 mod lighting;
+mod meshing;
 mod nearby;
 mod node;
 mod plan;
@@ -30,7 +31,8 @@ mod walk;
 mod worker;
 
 pub use self::budget::{Fit, Shortage};
-pub use self::chunk_mesh::{ChunkMesh, Form, Group, Meshing, Part};
+pub use self::chunk_mesh::{ChunkMesh, Group, Part};
+pub use self::meshing::{Form, Meshing, Packing};
 pub use self::plan::{Observer, Range};
 pub use self::pool::Workers;
 pub use self::seams::Shown;

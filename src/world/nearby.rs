@@ -7,10 +7,10 @@ use lru::LruCache;
 
 use super::errand::Errand;
 use super::pool::Pool;
-use crate::voxel::{Cells, ChunkKey, Grid};
+use crate::voxel::{Cell, Cells, ChunkKey, Grid, Source};
 
-/// 48 MiB at most.
-const CAPACITY: NonZero<usize> = NonZero::new(192).unwrap();
+/// Chunks of materials, and of blocks: 48 MiB at most.
+const CAPACITIES: [NonZero<usize>; 2] = [NonZero::new(192).unwrap(), NonZero::new(96).unwrap()];
 
 enum Knowledge {
     /// Only the answer with this ticket is sure to be up to date.
@@ -26,15 +26,16 @@ pub(super) struct Nearby {
 }
 
 impl Nearby {
-    pub fn new() -> Self {
-        Self { chunks: LruCache::new(CAPACITY), tickets: 0, open: 0 }
+    pub fn new(source: &dyn Source) -> Self {
+        let capacity = CAPACITIES[usize::from(source.catalogue().is_some())];
+        Self { chunks: LruCache::new(capacity), tickets: 0, open: 0 }
     }
 
-    /// The material at a position, if it is known. If not, it is sent for.
-    pub fn voxel(&mut self, at: IVec3, grid: Grid, pool: &Pool) -> Option<u8> {
+    /// What is at a position, if it is known. If not, it is sent for.
+    pub fn cell(&mut self, at: IVec3, grid: Grid, pool: &Pool) -> Option<Cell> {
         let key = ChunkKey::containing(at, 0, grid);
         match self.chunks.get(&key) {
-            Some(Knowledge::Known(cells)) => return Some(cells.voxel(key, at)),
+            Some(Knowledge::Known(cells)) => return Some(cells.cell(key, at)),
             // In fast flight, the workers would do nothing but fetch what is left behind.
             None if self.open < 2 * pool.threads() => {
                 (self.tickets, self.open) = (self.tickets + 1, self.open + 1);

@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3Swizzles;
 
 use super::builder::Finished;
-use super::chunk_mesh::Meshing;
 use super::errand::{Outcome, Stack};
+use super::meshing::Meshing;
 use super::pool::Pool;
 use super::walk::Rank;
 use crate::voxel::ChunkKey;

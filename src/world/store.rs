@@ -2,7 +2,8 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use super::chunk_mesh::{ChunkMesh, Meshing};
+use super::chunk_mesh::ChunkMesh;
+use super::meshing::Meshing;
 
 /// A store's name for a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

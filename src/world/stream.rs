@@ -8,13 +8,14 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 
 use super::budget::{Budget, Fit, Pressure, Verdict};
 use super::builder::Finished;
-use super::chunk_mesh::{ChunkMesh, Meshing};
+use super::chunk_mesh::ChunkMesh;
 use super::errand::{Errand, Interests, News, Redone, Revision, StreamError};
 use super::lighting::Lighting;
+use super::meshing::Meshing;
 use super::nearby::Nearby;
 use super::plan::{Observer, Range};
 use super::pool::{Pool, Workers};
@@ -25,7 +26,7 @@ use super::timings::Timings;
 use super::tree::Tree;
 use super::walk::{Findings, Walk};
 use crate::light::{Coverage, Relit};
-use crate::voxel::{ChunkKey, Source};
+use crate::voxel::{Cell, ChunkKey, Source};
 
 /// The most mesh data that one update hands to the store, give or take a chunk or a revision.
 const MOST_UPLOAD: u64 = 4 << 20;
@@ -66,9 +67,9 @@ impl World {
     pub fn new(source: Arc<dyn Source>, workers: Workers) -> Result<Self, StreamError> {
         Ok(Self {
             pool: Pool::new(source.clone(), workers)?,
+            nearby: RefCell::new(Nearby::new(&*source)),
             source,
             schedule: Schedule::default(),
-            nearby: RefCell::new(Nearby::new()),
             lighting: Lighting::new(),
             tree: Tree::default(),
             shown: Vec::new(),
@@ -281,9 +282,26 @@ impl World {
         &*self.source
     }
 
-    /// The material at a position, if it is known. If not, a later update brings it. It never waits.
+    /// What is at a position, if it is known. If not, a later update brings it. It never waits.
+    pub fn cell(&self, at: IVec3) -> Option<Cell> {
+        self.nearby.borrow_mut().cell(at, self.source.policy().grid, &self.pool)
+    }
+
+    /// The material of that.
     pub fn voxel(&self, at: IVec3) -> Option<u8> {
-        self.nearby.borrow_mut().voxel(at, self.source.policy().grid, &self.pool)
+        Some(self.cell(at)?.material(&*self.source))
+    }
+
+    /// The same for an eye, which is in a block only if that is opaque, and in a fluid only under its
+    /// surface.
+    pub fn material_around(&self, eye: DVec3) -> Option<u8> {
+        let at = eye.floor().as_ivec3();
+        let (Cell::Block(id), Some(catalogue)) = (self.cell(at)?, self.source.catalogue()) else {
+            return self.voxel(at);
+        };
+        let is_deep =
+            matches!(self.cell(at + IVec3::Y)?, Cell::Block(it) if catalogue[it].fluid.is_some());
+        Some(catalogue.material_around(id, eye.y.rem_euclid(1.0), is_deep))
     }
 
     /// The meshes that may be drawn. Together they cover each point once, some beyond the view.

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::budget::{Budget, Pressure};
-use super::chunk_mesh::Meshing;
+use super::meshing::Meshing;
 use super::node::{Node, Phase};
 use super::plan::{Observer, Plan};
 use super::seams;

@@ -11,10 +11,10 @@ use crossbeam_channel::{Receiver, Select, Sender, TryRecvError, unbounded};
 use web_time::Instant;
 
 use super::builder::{Builder, Finished};
-use super::chunk_mesh::Meshing;
 use super::errand::{
     Chore, Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
 };
+use super::meshing::Meshing;
 use crate::mesh::InstructionSet;
 use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
 

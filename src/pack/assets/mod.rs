@@ -1,6 +1,6 @@
 //! Reads block states, models and textures from a stack of *packs*, as the game does. A pack is the
 //! game's jar, a mod's jar, or a resource pack as a zip or a folder. This folder uses `files`, and
-//! makes the types in `definition` and `image`.
+//! makes the types in `definition`.
 
 mod cache;
 mod element;
@@ -23,15 +23,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub(super) use self::fault::Fault;
-pub use self::game::{Game, Homes, find_game};
+pub use self::game::{Homes, find_game};
 use self::meta::LATEST_FORMAT;
 use self::model::Models;
 use self::name::Name;
 pub use self::source::PackError;
 use self::source::{Found, Source};
 use super::definition::Definition;
-use super::image::Image;
 use crate::files::Files;
+use crate::voxel::Image;
 
 /// A stack of packs. A name without a namespace is in `minecraft`, and one that the game would
 /// refuse is in no pack.

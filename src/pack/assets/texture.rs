@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::fault::Fault;
 use super::json::{at_most, number};
 use super::source::Found;
-use crate::pack::image::Image;
+use crate::voxel::Image;
 
 /// In one PNG file.
 const MOST_BYTES: u64 = 64 << 20;

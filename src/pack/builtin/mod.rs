@@ -21,8 +21,8 @@ mod table;
 mod tests;
 mod textures;
 
-use super::image::Image;
 use super::known::Known;
+use crate::voxel::Image;
 
 /// A texture of our own.
 #[derive(Clone, Debug)]

@@ -15,7 +15,7 @@ use glam::{IVec2, UVec2, Vec4};
 use super::models::full_name;
 use super::patterns::{Layer, SIZE};
 use super::{Drawn, table};
-use crate::pack::image::Image;
+use crate::voxel::Image;
 
 const TABLES: [&str; 4] = [
     include_str!("textures/ground.txt"),

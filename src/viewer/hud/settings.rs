@@ -70,6 +70,8 @@ fn sliders(ui: &mut Ui, Options { range, settings, fov, .. }: Options, choices: 
     choices.preferences.budget = budget.or(choices.preferences.budget);
     let words = ("time of day", "The sun rises at 6 and sets at 18");
     choices.hour = slider(ui, words, (settings.hour, limits::HOUR), 1).or(choices.hour);
+    let words = ("sun", "Turns the sun's path, in degrees, so that any front can be lit");
+    choices.sun = slider(ui, words, (choices.sun, limits::SUN), 0).unwrap_or(choices.sun);
     let words = ("field of view", "From the top of the picture to its bottom, in degrees");
     choices.fov = slider(ui, words, (fov, limits::FOV), 0).or(choices.fov);
     let words = ("speed", "Of flight, in voxels a second");

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3, UVec2, Vec3Swizzles};
 
-use super::ground::{Body, Matter, SKIN, look_ahead, matter};
+use super::ground::{Body, Matter, SKIN, WHOLE, look_ahead, matter};
 use super::walker::{Intent, Walker};
 use crate::edit::{Sight, Stroke, cast};
 use crate::render::Camera;
@@ -159,8 +159,8 @@ impl Pilot {
             Some(walker) => {
                 // An object stands on a ground.
                 let floor = session.scene().object().map_or(i32::MIN, |object| object.low.y);
-                let matter =
-                    |at: IVec3| if at.y < floor { Matter::Solid } else { matter(session, at) };
+                let ground = Some(Matter { boxes: WHOLE, is_fluid: false });
+                let matter = |at: IVec3| if at.y < floor { ground } else { matter(session, at) };
                 look_ahead(session, camera.position, walker.velocity);
                 (walker.advance(intent, &camera, seconds, matter), walker.velocity)
             }
@@ -178,21 +178,20 @@ impl Pilot {
 
     fn fly(&self, from: DVec3, velocity: DVec3, seconds: f64, session: &Session) -> DVec3 {
         let (motion, is_careful) = (velocity * seconds, velocity.length() <= CAREFUL);
+        let around = |girth: f64| Body { low: from - girth, size: DVec3::splat(2.0 * girth) };
+        let or_else =
+            |unknown| move |at| matter(session, at).map_or(unknown, |matter| matter.boxes);
         // From inside a solid, any way is a way out.
-        if self.passes_through || matter(session, from.floor().as_ivec3()) == Matter::Solid {
+        if self.passes_through || around(1e-6).buried_to(or_else(&[])).is_some() {
             return from + motion;
         }
         if is_careful {
             look_ahead(session, from, velocity);
         }
-        let blocks = |at| {
-            matter(session, at) == Matter::Solid
-                || is_careful && matter(session, at) == Matter::Unknown
-        };
+        let blocks = or_else(if is_careful { WHOLE } else { &[] });
         // A walker stands nearer to a wall than flight stops, and a voxel can be placed nearer still.
-        let around = |girth: f64| Body { low: from - girth, size: DVec3::splat(2.0 * girth) };
         let start =
-            around(if around(GIRTH).cells().cells().any(blocks) { 0.1 * SKIN } else { GIRTH });
+            around(if around(GIRTH).buried_to(blocks).is_some() { 0.1 * SKIN } else { GIRTH });
         let (mut body, near) = (start, motion.clamp_length_max(LONGEST_SLIDE));
         if body.slide(near, blocks).any() { from + (body.low - start.low) } else { from + motion }
     }

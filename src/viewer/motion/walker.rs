@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
-use super::ground::{Body, Matter, SKIN};
+use super::ground::{Body, Boxes, Matter, SKIN, WHOLE};
 use crate::render::Camera;
 
 const TICK: f64 = 1.0 / 120.0;
@@ -56,12 +56,12 @@ impl Walker {
     }
 
     /// Returns the eye, between the last two ticks.
-    pub fn advance(
+    pub fn advance<'a>(
         &mut self,
         intent: Intent,
         camera: &Camera,
         seconds: f64,
-        matter: impl Fn(IVec3) -> Matter,
+        matter: impl Fn(IVec3) -> Option<Matter<'a>>,
     ) -> DVec3 {
         self.spare += seconds;
         while self.spare >= TICK {
@@ -71,24 +71,25 @@ impl Walker {
         self.last_eye + (self.eye() - self.last_eye) * (self.spare / TICK)
     }
 
-    fn tick(
+    fn tick<'a>(
         &mut self,
         Intent { motion, boost, .. }: Intent,
         camera: &Camera,
-        matter: impl Fn(IVec3) -> Matter,
+        matter: impl Fn(IVec3) -> Option<Matter<'a>>,
     ) {
         self.stoop = (self.stoop - TICK * (1.0 + 10.0 * self.stoop)).max(0.0);
-        let is_in = |kind| self.body.cells().cells().any(|cell| matter(cell) == kind);
-        if is_in(Matter::Unknown) {
+        if self.body.cells().cells().any(|cell| matter(cell).is_none()) {
             return;
         }
-        // Someone who has been buried climbs out.
-        if is_in(Matter::Solid) {
-            (self.body.low.y, self.velocity) = (self.body.low.y.floor() + 1.0 + SKIN, DVec3::ZERO);
+        let known = |cell| matter(cell).map_or(&[][..], |matter| matter.boxes);
+        // Someone who has been buried climbs out, a voxel at a time.
+        if let Some(top) = self.body.buried_to(known) {
+            self.body.low.y = top.min(self.body.low.y.floor() + 1.0) + SKIN;
+            self.velocity = DVec3::ZERO;
             return;
         }
-        let is_swimming =
-            matter((self.body.low + EYE.with_y(0.9)).floor().as_ivec3()) == Matter::Water;
+        let waist = matter((self.body.low + EYE.with_y(0.9)).floor().as_ivec3());
+        let is_swimming = waist.is_some_and(|matter| matter.is_fluid);
         let pace = if boost { 2.0 * PACE } else { PACE };
         if is_swimming {
             let stroke =
@@ -109,14 +110,14 @@ impl Walker {
                 .lerp(wanted, if self.is_standing { 16.0 } else { 5.0 } * TICK)
                 .with_y(rise);
         }
-        self.travel(is_swimming, |cell| matches!(matter(cell), Matter::Solid | Matter::Unknown));
-        let under = self.body.cells().between(self.body.cells().low.y - 1, self.body.cells().low.y);
-        if self.is_standing && under.cells().any(|cell| matter(cell) == Matter::Solid) {
+        self.travel(is_swimming, |cell| matter(cell).map_or(WHOLE, |matter| matter.boxes));
+        let soles = Body { low: self.body.low - DVec3::Y * 0.1, ..self.body };
+        if self.is_standing && soles.buried_to(known).is_some() {
             self.foothold = self.body.low + EYE;
         }
     }
 
-    fn travel(&mut self, is_swimming: bool, blocks: impl Fn(IVec3) -> bool) {
+    fn travel<'a>(&mut self, is_swimming: bool, blocks: impl Fn(IVec3) -> Boxes<'a>) {
         let (start, motion) = (self.body, self.velocity * TICK);
         let mut stopped = self.body.slide(motion, &blocks);
         self.is_standing = stopped.y && motion.y < 0.0;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::super::Fault;
 use super::*;
-use crate::pack::image::Image;
+use crate::voxel::Image;
 
 const PNG: &str = "assets/minecraft/textures/a.png";
 const META: &str = "assets/minecraft/textures/a.png.mcmeta";

@@ -1,0 +1,37 @@
+//! Which packs a Minecraft scene has.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::request::Request;
+use crate::files::Files;
+use crate::pack::{Homes, Registry, find_game};
+
+/// The packs that are asked for over the installed game that is nearest to a `DataVersion`, and what
+/// there is to tell of them. `scene` is the path of what they are for.
+pub(super) fn open(
+    files: &Arc<dyn Files>,
+    scene: &Path,
+    version: Option<i64>,
+    Request { packs, .. }: &Request,
+) -> Result<(Arc<Registry>, Vec<String>)> {
+    let game = (packs.game != Some(false))
+        .then(|| find_game(&**files, scene, &Homes::of_user(), version))
+        .flatten();
+    let note = match &game {
+        Some(game) => Some(format!(
+            "blocks look as in Minecraft {}, from {}. --pack none leaves that out",
+            game.version,
+            game.path.display()
+        )),
+        None => (packs.game == Some(true)).then(|| {
+            "no installed game of 1.13 or later was found. --pack can name its jar".to_owned()
+        }),
+    };
+    let paths = game.into_iter().map(|game| game.path).chain(packs.paths.iter().cloned());
+    let registry = Registry::open(files, &Vec::from_iter(paths))?;
+    let notes = registry.notes.iter().cloned().chain(note).collect();
+    Ok((registry, notes))
+}

@@ -1,0 +1,75 @@
+//! The ways to mesh a chunk, and to pack it.
+
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::mesh::Algorithm;
+
+/// One of the two packed forms.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Form {
+    /// Two words a quad, which the vertex shader pulls from a storage buffer.
+    #[default]
+    Quads,
+    /// Four words a quad, in a vertex buffer.
+    Vertices,
+}
+
+impl Form {
+    /// Both.
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.as_array().unwrap();
+
+    /// The `u32`s that a quad takes.
+    pub fn words(self) -> u32 {
+        match self {
+            Self::Quads => 2,
+            Self::Vertices => 4,
+        }
+    }
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// How the words of one chunk reach a vertex shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Packing {
+    /// In a form.
+    Plain(Form),
+    /// A packed vertex has no room for a block's id. So where vertices are wanted, each quad or patch
+    /// of a chunk of blocks stands four times in a vertex buffer.
+    Repeated,
+}
+
+impl Packing {
+    /// That of a chunk of blocks.
+    pub fn of_blocks(form: Form) -> Self {
+        if form == Form::Quads { Self::Plain(form) } else { Self::Repeated }
+    }
+
+    /// The `u32`s that a quad takes.
+    pub fn words(self) -> u32 {
+        if let Self::Plain(form) = self { form.words() } else { 4 * Form::Quads.words() }
+    }
+}
+
+/// How chunks are meshed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meshing {
+    /// The mesher.
+    pub algorithm: Algorithm,
+    /// Whether to compute ambient occlusion.
+    pub ao: bool,
+    /// How the quads are packed.
+    pub form: Form,
+}
+
+impl Default for Meshing {
+    fn default() -> Self {
+        Self { algorithm: Algorithm::default(), ao: true, form: Form::default() }
+    }
+}

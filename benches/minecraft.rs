@@ -1,7 +1,8 @@
 //! A large Minecraft world: `cargo bench --bench minecraft -- REGION.mca [REGIONS_A_SIDE]`.
 //!
 //! The finished chunks of a real region are tiled over 10×10 regions, or as many as are asked for.
-//! Two threads stream it at `--detail 256`, with nothing drawn.
+//! Two threads stream it at `--detail 256`, with nothing drawn. `BITVOX_PACK` names a jar or a pack, and
+//! each opening includes reading and baking that.
 
 mod support;
 
@@ -54,7 +55,11 @@ fn write_world(folder: &Path, (chunks, row): &(Vec<Vec<u8>>, usize), side: usize
 /// Seconds to the land within 200 blocks at full detail, seconds to the whole, and MiB of meshes.
 fn view(world: &Path, cache: &Path, side: usize) -> [f64; 3] {
     let (start, middle) = (Instant::now(), IVec2::splat(256 * side as i32 + 100));
-    let dimension = Dimension::open(Arc::new(Disk), world, None, None).unwrap();
+    let (disk, pack): (Arc<dyn Files>, _) = (Arc::new(Disk), std::env::var_os("BITVOX_PACK"));
+    let registry = Registry::open(&disk, &Vec::from_iter(pack.map(Into::into))).unwrap();
+    let _tables = Tables::of(registry.catalogue().clone());
+    let dimension =
+        Dimension::open(disk, world, None, None).unwrap().with_packs(registry, Vec::new());
     let overview = Arc::new(Overview::new(dimension, Cache::new(Some(cache.to_owned()), 2 << 30)));
     let eye = DVec3::new(middle.x.into(), 130.0, middle.y.into());
     let (mut streamer, mut near) = (Streamer::new(overview, 2, eye, 1_048_576.0), None);

@@ -106,8 +106,8 @@ fn translucent_patch(in: Painted, @builtin(front_facing) entering: bool) -> Laye
     let texel = patch_texel(in.paint.x, in.along.xy);
     let lines = wire(in.across);
     let is_water = ((in.paint.z >> 15u) & 3u) == STUFF_WATER;
-    // The far side of a pane has a facet of its own.
-    if !entering && !is_water {
+    // The far side of a pane has a facet of its own, and a hole neither tints nor mirrors.
+    if !is_water && (!entering || texel.a + lines < 0.01) {
         discard;
     }
     var at = spot(in.clip.xy, in.paint.z & 0x7ffu, in.along.w);

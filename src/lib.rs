@@ -114,11 +114,11 @@ pub mod internal {
     pub use crate::files::{Disk, Files, OpenFile, Stamp};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
-    pub use crate::minecraft::{Build, Cache, Dimension, Overview, Schematic};
+    pub use crate::minecraft::{Build, Cache, Census, Dimension, Overview, Schematic};
     pub use crate::pack::Registry;
     pub use crate::render::{
         Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
-        Renderer, Settings, View,
+        Renderer, Settings, Tables, View,
     };
     pub use crate::scene::{Packs, Place, Purpose, Request, Scene};
     pub use crate::terrain::{Terrain, materials};

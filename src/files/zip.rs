@@ -1,13 +1,15 @@
 //! A zip archive as a tree of files.
 
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use flate2::{Decompress, FlushDecompress, Status};
 use parking_lot::Mutex;
-use zip::ZipArchive;
 use zip::read::{ArchiveOffset, Config};
+use zip::{CompressionMethod, ZipArchive};
 
 use super::read::{Files, OpenFile, Stamp};
 
@@ -123,6 +125,10 @@ fn too_large(cause: String) -> io::Error {
     io::Error::new(ErrorKind::FileTooLarge, cause)
 }
 
+fn invalid(cause: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, cause)
+}
+
 fn as_io(error: zip::result::ZipError) -> io::Error {
     match error {
         zip::result::ZipError::Io(error) if error.kind() != ErrorKind::UnexpectedEof => error,
@@ -159,14 +165,62 @@ struct Entry {
 
 impl Entry {
     fn inflate(&mut self, most: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let entry = self.archive.by_index(self.index).map_err(as_io)?;
+        let (entry, start) = (self.archive.by_index_raw(self.index).map_err(as_io)?, bytes.len());
+        let (method, checksum, most) =
+            (entry.compression(), entry.crc32(), most.min(MOST_ENTRY_BYTES + 1));
         bytes.reserve(entry.size().min(most).min(1 << 20) as usize);
-        if entry.take(most.min(MOST_ENTRY_BYTES + 1)).read_to_end(bytes)? as u64 > MOST_ENTRY_BYTES
-        {
-            return Err(too_large(format!("it inflates past {} MiB", MOST_ENTRY_BYTES >> 20)));
+        match method {
+            _ if entry.encrypted() => return Err(invalid("it is encrypted")),
+            CompressionMethod::Stored => _ = entry.take(most).read_to_end(bytes)?,
+            CompressionMethod::Deflated => INFLATER.with_borrow_mut(|inflater| {
+                inflate(
+                    inflater,
+                    &mut BufReader::with_capacity(WINDOW_BYTES as usize, entry),
+                    most,
+                    bytes,
+                )
+            })?,
+            _ => return Err(invalid("it is packed in a way that the game cannot read either")),
         }
-        Ok(())
+        match (bytes.len() - start) as u64 {
+            length if length > MOST_ENTRY_BYTES => {
+                Err(too_large(format!("it inflates past {} MiB", MOST_ENTRY_BYTES >> 20)))
+            }
+            length if length < most && crc32fast::hash(&bytes[start..]) != checksum => {
+                Err(invalid("it is damaged"))
+            }
+            _ => Ok(()),
+        }
     }
+}
+
+thread_local! {
+    /// A new one for each of a jar's thousands of files would leave glibc's heap in shreds: 90 MiB.
+    static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
+}
+
+/// Appends at most `most` bytes.
+fn inflate(
+    inflater: &mut Decompress,
+    packed: &mut impl BufRead,
+    most: u64,
+    bytes: &mut Vec<u8>,
+) -> io::Result<()> {
+    let end = bytes.len() + most as usize;
+    inflater.reset(false);
+    while bytes.len() < end {
+        bytes.reserve(256);
+        let (read, written) = (inflater.total_in(), bytes.len());
+        let status = inflater.decompress_vec(packed.fill_buf()?, bytes, FlushDecompress::None);
+        packed.consume((inflater.total_in() - read) as usize);
+        match status {
+            Ok(Status::StreamEnd) => break,
+            Ok(_) if (read, written) != (inflater.total_in(), bytes.len()) => {}
+            _ => return Err(invalid("it is damaged")),
+        }
+    }
+    bytes.truncate(end);
+    Ok(())
 }
 
 impl OpenFile for Entry {

@@ -54,7 +54,7 @@ impl Effect {
 
     /// As in the game, a level reaches about a block farther than the one below it.
     fn of_block(&Entry { shade, closed, lamp: (level, colour), .. }: &Entry) -> Self {
-        let lamp = (level > 0).then(|| levels(from_bytes(colour), 30.0 + 13.0 * f32::from(level)));
+        let lamp = (level > 0).then(|| levels(from_bytes(colour), 30.0 + 12.0 * f32::from(level)));
         Self { shade, closed, lamp }
     }
 }

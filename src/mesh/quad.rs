@@ -124,7 +124,7 @@ impl Quad {
     /// The direction in which the quad looks.
     #[inline]
     pub fn face(self) -> Face {
-        Face::ALL[usize::from(self.look[2]) % 6]
+        Face::ALL[usize::from(self.look[2] & 7) % 6]
     }
 
     /// The id of the voxels behind the quad.

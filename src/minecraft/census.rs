@@ -44,10 +44,12 @@ fn name_numbers(
     names
 }
 
+/// What some regions hold.
 #[derive(Default)]
-pub(crate) struct Census {
+pub struct Census {
     /// Stored chunks that are finished and were read.
     pub chunks: u64,
+    /// Those that the game has only begun.
     pub unfinished: u64,
     /// Stored chunks and whole regions.
     pub damaged: u64,
@@ -146,7 +148,8 @@ impl Census {
         self.bounds = self.bounds.into_iter().chain(bounds).reduce(Extent::hull);
     }
 
-    pub fn add(mut self, other: Self) -> Self {
+    /// Both together.
+    pub(crate) fn add(mut self, other: Self) -> Self {
         (self.chunks, self.unfinished) =
             (self.chunks + other.chunks, self.unfinished + other.unfinished);
         self.damaged += other.damaged;

@@ -3,10 +3,16 @@
 //!
 //! A layer of a tower is one `u64`, with a byte for each row along x.
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level as Isa, dispatch, u8x64};
+
 use super::coarsen::Slab;
 use super::halving::BATCH;
 use super::region::ACROSS;
 use crate::pack::Far;
+use crate::voxel::AIR;
 
 /// How many cells daylight goes sideways: under trees, bridges, roofs and small islands.
 const SPREAD: usize = 20;
@@ -26,7 +32,8 @@ fn widened(masks: &[u64], tower: usize, beside: [usize; 4]) -> u64 {
 /// That fills caves, and leaves little to compress.
 pub(super) fn fill_hollows(slab: &mut Slab, far: &Far) {
     let ([bottom, top], count) = (slab.heights(), slab.towers.len());
-    let (height, passes) = ((top - bottom) as usize, far.passes_daylight());
+    let (height, Range { start, end }) = ((top - bottom) as usize, far.clear());
+    let passes = |cell: u8| cell == AIR || (start..end).contains(&cell);
     // Two more masks follow the towers': for the air where there is none, and the dark beyond the region.
     let (places, [absent, beyond]) =
         (Vec::from_iter(slab.towers.keys().copied()), [count, count + 1]);
@@ -41,13 +48,13 @@ pub(super) fn fill_hollows(slab: &mut Slab, far: &Far) {
     let mut clear = vec![vec![u64::MAX; count]; height];
     let mut open = vec![[vec![0; count], vec![u64::MAX, 0]].concat(); height];
     let mut counts = vec![[0u32; 256]; height];
-    for (place, tower) in slab.towers.values().enumerate() {
+    dispatch!(Isa::new(), simd => for (place, tower) in slab.towers.values().enumerate() {
         for (y, layer) in ((tower.bottom - bottom) as usize..).zip(&tower.layers) {
-            let bit = |cell: u8| u64::from(passes[usize::from(cell)]);
-            clear[y][place] = layer.iter().rev().fold(0, |bits, &cell| bits << 1 | bit(cell));
+            let cells = u8x64::load_array_ref(simd, layer);
+            clear[y][place] = (cells.simd_eq(AIR) | (cells - start).simd_lt(end - start)).to_bitmask();
             layer.iter().step_by(7).for_each(|&cell| counts[y][usize::from(cell)] += 1);
         }
-    }
+    });
     // From above, and from the void below.
     for is_rising in [false, true] {
         let mut rays = vec![u64::MAX; count];
@@ -63,7 +70,7 @@ pub(super) fn fill_hollows(slab: &mut Slab, far: &Far) {
     }
 
     let rocks = Vec::from_iter(counts.iter().map(|counts| {
-        let solids = (0..256).filter(|&cell| !passes[cell] && counts[cell] > 0);
+        let solids = (0..256).filter(|&cell| !passes(cell as u8) && counts[cell] > 0);
         solids.max_by_key(|&cell| counts[cell]).map(|cell| cell as u8)
     }));
     for (place, tower) in slab.towers.values_mut().enumerate() {

@@ -42,7 +42,7 @@ mod status;
 mod stored;
 
 pub use self::cache::Cache;
-pub(crate) use self::census::Census;
+pub use self::census::Census;
 pub use self::dimension::Dimension;
 pub(crate) use self::locate::{holds_a_world, is_for_minecraft};
 pub use self::overview::Overview;

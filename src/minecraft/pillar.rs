@@ -1,5 +1,6 @@
 //! A stored chunk, as ids for the land near by or as materials for far land.
 
+use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec2, IVec3};
 
 use super::numbers::Numbered;
@@ -80,6 +81,11 @@ impl Pillar<u8> {
 
 /// Gives the plants and the water of a section the materials of their climates.
 pub(super) fn tint(cells: &mut [u8; BLOCKS], climates: &[Climate; 64]) {
+    dispatch!(Isa::new(), _ => tint_in_vectors(cells, climates));
+}
+
+#[inline(always)]
+fn tint_in_vectors(cells: &mut [u8; BLOCKS], climates: &[Climate; 64]) {
     for (layers, climates) in
         cells.as_chunks_mut::<{ 4 * AREA }>().0.iter_mut().zip(climates.as_chunks::<16>().0)
     {
@@ -87,8 +93,10 @@ pub(super) fn tint(cells: &mut [u8; BLOCKS], climates: &[Climate; 64]) {
         let mut steps = [[0; AREA]; 2];
         for (steps, kind) in steps.iter_mut().zip(Far::TINTED) {
             let by_quarter = climates.map(|climate| Far::tinted(kind, climate) - kind);
-            for (quarter, steps) in steps.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-                *steps = [by_quarter[quarter / 16 * 4 + quarter % 4]; 4];
+            for (rows, four) in
+                steps.as_chunks_mut::<64>().0.iter_mut().zip(by_quarter.as_chunks::<4>().0)
+            {
+                *rows = bytemuck::cast([four.map(|step| [step; 4]); 4]);
             }
         }
         for layer in layers.as_chunks_mut::<AREA>().0 {

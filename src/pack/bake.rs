@@ -1,12 +1,14 @@
 //! From a model, turned as its block's state has it, to facets.
 
-use glam::{Affine3A, BVec3, IVec3, Mat3, Vec2, Vec3};
+use glam::{Affine3A, BVec3, IVec3, Mat3A, Vec2, Vec3, Vec3A};
 
 use super::definition::{Choice, Element, Side};
 use crate::voxel::{Alpha, Cover, Face, Facet, Paint, Stuff};
 
 /// Lengths within this many blocks of each other are the same.
 const CLOSE: f32 = 1e-4;
+/// A tilt about a far pivot takes no corner more blocks than this out of its cell.
+const REACH: f32 = 2.0;
 /// How far a facet is moved from another in the same plane, so that the two do not flicker.
 pub(super) const LIFT: f32 = 1.0 / 1024.0;
 
@@ -32,12 +34,10 @@ fn projected(face: Face, point: Vec3) -> Vec2 {
     Vec2::from(texture_axes(face).map(|axis| axis.dot(point - 0.5))) + 0.5
 }
 
+/// Halfway between up and a side is up.
 fn nearest_face(direction: Vec3) -> Face {
-    let along = |face: &Face| IVec3::from(face.normal()).as_vec3().dot(direction);
-    // Of equals, the last wins, so halfway between up and a side is up.
-    let order = [Face::NegY, Face::PosX, Face::NegX, Face::PosZ, Face::NegZ, Face::PosY];
-    let rounded = |face: &Face| (along(face) * 1024.0).round() as i32;
-    order.into_iter().max_by_key(rounded).expect("there are six")
+    let axis = (direction.abs() * Vec3::new(1.0, 1.002, 1.001)).max_position();
+    Face::ALL[2 * axis + usize::from(direction[axis] < 0.0)]
 }
 
 /// What a side's texture comes to for one block.
@@ -49,13 +49,18 @@ pub(super) struct Coating {
 }
 
 /// A choice's turns, about the middle of the block.
-struct Turn(Mat3);
+struct Turn(Mat3A);
 
 impl Turn {
     fn of(choice: &Choice) -> Self {
-        let [x, y, z] = choice.turns.map(|turns| -f32::from(turns) * std::f32::consts::FRAC_PI_2);
-        let turn = Mat3::from_rotation_z(z) * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x);
-        Self(Mat3::from_cols_array(&turn.to_cols_array().map(f32::round)))
+        let quarters = [
+            Mat3A::from_cols(Vec3A::X, Vec3A::NEG_Z, Vec3A::Y),
+            Mat3A::from_cols(Vec3A::Z, Vec3A::Y, Vec3A::NEG_X),
+            Mat3A::from_cols(Vec3A::NEG_Y, Vec3A::X, Vec3A::Z),
+        ];
+        let steps = quarters.into_iter().zip(choice.turns);
+        let steps = steps.flat_map(|(quarter, turns)| std::iter::repeat_n(quarter, turns.into()));
+        Self(steps.fold(Mat3A::IDENTITY, |all, quarter| quarter * all))
     }
 
     fn face(&self, face: Face) -> Face {
@@ -66,9 +71,11 @@ impl Turn {
     fn corner(&self, element: &Element, ends: u8) -> Vec3 {
         let is_far = BVec3::new(ends & 1 != 0, ends & 2 != 0, ends & 4 != 0);
         let point = Vec3::select(is_far, element.to, element.from);
-        let point = element.tilt.unwrap_or(Affine3A::IDENTITY).transform_point3(point);
+        let point = element.tilt.unwrap_or(Affine3A::IDENTITY).transform_point3a(point.into());
         // Rounding undoes the error of a tilt by a right angle.
-        ((self.0 * (point / 16.0 - 0.5) + 0.5) * 4096.0).round() / 4096.0
+        let turned = (self.0 * (point / 16.0 - 0.5) + 0.5)
+            .clamp(Vec3A::splat(-REACH), Vec3A::splat(1.0 + REACH));
+        ((turned * 4096.0).round() / 4096.0).into()
     }
 }
 
@@ -167,7 +174,7 @@ pub(super) fn is_cube(facets: &[Facet]) -> bool {
 /// Where facets coincide, the later lies on the earlier: as its overlay if that leaves a solid cube,
 /// and otherwise a hair in front.
 fn layer(mut facets: Vec<Facet>) -> Vec<Facet> {
-    let mut merged = facets.clone();
+    let mut merged = if facets.len() <= 12 { facets.clone() } else { Vec::new() };
     merged.dedup_by(|upper, lower| {
         let fits =
             (upper.corners, upper.uvs) == (lower.corners, lower.uvs) && lower.overlay.is_none();

@@ -1,13 +1,13 @@
 //! One block: what the game knows of it, under what the packs say.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::assets::Assets;
 use super::builtin;
-use super::definition::{Condition, Definition, Part};
+use super::definition::{Condition, Definition, Element, Part};
 use super::known::{Known, Property, Role, Traits};
 use super::looks::Nature;
 use super::sprites::Sprites;
@@ -27,10 +27,23 @@ pub(super) fn short(name: &str) -> &str {
     name.strip_prefix("minecraft:").unwrap_or(name)
 }
 
-pub(super) fn textures(definition: &Definition) -> impl Iterator<Item = &Arc<str>> {
-    let choices = definition.parts.iter().flat_map(|part| &part.choices);
-    let elements = choices.flat_map(|choice| &choice.model.elements);
+fn textures(definition: &Definition) -> impl Iterator<Item = &Arc<str>> {
+    let (choices, mut seen) =
+        (definition.parts.iter().flat_map(|part| &part.choices), HashSet::default());
+    let models =
+        choices.map(|choice| &choice.model).filter(move |model| seen.insert(Arc::as_ptr(model)));
+    let elements = models.flat_map(|model| &model.elements);
     elements.flat_map(|element| element.sides.iter().flatten().map(|side| &side.texture))
+}
+
+/// A pack has only a bell's frame, so the bell itself is ours.
+fn hang_bell(frame: &mut Definition, ours: &Definition) {
+    let is_bell =
+        |element: &&Element| element.sides.iter().flatten().all(|it| it.texture.ends_with("/bell"));
+    let bell = ours.parts[0].choices[0].model.elements.iter().filter(is_bell);
+    for choice in frame.parts.iter_mut().flat_map(|part| &mut part.choices) {
+        Arc::make_mut(&mut choice.model).elements.extend(bell.clone().cloned());
+    }
 }
 
 /// A block, with what the packs say of it if they give it any face.
@@ -47,7 +60,10 @@ impl Block {
         let has_faces = |found: &Result<Definition, _>| {
             !found.as_ref().is_ok_and(|it| textures(it).next().is_none())
         };
-        let theirs = theirs.filter(has_faces).filter(|_| !is_ours);
+        let mut theirs = theirs.filter(has_faces).filter(|_| !is_ours);
+        if let (Some(Ok(frame)), "bell") = (&mut theirs, &*known.name) {
+            hang_bell(frame, &known.definition);
+        }
         Self { known, theirs: theirs.map(|found| found.map_err(|fault| fault.to_string())) }
     }
 
@@ -111,32 +127,39 @@ impl Block {
         }
     }
 
-    /// Where the packs have no variant for a state, it keeps its built-in shape.
-    pub fn parts(&self, properties: &Properties, state: usize) -> Vec<&Part> {
-        let of = |definition: &'_ Definition| {
-            let parts = definition.parts.iter().enumerate();
-            let parts = parts.filter(|(_, part)| properties.holds(state, &part.when));
-            Vec::from_iter(parts.map(|it| it.0).take(if definition.is_exclusive {
-                1
-            } else {
-                usize::MAX
-            }))
-        };
-        let theirs = self.theirs.iter().flatten().map(|it| (it, of(it)));
-        let ours = &self.known.definition;
-        let (definition, places) =
-            match { theirs }.find(|(it, places)| !it.is_exclusive || !places.is_empty()) {
-                _ if matches!(self.known.traits.role, Role::Fluid(_)) => return Vec::new(),
-                Some(theirs) => theirs,
-                None => (ours, of(ours)),
-            };
-        places.into_iter().map(|place| &definition.parts[place]).collect()
+    /// Replaces `parts` with those of a state. Where the packs have no variant for it, it keeps its
+    /// built-in shape.
+    pub fn parts<'a>(&'a self, properties: &Properties, state: usize, parts: &mut Vec<&'a Part>) {
+        parts.clear();
+        let is_fluid = matches!(self.known.traits.role, Role::Fluid(_));
+        for definition in
+            self.theirs.iter().flatten().chain([&self.known.definition]).filter(|_| !is_fluid)
+        {
+            let holding =
+                definition.parts.iter().filter(|part| properties.holds(state, &part.when));
+            parts.extend(holding.take(if definition.is_exclusive { 1 } else { usize::MAX }));
+            if !definition.is_exclusive || !parts.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// A stranger that has no look is left to be guessed at, as one that no pack has.
+    pub fn has_look(&self) -> bool {
+        matches!(self.theirs, Some(Ok(_)))
+            || !self.known.definition.parts.is_empty()
+            || self.known.traits.role == Role::Invisible
+    }
+
+    /// Of both its definitions, each once.
+    pub fn textures(&self) -> Vec<Arc<str>> {
+        let definitions = self.theirs.iter().flatten().chain([&self.known.definition]);
+        HashSet::<_>::from_iter(definitions.flat_map(textures)).into_iter().cloned().collect()
     }
 }
 
 /// The known blocks, and then those that only a pack has, in order.
-pub(super) fn blocks(assets: &Assets) -> Vec<Block> {
-    let mut known = builtin::blocks();
+pub(super) fn blocks(mut known: Vec<Known>, assets: &Assets) -> Vec<Block> {
     let places: HashMap<_, _> =
         known.iter().enumerate().map(|(place, it)| (it.name.clone(), place)).collect();
     for name in assets.blocks().iter().map(|name| short(name)) {
@@ -155,20 +178,17 @@ pub(super) fn blocks(assets: &Assets) -> Vec<Block> {
 pub(super) fn spoil(blocks: &mut [Block], sprites: &Sprites) -> Vec<String> {
     let lack = |texture: &Arc<str>| match sprites.faults.get(texture) {
         Some(fault) => Some(fault.to_string()),
-        None if sprites.found.contains_key(texture) => None,
+        None if sprites.numbers.contains_key(texture) => None,
         None => Some(format!("no pack has the texture {}", texture.escape_debug())),
     };
-    let mut spoilt = Vec::new();
-    for Block { known, theirs } in blocks {
+    let spoil = |Block { known, theirs }: &mut Block| {
         let cause = match theirs {
             Some(Err(cause)) => Some(cause.clone()),
             Some(Ok(definition)) => textures(definition).find_map(lack),
             None => textures(&known.definition).find_map(lack),
-        };
-        if let Some(cause) = cause {
-            spoilt.push(format!("{} ({cause})", known.name.escape_debug()));
-            *theirs = None;
-        }
-    }
-    spoilt
+        }?;
+        *theirs = None;
+        Some(format!("{} ({cause})", known.name.escape_debug()))
+    };
+    blocks.par_iter_mut().filter_map(spoil).collect()
 }

@@ -1,6 +1,8 @@
 //! Biomes, as the few climates that colour grass, leaves and water. The grouping and the colours are
 //! model-labelled.
 
+use std::cell::RefCell;
+
 use glam::Vec2;
 
 use crate::voxel::Image;
@@ -73,7 +75,18 @@ impl Climate {
     }
 
     pub fn of_name(biome: &str) -> Self {
-        Self::first(|row| row.words.split(' ').any(|word| biome.contains(word)))
+        thread_local! {
+            /// Every section names its biomes, and nearly always those of the last few.
+            static LATEST: RefCell<Vec<(String, Climate)>> = const { RefCell::new(Vec::new()) };
+        }
+        LATEST.with_borrow_mut(|latest| {
+            latest.iter().find(|it| it.0 == biome).map(|it| it.1).unwrap_or_else(|| {
+                let found =
+                    Self::first(|row| row.words.split(' ').any(|word| biome.contains(word)));
+                latest.truncate(15);
+                latest.insert_mut(0, (biome.to_owned(), found)).1
+            })
+        })
     }
 
     pub fn of_number(biome: u8) -> Self {

@@ -1,10 +1,10 @@
-//! From a block's state to its *look*: an entry of the catalogue. States that look and shine alike
+//! From a block's states to their *looks*: entries of the catalogue. States that look and shine alike
 //! share one, or leaves and water would get faces between them.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::ptr;
 
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::bake::{self, Coating, LIFT};
@@ -12,18 +12,13 @@ use super::definition::{Choice, Element, Model, Part, Side};
 use super::known::Role;
 use super::sprites::Sprites;
 use crate::voxel::{
-    AIR, Alpha, Class, Cover, Entry, Face, Facet, Fluid, Paint, Shade, Sprite, Stuff, Tint,
-    Variants,
+    AIR, Alpha, Class, Cover, Entry, Face, Facet, Fluid, Paint, Shade, Stuff, Tint, Variants,
 };
 
-/// Of all looks together, with each variant of a cube counted as more. The table on the GPU has room
-/// for these.
-const MOST_FACETS: usize = 1 << 19;
-/// Of one look.
-const MOST_IN_A_BLOCK: usize = 4096;
-const MOST_LOOKS: usize = u16::MAX as usize;
+/// Of all the looks of one block, and of one look.
+const MOST_FACETS: [usize; 2] = [1 << 16, 4096];
 
-/// The catalogue has no room for a look.
+/// There is no room for a block's looks.
 pub(super) struct Full;
 
 /// What a state is, besides its models.
@@ -37,147 +32,155 @@ pub(super) struct Nature {
     pub kin: Option<u32>,
 }
 
-impl Nature {
-    /// What of it changes a model's facets.
-    fn finish(&self) -> (Tint, u8, bool) {
-        (self.tint, self.lamp.0, matches!(self.role, Role::Leaves | Role::Passable))
-    }
+/// An entry that has no material yet, and what is needed to give it one.
+pub(super) struct Look {
+    pub entry: Entry,
+    pub role: Role,
+    /// How much of its cell it fills.
+    pub volume: f32,
 }
 
-/// A model that has been baked: its facets, and its boxes.
-type Baked = (Range<u32>, Arc<[[Vec3; 2]]>);
-/// A model by its address, with its turns and its finish.
-type Baking = (*const Model, [u8; 3], bool, (Tint, u8, bool));
+/// A part of a definition, once its models have been baked.
+struct Baked {
+    variants: Variants,
+    /// What every variant hides.
+    covers: [Cover; 6],
+    /// Of the first.
+    boxes: Vec<[Vec3; 2]>,
+}
 
-/// A catalogue that is being filled. Its entries are not yet in the order of their classes, but
-/// the first three must be air and the sources of the fluids.
-#[derive(Default)]
-pub(super) struct Looks {
-    loaded: Sprites,
-    pub sprites: Vec<Sprite>,
-    numbers: HashMap<Arc<str>, u16>,
+/// What of a state changes a model's facets: its tint and its light.
+type Finish = (Tint, u8);
+
+/// The looks of one block. Their facets are numbered from 0.
+pub(super) struct Looks<'a> {
+    sprites: &'a Sprites,
     pub facets: Vec<Facet>,
-    /// What is counted against the limit besides.
-    surcharge: usize,
-    baked: HashMap<Baking, Baked>,
-    pub entries: Vec<Entry>,
-    /// For each entry, its block's role and how much of its cell it fills.
-    pub bulks: Vec<(Role, f32)>,
-    known: HashMap<(Vec<Variants>, Nature), u16>,
+    pub looks: Vec<Look>,
+    baked: Vec<Baked>,
+    /// Places among those, by a part's address or else by its only choice.
+    by_part: HashMap<(*const Part, Finish), usize>,
+    by_choice: HashMap<(*const Model, [u8; 3], bool, Finish), usize>,
+    known: HashMap<(Vec<usize>, Nature), usize>,
 }
 
-impl Looks {
-    pub fn new(loaded: Sprites) -> Self {
-        Self { loaded, ..Self::default() }
+fn facets_of(choice: &Choice, nature: &Nature, sprites: &Sprites) -> Vec<Facet> {
+    bake::facets(choice, |element: &Element, side: &Side| {
+        let sprite = sprites.numbers[&side.texture];
+        let own = sprites.all[usize::from(sprite)].alpha;
+        let is_leaf =
+            nature.role == Role::Leaves || nature.role == Role::Passable && own == Alpha::Cutout;
+        Coating {
+            paint: Paint { sprite, tint: if side.is_tinted { nature.tint } else { Tint::None } },
+            alpha: if side.is_translucent { Alpha::Blended } else { own },
+            stuff: if is_leaf { Stuff::Leaf } else { Stuff::Plain },
+            glow: nature.lamp.0.max(element.emission),
+        }
+    })
+}
+
+/// The seven facets of a fluid, from its cube. They stand a hair inside the cell, behind those of a
+/// block that the fluid surrounds.
+pub(super) fn of_fluid(cube: &Choice, nature: &Nature, sprites: &Sprites) -> Vec<Facet> {
+    let is_water = nature.role == Role::Fluid(Fluid::Water);
+    let mut facets = facets_of(cube, nature, sprites);
+    facets.push(facets[Face::PosY as usize].clone());
+    for (place, facet) in facets.iter_mut().enumerate() {
+        let inset = match facet.face {
+            _ if place == 6 => f32::from(Fluid::CALM) / 9.0,
+            Face::PosY => 0.0,
+            _ => LIFT,
+        };
+        let step = facet.normal() * inset;
+        facet.corners.iter_mut().for_each(|corner| *corner -= step);
+        (facet.alpha, facet.stuff) =
+            if is_water { (Alpha::Blended, Stuff::Water) } else { (Alpha::Solid, Stuff::Plain) };
+    }
+    facets
+}
+
+#[inline]
+fn combined(a: [Cover; 6], b: [Cover; 6], combine: impl Fn(u16, u16) -> u16 + Copy) -> [Cover; 6] {
+    std::array::from_fn(|side| a[side].with(b[side], combine))
+}
+
+impl<'a> Looks<'a> {
+    pub fn new(sprites: &'a Sprites) -> Self {
+        let (facets, looks, baked, by_part, by_choice, known) = Default::default();
+        Self { sprites, facets, looks, baked, by_part, by_choice, known }
     }
 
-    /// Whether a texture has been read.
-    pub fn has(&self, texture: &str) -> bool {
-        self.numbers.contains_key(texture) || self.loaded.found.contains_key(texture)
-    }
-
-    fn sprite(&mut self, name: &Arc<str>) -> u16 {
-        *self.numbers.entry(name.clone()).or_insert_with(|| {
-            self.sprites.push(self.loaded.found.remove(name).expect("its block has been checked"));
-            self.sprites.len() as u16 - 1
-        })
-    }
-
-    fn facets_of(&mut self, choice: &Choice, nature: &Nature) -> Vec<Facet> {
-        let (tint, level, is_plant) = nature.finish();
-        bake::facets(choice, |element: &Element, side: &Side| {
-            let sprite = self.sprite(&side.texture);
-            let own = self.sprites[usize::from(sprite)].alpha;
-            let is_leaf = is_plant && (own == Alpha::Cutout || nature.role == Role::Leaves);
-            Coating {
-                paint: Paint { sprite, tint: if side.is_tinted { tint } else { Tint::None } },
-                alpha: if side.is_translucent { Alpha::Blended } else { own },
-                stuff: if is_leaf { Stuff::Leaf } else { Stuff::Plain },
-                glow: level.max(element.emission),
-            }
-        })
-    }
-
-    fn add_facets(&mut self, facets: impl IntoIterator<Item = Facet>) -> Range<u32> {
+    fn add_facets(&mut self, facets: Vec<Facet>) -> Range<u32> {
         let first = self.facets.len() as u32;
         self.facets.extend(facets);
         first..self.facets.len() as u32
-    }
-
-    fn bake(&mut self, choice: &Choice, nature: &Nature) -> Result<Baked, Full> {
-        let key = (Arc::as_ptr(&choice.model), choice.turns, choice.locks_uv, nature.finish());
-        if let Some(baked) = self.baked.get(&key) {
-            return Ok(baked.clone());
-        }
-        let most = 6 * choice.model.elements.len();
-        if self.facets.len() + self.surcharge + most > MOST_FACETS
-            || self.sprites.len() + most >= usize::from(u16::MAX)
-        {
-            return Err(Full);
-        }
-        let facets = self.facets_of(choice, nature);
-        let baked = (self.add_facets(facets), bake::boxes(choice).into());
-        Ok(self.baked.entry(key).or_insert(baked).clone())
-    }
-
-    /// Adds the seven facets of a fluid, from its cube, and returns the first. They stand a hair inside
-    /// the cell, behind those of a block that the fluid surrounds.
-    pub fn add_fluid(&mut self, cube: &Choice, nature: &Nature) -> u32 {
-        let is_water = nature.role == Role::Fluid(Fluid::Water);
-        let mut facets = self.facets_of(cube, nature);
-        facets.push(facets[Face::PosY as usize].clone());
-        for (place, facet) in facets.iter_mut().enumerate() {
-            let inset = match facet.face {
-                _ if place == 6 => f32::from(Fluid::CALM) / 9.0,
-                Face::PosY => 0.0,
-                _ => LIFT,
-            };
-            let step = facet.normal() * inset;
-            facet.corners.iter_mut().for_each(|corner| *corner -= step);
-            (facet.alpha, facet.stuff) = if is_water {
-                (Alpha::Blended, Stuff::Water)
-            } else {
-                (Alpha::Solid, Stuff::Plain)
-            };
-        }
-        self.add_facets(facets).start
     }
 
     fn facets_in(&self, range: &Range<u32>) -> &[Facet] {
         &self.facets[range.start as usize..range.end as usize]
     }
 
-    /// The place among the entries of the look that some parts have together.
-    pub fn of(&mut self, parts: &[&Part], mut nature: Nature) -> Result<u16, Full> {
-        let (mut shape, mut boxes) = (Vec::<Variants>::new(), Vec::new());
-        for Part { choices, .. } in parts {
-            let mut variants = Vec::new();
-            for choice in choices {
-                let (facets, own) = self.bake(choice, &nature)?;
-                boxes.extend(own.iter().filter(|_| variants.is_empty()));
-                variants.push((choice.weight, facets));
+    /// Gives its place among those that have been baked.
+    fn bake(&mut self, part: &Part, nature: &Nature) -> Result<usize, Full> {
+        let (finish, Choice { model, turns, locks_uv, .. }) =
+            ((nature.tint, nature.lamp.0), &part.choices[0]);
+        let only = (part.choices.len() == 1).then_some((
+            ptr::from_ref(&**model),
+            *turns,
+            *locks_uv,
+            finish,
+        ));
+        let known = only
+            .map_or(self.by_part.get(&(ptr::from_ref(part), finish)), |it| self.by_choice.get(&it));
+        if let Some(&known) = known {
+            return Ok(known);
+        }
+        let (mut variants, mut covers) = (Vec::new(), [Cover::FULL; 6]);
+        for choice in &part.choices {
+            let (facets, mut own) =
+                (facets_of(choice, nature, self.sprites), [Cover::default(); 6]);
+            for facet in facets.iter().filter(|facet| facet.is_flush) {
+                own[facet.face as usize] =
+                    own[facet.face as usize].with(bake::cover(facet), |a, b| a | b);
             }
-            shape.push(variants.into());
+            covers = combined(covers, own, |a, b| a & b);
+            if self.facets.len() + facets.len() > MOST_FACETS[0] {
+                return Err(Full);
+            }
+            variants.push((choice.weight, self.add_facets(facets)));
         }
-        let longest = |variants: &Variants| variants.iter().map(|it| it.1.len()).max().unwrap_or(0);
-        if shape.iter().map(longest).sum::<usize>() > MOST_IN_A_BLOCK {
-            return Err(Full);
-        }
-        if self.cube_alpha(&shape) == Some(Alpha::Solid) && nature.role != Role::Leaves {
-            nature.fluid = None;
-        }
-        let key = (shape, nature);
+        match only {
+            Some(only) => self.by_choice.insert(only, self.baked.len()),
+            None => self.by_part.insert((ptr::from_ref(part), finish), self.baked.len()),
+        };
+        self.baked.push(Baked {
+            variants: variants.into(),
+            covers,
+            boxes: bake::boxes(&part.choices[0]),
+        });
+        Ok(self.baked.len() - 1)
+    }
+
+    /// The place of the look that some parts have together.
+    pub fn of(&mut self, parts: &[&Part], nature: Nature) -> Result<usize, Full> {
+        let baked = parts.iter().map(|part| self.bake(part, &nature)).collect::<Result<_, _>>()?;
+        let key: (Vec<_>, _) = (baked, nature);
         if let Some(&known) = self.known.get(&key) {
             return Ok(known);
-        } else if self.entries.len() == MOST_LOOKS {
+        }
+        let longest = |&part: &usize| self.baked[part].variants.iter().map(|it| it.1.len()).max();
+        if key.0.iter().filter_map(longest).sum::<usize>() > MOST_FACETS[1] {
             return Err(Full);
         }
-        let (entry, volume) = self.entry(key.0.clone(), boxes, &nature);
-        self.surcharge +=
-            entry.parts.iter().filter(|it| it.len() > 1).map(|it| 80 + 2 * it.len()).sum::<usize>();
-        self.entries.push(entry);
-        self.bulks.push((nature.role, volume));
-        Ok(*self.known.entry(key).or_insert(self.entries.len() as u16 - 1))
+        let look = self.look(&key.0, &nature);
+        // No water shows in a solid cube.
+        let place = if look.entry.class == Class::Opaque && nature.fluid.is_some() {
+            self.of(parts, Nature { fluid: None, ..nature })?
+        } else {
+            self.looks.push(look);
+            self.looks.len() - 1
+        };
+        Ok(*self.known.entry(key).or_insert(place))
     }
 
     /// That of its clearest side, if a shape is a whole cube in every variant.
@@ -190,61 +193,48 @@ impl Looks {
 
     /// Some blocks, such as those of giant mushrooms, have a part for each side of a cube.
     fn whole(&mut self, parts: Vec<Variants>) -> Vec<Variants> {
-        if parts.len() != 6 || parts.iter().any(|variants| variants.len() > 1) {
+        if parts.len() != 6 || parts.iter().any(|it| it.len() > 1 || it[0].1.len() != 1) {
             return parts;
         }
-        let mut sides =
-            Vec::from_iter(parts.iter().flat_map(|it| self.facets_in(&it[0].1)).cloned());
+        let mut sides = Vec::from_iter(parts.iter().map(|it| self.facets_in(&it[0].1)[0].clone()));
         sides.sort_by_key(|facet| facet.face);
         if bake::is_cube(&sides) { vec![[(1, self.add_facets(sides))].into()] } else { parts }
     }
 
-    fn entry(
-        &mut self,
-        parts: Vec<Variants>,
-        boxes: Vec<[Vec3; 2]>,
-        nature: &Nature,
-    ) -> (Entry, f32) {
-        let (parts, &Nature { role, lamp, fluid, kin, .. }) = (self.whole(parts), nature);
-        // The mesher gives a whole quad one texture, so a clear cube with variants is a shape.
+    fn look(&mut self, baked: &[usize], &Nature { role, lamp, fluid, kin, .. }: &Nature) -> Look {
+        let parts =
+            self.whole(baked.iter().map(|&part| self.baked[part].variants.clone()).collect());
         let class = match (fluid, self.cube_alpha(&parts)) {
-            _ if self.entries.is_empty() => Class::Air,
-            _ if self.entries.len() <= Fluid::Lava.id().into() => Class::Source,
+            (_, Some(Alpha::Solid)) => Class::Opaque,
+            (Some((_, Fluid::CALM)), _) if matches!(role, Role::Fluid(_)) => Class::Source,
             (Some((Fluid::Water, _)), _) => Class::Wet,
             (Some((Fluid::Lava, _)), _) => Class::Molten,
-            (None, Some(Alpha::Solid)) => Class::Opaque,
+            // The mesher gives a whole quad one texture, so a clear cube with variants is a shape.
             (None, Some(alpha)) if parts[0].len() == 1 => {
-                if role == Role::Glass || alpha == Alpha::Blended {
-                    Class::Glass
-                } else {
-                    Class::Lattice
+                match role == Role::Glass || alpha == Alpha::Blended {
+                    true => Class::Glass,
+                    false => Class::Lattice,
                 }
             }
+            _ if role == Role::Invisible && lamp.0 == 0 => Class::Air,
             _ => Class::Shape,
         };
-        let covers = Face::ALL.map(|side| {
-            let of_variant = |(_, range): &(u32, Range<u32>)| {
-                let facets = self.facets_in(range).iter().filter(|facet| facet.face == side);
-                facets.map(bake::cover).fold(Cover::default(), |a, b| a.with(b, |a, b| a | b))
-            };
-            let of_part = |variants: &Variants| {
-                variants.iter().map(of_variant).fold(Cover::FULL, |a, b| a.with(b, |a, b| a & b))
-            };
-            parts.iter().map(of_part).fold(Cover::default(), |a, b| a.with(b, |a, b| a | b))
-        });
+        let baked = baked.iter().map(|&part| &self.baked[part]);
+        let covers = baked
+            .clone()
+            .fold([Cover::default(); 6], |all, it| combined(all, it.covers, |a, b| a | b));
         let closed = (0..6).map(|side| u8::from(covers[side] == Cover::FULL) << side).sum();
-        let volume = boxes.iter().map(|[low, high]| (high - low).element_product()).sum::<f32>();
+        let boxes = baked.flat_map(|part| &part.boxes).copied();
+        let volume = boxes.clone().map(|[low, high]| (high - low).element_product()).sum::<f32>();
         let shade = match closed {
             _ if role == Role::Leaves => Shade::Canopy,
             0b11_1111 => Shade::Solid,
             1.. if volume > 0.4 => Shade::Bulky,
             _ => Shade::Clear,
         };
-        let boxes =
-            if role == Role::Passable && class != Class::Opaque { Vec::new() } else { boxes };
-        (
-            Entry { class, parts, fluid, covers, closed, kin, lamp, shade, boxes, material: AIR },
-            volume,
-        )
+        let boxes = boxes.filter(|_| role != Role::Passable || class == Class::Opaque).collect();
+        let entry =
+            Entry { class, parts, fluid, covers, closed, kin, lamp, shade, boxes, material: AIR };
+        Look { entry, role, volume }
     }
 }

@@ -1,7 +1,11 @@
 //! The colours of far land, where a block is a cube or nothing, in the mean colour of its textures.
 //! There are far more of those than materials, so near ones share.
 
-use glam::Vec3;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::climates::{Climate, WATERS, bytes};
 use super::known::Role;
@@ -59,11 +63,17 @@ impl Far {
         }
     }
 
-    /// For each material, whether daylight gets past it.
-    pub fn passes_daylight(&self) -> [bool; 256] {
-        let passes = |look: &Look| look.is_translucent() || look.pattern == Pattern::Foliage;
-        std::array::from_fn(|material| material == 0 || passes(&self.palette.0[material]))
+    /// The materials that daylight gets past, besides air.
+    pub fn clear(&self) -> Range<u8> {
+        LEAVES
+            ..LEAVES
+                + self.palette.0[LEAVES.into()..].iter().take_while(|look| is_clear(look)).count()
+                    as u8
     }
+}
+
+fn is_clear(look: &Look) -> bool {
+    look.is_translucent() || look.pattern == Pattern::Foliage
 }
 
 /// Finds mean colours.
@@ -71,41 +81,53 @@ struct Squint<'a> {
     catalogue: &'a Catalogue,
     /// For each sprite.
     means: Vec<(Vec3, f32)>,
+    /// For each facet: its colour times the area that shows; and that area, what is blended, and all.
+    facets: Vec<(Vec3, [f32; 3])>,
 }
 
-impl Squint<'_> {
-    fn colour(&self, paint: Paint) -> Vec3 {
-        let tint = self.catalogue.tint(paint.tint, Climate::PLAIN.0);
-        self.means[usize::from(paint.sprite)].0 * from_bytes(tint)
+impl<'a> Squint<'a> {
+    fn at(catalogue: &'a Catalogue) -> Self {
+        let means = Vec::from_iter(catalogue.sprites.iter().map(|sprite| sprite.image.mean()));
+        let facets = catalogue.facets.iter().map(|facet| {
+            let ((colour, alpha), area) = (means[usize::from(facet.paint.sprite)], facet.area());
+            let tint = from_bytes(catalogue.tint(facet.paint.tint, Climate::PLAIN.0));
+            let blended = if facet.alpha == Alpha::Blended { area } else { 0.0 };
+            (colour * tint * alpha * area, [alpha * area, blended, area])
+        });
+        Self { catalogue, facets: facets.collect(), means }
     }
 
     /// Land is mostly seen from above, so a cube with a top of its own, as podzol has, is all that.
     fn look(&self, entry: &Entry, pattern: Pattern) -> Look {
-        let mut facets = match (entry.fluid, &entry.parts[..]) {
+        let paint = |face| self.catalogue.facets[entry.side(face) as usize].paint;
+        let only = match (entry.fluid, &entry.parts[..]) {
             (Some((fluid, _)), []) => {
-                vec![self.catalogue.fluids[fluid as usize] + Face::PosY as u32]
+                Some(self.catalogue.fluids[fluid as usize] + Face::PosY as u32)
             }
-            (_, parts) => parts.iter().flat_map(|variants| variants[0].1.clone()).collect(),
+            _ if entry.class == Class::Opaque && paint(Face::PosY) != paint(Face::NegY) => {
+                Some(entry.side(Face::PosY))
+            }
+            _ => None,
         };
-        let facet = |number: u32| &self.catalogue.facets[number as usize];
-        let paint = |face| facet(entry.side(face)).paint;
-        if entry.class == Class::Opaque && paint(Face::PosY) != paint(Face::NegY) {
-            facets = vec![entry.side(Face::PosY)];
-        }
-        let (mut colour, mut shown, mut blended, mut area) = (Vec3::ZERO, 1e-9, 0.0, 1e-9);
-        for facet in facets.into_iter().map(facet) {
-            let share = facet.area() * self.means[usize::from(facet.paint.sprite)].1;
-            (colour, shown, area) =
-                (colour + self.colour(facet.paint) * share, shown + share, area + facet.area());
-            blended += if facet.alpha == Alpha::Blended { facet.area() } else { 0.0 };
-        }
+        let all = entry
+            .parts
+            .iter()
+            .filter(|_| only.is_none())
+            .flat_map(|variants| variants[0].1.clone());
+        let (colour, [shown, blended, area]) = only.into_iter().chain(all).fold(
+            (Vec3::ZERO, [1e-9, 0.0, 1e-9]),
+            |(colour, areas), number| {
+                let (more, own) = self.facets[number as usize];
+                (colour + more, [0, 1, 2].map(|nth| areas[nth] + own[nth]))
+            },
+        );
         // As `glow_of` in the shader has it, for texels that lie round the mean.
-        let (colour, is_clear) =
+        let (colour, is_glass) =
             (colour / shown, entry.class == Class::Glass || blended > 0.5 * area);
         let brightness = ((colour.max_element() - 0.15) / 0.7).clamp(0.0, 1.0);
         Look {
             // Both the front and the back of far glass are drawn.
-            opacity: if is_clear {
+            opacity: if is_glass {
                 (1.0 - (1.0 - shown / area).max(0.0).sqrt()).clamp(0.1, 0.8)
             } else {
                 1.0
@@ -119,13 +141,19 @@ impl Squint<'_> {
 /// The square of how different two look.
 fn distance(a: &Look, b: &Look) -> f32 {
     let colour = Vec3::from(a.colour.map(f32::from)) - Vec3::from(b.colour.map(f32::from));
-    let kinds =
-        [a.pattern != b.pattern, a.kind() != b.kind()].map(|differs| 1e6 * f32::from(differs));
-    colour.length_squared()
-        + (100.0 * (a.opacity - b.opacity)).powi(2)
-        + (30.0 * (a.emission - b.emission)).powi(2)
-        + kinds[0]
-        + kinds[1]
+    let kind = |look: &Look| (look.pattern, look.is_translucent(), look.is_emissive());
+    let finish = Vec2::new(100.0 * (a.opacity - b.opacity), 30.0 * (a.emission - b.emission));
+    colour.length_squared() + finish.length_squared() + 1e6 * f32::from(kind(a) != kind(b))
+}
+
+/// What tells looks apart, more or less.
+fn gist(look: &Look) -> ([u8; 3], u8, u8, u8) {
+    (
+        look.colour,
+        look.pattern as u8,
+        (20.0 * look.opacity) as u8,
+        (10.0 * look.emission + 0.9) as u8,
+    )
 }
 
 /// At most `room` of the looks, so that each other is near one. Earlier ones are preferred.
@@ -151,8 +179,7 @@ pub(super) fn assign(
     order: &[u16],
     named: impl Fn(&str) -> u16,
 ) -> Far {
-    let means = catalogue.sprites.iter().map(|sprite| sprite.image.mean()).collect();
-    let squint = Squint { catalogue, means };
+    let squint = Squint::at(catalogue);
     let mut patterns = Vec::from_iter(bulks.iter().map(|bulk| match bulk.0 {
         Role::Leaves => Pattern::Foliage,
         _ => Pattern::Plain,
@@ -160,9 +187,9 @@ pub(super) fn assign(
     for (pattern, names) in GROUND {
         names.split(' ').for_each(|name| patterns[usize::from(named(name))] = pattern);
     }
-    let looks = Vec::from_iter(
-        catalogue.entries.iter().zip(patterns).map(|(it, pattern)| squint.look(it, pattern)),
-    );
+    let looks =
+        catalogue.entries.par_iter().zip(patterns).map(|(it, pattern)| squint.look(it, pattern));
+    let looks: Vec<_> = looks.collect();
     let top = |id: u16| {
         let tops = catalogue[id].parts.iter().flat_map(|variants| variants[0].1.clone());
         tops.map(|it| &catalogue.facets[it as usize])
@@ -204,17 +231,19 @@ pub(super) fn assign(
     }));
     let cubes = order.iter().filter(|&&id| is_cube(id) && fixed(id).is_none());
     let mut wanted = Vec::from_iter(cubes.map(|&id| looks[usize::from(id)]));
-    wanted.dedup_by_key(|look| look.colour);
+    let mut seen = HashSet::default();
+    wanted.retain(|look| seen.insert(gist(look)));
     all.extend(representatives(&wanted, (SNOWFALL - FIRST_UNTINTED).into()));
+    all[FIRST_UNTINTED.into()..].sort_by_key(|look| !is_clear(look));
 
-    let mut last = None;
+    let mut known = HashMap::default();
     let mut nearest = |look: Look| {
         let far = |&material: &u8| distance(&look, &all[usize::from(material)]) as u32;
-        let find = || (look, (FIRST_UNTINTED..all.len() as u8).min_by_key(far).unwrap_or(GRASS));
-        last.insert(last.filter(|(last, _)| *last == look).unwrap_or_else(find)).1
+        let find = || (FIRST_UNTINTED..all.len() as u8).min_by_key(far).unwrap_or(GRASS);
+        *known.entry(gist(&look)).or_insert_with(find)
     };
     let (mut own, mut materials) = (Vec::new(), Vec::new());
-    for (id, &look) in (0..).zip(&looks) {
+    for (id, &look) in (0..=u16::MAX).zip(&looks) {
         let material = fixed(id).unwrap_or_else(|| nearest(look));
         own.push(material);
         materials.push(match bulks[usize::from(id)] {

@@ -9,7 +9,7 @@
 //! | `bake`, `looks` | from a model to facets, and from a state to an entry |
 //! | `block`, `states` | a block under all of those, and the number of each of its states |
 //! | `climates`, `materials` | tints, and the colours of far land |
-//! | `registry` | doing all that, and the id of any state |
+//! | `numbering`, `registry` | doing all that, and the id of any state |
 
 mod assets;
 mod bake;
@@ -20,6 +20,7 @@ mod definition;
 mod known;
 mod looks;
 mod materials;
+mod numbering;
 mod registry;
 mod sprites;
 mod states;

@@ -2,31 +2,34 @@
 //!
 //! Ids depend only on the packs, so workers that share no memory agree on them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::assets::{Assets, PackError};
-use super::block::{Block, RENAMED, blocks, short, spoil, textures};
+use super::block::{Block, RENAMED, blocks, short, spoil};
 use super::builtin;
 use super::climates::{self, Climate};
-use super::known::Role;
-use super::looks::{Full, Looks};
+use super::known::Known;
+use super::looks::{self, Full};
 use super::materials::{self, Far, SNOWFALL};
+use super::numbering::{BlockLooks, Numbering};
 use super::sprites::Sprites;
 use super::states::Properties;
 use crate::files::Files;
 use crate::voxel::{
-    AIR, BlockChunk, Catalogue, ChunkKey, Face, PADDED, PaddedChunk, Source, Survey,
+    AIR, BlockChunk, Catalogue, ChunkKey, Face, Facet, PADDED, PaddedChunk, Source, Survey,
 };
 
-/// The most states of one block, and the most tests of conditions for all blocks together.
-const MOST: [usize; 2] = [1 << 15, 1 << 26];
+/// So many blocks are baked at a time, so that packs with far too many looks take little memory.
+const BATCH: usize = 256;
 /// No real name is this long, and guessing takes time with the length.
 const LONGEST_NAME: usize = 128;
+const FLUIDS: [&str; 2] = ["water", "lava"];
 
 /// Every block that the packs know, as a catalogue and as far land.
 pub struct Registry {
@@ -34,30 +37,49 @@ pub struct Registry {
     pub(crate) far: Far,
     /// By name, which for the game's own has no namespace: the id of each state.
     blocks: HashMap<String, (Properties, Vec<u16>)>,
-    /// What has gone wrong with the packs.
-    pub(crate) notes: Vec<String>,
+    notes: Vec<String>,
     /// It differs if far land would.
     pub(crate) fingerprint: u64,
 }
 
-/// Makes air and the sources of the fluids the first three looks, and gives the fluids' facets.
-fn begin(looks: &mut Looks, blocks: &[Block]) -> [u32; 2] {
-    let [air, water, lava] = ["air", "water", "lava"].map(|name| {
-        let block = blocks.iter().find(|block| block.known.name == name).expect("it is built in");
-        let nature = block.nature(0, &block.properties(), 0);
-        looks.of(&[], nature).ok().expect("it is empty");
-        (block, nature)
-    });
-    debug_assert_eq!(air.1.role, Role::Invisible);
-    [water, lava].map(|(block, nature)| {
-        let mut cube = block.known.definition.parts[0].choices[0].clone();
-        let flow = format!("minecraft:block/{}_flow", block.known.name);
-        let sides = Arc::make_mut(&mut cube.model).elements[0].sides.iter_mut().zip(Face::ALL);
-        for (side, _) in sides.filter(|(_, face)| face.axis() != 1 && looks.has(&flow)) {
-            side.iter_mut().for_each(|side| side.texture = flow.as_str().into());
+fn flow_of(fluid: &str) -> Arc<str> {
+    format!("minecraft:block/{fluid}_flow").into()
+}
+
+/// A fluid's facets. Its sides flow, if a pack has a texture for that.
+fn fluid_facets(name: &str, blocks: &[Block], sprites: &Sprites) -> Vec<Facet> {
+    let block = blocks.iter().find(|block| block.known.name == name).expect("it is built in");
+    let (mut cube, flow) = (block.known.definition.parts[0].choices[0].clone(), flow_of(name));
+    let sides = Arc::make_mut(&mut cube.model).elements[0].sides.iter_mut().zip(Face::ALL);
+    for (side, _) in sides.filter(|it| it.1.axis() != 1 && sprites.numbers.contains_key(&flow)) {
+        side.iter_mut().for_each(|side| side.texture = flow.clone());
+    }
+    looks::of_fluid(&cube, &block.nature(0, &block.properties(), 0), sprites)
+}
+
+/// Adds every block that there is room for. One that has too many looks gets its built-in ones or
+/// none, and its name is returned.
+fn add_all(numbering: &mut Numbering, blocks: &mut [Block], sprites: &Sprites) -> Vec<String> {
+    let mut crowded = Vec::new();
+    for (first, batch) in (0..).step_by(BATCH).zip(blocks.chunks_mut(BATCH)) {
+        let bake = |(place, block): (usize, &Block)| {
+            block.has_look().then(|| BlockLooks::of(block, first + place, sprites))
+        };
+        let baked: Vec<_> = batch.par_iter().enumerate().with_max_len(4).map(bake).collect();
+        for ((place, block), baked) in batch.iter_mut().enumerate().zip(baked) {
+            let mut add = |block: &Block, baked: Option<Result<_, Full>>| {
+                baked.is_none_or(|baked| {
+                    baked.and_then(|it| numbering.add(&block.known.name, it)).is_ok()
+                })
+            };
+            if !add(block, baked) {
+                crowded.push(block.known.name.escape_debug().to_string());
+                block.theirs = None;
+                add(block, bake((place, block)));
+            }
         }
-        looks.add_fluid(&cube, &nature)
-    })
+    }
+    crowded
 }
 
 /// Some blocks, for a note.
@@ -73,66 +95,37 @@ fn such_as(names: &[impl AsRef<str>]) -> Option<String> {
 impl Registry {
     /// With no pack but our own.
     pub fn built_in() -> Arc<Self> {
-        static ALONE: LazyLock<Arc<Registry>> =
-            LazyLock::new(|| Arc::new(Registry::of(&Assets::default())));
-        ALONE.clone()
+        // A thread that waits for others may take on a job that comes here too, so none waits in here.
+        static ALONE: OnceLock<Arc<Registry>> = OnceLock::new();
+        ALONE.get().cloned().unwrap_or_else(|| {
+            let made = Arc::new(Self::of(builtin::blocks(), Assets::default()));
+            ALONE.get_or_init(|| made).clone()
+        })
     }
 
     /// Later packs win, and the built-in one lies under all. It uses the present rayon pool.
     pub fn open(files: &Arc<dyn Files>, packs: &[PathBuf]) -> Result<Arc<Self>, PackError> {
-        match packs {
-            [] => Ok(Self::built_in()),
-            _ => Ok(Arc::new(Self::of(&Assets::open(files, packs)?))),
+        if packs.is_empty() {
+            return Ok(Self::built_in());
         }
+        let (known, assets) = rayon::join(builtin::blocks, || Assets::open(files, packs));
+        Ok(Arc::new(Self::of(known, assets?)))
     }
 
-    fn of(assets: &Assets) -> Self {
-        let mut blocks = blocks(assets);
-        let definitions =
-            blocks.iter().flat_map(|it| it.theirs.iter().flatten().chain([&it.known.definition]));
-        let mut names = HashSet::<&Arc<str>>::from_iter(definitions.flat_map(textures))
-            .into_iter()
-            .cloned()
-            .collect::<BTreeSet<_>>();
-        names.extend(["water", "lava"].map(|name| format!("minecraft:block/{name}_flow").into()));
-        let sprites = Sprites::read(names, assets);
-        let spoilt = spoil(&mut blocks, &sprites);
-        let shrunk = sprites.shrunk_to;
-
-        let mut looks = Looks::new(sprites);
-        let (fluids, mut tests) = (begin(&mut looks, &blocks), 0usize);
-        let (mut states, mut crowded) = (Vec::new(), Vec::new());
-        for (number, block) in blocks.iter_mut().enumerate() {
-            let mut bake = |block: &Block| {
-                let properties = block.properties();
-                let parts = block.theirs.iter().flatten().map(|it| it.parts.len()).sum::<usize>();
-                let more = properties.count().saturating_mul(parts);
-                if properties.count() > MOST[0] || tests + more > MOST[1] {
-                    return Err(Full);
-                }
-                tests += more;
-                let look = |state| {
-                    looks.of(
-                        &block.parts(&properties, state),
-                        block.nature(number, &properties, state),
-                    )
-                };
-                let ids = (0..properties.count()).map(look).collect::<Result<Vec<_>, _>>()?;
-                Ok((block.known.name.clone(), (properties, ids)))
-            };
-            // A stranger that has no look is left to be guessed at, as one that no pack has.
-            let has_look = |block: &Block| {
-                matches!(block.theirs, Some(Ok(_))) || !block.known.definition.parts.is_empty()
-            };
-            if has_look(block) || block.known.traits.role == Role::Invisible {
-                let baked = bake(block).or_else(|Full| {
-                    crowded.push(block.known.name.escape_debug().to_string());
-                    block.theirs = None;
-                    if has_look(block) { bake(block) } else { Err(Full) }
-                });
-                states.extend(baked);
-            }
-        }
+    fn of(known: Vec<Known>, assets: Assets) -> Self {
+        let mut blocks = blocks(known, &assets);
+        let mut names = BTreeSet::from_iter(
+            blocks.par_iter().flat_map_iter(Block::textures).collect::<Vec<_>>(),
+        );
+        names.extend(FLUIDS.map(flow_of));
+        let sprites = Sprites::read(names, &assets);
+        let (spoilt, mut numbering) = (spoil(&mut blocks, &sprites), Numbering::new());
+        let fluids = FLUIDS.map(|name| {
+            let first = numbering.facets.len() as u32;
+            numbering.facets.extend(fluid_facets(name, &blocks, &sprites));
+            first
+        });
+        let crowded = add_all(&mut numbering, &mut blocks, &sprites);
         let notes = [
             such_as(&spoilt)
                 .map(|blocks| format!("a bad file in a pack has cost its look to {blocks}")),
@@ -141,46 +134,43 @@ impl Registry {
                     "the packs have too many looks to number, so a plain one stands for {blocks}"
                 )
             }),
-            shrunk.map(|side| {
+            sprites.shrunk_to.map(|side| {
                 format!("textures are shrunk to {side} pixels a side, to fit in memory")
             }),
         ];
-        let maps = ["grass", "foliage"].map(|name| assets.image(&format!("colormap/{name}"))?.ok());
-        Self::numbered(
-            looks,
-            fluids,
-            climates::tints(maps),
-            states,
-            notes.into_iter().flatten().collect(),
-        )
-    }
+        let climates = climates::tints(
+            ["grass", "foliage"].map(|name| assets.image(&format!("colormap/{name}"))?.ok()),
+        );
 
-    /// Puts the looks in the order of their classes.
-    fn numbered(
-        Looks { sprites, facets, entries, bulks, .. }: Looks,
-        fluids: [u32; 2],
-        climates: Vec<[[u8; 3]; 3]>,
-        mut states: Vec<(String, (Properties, Vec<u16>))>,
-        notes: Vec<String>,
-    ) -> Self {
-        let mut sorted = Vec::from_iter(entries.into_iter().zip(bulks).enumerate());
-        sorted.sort_by_key(|(_, (entry, _))| entry.class);
-        let mut ids = vec![0; sorted.len()];
-        sorted.iter().zip(0..).for_each(|((place, _), id)| ids[*place] = id);
-        states.iter_mut().flat_map(|it| &mut it.1.1).for_each(|id| *id = ids[usize::from(*id)]);
-        let (entries, bulks): (_, Vec<_>) = sorted.into_iter().map(|it| it.1).unzip();
-
-        let mut catalogue = Catalogue { entries, facets, sprites, fluids, climates };
+        let (looks, order, states) = numbering.finish();
+        let (entries, bulks): (_, Vec<_>) =
+            looks.into_iter().map(|it| (it.entry, (it.role, it.volume))).unzip();
+        let mut catalogue =
+            Catalogue { entries, facets: numbering.facets, sprites: sprites.all, fluids, climates };
         let named = |name: &str| states.iter().find(|it| it.0 == name).map_or(0, |it| it.1.1[0]);
-        let far = materials::assign(&mut catalogue, &bulks, &ids, named);
+        // Freeing the models takes a tenth of all the time.
+        let (far, ()) = rayon::join(
+            || materials::assign(&mut catalogue, &bulks, &order, named),
+            || drop((blocks, assets)),
+        );
         let mut hasher = DefaultHasher::new();
         for (name, (_, ids)) in &states {
             (name, Vec::from_iter(ids.iter().map(|&id| far.materials[usize::from(id)])))
                 .hash(&mut hasher);
         }
-        (far.passes_daylight(), far.snow).hash(&mut hasher);
-        let (catalogue, blocks) = (Arc::new(catalogue), states.into_iter().collect());
-        Self { catalogue, far, blocks, notes, fingerprint: hasher.finish() }
+        (far.clear(), far.snow).hash(&mut hasher);
+        Self {
+            catalogue: Arc::new(catalogue),
+            far,
+            blocks: states.into_iter().collect(),
+            notes: notes.into_iter().flatten().collect(),
+            fingerprint: hasher.finish(),
+        }
+    }
+
+    /// What has gone wrong with the packs.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// What it has made.

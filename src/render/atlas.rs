@@ -142,7 +142,7 @@ mod tests {
             let coverage = |image: &Image| image.mean().1;
             for (level, image) in levels.iter().enumerate() {
                 assert!(coverage(image) >= coverage(&levels[0]), "{share} {level}");
-                assert!(share > 0.5 || level > 2 || coverage(image) < share + 0.1);
+                assert!(share > 0.5 || level > 2 || coverage(image) < coverage(&levels[0]) + 0.1);
                 assert!(image.texels.iter().all(|texel| texel[..3] == [40, 160, 20]));
             }
         }

@@ -153,8 +153,8 @@ impl<'a> Chooser<'a> {
         depth: impl Fn(Bounds) -> f32,
         wanted: impl Fn(&Chosen) -> bool,
     ) -> Vec<Chosen<'_>> {
-        // A shape may reach a voxel beyond its cell.
-        let reach = |whole: Bounds| Bounds { low: whole.low - 1.0, high: whole.high + 1.0 };
+        // A shape may reach two voxels beyond its cell.
+        let reach = |whole: Bounds| Bounds { low: whole.low - 2.0, high: whole.high + 2.0 };
         let mut chunks: Vec<_> =
             self.chunks.iter().filter(|chunk| is_inside(reach(chunk.whole))).collect();
         chunks.sort_by_cached_key(|chunk| (chunk.resident.binding(), depth(chunk.whole) as i32));

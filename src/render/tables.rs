@@ -61,7 +61,8 @@ fn paint(facet: &Facet) -> [u32; 4] {
 
 fn corner(facet: &Facet, corner: usize) -> [u32; 4] {
     let halves = |pair: Vec2| {
-        let [low, high] = (pair * 4096.0).round().to_array().map(|it| u32::from(it as i16 as u16));
+        let [low, high] =
+            (pair * 4096.0 + 32_768.5).as_u16vec2().to_array().map(|it| u32::from(it ^ 0x8000));
         low | high << 16
     };
     // A pixel on the very edge must not wrap round to the other side of the texture.
@@ -83,11 +84,17 @@ fn by_weight(variants: &Variants) -> impl Iterator<Item = u32> {
 impl Tables {
     /// It uses the present rayon pool.
     pub fn of(catalogue: Arc<Catalogue>) -> Self {
-        let (atlas, mut texels) = (Atlas::of(&catalogue.sprites), vec![[0; 4]; FIRST_FACET]);
+        let of_facets = || {
+            let mut texels = Vec::with_capacity(2 * FIRST_FACET + 5 * catalogue.facets.len());
+            texels.resize(FIRST_FACET, [0; 4]);
+            for facet in &catalogue.facets {
+                texels.extend([0, 1, 2, 3].map(|nth| corner(facet, nth)));
+                texels.push(paint(facet));
+            }
+            texels
+        };
+        let (atlas, mut texels) = rayon::join(|| Atlas::of(&catalogue.sprites), of_facets);
         texels.iter_mut().zip(&atlas.tiles).for_each(|(texel, tiles)| texel[3] = tiles[0]);
-        for facet in &catalogue.facets {
-            texels.extend((0..4).map(|nth| corner(facet, nth)).chain([paint(facet)]));
-        }
         for (id, entry) in catalogue.entries.iter().enumerate() {
             let first = texels.len();
             if entry.class == Class::Opaque {

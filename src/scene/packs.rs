@@ -32,6 +32,6 @@ pub(super) fn open(
     };
     let paths = game.into_iter().map(|game| game.path).chain(packs.paths.iter().cloned());
     let registry = Registry::open(files, &Vec::from_iter(paths))?;
-    let notes = registry.notes.iter().cloned().chain(note).collect();
+    let notes = registry.notes().iter().cloned().chain(note).collect();
     Ok((registry, notes))
 }

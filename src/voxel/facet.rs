@@ -85,7 +85,8 @@ impl Cover {
     }
 
     /// Combines two, bit by bit.
-    pub fn with(self, other: Self, combine: fn(u16, u16) -> u16) -> Self {
+    #[inline]
+    pub fn with(self, other: Self, combine: impl Fn(u16, u16) -> u16) -> Self {
         Self(std::array::from_fn(|v| combine(self.0[v], other.0[v])))
     }
 }

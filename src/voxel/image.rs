@@ -1,5 +1,7 @@
 //! A texture.
 
+use std::cell::LazyCell;
+
 use glam::{UVec2, Vec3, Vec4};
 
 use super::facet::Alpha;
@@ -66,7 +68,7 @@ impl Image {
     /// Each new texel is the mean of those that it covers, or else the nearest. Holes take the mean
     /// colour, so that no filter darkens their edges.
     pub fn resized(&self, size: UVec2) -> Self {
-        let (filler, mut texels) = (self.mean().0, Vec::new());
+        let (filler, mut texels) = (LazyCell::new(|| to_bytes(self.mean().0)), Vec::new());
         let span = |at: u32, new: u32, old: u32| match old > new {
             true => at * old / new..(at + 1) * old / new,
             false => (2 * at + 1) * old / (2 * new)..(2 * at + 1) * old / (2 * new) + 1,
@@ -75,12 +77,16 @@ impl Image {
             texels.extend((0..size.x).map(|x| {
                 let (across, down) = (span(x, size.x, self.size.x), span(y, size.y, self.size.y));
                 let (mut sum, count) = (Vec4::ZERO, across.len() * down.len());
+                let first = frame[(across.start + down.start * self.size.x) as usize];
+                if count == 1 && first[3] > 0 {
+                    return first;
+                }
                 for row in down.map(|y| &frame[(y * self.size.x) as usize..]) {
                     sum += across.clone().map(|x| weighted(row[x as usize])).sum::<Vec4>();
                 }
                 let [red, green, blue] =
-                    to_bytes(if sum.w > 0.0 { sum.truncate() / sum.w } else { filler });
-                [red, green, blue, (255.0 * sum.w / count as f32).round() as u8]
+                    if sum.w > 0.0 { to_bytes(sum.truncate() / sum.w) } else { *filler };
+                [red, green, blue, (255.0 * sum.w / count as f32 + 0.5) as u8]
             }));
         }
         Self { size, texels, timeline: self.timeline.clone() }

@@ -99,7 +99,7 @@ pub(crate) fn from_bytes(colour: [u8; 3]) -> Vec3 {
 
 /// And back.
 pub(crate) fn to_bytes(linear: Vec3) -> [u8; 3] {
-    linear.to_array().map(|part| (255.0 * to_srgb(part)).round() as u8)
+    linear.to_array().map(|part| (255.0 * to_srgb(part) + 0.5) as u8)
 }
 
 /// From linear light.

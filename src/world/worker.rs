@@ -1,7 +1,7 @@
 //! A worker, one step at a time.
 //!
-//! Errands go ahead of stacks. The source's own work, such as an import, has half the time while
-//! those are waiting and all of it otherwise, so neither starves. Chores come last.
+//! Errands go ahead of stacks. The source's own work, such as an import, has a quarter of the time
+//! while those are waiting and all of it otherwise, so neither starves. Chores come last.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -20,6 +20,10 @@ use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
 
 /// Workers build no stacks while this many bytes of meshes wait for the frame thread.
 pub(super) const MOST_BACKLOG: u64 = 64 << 20;
+
+/// Errands and stacks have this many times as long as the source's own work: the land round the camera
+/// matters most.
+const SHARE: f64 = 3.0;
 
 /// New blocks of light: a few milliseconds of work, and at most 8 MiB to upload.
 const BLOCKS_AN_ERRAND: usize = 8;
@@ -62,7 +66,7 @@ pub(super) struct Worker {
     source: Arc<dyn Source>,
     channels: Channels,
     builder: Builder,
-    /// The seconds by which errands and stacks have had more time than the source's own work.
+    /// The seconds by which errands and stacks have had more than their share.
     lead: f64,
 }
 
@@ -76,7 +80,7 @@ impl Worker {
         let start = Instant::now();
         if self.lead > 0.0 {
             if self.source.work() {
-                self.lead -= start.elapsed().as_secs_f64();
+                self.lead -= SHARE * start.elapsed().as_secs_f64();
                 return Step::Worked;
             }
             self.lead = 0.0;

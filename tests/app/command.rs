@@ -12,12 +12,15 @@ use crate::stage::difference;
 /// Flags that keep a run short.
 pub const SMALL: &str = "--size 192x128 --quality low --view-distance 600 --detail 48";
 
-/// The command, with no display, and with `folder` as its working, data and settings folder.
+/// The command, with no display, and with `folder` as its working, data and settings folder. Its
+/// home is `home` in there, so that it finds no installed game.
 pub fn bitvox(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bitvox"));
     command.args(arguments.split_whitespace()).current_dir(folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("RUST_LOG");
     command
+        .env("HOME", folder.join("home"))
+        .env("XDG_CACHE_HOME", dirs::cache_dir().unwrap())
         .env("XDG_DATA_HOME", folder)
         .env("XDG_CONFIG_HOME", folder.join("config"))
         .env("XDG_RUNTIME_DIR", folder);
@@ -45,8 +48,11 @@ pub fn assert_fails(command: &mut Command, status: i32, cause: &str) {
 }
 
 pub fn read_png(path: &Path) -> Picture {
-    let mut reader =
-        png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
+    decode_png(&std::fs::read(path).unwrap())
+}
+
+pub fn decode_png(file: &[u8]) -> Picture {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
     let split =

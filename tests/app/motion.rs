@@ -8,6 +8,7 @@ use bitvox::internal::*;
 use glam::{DVec3, IVec3};
 
 use crate::desktop::Desktop;
+use crate::minecraft::build;
 use crate::rig::{gated, painted, until, within};
 use crate::stage::{Stage, untouched};
 
@@ -134,6 +135,43 @@ fn a_walker_falls_steps_up_one_voxel_and_jumps_the_same_at_any_frame_rate() {
         tour.go(DVec3::Y, 0.0, 1.0, 60.0).iter().map(|eye| eye.y - 1.62).fold(0.0, f64::max);
     assert!((1.1..1.5).contains(&highest));
     assert!(tour.end(FORWARD + DVec3::Y, 2.0).z > -9.0, "two voxels are too high");
+}
+
+#[test]
+fn a_walker_follows_shapes_and_passes_doors_gates_and_plants() {
+    let registry = Registry::built_in();
+    // What is at z = 10, two blocks high or one; where the walk ends; and the highest that it gets.
+    for (state, is_tall, end, height) in [
+        ("stone_slab", false, 0.0, 0.5),
+        ("oak_stairs", false, 0.0, 1.0),
+        ("red_carpet", false, 0.0, 0.0625),
+        ("oak_door", true, 0.0, 0.0),
+        ("oak_fence_gate", true, 0.0, 0.0),
+        ("tall_grass", true, 0.0, 0.0),
+        ("glass_pane[east=true,west=true]", true, 10.0 + 9.0 / 16.0 + 0.3, 0.0),
+        ("oak_trapdoor[open=true,facing=south]", true, 10.0 + 3.0 / 16.0 + 0.3, 0.0),
+    ] {
+        let blocks = |[_, y, z]: [i32; 3]| match (y, z) {
+            (0, _) => "stone",
+            (1, 10) => state,
+            (2.., 10) if is_tall => state,
+            _ => "air",
+        };
+        let mut tour =
+            Tour::new(build(&registry, [5, 5, 16], blocks), Mode::Walk, [2.5, 2.7, 13.5], 0.0);
+        until("the voxels", || {
+            tour.stage.step();
+            tour.stage.session.world().cell(IVec3::ONE).is_some()
+        });
+        let path = tour.go(FORWARD, 0.0, 1.2, 120.0);
+        let (last, highest) =
+            (path[path.len() - 1], path[60..].iter().map(|eye| eye.y - 2.62).fold(0.0, f64::max));
+        assert!(
+            if end == 0.0 { last.z < 9.0 } else { (last.z - end).abs() < 0.01 },
+            "{state}: {last}"
+        );
+        assert!((highest - height).abs() < 0.1 * height + 0.01, "{state}: {highest}");
+    }
 }
 
 #[test]

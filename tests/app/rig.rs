@@ -261,9 +261,10 @@ impl<F: Fn(ChunkKey) -> Result<(), Unavailable> + Send + Sync> Source for Gated<
 
 /// A chunk's cells, even if they are all alike.
 pub fn filled(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
-    match Cells::read(source, key).unwrap() {
+    match Cells::read_materials(source, key).unwrap() {
         Cells::Uniform(material) => PaddedChunk::from_fn(|_, _, _| material),
         Cells::Mixed(chunk) => chunk,
+        Cells::Blocks(_) => unreachable!("materials were asked for"),
     }
 }
 

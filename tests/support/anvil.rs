@@ -11,7 +11,7 @@ use flate2::write::{GzEncoder, ZlibEncoder};
 /// How a version of the game stores a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Era {
-    /// To 1.12. Names are numbers.
+    /// To 1.12. Names are numbers, such as `1` or `35:14`.
     Numbers,
     /// 1.13 to 1.15.
     Spanning,
@@ -38,25 +38,33 @@ fn longs(indices: &[usize], bits: usize, spans: bool) -> LongArray {
     LongArray::new(longs)
 }
 
-/// A name that ends in `~` is waterlogged.
-fn entry(era: Era, place: usize, name: &str) -> Value {
-    match (era, name.strip_suffix('~')) {
-        (Era::Terse, Some(name)) => nbt!({ "id": name, "properties": { "waterlogged": "true" } }),
-        (Era::Terse, None) if place.is_multiple_of(2) => nbt!({ "": name }),
-        (Era::Terse, None) => nbt!({ "id": name }),
-        (_, Some(name)) => nbt!({ "Name": name, "Properties": { "waterlogged": "true" } }),
-        (_, None) => nbt!({ "Name": name }),
+/// From a state such as `oak_slab[type=top]`.
+fn entry(era: Era, place: usize, state: &str) -> Value {
+    let parts = state.trim_end_matches(']').split_once('[');
+    let properties = |list| {
+        HashMap::<&str, &str>::from_iter(str::split(list, ',').filter_map(|it| it.split_once('=')))
+    };
+    match (era, parts) {
+        (Era::Terse, Some((name, list))) => nbt!({ "id": name, "properties": properties(list) }),
+        (Era::Terse, None) if place.is_multiple_of(2) => nbt!({ "": state }),
+        (Era::Terse, None) => nbt!({ "id": state }),
+        (_, Some((name, list))) => nbt!({ "Name": name, "Properties": properties(list) }),
+        (_, None) => nbt!({ "Name": state }),
     }
 }
 
 fn section(era: Era, y: i32, biome: &str, names: Vec<String>) -> Value {
     if era == Era::Numbers {
-        let numbers = Vec::from_iter(names.iter().map(|name| name.parse::<u16>().unwrap()));
+        let pairs = names.iter().map(|name| name.split_once(':').unwrap_or((name, "0")));
+        let (numbers, variants): (Vec<u16>, Vec<u8>) = pairs
+            .map(|pair| (pair.0.parse::<u16>().unwrap(), pair.1.parse::<u8>().unwrap()))
+            .unzip();
+        let variants = variants.chunks(2).map(|pair| (pair[0] | pair[1] << 4) as i8).collect();
         let low = ByteArray::new(numbers.iter().map(|&number| number as i8).collect());
         let high = ByteArray::new(
             numbers.chunks(2).map(|pair| (pair[0] >> 8 | pair[1] >> 8 << 4) as i8).collect(),
         );
-        return nbt!({ "Y": y as i8, "Blocks": low, "Add": high, "Data": ByteArray::new(vec![0; 2048]) });
+        return nbt!({ "Y": y as i8, "Blocks": low, "Add": high, "Data": ByteArray::new(variants) });
     }
     let (mut places, mut palette) = (HashMap::new(), Vec::new());
     let index =

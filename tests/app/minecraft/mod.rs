@@ -4,25 +4,104 @@
 mod anvil;
 mod damage;
 mod faults;
+mod packing;
+#[path = "../../support/packs.rs"]
+mod packs;
+mod pictures;
 mod reading;
+mod shapes;
 mod viewing;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use bitvox::internal::*;
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3};
 use serde_json::Value;
 
 use self::anvil::Era;
-use crate::command::{bitvox, statistics};
+use self::packs::{Pack, sponge};
+use crate::command::{bitvox, decode_png, statistics};
 
 fn info(folder: &Path, arguments: &str) -> Value {
     statistics(&mut bitvox(folder, &format!("info {arguments}")))
 }
 
 fn dimension(path: &Path) -> Dimension {
-    Dimension::open(Arc::new(Disk), path, None, None).unwrap()
+    Dimension::open(disk(), path, None, None).unwrap()
+}
+
+fn disk() -> Arc<dyn Files> {
+    Arc::new(Disk)
+}
+
+/// With one pack over the built-in one.
+fn registry(pack: &Pack) -> Arc<Registry> {
+    let folder = tempfile::TempDir::new().unwrap();
+    pack.write(&folder.path().join("pack.zip"));
+    Registry::open(&disk(), &[folder.path().join("pack.zip")]).unwrap()
+}
+
+/// A schematic's source, from the state at each position in a size.
+pub fn build(
+    registry: &Arc<Registry>,
+    size: [i32; 3],
+    state: impl Fn([i32; 3]) -> &'static str,
+) -> Arc<dyn Source> {
+    let schematic = Schematic::parse(&fastnbt::to_bytes(&sponge(2, size, state)).unwrap()).unwrap();
+    Arc::new(Build::new(schematic, Extent::EVERYWHERE, registry.clone(), Vec::new()))
+}
+
+fn write_schematic<S: AsRef<str>>(path: &Path, size: [i32; 3], state: impl Fn([i32; 3]) -> S) {
+    std::fs::write(path, anvil::gzip(&fastnbt::to_bytes(&sponge(3, size, state)).unwrap()))
+        .unwrap();
+}
+
+/// An export of blocks.
+struct Glb {
+    json: Value,
+    /// The name of each one's material, its corners, and their places in its texture.
+    triangles: Vec<(String, [Vec3; 3], [Vec2; 3])>,
+    /// By the names of their materials.
+    textures: BTreeMap<String, Vec<[u8; 4]>>,
+}
+
+impl Glb {
+    fn open(path: &Path) -> Self {
+        let (file, mut triangles, mut textures) =
+            (gltf::Gltf::open(path).unwrap(), Vec::new(), BTreeMap::new());
+        let blob = file.blob.as_deref().unwrap();
+        for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
+            let (reader, material) = (primitive.reader(|_| Some(blob)), primitive.material());
+            let name = material.name().unwrap().to_owned();
+            let positions = Vec::from_iter(reader.read_positions().unwrap().map(Vec3::from));
+            let uvs = Vec::from_iter(reader.read_tex_coords(0).unwrap().into_f32().map(Vec2::from));
+            let indices =
+                Vec::from_iter(reader.read_indices().unwrap().into_u32().map(|it| it as usize));
+            let triangle = |corners: &[usize; 3]| {
+                (name.clone(), corners.map(|it| positions[it]), corners.map(|it| uvs[it]))
+            };
+            triangles.extend(indices.as_chunks().0.iter().map(triangle));
+
+            let image =
+                material.pbr_metallic_roughness().base_color_texture().unwrap().texture().source();
+            let gltf::image::Source::View { view, .. } = image.source() else {
+                panic!("it is not inside")
+            };
+            let picture = decode_png(&blob[view.offset()..][..view.length()]);
+            let texels =
+                picture.pixels.iter().zip(picture.alpha).map(|(&[r, g, b], a)| [r, g, b, a]);
+            textures.insert(name, texels.collect());
+        }
+        Self { json: serde_json::to_value(file.document.into_json()).unwrap(), triangles, textures }
+    }
+
+    /// Of the materials with some names.
+    fn area(&self, is_wanted: impl Fn(&str) -> bool) -> f64 {
+        let wanted = self.triangles.iter().filter(|triangle| is_wanted(&triangle.0));
+        wanted.map(|(_, [a, b, c], _)| 0.5 * f64::from((b - a).cross(c - a).length())).sum()
+    }
 }
 
 fn texts(overview: &Overview) -> Vec<String> {

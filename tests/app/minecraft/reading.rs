@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bitvox::internal::*;
 use fastnbt::{LongArray, Value as NbtValue, nbt};
@@ -12,17 +12,25 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::anvil::{self, ERAS, Era};
-use super::{imported, info, meadow, meadows, no_cache, texts};
+use super::viewing::coarse;
+use super::{disk, import, imported, info, meadow, meadows, no_cache, texts};
 use crate::command::{assert_fails, bitvox, statistics};
 
-/// A name, its number before 1.13, and its colour in a swamp.
-const BLOCKS: [(&str, u16, [u8; 3]); 5] = [
-    ("air", 0, [0; 3]),
-    ("stone", 1, [0x7d; 3]),
-    ("grass_block", 2, [0x56, 0x64, 0x38]),
-    ("water", 9, [0x4c, 0x64, 0x40]),
-    ("gold_block", 41, [0xf4, 0xcc, 0x3c]),
-];
+/// A name, and its number before 1.13.
+const BLOCKS: [(&str, u16); 5] =
+    [("air", 0), ("stone", 1), ("grass_block", 2), ("water", 9), ("gold_block", 41)];
+
+fn cell(state: &str) -> Option<Cell> {
+    Some(Cell::Block(Registry::built_in().parse(state).unwrap()))
+}
+
+/// The look of a block from afar, at level 0.
+fn cube(overview: &Overview, at: IVec3) -> [u8; 3] {
+    let key = ChunkKey::containing(at, 0, Grid::Flattened);
+    overview.palette()
+        [Cells::read_materials(overview, key).unwrap().cell(key, at).material(overview)]
+    .colour
+}
 
 /// Each section has a palette of another size, up to 700: so indices have 4 to 10 bits, or none.
 fn block(at: [i32; 3]) -> usize {
@@ -63,13 +71,15 @@ fn a_world_of_every_layout_and_compression_is_read_block_for_block() {
     anvil::write(&folder.path().join("region"), chunks);
 
     let overview = imported(folder.path(), no_cache());
-    let mut sampler = Sampler::new(&*overview);
+    let (mut sampler, expected) = (Sampler::new(&*overview), BLOCKS.map(|known| cell(known.0)));
     for at in (Extent { low: IVec3::new(-32, -50, -32), high: IVec3::new(48, 82, 48) }).cells() {
         let block = if heights(at.x >> 4).contains(&(at.y >> 4)) { block(at.into()) } else { 0 };
-        let colour = overview.palette()[sampler.voxel(at).unwrap()].colour;
-        assert_eq!(colour, BLOCKS.get(block).unwrap_or(&BLOCKS[1]).2, "{at}");
+        let (known, found) = (BLOCKS.get(block), sampler.cell(at));
+        let is_air = block == 0 && found == Some(Cell::Material(0));
+        assert!(is_air || found == expected[known.map_or(1, |_| block)], "{at}");
         if block != 0 {
-            *counts.entry(name(era(at.x >> 4), block)).or_default() += 1;
+            *counts.entry(name(known.map_or(era(at.x >> 4), |_| Era::Flat), block)).or_default() +=
+                1;
         }
     }
     let found = info(folder.path(), ".");
@@ -176,7 +186,8 @@ fn corals_pickles_and_conduits_are_wet_unless_they_say_otherwise() {
     ] {
         let (_folder, overview) =
             with_section(nbt!({ "Y": 0, "block_states": { "palette": [entry] } }));
-        assert_eq!(Sampler::new(&*overview).voxel(IVec3::ZERO) > Some(0), is_wet);
+        let Some(Cell::Block(id)) = Sampler::new(&*overview).cell(IVec3::ZERO) else { panic!() };
+        assert_eq!(overview.catalogue().unwrap()[id].fluid.is_some(), is_wet);
     }
 }
 
@@ -192,26 +203,35 @@ fn biomes_are_known_by_their_shape() {
         nbt!({ "Y": 0, "block_states": states.clone(), "noise_biomes": cells.clone() }),
         nbt!({ "Y": 0, "block_states": states, "noise_biomes": cells, "biomes": blocks }),
     ] {
-        let (_folder, overview) = with_section(section);
-        let colour =
-            |y| overview.palette()[Sampler::new(&*overview).voxel(IVec3::Y * y).unwrap()].colour;
-        assert!(colour(7) != colour(8) && colour(8) == BLOCKS[2].2);
+        let (folder, overview) = with_section(section);
+        // A column has the climate of its top.
+        let lower =
+            Dimension::open(disk(), folder.path(), None, Some(Extent::EVERYWHERE.between(0, 8)));
+        let colours =
+            [&*import(lower.unwrap(), no_cache()), &overview].map(|it| cube(it, IVec3::splat(5)));
+        assert!(colours[0][1] > colours[1][1] + 30, "{colours:?}");
+        let far = [3, 4].map(|y| overview.palette()[coarse(&overview, 1).get(1, y + 1, 1)].colour);
+        assert!(far[1] == colours[1] || far[0] == colours[0], "{far:?}");
     }
 }
 
 #[test]
-fn plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_under_it() {
+fn from_afar_plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_under_it() {
     let folder = TempDir::new().unwrap();
-    let row = ["water", "kelp", "rail~", "poppy", "oak_stairs~", "oak_planks", "snow", "lava"];
-    let name = |[x, y, _]: [i32; 3]| {
-        format!(
-            "minecraft:{}",
-            if y < 16 {
-                "stone"
-            } else {
-                row.get(x as usize).filter(|_| y == 16).unwrap_or(&"air")
-            }
-        )
+    let row = [
+        "water",
+        "kelp",
+        "rail[waterlogged=true]",
+        "poppy",
+        "oak_stairs[waterlogged=true]",
+        "oak_planks",
+        "snow",
+        "lava",
+    ];
+    let name = |[x, y, _]: [i32; 3]| match y {
+        ..16 => "stone".to_owned(),
+        16 | 17 if y == 16 || x / 2 != 6 => row[x as usize / 2].to_owned(),
+        _ => "air".to_owned(),
     };
     anvil::write(
         folder.path(),
@@ -220,18 +240,19 @@ fn plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_under_it() {
         }),
     );
     let overview = imported(folder.path(), no_cache());
-    for z in [0, 16] {
-        let look =
-            |x, y| overview.palette()[Sampler::new(&*overview).voxel(IVec3::new(x, y, z)).unwrap()];
-        assert!(look(0, 16).opacity < 1.0 && [look(1, 16), look(2, 16)] == [look(0, 16); 2]);
-        assert!([look(3, 16), look(6, 16)] == [look(0, 17); 2] && look(4, 16) == look(5, 16));
+    let level = coarse(&overview, 1);
+    for z in [0, 8] {
+        let look = |x: usize, y: usize| overview.palette()[level.get(x + 1, y + 1, z + 1)];
+        assert!(look(0, 8).is_water() && [look(1, 8), look(2, 8)] == [look(0, 8); 2]);
+        assert!([look(3, 8), look(6, 8)] == [look(0, 9); 2] && look(4, 8) == look(5, 8));
         assert!(
-            look(6, 15).colour[0] > 230
-                && look(3, 15).colour[0] < 130
-                && look(7, 16).emission > 0.0
+            look(6, 7).colour[0] > 230 && look(3, 7).colour[0] < 140 && look(7, 8).emission > 0.0
         );
+        let near =
+            (0..8).map(|x| Sampler::new(&*overview).cell(IVec3::new(2 * x, 16, 2 * z as i32)));
+        assert!(near.eq(row.map(cell)));
     }
-    assert!(matches!(&texts(&overview)[..], [note] if note.starts_with("small blocks")));
+    assert_eq!(texts(&overview), [""; 0]);
 }
 
 #[test]
@@ -345,13 +366,44 @@ fn a_box_picks_what_is_counted_and_exported() {
         [&json!(60), &json!([10, 2, 3]), &json!(2 * (20 + 30 + 6))]
     );
     let file = gltf::Gltf::open(folder.path().join("part.glb")).unwrap();
-    let bounds = file.meshes().next().unwrap().primitives().next().unwrap().bounding_box();
-    assert_eq!([bounds.min, bounds.max], [[0.0; 3], [10.0, 2.0, 3.0]]);
+    let boxes = file.meshes().next().unwrap().primitives().map(|it| it.bounding_box());
+    let boxes = Vec::from_iter(boxes.map(|it| [it.min, it.max]));
+    assert_eq!(boxes, [[[0.0, 1.0, 0.0], [10.0, 2.0, 3.0]], [[0.0; 3], [10.0, 1.0, 3.0]]]);
     assert_eq!(
         statistics(&mut bitvox(folder.path(), "mesh w"))["voxels"],
         3 * (16 * 16 * 32 - 8 * 8 * 6)
     );
     assert_fails(&mut bitvox(folder.path(), "mesh w -o all.obj"), 1, "--box takes a part");
+}
+
+/// Counts by name, or else by number if those expected are. Flowing and still fluids, which had
+/// numbers of their own, are one block today.
+fn as_expected(found: &Value, expected: &Value) -> Value {
+    static NUMBERS: LazyLock<BTreeMap<String, u16>> = LazyLock::new(|| {
+        // A world with a layer for each number, in all its variants.
+        let (folder, mut numbers) = (TempDir::new().unwrap(), BTreeMap::new());
+        let name = |[x, y, z]: [i32; 3]| if z == 0 { format!("{y}:{x}") } else { "0".to_owned() };
+        let chunk = anvil::chunk(Era::Numbers, [0, 0], 0..16, ("", 1), name);
+        anvil::write(folder.path(), [([0, 0], anvil::zlib(&chunk))]);
+        for number in (1..253).rev() {
+            let cut = Extent::EVERYWHERE.between(number.into(), i32::from(number) + 1);
+            let dimension = Dimension::open(disk(), folder.path(), None, Some(cut)).unwrap();
+            numbers.extend(
+                Census::of(&dimension, [0, 0].into()).blocks.into_keys().map(|name| (name, number)),
+            );
+        }
+        numbers
+    });
+    if expected.as_object().unwrap().keys().any(|name| name.parse::<u16>().is_err()) {
+        return found.clone();
+    }
+    let mut counts = BTreeMap::<_, u64>::new();
+    for (name, count) in found.as_object().unwrap() {
+        let number = name.parse().unwrap_or_else(|_| NUMBERS[name]);
+        *counts.entry(if [9, 11].contains(&number) { number - 1 } else { number }).or_default() +=
+            count.as_u64().unwrap();
+    }
+    json!(counts)
 }
 
 /// `BITVOX_PUBLIC_REGIONS` is a folder with region files and an `expected.json`.
@@ -364,10 +416,15 @@ fn public_regions_have_their_expected_blocks() {
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     assert!(!expected.is_empty());
     for (file, expected) in expected {
-        let found = info(folder, &file);
+        let mut found = info(folder, &file);
+        found["blocks"] = as_expected(&found["blocks"], &expected["blocks"]);
         assert_eq!(
             [&found["chunks"], &found["blocks"], &found["damaged"]],
-            [&expected["chunks"], &expected["blocks"], &json!(0)],
+            [
+                &expected["chunks"],
+                &as_expected(&expected["blocks"], &expected["blocks"]),
+                &json!(0)
+            ],
             "{file}"
         );
         for (x, y, z, name) in
@@ -376,25 +433,14 @@ fn public_regions_have_their_expected_blocks() {
         {
             let blocks = &info(folder, &format!("{file} --box {x},{y},{z},{x},{y},{z}"))["blocks"];
             assert_eq!(
-                *blocks,
-                if name.ends_with("air") || name == "0" { json!({}) } else { json!({ name: 1 }) },
+                as_expected(blocks, &expected["blocks"]),
+                if name.ends_with("air") || name == "0" {
+                    json!({})
+                } else {
+                    as_expected(&json!({ name: 1 }), &expected["blocks"])
+                },
                 "{file}"
             );
         }
     }
-}
-
-/// `scripts/check-blocks` fetches the list and runs this.
-#[test]
-#[ignore = "needs BITVOX_BLOCK_LIST"]
-fn listed_blocks_are_all_known() {
-    let list: Vec<Value> =
-        serde_json::from_slice(&fs::read(std::env::var("BITVOX_BLOCK_LIST").unwrap()).unwrap())
-            .unwrap();
-    let unknown = Vec::from_iter(
-        list.iter()
-            .map(|block| block["name"].as_str().unwrap())
-            .filter(|name| !is_known_block(name)),
-    );
-    assert!(list.len() > 500 && unknown.is_empty(), "{unknown:?}");
 }

@@ -49,7 +49,7 @@ fn coarse_levels_keep_the_grass_and_fill_caves_but_not_the_air_under_a_roof() {
     anvil::write(folder.path(), (0..36).map(|place| chunk([place % 6, place / 6])));
     let overview = imported(folder.path(), no_cache());
     let [stone, grass, bricks] = [[1, 1, 1], [1, 32, 1], [40, 44, 40]]
-        .map(|at| Sampler::new(&*overview).voxel(at.into()).unwrap());
+        .map(|[x, y, z]| coarse(&overview, 0).get(x + 1, y + 1, z + 1));
     let first = coarse(&overview, 1);
     assert_eq!([5, 16, 19, 22].map(|y| first.get(21, y + 1, 21)), [stone, grass, 0, bricks]);
     for level in 1..=6 {
@@ -157,11 +157,14 @@ fn a_sea_of_two_colours_has_no_wall_and_far_regions_cost_nothing() {
             let groups =
                 rig.shown().flat_map(|mesh| mesh.groups.iter().map(move |group| (mesh, group)));
             let groups =
-                groups.filter(|(_, group)| group.part == Part::Translucent && group.face == face);
+                groups.filter(|(_, group)| group.part == Part::Blended && group.face == face);
+            // A patch has its size where a quad has, unless bit 30 says that it is one sloping face.
+            let area = |mesh: &ChunkMesh, place: u32| match mesh.words[2 * place as usize] >> 30 {
+                0 => quads(mesh)[place as usize].area(),
+                _ => 1,
+            };
             groups
-                .flat_map(|(mesh, group)| {
-                    group.quads.clone().map(|place| quads(mesh)[place as usize].area())
-                })
+                .flat_map(|(mesh, group)| group.quads.clone().map(|it| area(mesh, it)))
                 .sum::<u32>()
         };
         assert_eq!([water(Face::PosY), water(Face::PosX)], [area, 16 * 8]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::super::{Game, Homes, find_game};
+use super::super::game::{Game, Homes, find_game};
 use super::*;
 
 /// Each version has a length of its own, as the real ones do.

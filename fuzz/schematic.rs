@@ -1,0 +1,13 @@
+//! Any bytes as a schematic that has been unpacked.
+
+#![no_main]
+
+use bitvox::internal::{BlockChunk, Build, Extent, Registry, Schematic, Source};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(schematic) = Schematic::parse(bytes) else { return };
+    let build = Build::new(schematic, Extent::EVERYWHERE, Registry::built_in(), Vec::new());
+    for key in build.roots([0.0; 3].into(), 100.0).into_iter().take(2) {
+        build.read_blocks(key, &mut BlockChunk::default());
+    }
+});

@@ -1,0 +1,189 @@
+//! What blocks look like.
+
+use std::sync::Arc;
+
+use bitvox::internal::*;
+use glam::Vec3;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::anvil::{self, Era};
+use super::packs::{Pack, element};
+use super::{build, dimension, import, no_cache, registry};
+use crate::stage::{GPU, Stage, difference, holes, pixel};
+
+const WHITE: [u8; 4] = [230, 230, 230, 255];
+/// The quarters of a texture, from the top left.
+const QUARTERS: [[u8; 4]; 4] =
+    [[220, 0, 0, 255], [0, 220, 0, 255], [0, 0, 220, 255], [220, 220, 0, 255]];
+
+/// Which of red, green and blue are strong.
+fn hue(colour: Vec3) -> [bool; 3] {
+    colour.cmpgt(Vec3::splat(0.6 * colour.max_element())).into()
+}
+
+fn brightness(picture: &Picture) -> f32 {
+    picture.pixels.iter().map(|pixel| f32::from(pixel[1])).sum::<f32>()
+        / picture.pixels.len() as f32
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn textures_stand_the_right_way_up_on_cubes_shapes_and_glass_in_every_draw_path() {
+    let mut pack = Pack::default();
+    let quarters = |alpha: u8| {
+        move |x: u32, y: u32| {
+            let [red, green, blue, _] = QUARTERS[(x / 8 + y / 8 * 2) as usize];
+            [red, green, blue, alpha]
+        }
+    };
+    // Its id needs both bytes.
+    pack.cube("mod:cube", "a").texture("a", [16, 16], quarters(255));
+    pack.cube("mod:glass", "b").texture("b", [16, 16], quarters(230));
+    pack.model("thin", &["a"], &[element([0.0, 0.0, 8.0], [16.0; 3], "#a")]);
+    let registry =
+        registry(pack.states("mod:thin", json!({ "variants": { "": { "model": "block/thin" } } })));
+    assert!(registry.parse("mod:cube").unwrap() > 255);
+    let weak = Gpu::headless(Abilities::NONE).unwrap();
+    for state in ["mod:cube", "mod:thin", "mod:glass"] {
+        let shoot = |gpu: &Gpu, form| {
+            let mut stage = Stage::on(gpu, Scene::new(build(&registry, [3, 3, 1], |_| state)));
+            stage.options.meshing.form = form;
+            stage.switch(Effect::Shadows, true).aim([1.5, 1.5, 2.0], 0.0, 0.0).shoot()
+        };
+        let picture = shoot(&GPU, Form::Quads);
+        for (place, expected) in (0..).zip(QUARTERS) {
+            let found = pixel(&picture, 60 * (place % 2) - 30, 60 * (place / 2) - 30);
+            assert_eq!(hue(found), [0, 1, 2].map(|it| expected[it] > 0), "{state} {place} {found}");
+        }
+        for gpu in [&*GPU, &weak] {
+            assert_eq!(difference(&shoot(gpu, Form::Vertices), &picture, 1), 0.0, "{state}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_cut_out_has_holes_and_so_has_its_shadow() {
+    let mut pack = Pack::default();
+    pack.cube("stone", "a").plain("a", WHITE).cube("mod:grate", "b");
+    let shoot = |has_holes: bool, position, view| {
+        let texel = |x, _| if has_holes && x < 8 { [0; 4] } else { WHITE };
+        let registry = registry(pack.clone().texture("b", [16, 16], texel));
+        let state = |[_, y, _]: [i32; 3]| ["stone", "air", "air", "air", "mod:grate"][y as usize];
+        let mut stage = Stage::new(build(&registry, [30, 5, 30], state));
+        stage.options.settings.view = view;
+        stage
+            .switch(Effect::Shadows, true)
+            .aim(position, 0.0, if view == View::Shaded { -90.0 } else { 90.0 })
+            .shoot()
+    };
+    let [shaded, dappled] =
+        [false, true].map(|holes| brightness(&shoot(holes, [15.0, 3.5, 15.0], View::Shaded)));
+    assert!(dappled > 1.08 * shaded, "{shaded} {dappled}");
+    let [none, half] =
+        [false, true].map(|it| holes(&shoot(it, [15.0, 2.0, 15.0], View::Coverage).pixels));
+    assert!(none == 0 && (20_000..29_000).contains(&half), "{none} {half}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_texture_is_animated_and_a_cube_has_its_variants() {
+    let mut pack = Pack::default();
+    pack.cube("mod:blink", "a").texture("a", [16, 48], |_, y| QUARTERS[y as usize / 16]);
+    pack.file(
+        "textures/block",
+        "a.png.mcmeta",
+        r#"{ "animation": { "frametime": 20, "frames": [2, 0] } }"#,
+    );
+    pack.cube("mod:red", "red")
+        .plain("red", QUARTERS[0])
+        .cube("mod:green", "green")
+        .plain("green", QUARTERS[1]);
+    let variants = json!([{ "model": "block/red", "weight": 3 }, { "model": "block/green" }]);
+    let registry = registry(pack.states("mod:either", json!({ "variants": { "": variants } })));
+    let mut stage = Stage::new(build(&registry, [1; 3], |_| "mod:blink"));
+    stage.aim([0.5, 0.5, 2.0], 0.0, 0.0);
+    for (seconds, expected) in
+        [(0.5, [false, false, true]), (1.5, [true, false, false]), (2.5, [false, false, true])]
+    {
+        stage.session.set_seconds(seconds);
+        assert_eq!(hue(pixel(&stage.shoot(), 0, 0)), expected);
+    }
+    let mut stage = Stage::new(build(&registry, [60, 1, 60], |_| "mod:either"));
+    let picture = stage.aim([30.0, 25.0, 30.0], 0.0, -90.0).shoot();
+    let red = picture.pixels.iter().filter(|pixel| pixel[0] > pixel[1]).count();
+    assert!((0.7..0.8).contains(&(red as f32 / picture.pixels.len() as f32)), "{red}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn lamps_light_a_room_by_their_state_and_a_roof_of_slabs_keeps_the_day_out() {
+    let registry = Registry::built_in();
+    let shoot = |lamp: &'static str, floor: &'static str| {
+        let state = move |[x, y, z]: [i32; 3]| match (x % 8 * (z % 8), y) {
+            (_, 5) => "smooth_stone_slab",
+            (0, _) | (_, 0) => "smooth_stone",
+            _ if [x, y, z] == [4, 2, 6] => lamp,
+            (_, 1) => floor,
+            _ => "air",
+        };
+        let mut stage = Stage::new(build(&registry, [9, 6, 9], state));
+        stage.switch(Effect::Light, true).aim([4.5, 3.5, 4.5], 0.0, -30.0).shoot()
+    };
+    let lit = ["torch", "furnace[lit=true]", "light", "candle[lit=true,candles=4]"];
+    let (dark, lit) = (
+        ["air", "redstone_lamp", "furnace"].map(|it| brightness(&shoot(it, "air"))),
+        lit.map(|it| brightness(&shoot(it, "air"))),
+    );
+    assert!(dark.iter().all(|&it| it < 5.0) && lit.iter().all(|&it| it > 35.0), "{dark:?} {lit:?}");
+    let floors = ["smooth_stone", "smooth_stone_slab[type=top]", "smooth_stone_slab"]
+        .map(|it| brightness(&shoot("light", it)));
+    assert!(floors.iter().all(|it| (it / floors[0] - 1.0).abs() < 0.1), "{floors:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn biomes_tint_one_quad_and_far_land_has_the_colour_of_near_land() {
+    let (folder, mut pack) = (TempDir::new().unwrap(), Pack::default());
+    pack.texture("grass_block_top", [16, 16], |x, y| {
+        if (x + y) % 2 == 0 { WHITE } else { [90, 90, 90, 255] }
+    });
+    pack.texture("sand", [16, 16], |x, _| QUARTERS[x as usize % 4]);
+    pack.picture("textures/colormap", "grass", [256, 256], |x, _| {
+        QUARTERS[if x < 128 { 0 } else { 2 }]
+    });
+    let chunk = |at: [i32; 2]| {
+        let name = |[_, _, z]: [i32; 3]| if z < 64 { "grass_block" } else { "sand" }.to_owned();
+        let biome = if at[0] < 2 { "desert" } else { "snowy_plains" };
+        (at, anvil::zlib(&anvil::chunk(Era::Flat, at, 0..1, (biome, 0), name)))
+    };
+    anvil::write(folder.path(), (0..32).map(|place| chunk([place % 4, place / 4])));
+    let source: Arc<dyn Source> =
+        import(dimension(folder.path()).with_packs(registry(&pack), Vec::new()), no_cache());
+    let [near, far] = [4096.0, 16.0].map(|detail| {
+        let mut stage = Stage::new(source.clone());
+        stage.options.range.detail = detail;
+        let picture = stage.aim([32.0, 130.0, 64.0], 0.0, -90.0).shoot();
+        assert!(detail < 100.0 || stage.session.world().totals().quads < 60);
+        [[-20, -30], [20, -30], [0, 30]].map(|[right, down]| pixel(&picture, right, down))
+    });
+    assert_eq!([hue(near[0]), hue(near[1])], [[true, false, false], [false, false, true]]);
+    assert!(near.iter().zip(far).all(|(near, far)| near.abs_diff_eq(far, 9.0)), "{near:?} {far:?}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_sun_can_be_turned_to_light_any_front() {
+    let mut stage = Stage::new(build(&Registry::built_in(), [1; 3], |_| "white_wool"));
+    // At noon it stands towards +z.
+    for (position, yaw, best) in
+        [([0.5, 0.5, 2.0], 0.0, 0), ([-1.0, 0.5, 0.5], 90.0, 1), ([0.5, 0.5, -1.0], 180.0, 2)]
+    {
+        let brightness = |quarter: &u8| {
+            stage.options.settings.sun = 90.0 * f32::from(*quarter);
+            pixel(&stage.aim(position, yaw, 0.0).shoot(), 0, 0).y as u8
+        };
+        assert_eq!((0..4).max_by_key(brightness), Some(best));
+    }
+}

@@ -11,7 +11,7 @@ fn glow(@builtin(position) at: vec4f) -> @location(0) vec4f {
         let pixel = 4 * vec2i(at.xy) + vec2i(2 * (tap & 1) + ((tap >> 1u) & 1), tap >> 1u);
         let there = seen(vec2f(min(pixel, last)));
         let look = look_of(there);
-        sum += look.colour * min(look.emission, 4.0) * f32(there.depth > 0.0 && there.kind == KIND_SOLID);
+        sum += look.colour * min(look.emission, 4.0) * f32(there.depth != 0.0 && there.kind == KIND_SOLID);
     }
     return vec4f(sum * (select(0.22, 0.09, STUDIO) / 8.0), 0.0);
 }

@@ -90,7 +90,7 @@ fn opaque_patch(in: Painted) -> @location(0) vec2u {
     let occlusion = saturate(in.along.z * (1.0 - 0.88 * lines));
     let shared_facts = in.paint.z & (FRESH | 0x700u);
     if VIEW != VIEW_SHADED {
-        return vec2u(shared_facts | (in.paint.z & 255u) | (u32(occlusion * 255.0 + 0.5) << 24u), bitcast<u32>(in.along.w));
+        return vec2u(shared_facts | (in.paint.z & 255u) | (u32(occlusion * 255.0 + 0.5) << 24u), depth_word(in.along.w, 0u));
     }
     let tint = unpack4x8unorm(in.paint.y).rgb;
     let colour = texel.rgb * tint * tint;
@@ -98,7 +98,7 @@ fn opaque_patch(in: Painted) -> @location(0) vec2u {
     let glow = u32(glow_of(colour, in.paint.z) / GLOW_STEP + 0.5);
     let is_leaf = ((in.paint.z >> 15u) & 3u) == STUFF_LEAF;
     let facts = shared_facts | bytes.r | (bytes.g << 11u) | (glow << 19u) | PAINTED | (u32(is_leaf) << 23u) | (bytes.b << 24u);
-    return vec2u(facts, bitcast<u32>(-in.along.w));
+    return vec2u(facts, depth_word(in.along.w, 1u));
 }
 
 @fragment
@@ -110,7 +110,7 @@ fn translucent_patch(in: Painted, @builtin(front_facing) entering: bool) -> Laye
     if !is_water && (!entering || texel.a + lines < 0.01) {
         discard;
     }
-    var at = spot(in.clip.xy, in.paint.z & 0x7ffu, in.along.w);
+    var at = spot(in.clip.xy, in.paint.z & 0x7ffu, in.along.w, false);
     at.block = BLOCK_PAINTED;
     let colour = texel.rgb * tinted(in.paint.y, climate_at(at.position, in.paint.y));
     var look = Look(colour, select(texel.a, WATER_OPACITY, is_water), glow_of(colour, in.paint.z), select(PATTERN_PLAIN, PATTERN_WATER, is_water));

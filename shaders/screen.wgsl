@@ -131,7 +131,7 @@ fn resolve(@builtin(position) at: vec4f) -> Resolved {
     let now = textureLoad(composed, pixel, 0);
 
     // The sky is as far as a float can comfortably be.
-    let position = pixel_position(at.xy, select(1e9, abs(bitcast<f32>(words.y)), words.y != 0u));
+    let position = pixel_position(at.xy, select(1e9, bitcast<f32>(words.y), words.y != 0u));
     let clip = frame.last_projection * vec4f(position, 1.0);
     let place = select(at.xy, (vec2f(clip.x, -clip.y) / clip.w * 0.5 + 0.5) * vec2f(size) - frame.jitter, frame.change == 2u);
     let is_known = all(place > vec2f(0.0)) && all(place < vec2f(size)) && clip.w > 0.0;

@@ -53,7 +53,7 @@ fn slope_of(at: Spot, pixel: vec2f) -> vec4f {
 // From a spot to what another pixel sees, unless that is too far to be the same slope.
 fn beside(at: Spot, pixel: vec2f) -> vec3f {
     let inside = clamp(pixel, vec2f(0.5), vec2f(textureDimensions(surfaces)) - 0.5);
-    let offset = pixel_position(inside, abs(bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y))) - at.position;
+    let offset = pixel_position(inside, bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y)) - at.position;
     return offset * f32(length(offset) < 0.12 * at.distance);
 }
 

@@ -4,7 +4,7 @@
 // | Bits of the first word | 0–7      | 8–10 | 11–21             | 22–23 | 24–31     |
 // |                        | material | face | the chunk's scale | kind  | occlusion |
 //
-// The second is the depth in voxels. For a block it is negative, and the first is one of these:
+// The second is the depth in voxels. Among blocks its lowest bit says that the first is one of these:
 //
 // |           | 0–7          | 8–10 | 11–18         | 19–20 | 21    | 22 | 23   | 24–31     |
 // | A cube    | id, low byte | face | id, high byte |       | fresh | 0  |      | occlusion |
@@ -59,8 +59,7 @@ struct Spot {
     facts: u32,
 }
 
-fn spot(pixel: vec2f, facts: u32, signed_depth: f32) -> Spot {
-    let depth = select(signed_depth, abs(signed_depth), BLOCKS);
+fn spot(pixel: vec2f, facts: u32, depth: f32, is_block: bool) -> Spot {
     let position = pixel_position(pixel, depth);
     let distance = length(sight(position));
     let ray = sight(position) / distance;
@@ -68,7 +67,7 @@ fn spot(pixel: vec2f, facts: u32, signed_depth: f32) -> Spot {
     let normal = face_normal(face);
     let footprint = frame.pixel * distance / max(abs(dot(ray, normal)), 0.002);
     var at = Spot(position, depth, ray, distance, normal, footprint, cell_shift(facts >> 11u), facts & 255u, face, (facts >> 22u) & 3u, f32(facts >> 24u) / 255.0, BLOCK_NONE, vec2u(0u), facts);
-    if BLOCKS && signed_depth < 0.0 {
+    if BLOCKS && is_block {
         let is_painted = (facts & PAINTED) != 0u;
         let entry = table_entry((facts & 255u) | ((facts >> 3u) & 0xff00u));
         at.block = select(BLOCK_CUBE, BLOCK_PAINTED, is_painted);
@@ -83,7 +82,7 @@ fn spot(pixel: vec2f, facts: u32, signed_depth: f32) -> Spot {
 
 fn seen(pixel: vec2f) -> Spot {
     let words = textureLoad(surfaces, vec2i(pixel), 0);
-    return spot(pixel, words.x, bitcast<f32>(words.y));
+    return spot(pixel, words.x, bitcast<f32>(words.y), (words.y & 1u) == 1u);
 }
 
 // Where the corner of one quad lies on the edge of another, rounding leaves pinholes. So each edge
@@ -120,12 +119,11 @@ fn surface(chunk: Chunk, corner: Corner, vertex: u32) -> Surface {
     return surface_at(position, across, shown_material(chunk, corner.material, vertex) | (corner.face << 8u) | (chunk.scale << 11u));
 }
 
-// Bit 19 of a quad's second word says that its id is a block's.
+// Bit 19 of a quad's second word says that its id is a block's. Bit 24 of the facts passes that on.
 fn surface_of_quad(chunk: Chunk, quad: vec2u, vertex: u32) -> Surface {
     var out = surface(chunk, quad_corner(quad, vertex), vertex);
     if BLOCKS && VIEW == VIEW_SHADED && ((quad.y >> 19u) & 1u) == 1u {
-        out.facts |= (quad.y >> 24u) << 11u;
-        out.across.w *= -1.0;
+        out.facts |= ((quad.y >> 24u) << 11u) | (1u << 24u);
     }
     return out;
 }
@@ -167,8 +165,12 @@ fn wire(across: vec2f) -> f32 {
     return max(shown.x, max(shown.y, shown.z));
 }
 
+fn depth_word(depth: f32, is_block: u32) -> u32 {
+    return select(bitcast<u32>(depth), (bitcast<u32>(depth) & ~1u) | is_block, BLOCKS);
+}
+
 @fragment
 fn opaque(in: Surface) -> @location(0) vec2u {
     let occlusion = saturate(in.across.z * (1.0 - 0.88 * wire(in.across.xy)));
-    return vec2u(in.facts | (u32(occlusion * 255.0 + 0.5) << 24u), bitcast<u32>(in.across.w));
+    return vec2u((in.facts & 0xffffffu) | (u32(occlusion * 255.0 + 0.5) << 24u), depth_word(in.across.w, in.facts >> 24u));
 }

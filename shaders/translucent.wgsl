@@ -67,7 +67,7 @@ fn water_behind(at: Spot, pixel: vec2f) -> f32 {
 
 @fragment
 fn translucent(in: Surface, @builtin(front_facing) entering: bool) -> Layers {
-    let at = spot(in.clip.xy, in.facts, in.across.w);
+    let at = spot(in.clip.xy, in.facts, in.across.w, false);
     return layers(at, look_of(at), in.clip.xy, entering, wire(in.across.xy));
 }
 

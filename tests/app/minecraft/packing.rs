@@ -104,7 +104,7 @@ fn an_export_has_a_material_for_each_texture_with_its_alpha_tint_and_glow() {
     );
     assert!(
         material("glowstone").get("emissiveTexture").is_some()
-            && material("stone").get("emissiveFactor").is_none()
+            && material("stone").get("emissiveTexture").is_none()
     );
     assert_eq!(
         [glb.textures["oak_leaves"][0], glb.textures["jelly"][288]],
@@ -272,7 +272,9 @@ fn numbered_blocks_join_their_neighbours_across_chunks_as_todays_states_do() {
         ([15, 1, 4], "53", "oak_stairs[facing=east,shape=outer_left]"),
         ([16, 1, 4], "53:3", "oak_stairs[facing=north]"),
         ([15, 1, 7], "102", "glass_pane[east=true]"),
-        ([16, 1, 7], "139", "cobblestone_wall[west=low]"),
+        ([16, 1, 7], "101", "iron_bars[west=true]"),
+        ([15, 1, 10], "139", "cobblestone_wall[east=low]"),
+        ([16, 1, 10], "139", "cobblestone_wall[west=low]"),
         ([3, 15, 3], "64:1", "oak_door[facing=south,hinge=right]"),
         ([3, 16, 3], "64:9", "oak_door[facing=south,hinge=right,half=upper]"),
         ([5, 15, 3], "175:4", "rose_bush"),

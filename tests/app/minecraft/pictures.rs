@@ -64,6 +64,18 @@ fn textures_stand_the_right_way_up_on_cubes_shapes_and_glass_in_every_draw_path(
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn a_parallel_view_shows_the_blocks_behind_its_camera_too() {
+    let state = |[x, ..]: [i32; 3]| ["red_wool", "lime_wool", "oak_stairs"][x as usize];
+    let mut stage = Stage::new(build(&Registry::built_in(), [3, 1, 1], state));
+    stage.options.ortho = true;
+    let [before, past] = [5.0, -5.0].map(|z| stage.aim([1.5, 0.5, z], 0.0, 0.0).shoot());
+    assert!(
+        hue(pixel(&past, 0, 0)) == [false, true, false] && difference(&before, &past, 8) == 0.0
+    );
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_cut_out_has_holes_and_so_has_its_shadow() {
     let mut pack = Pack::default();
     pack.cube("stone", "a").plain("a", WHITE).cube("mod:grate", "b");

@@ -368,7 +368,7 @@ fn a_box_picks_what_is_counted_and_exported() {
     let file = gltf::Gltf::open(folder.path().join("part.glb")).unwrap();
     let boxes = file.meshes().next().unwrap().primitives().map(|it| it.bounding_box());
     let boxes = Vec::from_iter(boxes.map(|it| [it.min, it.max]));
-    assert_eq!(boxes, [[[0.0, 1.0, 0.0], [10.0, 2.0, 3.0]], [[0.0; 3], [10.0, 1.0, 3.0]]]);
+    assert_eq!(boxes, [[[0.0; 3], [10.0, 1.0, 3.0]], [[0.0, 1.0, 0.0], [10.0, 2.0, 3.0]]]);
     assert_eq!(
         statistics(&mut bitvox(folder.path(), "mesh w"))["voxels"],
         3 * (16 * 16 * 32 - 8 * 8 * 6)

@@ -24,9 +24,9 @@ pub use block_chunk::{BlockChunk, Climates};
 pub(crate) use block_chunk::{CLIMATE_STEP, CLIMATES_ACROSS};
 pub use blocks::Block;
 pub(crate) use blocks::{AIR, Blocks, Outline, Span};
-pub use catalogue::{Catalogue, Class, Entry, Fluid};
+pub use catalogue::{Catalogue, Class, Entry, Fluid, Sprite};
 #[cfg(feature = "viewer")]
-pub use catalogue::{Shade, Sprite, Variants};
+pub use catalogue::{Shade, Variants};
 #[cfg(feature = "viewer")]
 pub use cells::{Cell, Cells, Sampler};
 pub use chunk::PaddedChunk;
@@ -36,6 +36,7 @@ pub use face::Face;
 #[cfg(feature = "viewer")]
 pub use facet::Cover;
 pub use facet::{Alpha, Facet, Paint, Stuff, Tint};
+#[cfg(feature = "viewer")]
 pub use image::Image;
 pub use key::{ChunkKey, Grid};
 #[cfg(feature = "viewer")]

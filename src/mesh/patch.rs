@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::Quad;
 use super::occlusion::Occlusion;
-use crate::voxel::{Face, Facet, PADDED};
+use crate::voxel::{Facet, PADDED};
 
 /// It takes as much room as a [`Quad`], and whoever draws it pulls the rest from the catalogue.
 ///
@@ -85,10 +85,12 @@ impl Patch {
     }
 
     /// The lowest and the highest corner of a box round it. `facet` is its own.
+    #[cfg(feature = "viewer")]
     pub fn bounds(self, facet: &Facet) -> [Vec3; 2] {
         let (cell, [u, v]) = (Vec3::from(self.voxel().map(f32::from)), self.size().map(f32::from));
         let [low, high] = [Vec3::min, Vec3::max].map(|pick| facet.corners.into_iter().reduce(pick));
-        let drop = Vec3::Y * f32::from(self.shape & SLOPED != 0 && facet.face == Face::PosY);
+        let drop =
+            Vec3::Y * f32::from(self.shape & SLOPED != 0 && facet.face == crate::voxel::Face::PosY);
         let more = Vec3::from(facet.face.to_xyz(u - 1.0, v - 1.0, 0.0));
         [cell + low.unwrap_or_default() - drop, cell + high.unwrap_or_default() + more]
     }

@@ -12,9 +12,10 @@ use super::{AIR, Block, Face};
 
 /// What flows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, VariantArray)]
-#[expect(missing_docs, reason = "the names say it")]
 pub enum Fluid {
+    /// Shapes may stand in it.
     Water,
+    /// It is drawn as a solid.
     Lava,
 }
 

@@ -2,6 +2,7 @@
 
 mod block_chunk;
 mod blocks;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod catalogue;
 #[cfg(feature = "viewer")]
 mod cells;
@@ -9,7 +10,9 @@ mod chunk;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod extent;
 mod face;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod facet;
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod image;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod key;

@@ -110,6 +110,8 @@ pub(super) struct ReadIds<'a, L> {
     pub alike: &'a mut Alike<L>,
     pub blocks: &'a Blocks,
     pub merge: bool,
+    /// It is read later, and asked for as soon as faces are found.
+    pub light: Option<&'a [u8]>,
     /// The direction that is truly down: −y or −x.
     pub down: Face,
     pub custom: &'a mut Vec<([u8; 3], u16)>,
@@ -121,7 +123,7 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
     /// before it: what it reads is then long since written, and the processor never waits.
     #[inline(always)]
     fn run<S: Simd, R: Row<S>>(self, reader: Reader<S, R>) {
-        let Self { masks, alike, blocks, merge, down, custom } = self;
+        let Self { masks, alike, blocks, merge, light, down, custom } = self;
         let (simd, [width, height, depth]) = (reader.simd, reader.layout.size);
         masks.along_x.inner.resize(width, depth);
         masks.along_z.inner.resize(depth, width);
@@ -131,6 +133,7 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
         let (mut found, mut rows) = (Found::default(), 0);
         let (mut empty, mut solid) = (0, 0);
         let mut learnt = Learnt::new(blocks.outline::<R::Id>());
+        (1..reader.lead().min(height)).for_each(|y| reader.prefetch_layer(reader.ids, y));
         masks.rows.fill(0);
         for top in 0..height + 3 {
             if top < height {
@@ -150,6 +153,10 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
                 overhanging |= u64::from(overhangs) << y;
                 exposed |= u64::from(rows != 0) << y;
                 masks.rows[y % PADDED] = rows;
+                if let (Some(light), 1..) = (light, rows) {
+                    let first = if rows_below == 0 { y - 1 } else { y + 1 };
+                    (first..y + 2).for_each(|y| reader.prefetch_layer(light, y));
+                }
             }
             let y = top.wrapping_sub(3);
             if (1..height).contains(&y) && translucent >> (y - 1) & 0b11 != 0 {

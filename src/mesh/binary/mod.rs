@@ -126,10 +126,11 @@ impl<L: Lane> Stages<L> {
     ) {
         let Order { isa, rules: &Rules { ref blocks, ao }, merge, last } = *order;
         let (alike, down) = (&mut self.alike, axes.own(Face::NegY));
-        let pass = ReadIds { masks, alike, blocks, merge, down, custom: &mut mesh.custom };
+        let light = voxels.light.filter(|_| merge);
+        let pass = ReadIds { masks, alike, blocks, merge, light, down, custom: &mut mesh.custom };
         reader::read::<L>(isa, voxels.ids, voxels.layout, pass);
         mesh.custom.iter_mut().for_each(|(position, _)| axes.rename_position(position));
-        if let (Some(light), true) = (voxels.light, merge) {
+        if let Some(light) = light {
             reader::read_bytes::<L>(isa, light, voxels.layout, ReadLight(masks));
         }
         match voxels.layout.size[0].max(voxels.layout.size[2]) {

@@ -178,15 +178,17 @@ impl<'a, S: Simd, R: Row<S>> Reader<'a, S, R> {
     pub fn each_row(self, y: usize, mut visit: impl FnMut(usize, R)) {
         let (Layout { size, strides: [_, layer, row] }, [low, high]) = (self.layout, R::HALVES);
         let (depth, ids, mut done) = (size[2].min(PADDED), &self.ids[y * layer..], 0);
+        // Past the last layer, it asks for what it has already.
+        let ahead = Some(self.lead()).filter(|lead| y + lead < size[1]).unwrap_or(0) * layer;
         // Where each half fits in a stride, chunks of the slice give them with no check.
         if row >= low.max(high) && ids.len() >= low {
             let halves = ids.chunks_exact(row).zip(ids[low * high.min(1)..].chunks_exact(row));
             let rows = (0..depth).zip(halves);
             done = rows.len();
             for (z, (low, high)) in rows {
-                self.prefetch(low.as_ptr().wrapping_add(2 * layer));
+                self.prefetch(low.as_ptr().wrapping_add(ahead));
                 if R::LEN * size_of::<R::Id>() > 96 {
-                    self.prefetch(high.as_ptr().wrapping_add(2 * layer));
+                    self.prefetch(high.as_ptr().wrapping_add(ahead));
                 }
                 visit(z % PADDED, R::from_halves(self.simd, low, high));
             }
@@ -256,6 +258,21 @@ impl<'a, S: Simd, R: Row<S>> Reader<'a, S, R> {
                 self.row(start.saturating_sub(row)),
             ];
             visit(z, same(self.row(start), rows));
+        }
+    }
+
+    /// How many layers ahead the ids are asked for. Small ones take less time than memory does.
+    #[inline(always)]
+    pub fn lead(self) -> usize {
+        if R::LEN * size_of::<R::Id>() < 64 { 6 } else { 2 }
+    }
+
+    /// Asks for a layer of these ids, or of another array with their layout.
+    #[inline(always)]
+    pub fn prefetch_layer<T>(self, values: &[T], y: usize) {
+        let Layout { size: [.., depth], strides: [_, layer, row] } = self.layout;
+        for offset in (0..depth * row).step_by(row.max(64 / size_of::<T>())) {
+            self.prefetch(values.as_ptr().wrapping_add(y * layer + offset).cast());
         }
     }
 

@@ -1,4 +1,4 @@
-//! Any bytes as a schematic that has been unpacked.
+//! Any bytes as a schematic in any format.
 
 #![no_main]
 

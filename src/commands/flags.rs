@@ -17,8 +17,8 @@ use crate::voxel::Extent;
 use crate::window::Launch;
 use crate::world::{Form, Meshing, Workers};
 
-pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem schematic; or a Minecraft world's folder, its level.dat, a folder of \
-    region files or one .mca";
+pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem, .schematic, .litematic or structure .nbt; or a Minecraft \
+    world's folder, a zip of it, its level.dat, a folder of region files or one .mca";
 
 /// Which part of a scene is wanted.
 #[derive(Args, Clone)]

@@ -1,6 +1,8 @@
 //! Reading files wherever they are, and writing any file safely. This folder uses nothing else in the crate.
 
 mod disk;
+#[cfg(feature = "viewer")]
+mod mounted;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "a model is one file"))]
 mod read;
 mod replace;
@@ -9,6 +11,8 @@ mod unfinished;
 mod zip;
 
 pub use disk::Disk;
+#[cfg(feature = "viewer")]
+pub(crate) use mounted::Mounted;
 pub use read::Files;
 #[cfg(feature = "viewer")]
 pub use read::{OpenFile, Stamp};

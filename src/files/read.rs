@@ -65,6 +65,11 @@ pub trait Files: Send + Sync {
 pub trait OpenFile: Send {
     /// Appends `length` bytes from `offset` on, or as many as there are before the end.
     fn read_at(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()>;
+
+    /// Of all its bytes, if that is known without reading them.
+    fn checksum(&self) -> Option<u32> {
+        None
+    }
 }
 
 /// Whether a file's name has one of some endings, in either case.

@@ -18,7 +18,7 @@ const MOST_ENTRIES: u64 = 500_000;
 /// That are read to find the entries.
 const MOST_DIRECTORY_BYTES: u64 = 128 << 20;
 /// That one entry inflates to, whatever size it states.
-const MOST_ENTRY_BYTES: u64 = 256 << 20;
+pub(super) const MOST_ENTRY_BYTES: u64 = 256 << 20;
 /// Room for the records that end an archive, and the longest comment.
 const TAIL_BYTES: u64 = 66 << 10;
 /// The least that is read at once. Most entries fit in it, with their headers.
@@ -64,7 +64,7 @@ impl Zip {
     }
 
     /// The rest of the name of every file under a folder, in order.
-    fn under(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
+    pub(super) fn under(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = self.names.partition_point(|(name, _)| *name < prefix);
         self.names[first..].iter().map_while(move |(name, _)| name.strip_prefix(&prefix))
@@ -235,6 +235,10 @@ impl OpenFile for Entry {
         bytes.extend_from_slice(&whole[within(offset)..within(offset.saturating_add(length))]);
         self.whole = Some(whole);
         Ok(())
+    }
+
+    fn checksum(&self) -> Option<u32> {
+        Some(self.archive.by_index_data(self.index).ok()?.crc32())
     }
 }
 

@@ -15,6 +15,7 @@ use super::notes::{Ledger, Oddities};
 use super::pillar::Pillar;
 use super::region::{ACROSS, RegionFile};
 use super::stored::SIDE;
+use super::zipped::{is_zip, locate_in, mount};
 use crate::files::Files;
 use crate::pack::{Climate, Registry};
 use crate::voxel::{AIR, BlockChunk, CHUNK, CLIMATE_STEP, ChunkKey, Climates, Extent, Note};
@@ -46,15 +47,20 @@ pub struct Dimension {
 
 impl Dimension {
     /// Lists the regions, and reads no chunk. `path` is a world's folder, a server's, a `level.dat`,
-    /// a folder of region files or one of them. With no `name` it is the overworld, or else the only
-    /// dimension.
+    /// a folder of region files, one of them, or a zip archive of any of those. With no `name` it is
+    /// the overworld, or else the only dimension.
     pub fn open(
         files: Arc<dyn Files>,
         path: &Path,
         name: Option<&str>,
         cut: Option<Extent>,
     ) -> Result<Self, LocateError> {
-        let mut located = locate(&*files, path, name)?;
+        let (mut located, files): (_, Arc<dyn Files>) = if is_zip(&*files, path) {
+            let zip = mount(&*files, path)?;
+            (locate_in(&zip, name)?, Arc::new(zip))
+        } else {
+            (locate(&*files, path, name)?, files)
+        };
         let all = Extent {
             low: IVec3::new(i32::MIN, -HEIGHT, i32::MIN),
             high: IVec3::new(i32::MAX, HEIGHT, i32::MAX),

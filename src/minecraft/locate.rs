@@ -12,6 +12,7 @@ use super::layout::{
 };
 use super::nbt::Tag;
 use super::region::{MOST_BYTES, gunzip, last_saved};
+use super::zipped::is_zip;
 use crate::files::{Files, has_ending};
 
 /// Why there is no world to show. The caller names the path.
@@ -23,8 +24,18 @@ pub enum LocateError {
     Unlisted(#[from] Unlisted),
     #[error("it is {0}")]
     Foreign(Foreign),
-    #[error("it is a zip archive. Unpack it, and open the world's folder")]
-    Zip,
+    #[error("it is a zip archive that is damaged or cut short")]
+    DamagedZip,
+    #[error("it is a zip archive of several worlds: {0}. Unpack it, and open one of them")]
+    SeveralZipped(String),
+    #[error("it is a zip archive with no world in it. Unpack it, and open a file such as {0}")]
+    OthersZipped(String),
+    #[error("it is a zip archive with no world in it: it has no level.dat and no region files")]
+    NoneZipped,
+    #[error(
+        "it is a resource pack or a jar. Open a world or a schematic, and give this as its --pack"
+    )]
+    Pack,
     #[error(
         "the `{0}` folder holds no blocks. Open the world's folder, or the `region` folder beside this one"
     )]
@@ -64,10 +75,6 @@ impl Located {
         let is_nether = is_in(&folder, "nether");
         Ok(Self { regions: paths, spawn: None, is_nether, notes: Vec::from_iter(note) })
     }
-}
-
-fn is_zip(files: &dyn Files, path: &Path) -> bool {
-    files.read(path, 4).is_ok_and(|start| start == b"PK\x03\x04")
 }
 
 /// Whether a path is meant as a Minecraft world, or a part of one, and not as a model.
@@ -121,8 +128,6 @@ pub(super) fn locate(
         return Err(LocateError::NoBlocks(kind));
     } else if let Some(foreign) = Foreign::of(&path).filter(|_| is_file) {
         return Err(LocateError::Foreign(foreign));
-    } else if is_zip(files, &path) {
-        return Err(LocateError::Zip);
     }
     let dimension = dimension.filter(|name| !is_in(folder, name) || has_level(files, folder));
     let regions = match is_file && has_ending(&path, &["mca"]) {

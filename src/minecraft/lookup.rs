@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use glam::IVec3;
 
 use super::numbers::Numbered;
-use super::stored::BlockState;
+use super::state::BlockState;
 use crate::pack::Registry;
 use crate::voxel::Face;
 

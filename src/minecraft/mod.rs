@@ -7,7 +7,8 @@
 //! | File | Job |
 //! |---|---|
 //! | `locate`, `layout`, `foreign` | from a path to a dimension's region files |
-//! | `region`, `nbt`, `stored`, `status` | from a region file to palettes and indices |
+//! | `zipped`, `packs` | the same inside a zip archive, and telling a world from a pack |
+//! | `region`, `nbt`, `stored`, `state`, `status` | from a region file to palettes and indices |
 //! | `lookup`, `numbers`, `biomes` | from those to ids and climates |
 //! | `decoder`, `pillar`, `dimension`, `landing` | full detail, straight from the files, and where to start in it |
 //! | `census`, `notes` | counting blocks by name, and telling what is left out |
@@ -34,17 +35,21 @@ mod nbt;
 mod notes;
 mod numbers;
 mod overview;
+mod packs;
 mod pillar;
 mod pyramid;
 mod region;
 mod schematic;
+mod state;
 mod status;
 mod stored;
+mod zipped;
 
 pub use self::cache::Cache;
 pub use self::census::Census;
 pub use self::dimension::Dimension;
 pub(crate) use self::locate::{holds_a_world, is_for_minecraft};
 pub use self::overview::Overview;
+pub(crate) use self::packs::is_a_pack;
 pub(crate) use self::schematic::is_for_a_schematic;
 pub use self::schematic::{Build, Schematic};

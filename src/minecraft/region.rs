@@ -65,7 +65,7 @@ pub(super) struct RegionFile {
     /// In stored chunks.
     pub first: IVec2,
     slots: Vec<Slot>,
-    /// Of its stamp and its table: it differs whenever the file has changed.
+    /// Of its stamp, any checksum and its table: it differs whenever the file has changed.
     pub fingerprint: u64,
 }
 
@@ -82,7 +82,7 @@ impl RegionFile {
         }
         table.resize(2 * SECTOR as usize, 0);
         let mut hasher = DefaultHasher::new();
-        (stamp, &table).hash(&mut hasher);
+        (stamp, file.checksum(), &table).hash(&mut hasher);
         let slot = |&entry: &[u8; 4]| match u32::from_be_bytes(entry) {
             0 => Slot::Vacant,
             entry => Slot::At(entry >> 8, entry as u8),

@@ -1,8 +1,6 @@
 //! A stored chunk, in any of the layouts that the game has had. Worlds mix them, and tools write
 //! the wrong version, so each part is known by its shape.
 
-use std::borrow::Cow;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u8x32};
 use glam::{IVec2, IVec3};
@@ -10,6 +8,7 @@ use glam::{IVec2, IVec3};
 use super::nbt::Tag;
 use super::numbers::Numbered;
 use super::region::Damaged;
+use super::state::BlockState;
 use super::status;
 use crate::voxel::Extent;
 
@@ -22,32 +21,6 @@ const MOST_SECTIONS: usize = 512;
 const MOST_ENTRIES: usize = 1 << 16;
 /// The first `DataVersion` in which no index spans two longs.
 const PADDED_LONGS: i64 = 2529;
-
-/// An entry of a palette.
-#[derive(Clone, Copy)]
-pub(super) struct BlockState<'a> {
-    entry: Tag<'a>,
-    /// All that it takes in the file.
-    pub bytes: &'a [u8],
-}
-
-impl<'a> BlockState<'a> {
-    /// The game reads an entry that it cannot make out as air.
-    pub fn name(&self) -> Cow<'a, str> {
-        let [old, new, bare] = self.entry.fields(["Name", "id", ""]);
-        String::from_utf8_lossy(old.or(new).or(bare).or(self.entry).text().unwrap_or(b"air"))
-    }
-
-    pub fn property(&self, name: &str) -> Option<&'a str> {
-        let [old, new] = self.entry.fields(["Properties", "properties"]);
-        match old.or(new).field(name) {
-            Tag::Whole(number) => {
-                "0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15".split(' ').nth(number.try_into().ok()?)
-            }
-            given => str::from_utf8(given.text()?).ok(),
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Encoding<'a> {
@@ -205,7 +178,7 @@ impl<'a> Section<'a> {
         } else {
             Tag::Absent
         };
-        palette.items_and_bytes().map(|(entry, bytes)| BlockState { entry, bytes })
+        BlockState::all_in(palette)
     }
 
     /// Nearly every section has indices of 4 or 5 bits, and a palette that fits in a vector. If this
@@ -263,7 +236,7 @@ impl<'a> Section<'a> {
             // As a constant, the commonest width unrolls.
             (4, _) => unpack_padded(longs, 4, indices),
             (bits, false) => unpack_padded(longs, bits, indices),
-            (bits, true) => unpack_spanning(longs, bits, indices),
+            (bits, true) => *indices = std::array::from_fn(|it| spanning_index(longs, bits, it)),
         }
         let highest = indices.iter().fold(0, |highest, &index| highest.max(index));
         if usize::from(highest) < entries { Ok(Indexing::Indices) } else { Err(Damaged) }
@@ -307,11 +280,11 @@ pub(super) fn unpack_padded(longs: &[[u8; 8]], bits: usize, indices: &mut [u16])
     unpack(groups.into_remainder(), longs.next().unwrap_or(&[0; 8]));
 }
 
-fn unpack_spanning(longs: &[[u8; 8]], bits: usize, indices: &mut [u16; BLOCKS]) {
+/// One of some indices of up to 16 bits that follow one another with no gaps, and so may span two longs.
+#[inline]
+pub(super) fn spanning_index(longs: &[[u8; 8]], bits: usize, place: usize) -> u16 {
     let long =
         |place: usize| u128::from(longs.get(place).map_or(0, |long| u64::from_be_bytes(*long)));
-    for (index, bit) in indices.iter_mut().zip((0..).step_by(bits)) {
-        *index =
-            ((long(bit / 64) | long(bit / 64 + 1) << 64) >> (bit % 64) & ((1 << bits) - 1)) as u16;
-    }
+    let bit = place * bits;
+    ((long(bit / 64) | long(bit / 64 + 1) << 64) >> (bit % 64) & ((1 << bits) - 1)) as u16
 }

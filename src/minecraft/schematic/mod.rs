@@ -1,8 +1,12 @@
-//! A schematic: a box of blocks that has been saved to share. `sponge` reads the format, and
-//! `source` shows what has been read.
+//! A schematic: a box of blocks that has been saved to share. `sponge`, `mcedit`, `litematic` and
+//! `structure` each read a format, with the help of `states`, and `source` shows what has been read.
 
+mod litematic;
+mod mcedit;
 mod source;
 mod sponge;
+mod states;
+mod structure;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -10,17 +14,31 @@ use std::path::Path;
 
 use glam::{I64Vec3, IVec3};
 
+use self::SchematicError::Damaged;
 pub use self::source::Build;
+use self::states::{MOST_STATES, States};
 use super::census::is_air;
+use super::foreign::Foreign;
+use super::nbt::Tag;
+use super::zipped::is_zip;
 use crate::files::{Files, has_ending};
 use crate::pack::Climate;
 use crate::voxel::Extent;
 
 /// The most blocks in its box, air included.
 const MOST_BLOCKS: i64 = 1 << 27;
+/// The most along one side.
+const LONGEST: i64 = 65_535;
 /// The most that its file may unpack to.
 const MOST_BYTES: u64 = 512 << 20;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
+/// How NBT starts that is not packed: with a compound, whose name is short.
+const RAW: [u8; 2] = [10, 0];
+/// Those that the formats' files usually have.
+pub(super) const ENDINGS: [&str; 4] = ["schem", "schematic", "litematic", "nbt"];
+
+const TOO_FEW_BLOCKS: SchematicError = Damaged("it has fewer blocks than its size calls for");
+const NOT_IN_PALETTE: SchematicError = Damaged("a block is not in its palette");
 
 /// Why a file gives no schematic. The caller names it.
 #[derive(Debug, thiserror::Error)]
@@ -29,11 +47,23 @@ pub enum SchematicError {
     Io(#[from] io::Error),
     #[error("it is damaged or cut short: {0}")]
     Damaged(&'static str),
-    #[error("it is not a schematic in a format that can be read")]
+    #[error(
+        "it is not a schematic in a format that can be read: Sponge, MCEdit, Litematica or a structure"
+    )]
     Unknown,
+    #[error("it is {0}")]
+    Foreign(Foreign),
+    #[error("it is a world's level.dat, which has no blocks. Open the world's folder")]
+    Level,
+    #[error(
+        "it is for Minecraft's {0} Edition, whose blocks have other numbers than Java Edition's"
+    )]
+    Materials(&'static str),
+    #[error("it has more than {MOST_STATES} block states, the most for a schematic")]
+    TooVaried,
     #[error("it unpacks to more than {} MiB, the most for a schematic", MOST_BYTES >> 20)]
     TooLong,
-    #[error("it is {} by {} by {} blocks, and a schematic may have {MOST_BLOCKS} in all", .0.x, .0.y, .0.z)]
+    #[error("it is {} by {} by {} blocks, and a schematic may have {MOST_BLOCKS} in all and {LONGEST} along a side", .0.x, .0.y, .0.z)]
     TooLarge(I64Vec3),
 }
 
@@ -56,9 +86,23 @@ fn checked(size: I64Vec3) -> Result<Extent, SchematicError> {
     let volume =
         size.to_array().into_iter().try_fold(1, |all: i64, side| all.checked_mul(side.max(1)));
     match volume {
-        _ if size.min_element() < 0 => Err(SchematicError::Damaged("its size is negative")),
-        Some(..=MOST_BLOCKS) => Ok(Extent { low: IVec3::ZERO, high: size.as_ivec3() }),
+        _ if size.min_element() < 0 => Err(Damaged("its size is negative")),
+        Some(..=MOST_BLOCKS) if size.max_element() <= LONGEST => {
+            Ok(Extent { low: IVec3::ZERO, high: size.as_ivec3() })
+        }
         _ => Err(SchematicError::TooLarge(size)),
+    }
+}
+
+/// The box of Sponge's and MCEdit's formats.
+fn extent_of(root: Tag) -> Result<Extent, SchematicError> {
+    // Sizes are unsigned, in a type that is not.
+    let side = |side: Tag| {
+        side.whole().map(|side| if (-32_768..0).contains(&side) { side + 65_536 } else { side })
+    };
+    match root.fields(["Width", "Height", "Length"]).map(side) {
+        [Some(x), Some(y), Some(z)] => checked(I64Vec3::new(x, y, z)),
+        _ => Err(Damaged("it has no size")),
     }
 }
 
@@ -66,34 +110,76 @@ fn name_of(state: &str) -> &str {
     state.split('[').next().unwrap_or(state).trim()
 }
 
-/// Whether a file is meant as a schematic: by its name, or else because it is packed as they are.
+/// Whether a file is meant as a schematic: by its name, or else because it starts as they do and has
+/// no name that a part of a world has.
 pub(crate) fn is_for_a_schematic(files: &dyn Files, path: &Path) -> bool {
-    has_ending(path, &["schem"]) && !files.is_folder(path)
-        || !has_ending(path, &["dat", "dat_old"])
-            && files.read(path, 2).is_ok_and(|start| start == GZIP)
+    if has_ending(path, &ENDINGS) {
+        return !files.is_folder(path) && !is_zip(files, path);
+    }
+    !has_ending(path, &["dat", "dat_old", "mca"])
+        && Foreign::of(path).is_none()
+        && files.read(path, 2).is_ok_and(|start| start == GZIP || start == RAW)
+}
+
+/// Tells the format by its fields.
+fn read(bytes: &[u8]) -> Result<Schematic, SchematicError> {
+    let root = Tag::parse(bytes).ok_or_else(|| instead_of_nbt(bytes))?;
+    let root = root.field("Schematic").or(root);
+    let [blocks, palette, regions, listed, data] =
+        root.fields(["Blocks", "Palette", "Regions", "blocks", "Data"]);
+    let [name, spawn, version] = data.fields(["LevelName", "SpawnX", "DataVersion"]);
+    match (blocks.field("Palette").or(palette), blocks, regions, listed) {
+        (_, Tag::Bytes(_), ..) => mcedit::read(root),
+        (Tag::Compound(_), ..) => sponge::read(root),
+        (_, _, Tag::Compound(_), _) => litematic::read(root),
+        (.., Tag::List(..)) => structure::read(root),
+        _ if matches!(name.or(spawn).or(version), Tag::Absent) => Err(SchematicError::Unknown),
+        _ => Err(SchematicError::Level),
+    }
+}
+
+/// What bytes are that cannot be read as Java Edition's NBT.
+fn instead_of_nbt(bytes: &[u8]) -> SchematicError {
+    // Bedrock Edition's has the low byte of a name's length first.
+    let field = b"\x0d\0block_indices";
+    match bytes.starts_with(&RAW) {
+        true if bytes.windows(field.len()).any(|it| it == field) => {
+            SchematicError::Foreign(Foreign::Structure)
+        }
+        true => Damaged("its NBT cannot be read to the end"),
+        false => SchematicError::Unknown,
+    }
 }
 
 impl Schematic {
-    /// Its lowest block is at the origin.
-    pub fn open(files: &dyn Files, path: &Path) -> Result<Self, SchematicError> {
-        let mut bytes = files.read(path, MOST_BYTES + 1)?;
-        if bytes.starts_with(&GZIP) {
-            let packed = std::mem::take(&mut bytes);
-            let unpacked = flate2::read::GzDecoder::new(&packed[..])
-                .take(MOST_BYTES + 1)
-                .read_to_end(&mut bytes);
-            unpacked.map_err(|_| SchematicError::Damaged("it cannot be unpacked"))?;
-        }
-        match bytes.len() as u64 {
-            ..=MOST_BYTES => Self::parse(&bytes),
-            _ => Err(SchematicError::TooLong),
-        }
+    /// With no biomes.
+    fn of(extent: Extent, states: States, cells: Vec<u16>, version: Option<i64>) -> Self {
+        Self { extent, states: states.into_list(), cells, climates: Vec::new(), version }
     }
 
-    /// The same, from its unpacked bytes.
+    /// Its lowest block is at the origin.
+    pub fn open(files: &dyn Files, path: &Path) -> Result<Self, SchematicError> {
+        if files.stamp(path)?.length > MOST_BYTES {
+            return Err(SchematicError::TooLong);
+        }
+        Self::parse(&files.read(path, MOST_BYTES + 1)?)
+    }
+
+    /// The same, from the bytes of a file in any of the formats, packed with gzip or not.
     pub fn parse(bytes: &[u8]) -> Result<Self, SchematicError> {
-        let mut schematic = sponge::read(bytes)?;
-        let lowest = schematic.count(Extent::EVERYWHERE).0.unwrap_or_default().low;
+        let mut unpacked = Vec::new();
+        let bytes = if bytes.starts_with(&GZIP) {
+            let mut stream = flate2::bufread::GzDecoder::new(bytes).take(MOST_BYTES + 1);
+            stream.read_to_end(&mut unpacked).or(Err(Damaged("it cannot be unpacked")))?;
+            &unpacked
+        } else {
+            bytes
+        };
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(SchematicError::TooLong);
+        }
+        let mut schematic = read(bytes)?;
+        let lowest = schematic.tally(Extent::EVERYWHERE).0.unwrap_or_default().low;
         let Extent { low, high } = schematic.extent;
         schematic.extent = Extent { low: low - lowest, high: high - lowest };
         Ok(schematic)
@@ -102,6 +188,26 @@ impl Schematic {
     /// Of what is in a box: the box round the blocks, and how many there are of each name. Air does
     /// not count.
     pub fn count(&self, within: Extent) -> (Option<Extent>, BTreeMap<String, u64>) {
+        let (bounds, counts) = self.tally(within);
+        (bounds, self.summed(counts, |state| name_of(state).chars().take(256).collect()))
+    }
+
+    /// How many there are in a box of each state but air, such as `minecraft:oak_log[axis=x]`.
+    pub fn states(&self, within: Extent) -> BTreeMap<String, u64> {
+        self.summed(self.tally(within).1, str::to_owned)
+    }
+
+    /// Adds up the counts of the states that have the same key.
+    fn summed(&self, counts: Vec<u64>, key: fn(&str) -> String) -> BTreeMap<String, u64> {
+        let mut sums = BTreeMap::new();
+        for (state, count) in self.states.iter().zip(counts).filter(|it| it.1 > 0) {
+            *sums.entry(key(state)).or_default() += count;
+        }
+        sums
+    }
+
+    /// The box round the blocks in a box, and a count for each of its states, which is 0 for air.
+    fn tally(&self, within: Extent) -> (Option<Extent>, Vec<u64>) {
         let is_block = Vec::from_iter(self.states.iter().map(|state| !is_air(name_of(state))));
         let (mut counts, mut bounds) = (vec![0; is_block.len()], None::<Extent>);
         let within = Some(within.overlap(self.extent)).filter(|within| !within.is_empty());
@@ -119,10 +225,6 @@ impl Schematic {
                 }
             }
         }
-        let mut names = BTreeMap::new();
-        for (state, count) in self.states.iter().zip(counts).filter(|it| it.1 > 0) {
-            *names.entry(name_of(state).chars().take(256).collect()).or_default() += count;
-        }
-        (bounds, names)
+        (bounds, counts)
     }
 }

@@ -1,9 +1,7 @@
 //! Sponge's `.schem`, versions 1 to 3, which WorldEdit writes.
 
-use glam::I64Vec3;
-
 use super::SchematicError::{self, Damaged};
-use super::{Schematic, checked};
+use super::{NOT_IN_PALETTE, Schematic, TOO_FEW_BLOCKS, extent_of};
 use crate::minecraft::nbt::Tag;
 use crate::pack::Climate;
 
@@ -21,22 +19,18 @@ fn palette(palette: Tag) -> Result<Vec<String>, SchematicError> {
 
 /// So many numbers below `entries`, each in seven bits a byte, from the lowest.
 fn indices(data: Tag, count: usize, entries: usize) -> Result<Vec<u16>, SchematicError> {
-    let short = || Damaged("it has fewer blocks than its size calls for");
     let bytes = if let Tag::Bytes(bytes) = data { bytes } else { &[] };
-    let mut all =
-        Vec::with_capacity(Some(count).filter(|&count| count <= bytes.len()).ok_or_else(short)?);
+    let mut all = Vec::with_capacity(
+        Some(count).filter(|&count| count <= bytes.len()).ok_or(TOO_FEW_BLOCKS)?,
+    );
     for number in bytes.split_inclusive(|byte| byte & 0x80 == 0).take(count) {
         let number = number
             .iter()
             .rev()
             .fold(0usize, |high, byte| high.saturating_mul(128) | usize::from(byte & 0x7f));
-        all.push(
-            Some(number)
-                .filter(|&it| it < entries)
-                .ok_or(Damaged("a block is not in its palette"))? as u16,
-        );
+        all.push(Some(number).filter(|&it| it < entries).ok_or(NOT_IN_PALETTE)? as u16);
     }
-    Some(all).filter(|all| all.len() == count).ok_or_else(short)
+    Some(all).filter(|all| all.len() == count).ok_or(TOO_FEW_BLOCKS)
 }
 
 /// Those of the top layer. Biomes that cannot be read cost only their tints.
@@ -46,22 +40,12 @@ fn climates(names: Tag, data: Tag, area: usize, layers: usize) -> Option<Vec<Cli
     Some(cells[cells.len().checked_sub(area)?..].iter().map(|&it| names[usize::from(it)]).collect())
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Schematic, SchematicError> {
-    let root = Tag::parse(bytes).ok_or(SchematicError::Unknown)?;
-    let root = root.field("Schematic").or(root);
-    let [width, height, length, version, blocks, old_palette, old_data] =
-        root.fields(["Width", "Height", "Length", "DataVersion", "Blocks", "Palette", "BlockData"]);
+pub(super) fn read(root: Tag) -> Result<Schematic, SchematicError> {
+    let [version, blocks, old_palette, old_data] =
+        root.fields(["DataVersion", "Blocks", "Palette", "BlockData"]);
     let [names, data] = blocks.fields(["Palette", "Data"]);
-    // Sizes are unsigned, in a type that is not.
-    let side = |side: Tag| {
-        side.whole().map(|side| if (-32_768..0).contains(&side) { side + 65_536 } else { side })
-    };
-    let (Some(x), Some(y), Some(z), Tag::Compound(_)) =
-        (side(width), side(height), side(length), names.or(old_palette))
-    else {
-        return Err(SchematicError::Unknown);
-    };
-    let (extent, states) = (checked(I64Vec3::new(x, y, z))?, palette(names.or(old_palette))?);
+    let (extent, states) = (extent_of(root)?, palette(names.or(old_palette))?);
+    let [x, y, z] = extent.size().to_array();
     let cells = indices(data.or(old_data), extent.volume(), states.len())?;
     let [biomes, flat_names, flat_data] = root.fields(["Biomes", "BiomePalette", "BiomeData"]);
     let ([names, data], area) = (biomes.fields(["Palette", "Data"]), (x * z) as usize);

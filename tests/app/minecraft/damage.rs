@@ -142,7 +142,7 @@ fn what_is_no_java_world_is_told_what_it_is_and_what_to_do() {
         ("bedrock", "Java Edition with Chunker"),
         ("bedrock/level.dat", "Bedrock"),
         ("w.mcworld", "Bedrock"),
-        ("w.zip", "Unpack it"),
+        ("w.zip", "a zip archive that is damaged"),
         ("entities", "the `region` folder"),
         ("entities/r.0.0.mca", "holds no blocks"),
         ("saves", "Home\""),

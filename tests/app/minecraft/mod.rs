@@ -4,6 +4,7 @@
 mod anvil;
 mod damage;
 mod faults;
+mod formats;
 mod packing;
 #[path = "../../support/packs.rs"]
 mod packs;
@@ -11,6 +12,7 @@ mod pictures;
 mod reading;
 mod shapes;
 mod viewing;
+mod zipped;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::anvil::{self, Era};
+use super::formats::state_at;
 use super::packs::{Pack, element, sponge};
 use super::shapes::facets;
 use super::{Glb, info, meadows, registry, write_schematic};
@@ -314,14 +315,21 @@ fn public_builds_have_their_blocks_and_the_old_street_its_area() {
     let schematics = Path::new(&builds).join("schematics");
     let expected: Value =
         serde_json::from_slice(&fs::read(schematics.join("expected.json")).unwrap()).unwrap();
-    for (file, expected) in
-        expected.as_object().unwrap().iter().filter(|it| it.0.ends_with(".schem"))
-    {
+    for (file, expected) in expected.as_object().unwrap() {
         let found = info(&schematics, file);
         assert_eq!(
             [&found["size"], &found["blocks"]],
             [&expected["size"], &expected["blocks"]],
             "{file}"
         );
+        let schematic = Schematic::open(&Disk, &schematics.join(file)).unwrap();
+        let probes: Vec<(i32, i32, i32, String)> =
+            serde_json::from_value(expected["probes"].clone()).unwrap();
+        for (x, y, z, state) in probes {
+            assert_eq!(state_at(&schematic, [x, y, z]), state, "{file} at {x}, {y}, {z}");
+        }
     }
+    let house = info(&schematics, "viking-house1.schematic");
+    let counts = house["blocks"].as_object().unwrap().values();
+    assert_eq!(counts.filter_map(Value::as_u64).sum::<u64>(), 2492);
 }

@@ -1,0 +1,18 @@
+//! Any bytes as a zipped world.
+
+#![no_main]
+
+use std::sync::Arc;
+
+use bitvox::internal::{Dimension, Disk};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    for name in [None, Some("nether")] {
+        if let Ok(dimension) = Dimension::open(Arc::new(Disk), file.path(), name, None) {
+            dimension.version();
+            dimension.landing();
+        }
+    }
+});

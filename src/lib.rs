@@ -114,7 +114,7 @@ pub mod internal {
     pub use crate::files::{Disk, Files, OpenFile, Stamp};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
-    pub use crate::minecraft::{Build, Cache, Census, Dimension, Overview, Schematic};
+    pub use crate::minecraft::{Build, Cache, Census, Dimension, Overview, Schematic, by_name};
     pub use crate::pack::Registry;
     pub use crate::render::{
         Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
@@ -123,13 +123,13 @@ pub mod internal {
     pub use crate::scene::{Packs, Place, Purpose, Request, Scene};
     pub use crate::terrain::{Terrain, materials};
     pub use crate::viewer::{
-        Action, Choices, Comparison, Hud, HudLevel, Intent, KeyHelp, Mode, Options, Pilot,
-        Position, Preferences, Quality, Score, Scores, Session, Setup, Start, Switches, Tool, Use,
-        Viewer, limits, milliseconds,
+        Action, Choices, Comparison, Destination, Hud, HudLevel, Intent, Job, JobStatus, KeyHelp,
+        Mode, Options, Pilot, Position, Preferences, Quality, Score, Scores, Selection, Session,
+        Setup, Start, Switches, Tool, Use, Viewer, Wish, limits, milliseconds,
     };
     pub use crate::voxel::{
-        Alpha, BlockChunk, Catalogue, Cell, Cells, ChunkKey, Class, Extent, Facet, Fluid, Grid,
-        Note, Palette, Policy, Sampler, Source, Survey, Tint, Unavailable,
+        Alpha, BlockChunk, Catalogue, Cell, Cells, ChunkKey, Class, Cut, Extent, Facet, Fluid,
+        Grid, Note, Palette, Policy, Sampler, Source, Survey, Tint, Unavailable,
     };
     pub use crate::world::{
         ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage, Workers,

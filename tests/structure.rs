@@ -126,7 +126,7 @@ const USES: [(&str, &str); 18] = [
     ("scene", "voxel mesh files terrain edit model pack minecraft export render"),
     ("viewer", "voxel mesh light terrain edit world render scene"),
     ("signals", "files"),
-    ("window", "files render scene viewer signals"),
+    ("window", "voxel files render scene viewer signals"),
     ("commands", "voxel mesh files world export render scene viewer signals window"),
 ];
 

@@ -1,20 +1,14 @@
-//! `bitvox mesh`: which scenes there are, and which file each one goes to.
+//! Several scenes in one command: which there are, which file each goes to, and how they all ended.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use indicatif::ProgressBar;
-use rayon::prelude::*;
+use anyhow::{Context, Result};
 
-use super::cli::MeshCommand;
-use super::export::Assignment;
-use super::flags::thread_pool;
-use super::progress::progress;
-use super::report::tell_error;
+use super::report::{Report, tell_error};
 use crate::export::plain_name;
-use crate::scene::{Place, models_in};
+use crate::scene::models_in;
 
 /// Some scenes failed, and each has had its message.
 #[derive(Debug, thiserror::Error)]
@@ -56,57 +50,46 @@ fn scenes_in(path: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
     models
 }
 
-pub(super) fn run(arguments: &MeshCommand) -> Result<()> {
-    let named = &arguments.scenes;
-    let scenes = Vec::from_iter(named.iter().flat_map(|path| scenes_in(path, named)));
-    let (is_batch, pool) =
-        (scenes.len() > 1 || scenes != arguments.scenes, thread_pool(arguments.meshing.threads)?);
-    let (places, stems) = match arguments.seed {
-        Some(seed) => (vec![Place::Terrain], vec![format!("seed-{seed}")]),
-        None => (scenes.iter().cloned().map(Place::File).collect(), stems(&scenes)),
-    };
-    let requests = Vec::from_iter(places.into_iter().map(|place| arguments.request(place)));
-    let outputs = match (&arguments.output, arguments.format()) {
-        (Some(folder), Some(format)) if arguments.is_to_folder() => {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot create {}", folder.display()))?;
-            Vec::from_iter(
-                stems.iter().map(|stem| Some(folder.join(format!("{stem}.{}", format.ending())))),
-            )
-        }
-        (output, _) => {
-            ensure!(
-                output.is_none() || requests.len() == 1,
-                "several scenes need a folder as their output"
-            );
-            vec![output.clone(); requests.len()]
-        }
-    };
-    let assignment = |place: usize| Assignment {
-        request: &requests[place],
-        output: outputs[place].as_deref(),
-        inputs: &scenes,
-        arguments,
-        is_alone: !is_batch,
-    };
-    if !is_batch {
-        return pool.install(|| assignment(0).run())?.print(arguments.json);
+/// The scenes of one command.
+pub(super) struct Batch {
+    pub scenes: Vec<PathBuf>,
+    /// Whether it is other than one scene that was named.
+    pub is_several: bool,
+}
+
+impl Batch {
+    /// A folder that is no world stands for its models and schematics.
+    pub fn of(named: &[PathBuf]) -> Self {
+        let scenes = Vec::from_iter(named.iter().flat_map(|path| scenes_in(path, named)));
+        Self { is_several: scenes.len() > 1 || scenes != named, scenes }
     }
 
-    let bar: ProgressBar = progress("meshing", scenes.len() as u64);
-    let each =
-        (0..scenes.len()).into_par_iter().with_max_len(1).map(|place| assignment(place).run());
-    let outcomes: Vec<_> = pool.install(|| each.inspect(|_| bar.inc(1)).collect());
-    drop(bar);
-    let all_worked = outcomes.iter().all(Result::is_ok);
-    for ((outcome, scene), output) in outcomes.into_iter().zip(&scenes).zip(&outputs) {
-        match outcome {
-            Ok(mut report) => {
-                output.iter().for_each(|output| report.add("output", output.to_string_lossy()));
-                report.headed("file", scene.to_string_lossy()).print(arguments.json)?;
-            }
-            Err(error) => tell_error(&error),
-        }
+    /// A file for each scene. The folder is made if it is missing.
+    pub fn outputs_in(&self, folder: &Path, ending: &str) -> Result<Vec<PathBuf>> {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+        Ok(stems(&self.scenes).iter().map(|stem| folder.join(format!("{stem}.{ending}"))).collect())
     }
-    if all_worked { Ok(()) } else { Err(AlreadyTold.into()) }
+
+    /// Tells how each scene ended, and fails if any did. There is an output for each, or none.
+    pub fn conclude(
+        &self,
+        outcomes: Vec<Result<Report>>,
+        outputs: &[PathBuf],
+        as_json: bool,
+    ) -> Result<()> {
+        let all_worked = outcomes.iter().all(Result::is_ok);
+        for (place, outcome) in outcomes.into_iter().enumerate() {
+            match outcome {
+                Ok(mut report) => {
+                    outputs
+                        .get(place)
+                        .inspect(|output| report.add("output", output.to_string_lossy()));
+                    report.headed("file", self.scenes[place].to_string_lossy()).print(as_json)?;
+                }
+                Err(error) => tell_error(&error),
+            }
+        }
+        if all_worked { Ok(()) } else { Err(AlreadyTold.into()) }
+    }
 }

@@ -9,8 +9,10 @@ use strum::VariantArray;
 use super::flags::{MesherFlags, SCENE, SceneFlags, Selection};
 use super::values::{self, named, within};
 use crate::export::{Colours, Format, Origin};
+use crate::files::has_ending;
 use crate::mesh::Algorithm;
-use crate::scene::{Place, Purpose, Request};
+use crate::render::{Background, FilmFormat};
+use crate::scene::{Place, Purpose, Request, models_in};
 
 const SEED: &str = "In place of a SCENE: the untouched terrain of this seed, in a --box";
 const EXAMPLES: &str = "\
@@ -23,6 +25,8 @@ Examples:
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox mesh island.bitvox -o hut.vox          what you have built, for MagicaVoxel
   bitvox mesh --seed 7 --box 500,-20,500,755,99,755 -o land.glb
+  bitvox mesh house.litematic -o house.stl --scale 4 --largest
+  bitvox info house.litematic -o materials.csv
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
@@ -59,13 +63,19 @@ pub(super) enum Command {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct Screenshot {
-    /// The picture to write
+    /// The picture to write: a .png, .jpg or .gif; or a folder, for a folder of models and schematics
     #[arg(value_name = "OUT.png", value_parser = values::picture_path())]
     pub output: PathBuf,
+    /// The kind of file for a folder [default: png]
+    #[arg(long, help_heading = "Picture", value_parser = named(FilmFormat::VARIANTS.iter().copied(), Into::into))]
+    pub format: Option<FilmFormat>,
+    /// Write an animation of a model's poses, at 10 frames a second
+    #[arg(long, help_heading = "Picture", conflicts_with = "frame")]
+    pub animate: bool,
     /// Blend N frames, 1 to 1024, for smooth edges, soft shadows and shade from the sky
     #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u32))]
     pub samples: Option<u32>,
-    /// Write an animated PNG of N views, 1 to 1024, from all round the scene
+    /// Write an animation of N views, 1 to 1024, from all round the scene
     #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u16))]
     pub turntable: Option<u16>,
     /// Print the statistics as one JSON object
@@ -94,7 +104,7 @@ pub(super) struct Fly {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct MeshCommand {
-    /// MagicaVoxel .vox files, folders of them, .bitvox world files, or Minecraft worlds
+    /// MagicaVoxel .vox files, schematics, folders of those, .bitvox world files, or Minecraft worlds
     #[arg(value_name = "SCENE", required_unless_present = "seed")]
     pub scenes: Vec<PathBuf>,
     #[arg(long, value_name = "N", help = SEED, help_heading = "Scene", requires = "cut", conflicts_with = "scenes",
@@ -115,9 +125,12 @@ pub(super) struct MeshCommand {
     /// Leave no T-junction or open edge. An .stl file is always so
     #[arg(long, help_heading = "Export")]
     pub watertight: bool,
-    /// Keep each object as a named node, with its pivot
-    #[arg(long, help_heading = "Export", conflicts_with = "cut")]
+    /// A named node for each object of a model, with its pivot; or for each kind of block
+    #[arg(long, help_heading = "Export", conflicts_with = "seed")]
     pub objects: bool,
+    /// In an .stl file, keep only the largest piece
+    #[arg(long, help_heading = "Export")]
+    pub largest: bool,
     /// Units a voxel, 0.000001 to 1000000
     #[arg(long, value_name = "S", default_value_t = 1.0, help_heading = "Export", value_parser = within(1e-6..=1e6f32))]
     pub scale: f32,
@@ -150,6 +163,9 @@ pub(super) struct Info {
     pub seed: Option<u64>,
     #[command(flatten)]
     pub selection: Selection,
+    /// Write the items that a build needs, or else the count of each material, for a spreadsheet
+    #[arg(short, long, value_name = "LIST.csv", value_parser = values::list_path())]
+    pub output: Option<PathBuf>,
     /// Print it as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -178,13 +194,48 @@ impl Cli {
 
 impl Cli {
     fn checked(self) -> Result<Self, clap::Error> {
-        let problem = match &self.command {
-            Some(Command::Mesh(arguments)) => arguments.problem(),
-            _ => None,
+        let (problem, usage) = match &self.command {
+            Some(Command::Mesh(it)) => {
+                (it.problem(), MeshCommand::augment_args(clap::Command::new("bitvox mesh")))
+            }
+            Some(Command::Screenshot(it)) => {
+                (it.problem(), Screenshot::augment_args(clap::Command::new("bitvox screenshot")))
+            }
+            _ => return Ok(self),
         };
-        problem.map_or(Ok(self), |problem| {
-            Err(MeshCommand::augment_args(clap::Command::new("bitvox mesh"))
-                .error(ErrorKind::ValueValidation, problem))
+        problem
+            .map_or(Ok(self), |problem| Err({ usage }.error(ErrorKind::ValueValidation, problem)))
+    }
+}
+
+impl Screenshot {
+    /// Whether the output is a folder, for a picture of each scene.
+    pub fn is_to_folder(&self) -> bool {
+        let is_bare = self.output.extension().is_none();
+        self.scene.path.as_ref().is_some_and(|scene| {
+            values::is_a_folder(&self.output)
+                || is_bare && (self.format.is_some() || models_in(scene).is_some())
+        })
+    }
+
+    /// The kind of the files that are written.
+    pub fn format(&self) -> FilmFormat {
+        let named = FilmFormat::of(&self.output).filter(|_| !self.is_to_folder());
+        named.or(self.format).unwrap_or(FilmFormat::Png)
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        Some(match self.format() {
+            format if self.format.is_some_and(|it| it != format) => {
+                "--format does not match the output's name"
+            }
+            FilmFormat::Jpg if self.animate || self.turntable.is_some() => {
+                "a .jpg file holds one picture. An animation needs .png or .gif"
+            }
+            FilmFormat::Jpg if self.scene.background == Background::None => {
+                "a .jpg file has no transparency, so it cannot have --background none"
+            }
+            _ => return None,
         })
     }
 }
@@ -237,6 +288,13 @@ impl MeshCommand {
             "--format does not match the output's name"
         } else if self.objects && self.format() == Some(Format::Stl) {
             "an .stl file is one solid, so it cannot have --objects"
+        } else if self.largest && self.format() != Some(Format::Stl) {
+            "--largest is for an .stl file"
+        } else if self.objects
+            && self.selection.cut.is_some()
+            && self.scenes.iter().any(|it| has_ending(it, &["vox"]))
+        {
+            "a model's --objects cannot be used with --box"
         } else if self.shapes_a_mesh() && self.format() == Some(Format::Vox) {
             "a .vox file holds voxels and no mesh, so it cannot have --colours, --watertight, --objects, --scale, --origin, --mesher or --no-ao"
         } else {

@@ -7,8 +7,8 @@ use indicatif::HumanCount;
 use serde_json::json;
 
 use super::cli::Compare;
-use super::headless::{conclude, load};
-use super::progress::progress;
+use super::headless::load;
+use super::progress::{begin, on_the_terminal};
 use super::report::{Report, print, rounded};
 use crate::mesh::Algorithm;
 use crate::render::Gpu;
@@ -20,10 +20,11 @@ pub(super) fn run(Compare { json, scene: flags }: &Compare) -> Result<()> {
     setup.choices.preferences.quality.get_or_insert(Quality::Low);
     setup.choices.preferences.effects = Switches::exactly(&[]);
     let mut session = Session::open(Gpu::inert(), Scene::open(&request)?, &setup)?;
-    load(&mut session)?;
+    let bar = on_the_terminal();
+    load(&mut session, &bar)?;
     let mut comparison = Comparison::start(&session);
     let [_, chunks] = comparison.progress();
-    let bar = progress("comparing", chunks);
+    begin(&bar, "comparing", chunks);
     let scores = loop {
         // A worker's panic comes out here.
         session.stream()?;
@@ -34,7 +35,7 @@ pub(super) fn run(Compare { json, scene: flags }: &Compare) -> Result<()> {
         std::thread::sleep(Duration::from_millis(20));
     };
     drop(bar);
-    conclude(&session, &request)?;
+    Report::default().noting(&request, session.notes())?.tell();
 
     let (simd, meshing) = (setup.workers.instructions.name(), setup.choices.meshing);
     if *json {

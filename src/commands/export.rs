@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 
 use super::cli::MeshCommand;
-use super::progress::{follow, progress};
-use super::report::{Report, rounded, tell};
+use super::progress::{begin, follow};
+use super::report::{Report, rounded};
 use super::values::ensure_apart;
 use crate::export::{
-    Colours, Export, ExportError, Format, GAME_TEXTURES, ModelMesh, Region, Threads,
+    Colours, Export, ExportError, Format, GAME_TEXTURES, ModelMesh, Region, Threads, Treatment,
+    most_quads_in_glb,
 };
 use crate::files::Replacement;
 use crate::mesh::Mesher;
@@ -25,8 +26,7 @@ pub(super) struct Assignment<'a> {
     /// Every scene of the command. None may be overwritten.
     pub inputs: &'a [PathBuf],
     pub arguments: &'a MeshCommand,
-    /// Whether it shows its own progress.
-    pub is_alone: bool,
+    pub bar: &'a ProgressBar,
 }
 
 impl Assignment<'_> {
@@ -40,30 +40,15 @@ impl Assignment<'_> {
             inputs.try_for_each(|input| ensure_apart(input, output))?;
             Replacement::new(output).with_context(failure)?;
         }
-        let bar = self.progress("reading", 1);
+        begin(self.bar, "reading", 1);
         let scene = Scene::open(self.request)?;
-        drop(bar);
-        let mut own = Vec::new();
-        let mut report = self
-            .export(&scene, &mut own)
-            .map_err(|error| self.advise(error))
-            .with_context(failure)?;
-        if scene.source.catalogue().is_some() && !self.has_shapes() {
-            own.push(
-                "in such an export blocks become cubes, and small ones are left out".to_owned(),
-            );
-        }
-        let mut notes = scene.source.notes();
-        notes.extend(own.into_iter().map(Into::into));
-        tell(self.request.path(), &notes)?;
+        let report =
+            self.export(&scene).map_err(|error| self.advise(error)).with_context(failure)?;
+        let mut report = report.noting(self.request, scene.source.notes())?;
         if self.arguments.json {
-            report.add("notes", Vec::from_iter(notes.into_iter().map(|note| note.text)));
+            report.list_notes();
         }
         Ok(report)
-    }
-
-    fn progress(&self, stage: &'static str, steps: u64) -> ProgressBar {
-        if self.is_alone { progress(stage, steps) } else { ProgressBar::hidden() }
     }
 
     /// Says what to do about an error, if `--box` can mend it.
@@ -80,26 +65,43 @@ impl Assignment<'_> {
         }
     }
 
-    /// Whether blocks keep their shapes and textures.
-    fn has_shapes(&self) -> bool {
+    /// What becomes of blocks, and what there is to tell of that.
+    fn treatment(&self) -> (Treatment, Option<&'static str>) {
         let &MeshCommand { colours, watertight, .. } = self.arguments;
-        let is_plain = matches!(self.arguments.format(), Some(Format::Stl | Format::Vox));
-        !is_plain && !watertight && colours == Colours::Vertex
+        match self.arguments.format() {
+            Some(Format::Vox) => {
+                (Treatment::Cubes, Some("each block becomes a cube, in the nearest of 255 colours"))
+            }
+            Some(Format::Stl) => (
+                Treatment::Shapes,
+                Some(
+                    "nothing is thinner than a quarter of a block, and plants, torches and the like are left out",
+                ),
+            ),
+            _ if watertight || colours == Colours::Palette => (
+                Treatment::Bulk,
+                Some("in such an export blocks become cubes, and small ones are left out"),
+            ),
+            _ => (Treatment::Shapes, None),
+        }
     }
 
-    /// Adds to `notes` what there is to tell of the file.
-    fn export(&self, scene: &Scene, notes: &mut Vec<String>) -> Result<Report> {
-        let is_vox = self.arguments.format() == Some(Format::Vox);
-        let bar = self.progress(if is_vox { "writing" } else { "meshing" }, 1);
+    fn export(&self, scene: &Scene) -> Result<Report> {
+        let (is_vox, (blocks, note)) =
+            (self.arguments.format() == Some(Format::Vox), self.treatment());
+        begin(self.bar, if is_vox { "writing" } else { "meshing" }, 1);
         let region = Region {
             source: &*scene.source,
             within: (scene.contents.part)()?,
             anchor: scene.object(),
-            has_shapes: self.has_shapes(),
+            blocks,
             threads: Threads::Pool,
-            progress: &follow(&bar),
+            progress: &follow(self.bar),
         };
         let (start, mut report) = (Instant::now(), Report::default());
+        note.filter(|_| scene.source.catalogue().is_some())
+            .into_iter()
+            .for_each(|it| report.note(it));
         if let Some(output) = self.output.filter(|_| is_vox) {
             let (tally, models) = region.save_vox(output)?;
             report.add_facts(totals(&tally));
@@ -109,7 +111,6 @@ impl Assignment<'_> {
         }
 
         let (tally, [faces, quads, triangles], mesh) = self.mesh(scene, region)?;
-        bar.finish_and_clear();
         report.add_facts(totals(&tally));
         report.add("faces", faces);
         report.add("quads", quads);
@@ -119,28 +120,56 @@ impl Assignment<'_> {
             if tally.voxels() == 0 {
                 return Err(ExportError::Empty.into());
             }
-            notes.extend(
-                mesh.has_game_textures
-                    .then(|| format!("the export {GAME_TEXTURES}. With --pack none it has none")),
-            );
-            let bar = self.progress("writing", quads);
-            let written = mesh.save_with_progress(output, || bar.inc(1))?;
+            ensure!(quads > 0, "all that is there is too thin to print");
+            if mesh.has_game_textures {
+                report.note(format!("the export {GAME_TEXTURES}. With --pack none it has none"));
+            }
+            self.count_pieces(mesh.pieces, &mut report);
+            begin(self.bar, "writing", quads);
+            // Moving the bar reads the clock.
+            let mut done = 0u64;
+            let written = mesh.save_with_progress(output, || {
+                done += 1;
+                done.is_multiple_of(4096).then(|| self.bar.set_position(done));
+            })?;
             report.add("written", Vec::from_iter(written.iter().map(|it| it.to_string_lossy())));
         }
         Ok(report)
     }
 
+    /// `found` is 0 for all but a solid.
+    fn count_pieces(&self, found: usize, report: &mut Report) {
+        match (found, self.arguments.largest) {
+            (0, _) => return,
+            (1, _) => {}
+            (_, true) => {
+                report.note(format!("of {found} separate pieces, only the largest is kept"))
+            }
+            _ => report.note(format!(
+                "it prints as {found} separate pieces. --largest keeps only the largest"
+            )),
+        }
+        report.add("pieces", if self.arguments.largest { 1 } else { found });
+    }
+
     /// Gives the numbers of faces, quads and triangles, and the mesh if it had to be kept.
     fn mesh(&self, scene: &Scene, region: Region) -> Result<(Tally, [u64; 3], Option<ModelMesh>)> {
         let (flags, export) = (&self.arguments.meshing, self.choices());
+        let has_shapes = region.catalogue().is_some();
+        // An .obj has nowhere to keep the occlusion of textured faces, and they merge better without.
+        let has_ao = !(flags.no_ao || has_shapes && self.arguments.format() == Some(Format::Obj));
         let mesher = Mesher::new(flags.mesher)
-            .with_ao(!flags.no_ao)
+            .with_ao(has_ao)
             .with_instruction_set(flags.simd.unwrap_or_default());
-        let (tally, mesh) = if self.arguments.objects {
-            let file = scene.contents.objects.as_ref().context("only a model has --objects")?;
+        let (tally, mesh) = if self.arguments.objects && !has_shapes {
+            let file = scene.contents.objects.as_ref().context(match scene.source.catalogue() {
+                Some(_) => "blocks have no --objects with --watertight or --colours palette",
+                None => "only a model, a schematic or a Minecraft world has --objects",
+            })?;
+            ensure!(self.request.cut.is_none(), "a model's --objects cannot be used with --box");
             let mesh = file()?.objects(self.request.frame.unwrap_or(0), mesher, export)?;
             (region.tally(|_| Ok(()))?, mesh)
-        } else if let Some(most) = self.most_quads() {
+        } else if let Some(most) = self.most_quads(has_shapes, has_ao) {
             region.mesh(&mesher, export, most)?
         } else {
             let counts = region.count_quads(&mesher, export)?;
@@ -155,17 +184,21 @@ impl Assignment<'_> {
             Some(Format::Stl) => Export::for_printing(),
             _ => Export::default().with_colours(colours).with_watertight(watertight),
         };
-        export.with_scale(scale).with_origin(origin)
+        let mut export = export.with_scale(scale).with_origin(origin);
+        (export.keeps_largest, export.has_kinds) = (self.arguments.largest, self.arguments.objects);
+        export
     }
 
     /// The most quads, if they must be kept: about 2 GiB of work, what a `.glb` holds, or 1 GiB.
-    fn most_quads(&self) -> Option<u64> {
+    fn most_quads(&self, has_shapes: bool, has_ao: bool) -> Option<u64> {
         match self.arguments.format() {
-            _ if self.arguments.watertight || self.arguments.colours == Colours::Baked => {
+            _ if self.arguments.watertight
+                || self.arguments.colours == Colours::Baked && !has_shapes =>
+            {
                 Some(1 << 23)
             }
             Some(Format::Stl) => Some(1 << 23),
-            Some(Format::Glb) => Some(1 << 25),
+            Some(Format::Glb) => Some(most_quads_in_glb(1 + u64::from(has_shapes && has_ao))),
             Some(Format::Obj) => Some(1 << 27),
             Some(Format::Vox) | None => None,
         }

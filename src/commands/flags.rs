@@ -6,15 +6,15 @@ use clap::Args;
 use glam::UVec2;
 use strum::VariantArray;
 
-use super::values::{self, named, within};
+use super::values::{self, Wanted, named, within};
 use crate::mesh::{Algorithm, InstructionSet};
-use crate::render::{Background, Effect, View};
+use crate::render::{Background, View};
 use crate::scene::{Packs, Place, Purpose, Request};
 use crate::viewer::{
     Choices, HudLevel, Position, Preferences, Quality, Setup, Start, Switches, limits,
 };
 use crate::voxel::Extent;
-use crate::window::Launch;
+use crate::window::{Commands, Launch};
 use crate::world::{Form, Meshing, Workers};
 
 pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem, .schematic, .litematic or structure .nbt; or a Minecraft \
@@ -135,9 +135,9 @@ pub(super) struct SceneFlags {
     /// Defaults for distance, detail and effects [default: by the kind of adapter]
     #[arg(long, help_heading = "Picture", value_parser = named(Quality::VARIANTS.iter().copied(), Into::into))]
     pub quality: Option<Quality>,
-    /// Exactly these effects, with commas between, in place of those of the quality
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Picture", value_parser = named(Effect::ALL, Effect::name))]
-    pub effects: Option<Vec<Effect>>,
+    /// Exactly these effects, with commas between, or `none`, in place of those of the quality
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Picture", value_parser = values::effect())]
+    pub effects: Option<Vec<Wanted>>,
     /// The time of day, from 0 to 24. The sun sets at 18 [default: 15.5, or for a model white light
     /// from the viewer's side]
     #[arg(long, value_name = "HOUR", help_heading = "Picture", value_parser = within(limits::HOUR))]
@@ -185,7 +185,11 @@ impl SceneFlags {
     pub fn setup(&self, has_window: bool) -> Setup {
         let preferences = Preferences {
             quality: self.quality,
-            effects: self.effects.as_deref().map(Switches::exactly).unwrap_or_default(),
+            effects: self
+                .effects
+                .as_ref()
+                .map(|all| Switches::exactly(&Vec::from_iter(all.iter().flat_map(|it| it.0))))
+                .unwrap_or_default(),
             budget: self.memory_budget,
             sensitivity: None,
             vsync: (self.vsync || self.no_vsync).then_some(self.vsync),
@@ -218,9 +222,9 @@ impl SceneFlags {
         }
     }
 
-    pub fn launch(&self) -> Launch {
+    pub fn launch(&self, commands: Commands) -> Launch {
         let hud = if self.no_hud { HudLevel::Hidden } else { HudLevel::Short };
-        Launch { setup: self.setup(true), is_scaled: self.size.is_none(), hud }
+        Launch { setup: self.setup(true), is_scaled: self.size.is_none(), hud, commands }
     }
 }
 

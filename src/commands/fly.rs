@@ -7,9 +7,9 @@ use cpu_time::ThreadTime;
 use glam::Vec3Swizzles;
 
 use super::cli::Fly;
-use super::headless::{conclude, load, open, view_report};
+use super::headless::{load, open, view_report};
 use super::path;
-use super::progress::progress;
+use super::progress::{begin, on_the_terminal};
 use crate::render::{Canvas, Stage};
 use crate::scene::Purpose;
 use crate::viewer::{Session, milliseconds};
@@ -20,7 +20,8 @@ const FRAMES_A_SECOND: f64 = 60.0;
 pub(super) fn run(arguments: &Fly) -> Result<()> {
     let (request, setup) = (arguments.scene.request(Purpose::Look), arguments.scene.setup(false));
     let mut session = open(&request, &setup)?;
-    load(&mut session)?;
+    let bar = on_the_terminal();
+    load(&mut session, &bar)?;
     let gpu = session.renderer().gpu().clone();
     let ground = |at: glam::DVec3| {
         let place = at.xz().as_ivec2();
@@ -50,7 +51,7 @@ pub(super) fn run(arguments: &Fly) -> Result<()> {
             Stage::ALL.into_iter().zip(&mut stages).for_each(|(stage, all)| all.push(times[stage]));
         }
     };
-    let bar = progress("flying", arguments.frames as u64);
+    begin(&bar, "flying", arguments.frames as u64);
     for (frame, camera) in (1..).zip(bar.wrap_iter(path.into_iter())) {
         let (start, cpu) = (Instant::now(), ThreadTime::now());
         session.move_to(camera, camera.ahead() * arguments.speed);
@@ -72,9 +73,9 @@ pub(super) fn run(arguments: &Fly) -> Result<()> {
     gpu.finish()?;
     take_times(&mut session);
     drop(bar);
-    conclude(&session, &request)?;
 
-    let mut report = view_report(&session, shadow_quads / arguments.frames as u64);
+    let mut report = view_report(&session, shadow_quads / arguments.frames as u64)
+        .noting(&request, session.notes())?;
     report.add("most_draws", most_draws);
     report.add("pipelines_compiled", session.renderer().pipelines_compiled() - compiled);
     report.add("frames", arguments.frames);

@@ -1,9 +1,9 @@
 //! A session with no window. It takes nothing from what a window remembers.
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 
-use super::progress::progress;
-use super::report::{Report, rounded, tell};
+use super::report::{Report, rounded};
 use crate::render::{Abilities, Gpu};
 use crate::scene::{Request, Scene};
 use crate::viewer::{Session, Setup, milliseconds};
@@ -13,9 +13,8 @@ pub(super) fn open(request: &Request, setup: &Setup) -> Result<Session> {
     Session::open(Gpu::headless(Abilities::ALL)?, scene, setup)
 }
 
-pub(super) fn load(session: &mut Session) -> Result<()> {
+pub(super) fn load(session: &mut Session, bar: &ProgressBar) -> Result<()> {
     // Finer chunks come to light as coarser ones are built, so the whole is not known beforehand.
-    let bar = progress("loading", 1);
     session.load(|session| {
         let (world, built) = (session.world(), session.world().totals().chunks);
         let ([done, all], message) = match world.source().progress() {
@@ -26,11 +25,6 @@ pub(super) fn load(session: &mut Session) -> Result<()> {
         bar.set_position(done);
         bar.set_message(message);
     })
-}
-
-/// Tells what the views have left out, and fails if that is a part that should be there.
-pub(super) fn conclude(session: &Session, request: &Request) -> Result<()> {
-    tell(request.path(), &session.notes())
 }
 
 pub(super) fn view_report(session: &Session, shadow_quads: u64) -> Report {

@@ -4,8 +4,10 @@
 //! | File | Job |
 //! |---|---|
 //! | `cli`, `flags`, `values` | the flags |
-//! | `screenshot`, `fly`, `compare`, with `headless` and `path` | the commands that have a view |
-//! | `batch`, `export`, `info` | those that read a whole scene |
+//! | `screenshot`, `fly`, `compare`, with `headless`, `shots` and `path` | the commands that have a view |
+//! | `mesh`, `export`, `info` | those that read a whole scene |
+//! | `batch` | a folder of scenes |
+//! | `words`, `jobs` | from the window's view and buttons back to commands |
 //! | `report`, `progress` | what they print |
 
 mod batch;
@@ -16,11 +18,15 @@ mod flags;
 mod fly;
 mod headless;
 mod info;
+mod jobs;
+mod mesh;
 mod path;
 mod progress;
 mod report;
 mod screenshot;
+mod shots;
 mod values;
+mod words;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -50,13 +56,13 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     let Some(command) = cli.command else {
-        return window::run(cli.scene.request(Purpose::Edit), cli.scene.launch());
+        return window::run(cli.scene.request(Purpose::Edit), cli.scene.launch(jobs::COMMANDS));
     };
     signals::die_cleanly()?;
     match command {
         Command::Screenshot(arguments) => screenshot::run(&arguments),
         Command::Fly(arguments) => fly::run(&arguments),
-        Command::Mesh(arguments) => batch::run(&arguments),
+        Command::Mesh(arguments) => mesh::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Completions { shell } => {

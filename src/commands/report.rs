@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 use std::io::{ErrorKind, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::scene::{Fact, Facts};
+use crate::scene::{Fact, Facts, Request};
 use crate::voxel::Note;
 use crate::world::Summary;
 
@@ -19,13 +18,19 @@ struct Line {
 }
 
 #[derive(Default)]
-pub(super) struct Report(Vec<Line>);
+pub(super) struct Report {
+    lines: Vec<Line>,
+    /// The path of the scene, as it goes before a note.
+    about: String,
+    /// Of the scene, and of what has been made of it.
+    notes: [Vec<String>; 2],
+}
 
 impl Report {
     /// A number, a text or a list of those.
     pub fn add(&mut self, key: &str, value: impl Into<Value>) {
         let json = value.into();
-        self.0.push(Line { key: key.to_owned(), text: plain(&json), json });
+        self.lines.push(Line { key: key.to_owned(), text: plain(&json), json });
     }
 
     /// Percentiles, if they could be measured.
@@ -35,7 +40,7 @@ impl Report {
         };
         let [p50, p99, max] = [p50, p99, max].map(rounded);
         let text = format!("median {p50:?}  p99 {p99:?}  max {max:?}");
-        self.0.push(Line {
+        self.lines.push(Line {
             key: key.to_owned(),
             json: json!({ "p50": p50, "p99": p99, "max": max }),
             text,
@@ -49,7 +54,7 @@ impl Report {
         let lines =
             counts.iter().map(|(name, count)| format!("\n{count:>14}  {}", name.escape_debug()));
         let text = format!("{} kinds{}", counts.len(), String::from_iter(lines));
-        self.0.push(Line { key: key.to_owned(), json: Value::from_iter(counts), text });
+        self.lines.push(Line { key: key.to_owned(), json: Value::from_iter(counts), text });
     }
 
     /// What a scene tells of itself.
@@ -58,6 +63,7 @@ impl Report {
             match fact {
                 Fact::Plain(value) => self.add(key, value),
                 Fact::Counts(counts) => self.add_counts(key, counts),
+                Fact::Items(_) => {}
             }
         }
     }
@@ -65,17 +71,49 @@ impl Report {
     /// Puts a line before the others.
     pub fn headed(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.add(key, value);
-        self.0.rotate_right(1);
+        self.lines.rotate_right(1);
         self
     }
 
+    /// With the notes of a scene. If one is of a loss, it is the error.
+    pub fn noting(mut self, request: &Request, notes: Vec<Note>) -> Result<Self> {
+        self.about = request.path().map(|path| format!("{}: ", path.display())).unwrap_or_default();
+        if let Some(loss) = notes.iter().find(|note| note.is_loss) {
+            bail!("{}{}", self.about, loss.text);
+        }
+        self.notes[0].extend(notes.into_iter().map(|note| note.text));
+        Ok(self)
+    }
+
+    /// Adds a note on what has been written.
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.notes[1].push(text.into());
+    }
+
+    /// Those, and not the scene's, which a window has told already.
+    pub fn own_notes(&self) -> impl Iterator<Item = &String> {
+        self.notes[1].iter()
+    }
+
+    /// Puts all notes among the figures too.
+    pub fn list_notes(&mut self) {
+        self.add("notes", self.notes.concat());
+    }
+
+    /// The notes go to standard error.
+    pub fn tell(&self) {
+        self.notes.iter().flatten().for_each(|note| log::warn!("note: {}{note}", self.about));
+    }
+
     pub fn print(self, as_json: bool) -> Result<()> {
+        self.tell();
         if as_json {
-            let object = Value::from_iter(self.0.into_iter().map(|line| (line.key, line.json)));
+            let object = Value::from_iter(self.lines.into_iter().map(|line| (line.key, line.json)));
             return print(&format!("{object}\n"));
         }
-        let width = self.0.iter().map(|line| line.key.len()).max().unwrap_or(0);
-        let lines = self.0.iter().map(|Line { key, text, .. }| format!("{key:<width$}  {text}\n"));
+        let width = self.lines.iter().map(|line| line.key.len()).max().unwrap_or(0);
+        let lines =
+            self.lines.iter().map(|Line { key, text, .. }| format!("{key:<width$}  {text}\n"));
         print(&lines.collect::<String>())
     }
 }
@@ -87,16 +125,6 @@ fn plain(value: &Value) -> String {
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(","),
         other => other.to_string(),
     }
-}
-
-/// Prints the notes of a scene. If one is of a loss, it is the error, and nothing is printed.
-pub(super) fn tell(path: Option<&Path>, notes: &[Note]) -> Result<()> {
-    let about = path.map(|path| format!("{}: ", path.display())).unwrap_or_default();
-    if let Some(loss) = notes.iter().find(|note| note.is_loss) {
-        bail!("{about}{}", loss.text);
-    }
-    notes.iter().for_each(|note| log::warn!("note: {about}{}", note.text));
-    Ok(())
 }
 
 /// A reader that has left, as `head` does, has had all that it wants: that is no error.

@@ -1,58 +1,119 @@
 //! `bitvox screenshot`.
 
-use anyhow::{Context, Result};
-use glam::{DVec3, UVec2};
+use std::path::Path;
 
+use anyhow::{Context, Result};
+use glam::DVec3;
+use indicatif::ProgressBar;
+
+use super::batch::Batch;
 use super::cli::Screenshot;
-use super::headless::{conclude, load, open, view_report};
-use super::progress::progress;
+use super::headless::{load, open, view_report};
+use super::progress::{begin, on_the_terminal};
+use super::report::Report;
+use super::shots::{Shot, plan};
 use super::values::ensure_apart;
 use crate::files::Replacement;
-use crate::render::{Background, Camera, Canvas, Effect, Film, Settings};
-use crate::scene::Purpose;
-use crate::viewer::Session;
+use crate::render::{Background, Canvas, Effect, Film, Picture, Settings};
+use crate::scene::{Place, Purpose, Request, Scene};
+use crate::viewer::{Session, Setup};
 
 /// The frames of a picture with smoothing, unless others are asked for.
 const SMOOTH: u32 = 8;
 
 pub(super) fn run(arguments: &Screenshot) -> Result<()> {
-    let (flags, failure) =
-        (&arguments.scene, || format!("cannot write {}", arguments.output.display()));
-    let (request, setup) = (flags.request(Purpose::Look), flags.setup(false));
-    request.path().map_or(Ok(()), |input| ensure_apart(input, &arguments.output))?;
-    let file = Replacement::new(&arguments.output).with_context(failure)?;
-    let mut session = open(&request, &setup)?;
-    let mut options = session.options();
-    options.settings = sampled(options.settings, arguments.samples);
-    session.set_options(options);
-    let cameras = match arguments.turntable {
-        Some(views) => turntable(&mut session, views, flags.position.is_none(), setup.size),
-        None => vec![session.camera()],
+    let (request, bar) = (arguments.scene.request(Purpose::Look), on_the_terminal());
+    let mut studio = Studio::new(arguments, &bar);
+    let Some(named) = arguments.scene.path.clone().filter(|_| arguments.is_to_folder()) else {
+        let report = studio.shoot(&request, &arguments.output)?;
+        bar.finish_and_clear();
+        return report.print(arguments.json);
     };
-    session.move_to(cameras[0], DVec3::ZERO);
-    load(&mut session)?;
+    let batch = Batch::of(&[named]);
+    let outputs = batch.outputs_in(&arguments.output, arguments.format().into())?;
+    let outcomes = Vec::from_iter(batch.scenes.iter().zip(&outputs).map(|(scene, output)| {
+        studio.shoot(&Request { place: Place::File(scene.clone()), ..request.clone() }, output)
+    }));
+    bar.finish_and_clear();
+    batch.conclude(outcomes, &outputs, arguments.json)
+}
 
-    let canvas = Canvas::new(session.renderer().gpu(), setup.size);
-    let bar =
-        progress("drawing", cameras.len() as u64 * u64::from(options.settings.samples.max(2)));
-    // The outer error is the file's, and the inner one the picture's.
-    let filled = file.fill(|out| {
-        let mut film =
-            Film::new(out, setup.size, flags.background == Background::None, arguments.turntable)?;
-        for camera in cameras {
-            session.move_to(camera, DVec3::ZERO);
-            match session.load(|_| ()).and_then(|()| session.still(&canvas, || bar.inc(1))) {
-                Ok(picture) => film.add(&picture)?,
-                Err(error) => return Ok(Err(error)),
+/// Takes the pictures of one command. Its scenes share a device and its pipelines.
+pub(super) struct Studio<'a> {
+    arguments: &'a Screenshot,
+    setup: Setup,
+    bar: &'a ProgressBar,
+    session: Option<Session>,
+}
+
+impl<'a> Studio<'a> {
+    pub fn new(arguments: &'a Screenshot, bar: &'a ProgressBar) -> Self {
+        Self { arguments, setup: arguments.scene.setup(false), bar, session: None }
+    }
+
+    fn show(&mut self, request: &Request) -> Result<&mut Session> {
+        let session = match &mut self.session {
+            Some(session) => {
+                session.begin_again(Scene::open(request)?, &self.setup).map(|_| session)?
             }
-        }
-        film.finish().map(Ok)
-    });
-    drop(bar);
-    filled.with_context(failure)??;
-    conclude(&session, &request)?;
-    file.publish().with_context(failure)?;
-    view_report(&session, session.renderer().workload().shadow_quads).print(arguments.json)
+            none => none.insert(open(request, &self.setup)?),
+        };
+        let mut options = session.options();
+        options.settings = sampled(options.settings, self.arguments.samples);
+        session.set_options(options);
+        Ok(session)
+    }
+
+    /// Writes one file.
+    pub fn shoot(&mut self, request: &Request, output: &Path) -> Result<Report> {
+        let (arguments, bar, size) = (self.arguments, self.bar, self.setup.size);
+        let failure = || format!("cannot write {}", output.display());
+        request.path().map_or(Ok(()), |input| ensure_apart(input, output))?;
+        let file = Replacement::new(output).with_context(failure)?;
+        begin(bar, "reading", 1);
+        let session = self.show(&Request { is_played: arguments.animate, ..request.clone() })?;
+        let shots = plan(session, arguments, size);
+        session.move_to(shots[0].camera, DVec3::ZERO);
+        load(session, bar)?;
+
+        let canvas = Canvas::new(session.renderer().gpu(), size);
+        let (samples, is_played) =
+            (session.options().settings.samples, session.scene().poses.is_some());
+        begin(bar, "drawing", shots.len() as u64 * u64::from(samples.max(2)));
+        // The outer error is the file's, and the inner one the picture's.
+        let filled = file.fill(|out| {
+            let has_alpha = arguments.scene.background == Background::None;
+            let frames = shots[0].seconds.map(|_| shots.len() as u32);
+            let mut film = Film::new(out, arguments.format(), (size, has_alpha), frames)?;
+            for shot in &shots {
+                match self.take(shot, request, &canvas) {
+                    Ok(picture) => film.add(&picture, shot.seconds)?,
+                    Err(error) => return Ok(Err(error)),
+                }
+            }
+            film.finish().map(Ok)
+        });
+        filled.with_context(failure)??;
+        let session = self.session.as_ref().expect("a scene has been shown");
+        let mut notes = session.notes();
+        notes
+            .extend((arguments.animate && !is_played).then(|| "it has one pose".to_owned().into()));
+        let report = view_report(session, session.renderer().workload().shadow_quads);
+        let report = report.noting(request, notes)?;
+        file.publish().with_context(failure).map(|()| report)
+    }
+
+    fn take(&mut self, shot: &Shot, request: &Request, canvas: &Canvas) -> Result<Picture> {
+        let bar = self.bar;
+        let session = match shot.frame {
+            Some(frame) => self.show(&Request { frame: Some(frame), ..request.clone() })?,
+            None => self.session.as_mut().expect("a scene has been shown"),
+        };
+        session.set_pivot(shot.pivot);
+        session.move_to(shot.camera, DVec3::ZERO);
+        session.load(|_| ())?;
+        session.still(canvas, || bar.inc(1))
+    }
 }
 
 /// Only samples that are asked for soften the light.
@@ -63,26 +124,4 @@ fn sampled(mut settings: Settings, samples: Option<u32>) -> Settings {
         _ => settings.effects.without(&[Effect::SoftLight]),
     };
     settings
-}
-
-/// Cameras all round what is being looked at, at one distance. If that `is_framed`, it fits in every view.
-fn turntable(session: &mut Session, views: u16, is_framed: bool, size: UVec2) -> Vec<Camera> {
-    let first = session.camera();
-    let turned = || {
-        (0..views).map(|view| Camera {
-            yaw: first.yaw + 360.0 * f64::from(view) / f64::from(views),
-            ..first
-        })
-    };
-    let (pivot, distance) = match session.scene().outline().filter(|_| is_framed) {
-        Some(outline) => (
-            outline.middle,
-            turned().map(|camera| outline.distance(camera, size)).fold(0.0, f64::max),
-        ),
-        None => (session.focus(), session.focus().distance(first.position)),
-    };
-    session.set_pivot(Some(pivot));
-    turned()
-        .map(|camera| Camera { position: pivot - camera.forward() * distance, ..camera })
-        .collect()
 }

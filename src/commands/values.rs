@@ -9,7 +9,8 @@ use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, Typ
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::export::{Colours, Origin};
-use crate::render::Background;
+use crate::files::has_ending;
+use crate::render::{Background, Effect, FilmFormat};
 use crate::viewer::Position;
 use crate::voxel::{Extent, POSITION_LIMIT};
 
@@ -81,12 +82,33 @@ pub(super) fn background(text: &str) -> Result<Background, &'static str> {
 
 /// Refuses other endings, so that leaving `OUT.png` out cannot overwrite the model.
 pub(super) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| match path.extension() {
-        Some(ending) if !ending.eq_ignore_ascii_case("png") => {
-            Err("the name must end in .png, and comes before the scene")
+    PathBufValueParser::new().try_map(|path| {
+        match path.extension().is_none() || FilmFormat::of(&path).is_some() || is_a_folder(&path) {
+            true => Ok(path),
+            false => Err("the name must end in .png, .jpg or .gif, or be a folder, and comes before the scene"),
         }
-        _ => Ok(path),
     })
+}
+
+pub(super) fn list_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match has_ending(&path, &["csv"]) {
+        true => Ok(path),
+        false => Err("the name must end in .csv"),
+    })
+}
+
+/// Whether it is one, or is written as one.
+pub(super) fn is_a_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
+/// An effect, or none.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted(pub Option<Effect>);
+
+pub(super) fn effect() -> impl TypedValueParser<Value = Wanted> {
+    let all = Effect::ALL.map(Some).into_iter().chain([None]).map(Wanted);
+    named(all, |wanted| wanted.0.map_or("none", Effect::name))
 }
 
 pub(super) fn colours() -> impl TypedValueParser<Value = Colours> {

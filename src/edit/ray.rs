@@ -33,7 +33,7 @@ pub fn cast(
     direction: DVec3,
     reach: f64,
     medium: u8,
-    material_at: impl Fn(IVec3) -> Option<u8>,
+    mut material_at: impl FnMut(IVec3) -> Option<u8>,
 ) -> Sight {
     let (mut voxel, step) = (origin.floor().as_ivec3(), direction.signum().as_ivec3());
     let stride = direction.abs().recip();

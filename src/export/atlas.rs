@@ -16,7 +16,7 @@ pub(super) const ROWS: usize = 64;
 /// Pixels in sRGB, from the top.
 #[derive(Default)]
 pub(super) struct Texture {
-    /// Only a block's has one.
+    /// Only those of blocks have one.
     pub name: Option<String>,
     pub size: IVec2,
     /// The height of a material's column, if this is the palette's.
@@ -63,8 +63,13 @@ impl Texture {
         IVec2::new(material % self.size.x, material / self.size.x * self.band)
     }
 
+    fn index(&self, texel: IVec2) -> usize {
+        (texel.x + texel.y * self.size.x) as usize
+    }
+
     fn at(&mut self, texel: IVec2) -> &mut [u8; 3] {
-        &mut self.pixels[(texel.x + texel.y * self.size.x) as usize]
+        let index = self.index(texel);
+        &mut self.pixels[index]
     }
 
     /// Copies the rim of a patch one texel outwards, so that a sample on its edge cannot bleed.
@@ -126,6 +131,31 @@ fn pack(sizes: &[IVec2]) -> (Vec<(u32, IVec2)>, Vec<IVec2>) {
             .map(|height| IVec2::new(width, (height as u32).next_power_of_two() as i32))
             .collect(),
     )
+}
+
+/// Copies textures of some sizes into padded atlases, and gives the page and the lowest texel of each.
+/// One that is absent is black.
+pub(super) fn gather<'a>(
+    name: &str,
+    sizes: &[IVec2],
+    texture: impl Fn(usize) -> Option<&'a Texture>,
+) -> (Vec<(u32, IVec2)>, Vec<Texture>) {
+    let (places, pages) = pack(sizes);
+    let has_alpha = (0..sizes.len()).filter_map(&texture).any(|own| !own.alpha.is_empty());
+    let blank = |(size, number): (IVec2, u32)| {
+        let texels = vec![[0, 0, 0, u8::MAX]; size.element_product() as usize];
+        Texture::of_texels(format!("{name}-{number}"), size, &texels, has_alpha)
+    };
+    let mut pages = Vec::from_iter(pages.into_iter().zip(1..).map(blank));
+    for (nth, &(page, low)) in places.iter().enumerate() {
+        let (page, Some(own)) = (&mut pages[page as usize], texture(nth)) else { continue };
+        for at in (-1..=own.size.y).flat_map(|y| (-1..=own.size.x).map(move |x| IVec2::new(x, y))) {
+            let (from, to) = (own.index(at.clamp(IVec2::ZERO, own.size - 1)), page.index(low + at));
+            page.pixels[to] = own.pixels[from];
+            own.alpha.get(from).inspect(|&&alpha| page.alpha[to] = alpha);
+        }
+    }
+    (places, pages)
 }
 
 /// Merges the quads of each surface by shape and `class`, and paints what they looked like into

@@ -43,9 +43,15 @@ pub struct Export {
     pub(super) colours: Colours,
     pub(super) is_watertight: bool,
     pub(super) is_solid: bool,
+    /// Whether a solid is only its largest piece.
+    pub(crate) keeps_largest: bool,
+    /// Whether each kind of block is an object.
+    pub(crate) has_kinds: bool,
     pub(super) scale: f32,
     /// The size of a voxel before it is scaled. Only a volume's is not a cube.
     pub(super) spacing: [f32; 3],
+    /// The cells of the mesh along a voxel's side. Only printed blocks have more than one.
+    pub(super) fineness: i32,
     pub(super) origin: Origin,
 }
 
@@ -56,8 +62,11 @@ impl Default for Export {
             colours: Colours::Vertex,
             is_watertight: false,
             is_solid: false,
+            keeps_largest: false,
+            has_kinds: false,
             scale: 1.0,
             spacing: [1.0; 3],
+            fineness: 1,
             origin: Origin::Corner,
         }
     }

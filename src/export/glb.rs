@@ -32,9 +32,14 @@ fn vertex_bytes(mesh: &ModelMesh) -> u64 {
     24 + 8 * (u64::from(mesh.has_uvs) + u64::from(mesh.has_colours))
 }
 
-/// Calls `tick` for each quad.
+/// The most quads in a file, if each vertex has a colour, a place in a texture, or both.
+pub(crate) const fn most_quads(attributes: u64) -> u64 {
+    u32::MAX as u64 / (2 * TRIANGLE_BYTES + 4 * (24 + 8 * attributes))
+}
+
+/// `name` is the file's. It calls `tick` for each quad.
 pub(super) fn write(
-    mesh: &ModelMesh,
+    (mesh, name): (&ModelMesh, &str),
     out: &mut impl Write,
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
@@ -43,7 +48,7 @@ pub(super) fn write(
     let vertices: u64 = mesh.primitives().map(|(_, primitive)| primitive.vertices).sum();
     let mut views = vec![mesh.triangles() * TRIANGLE_BYTES, vertices * vertex_bytes(mesh)];
     views.extend(images.iter().map(|image| image.len() as u64));
-    let mut text = describe(mesh, &views).to_string().into_bytes();
+    let mut text = describe(mesh, name, &views).to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
 
     let binary: u64 = views.iter().map(|length| length.next_multiple_of(4)).sum();
@@ -105,7 +110,7 @@ pub(super) fn write(
 }
 
 /// The JSON. `views` are the lengths of the parts of the buffer.
-fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
+fn describe(mesh: &ModelMesh, name: &str, views: &[u64]) -> Value {
     let mut asset =
         json!({ "version": "2.0", "generator": concat!("bitvox ", env!("CARGO_PKG_VERSION")) });
     if mesh.has_game_textures {
@@ -123,7 +128,10 @@ fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
     described[0]["target"] = json!(ELEMENT_ARRAY_BUFFER);
     (described[1]["target"], described[1]["byteStride"]) =
         (json!(ARRAY_BUFFER), json!(vertex_bytes(mesh)));
-    let ((meshes, accessors), (nodes, roots)) = (meshes(mesh), nodes(mesh));
+    let ((mut meshes, accessors), (nodes, roots)) = (meshes(mesh), nodes(mesh, name));
+    for node in nodes.iter().rev() {
+        node["mesh"].as_u64().inspect(|&it| meshes[it as usize]["name"] = node["name"].clone());
+    }
     let materials = Vec::from_iter(mesh.materials.iter().map(|it| material(mesh, it)));
     let extensions: BTreeSet<_> = materials
         .iter()
@@ -143,8 +151,7 @@ fn describe(mesh: &ModelMesh, views: &[u64]) -> Value {
             None => json!({ "bufferView": view, "mimeType": "image/png" }),
         };
         file["images"] = (2..).zip(&mesh.textures).map(image).collect();
-        // A block's texture repeats across its merged faces.
-        let wrap = if mesh.textures[0].name.is_some() { REPEAT } else { CLAMP_TO_EDGE };
+        let wrap = if mesh.repeats { REPEAT } else { CLAMP_TO_EDGE };
         file["textures"] =
             (0..views.len() - 2).map(|image| json!({ "source": image, "sampler": 0 })).collect();
         file["samplers"] =
@@ -194,9 +201,9 @@ fn meshes(mesh: &ModelMesh) -> (Vec<Value>, Vec<Value>) {
 
 /// The nodes, and the places of those with no parent. A mirroring matrix turns its triangles over,
 /// so that they still face outwards.
-fn nodes(mesh: &ModelMesh) -> (Vec<Value>, Vec<usize>) {
+fn nodes(mesh: &ModelMesh, name: &str) -> (Vec<Value>, Vec<usize>) {
     if mesh.objects.is_empty() {
-        return (vec![json!({ "mesh": 0 })], vec![0]);
+        return (vec![json!({ "name": name, "mesh": 0 })], vec![0]);
     }
     let (mut children, mut roots) = (vec![Vec::new(); mesh.objects.len()], Vec::new());
     for (place, object) in mesh.objects.iter().enumerate() {
@@ -206,7 +213,7 @@ fn nodes(mesh: &ModelMesh) -> (Vec<Value>, Vec<usize>) {
         let matrix =
             Some(DMat4::from(object.placement)).filter(|matrix| *matrix != DMat4::IDENTITY);
         let fields = [
-            ("name", Some(json!(object.name))),
+            ("name", Some(json!(object.name.as_deref().unwrap_or(name)))),
             ("mesh", object.surface.map(Value::from)),
             ("matrix", matrix.map(|matrix| json!(matrix.to_cols_array()))),
             ("children", (!children.is_empty()).then(|| json!(children))),

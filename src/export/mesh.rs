@@ -5,21 +5,22 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
 
 use super::atlas::{ROWS, Texture, bake, row_of};
 use super::choices::{Colours, Export, Origin};
 use super::looks::{Material, classes, for_files};
-use super::pieces::{BlockPiece, Piece};
+use super::pieces::{Blocks, Piece};
 use super::rect::{CORNERS, Rect};
-use super::skins::Skins;
+use super::shells::separate;
 use super::weld::{RimPoint, Welds, triangulate};
-use crate::voxel::{Alpha, Catalogue, Extent, Look, Pattern};
+use crate::voxel::{Alpha, Extent, Look, Pattern};
 
 /// A node of a scene. Parents come before their children.
 #[derive(Clone)]
 pub(super) struct Object {
-    pub name: String,
+    /// With none, it has the file's.
+    pub name: Option<String>,
     pub parent: Option<usize>,
     /// Into its parent, in voxels.
     pub placement: DAffine3,
@@ -27,16 +28,16 @@ pub(super) struct Object {
     pub surface: Option<usize>,
 }
 
-enum Quads {
+pub(super) enum Quads {
     /// A quarter of the size, for when they need no change.
     Packed(Vec<Piece>),
     Baked(Vec<Rect>),
 }
 
 /// What a surface is made of.
-enum Faces {
+pub(super) enum Faces {
     Voxels(Quads, Option<Welds>),
-    Blocks(Vec<BlockPiece>, Arc<Catalogue>),
+    Blocks(Arc<Blocks>),
 }
 
 impl Quads {
@@ -67,9 +68,9 @@ impl Quads {
 }
 
 /// For each material of a file, some ranges of a surface's pieces.
-type Runs<K> = BTreeMap<K, Vec<(u32, Range<u32>)>>;
+pub(super) type Runs<K> = BTreeMap<K, Vec<(u32, Range<u32>)>>;
 
-fn add_to_runs<K: Ord>(runs: &mut Runs<K>, key: K, piece: u32, places: Range<u32>) {
+pub(super) fn add_to_runs<K: Ord>(runs: &mut Runs<K>, key: K, piece: u32, places: Range<u32>) {
     let runs = runs.entry(key).or_default();
     match runs.last_mut() {
         Some((last, earlier)) if (*last, earlier.end) == (piece, places.start) => {
@@ -84,14 +85,14 @@ pub(super) struct Primitive {
     /// Its place among the mesh's.
     pub material: usize,
     /// A piece, and a range of it.
-    runs: Vec<(u32, Range<u32>)>,
+    pub runs: Vec<(u32, Range<u32>)>,
     pub vertices: u64,
     pub triangles: u64,
     pub bounds: [Vec3; 2],
 }
 
 pub(super) struct Surface {
-    faces: Faces,
+    pub faces: Faces,
     pub primitives: Vec<Primitive>,
 }
 
@@ -122,6 +123,10 @@ pub struct ModelMesh {
     /// Whether vertices have a place in a texture, and whether they have a colour.
     pub(super) has_uvs: bool,
     pub(super) has_colours: bool,
+    /// Whether textures repeat across merged faces.
+    pub(super) repeats: bool,
+    /// Of a solid, the separate pieces that it had before any was left out.
+    pub(crate) pieces: usize,
     /// Whether any texture is one of Minecraft's own.
     pub(crate) has_game_textures: bool,
     /// For each voxel's material, its colour in linear light.
@@ -130,19 +135,19 @@ pub struct ModelMesh {
     /// The box round the voxels, in units.
     pub(super) size: Vec3,
     /// Added to a position before it is scaled.
-    shift: DVec3,
+    pub(super) shift: DVec3,
     /// The size of a voxel, in units.
-    scale: DVec3,
+    pub(super) scale: DVec3,
     /// How far a nudge goes, in voxels: little, but enough to show in an `f32`.
     hair: f64,
-    faces: u64,
+    pub(super) faces: u64,
 }
 
 impl ModelMesh {
     /// With no surface yet. The origin is a point of `bounds`.
-    fn placed(mut objects: Vec<Object>, bounds: Extent, export: Export) -> Self {
-        let size = bounds.size().as_dvec3();
-        let scale = Vec3::from(export.spacing).as_dvec3() * f64::from(export.scale);
+    pub(super) fn placed(mut objects: Vec<Object>, bounds: Extent, export: Export) -> Self {
+        let (size, fineness) = (bounds.size().as_dvec3(), f64::from(export.fineness));
+        let scale = Vec3::from(export.spacing).as_dvec3() * f64::from(export.scale) / fineness;
         let anchor = match export.origin {
             Origin::Corner => DVec3::ZERO,
             Origin::Base => DVec3::new(0.5, 0.0, 0.5),
@@ -162,55 +167,23 @@ impl ModelMesh {
             materials: Vec::new(),
             has_uvs: export.colours != Colours::Vertex,
             has_colours: export.colours == Colours::Vertex,
+            repeats: false,
+            pieces: 0,
             has_game_textures: false,
             colours: Vec::new(),
             scale,
             export,
             size: (size * scale).as_vec3(),
-            hair: (size.max_element() / f64::from(1 << 21)).clamp(1.0 / 1024.0, 0.25),
+            hair: (size.max_element() / f64::from(1 << 21)).clamp(fineness / 1024.0, 0.25),
             faces: 0,
         }
-    }
-
-    /// Of blocks, with their shapes and textures.
-    pub(super) fn of_blocks(
-        mut pieces: Vec<BlockPiece>,
-        catalogue: &Arc<Catalogue>,
-        bounds: Extent,
-        export: Export,
-    ) -> Self {
-        let (mut skins, mut runs) = (Skins::new(catalogue), Runs::new());
-        for (number, BlockPiece { origin, patches, climates }) in (0..).zip(&mut pieces) {
-            let mut sorted = Vec::from_iter(patches.iter().map(|&patch| {
-                let column = (*origin + IVec3::from(patch.voxel().map(i32::from))).xz();
-                (skins.of(patch.facet(), || climates.at(column)), patch)
-            }));
-            sorted.sort_by_key(|pair| pair.0);
-            patches.clear();
-            for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
-                let first = patches.len() as u32;
-                patches.extend(alike.iter().map(|pair| pair.1));
-                add_to_runs(&mut runs, alike[0].0 as usize, number, first..patches.len() as u32);
-            }
-        }
-        let mut mesh = Self {
-            textures: skins.textures,
-            materials: skins.materials,
-            has_uvs: true,
-            has_colours: pieces.iter().flat_map(|piece| &piece.patches).any(|it| it.is_occluded()),
-            has_game_textures: skins.has_the_games,
-            faces: pieces.iter().map(BlockPiece::faces).sum(),
-            ..Self::placed(Vec::new(), bounds, export)
-        };
-        mesh.surfaces.push(mesh.surface(Faces::Blocks(pieces, catalogue.clone()), runs));
-        mesh
     }
 
     /// With no objects, the one surface is the scene. The origin is a point of `bounds`.
     pub(super) fn new(
         surfaces: Vec<Vec<Piece>>,
         objects: Vec<Object>,
-        bounds: Extent,
+        mut bounds: Extent,
         looks: &[Look],
         export: Export,
     ) -> Self {
@@ -220,7 +193,7 @@ impl ModelMesh {
         };
         let looks = if export.is_solid { &looks[..1] } else { looks };
         let looks = Vec::from_iter(looks.iter().copied().map(for_files));
-        let faces = surfaces.iter().flatten().map(Piece::faces).sum();
+        let mut faces: u64 = surfaces.iter().flatten().map(Piece::faces).sum();
         let class = classes(&looks, export.colours);
         let mut all = Vec::from_iter(surfaces.into_iter().map(Quads::Packed));
         let textures = if export.colours == Colours::Baked || export.is_solid {
@@ -233,8 +206,27 @@ impl ModelMesh {
             let is_occluded = all.iter().flat_map(Quads::all).any(|rect| rect.shades != [3; 4]);
             vec![Texture::of_palette(&looks, if is_occluded { ROWS } else { 1 })]
         };
+        let weld =
+            |quads: &Quads| export.is_watertight.then(|| Welds::of(quads.all(), export.is_solid));
+        let (mut welds, mut pieces) = (Vec::from_iter(all.iter().map(weld)), 0);
+        if let ([Quads::Baked(rects)], [Some(edges)], true) =
+            (&all[..], &welds[..], export.is_solid)
+        {
+            let is_kept;
+            (pieces, is_kept) = separate(rects, edges);
+            if export.keeps_largest && pieces > 1 {
+                let rects =
+                    Vec::from_iter(rects.iter().zip(is_kept).filter(|it| it.1).map(|it| *it.0));
+                bounds = rects.iter().map(Rect::bounds).reduce(Extent::hull).unwrap_or(bounds);
+                faces = rects.iter().map(|rect| rect.size.element_product() as u64).sum();
+                all[0] = Quads::Baked(rects);
+                welds[0] = weld(&all[0]);
+            }
+        }
         let colours = looks.iter().map(|look| look.linear().into()).collect();
-        let mut mesh = Self { textures, colours, faces, ..Self::placed(objects, bounds, export) };
+        let faces = faces.div_ceil(export.fineness.pow(2) as u64);
+        let mut mesh =
+            Self { textures, colours, faces, pieces, ..Self::placed(objects, bounds, export) };
 
         // A file has a material for each class of ours on each page of the atlas.
         let runs = Vec::from_iter(all.iter().map(|quads| {
@@ -249,16 +241,15 @@ impl ModelMesh {
         }));
         let coats = Vec::from_iter(BTreeSet::from_iter(runs.iter().flat_map(Runs::keys).copied()));
         mesh.materials = coats.iter().map(|&(class, page)| material(&looks, class, page)).collect();
-        for (quads, runs) in all.into_iter().zip(runs) {
+        for ((quads, welds), runs) in all.into_iter().zip(welds).zip(runs) {
             let runs =
                 runs.into_iter().map(|(coat, runs)| (coats.partition_point(|&it| it < coat), runs));
-            let welds = export.is_watertight.then(|| Welds::of(quads.all(), export.is_solid));
             mesh.surfaces.push(mesh.surface(Faces::Voxels(quads, welds), runs.collect()));
         }
         mesh
     }
 
-    fn surface(&self, faces: Faces, runs: Runs<usize>) -> Surface {
+    pub(super) fn surface(&self, faces: Faces, runs: Runs<usize>) -> Surface {
         let mut surface = Surface { faces, primitives: Vec::new() };
         for (material, runs) in runs {
             let blank = Primitive {
@@ -298,36 +289,8 @@ impl ModelMesh {
             Faces::Voxels(quads, welds) => {
                 self.for_each_rect((quads, welds.as_ref()), primitive, visit)
             }
-            Faces::Blocks(pieces, catalogue) => {
-                self.for_each_patch((pieces, catalogue), primitive, visit)
-            }
+            Faces::Blocks(blocks) => self.for_each_patch(blocks, primitive, visit),
         }
-    }
-
-    fn for_each_patch(
-        &self,
-        (pieces, catalogue): (&[BlockPiece], &Catalogue),
-        primitive: &Primitive,
-        mut visit: impl FnMut(Polygon) -> io::Result<()>,
-    ) -> io::Result<()> {
-        for (piece, places) in &primitive.runs {
-            let piece = &pieces[*piece as usize];
-            let origin = piece.origin.as_dvec3() + self.shift;
-            for patch in &piece.patches[places.start as usize..places.end as usize] {
-                let facet = &catalogue.facets[patch.facet()];
-                let points = patch.corners(facet).map(|corner| Point {
-                    position: ((origin + corner.position.as_dvec3()) * self.scale).as_vec3(),
-                    colour: Vec3::splat(0.4 + 0.2 * corner.shade),
-                    uv: corner.uv,
-                });
-                // The triangles share the brighter diagonal.
-                let [a, b, c, d] = points.map(|point| point.colour.x);
-                let triangles =
-                    if a + c < b + d { &[[1, 2, 3], [1, 3, 0]] } else { &[[0, 1, 2], [0, 2, 3]] };
-                visit(Polygon { normal: facet.normal(), points: &points, triangles })?;
-            }
-        }
-        Ok(())
     }
 
     fn for_each_rect(

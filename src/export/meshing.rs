@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::choices::Export;
 use super::error::ExportError;
+use super::magnifier::{FINE, Magnifier, moulds};
 use super::mesh::ModelMesh;
 use super::pieces::{BlockPiece, BlockPieceMaker, Piece, PieceMaker};
-use super::region::Region;
+use super::region::{Chunk, Region};
 use crate::mesh::Mesher;
-use crate::voxel::Tally;
+use crate::voxel::{BlockChunk, Extent, Tally};
 
 /// An `f32` holds every whole number up to here.
 const LONGEST: u32 = 1 << 24;
@@ -22,17 +23,24 @@ pub(crate) struct Counts {
 
 /// What one chunk comes to.
 enum Meshed {
-    Voxels(Piece),
+    Voxels(Vec<Piece>),
     Blocks(BlockPiece),
 }
 
 impl Meshed {
     fn faces_and_quads(&self) -> [u64; 2] {
         match self {
-            Self::Voxels(piece) => [piece.faces(), piece.quads.len() as u64],
+            Self::Voxels(pieces) => [
+                pieces.iter().map(Piece::faces).sum(),
+                pieces.iter().map(|piece| piece.quads.len() as u64).sum(),
+            ],
             Self::Blocks(piece) => [piece.faces(), piece.patches.len() as u64],
         }
     }
+}
+
+fn blocks_of(chunk: &Chunk) -> &BlockChunk {
+    chunk.blocks.as_ref().expect("a region with a catalogue reads blocks")
 }
 
 impl Region<'_> {
@@ -46,14 +54,20 @@ impl Region<'_> {
         let Some(catalogue) = self.catalogue() else {
             let maker = || PieceMaker::new(mesher.another(), self.source.palette(), export);
             return self.map_counting(check, maker, |maker, origin, chunk| {
-                keep(Meshed::Voxels(maker.make(origin, &chunk.materials)))
+                keep(Meshed::Voxels(vec![maker.make(origin, &chunk.materials)]))
             });
         };
+        if export.is_solid {
+            let moulds = moulds(catalogue);
+            let maker = || Magnifier::new(mesher.another(), &moulds);
+            return self.map_counting(check, maker, |maker, origin, chunk| {
+                keep(Meshed::Voxels(maker.make(origin, blocks_of(chunk))))
+            });
+        }
         let mesher = mesher.another().with_blocks(|id| catalogue.kind(id));
-        let maker = || BlockPieceMaker::new(mesher.another(), catalogue);
+        let maker = || BlockPieceMaker::new(mesher.another(), catalogue, export);
         self.map_counting(check, maker, |maker, origin, chunk| {
-            let blocks = chunk.blocks.as_ref().expect("a region with a catalogue reads blocks");
-            keep(Meshed::Blocks(maker.make(origin, blocks)))
+            keep(Meshed::Blocks(maker.make(origin, blocks_of(chunk))))
         })
     }
 
@@ -72,9 +86,11 @@ impl Region<'_> {
         export: Export,
         most: u64,
     ) -> Result<(Tally, ModelMesh), ExportError> {
-        let fits = |tally: &Tally| match tally.size().into_iter().all(|side| side <= LONGEST) {
+        let fineness = if export.is_solid && self.catalogue().is_some() { FINE } else { 1 };
+        let longest = LONGEST / fineness as u32;
+        let fits = |tally: &Tally| match tally.size().into_iter().all(|side| side <= longest) {
             true => Ok(()),
-            false => Err(ExportError::TooLarge(format!("a mesh may be {LONGEST} voxels across"))),
+            false => Err(ExportError::TooLarge(format!("a mesh may be {longest} voxels across"))),
         };
         let quads = AtomicU64::new(0);
         let (tally, all) = self.mesh_each((mesher, export), fits, |meshed| {
@@ -88,14 +104,18 @@ impl Region<'_> {
         })?;
         let (mut voxels, mut blocks) = (Vec::new(), Vec::new());
         all.into_iter().for_each(|meshed| match meshed {
-            Meshed::Voxels(piece) => voxels.push(piece),
+            Meshed::Voxels(pieces) => voxels.extend(pieces),
             Meshed::Blocks(piece) => blocks.push(piece),
         });
         let anchor = self.anchor.or(tally.bounds()).unwrap_or_default();
-        let mesh = match self.catalogue() {
+        let mesh = match self.catalogue().filter(|_| !export.is_solid) {
             Some(catalogue) => ModelMesh::of_blocks(blocks, catalogue, anchor, export),
             None => {
-                ModelMesh::new(vec![voxels], Vec::new(), anchor, &self.source.palette().0, export)
+                let cell = |voxel| (voxel - anchor.low) * fineness;
+                voxels.iter_mut().for_each(|piece| piece.origin = cell(piece.origin));
+                let bounds = Extent { low: cell(anchor.low), high: cell(anchor.high) };
+                let (looks, export) = (&self.source.palette().0, Export { fineness, ..export });
+                ModelMesh::new(vec![voxels], Vec::new(), bounds, looks, export)
             }
         };
         Ok((tally, mesh))

@@ -10,7 +10,8 @@
 //! | `looks`, `skins` | materials, as files have them, and those of blocks |
 //! | `merge`, `atlas` | for baking: merging by shape alone, and painting the textures |
 //! | `weld` | splitting edges, so that there is no T-junction |
-//! | `mesh` | [`ModelMesh`], which gives the writers polygons |
+//! | `magnifier`, `shells` | for printing: blocks as cells, and the separate pieces |
+//! | `mesh`, `blocks` | [`ModelMesh`], which gives the writers polygons |
 //! | `glb`, `obj`, `stl`, `save` | the writers of meshes, and the choice between them |
 //! | `side_files` | which names beside an `.obj` are its own |
 //! | `vox` | the writer of voxels |
@@ -18,10 +19,12 @@
 #![cfg_attr(not(feature = "app"), expect(dead_code, reason = "some is for the commands alone"))]
 
 mod atlas;
+mod blocks;
 mod choices;
 mod error;
 mod glb;
 mod looks;
+mod magnifier;
 mod merge;
 mod mesh;
 mod meshing;
@@ -31,6 +34,7 @@ mod pieces;
 mod rect;
 mod region;
 mod save;
+mod shells;
 mod side_files;
 mod skins;
 mod stl;
@@ -43,8 +47,8 @@ pub use mesh::ModelMesh;
 #[cfg(feature = "app")]
 pub(crate) use {
     error::ExportError,
-    glb::GAME_TEXTURES,
+    glb::{GAME_TEXTURES, most_quads as most_quads_in_glb},
     obj::plain_name,
-    region::{Region, Threads},
+    region::{Region, Threads, Treatment},
     save::Format,
 };

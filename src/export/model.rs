@@ -72,7 +72,7 @@ impl ModelFile {
             let unnamed = || {
                 format!("{} {}", if surface.is_some() { "object" } else { "group" }, objects.len())
             };
-            let name = branch.name.map_or_else(unnamed, str::to_owned);
+            let name = Some(branch.name.map_or_else(unnamed, str::to_owned));
             let mut placement = branch.placement.upright();
             if branch.parent.is_none() {
                 placement.translation -= file.corner.as_dvec3();

@@ -2,6 +2,8 @@
 //!
 //! Once a file has materials, importers take their colours and ignore the vertices'. They disagree
 //! on whether `Kd` is sRGB, but not on textures, so every material is white with a texture.
+//!
+//! Blocks are written as quads. Voxels are triangles, since their occlusion depends on the diagonal.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use glam::{DAffine3, IVec3, Vec3};
 
 use super::glb::GAME_TEXTURES;
 use super::looks::Material;
-use super::mesh::{ModelMesh, Polygon, Surface};
+use super::mesh::{Faces, ModelMesh, Polygon, Surface};
 use super::side_files::SideFiles;
 use crate::files::Replacement;
 use crate::voxel::{Alpha, Face, to_srgb};
@@ -24,26 +26,30 @@ pub(crate) fn plain_name(name: &str) -> String {
 }
 
 /// Fills `file`, which will be at `path`, and writes the side files that it needs, whose paths it
-/// returns. Calls `tick` for each quad.
+/// returns. `name` is its stem. It calls `tick` for each quad.
 pub(super) fn write(
-    mesh: &ModelMesh,
+    (mesh, name): (&ModelMesh, &str),
     path: &Path,
     file: &Replacement,
     tick: &mut dyn FnMut(),
 ) -> io::Result<Vec<PathBuf>> {
+    let stem = plain_name(name);
     if !mesh.has_uvs && mesh.materials.iter().all(|material| material.look.kind() == "matte") {
-        return file.fill(|out| write_mesh(mesh, None, out, tick)).map(|()| Vec::new());
+        return file.fill(|out| write_mesh((mesh, &stem), None, out, tick)).map(|()| Vec::new());
     }
-    let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let sides = SideFiles::choose(path, &stem, mesh.textures.len());
-    file.fill(|out| write_mesh(mesh, Some(&sides.library()), out, tick))?;
+    let names = (1..)
+        .zip(&mesh.textures)
+        .map(|(page, texture)| texture.name.clone().unwrap_or_else(|| format!("colours-{page}")));
+    let names = Vec::from_iter(names);
+    let sides = SideFiles::choose(path, &stem, &names);
+    file.fill(|out| write_mesh((mesh, &stem), Some(&sides.library()), out, tick))?;
     let textures = mesh.textures.iter().map(|texture| texture.png());
     sides.write(materials(mesh, &sides), &textures.collect::<io::Result<Vec<_>>>()?)
 }
 
 /// `library` is the name of the `.mtl` file, if there is one.
 fn write_mesh(
-    mesh: &ModelMesh,
+    (mesh, name): (&ModelMesh, &str),
     library: Option<&str>,
     out: &mut impl Write,
     tick: &mut dyn FnMut(),
@@ -61,6 +67,7 @@ fn write_mesh(
     let mut writer =
         ObjWriter { mesh, out, tick, next: 1, normals: 6, has_materials: library.is_some() };
     if mesh.objects.is_empty() {
+        writeln!(writer.out, "o {name}")?;
         mesh.surfaces.iter().try_for_each(|surface| writer.surface(surface, DAffine3::IDENTITY))?;
     }
     // OBJ has no hierarchy and no instances, so each object is written out where it stands.
@@ -70,7 +77,7 @@ fn write_mesh(
             object.parent.map_or(object.placement, |parent| placements[parent] * object.placement),
         );
         if let Some(surface) = object.surface {
-            writeln!(writer.out, "o {}", plain_name(&object.name))?;
+            writeln!(writer.out, "o {}", plain_name(object.name.as_deref().unwrap_or(name)))?;
             writer.surface(&mesh.surfaces[surface], placements[placements.len() - 1])?;
         }
     }
@@ -124,7 +131,13 @@ impl<W: Write> ObjWriter<'_, W> {
                         writeln!(self.out, "vt {} {}", point.uv.x, 1.0 - point.uv.y)?;
                     }
                 }
-                for &[a, b, c] in triangles {
+                if let Faces::Blocks(_) = surface.faces {
+                    let [a, b, c, d] = [0, 1, 2, 3].map(|corner| self.next + corner);
+                    writeln!(self.out, "f {a}/{a}/{n} {b}/{b}/{n} {c}/{c}/{n} {d}/{d}/{n}")?;
+                }
+                for &[a, b, c] in
+                    triangles.iter().filter(|_| matches!(surface.faces, Faces::Voxels(..)))
+                {
                     let [a, b, c] = if is_mirrored { [a, c, b] } else { [a, b, c] }
                         .map(|corner| self.next + u64::from(corner));
                     match self.has_materials {

@@ -1,9 +1,12 @@
 //! Meshes one chunk as a file wants it.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 
 use super::choices::{Colours, Export};
 use super::looks::classes;
+use super::skins::Tile;
 use crate::mesh::{Bodies, Mesh, Mesher, Patch, Patches, Quad, Shaper, join_bodies};
 use crate::voxel::{BlockChunk, Catalogue, Climates, PaddedChunk, Palette, Voxels};
 
@@ -25,7 +28,16 @@ impl Piece {
 pub(super) struct BlockPiece {
     pub origin: IVec3,
     pub patches: Vec<Patch>,
+    /// If textures are gathered, the number of each patch's tile.
+    pub tiles: Vec<u32>,
     pub climates: Climates,
+}
+
+/// All the blocks of a file.
+pub(super) struct Blocks {
+    pub pieces: Vec<BlockPiece>,
+    pub catalogue: Arc<Catalogue>,
+    pub tiles: Vec<Tile>,
 }
 
 impl BlockPiece {
@@ -38,6 +50,8 @@ impl BlockPiece {
 pub(super) struct BlockPieceMaker<'a> {
     mesher: Mesher,
     catalogue: &'a Catalogue,
+    /// In an atlas a texture cannot repeat, so no patch may stand for several cells.
+    is_for_atlas: bool,
     shaper: Shaper,
     mesh: Mesh,
     patches: Patches,
@@ -45,21 +59,33 @@ pub(super) struct BlockPieceMaker<'a> {
 
 impl<'a> BlockPieceMaker<'a> {
     /// The mesher has been told the catalogue's kinds.
-    pub fn new(mesher: Mesher, catalogue: &'a Catalogue) -> Self {
+    pub fn new(mesher: Mesher, catalogue: &'a Catalogue, export: Export) -> Self {
         let (shaper, mesh, patches) = Default::default();
-        Self { mesher, catalogue, shaper, mesh, patches }
+        Self {
+            mesher,
+            catalogue,
+            is_for_atlas: export.colours == Colours::Baked,
+            shaper,
+            mesh,
+            patches,
+        }
     }
 
     /// `origin` is the chunk's lowest voxel.
     pub fn make(&mut self, origin: IVec3, chunk: &BlockChunk) -> BlockPiece {
-        let Self { mesher, catalogue, shaper, mesh, patches } = self;
+        let Self { mesher, catalogue, is_for_atlas, shaper, mesh, patches } = self;
         shaper.mesh((mesher, catalogue), (origin, chunk), mesh, patches);
         let cubes = mesh
             .quads()
             .iter()
             .map(|&quad| Patch::of(quad, catalogue[quad.id()].side(quad.face())));
-        let patches = cubes.chain(patches.outer.iter().chain(&patches.inner).copied()).collect();
-        BlockPiece { origin, patches, climates: chunk.climates.clone() }
+        let all = cubes.chain(patches.outer.iter().copied());
+        let all = all.chain(patches.inner.iter().map(|patch| patch.apart()));
+        let patches = match is_for_atlas {
+            true => all.flat_map(|it| it.singles(&catalogue.facets[it.facet()])).collect(),
+            false => all.collect(),
+        };
+        BlockPiece { origin, patches, tiles: Vec::new(), climates: chunk.climates.clone() }
     }
 }
 

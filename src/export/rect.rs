@@ -3,7 +3,7 @@
 use glam::{IVec2, IVec3, Vec2};
 
 use crate::mesh::Quad;
-use crate::voxel::Face;
+use crate::voxel::{Extent, Face};
 
 /// The corners' places along u and v, in the order of the diagram on [`Face`].
 pub(super) const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
@@ -52,6 +52,11 @@ impl Rect {
     /// The position of a point that is so far along u and v from the lowest corner.
     pub fn point(&self, offset: IVec2) -> IVec3 {
         self.face.to_xyz(self.low.x + offset.x, self.low.y + offset.y, self.plane).into()
+    }
+
+    /// Its corners, as a box with no depth.
+    pub fn bounds(&self) -> Extent {
+        Extent { low: self.point(IVec2::ZERO), high: self.point(self.size) }
     }
 
     /// The share of light at such a point, as the renderer has it.

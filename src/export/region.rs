@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::error::ExportError;
 use crate::voxel::{
-    AIR, BlockChunk, Catalogue, ChunkKey, Extent, PaddedChunk, Source, Survey, Tally, Unavailable,
+    AIR, BlockChunk, Catalogue, ChunkKey, Cut, Extent, PaddedChunk, Source, Survey, Tally,
+    Unavailable,
 };
 
 /// Where the work is done.
@@ -19,6 +20,17 @@ pub(crate) enum Threads {
     This,
     /// On those of the present rayon pool.
     Pool,
+}
+
+/// What becomes of blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Treatment {
+    /// They keep their shapes.
+    Shapes,
+    /// Each that shows is a cube.
+    Cubes,
+    /// Each is a cube or nothing, as it is from afar.
+    Bulk,
 }
 
 /// A chunk that has been read.
@@ -37,8 +49,7 @@ pub(crate) struct Region<'a> {
     pub within: Extent,
     /// The box that places an export, in place of the one round its voxels.
     pub anchor: Option<Extent>,
-    /// Whether blocks keep their shapes and textures, and are not cubes or nothing.
-    pub has_shapes: bool,
+    pub blocks: Treatment,
     pub threads: Threads,
     /// Is told how many steps are done, and of how many.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
@@ -48,12 +59,19 @@ impl<'a> Region<'a> {
     /// All of a source that has an end, on this thread.
     pub fn whole(source: &'a dyn Source) -> Self {
         let (within, threads) = (Extent::EVERYWHERE, Threads::This);
-        Self { source, within, anchor: None, has_shapes: false, threads, progress: &|_, _| () }
+        Self {
+            source,
+            within,
+            anchor: None,
+            blocks: Treatment::Bulk,
+            threads,
+            progress: &|_, _| (),
+        }
     }
 
     /// That of its blocks, if they keep their shapes.
-    pub(super) fn catalogue(&self) -> Option<&'a Arc<Catalogue>> {
-        self.source.catalogue().filter(|_| self.has_shapes)
+    pub fn catalogue(&self) -> Option<&'a Arc<Catalogue>> {
+        self.source.catalogue().filter(|_| self.blocks == Treatment::Shapes)
     }
 
     /// What `visit` makes of each chunk and its lowest voxel, in an order that the threads do not
@@ -134,27 +152,30 @@ impl<'a> Region<'a> {
         key: ChunkKey,
         Chunk { materials, blocks }: &mut Chunk,
     ) -> Result<bool, ExportError> {
-        let padded = Extent::padded(key);
-        if padded.overlap(self.within).is_empty() {
+        let cut = Cut { whole: self.source, kept: self.within };
+        let catalogue = cut.catalogue().filter(|_| self.blocks != Treatment::Bulk);
+        if catalogue.is_some() && !cut.read_blocks(key, blocks.get_or_insert_default()) {
             return Ok(false);
         }
-        if let Some(catalogue) = self.catalogue() {
-            let blocks = blocks.get_or_insert_default();
-            let has_any = self.source.read_blocks(key, blocks);
-            if has_any {
-                padded.clear_outside(self.within, &mut blocks.ids[..]);
-                blocks.paint(|id| catalogue[id].material, materials);
-            }
-            return Ok(has_any);
+        let blocks = catalogue.zip(blocks.as_ref());
+        if let (Some((catalogue, blocks)), Treatment::Shapes) = (blocks, self.blocks) {
+            blocks.paint(|id| catalogue[id].material, materials);
+            return Ok(true);
         }
-        match self.source.read(key, materials) {
+        match cut.read(key, materials) {
             Ok(Survey::Mixed) => {}
             Ok(Survey::Uniform { material: AIR, .. }) => return Ok(false),
             Ok(Survey::Uniform { material, .. }) => materials.as_bytes_mut().fill(material),
             Err(Unavailable::NotYet) => return Err(ExportError::Changed),
             Err(Unavailable::Failed(cause)) => return Err(ExportError::Unreadable(cause)),
         }
-        padded.clear_outside(self.within, materials.as_bytes_mut());
+        // The large blocks have their tints already.
+        if let Some((catalogue, blocks)) = blocks {
+            let cells = materials.as_bytes_mut().iter_mut().zip(&blocks.ids[..]);
+            cells
+                .filter(|(cell, _)| **cell == AIR)
+                .for_each(|(cell, &id)| *cell = catalogue[id].material);
+        }
         Ok(true)
     }
 }

@@ -63,9 +63,10 @@ impl ModelMesh {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, ExportError::Empty));
         }
         let (file, mut written) = (Replacement::new(path)?, vec![path.to_owned()]);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
         match Format::of(path) {
-            Some(Format::Glb) => file.fill(|out| glb::write(self, out, tick))?,
-            Some(Format::Obj) => written.extend(obj::write(self, path, &file, tick)?),
+            Some(Format::Glb) => file.fill(|out| glb::write((self, &name), out, tick))?,
+            Some(Format::Obj) => written.extend(obj::write((self, &name), path, &file, tick)?),
             Some(Format::Stl) => file.fill(|out| stl::write(self, out, tick))?,
             Some(Format::Vox) | None => {
                 let cause = "the name must end in .glb, .obj or .stl";
@@ -80,6 +81,6 @@ impl ModelMesh {
     /// # Errors
     /// If the result would pass the format's limit of 4 GiB, or `out` fails.
     pub fn write_glb(&self, mut out: impl Write) -> io::Result<()> {
-        glb::write(self, &mut out, &mut || ())
+        glb::write((self, "voxels"), &mut out, &mut || ())
     }
 }

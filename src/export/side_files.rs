@@ -12,11 +12,15 @@ use crate::files::Replacement;
 
 /// No side file is larger.
 const MOST_BYTES: u64 = 64 << 20;
+/// How the line of a seal for a texture begins.
+const TEXTURE: &str = "# bitvox texture ";
 
 /// The side files of one `.obj`.
 pub(super) struct SideFiles<'a> {
     obj: &'a Path,
     stem: String,
+    /// What follows that in the name of each texture.
+    textures: &'a [String],
     /// The `.mtl` file that an earlier export of this `.obj` left under that stem.
     earlier: Option<String>,
 }
@@ -30,7 +34,7 @@ fn read(path: &Path) -> Option<Vec<u8>> {
 
 /// The line of a seal for a texture.
 fn texture_line(name: &str, png: &[u8]) -> String {
-    format!("# bitvox texture {name} {:08x}\n", crc32fast::hash(png))
+    format!("{TEXTURE}{name} {:08x}\n", crc32fast::hash(png))
 }
 
 /// The last line of a seal.
@@ -41,19 +45,20 @@ fn last_line(obj: &Path, text: &str) -> String {
 
 impl<'a> SideFiles<'a> {
     /// Takes `stem`, or else the first of `stem.2` and so on under which no file is in the way.
-    pub fn choose(obj: &'a Path, stem: &str, textures: usize) -> Self {
+    pub fn choose(obj: &'a Path, stem: &str, textures: &'a [String]) -> Self {
         let stems = [stem.to_owned()].into_iter().chain((2..).map(|n| format!("{stem}.{n}")));
-        let mut choices = stems.map(|stem| Self::under(obj, stem));
+        let mut choices = stems.map(|stem| Self::under(obj, stem, textures));
         let is_usable = |files: &Self| {
             (files.earlier.is_some() || files.is_free(&files.library()))
-                && (0..textures)
-                    .all(|page| files.owns_texture(page) || files.is_free(&files.texture(page)))
+                && (0..textures.len())
+                    .map(|page| files.texture(page))
+                    .all(|name| files.owns(&name) || files.is_free(&name))
         };
         choices.find(is_usable).expect("the numbers never end")
     }
 
-    fn under(obj: &'a Path, stem: String) -> Self {
-        let files = Self { obj, stem, earlier: None };
+    fn under(obj: &'a Path, stem: String, textures: &'a [String]) -> Self {
+        let files = Self { obj, stem, textures, earlier: None };
         let text = read(&files.path(&files.library())).and_then(|it| String::from_utf8(it).ok());
         let is_sealed = |text: &String| {
             let last = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
@@ -69,7 +74,7 @@ impl<'a> SideFiles<'a> {
 
     /// The name of a texture.
     pub fn texture(&self, page: usize) -> String {
-        format!("{}-colours-{}.png", self.stem, page + 1)
+        format!("{}-{}.png", self.stem, self.textures[page])
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -81,10 +86,9 @@ impl<'a> SideFiles<'a> {
         self.path(name).symlink_metadata().is_err()
     }
 
-    fn owns_texture(&self, page: usize) -> bool {
-        let name = self.texture(page);
+    fn owns(&self, name: &str) -> bool {
         self.earlier.as_ref().is_some_and(|seal| {
-            read(&self.path(&name)).is_some_and(|png| seal.contains(&texture_line(&name, &png)))
+            read(&self.path(name)).is_some_and(|png| seal.contains(&texture_line(name, &png)))
         })
     }
 
@@ -93,7 +97,7 @@ impl<'a> SideFiles<'a> {
         let mut files = Vec::new();
         for (page, png) in textures.iter().enumerate() {
             library += &texture_line(&self.texture(page), png);
-            files.push((self.texture(page), &png[..], self.owns_texture(page)));
+            files.push((self.texture(page), &png[..], self.owns(&self.texture(page))));
         }
         library += &last_line(self.obj, &library);
         files.insert(0, (self.library(), library.as_bytes(), self.earlier.is_some()));
@@ -110,9 +114,14 @@ impl<'a> SideFiles<'a> {
             let published = if *is_own { draft.publish() } else { draft.publish_if_new() };
             published.map_err(|error| blame(name, error))?;
         }
-        // The earlier export may have had more textures.
-        for page in (textures.len()..).take_while(|&page| self.owns_texture(page)) {
-            drop(fs::remove_file(self.path(&self.texture(page))));
+        // The earlier export may have had other textures.
+        let sealed = self.earlier.iter().flat_map(|seal| seal.lines());
+        let names = sealed.filter_map(|line| line.strip_prefix(TEXTURE)?.split(' ').next());
+        let is_beside = |name: &&str| name.starts_with(&self.stem) && !name.contains(['/', '\\']);
+        for name in names.filter(is_beside).filter(|name| files.iter().all(|new| new.0 != *name)) {
+            if self.owns(name) {
+                drop(fs::remove_file(self.path(name)));
+            }
         }
         Ok(files.iter().map(|(name, ..)| self.path(name)).collect())
     }

@@ -3,11 +3,11 @@
 //! Tints and overlays are painted into the images, since importers disagree on everything else, and an
 //! `.obj` has nowhere else for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use glam::Vec3;
+use glam::{IVec2, Vec2, Vec3};
 
-use super::atlas::Texture;
+use super::atlas::{Texture, gather};
 use super::looks::{Material, for_files};
 use crate::voxel::{
     Alpha, Catalogue, Facet, Look, Paint, Pattern, Sprite, Stuff, Tint, from_bytes, to_bytes,
@@ -18,6 +18,15 @@ type Layer = (u16, [u8; 3]);
 /// All that a material depends on: its layers, its alpha, its glow, and whether it is water.
 type Key = (Layer, Option<Layer>, Alpha, u8, bool);
 
+/// Where a material has gone, once textures are gathered.
+pub(super) struct Tile {
+    /// The one that stands for it.
+    pub material: u32,
+    /// Its texture's part of the atlas.
+    pub low: Vec2,
+    pub size: Vec2,
+}
+
 pub(super) struct Skins<'a> {
     catalogue: &'a Catalogue,
     pub materials: Vec<Material>,
@@ -25,8 +34,8 @@ pub(super) struct Skins<'a> {
     known: HashMap<Key, u32>,
     /// For each facet, the climate in which it was last met, and its material there.
     last: Vec<Option<(u8, u32)>>,
-    /// How many materials have been named after each texture.
-    names: HashMap<String, u32>,
+    /// Those that textures have been given, in lower case, since they also name files.
+    names: HashSet<String>,
     /// Whether any texture is the game's.
     pub has_the_games: bool,
 }
@@ -66,6 +75,43 @@ impl<'a> Skins<'a> {
                 self.last[number].insert((climate, material)).1
             }
         }
+    }
+
+    /// Puts the textures so far into atlases, and joins the materials that differ in nothing else.
+    /// [`of`](Self::of) then gives a place among the result.
+    pub fn gather(&mut self) -> Vec<Tile> {
+        let (old, own) = (std::mem::take(&mut self.materials), std::mem::take(&mut self.textures));
+        let sizes = Vec::from_iter(old.iter().map(|material| own[material.texture].size));
+        let (places, pages) = gather("atlas", &sizes, |nth| Some(&own[old[nth].texture]));
+        let (_, glows) = gather("glow", &sizes, |nth| Some(&own[old[nth].emits?]));
+        let mut glows = Vec::from_iter(glows.into_iter().map(Some));
+        let (mut glow_of, mut known) = (HashMap::new(), HashMap::new());
+        self.textures = pages;
+        let tile = |((material, (page, low)), size): ((Material, (u32, IVec2)), IVec2)| {
+            let (&Material { look, alpha, .. }, texture) = (&material, page as usize);
+            let emits = material.emits.map(|_| {
+                *glow_of.entry(page).or_insert_with(|| {
+                    self.textures.extend(glows[texture].take());
+                    self.textures.len() - 1
+                })
+            });
+            let key = (page, alpha, look.is_water(), look.emission.to_bits());
+            let material = *known.entry(key).or_insert_with(|| {
+                let kind = match alpha {
+                    _ if look.is_water() => "water",
+                    _ if emits.is_some() => "glowing",
+                    Alpha::Solid => "solid",
+                    Alpha::Cutout => "cutout",
+                    Alpha::Blended => "translucent",
+                };
+                let name = format!("{kind}_{}", self.materials.len() + 1);
+                self.materials.push(Material { name, texture, emits, ..material });
+                self.materials.len() as u32 - 1
+            });
+            let whole = self.textures[texture].size.as_vec2();
+            Tile { material, low: low.as_vec2() / whole, size: size.as_vec2() / whole }
+        };
+        old.into_iter().zip(places).zip(sizes).map(tile).collect()
     }
 
     fn find(&mut self, facet: &Facet, climate: u8) -> u32 {
@@ -111,8 +157,9 @@ impl<'a> Skins<'a> {
         }
 
         let stem = own.name.rsplit(['/', ':']).next().unwrap_or_default();
-        let count = self.names.entry(stem.to_owned()).and_modify(|count| *count += 1).or_insert(1);
-        let name = if *count == 1 { stem.to_owned() } else { format!("{stem}.{count}") };
+        let stem = stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        let mut names = [stem.clone()].into_iter().chain((2..).map(|nth| format!("{stem}.{nth}")));
+        let name = names.find(|it| self.names.insert(it.to_lowercase())).expect("they never end");
         let mut add = |name: String, texels: &[[u8; 4]], has_alpha| {
             self.textures.push(Texture::of_texels(name, size.as_ivec2(), texels, has_alpha));
             self.textures.len() - 1

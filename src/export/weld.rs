@@ -23,6 +23,12 @@ fn along(point: IVec3, axis: usize) -> u128 {
         .fold(0, |key, turn| key << 32 | u128::from(point[(axis + turn) % 3] as u32 ^ 1 << 31))
 }
 
+/// From one side of a quad, the diagonal of the voxel that it is a face of.
+fn into_its_voxel(rect: &Rect, side: usize) -> IVec3 {
+    let inwards: IVec2 = (CORNERS[(side + 1) % 4] - CORNERS[side]).perp();
+    IVec3::from(rect.face.to_xyz(inwards.x, inwards.y, 0)) - IVec3::from(rect.face.normal())
+}
+
 #[derive(Default)]
 pub(super) struct Welds {
     /// Every corner, sorted along each axis.
@@ -63,6 +69,22 @@ impl Welds {
         (axis, first..first + corners[first..].iter().take_while(|&&corner| corner < high).count())
     }
 
+    /// A value for each number that [`edges`](Self::edges) may give.
+    pub fn for_each_edge<T: Clone>(&self, value: T) -> Vec<T> {
+        vec![value; 6 * self.corners[0].len()]
+    }
+
+    /// A number for each edge round a quad of a solid, which one other quad has too.
+    pub fn edges(&self, rect: &Rect) -> impl Iterator<Item = usize> {
+        (0..4).flat_map(move |side| {
+            let (axis, places) = self.on_side(rect, side);
+            let is_second = into_its_voxel(rect, side)[(axis + 1) % 3] > 0;
+            places.map(move |place| {
+                6 * place + 2 * axis + usize::from(is_second && self.sharing[axis][place] == 4)
+            })
+        })
+    }
+
     /// Adds the points that lie within one side of a quad, in the order of [`CORNERS`].
     pub fn split(&self, rect: &Rect, side: usize, points: &mut Vec<RimPoint>) {
         let ((axis, places), start) = (self.on_side(rect, side), points.len());
@@ -78,12 +100,9 @@ impl Welds {
                 points.push(RimPoint { offset: low + step * distance(place), nudge: Vec3::ZERO });
             }
             if self.sharing[axis].get(place) == Some(&4) {
-                let inwards: IVec2 = (to - from).perp();
-                let nudge = IVec3::from(rect.face.to_xyz(inwards.x, inwards.y, 0))
-                    - IVec3::from(rect.face.normal());
                 points.push(RimPoint {
                     offset: low + step * 0.5 * (distance(place) + distance(place + 1)),
-                    nudge: nudge.as_vec3(),
+                    nudge: into_its_voxel(rect, side).as_vec3(),
                 });
             }
         }

@@ -23,3 +23,5 @@ pub(crate) use replace::Replacement;
 pub(crate) use unfinished::{Unfinished, abandon_unfinished, sync_if_supported};
 #[cfg(feature = "viewer")]
 pub use zip::Zip;
+#[cfg(feature = "viewer")]
+pub(crate) use zip::is_zip;

@@ -48,14 +48,14 @@ pub trait Files: Send + Sync {
         self.stamp(path).is_ok_and(|stamp| stamp.is_folder)
     }
 
-    /// What in a folder has an ending, in order. Hidden files are left out, since macOS leaves a
+    /// What in a folder has one of some endings, in order. Hidden files are left out, since macOS leaves a
     /// `._` file beside each one that it copies to another system's disk.
-    fn with_ending(&self, folder: &Path, ending: &str) -> io::Result<Vec<PathBuf>> {
+    fn with_ending(&self, folder: &Path, endings: &[&str]) -> io::Result<Vec<PathBuf>> {
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
         };
         let mut paths = self.list(folder)?;
-        paths.retain(|path| has_ending(path, &[ending]) && !is_hidden(path));
+        paths.retain(|path| has_ending(path, endings) && !is_hidden(path));
         paths.sort();
         Ok(paths)
     }

@@ -100,6 +100,11 @@ impl Files for Zip {
     }
 }
 
+/// By its first bytes: those of an entry, or of the end of an archive that has none.
+pub(crate) fn is_zip(files: &dyn Files, path: &Path) -> bool {
+    files.read(path, 4).is_ok_and(|start| start == b"PK\x03\x04" || start == b"PK\x05\x06")
+}
+
 /// An entry's name, with one `/` between its parts.
 fn tidy(name: &str) -> Option<String> {
     let mut tidy = String::with_capacity(name.len());

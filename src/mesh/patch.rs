@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::Quad;
 use super::occlusion::Occlusion;
-use crate::voxel::{Facet, PADDED};
+use crate::voxel::{Facet, Layout, PADDED};
 
 /// It takes as much room as a [`Quad`], and whoever draws it pulls the rest from the catalogue.
 ///
@@ -15,7 +15,8 @@ use crate::voxel::{Facet, PADDED};
 /// ```
 ///
 /// If bit 30 is set, it is one face of a fluid. In place of a size it then has, in 3 bits each, how
-/// many ninths of a block the surface drops at the cell's corners, with x running fastest.
+/// many ninths of a block the surface drops at the cell's corners, with x running fastest. Only exports
+/// set bit 31, which moves it a hair forwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(8))]
 pub(crate) struct Patch {
@@ -24,6 +25,8 @@ pub(crate) struct Patch {
 }
 
 const SLOPED: u32 = 1 << 30;
+const APART: u32 = 1 << 31;
+const HAIR: f32 = 1.0 / 4096.0;
 
 /// One corner of a patch.
 #[derive(Clone, Copy)]
@@ -55,6 +58,20 @@ impl Patch {
     pub(super) fn sloped(self, drops: [u8; 4]) -> Self {
         let drops = drops.iter().rev().fold(0, |bits, &drop| bits << 3 | u32::from(drop.min(7)));
         Self { shape: self.shape % (1 << 18) | drops << 18 | SLOPED, ..self }
+    }
+
+    /// Clear of the one that lies back to back with it, or a path tracer would turn both black.
+    pub fn apart(self) -> Self {
+        Self { shape: self.shape | APART, ..self }
+    }
+
+    /// One for each cell that it stands for. `facet` is its own.
+    pub fn singles(self, facet: &Facet) -> impl Iterator<Item = Self> + use<> {
+        let ([width, height], [u, v, _]) =
+            (self.size().map(u32::from), facet.face.to_plane(Layout::CHUNK.strides));
+        let first = self.shape - ((width - 1) << 18) - ((height - 1) << 24);
+        let step = move |nth: u32| nth % width * u as u32 + nth / width * v as u32;
+        (0..width * height).map(move |nth| Self { shape: first + step(nth), ..self })
     }
 
     /// The `[x, y, z]` of its lowest cell, padding removed.
@@ -100,6 +117,7 @@ impl Patch {
         let (cell, more) =
             (Vec3::from(self.voxel().map(f32::from)), self.size().map(|side| side - 1));
         let [a, b, c, d] = Occlusion(self.look as u8).shades().map(f32::from);
+        let cell = if self.shape & APART == 0 { cell } else { cell + HAIR * facet.normal() };
         std::array::from_fn(|corner| {
             let (mut position, ends) = (facet.corners[corner], facet.ends(corner));
             let [u, v] = [0, 1].map(|axis| f32::from(more[axis] * u8::from(ends[axis])));

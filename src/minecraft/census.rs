@@ -1,10 +1,10 @@
-//! Counts a dimension's blocks by name.
+//! Counts a dimension's blocks by their states.
 
 use std::collections::BTreeMap;
 
-use glam::{IVec2, IVec3};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::dimension::Dimension;
+use super::dimension::{Dimension, REGION, extent};
 use super::nbt::vanilla;
 use super::notes::Oddities;
 use super::numbers::Numbered;
@@ -12,15 +12,30 @@ use super::region::{Damaged, Unpacker};
 use super::stored::{BLOCKS, Indexing, SIDE, Section, StoredChunk};
 use crate::voxel::Extent;
 
-/// Past this many names, which no real world has, further ones are counted as `other`.
-const MOST_NAMES: usize = 1 << 17;
+/// Past this many states, which no real world has, further ones are counted as `other`.
+const MOST_STATES: usize = 1 << 19;
 
-/// Whether a name is that of one of the three kinds of air.
-pub(super) fn is_air(name: &str) -> bool {
-    matches!(vanilla(name.as_bytes()), b"air" | b"cave_air" | b"void_air")
+/// A state's block.
+pub(super) fn name_of(state: &str) -> &str {
+    let name = state.split('[').next().unwrap_or(state).trim();
+    &name[..name.floor_char_boundary(256)]
 }
 
-/// Makes a palette of names for a section from before 1.13, and writes its indices. The top of a tall
+/// Whether a state is one of the three kinds of air.
+pub(super) fn is_air(state: &str) -> bool {
+    matches!(vanilla(name_of(state).as_bytes()), b"air" | b"cave_air" | b"void_air")
+}
+
+/// Adds up the counts of the states of each block.
+pub fn by_name(states: &BTreeMap<String, u64>) -> BTreeMap<String, u64> {
+    let mut names = BTreeMap::new();
+    for (state, count) in states {
+        *names.entry(name_of(state).to_owned()).or_default() += count;
+    }
+    names
+}
+
+/// Makes a palette of states for a section from before 1.13, and writes its indices. The top of a tall
 /// plant takes its name from the block below, which may be in the section `under` it.
 fn name_numbers(
     numbers: &[Numbered; BLOCKS],
@@ -36,8 +51,7 @@ fn name_numbers(
         };
         let block = if block.is_loose() { block.settled(below, |_, _| false) } else { block };
         *index = *places.entry(block).or_insert_with(|| {
-            let state = block.state().unwrap_or_else(|| block.number().to_string());
-            names.push(state.split('[').next().unwrap_or_default().to_owned());
+            names.push(block.state().unwrap_or_else(|| block.number().to_string()));
             names.len() as u16 - 1
         });
     }
@@ -56,25 +70,43 @@ pub struct Census {
     /// Round the blocks.
     pub bounds: Option<Extent>,
     /// All but the three kinds of air. Before 1.13 a mod's block has its number for a name.
-    pub blocks: BTreeMap<String, u64>,
+    pub states: BTreeMap<String, u64>,
 }
 
 impl Census {
     /// Of one region. What is odd in it goes to the dimension's notes.
     pub fn of(dimension: &Dimension, region: IVec2) -> Self {
+        Self::within(dimension, region, dimension.cut())
+    }
+
+    /// The name of the block at a position, unless that is air.
+    pub fn name_at(dimension: &Dimension, at: IVec3) -> Option<String> {
+        let region = at.xz().div_euclid(IVec2::splat(REGION));
+        by_name(&Self::within(dimension, region, Extent::spanning(at, at)).states)
+            .into_keys()
+            .next()
+    }
+
+    fn within(dimension: &Dimension, region: IVec2, cut: Extent) -> Self {
         let (mut census, mut unpacker) = (Self::default(), Unpacker::default());
         let (mut met, Some(mut file)) = (Oddities::default(), dimension.open_region(region)) else {
             return Self { damaged: 1, ..census };
         };
-        for chunk in dimension.chunks(&file) {
-            let count = |bytes: &[u8]| Self::of_chunk(bytes, chunk, dimension.cut());
+        for chunk in
+            Vec::from_iter(file.chunks().filter(|&it| !cut.overlap(extent(it, SIDE)).is_empty()))
+        {
+            let count = |bytes: &[u8]| Self::of_chunk(bytes, chunk, cut);
             match file.read(chunk, &mut unpacker, count).map(Option::flatten) {
                 Ok(Some(found)) => census = census.add(found),
                 Ok(None) => met.unfinished.insert(chunk),
                 Err(fault) => met.add_fault(chunk, fault),
             }
         }
-        let unknown = census.blocks.keys().filter(|name| dimension.registry().parse(name).is_err());
+        let unknown = census
+            .states
+            .keys()
+            .map(|state| name_of(state))
+            .filter(|name| dimension.registry().parse(name).is_err());
         unknown.for_each(|name| met.unknown.insert(name));
         dimension.note(region, &met);
         Self { unfinished: met.unfinished.count(), damaged: met.damaged.count(), ..census }
@@ -87,7 +119,7 @@ impl Census {
         let mut last = None;
         for section in &stored.sections {
             let mut names = Vec::from_iter(
-                section.palette().map(|state| state.name().chars().take(256).collect::<String>()),
+                section.palette().map(|state| state.text().chars().take(512).collect::<String>()),
             );
             match section.unpack(&mut indices)? {
                 Indexing::Uniform if is_air(&names[0]) => continue,
@@ -106,7 +138,7 @@ impl Census {
             for ((name, count), _) in
                 names.into_iter().zip(counts).zip(is_air).filter(|it| it.0.1 > 0 && !it.1)
             {
-                *census.blocks.entry(name).or_default() += count;
+                *census.states.entry(name).or_default() += count;
             }
         }
         Ok(Some(census))
@@ -154,9 +186,9 @@ impl Census {
             (self.chunks + other.chunks, self.unfinished + other.unfinished);
         self.damaged += other.damaged;
         self.widen(other.bounds);
-        for (name, count) in other.blocks {
-            let has_room = self.blocks.len() < MOST_NAMES || self.blocks.contains_key(&name);
-            *self.blocks.entry(if has_room { name } else { "other".to_owned() }).or_default() +=
+        for (name, count) in other.states {
+            let has_room = self.states.len() < MOST_STATES || self.states.contains_key(&name);
+            *self.states.entry(if has_room { name } else { "other".to_owned() }).or_default() +=
                 count;
         }
         self

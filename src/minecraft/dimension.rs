@@ -15,8 +15,8 @@ use super::notes::{Ledger, Oddities};
 use super::pillar::Pillar;
 use super::region::{ACROSS, RegionFile};
 use super::stored::SIDE;
-use super::zipped::{is_zip, locate_in, mount};
-use crate::files::Files;
+use super::zipped::{locate_in, mount};
+use crate::files::{Files, is_zip};
 use crate::pack::{Climate, Registry};
 use crate::voxel::{AIR, BlockChunk, CHUNK, CLIMATE_STEP, ChunkKey, Climates, Extent, Note};
 
@@ -28,6 +28,8 @@ pub(super) const HEIGHT: i32 = 128 * SIDE;
 const KEPT_BYTES: usize = 96 << 20;
 /// Seen from outside, the Nether is a slab of bedrock, so its view stops under the lowest of its roof.
 const UNDER_THE_ROOF: i32 = 88;
+/// About how many stored chunks are read to frame a box.
+const SAMPLES: usize = 600;
 
 struct Pillars {
     kept: LruCache<IVec2, Arc<Pillar<u16>>>,
@@ -282,13 +284,20 @@ impl Dimension {
         spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
-    /// The part of a box that has blocks, to a section, unless the box is too wide to look through.
-    pub(crate) fn occupied(&self, cut: Extent) -> Option<Extent> {
-        let regions = self.regions().map(|region| extent(region, REGION)).reduce(Extent::hull)?;
-        let cut = Some(cut.overlap(regions))
-            .filter(|cut| (cut.high - cut.low).xz().max_element() <= REGION)?;
-        let boxes = self.pillars(cut).into_iter().map(|(chunk, pillar)| pillar.extent(chunk));
-        Some(boxes.reduce(Extent::hull)?.overlap(cut)).filter(|found| !found.is_empty())
+    /// The part of its box that has blocks, to a section. A large one's heights are those of a sample.
+    pub(crate) fn occupied(&self) -> Option<Extent> {
+        let files = self.regions().filter_map(|region| self.open_region(region));
+        let chunks = Vec::from_iter(files.flat_map(|file| self.chunks(&file)));
+        // An odd step does not keep to a few rows of a region.
+        let step = (chunks.len() / SAMPLES) | 1;
+        let all = chunks.iter().map(|&chunk| extent(chunk, SIDE));
+        let pillars = all.clone().step_by(step).flat_map(|under| self.pillars(under));
+        let found = pillars.map(|(chunk, pillar)| pillar.extent(chunk)).reduce(Extent::hull)?;
+        let found = match step {
+            1 => found,
+            _ => all.reduce(Extent::hull)?.between(found.low.y, found.high.y),
+        };
+        Some(found.overlap(self.cut)).filter(|found| !found.is_empty())
     }
 }
 

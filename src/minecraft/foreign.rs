@@ -4,6 +4,11 @@ use std::path::Path;
 
 use crate::files::has_ending;
 
+/// The usual endings of schematics.
+pub(super) const SCHEMATICS: &[&str] = THINGS.split_at(1).1;
+/// The same, after that of a model: the files that a folder may have in place of a world.
+pub(crate) const THINGS: &[&str] = &["vox", "schem", "schematic", "litematic", "nbt"];
+
 /// It completes "it is" or "they are".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Foreign {

@@ -75,7 +75,7 @@ impl Regions {
 }
 
 /// What a user calls a dimension.
-pub(super) fn short(name: &str) -> &str {
+pub(crate) fn short(name: &str) -> &str {
     let name = name.strip_prefix("minecraft:").unwrap_or(name);
     VANILLA.iter().find(|row| row[1] == name).map_or(name, |row| row[0])
 }

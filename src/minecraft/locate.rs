@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use glam::IVec2;
 
-use super::foreign::Foreign;
+use super::foreign::{Foreign, THINGS};
 use super::layout::{
     Place, Regions, Unlisted, children, dimensions, has_level, is_in, played_in, position, short,
 };
 use super::nbt::Tag;
 use super::region::{MOST_BYTES, gunzip, last_saved};
-use super::zipped::is_zip;
-use crate::files::{Files, has_ending};
+use crate::files::{Files, has_ending, is_zip};
 
 /// Why there is no world to show. The caller names the path.
 #[derive(Debug, thiserror::Error)]
@@ -193,7 +192,7 @@ fn in_world(files: &dyn Files, world: &Path, wish: Option<&str>) -> Result<Locat
 fn instead_of_a_world(files: &dyn Files, folder: &Path) -> LocateError {
     let inside = |folder: &Path| children(files, folder).unwrap_or_default();
     let is_bedrock = |folder: &Path| files.is_folder(&folder.join("db")) || folder.ends_with("db");
-    let model_in = |folder: &Path| files.with_ending(folder, "vox").ok()?.into_iter().next();
+    let model_in = |folder: &Path| files.with_ending(folder, THINGS).ok()?.into_iter().next();
     if is_bedrock(folder) {
         LocateError::Foreign(Foreign::Bedrock)
     } else if let Some(model) = model_in(folder) {

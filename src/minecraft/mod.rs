@@ -11,7 +11,7 @@
 //! | `region`, `nbt`, `stored`, `state`, `status` | from a region file to palettes and indices |
 //! | `lookup`, `numbers`, `biomes` | from those to ids and climates |
 //! | `decoder`, `pillar`, `dimension`, `landing` | full detail, straight from the files, and where to start in it |
-//! | `census`, `notes` | counting blocks by name, and telling what is left out |
+//! | `census`, `items`, `notes` | counting blocks, and what they are made of; and telling what is left out |
 //! | `coarsen`, `halving`, `hollows` | the coarser levels of a region |
 //! | `pyramid`, `cache` | packing and keeping them |
 //! | `importer`, `overview` | doing that in steps, and the source that shows it all |
@@ -27,6 +27,7 @@ mod foreign;
 mod halving;
 mod hollows;
 mod importer;
+mod items;
 mod landing;
 mod layout;
 mod locate;
@@ -46,10 +47,13 @@ mod stored;
 mod zipped;
 
 pub use self::cache::Cache;
-pub use self::census::Census;
+pub use self::census::{Census, by_name};
 pub use self::dimension::Dimension;
+pub(crate) use self::foreign::THINGS;
+pub use self::items::{Item, items};
+pub(crate) use self::layout::short as short_dimension;
 pub(crate) use self::locate::{holds_a_world, is_for_minecraft};
 pub use self::overview::Overview;
-pub(crate) use self::packs::is_a_pack;
 pub(crate) use self::schematic::is_for_a_schematic;
 pub use self::schematic::{Build, Schematic};
+pub(crate) use self::zipped::is_a_pack;

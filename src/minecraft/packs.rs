@@ -1,24 +1,14 @@
-//! Tells a resource pack or a jar from a world, either of which may be a folder or a zip.
+//! Tells a resource pack or a jar from a world.
 
 use std::path::Path;
 
+use super::foreign::THINGS;
 use super::layout::children;
 use super::locate::holds_a_world;
-use super::zipped::{is_zip, mount, worlds};
 use crate::files::Files;
 
 /// That may be wrapped around a pack.
 const MOST_FOLDERS_ON_TOP: usize = 3;
-
-/// Whether a zip, a jar or a folder is meant as a pack. One that has a world too is not. It reads
-/// an archive's list of entries, so it is not for the frame thread.
-pub(crate) fn is_a_pack(files: &dyn Files, path: &Path) -> bool {
-    match is_zip(files, path) {
-        true => mount(files, path)
-            .is_ok_and(|zip| holds_a_pack(&zip, zip.root()) && worlds(&zip).is_empty()),
-        false => holds_a_pack(files, path),
-    }
-}
 
 /// Whether a folder is a pack, or is wrapped around one and has nothing else to show.
 pub(super) fn holds_a_pack(files: &dyn Files, folder: &Path) -> bool {
@@ -28,7 +18,7 @@ pub(super) fn holds_a_pack(files: &dyn Files, folder: &Path) -> bool {
             let name = path.file_name().unwrap_or_default().as_encoded_bytes();
             name != b"__MACOSX" && !name.starts_with(b".") && files.is_folder(path)
         });
-        let has_no_models = files.with_ending(folder, "vox").ok()?.is_empty();
+        let has_no_models = files.with_ending(folder, THINGS).ok()?.is_empty();
         inner.pop().filter(|_| inner.is_empty() && has_no_models)
     };
     std::iter::successors(Some(folder.to_owned()), |outer| only_inner(outer))
@@ -53,8 +43,8 @@ fn has_assets(files: &dyn Files, folder: &Path) -> bool {
 mod tests {
     use std::fs;
 
-    use super::*;
     use crate::files::Disk;
+    use crate::minecraft::is_a_pack;
 
     #[test]
     fn a_pack_is_told_from_a_world_and_from_other_assets_in_a_folder_or_a_zip() {

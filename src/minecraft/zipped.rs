@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::foreign::Foreign;
+use super::foreign::{Foreign, SCHEMATICS};
 use super::layout::{companions, dimensions, has_level, played_in, position};
 use super::locate::{LocateError, Located, locate};
 use super::packs::holds_a_pack;
-use super::schematic::ENDINGS;
-use crate::files::{Files, Mounted, has_ending};
+use crate::files::{Files, Mounted, has_ending, is_zip};
 
 /// Of inflated regions, which take about 8 MiB each.
 const KEPT_BYTES: u64 = 256 << 20;
@@ -18,11 +17,6 @@ const DEEPEST: usize = 64;
 /// The most worlds that a message names.
 const MOST_NAMED: usize = 8;
 
-/// By its first bytes: those of an entry, or of the end of an archive that has none.
-pub(super) fn is_zip(files: &dyn Files, path: &Path) -> bool {
-    files.read(path, 4).is_ok_and(|start| start == b"PK\x03\x04" || start == b"PK\x05\x06")
-}
-
 /// Reads its list of entries.
 pub(super) fn mount(files: &dyn Files, path: &Path) -> Result<Mounted, LocateError> {
     Mounted::open(files, path, KEPT_BYTES).map_err(|error| match Foreign::of(path) {
@@ -30,6 +24,16 @@ pub(super) fn mount(files: &dyn Files, path: &Path) -> Result<Mounted, LocateErr
         None if error.kind() == ErrorKind::InvalidData => LocateError::DamagedZip,
         None => error.into(),
     })
+}
+
+/// Whether a zip, a jar or a folder is meant as a pack. One that has a world too is not. It reads
+/// an archive's list of entries, so it is not for the frame thread.
+pub(crate) fn is_a_pack(files: &dyn Files, path: &Path) -> bool {
+    match is_zip(files, path) {
+        true => mount(files, path)
+            .is_ok_and(|zip| holds_a_pack(&zip, zip.root()) && worlds(&zip).is_empty()),
+        false => holds_a_pack(files, path),
+    }
 }
 
 /// As [`locate`], for the one world in an archive.
@@ -58,7 +62,7 @@ fn contents(zip: &Mounted) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The folder of each world that has regions, in order. Of a server's, it is the one that is played.
-pub(super) fn worlds(zip: &Mounted) -> Vec<PathBuf> {
+fn worlds(zip: &Mounted) -> Vec<PathBuf> {
     let is_region = |file: &PathBuf| {
         (Foreign::of(file).is_some() || has_ending(file, &["mca"]))
             && position(file, true).is_some()
@@ -106,7 +110,7 @@ fn world_of<'a>(zip: &Mounted, regions: &'a Path) -> &'a Path {
 fn instead_of_a_world(zip: &Mounted) -> LocateError {
     let levels = || contents(zip).filter(|file| file.ends_with("level.dat"));
     let opens =
-        |file: &PathBuf| has_ending(file, &ENDINGS) || has_ending(file, &["vox", "zip", "mca"]);
+        |file: &PathBuf| has_ending(file, SCHEMATICS) || has_ending(file, &["vox", "zip", "mca"]);
     let foreign =
         || Foreign::of(zip.root()).or_else(|| contents(zip).find_map(|it| Foreign::of(&it)));
     if levels().any(|level| zip.is_folder(&level.with_file_name("db"))) {

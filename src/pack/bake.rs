@@ -205,7 +205,13 @@ pub(super) fn facets(
             if (c - a).cross(d - b).length() > CLOSE * CLOSE {
                 let uvs = uvs(element, face, side, choice.locks_uv.then_some(&turn));
                 let cull = side.cull.map(|cull| turn.face(cull));
-                facets.push(placed(corners, uvs, cull, coat(element, side)));
+                let mut facet = placed(corners, uvs, cull, coat(element, side));
+                // A path tracer turns the two sides of a sheet black if they coincide.
+                let is_sheet = element.from[face.axis()] == element.to[face.axis()]
+                    && element.sides[face.opposite() as usize].is_some();
+                let lift = facet.normal() * if is_sheet { 0.25 * LIFT } else { 0.0 };
+                facet.corners.iter_mut().for_each(|corner| *corner += lift);
+                facets.push(facet);
             }
         }
     }

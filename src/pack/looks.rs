@@ -232,9 +232,21 @@ impl<'a> Looks<'a> {
             1.. if volume > 0.4 => Shade::Bulky,
             _ => Shade::Clear,
         };
-        let boxes = boxes.filter(|_| role != Role::Passable || class == Class::Opaque).collect();
-        let entry =
-            Entry { class, parts, fluid, covers, closed, kin, lamp, shade, boxes, material: AIR };
+        let (boxes, is_passable) =
+            (boxes.collect(), role == Role::Passable && class != Class::Opaque);
+        let entry = Entry {
+            class,
+            parts,
+            fluid,
+            covers,
+            closed,
+            kin,
+            lamp,
+            shade,
+            boxes,
+            is_passable,
+            material: AIR,
+        };
         Look { entry, role, volume }
     }
 }

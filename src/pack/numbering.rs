@@ -47,6 +47,7 @@ pub(super) type Numbered = (String, (Properties, Vec<u16>));
 #[derive(Default)]
 pub(super) struct Numbering {
     pub facets: Vec<Facet>,
+    pub owners: Vec<(u32, String)>,
     /// As many more facets would take the room that the variants of cubes do.
     surcharge: usize,
     looks: Vec<Look>,
@@ -61,6 +62,14 @@ impl Numbering {
             looks: Vec::with_capacity(1 << 15),
             ..Self::default()
         }
+    }
+
+    /// Gives the number of the first.
+    pub fn add_facets(&mut self, owner: &str, facets: Vec<Facet>) -> u32 {
+        let first = self.facets.len() as u32;
+        self.owners.push((first, owner.to_owned()));
+        self.facets.extend(facets);
+        first
     }
 
     pub fn add(
@@ -104,7 +113,7 @@ impl Numbering {
             self.looks.extend(shared.is_none().then_some(look));
         }
         self.surcharge = surcharge;
-        self.facets.extend(facets);
+        self.add_facets(name, facets);
         self.blocks.push((
             name.to_owned(),
             (properties, states.into_iter().map(|look| ids[look]).collect()),

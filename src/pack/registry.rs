@@ -120,11 +120,8 @@ impl Registry {
         names.extend(FLUIDS.map(flow_of));
         let sprites = Sprites::read(names, &assets);
         let (spoilt, mut numbering) = (spoil(&mut blocks, &sprites), Numbering::new());
-        let fluids = FLUIDS.map(|name| {
-            let first = numbering.facets.len() as u32;
-            numbering.facets.extend(fluid_facets(name, &blocks, &sprites));
-            first
-        });
+        let fluids =
+            FLUIDS.map(|name| numbering.add_facets(name, fluid_facets(name, &blocks, &sprites)));
         let crowded = add_all(&mut numbering, &mut blocks, &sprites);
         let notes = [
             such_as(&spoilt)
@@ -145,8 +142,9 @@ impl Registry {
         let (looks, order, states) = numbering.finish();
         let (entries, bulks): (_, Vec<_>) =
             looks.into_iter().map(|it| (it.entry, (it.role, it.volume))).unzip();
+        let Numbering { facets, owners, .. } = numbering;
         let mut catalogue =
-            Catalogue { entries, facets: numbering.facets, sprites: sprites.all, fluids, climates };
+            Catalogue { entries, facets, owners, sprites: sprites.all, fluids, climates };
         let named = |name: &str| states.iter().find(|it| it.0 == name).map_or(0, |it| it.1.1[0]);
         // Freeing the models takes a tenth of all the time.
         let (far, ()) = rayon::join(

@@ -8,6 +8,7 @@
 //! | What this one draws | `choice`, `frustum`, `culler`, `draws`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
 //! | Blocks | `atlas`, `tables`, `textures` |
+//! | Pictures in files | `picture`, `film` |
 //! | What lasts | `arena`, `volume`, `growing`, `gpu`, `adapters` |
 
 mod adapters;
@@ -20,6 +21,8 @@ mod culler;
 mod daylight;
 mod draws;
 mod effects;
+#[cfg(feature = "app")]
+mod film;
 mod frustum;
 mod gpu;
 mod growing;
@@ -44,8 +47,10 @@ mod volume;
 pub use self::arena::Arena;
 pub use self::camera::Camera;
 pub use self::effects::{Effect, Effects};
+#[cfg(feature = "app")]
+pub use self::film::{Film, FilmFormat};
 pub use self::gpu::{Abilities, Fault, Gpu};
-pub use self::picture::{Canvas, Film, Picture};
+pub use self::picture::{Canvas, Picture};
 pub use self::renderer::Renderer;
 pub use self::settings::{Background, Frame, Medium, Settings, Surroundings, View};
 pub use self::tables::Tables;

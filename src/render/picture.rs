@@ -1,7 +1,5 @@
 //! Drawing without a window, and reading the result back.
 
-use std::io::{self, Write};
-
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -74,40 +72,5 @@ impl Canvas {
             bytes.chunks_exact(stride as usize).map(|row| &row.as_chunks().0[..size.x as usize]);
         let (pixels, alpha) = rows.flatten().map(|&[r, g, b, a]| ([r, g, b], a)).unzip();
         Ok(Picture { size, pixels, alpha })
-    }
-}
-
-/// A PNG that is being written: one picture, or an animation that loops.
-pub struct Film<W: Write> {
-    writer: png::Writer<W>,
-    has_alpha: bool,
-}
-
-impl<W: Write> Film<W> {
-    /// An animation takes four seconds, or longer if its frames would be too short for browsers.
-    pub fn new(out: W, size: UVec2, has_alpha: bool, frames: Option<u16>) -> io::Result<Self> {
-        let mut encoder = png::Encoder::new(out, size.x, size.y);
-        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        if let Some(frames) = frames {
-            encoder.set_animated(frames.into(), 0)?;
-            encoder.set_frame_delay(4, frames.min(200))?;
-        }
-        Ok(Self { writer: encoder.write_header()?, has_alpha })
-    }
-
-    /// Adds the next frame.
-    pub fn add(&mut self, Picture { pixels, alpha, .. }: &Picture) -> io::Result<()> {
-        if !self.has_alpha {
-            return Ok(self.writer.write_image_data(pixels.as_flattened())?);
-        }
-        let bytes =
-            Vec::from_iter(pixels.iter().zip(alpha).flat_map(|(&[r, g, b], &a)| [r, g, b, a]));
-        Ok(self.writer.write_image_data(&bytes)?)
-    }
-
-    /// After the last frame.
-    pub fn finish(self) -> io::Result<()> {
-        Ok(self.writer.finish()?)
     }
 }

@@ -35,6 +35,8 @@ pub struct Scene {
     pub(crate) contents: Contents,
     pub(crate) editor: Option<Editor>,
     pub(crate) poses: Option<Poses>,
+    /// Whether its file or folder may have others.
+    pub(crate) has_dimensions: bool,
     /// Whether a window opens it again when its file changes.
     pub(crate) reloads: bool,
     /// Where its file has the scene's origin, so that a camera keeps its place in the next version.
@@ -110,6 +112,7 @@ impl Scene {
             contents: Contents::default(),
             editor: None,
             poses: None,
+            has_dimensions: false,
             reloads: false,
             anchor: None,
         }

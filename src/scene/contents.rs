@@ -1,8 +1,12 @@
 //! What it takes to export a scene, and to say what it holds.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
+use glam::IVec3;
 use serde_json::{Value, json};
 
+use crate::minecraft::{Item, by_name, items};
 use crate::model::ModelFile;
 use crate::voxel::{Extent, Tally};
 
@@ -12,6 +16,8 @@ pub enum Fact {
     Plain(Value),
     /// How many there are of each name.
     Counts(Vec<(String, u64)>),
+    /// What a player gathers to build it. Only a list has these.
+    Items(Vec<Item>),
 }
 
 impl Fact {
@@ -45,6 +51,8 @@ pub struct Contents {
     pub part: Reading<Extent>,
     /// What `info` tells.
     pub describe: Describing,
+    /// The name of the voxel at a position, which has a material.
+    pub name: Box<dyn Fn(IVec3, u8) -> String + Send + Sync>,
     /// Its file, if that has named objects.
     pub objects: Option<Reading<ModelFile>>,
 }
@@ -54,6 +62,7 @@ impl Default for Contents {
         Self {
             part: Box::new(|| Ok(Extent::EVERYWHERE)),
             describe: Box::new(|counter| Ok(totals(&(counter.tally)()?))),
+            name: Box::new(|_, material| format!("material {material}")),
             objects: None,
         }
     }
@@ -66,5 +75,14 @@ pub fn totals(tally: &Tally) -> Facts {
         ("size", Fact::of(tally.size())),
         ("bounds", Fact::of_box(tally.bounds())),
         ("colours", Fact::of(tally.materials().count())),
+    ]
+}
+
+/// What can be told of blocks, from the count of each state.
+pub(super) fn of_states(bounds: Option<Extent>, states: &BTreeMap<String, u64>) -> Facts {
+    vec![
+        ("bounds", Fact::of_box(bounds)),
+        ("blocks", Fact::Counts(by_name(states).into_iter().collect())),
+        ("items", Fact::Items(items(states))),
     ]
 }

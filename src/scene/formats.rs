@@ -56,7 +56,11 @@ impl Format {
         };
         let scene = open().with_context(|| format!("cannot open {}", path.display()))?;
         let whole = files.resolve(path).unwrap_or_default();
-        Ok(Scene { name: whole.file_name().map(|name| name.display().to_string()), ..scene })
+        Ok(Scene {
+            name: whole.file_name().map(|name| name.display().to_string()),
+            has_dimensions: self.has_dimensions,
+            ..scene
+        })
     }
 }
 
@@ -68,13 +72,14 @@ impl Scene {
 
     /// The same, with the request's path among other files. A world file is always on the disk.
     pub fn open_in(files: &Arc<dyn Files>, request: &Request) -> Result<Self> {
-        let scene = match &request.place {
-            Place::Terrain => terrain::of_seed(request)?,
-            Place::World(path) => {
+        let scene = match (&request.edits, &request.place) {
+            (Some(edits), _) => terrain::scene(edits.clone(), None, None, request)?,
+            (_, Place::Terrain) => terrain::of_seed(request)?,
+            (_, Place::World(path)) => {
                 terrain::create_if_missing(path, request)?;
                 WORLD_FILE.scene(files, path, request)?
             }
-            Place::File(path) => {
+            (_, Place::File(path)) => {
                 let format = FORMATS.iter().find(|format| (format.claims)(&**files, path));
                 format.expect("the last claims everything").scene(files, path, request)?
             }

@@ -8,17 +8,14 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::capabilities::{Defaults, Detail, Framing, Scene, later};
-use super::contents::{Contents, Fact, Facts};
-use super::packs;
+use super::contents::{Contents, Fact, Facts, of_states};
 use super::request::{Purpose, Request};
+use super::{packs, part};
 use crate::edit::Pose;
 use crate::files::Files;
 use crate::minecraft::{Cache, Census, Dimension, Overview};
 use crate::render::{Camera, Surroundings};
 use crate::voxel::{Extent, Sampler};
-
-/// Steeper than half of a world's field of view, so that the camera is above the top of the cut.
-const CUT_PITCH: f64 = -45.0;
 
 pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
     let mut dimension =
@@ -29,15 +26,17 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
         dimension = dimension.unroofed();
     }
     let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
-    let (land, counted, cut) = (overview.clone(), overview.clone(), request.cut);
+    let ([land, counted, named], cut) = ([(); 3].map(|()| overview.clone()), request.cut);
     Ok(Scene {
         caption: Some("a Minecraft world, which is only read".to_owned()),
         surroundings: Surroundings::Land(Overview::SEA.into()),
         framing: later(move || framing(&land, cut)),
         // Far land costs nothing where there is none, and a player wants to see all of theirs.
-        defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] },
+        defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] }
+            .for_a_part(cut),
         contents: Contents {
             describe: Box::new(move |counter| Ok(describe(counted.dimension(), counter.progress))),
+            name: Box::new(move |at, _| Census::name_at(named.dimension(), at).unwrap_or_default()),
             ..Contents::default()
         },
         ..Scene::new(overview)
@@ -47,8 +46,8 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
 /// Round what is in a box, or else over the land.
 fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
     let dimension = overview.dimension();
-    if let Some(extent) = cut.and_then(|cut| dimension.occupied(cut)) {
-        return Framing::Round(extent.into(), (32.0, CUT_PITCH));
+    if let Some(extent) = cut.and_then(|_| dimension.occupied()) {
+        return part::framing(extent);
     }
     let landing = dimension.landing();
     let outlook = dimension.outlook(landing);
@@ -67,12 +66,12 @@ fn describe(dimension: &Dimension, progress: &(dyn Fn(u64, u64) + Sync)) -> Fact
         .map(|&region| Census::of(dimension, region))
         .inspect(|_| progress(done.fetch_add(1, Ordering::Relaxed) + 1, regions.len() as u64))
         .reduce(Census::default, Census::add);
-    vec![
+    let mut facts = vec![
         ("regions", Fact::of(regions.len())),
         ("chunks", Fact::of(census.chunks)),
         ("unfinished", Fact::of(census.unfinished)),
         ("damaged", Fact::of(census.damaged)),
-        ("bounds", Fact::of_box(census.bounds)),
-        ("blocks", Fact::Counts(census.blocks.into_iter().collect())),
-    ]
+    ];
+    facts.extend(of_states(census.bounds, &census.states));
+    facts
 }

@@ -6,11 +6,11 @@
 //! | File | Job |
 //! |---|---|
 //! | `request`, `formats` | what the user asks for, and the table that opens it |
-//! | `folder` | a folder of models |
+//! | `folder` | a folder of models, or a pack |
 //! | `terrain`, `model`, `minecraft`, `schematic` | each format as a scene |
 //! | `packs` | the look of the last two |
 //! | `capabilities`, `contents`, `editor` | the parts of a scene |
-//! | `outline`, `elevations` | fitting a thing into a picture, and finding its best side |
+//! | `outline`, `elevations`, `part` | fitting a thing into a picture, finding its best side, and showing a box of land |
 
 mod capabilities;
 mod contents;
@@ -22,6 +22,7 @@ mod minecraft;
 mod model;
 mod outline;
 mod packs;
+mod part;
 mod request;
 mod schematic;
 mod terrain;
@@ -29,5 +30,5 @@ mod terrain;
 pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
-pub use self::folder::models_in;
+pub use self::folder::{is_pack, models_in};
 pub use self::request::{Packs, Place, Purpose, Request};

@@ -37,6 +37,7 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
     // A window shows which pose it has, and has keys for the others.
     if let (poses @ [_, .., last], None) = (model.poses(), request.frame)
         && request.purpose != Purpose::Edit
+        && !request.is_played
     {
         let count = poses.len();
         model.note(format!(
@@ -55,7 +56,7 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
     }
     let anchor = model.corner();
     let source = Arc::new(model);
-    let (seen, counted) = (source.clone(), source.clone());
+    let [seen, counted, named] = [(); 3].map(|()| source.clone());
     Ok(Scene {
         caption: Some(caption),
         surroundings: Surroundings::Model(extent),
@@ -66,6 +67,7 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
         defaults,
         contents: Contents {
             describe: Box::new(move |counter| Ok(describe(&counted, &(counter.tally)()?))),
+            name: Box::new(move |_, material| name(&named, material)),
             objects: Some(Box::new(read)),
             ..Contents::default()
         },
@@ -76,12 +78,14 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
     })
 }
 
+fn name(model: &Model, material: u8) -> String {
+    let look = model.palette()[material];
+    let [red, green, blue] = look.colour;
+    format!("{material:03} #{red:02x}{green:02x}{blue:02x} {}", look.kind())
+}
+
 fn describe(model: &Model, tally: &Tally) -> Facts {
-    let named = |(material, voxels): (u8, u64)| {
-        let look = model.palette()[material];
-        let [red, green, blue] = look.colour;
-        (format!("{material:03} #{red:02x}{green:02x}{blue:02x} {}", look.kind()), voxels)
-    };
+    let named = |(material, voxels): (u8, u64)| (name(model, material), voxels);
     let mut facts = totals(tally);
     facts.extend([
         ("objects", Fact::of(model.objects())),

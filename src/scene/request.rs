@@ -2,7 +2,10 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::edit::Edits;
+use crate::minecraft::short_dimension;
 use crate::voxel::Extent;
 
 /// Where a scene comes from.
@@ -39,7 +42,7 @@ pub struct Packs {
 }
 
 /// A scene, and which part of it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Request {
     /// Where it is.
     pub place: Place,
@@ -51,12 +54,16 @@ pub struct Request {
     pub dimension: Option<String>,
     /// Of an animation.
     pub frame: Option<u32>,
+    /// Whether all its poses are to be shown in turn.
+    pub is_played: bool,
     /// Only the voxels in this box.
     pub cut: Option<Extent>,
     /// Whether a model's glass is opaque.
     pub opaque: bool,
     /// For a Minecraft world or a schematic.
     pub packs: Packs,
+    /// Terrain that is open already, in place of its seed or its file. Nothing may edit it meanwhile.
+    pub edits: Option<Arc<Edits>>,
 }
 
 /// Its path, for messages.
@@ -76,6 +83,13 @@ impl Request {
             Place::Terrain => None,
             Place::File(path) | Place::World(path) => Some(path),
         }
+    }
+
+    /// For the whole of a dimension of this world, unless it is this one.
+    pub fn in_another(&self, dimension: &str) -> Option<Self> {
+        let present = short_dimension(self.dimension.as_deref().unwrap_or("overworld"));
+        let dimension = Some(short_dimension(dimension)).filter(|&name| name != present)?;
+        Some(Self { dimension: Some(dimension.to_owned()), ..self.elsewhere(self.place.clone()) })
     }
 
     /// For the whole of another scene, opened in the same way.

@@ -7,11 +7,11 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use super::capabilities::{Defaults, Scene, later};
-use super::contents::{Contents, Fact, Facts};
+use super::contents::{Contents, Fact, Facts, of_states};
 use super::request::Request;
 use super::{elevations, packs};
 use crate::files::Files;
-use crate::minecraft::{Build, Schematic};
+use crate::minecraft::{Build, Schematic, by_name};
 use crate::render::Surroundings;
 use crate::voxel::Extent;
 
@@ -20,8 +20,8 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
     let (registry, notes) = packs::open(files, path, schematic.version, request)?;
     let cut = request.cut.unwrap_or(Extent::EVERYWHERE);
     let source = Arc::new(Build::new(schematic, cut, registry, notes));
-    let (extent, seen, counted) =
-        (source.bounds.unwrap_or_default(), source.clone(), source.clone());
+    let (extent, [seen, counted, named]) =
+        (source.bounds.unwrap_or_default(), [(); 3].map(|()| source.clone()));
     let [x, y, z] = extent.size().to_array().map(|side| HumanCount(side.into()));
     Ok(Scene {
         caption: Some(format!("a schematic of {x} by {y} by {z} blocks")),
@@ -30,6 +30,9 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
         defaults: Defaults::for_an_object(extent),
         contents: Contents {
             describe: Box::new(move |_| Ok(describe(&counted))),
+            name: Box::new(move |at, _| {
+                by_name(&named.schematic.count(Extent::spanning(at, at)).1).into_keys().collect()
+            }),
             ..Contents::default()
         },
         reloads: true,
@@ -38,10 +41,7 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
 }
 
 fn describe(build: &Build) -> Facts {
-    let (bounds, blocks) = build.schematic.count(build.bounds.unwrap_or_default());
-    vec![
-        ("size", Fact::of(bounds.unwrap_or_default().size().to_array())),
-        ("bounds", Fact::of_box(bounds)),
-        ("blocks", Fact::Counts(blocks.into_iter().collect())),
-    ]
+    let (bounds, states) = build.schematic.count(build.bounds.unwrap_or_default());
+    let size = ("size", Fact::of(bounds.unwrap_or_default().size().to_array()));
+    [size].into_iter().chain(of_states(bounds, &states)).collect()
 }

@@ -4,22 +4,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use glam::{IVec3, Vec3Swizzles};
 
 use super::capabilities::{Framing, Scene, later};
 use super::contents::{Contents, Fact, Facts, totals};
 use super::editor::Editor;
+use super::part;
 use super::request::{Purpose, Request};
 use crate::edit::{Access, Edits, Pose, Saver, WorldFile};
 use crate::files::{Files, has_ending};
 use crate::render::{Camera, Surroundings};
 use crate::terrain::materials;
-use crate::voxel::{Extent, Tally};
+use crate::voxel::{Cut, Extent, Source, Tally};
 
 const DEFAULT_SEED: u64 = 1;
 /// What is exported round the edits, so that a hut has ground to stand on.
 const MARGIN: i32 = 4;
 /// The longest side of a box that is exported or counted.
 const LONGEST: u32 = 4096;
+/// Along each side of a box, to frame it.
+const SAMPLES: i32 = 12;
 
 /// `--world` takes any name, so it also goes by the mark of its database.
 pub(super) fn claims(files: &dyn Files, path: &Path) -> bool {
@@ -40,37 +44,32 @@ pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
     let (edits, camera) = Edits::open(path, if is_edited { Access::Write } else { Access::Read })?;
     let (found, asked) = (edits.seed(), request.seed.unwrap_or(edits.seed()));
     ensure!(asked == found, "it holds the world of seed {found}, not of seed {asked}");
-    scene(edits, camera, is_edited.then(|| path.to_owned()), request)
+    scene(edits.into(), camera, is_edited.then(|| path.to_owned()), request)
 }
 
 /// To be edited, it is the user's own world of that seed. Otherwise it is untouched.
 pub(super) fn of_seed(request: &Request) -> Result<Scene> {
     let seed = request.seed.unwrap_or(DEFAULT_SEED);
     if request.purpose != Purpose::Edit {
-        return scene(Edits::new(seed), None, None, request);
+        return scene(Edits::new(seed).into(), None, None, request);
     }
     let folder = dirs::data_dir()
         .context("there is no data folder to keep edits in. Name a file with --world")?;
     let path = folder.join("bitvox").join(format!("seed-{seed}.bitvox"));
     if !path.exists() {
-        return scene(Edits::new(seed), None, Some(path), request);
+        return scene(Edits::new(seed).into(), None, Some(path), request);
     }
     open(&path, &Request { seed: Some(seed), ..request.clone() })
         .with_context(|| format!("cannot open {}", path.display()))
 }
 
 /// `camera` is where the file left it.
-fn scene(
-    edits: Edits,
+pub(super) fn scene(
+    edits: Arc<Edits>,
     camera: Option<Pose>,
     save_to: Option<PathBuf>,
     request: &Request,
 ) -> Result<Scene> {
-    ensure!(
-        request.cut.is_none() || request.purpose == Purpose::Export,
-        "--box needs a model or a Minecraft world to cut. Only `mesh` and `info` cut terrain"
-    );
-    let edits = Arc::new(edits);
     let saver = save_to.map(|path| Saver::start(edits.clone(), path)).transpose();
     let saver = saver.context("cannot start the thread that saves edits")?;
     let ([land, edited], seed, cut) = ([(); 2].map(|()| edits.clone()), edits.seed(), request.cut);
@@ -78,21 +77,41 @@ fn scene(
         let (position, heading) = land.terrain().viewpoint();
         Pose { position, look: (Camera::yaw_towards(heading), -4.0) }
     };
+    let whole = Scene::new(match cut {
+        Some(kept) => Arc::new(Cut { whole: edits.clone(), kept }),
+        None => edits.clone(),
+    });
+    let framed = edits.clone();
     Ok(Scene {
+        defaults: whole.defaults.for_a_part(cut),
         surroundings: Surroundings::Land(0.0),
-        framing: later(move || Framing::From(camera.unwrap_or_else(good_view))),
+        framing: later(move || match cut {
+            Some(cut) => part::framing(occupied(&framed, cut)),
+            None => Framing::From(camera.unwrap_or_else(good_view)),
+        }),
         contents: Contents {
-            part: Box::new(move || part(&edited, cut)),
+            part: Box::new(move || exported(&edited, cut)),
             describe: Box::new(move |counter| Ok(describe(seed, &(counter.tally)()?))),
+            name: Box::new(|_, material| materials::name(material)),
             objects: None,
         },
-        editor: Some(Editor { edits: edits.clone(), saver }),
-        ..Scene::new(edits)
+        editor: Some(Editor { edits, saver }),
+        ..whole
     })
 }
 
+/// A box without the sky that a sample of its columns has.
+fn occupied(edits: &Edits, cut: Extent) -> Extent {
+    let samples = Extent { low: IVec3::ZERO, high: IVec3::new(SAMPLES + 1, 1, SAMPLES + 1) };
+    let at = |step: IVec3| {
+        cut.low.as_dvec3() + step.as_dvec3() / f64::from(SAMPLES) * (cut.size() - 1).as_dvec3()
+    };
+    let top = samples.cells().map(|step| edits.ceiling(at(step).xz().as_ivec2())).max();
+    cut.between(cut.low.y, top.unwrap_or(i32::MAX).clamp(cut.low.y + 1, cut.high.y))
+}
+
 /// The box that was asked for, or else the one round the edits.
-fn part(edits: &Edits, cut: Option<Extent>) -> Result<Extent> {
+fn exported(edits: &Edits, cut: Option<Extent>) -> Result<Extent> {
     if let Some(cut) = cut {
         ensure!(
             cut.size().max_element() <= LONGEST,

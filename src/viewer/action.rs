@@ -27,6 +27,8 @@ pub enum Action {
     NextForm,
     /// What colours the surfaces.
     NextView,
+    /// Begins to select a box, or gives that up.
+    Select,
     /// The tool's next shape.
     NextBrush,
     /// Makes that shape so many steps larger.

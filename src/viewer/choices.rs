@@ -2,6 +2,7 @@
 
 use super::preferences::Preferences;
 use crate::render::{Background, View};
+use crate::voxel::Extent;
 use crate::world::Meshing;
 
 /// The values that the user may choose.
@@ -53,6 +54,8 @@ pub struct Choices {
     pub ortho: bool,
     /// Whether culling and streaming stay with the camera as it was when this was set.
     pub is_frozen: bool,
+    /// The box that alone shows.
+    pub cut: Option<Extent>,
 }
 
 impl Default for Choices {
@@ -73,6 +76,7 @@ impl Default for Choices {
             culling: true,
             ortho: false,
             is_frozen: false,
+            cut: None,
         }
     }
 }

@@ -8,6 +8,7 @@
 //! | `options`, `start` | that over the scene's defaults |
 //! | `session` | streaming and drawing, which is all that the headless commands need |
 //! | `motion`, `tool` | moving the camera, and editing |
+//! | `probe`, `selection`, `pasted` | what is aimed at, the box that is selected, and a place in a text |
 //! | `comparison` | timing the five meshers |
 //! | `hud`, `units` | the panels |
 
@@ -17,8 +18,11 @@ mod comparison;
 mod hud;
 mod motion;
 mod options;
+mod pasted;
 mod preferences;
+mod probe;
 mod quality;
+mod selection;
 mod session;
 mod start;
 mod state;
@@ -28,11 +32,13 @@ mod units;
 pub use self::action::Action;
 pub use self::choices::{Choices, limits};
 pub use self::comparison::{Comparison, Score, Scores};
-pub use self::hud::{Hud, HudLevel, KeyHelp};
+pub use self::hud::{Hud, HudLevel, KeyHelp, Wish};
 pub use self::motion::{Intent, Mode, Pilot};
 pub use self::options::Options;
+pub use self::pasted::Destination;
 pub use self::preferences::{Preferences, Switches};
 pub use self::quality::Quality;
+pub use self::selection::{Job, JobStatus, Selection};
 pub use self::session::{Session, Setup};
 pub use self::start::{Position, Start};
 pub use self::state::Viewer;

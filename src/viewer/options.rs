@@ -6,6 +6,7 @@ use super::choices::Choices;
 use super::quality::Quality;
 use crate::render::Settings;
 use crate::scene::{Detail, Scene};
+use crate::voxel::Extent;
 use crate::world::{Meshing, Range};
 
 /// The fields of view from within a scene, and for an object from outside.
@@ -28,6 +29,8 @@ pub struct Options {
     pub is_frozen: bool,
     /// Whether the projection is parallel.
     pub ortho: bool,
+    /// The box that alone shows.
+    pub cut: Option<Extent>,
 }
 
 impl Options {
@@ -40,8 +43,10 @@ impl Options {
         size: UVec2,
         is_outside: bool,
     ) -> Self {
-        let (preset, defaults) =
-            (choices.preferences.quality.unwrap_or(usual).preset(), scene.defaults);
+        let (preset, defaults) = (
+            choices.preferences.quality.unwrap_or(usual).preset(),
+            scene.defaults.for_a_part(choices.cut),
+        );
         let fov =
             choices.fov.unwrap_or(LENSES[usize::from(is_outside && scene.object().is_some())]);
         let detail = match defaults.detail {
@@ -73,6 +78,7 @@ impl Options {
             fov,
             is_frozen: choices.is_frozen,
             ortho: choices.ortho,
+            cut: choices.cut,
         }
     }
 }

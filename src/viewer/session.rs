@@ -19,7 +19,7 @@ use crate::render::{
     Camera, Canvas, Effect, Frame, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Surroundings,
 };
 use crate::scene::Scene;
-use crate::voxel::{AIR, Note, POSITION_LIMIT, limited};
+use crate::voxel::{AIR, Cut, Extent, Note, POSITION_LIMIT, limited};
 use crate::world::{Fit, Form, Observer, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
@@ -43,6 +43,8 @@ pub struct Setup {
 /// One scene on one device.
 pub struct Session {
     world: World,
+    /// The box of the scene that the world has, if not all.
+    cut: Option<Extent>,
     renderer: Renderer,
     scene: Arc<Scene>,
     workers: Workers,
@@ -78,6 +80,7 @@ impl Session {
     ) -> Result<Self> {
         Ok(Self {
             world: World::new(scene.source.clone(), workers)?,
+            cut: None,
             usual: Quality::for_adapter(&gpu),
             renderer: Renderer::new(gpu),
             scene: Arc::new(scene),
@@ -114,18 +117,25 @@ impl Session {
         Ok(Self { started, ..session })
     }
 
-    /// Gives what is left of the present one. [`restart`](Self::restart) or
-    /// [`carry_on`](Self::carry_on) must follow.
+    /// Starts afresh in another scene, and gives what is left of this one, which takes a while to drop.
+    pub fn begin_again(&mut self, scene: Scene, setup: &Setup) -> Result<impl Send + use<>> {
+        let &Setup { ref choices, start, size, .. } = setup;
+        let options = Options::of(&scene, choices, self.usual, size, start.position.is_none());
+        let camera = start.camera(&scene, &options, size);
+        let remains = self.replace_scene(scene)?;
+        (self.camera, self.home, self.pivot) = (camera, camera, None);
+        (self.started, self.ready) = (Instant::now(), None);
+        self.renderer.forget_frames();
+        self.set_options(options);
+        Ok(remains)
+    }
+
+    /// Gives what is left of the present one.
     pub(super) fn replace_scene(&mut self, scene: Scene) -> Result<impl Send + use<>> {
         let world = World::new(scene.source.clone(), self.workers)?;
         self.renderer.clear();
-        (self.medium, self.frozen) = ((AIR, false), None);
+        (self.medium, self.frozen, self.cut) = ((AIR, false), None, None);
         Ok((replace(&mut self.world, world), replace(&mut self.scene, Arc::new(scene))))
-    }
-
-    pub(super) fn restart(&mut self, camera: Camera) {
-        (self.camera, self.home, self.pivot) = (camera, camera, None);
-        self.renderer.forget_frames();
     }
 
     /// Follows a scene that has moved, and keeps the last picture until the next is complete.
@@ -225,12 +235,13 @@ impl Session {
         self.ready
     }
 
-    /// The material that the camera was last known to be in.
-    pub(super) fn material_around(&self) -> u8 {
-        self.medium.0
+    /// The water that the camera was last known to be in, or else air. The aim passes through it, and
+    /// digging leaves it.
+    pub(super) fn fluid_around(&self) -> u8 {
+        if self.world.source().palette()[self.medium.0].is_water() { self.medium.0 } else { AIR }
     }
 
-    /// The same, as far as the picture goes.
+    /// What the camera is in, as far as the picture goes.
     pub fn medium(&self) -> Medium {
         match self.world.source().palette()[self.medium.0] {
             _ if self.medium.0 == AIR || self.options.ortho => Medium::Air,
@@ -242,7 +253,7 @@ impl Session {
 
     /// Whether a frame drawn now would lack nothing.
     pub fn is_complete(&self) -> bool {
-        self.world.is_complete() && self.medium.1
+        self.world.is_complete() && self.medium.1 && self.cut == self.options.cut
     }
 
     /// What is left out of the view, or is odd in it. It never waits.
@@ -271,6 +282,9 @@ impl Session {
         if !self.renderer.gpu().abilities.pulling {
             self.options.meshing.form = Form::Vertices;
         }
+        if self.cut != self.options.cut {
+            self.follow_cut()?;
+        }
         let (camera, velocity) =
             self.frozen.map_or((self.camera, self.velocity), |camera| (camera, DVec3::ZERO));
         let observer = Observer { eye: camera.position, forward: camera.forward(), velocity };
@@ -295,12 +309,25 @@ impl Session {
         Ok(())
     }
 
+    /// The last picture stays while the new box loads.
+    fn follow_cut(&mut self) -> Result<()> {
+        let whole = self.scene.source.clone();
+        let source = match self.options.cut {
+            Some(kept) => Arc::new(Cut { whole, kept }),
+            None => whole,
+        };
+        (self.world, self.cut) = (World::new(source, self.workers)?, self.options.cut);
+        self.renderer.clear();
+        self.carry_on(DVec3::ZERO);
+        Ok(())
+    }
+
     /// Light is wanted over all of a model that fits, and otherwise round the eye or the pivot.
     fn coverage(&self, eye: DVec3) -> Option<Coverage> {
         if !self.options.settings.has(Effect::Light) {
             return None;
         }
-        let model = self.scene.object();
+        let model = self.cut.or(self.scene.object());
         let is_outside = self.pivot.is_some()
             || self.options.ortho
             || model.is_some_and(|model| model.gap(eye) > 62.0);

@@ -17,7 +17,7 @@ pub enum Position {
 }
 
 /// What the user asked for. The scene supplies the rest.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Start {
     /// Where.
     pub position: Option<Position>,

@@ -3,20 +3,23 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use crossbeam_channel::Receiver;
 use glam::{DVec3, UVec2};
 
 use super::action::Action;
 use super::choices::Choices;
-use super::hud::{Hud, KeyHelp, Readout};
+use super::hud::{Hud, KeyHelp, Readout, Wish};
 use super::motion::{Mode, Pilot};
 use super::options::Options;
+use super::selection::Selection;
 use super::session::{Session, Setup};
-use super::start::Start;
-use super::tool::Tool;
+use super::start::{Position, Start};
+use super::tool::{Tool, Use};
 use crate::edit::Edit;
 use crate::mesh::Algorithm;
-use crate::render::{Effect, Gpu, View};
+use crate::render::{Camera, Effect, Gpu, View};
 use crate::scene::Scene;
+use crate::voxel::Sampler;
 use crate::world::Form;
 
 /// A frame is [`begin_frame`](Self::begin_frame), [`lay_out`](Self::lay_out), [`Session::draw`] and
@@ -30,10 +33,14 @@ pub struct Viewer {
     pub pilot: Pilot,
     /// Digs and builds.
     pub tool: Tool,
+    /// The box that the user has selected.
+    pub selection: Selection,
     /// The panels.
     pub hud: Hud,
     /// Of the last frame.
     size: UVec2,
+    /// Where the camera is to go, once a worker has found that.
+    journey: Option<Receiver<Camera>>,
 }
 
 impl Viewer {
@@ -44,6 +51,8 @@ impl Viewer {
             choices: setup.choices,
             pilot: Pilot::default(),
             tool: Tool::default(),
+            selection: Selection::default(),
+            journey: None,
             hud: Hud::default(),
             size: setup.size,
         };
@@ -64,22 +73,51 @@ impl Viewer {
         self.pilot.mode(&self.session)
     }
 
-    fn options(&self, is_outside: bool) -> Options {
-        Options::of(self.session.scene(), &self.choices, self.session.usual, self.size, is_outside)
+    /// Of the last frame, in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.size
     }
 
     fn follow_choices(&mut self) {
-        self.session.set_options(self.options(self.mode() == Mode::Orbit));
+        let (Self { session, choices, size, .. }, is_outside) =
+            (&*self, self.mode() == Mode::Orbit);
+        let options = Options::of(session.scene(), choices, session.usual, *size, is_outside);
+        self.session.set_options(options);
+    }
+
+    /// Flies from a place, once that has been found. Without a look, the present one stays.
+    pub fn go_to(&mut self, Start { position, look }: Start) {
+        let present = self.session.camera();
+        let (yaw, pitch) = look.unwrap_or((present.yaw, present.pitch));
+        self.journey = Some(self.session.world().ask(move |source| {
+            let position = match position {
+                Some(Position::Exactly(position)) => position,
+                Some(Position::Above(place)) => Sampler::new(source).above(place),
+                None => present.position,
+            };
+            Camera { position, yaw, pitch, ..present }
+        }));
+    }
+
+    fn arrive(&mut self) {
+        let Some(camera) = self.journey.as_ref().and_then(|journey| journey.try_recv().ok()) else {
+            return;
+        };
+        self.journey = None;
+        self.pilot.set_mode(Mode::Fly, &mut self.session);
+        self.session.move_to(camera, DVec3::ZERO);
+        let [x, y, z] = camera.position.floor().as_ivec3().to_array();
+        self.hud.announce(Ok(format!("At {x}, {y}, {z}")));
     }
 
     /// Starts afresh in another scene. The caller has kept the edits of this one, and gets what is
     /// left of it, which takes a while to drop.
     pub fn show(&mut self, scene: Scene) -> Result<impl Send + use<>> {
-        let remains = self.session.replace_scene(scene)?;
-        self.choices.is_frozen = false;
-        let options = self.options(true);
-        self.session.restart(Start::default().camera(self.session.scene(), &options, self.size));
-        self.session.set_options(options);
+        (self.choices.is_frozen, self.choices.cut, self.journey) = (false, None, None);
+        let (choices, workers) = (self.choices.clone(), self.session.workers());
+        let setup = Setup { choices, start: Start::default(), size: self.size, workers };
+        let remains = self.session.begin_again(scene, &setup)?;
+        self.selection.clear();
         self.choose_mode();
         self.hud.forget_scene();
         Ok(remains)
@@ -102,7 +140,7 @@ impl Viewer {
 
     /// Does what the user asks.
     pub fn act(&mut self, action: Action) {
-        let Self { session, choices, pilot, tool, hud, size } = self;
+        let Self { session, choices, pilot, tool, selection, hud, size, .. } = self;
         match action {
             Action::NextHud => hud.next_level(),
             Action::Compare => hud.toggle_table(),
@@ -124,6 +162,17 @@ impl Viewer {
             }
             Action::NextForm => advance(&mut choices.meshing.form, Form::ALL.iter()),
             Action::NextView => advance(&mut choices.view, View::ALL.iter()),
+            Action::Select => {
+                selection.toggle();
+                hud.reveal();
+            }
+            Action::Tool(Use::Dig) if selection.is_picking() => {
+                selection.click([session.camera().position, session.camera().forward()], session)
+            }
+            Action::Tool(Use::Place) if selection.is_picking() => _ = selection.clear(),
+            Action::Tool(_) if hud.job.progress.is_some() && session.scene().editor.is_some() => {
+                hud.announce(Ok("Editing waits until the job is done".to_owned()))
+            }
             Action::NextBrush => tool.next_brush(),
             Action::Resize(steps) => tool.resize(steps),
             Action::Material(place) => tool.choose(place),
@@ -145,6 +194,10 @@ impl Viewer {
     /// Streams for a frame of a size. `seconds` is the clock that moves ripples and clouds.
     pub fn begin_frame(&mut self, size: UVec2, seconds: f32) -> Result<()> {
         self.size = size;
+        self.arrive();
+        if self.selection.receive() {
+            self.hud.announce(Ok("There is nothing within reach there".to_owned()));
+        }
         self.follow_choices();
         if self.pilot.rescue(&mut self.session) {
             self.hud.announce(Ok("There is no ground below, so you are flying again".to_owned()));
@@ -154,11 +207,21 @@ impl Viewer {
         self.session.stream()
     }
 
-    /// Lays the HUD out, and takes on what is changed there. Gives a seed that has been entered.
-    pub fn lay_out(&mut self, ui: &mut egui::Ui, keys: &[KeyHelp], has_mouse: bool) -> Option<u64> {
-        let Self { session, tool, size, .. } = self;
+    /// Lays the HUD out, and takes on what is changed there. Gives what is for the caller to do.
+    pub fn lay_out(
+        &mut self,
+        ui: &mut egui::Ui,
+        keys: &[KeyHelp],
+        has_mouse: bool,
+    ) -> Option<Wish> {
+        let Self { session, tool, size, selection, .. } = self;
         let readout = Readout { session, tool, keys, size: *size, has_mouse };
-        self.hud.show(ui, &readout, &mut self.choices)
+        let wish = self.hud.show(ui, &readout, &mut self.choices, selection);
+        // Each new box loads from the start, so it waits for the end of a drag.
+        if ui.ctx().dragged_id().is_none() {
+            self.choices.cut = selection.extent().filter(|_| selection.is_alone);
+        }
+        wish
     }
 
     /// After the frame has been presented. `cpu` is the time that it took this thread.

@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::edit::{Brush, Edit, Hit, Sight, Stroke, cast};
 use crate::render::Camera;
 use crate::terrain::materials::*;
-use crate::voxel::{AIR, Extent};
+use crate::voxel::Extent;
 
 const RADII: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, Stroke::LARGEST];
 /// The least size of each shape. A room is high enough to stand in.
@@ -239,7 +239,7 @@ impl Tool {
             _ => return,
         };
         if action == Use::Dig {
-            tip.material = fluid_around(session);
+            tip.material = session.fluid_around();
         }
         let stroke = shape(action, [first, hit], tip);
         if stroke.ends.iter().all(|end| end.y.abs() <= Stroke::HEIGHT_LIMIT) {
@@ -280,13 +280,7 @@ fn look(camera: Camera, session: &Session) -> Sight {
     if session.scene().edits().is_none() {
         return Sight::Clear;
     }
-    cast(camera.position, camera.forward(), Stroke::REACH, fluid_around(session), |at| {
+    cast(camera.position, camera.forward(), Stroke::REACH, session.fluid_around(), |at| {
         session.world().voxel(at)
     })
-}
-
-/// Under water, the aim passes through water, and digging leaves it.
-fn fluid_around(session: &Session) -> u8 {
-    let material = session.material_around();
-    if session.world().source().palette()[material].is_water() { material } else { AIR }
 }

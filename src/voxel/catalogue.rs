@@ -87,8 +87,10 @@ pub struct Entry {
     pub lamp: (u8, [u8; 3]),
     /// What it does to other light.
     pub shade: Shade,
-    /// The lowest and the highest corner of each box that stops a walker, all within its cell.
+    /// The lowest and the highest corner of each box of its shape, all within its cell.
     pub boxes: Vec<[Vec3; 2]>,
+    /// Whether a walker goes through those.
+    pub is_passable: bool,
     /// The material nearest to its mean colour. It is air only if the block does not show.
     pub material: u8,
 }
@@ -137,7 +139,9 @@ pub struct Catalogue {
     pub entries: Vec<Entry>,
     /// Of all of those.
     pub facets: Vec<Facet>,
-    /// What those are painted with.
+    /// The first of each block's facets, in order, and its name.
+    pub owners: Vec<(u32, String)>,
+    /// What facets are painted with.
     pub sprites: Vec<Sprite>,
     /// For each fluid, the first of seven facets: the sides of a full cell, then a calm surface.
     pub fluids: [u32; 2],
@@ -159,6 +163,11 @@ impl Catalogue {
             Some(Class::Source | Class::Glass | Class::Lattice) => Block::Translucent,
             _ => Block::Opaque,
         }
+    }
+
+    /// The place among the owners of a facet's.
+    pub fn owner(&self, facet: usize) -> usize {
+        self.owners.partition_point(|owner| owner.0 as usize <= facet) - 1
     }
 
     /// Whether a block fills one side of its cell, be it seen through or not.

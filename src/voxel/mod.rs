@@ -7,6 +7,7 @@ mod catalogue;
 #[cfg(feature = "viewer")]
 mod cells;
 mod chunk;
+mod cut;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod extent;
 mod face;
@@ -34,6 +35,7 @@ pub use catalogue::{Shade, Variants};
 pub use cells::{Cell, Cells, Sampler};
 pub use chunk::PaddedChunk;
 pub(crate) use chunk::{CHUNK, PADDED};
+pub use cut::Cut;
 pub use extent::Extent;
 pub use face::Face;
 #[cfg(feature = "viewer")]

@@ -1,5 +1,5 @@
-//! What each key does. Keys go by position, so they stay put on any layout. Undo and redo go by
-//! what is marked on them, as they do in every program.
+//! What each key does. Keys go by position, so they stay put on any layout. Undo, redo, open, copy
+//! and paste go by what is marked on them, as they do in every program.
 
 use std::collections::HashMap;
 
@@ -16,10 +16,16 @@ const DIGITS: [KeyCode; 9] = {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Binding {
     Viewer(Action),
-    /// Frees the mouse, or quits.
+    /// Frees the mouse, clears the selection, or quits.
     Back,
     Screenshot,
     FullScreen,
+    /// The dialog that chooses a file.
+    Open,
+    /// Copies the view as a command.
+    Copy,
+    /// Goes to the place in the clipboard.
+    Paste,
     /// Goes so many poses on.
     Pose(isize),
 }
@@ -62,7 +68,7 @@ pub(super) struct Keyboard {
 }
 
 impl Keyboard {
-    /// With Cmd or the Windows key held, keys belong to the system, but for undo and redo.
+    /// With Cmd or the Windows key held, keys belong to the system, but for those that go by their marks.
     pub fn is_for_the_system(&self) -> bool {
         self.modifiers.super_key()
     }
@@ -81,9 +87,16 @@ impl Keyboard {
             && (self.modifiers.control_key() || self.modifiers.super_key());
         let undo = Action::Tool(if is_reversed { Use::Redo } else { Use::Undo });
         let flies = matches!(key, KeyW | KeyA | KeyS | KeyD) && !self.is_for_the_system();
+        let is_command = |letter: char, place: KeyCode| {
+            let is_it = mark.filter(char::is_ascii).map_or(key == place, |mark| mark == letter);
+            is_it && !flies && (self.modifiers.control_key() || self.modifiers.super_key())
+        };
         Some(Binding::Viewer(match (mark, key) {
             (Some('Z'), _) if !flies => undo,
             (Some('Y'), _) if !flies => Action::Tool(Use::Redo),
+            _ if is_command('O', KeyO) => return Some(Binding::Open),
+            _ if is_command('C', KeyC) => return Some(Binding::Copy),
+            _ if is_command('V', KeyV) => return Some(Binding::Paste),
             _ if self.is_for_the_system() => return None,
             (_, Escape) => return Some(Binding::Back),
             (_, F2) => return Some(Binding::Screenshot),
@@ -97,6 +110,7 @@ impl Keyboard {
             (_, KeyN) => Action::PassThrough,
             (_, Home) => Action::Home,
             (_, KeyT) => Action::Compare,
+            (_, KeyX) => Action::Select,
             (_, KeyB) => Action::NextBrush,
             (_, KeyL) => Action::Headlamp,
             (_, KeyF) => Action::Wireframe,
@@ -161,6 +175,11 @@ impl Keyboard {
             (can_edit, line("1-9, middle", "choose, pick material")),
             (can_edit, line(&brush, "brush shape, size")),
             (can_edit, line(&format!("{undo}, {redo}"), "undo, redo")),
+            (
+                true,
+                KeyHelp { is_first_step: !can_edit, ..key(KeyX, 'X', Action::Select, "select") },
+            ),
+            (true, line("Ctrl+O, C, V", "open, copy view, go to")),
             (true, key(KeyF, 'F', Action::Wireframe, "wireframe")),
             (true, key(KeyM, 'M', Action::NextMesher, "next mesher")),
             (true, key(KeyT, 'T', Action::Compare, "compare all meshers")),

@@ -6,10 +6,12 @@
 //! | `running` | an open window: its events, its frames, and changing its scene |
 //! | `keys`, `controls`, `pointer` | from keys and the mouse to the viewer's actions and motion |
 //! | `display`, `overlay` | the surface, and egui on it |
+//! | `jobs` | what the selection's buttons do |
 //! | `opener`, `watcher`, `remembered` | files: opening, reloading, and the settings that last |
 
 mod controls;
 mod display;
+mod jobs;
 mod keys;
 #[cfg(debug_assertions)]
 mod listing;
@@ -28,6 +30,7 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
+pub use self::jobs::{Commands, Task};
 use self::opener::Opened;
 pub use self::running::Launch;
 use self::running::Running;

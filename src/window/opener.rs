@@ -1,12 +1,13 @@
 //! The thread that opens the window's next scene and closes its last, so that frames go on.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::watcher::Watcher;
-use crate::scene::{Kept, Request, Scene};
+use crate::scene::{Kept, Place, Request, Scene, is_pack};
 
 /// A scene, and how to have its next version.
 pub(super) struct Opened {
@@ -33,6 +34,21 @@ pub(super) enum Arrival {
     Another(Opened, Result<String>),
     /// Another version or pose of the one that shows.
     Again(Scene, Request),
+    /// A pack, which is the last of the request's, and the scene that shows in it, if that has blocks.
+    Pack(Option<Scene>, Request),
+}
+
+fn another(request: Request, old: &Scene) -> Result<Arrival> {
+    let success = match (request.path(), request.seed) {
+        (Some(path), _) => format!("Opened {}", path.display()),
+        (None, seed) => format!("Seed {}", seed.unwrap_or_default()),
+    };
+    let opened = Opened::of(request)?;
+    let announcement = match old.keep_edits()? {
+        Kept::Saved => Ok(success),
+        Kept::Elsewhere(error) => Err(error),
+    };
+    Ok(Arrival::Another(opened, announcement))
 }
 
 pub(super) struct Opener {
@@ -57,17 +73,19 @@ impl Opener {
 
     /// Opens a scene, and then puts the edits of `old` on a disk.
     pub fn open(&mut self, request: Request, old: Arc<Scene>) {
+        self.wish(move || another(request, &old));
+    }
+
+    /// The same for a file, unless it is a pack for `old`, which `present` opened.
+    pub fn open_file(&mut self, path: PathBuf, mut present: Request, old: Arc<Scene>) {
         self.wish(move || {
-            let success = match (request.path(), request.seed) {
-                (Some(path), _) => format!("Opened {}", path.display()),
-                (None, seed) => format!("Seed {}", seed.unwrap_or_default()),
-            };
-            let opened = Opened::of(request)?;
-            let announcement = match old.keep_edits()? {
-                Kept::Saved => Ok(success),
-                Kept::Elsewhere(error) => Err(error),
-            };
-            Ok(Arrival::Another(opened, announcement))
+            if !is_pack(&path) {
+                return another(present.elsewhere(Place::File(path)), &old);
+            }
+            present.packs.paths.retain(|earlier| *earlier != path);
+            present.packs.paths.push(path);
+            let scene = old.source.catalogue().map(|_| Scene::open(&present)).transpose()?;
+            Ok(Arrival::Pack(scene, present))
         });
     }
 

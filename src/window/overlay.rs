@@ -77,6 +77,14 @@ impl Overlay {
         }
     }
 
+    pub fn clipboard(&mut self) -> Option<String> {
+        self.input.clipboard_text()
+    }
+
+    pub fn set_clipboard(&mut self, text: String) {
+        self.input.set_clipboard_text(text);
+    }
+
     fn is_under_mouse(&self) -> bool {
         let moved = self.input.egui_input().events.iter().rev().find_map(|event| match event {
             egui::Event::PointerMoved(position) => Some(*position),

@@ -48,6 +48,8 @@ pub(super) enum Errand {
     Revise(Interests),
     /// One part of a revision.
     Redo(Redo, Arc<Collection>),
+    /// Something that the user is waiting for.
+    Question(Chore),
     Panic,
 }
 

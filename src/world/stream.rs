@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crossbeam_channel::{Receiver, bounded};
 use glam::{DVec3, IVec3};
 
 use super::budget::{Budget, Fit, Pressure, Verdict};
@@ -275,6 +276,16 @@ impl World {
     /// posting, and those that have not started are dropped with the world.
     pub fn post(&self, chore: impl FnOnce() + Send + 'static) {
         self.pool.post(Box::new(chore));
+    }
+
+    /// Has a worker read something of the source, ahead of all chunks.
+    pub fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&dyn Source) -> T + Send + 'static,
+    ) -> Receiver<T> {
+        let ((sender, answer), source) = (bounded(1), self.source.clone());
+        self.pool.send(Errand::Question(Box::new(move || drop(sender.send(question(&*source))))));
+        answer
     }
 
     /// What the world is made of.

@@ -164,6 +164,7 @@ impl Worker {
                 drop(collection.parts.send(part.unwrap_or(Redone::Overtaken)));
                 self.let_go(collection);
             }
+            Errand::Question(answer) => answer(),
             Errand::Panic => panic!("this panic was injected"),
         }
     }

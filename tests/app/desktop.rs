@@ -33,7 +33,7 @@ pub struct Desktop {
     pub app: Option<Process>,
     pub folder: TempDir,
     pub window: String,
-    display: String,
+    pub display: String,
     /// How much of the app's log has been waited for.
     read: usize,
     _server: Process,

@@ -16,7 +16,7 @@ use crate::stage::untouched;
 struct Desk {
     viewer: Viewer,
     has_mouse: bool,
-    seeds: Vec<u64>,
+    wishes: Vec<Wish>,
 }
 
 type Screen = Harness<'static, Desk>;
@@ -37,7 +37,7 @@ fn screen(size: [u32; 2], scene: Scene, position: [f64; 3]) -> Screen {
     let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
         Hud::style(ui.ctx());
         desk.viewer.begin_frame(size.into(), 0.0).unwrap();
-        desk.seeds.extend(desk.viewer.lay_out(ui, &keys, desk.has_mouse));
+        desk.wishes.extend(desk.viewer.lay_out(ui, &keys, desk.has_mouse));
         desk.viewer.end_frame(Duration::ZERO);
     };
     let setup = Setup {
@@ -47,7 +47,7 @@ fn screen(size: [u32; 2], scene: Scene, position: [f64; 3]) -> Screen {
         workers: workers(2),
     };
     let viewer = Viewer::new(Gpu::inert(), scene, setup).unwrap();
-    let desk = Desk { viewer, has_mouse: false, seeds: Vec::new() };
+    let desk = Desk { viewer, has_mouse: false, wishes: Vec::new() };
     Harness::builder().with_size(size.map(|side| side as f32)).build_ui_state(show, desk)
 }
 
@@ -155,7 +155,7 @@ fn a_switch_and_the_seed_are_asked_for_and_nothing_else_changes() {
         screen.key_press(egui::Key::Enter);
         screen.run_steps(2);
     }
-    assert!(screen.state().seeds == [42] && shows(&screen, "whole number"));
+    assert!(screen.state().wishes == [Wish::Seed(42)] && shows(&screen, "whole number"));
 }
 
 #[test]
@@ -254,4 +254,79 @@ fn each_shape_has_its_own_size_and_every_step_changes_it() {
         sizes
     });
     assert_eq!((sizes, tool.radius()), ([[0, 1], [0, 1], [0, 1], [3, 4]], 3));
+}
+
+/// Looking down from 20 voxels, on a box that two clicks have made.
+fn with_a_selection() -> Screen {
+    let mut screen = screen([1280, 720], Scene::new(flat()), [0.5, 20.0, 0.5]);
+    let session = &mut screen.state_mut().viewer.session;
+    session.move_to(Camera { pitch: -90.0, ..session.camera() }, DVec3::ZERO);
+    act(&mut screen, Action::Select);
+    screen.hover_at([640.0, 360.0].into());
+    wait_for(&mut screen, "0, -1, 0");
+    assert!(shows(&screen, "material 1") && shows(&screen, "Click a corner"));
+    // A voxel is 25.7 points wide. A drag is no click.
+    for [from, to] in [[[500.0, 300.0], [600.0, 300.0]], [[563.0, 411.0]; 2], [[743.0, 309.0]; 2]] {
+        drag(&mut screen, from.into(), to.into());
+    }
+    wait_for(&mut screen, "Selection: 8×1×5");
+    screen.run_steps(3);
+    screen
+}
+
+fn drag(screen: &mut Screen, from: egui::Pos2, to: egui::Pos2) {
+    screen.hover_at(from);
+    screen.drag_at(from);
+    screen.hover_at(from.lerp(to, 0.5));
+    screen.hover_at(to);
+    screen.drop_at(to);
+    screen.run_steps(3);
+}
+
+fn selected(screen: &Screen) -> [[i32; 3]; 2] {
+    let extent = screen.state().viewer.selection.extent().unwrap();
+    [extent.low, extent.high - 1].map(Into::into)
+}
+
+#[test]
+fn the_sides_of_a_selection_are_dragged_or_typed_and_its_buttons_ask_for_jobs() {
+    let mut screen = with_a_selection();
+    assert_eq!(selected(&screen), [[-3, -1, -2], [4, -1, 2]]);
+    let handle = screen.get_by_label("east side").rect().center();
+    drag(&mut screen, handle, handle + egui::vec2(76.0, 30.0));
+    assert_eq!(selected(&screen), [[-3, -1, -2], [7, -1, 2]]);
+    for (side, text) in [("y from", "-6"), ("z from", "9")] {
+        screen.get_by_role_and_label(Role::SpinButton, side).focus();
+        screen.run_steps(2);
+        screen.get_by_role_and_label(Role::SpinButton, side).type_text(text);
+        screen.key_press(egui::Key::Enter);
+        screen.run_steps(2);
+    }
+    assert_eq!(selected(&screen), [[-3, -6, 9], [7, -1, 9]]);
+
+    click(&mut screen, "Print");
+    let extent = screen.state().viewer.selection.extent().unwrap();
+    screen.state_mut().viewer.hud.job = JobStatus {
+        command: "bitvox mesh".to_owned(),
+        progress: Some(("meshing".to_owned(), [1, 2])),
+    };
+    screen.run_steps(3);
+    click(&mut screen, "Export");
+    assert!(
+        screen.state().wishes == [Wish::Job(Job::Print, extent)] && shows(&screen, "bitvox mesh")
+    );
+}
+
+#[test]
+fn only_the_box_shows_while_its_switch_is_on() {
+    let mut screen = with_a_selection();
+    let voxels = |screen: &mut Screen| {
+        settle(screen);
+        let mut sampler = Sampler::new(screen.state().viewer.session.world().source());
+        [[4, -1, 2], [5, -1, 2], [4, -2, 2]].map(|at| sampler.voxel(at.into()).unwrap())
+    };
+    click(&mut screen, "only the box");
+    assert_eq!(voxels(&mut screen), [1, 0, 0]);
+    click(&mut screen, "Clear");
+    assert_eq!(voxels(&mut screen), [1, 1, 1]);
 }

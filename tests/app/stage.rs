@@ -23,6 +23,7 @@ pub struct Stage {
 /// At full detail, at noon, with no effects.
 pub fn plain_options() -> Options {
     Options {
+        cut: None,
         range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
         meshing: Meshing::default(),
         settings: Settings {

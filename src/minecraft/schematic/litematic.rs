@@ -2,9 +2,10 @@
 
 use glam::{I64Vec3, IVec3};
 
-use super::SchematicError::{self, Damaged};
+use super::error::SchematicError::{self, Damaged};
+use super::error::{NOT_IN_PALETTE, TOO_FEW_BLOCKS};
 use super::states::{AIR, States};
-use super::{NOT_IN_PALETTE, Schematic, TOO_FEW_BLOCKS, checked};
+use super::{Schematic, checked};
 use crate::minecraft::nbt::Tag;
 use crate::minecraft::stored::{index_bits, spanning_index};
 use crate::voxel::Extent;

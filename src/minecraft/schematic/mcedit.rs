@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 use glam::IVec3;
 
+use super::error::{SchematicError, TOO_FEW_BLOCKS};
 use super::states::{AIR, States};
-use super::{Schematic, SchematicError, TOO_FEW_BLOCKS, extent_of};
+use super::{Schematic, extent_of};
 use crate::minecraft::lookup::Lookup;
 use crate::minecraft::nbt::{Tag, vanilla};
 use crate::minecraft::numbers::Numbered;

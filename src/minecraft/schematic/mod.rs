@@ -1,6 +1,7 @@
 //! A schematic: a box of blocks that has been saved to share. `sponge`, `mcedit`, `litematic` and
 //! `structure` each read a format, with the help of `states`, and `source` shows what has been read.
 
+mod error;
 mod litematic;
 mod mcedit;
 mod source;
@@ -9,63 +10,25 @@ mod states;
 mod structure;
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use glam::{I64Vec3, IVec3};
 
-use self::SchematicError::Damaged;
+use self::error::SchematicError::{self, Damaged};
+use self::error::{LONGEST, MOST_BLOCKS, MOST_BYTES};
 pub use self::source::Build;
-use self::states::{MOST_STATES, States};
+use self::states::States;
 use super::census::is_air;
-use super::foreign::Foreign;
+use super::foreign::{Foreign, SCHEMATICS};
 use super::nbt::Tag;
-use super::zipped::is_zip;
-use crate::files::{Files, has_ending};
+use crate::files::{Files, has_ending, is_zip};
 use crate::pack::Climate;
 use crate::voxel::Extent;
 
-/// The most blocks in its box, air included.
-const MOST_BLOCKS: i64 = 1 << 27;
-/// The most along one side.
-const LONGEST: i64 = 65_535;
-/// The most that its file may unpack to.
-const MOST_BYTES: u64 = 512 << 20;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 /// How NBT starts that is not packed: with a compound, whose name is short.
 const RAW: [u8; 2] = [10, 0];
-/// Those that the formats' files usually have.
-pub(super) const ENDINGS: [&str; 4] = ["schem", "schematic", "litematic", "nbt"];
-
-const TOO_FEW_BLOCKS: SchematicError = Damaged("it has fewer blocks than its size calls for");
-const NOT_IN_PALETTE: SchematicError = Damaged("a block is not in its palette");
-
-/// Why a file gives no schematic. The caller names it.
-#[derive(Debug, thiserror::Error)]
-pub enum SchematicError {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("it is damaged or cut short: {0}")]
-    Damaged(&'static str),
-    #[error(
-        "it is not a schematic in a format that can be read: Sponge, MCEdit, Litematica or a structure"
-    )]
-    Unknown,
-    #[error("it is {0}")]
-    Foreign(Foreign),
-    #[error("it is a world's level.dat, which has no blocks. Open the world's folder")]
-    Level,
-    #[error(
-        "it is for Minecraft's {0} Edition, whose blocks have other numbers than Java Edition's"
-    )]
-    Materials(&'static str),
-    #[error("it has more than {MOST_STATES} block states, the most for a schematic")]
-    TooVaried,
-    #[error("it unpacks to more than {} MiB, the most for a schematic", MOST_BYTES >> 20)]
-    TooLong,
-    #[error("it is {} by {} by {} blocks, and a schematic may have {MOST_BLOCKS} in all and {LONGEST} along a side", .0.x, .0.y, .0.z)]
-    TooLarge(I64Vec3),
-}
 
 /// A box of blocks, by their states.
 pub struct Schematic {
@@ -106,14 +69,10 @@ fn extent_of(root: Tag) -> Result<Extent, SchematicError> {
     }
 }
 
-fn name_of(state: &str) -> &str {
-    state.split('[').next().unwrap_or(state).trim()
-}
-
 /// Whether a file is meant as a schematic: by its name, or else because it starts as they do and has
 /// no name that a part of a world has.
 pub(crate) fn is_for_a_schematic(files: &dyn Files, path: &Path) -> bool {
-    if has_ending(path, &ENDINGS) {
+    if has_ending(path, SCHEMATICS) {
         return !files.is_folder(path) && !is_zip(files, path);
     }
     !has_ending(path, &["dat", "dat_old", "mca"])
@@ -185,30 +144,19 @@ impl Schematic {
         Ok(schematic)
     }
 
-    /// Of what is in a box: the box round the blocks, and how many there are of each name. Air does
-    /// not count.
+    /// Of what is in a box: the box round the blocks, and how many there are of each state, such as
+    /// `minecraft:oak_log[axis=x]`. Air does not count.
     pub fn count(&self, within: Extent) -> (Option<Extent>, BTreeMap<String, u64>) {
-        let (bounds, counts) = self.tally(within);
-        (bounds, self.summed(counts, |state| name_of(state).chars().take(256).collect()))
-    }
-
-    /// How many there are in a box of each state but air, such as `minecraft:oak_log[axis=x]`.
-    pub fn states(&self, within: Extent) -> BTreeMap<String, u64> {
-        self.summed(self.tally(within).1, str::to_owned)
-    }
-
-    /// Adds up the counts of the states that have the same key.
-    fn summed(&self, counts: Vec<u64>, key: fn(&str) -> String) -> BTreeMap<String, u64> {
-        let mut sums = BTreeMap::new();
+        let ((bounds, counts), mut sums) = (self.tally(within), BTreeMap::new());
         for (state, count) in self.states.iter().zip(counts).filter(|it| it.1 > 0) {
-            *sums.entry(key(state)).or_default() += count;
+            *sums.entry(state.clone()).or_default() += count;
         }
-        sums
+        (bounds, sums)
     }
 
     /// The box round the blocks in a box, and a count for each of its states, which is 0 for air.
     fn tally(&self, within: Extent) -> (Option<Extent>, Vec<u64>) {
-        let is_block = Vec::from_iter(self.states.iter().map(|state| !is_air(name_of(state))));
+        let is_block = Vec::from_iter(self.states.iter().map(|state| !is_air(state)));
         let (mut counts, mut bounds) = (vec![0; is_block.len()], None::<Extent>);
         let within = Some(within.overlap(self.extent)).filter(|within| !within.is_empty());
         for (first, row) in

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 use super::Schematic;
+use crate::minecraft::census::name_of;
 use crate::minecraft::lookup::id;
 use crate::minecraft::notes::Unknown;
 use crate::pack::{Climate, Registry};
@@ -33,11 +34,9 @@ impl Build {
         mut notes: Vec<String>,
     ) -> Self {
         let ids = schematic.states.iter().map(|state| id(registry.parse(state))).collect();
-        let ((bounds, names), mut unknown) = (schematic.count(cut), Unknown::default());
-        names
-            .keys()
-            .filter(|name| registry.parse(name).is_err())
-            .for_each(|name| unknown.insert(name));
+        let ((bounds, states), mut unknown) = (schematic.count(cut), Unknown::default());
+        let names = states.keys().map(|state| name_of(state));
+        names.filter(|name| registry.parse(name).is_err()).for_each(|name| unknown.insert(name));
         notes.extend(unknown.note());
         notes.extend(bounds.is_none().then(|| "it has no blocks to show".to_owned()));
         Self { schematic, registry, ids, bounds, notes }

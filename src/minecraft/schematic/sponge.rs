@@ -1,7 +1,8 @@
 //! Sponge's `.schem`, versions 1 to 3, which WorldEdit writes.
 
-use super::SchematicError::{self, Damaged};
-use super::{NOT_IN_PALETTE, Schematic, TOO_FEW_BLOCKS, extent_of};
+use super::error::SchematicError::{self, Damaged};
+use super::error::{NOT_IN_PALETTE, TOO_FEW_BLOCKS};
+use super::{Schematic, extent_of};
 use crate::minecraft::nbt::Tag;
 use crate::pack::Climate;
 

@@ -2,13 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::{SchematicError, name_of};
-use crate::minecraft::census::is_air;
+use super::error::{MOST_STATES, SchematicError};
+use crate::minecraft::census::{is_air, name_of};
 use crate::minecraft::nbt::Tag;
 use crate::minecraft::state::BlockState;
 
-/// As many as a cell can tell apart.
-pub(super) const MOST_STATES: usize = 1 << 16;
 /// The place of every kind of air.
 pub(super) const AIR: u16 = 0;
 

@@ -2,9 +2,10 @@
 
 use glam::I64Vec3;
 
-use super::SchematicError::{self, Damaged};
+use super::error::NOT_IN_PALETTE;
+use super::error::SchematicError::{self, Damaged};
 use super::states::{AIR, States};
-use super::{NOT_IN_PALETTE, Schematic, checked};
+use super::{Schematic, checked};
 use crate::minecraft::nbt::{Tag, vanilla};
 
 /// The game writes a list, and some tools an array.

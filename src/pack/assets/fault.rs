@@ -9,7 +9,7 @@ const MOST_CHARACTERS: usize = 160;
 /// One line that names a file and a cause. Blocks that fail for the same reason have equal ones.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, thiserror::Error)]
 #[error("{0}")]
-pub(in crate::pack) struct Fault(String);
+pub struct Fault(String);
 
 impl Fault {
     pub(super) fn new(pack: &Path, file: &Path, cause: impl Display) -> Self {

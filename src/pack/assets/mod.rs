@@ -7,6 +7,7 @@ mod element;
 mod fault;
 mod game;
 mod json;
+mod link;
 mod meta;
 mod model;
 mod name;
@@ -17,7 +18,7 @@ mod states;
 mod tests;
 mod texture;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -28,7 +29,7 @@ use self::meta::LATEST_FORMAT;
 use self::model::Models;
 use self::name::Name;
 pub use self::source::PackError;
-use self::source::{Found, Source};
+use self::source::{Found, Source, topmost};
 use super::definition::Definition;
 use crate::files::Files;
 use crate::voxel::Image;
@@ -66,8 +67,8 @@ impl Assets {
 
     /// From the topmost pack that has the block.
     pub fn definition(&self, block: &str) -> Option<Result<Definition, Fault>> {
-        let found = self.find(&Name::new(block)?.file("blockstates", "json"))?;
-        Some(states::read(&found, &|name| self.models.get(self, name, &found)))
+        let found = topmost(&self.sources, &Name::new(block)?.file("blockstates", "json"))?;
+        Some(states::read(&found, &|name| self.models.get(&self.sources, name, &found)))
     }
 
     /// For a name such as `minecraft:block/stone`. Each call decodes it anew.
@@ -81,10 +82,6 @@ impl Assets {
     }
 
     fn texture(&self, name: &str) -> Option<Found<'_>> {
-        self.find(&Name::new(name)?.file("textures", "png"))
-    }
-
-    fn find(&self, file: &Path) -> Option<Found<'_>> {
-        self.sources.iter().rev().find_map(|source| source.find(file))
+        topmost(&self.sources, &Name::new(name)?.file("textures", "png"))
     }
 }

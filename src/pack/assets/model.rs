@@ -10,9 +10,10 @@ use serde::Deserialize;
 use super::cache::Cache;
 use super::fault::Fault;
 use super::json::at_most;
+use super::link::{Link, Texture};
 use super::name::Name;
-use super::source::Found;
-use super::{Assets, element, parents};
+use super::source::{Found, Source, topmost};
+use super::{element, parents};
 use crate::pack::definition::{Element, Model};
 
 /// In one model.
@@ -23,27 +24,6 @@ const MOST_VARIABLES: usize = 1024;
 const MOST_KEPT: usize = 1_000_000;
 /// In a chain of parents, or of texture variables.
 const MOST_LINKS: usize = 32;
-
-/// What one file adds to its parent.
-#[derive(Default)]
-pub(super) struct Link {
-    pub parent: Option<Name>,
-    pub textures: BTreeMap<String, Texture>,
-    /// They replace the parent's. Each side's `texture` is the name of a variable.
-    pub elements: Option<Vec<Element>>,
-}
-
-/// The value of a variable: a texture's name, or `#` and another variable's.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a texture is neither a name nor an object with a `sprite`")]
-pub(super) enum Texture {
-    Plain(String),
-    Sprite {
-        sprite: String,
-        #[serde(default)]
-        force_translucent: bool,
-    },
-}
 
 #[derive(Deserialize)]
 struct Written {
@@ -73,15 +53,15 @@ enum Flaw {
 
 impl Models {
     /// `user` is the file that names it, and takes the blame if it has no file of its own.
-    pub fn get(&self, assets: &Assets, name: &Name, user: &Found) -> Result<Arc<Model>, Fault> {
-        self.joined.get(name, || self.join(assets, name)).map_err(|flaw| match flaw {
+    pub fn get(&self, packs: &[Source], name: &Name, user: &Found) -> Result<Arc<Model>, Fault> {
+        self.joined.get(name, || self.join(packs, name)).map_err(|flaw| match flaw {
             Flaw::File(fault) => fault,
-            Flaw::Chain(cause) => assets.find(&file(name)).as_ref().unwrap_or(user).fault(cause),
+            Flaw::Chain(cause) => topmost(packs, &file(name)).as_ref().unwrap_or(user).fault(cause),
             Flaw::Missing => user.fault(format!("the model `{}` is in no pack", name.text())),
         })
     }
 
-    fn join(&self, assets: &Assets, name: &Name) -> Result<Arc<Model>, Flaw> {
+    fn join(&self, packs: &[Source], name: &Name) -> Result<Arc<Model>, Flaw> {
         let mut chain = Vec::new();
         let mut next = Some(name.clone());
         let is_built_in = |name: &Name| name.in_game().is_some_and(|it| it.starts_with("builtin/"));
@@ -91,7 +71,7 @@ impl Models {
                     "its parents loop, or are over {MOST_LINKS} deep"
                 )));
             }
-            let link = self.links.get(&name, || match assets.find(&file(&name)) {
+            let link = self.links.get(&name, || match topmost(packs, &file(&name)) {
                 Some(found) => Some(self.read(&found).map(Arc::new)),
                 None => parents::common(name.in_game()?).map(|link| Ok(Arc::new(link))),
             });

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::element::tilt;
-use super::model::{Link, Texture};
+use super::link::{Link, Texture};
 use super::name::Name;
 use crate::pack::definition::{Element, Side};
 use crate::voxel::Face;

@@ -269,3 +269,8 @@ impl Found<'_> {
         self.source.find_in(self.layer + 1, &self.file.with_added_extension("mcmeta"))
     }
 }
+
+/// A file of the last pack that has it.
+pub(super) fn topmost<'a>(packs: &'a [Source], file: &Path) -> Option<Found<'a>> {
+    packs.iter().rev().find_map(|pack| pack.find(file))
+}

@@ -23,6 +23,11 @@ pub(super) fn apply(context: &egui::Context) {
     });
 }
 
+/// What is behind any text.
+pub(super) fn backing() -> egui::Frame {
+    egui::Frame::new().fill(Color32::from_rgba_unmultiplied(12, 16, 24, 205)).corner_radius(6)
+}
+
 /// It scrolls if it is taller than the window, less `kept_free`. Returns the area that it takes.
 pub(super) fn panel(
     context: &egui::Context,
@@ -30,13 +35,12 @@ pub(super) fn panel(
     kept_free: f32,
     contents: impl FnOnce(&mut Ui),
 ) -> egui::Rect {
-    let frame = egui::Frame::new()
-        .fill(Color32::from_rgba_unmultiplied(12, 16, 24, 205))
-        .corner_radius(6)
-        .inner_margin(MARGIN);
+    let frame = backing().inner_margin(MARGIN);
     let height = (context.content_rect().height() - 4.0 * MARGIN - kept_free).max(1.0);
     let area = egui::Area::new(egui::Id::unique(corner)).anchor(corner, -MARGIN * corner.to_sign());
     let scrolling = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    // Panels lie over the selection's handles.
+    let area = area.order(egui::Order::Foreground);
     area.show(context, |ui| frame.show(ui, |ui| scrolling.show(ui, contents))).response.rect
 }
 

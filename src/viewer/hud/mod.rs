@@ -6,7 +6,9 @@ mod bar;
 mod look;
 mod meter;
 mod notices;
+mod selecting;
 mod settings;
+mod sketch;
 mod statistics;
 mod summary;
 mod table;
@@ -20,13 +22,18 @@ use glam::UVec2;
 use self::look::{line, panel};
 use self::meter::Meter;
 use self::notices::Notices;
+use self::selecting::{Selecting, is_on_the_picture};
 use self::settings::SettingsPanel;
+use self::sketch::Lens;
 pub use self::summary::KeyHelp;
 use self::table::Table;
 use super::choices::Choices;
+use super::probe::Probe;
+use super::selection::{Job, JobStatus, Selection};
 use super::session::Session;
 use super::tool::Tool;
 use crate::render::GpuTimes;
+use crate::voxel::Extent;
 
 /// How much of the HUD shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +45,15 @@ pub enum HudLevel {
     Full,
     /// Only messages.
     Hidden,
+}
+
+/// What the user asks of whoever holds the viewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wish {
+    /// The terrain of a seed.
+    Seed(u64),
+    /// A job, with a box.
+    Job(Job, Extent),
 }
 
 /// What one frame of the HUD is made from.
@@ -57,6 +73,10 @@ pub(super) struct Readout<'a> {
 pub struct Hud {
     /// How much shows.
     pub level: HudLevel,
+    /// Whoever does the jobs keeps this up to date.
+    pub job: JobStatus,
+    probe: Probe,
+    selecting: Selecting,
     meter: Meter,
     table: Table,
     settings: SettingsPanel,
@@ -76,14 +96,19 @@ impl Hud {
     }
 
     pub(super) fn toggle_table(&mut self) {
+        self.table.is_open = self.level == HudLevel::Hidden || !self.table.is_open;
+        self.reveal();
+    }
+
+    pub(super) fn reveal(&mut self) {
         if self.level == HudLevel::Hidden {
-            (self.level, self.table.is_open) = (HudLevel::Short, false);
+            self.level = HudLevel::Short;
         }
-        self.table.is_open ^= true;
     }
 
     pub(super) fn forget_meshes(&mut self) {
         self.table.forget();
+        self.probe = Probe::default();
     }
 
     pub(super) fn forget_scene(&mut self) {
@@ -97,13 +122,52 @@ impl Hud {
         self.notices.announce(outcome);
     }
 
-    /// Lays out one frame. Gives a seed that has been entered.
+    /// Draws what belongs to the scene: the aim, and the selection.
+    fn sketch(&mut self, ui: &egui::Ui, readout: &Readout, selection: &mut Selection) {
+        let &Readout { session, tool, size, has_mouse, .. } = readout;
+        let (camera, painter) = (session.camera(), ui.painter());
+        let lens = Lens::new(painter.clip_rect(), camera, size);
+        let (is_picking, shows) = (selection.is_picking(), self.level != HudLevel::Hidden);
+        let cursor = ui.input(|input| input.pointer.hover_pos()).filter(|&at| {
+            (is_picking || session.pivot().is_some()) && is_on_the_picture(ui.ctx(), at)
+        });
+        let has_tool = session.scene().editor.is_some() && session.pivot().is_none() && !is_picking;
+        let is_full = self.level == HudLevel::Full && session.pivot().is_none() && !is_picking;
+        let has_crosshair = has_mouse && (shows || has_tool) || is_full;
+        let aim = if has_crosshair { Some(painter.clip_rect().center()) } else { cursor };
+        self.probe.follow(session, aim.filter(|_| shows).map(|at| lens.ray(at)), is_picking);
+        if has_crosshair {
+            aim::show_crosshair(painter);
+        }
+        match &self.probe.target {
+            _ if has_tool && has_crosshair => aim::show_tool(painter, &lens, camera, tool),
+            Some(target) if is_picking => aim::show_voxel(painter, &lens, camera, target.voxel),
+            _ => {}
+        }
+        if shows {
+            selecting::show_outline(ui, &lens, selection, self.probe.target.as_ref());
+        }
+        if shows && !has_mouse {
+            self.selecting.show_handles(
+                ui,
+                &lens,
+                camera.right().cross(camera.forward()),
+                selection,
+            );
+        }
+        if is_picking && !has_mouse {
+            self.selecting.take_clicks(ui, &lens, session, selection);
+        }
+    }
+
+    /// Lays out one frame.
     pub(super) fn show(
         &mut self,
         ui: &mut egui::Ui,
         readout: &Readout,
         choices: &mut Choices,
-    ) -> Option<u64> {
+        selection: &mut Selection,
+    ) -> Option<Wish> {
         let &Readout { session, tool, keys, size, has_mouse } = readout;
         let (notes, is_full) = (session.notes(), self.level == HudLevel::Full);
         self.has_loaded |= session.is_complete();
@@ -111,10 +175,8 @@ impl Hud {
         self.notices.tell(&notes, session.is_complete());
         self.notices.tell_destination(session);
         let can_edit = session.scene().editor.is_some() && session.pivot().is_none();
-        if can_edit && (has_mouse || is_full) {
-            aim::show(ui.painter(), session, tool, size);
-        }
-        let (mut left, mut seed) = (Rect::ZERO, None);
+        self.sketch(ui, readout, selection);
+        let (mut left, mut seed, mut job) = (Rect::ZERO, None, None);
         if self.level != HudLevel::Hidden {
             let bottom = panel(ui.ctx(), Align2::CENTER_BOTTOM, 0.0, |ui| {
                 bar::show_scene(ui, session, is_full);
@@ -126,6 +188,7 @@ impl Hud {
                 }
             });
             let kept_free = ui.ctx().content_rect().bottom() - bottom.top();
+            self.probe.target.iter().for_each(|target| aim::show_name(ui.ctx(), target, kept_free));
             left = panel(ui.ctx(), Align2::LEFT_TOP, kept_free, |ui| {
                 summary::show(ui, &self.meter, session, keys);
                 if is_full {
@@ -142,6 +205,7 @@ impl Hud {
                 }
             });
             panel(ui.ctx(), Align2::RIGHT_TOP, kept_free, |ui| {
+                job = selecting::show_panel(ui, selection, &self.job);
                 ui.collapsing("Settings", |ui| {
                     seed = self.settings.show(ui, session, &self.meter, choices);
                 });
@@ -154,7 +218,9 @@ impl Hud {
             });
         }
         self.notices.show(ui.ctx(), session, tool, left.right());
-        seed?.map_err(|error| self.announce(Err(error))).ok()
+        let seed = seed.and_then(|seed| seed.map_err(|error| self.announce(Err(error))).ok());
+        let job = job.zip(selection.extent()).map(|(job, extent)| Wish::Job(job, extent));
+        seed.map(Wish::Seed).or(job)
     }
 
     /// Takes the measurements of the frame that was just presented.

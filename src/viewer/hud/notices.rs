@@ -40,7 +40,11 @@ pub(super) struct Notices {
 impl Notices {
     pub fn announce(&mut self, outcome: Result<String>) {
         self.outcome = Some(match outcome {
-            Ok(text) => Notice::new(text, ACCENT, 4),
+            Ok(text) => {
+                // Long enough to read.
+                let seconds = 4 + text.len() as u64 / 30;
+                Notice::new(text, ACCENT, seconds)
+            }
             Err(error) => Notice::new(format!("{error:#}"), ALARM, 10),
         });
     }
@@ -95,7 +99,7 @@ impl Notices {
         let width = (0.35 * screen).max(200.0);
         let is_crowded = taken + 16.0 > 0.5 * (screen - width);
         let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
-        context.move_to_top(egui::LayerId::new(egui::Order::Middle, egui::Id::unique(place)));
+        context.move_to_top(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique(place)));
         panel(context, place, 0.0, |ui| {
             for (text, colour) in all {
                 ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));

@@ -32,7 +32,7 @@ pub(super) fn matter(session: &Session, at: IVec3) -> Option<Matter<'_>> {
             let entry = &source.catalogue()?[id];
             // A thin flow is waded through.
             let is_deep = entry.fluid.is_some_and(|(_, drop)| drop <= 3 * Fluid::CALM);
-            Matter { boxes: &entry.boxes, is_fluid: is_deep }
+            Matter { boxes: if entry.is_passable { &[] } else { &entry.boxes }, is_fluid: is_deep }
         }
     })
 }

@@ -8,6 +8,7 @@ use glam::UVec2;
 
 use super::Running;
 use crate::render::{Fault, Gpu, Output};
+use crate::viewer::Wish;
 use crate::window::display::{Acquired, Display};
 use crate::window::keys::Offers;
 use crate::window::overlay::{Drawing, Overlay};
@@ -47,7 +48,9 @@ impl Running {
 
     fn frame(&mut self) -> Result<Device> {
         let (cpu, size) = (ThreadTime::now(), self.size());
+        self.follow_dialog();
         self.enter_scene();
+        self.jobs.follow(&mut self.viewer);
         let Some(display) = &mut self.display else { return Ok(Device::Failed) };
         match display.gpu.check() {
             Err(Fault::Lost(_) | Fault::OutOfMemory) => return Ok(Device::Failed),
@@ -68,8 +71,13 @@ impl Running {
         let (gpu, format) = (display.gpu.clone(), display.format);
 
         self.controls.advance(&mut self.viewer);
+        let had_box = self.viewer.selection.extent().is_some();
         self.viewer.begin_frame(size, self.opened.elapsed().as_secs_f32())?;
-        let (drawing, seed) = self.lay_out_hud(size);
+        if let Some(extent) = self.viewer.selection.extent().filter(|_| !had_box) {
+            log::info!("selected {extent:?}");
+            self.free_mouse();
+        }
+        let (drawing, wish) = self.lay_out_hud(size);
         let view = texture.texture.create_view(&Default::default());
         let output = Output { view: &view, format, size };
         let paint = |encoder: &mut _| self.overlay.paint(encoder, output, drawing);
@@ -102,23 +110,30 @@ impl Running {
             self.rebuilds = 0;
             log::info!("view complete: {:?}", self.viewer.session.options().meshing);
         }
-        seed.into_iter().for_each(|seed| self.change_seed(seed));
+        match wish {
+            Some(Wish::Seed(seed)) => self.change_seed(seed),
+            Some(Wish::Job(job, extent)) => {
+                let task = (self.commands.of_job)(job, extent, &self.request, &self.viewer);
+                self.jobs.start(task, &mut self.viewer);
+            }
+            None => {}
+        }
         Ok(Device::Works)
     }
 
-    /// Also gives a seed that has been entered.
-    fn lay_out_hud(&mut self, size: UVec2) -> (Drawing, Option<u64>) {
+    /// Also gives what the user has asked for there.
+    fn lay_out_hud(&mut self, size: UVec2) -> (Drawing, Option<Wish>) {
         let (keys, has_mouse) =
             (self.keyboard.help(Offers::of(&self.viewer)), self.pointer.is_taken());
-        let (before, mut seed) = (self.viewer.choices.preferences.clone(), None);
+        let (before, mut wish) = (self.viewer.choices.preferences.clone(), None);
         // egui may lay a frame out twice. Only the first time has the user's input.
         let drawing = self.overlay.run(&self.window, size, has_mouse, |ui| {
-            seed = seed.or(self.viewer.lay_out(ui, &keys, has_mouse));
+            wish = wish.or(self.viewer.lay_out(ui, &keys, has_mouse));
         });
         if let Some(failure) = self.memory.learn(before, &self.viewer.choices.preferences) {
             self.viewer.hud.announce(Err(failure));
         }
-        (drawing, seed)
+        (drawing, wish)
     }
 
     /// Starts again with a new surface and device. The camera, settings and edits stay.

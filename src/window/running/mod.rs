@@ -1,5 +1,6 @@
 //! An open window, and the routing of its events.
 
+mod exchange;
 mod frame;
 #[cfg(debug_assertions)]
 mod hooks;
@@ -7,6 +8,7 @@ mod scenes;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -19,6 +21,7 @@ use winit::window::{Fullscreen, Window};
 
 use super::controls::Controls;
 use super::display::{Display, size_of};
+use super::jobs::{Commands, Jobs};
 use super::keys::{Binding, Keyboard};
 use super::opener::{Opened, Opener};
 use super::overlay::Overlay;
@@ -26,9 +29,9 @@ use super::pointer::Pointer;
 use super::remembered::{Memory, recall};
 use super::watcher::Watcher;
 use crate::files::Replacement;
-use crate::render::{Background, Canvas, Film};
+use crate::render::{Background, Canvas, Film, FilmFormat};
 use crate::scene::{Kept, Request};
-use crate::viewer::{Action, HudLevel, Mode, Setup, Use, Viewer};
+use crate::viewer::{Action, HudLevel, Mode, Setup, Start, Use, Viewer};
 
 /// How a window opens.
 pub struct Launch {
@@ -37,6 +40,7 @@ pub struct Launch {
     /// Whether its size grows with the screen's scale factor, as the HUD does.
     pub is_scaled: bool,
     pub hud: HudLevel,
+    pub commands: Commands,
 }
 
 pub(super) struct Running {
@@ -50,6 +54,12 @@ pub(super) struct Running {
     memory: Memory,
     /// The pose that is being opened.
     wished_pose: Option<usize>,
+    /// Where to go in the dimension that is being opened.
+    wished_start: Option<Start>,
+    /// The answer of the dialog that is open.
+    chosen: Option<Receiver<Option<PathBuf>>>,
+    commands: Commands,
+    jobs: Jobs,
     overlay: Overlay,
     keyboard: Keyboard,
     controls: Controls,
@@ -95,6 +105,10 @@ impl Running {
             watcher: None,
             memory: Memory::start()?,
             wished_pose: None,
+            wished_start: None,
+            chosen: None,
+            commands: launch.commands,
+            jobs: Jobs::default(),
             overlay: Overlay::new(&window, &display.gpu, display.format),
             keyboard: Keyboard::default(),
             display: Some(display),
@@ -191,10 +205,13 @@ impl Running {
             {
                 self.controls.dragged = state.is_pressed().then_some(button);
             }
-            WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. }
                 if !self.pointer.is_taken() =>
             {
-                self.pointer.take(&self.window);
+                // The HUD makes a corner of that.
+                if button != MouseButton::Left || !self.viewer.selection.is_picking() {
+                    self.pointer.take(&self.window);
+                }
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
                 match button {
@@ -245,6 +262,7 @@ impl Running {
         match binding.filter(|binding| !event.repeat || binding.repeats()) {
             Some(Binding::Viewer(action)) => self.act(action),
             Some(Binding::Back) if self.pointer.is_taken() => self.free_mouse(),
+            Some(Binding::Back) if self.viewer.selection.clear() => {}
             Some(Binding::Back) => self.quit(event_loop),
             Some(Binding::Screenshot) => {
                 let saved = self.save_screenshot();
@@ -255,6 +273,9 @@ impl Running {
                     self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
                 self.window.set_fullscreen(full);
             }
+            Some(Binding::Open) => self.choose_file(),
+            Some(Binding::Copy) => self.copy_view(),
+            Some(Binding::Paste) => self.paste_place(),
             Some(Binding::Pose(steps)) => self.change_pose(steps),
             None => {}
         }
@@ -270,8 +291,8 @@ impl Running {
         log::info!("camera {:?}", self.viewer.session.camera());
         let written = Replacement::new(&path).and_then(|file| {
             file.write(|out| {
-                let mut film = Film::new(out, picture.size, has_alpha, None)?;
-                film.add(&picture)?;
+                let mut film = Film::new(out, FilmFormat::Png, (picture.size, has_alpha), None)?;
+                film.add(&picture, None)?;
                 film.finish()
             })
         });

@@ -24,21 +24,30 @@ impl Running {
 
     /// Fails unless every edit is in the world's own file.
     pub fn close(mut self) -> Result<()> {
-        match self.kept.take().map_or_else(|| self.viewer.session.scene().keep_edits(), Ok)? {
+        let kept = self.kept.take().map_or_else(|| self.viewer.session.scene().keep_edits(), Ok);
+        self.window.set_visible(false);
+        self.jobs.finish();
+        match kept? {
             Kept::Saved => Ok(()),
             Kept::Elsewhere(error) => Err(error),
         }
     }
 
-    fn open(&mut self, request: Request) {
+    fn forget_wishes(&mut self) {
         self.viewer.tool.leave_scene();
-        self.wished_pose = None;
+        (self.wished_pose, self.wished_start) = (None, None);
+    }
+
+    pub(super) fn open(&mut self, request: Request) {
+        self.forget_wishes();
         self.opener.open(request, self.viewer.session.scene().clone());
     }
 
     pub(super) fn open_file(&mut self, path: &Path) {
         self.viewer.hud.announce(Ok(format!("Opening {}", path.display())));
-        self.open(self.request.elsewhere(Place::File(path.to_owned())));
+        self.forget_wishes();
+        let old = self.viewer.session.scene().clone();
+        self.opener.open_file(path.to_owned(), self.request.clone(), old);
     }
 
     pub(super) fn change_seed(&mut self, seed: u64) {
@@ -91,6 +100,21 @@ impl Running {
                 self.viewer.hud.announce(announcement);
                 self.request = request;
                 self.settle_in(watcher);
+                self.wished_start.take().into_iter().for_each(|start| self.viewer.go_to(start));
+            }
+            Arrival::Pack(scene, request) => {
+                let pack = request.packs.paths.last().expect("it has been added").display();
+                let news = match scene {
+                    Some(scene) => {
+                        self.opener.retire(self.viewer.show_again(scene)?);
+                        format!("Applied {pack}")
+                    }
+                    None => {
+                        format!("{pack} is a pack, and is kept for the next world or schematic")
+                    }
+                };
+                self.viewer.hud.announce(Ok(news));
+                self.request = request;
             }
             Arrival::Again(scene, request) => {
                 let pose =

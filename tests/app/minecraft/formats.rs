@@ -16,7 +16,7 @@ fn parse(file: &Nbt) -> Schematic {
 }
 
 pub fn state_at(schematic: &Schematic, at: [i32; 3]) -> String {
-    let states = schematic.states(Extent::spanning(at.into(), at.into()));
+    let (_, states) = schematic.count(Extent::spanning(at.into(), at.into()));
     states.into_keys().next().unwrap_or_else(|| "air".to_owned())
 }
 
@@ -135,7 +135,7 @@ fn a_structure_has_any_form_of_palette_and_air_where_it_is_void_or_says_nothing(
         ("palettes", Nbt::List(vec![old, palette(&["sand", "sand"])]), "log[a=x,b=1]"),
     ] {
         let schematic = parse(&with(file.clone(), field, entries));
-        assert_eq!(schematic.states(Extent::EVERYWHERE), BTreeMap::from([(state.to_owned(), 2)]));
+        assert_eq!(schematic.count(Extent::EVERYWHERE).1, BTreeMap::from([(state.to_owned(), 2)]));
         assert_eq!([[0, 0, 0], [2, 1, 1]].map(|at| state_at(&schematic, at)), [state; 2]);
         assert_eq!(schematic.version, Some(3955));
     }

@@ -2,6 +2,7 @@
 
 #[path = "../../support/anvil.rs"]
 mod anvil;
+mod building;
 mod damage;
 mod faults;
 mod formats;
@@ -67,12 +68,14 @@ struct Glb {
     triangles: Vec<(String, [Vec3; 3], [Vec2; 3])>,
     /// By the names of their materials.
     textures: BTreeMap<String, Vec<[u8; 4]>>,
+    widths: BTreeMap<String, usize>,
 }
 
 impl Glb {
     fn open(path: &Path) -> Self {
         let (file, mut triangles, mut textures) =
             (gltf::Gltf::open(path).unwrap(), Vec::new(), BTreeMap::new());
+        let mut widths = BTreeMap::new();
         let blob = file.blob.as_deref().unwrap();
         for primitive in file.meshes().flat_map(|mesh| mesh.primitives()) {
             let (reader, material) = (primitive.reader(|_| Some(blob)), primitive.material());
@@ -94,9 +97,33 @@ impl Glb {
             let picture = decode_png(&blob[view.offset()..][..view.length()]);
             let texels =
                 picture.pixels.iter().zip(picture.alpha).map(|(&[r, g, b], a)| [r, g, b, a]);
+            widths.insert(name.clone(), picture.size.x as usize);
             textures.insert(name, texels.collect());
         }
-        Self { json: serde_json::to_value(file.document.into_json()).unwrap(), triangles, textures }
+        Self {
+            json: serde_json::to_value(file.document.into_json()).unwrap(),
+            triangles,
+            textures,
+            widths,
+        }
+    }
+
+    /// What shows at a point of the surface, from the side of a normal.
+    fn texel_at(&self, point: Vec3, normal: Vec3) -> [u8; 4] {
+        let found = self.triangles.iter().find_map(|(name, [a, b, c], uvs)| {
+            let area = |a: &Vec3, b: &Vec3, c: &Vec3| (b - a).cross(c - a).dot(normal);
+            let shares = Vec3::new(area(&point, b, c), area(a, &point, c), area(a, b, &point))
+                / area(a, b, c);
+            let is_on = (b - a).cross(c - a).normalize().dot(normal) > 0.99
+                && (point - a).dot(normal).abs() < 1e-4
+                && shares.min_element() > -1e-5;
+            is_on.then(|| (name, uvs[0] * shares.x + uvs[1] * shares.y + uvs[2] * shares.z))
+        });
+        let (name, uv) = found.expect("the point is on the surface");
+        let (texels, width) = (&self.textures[name], self.widths[name]);
+        let at =
+            ((uv - uv.floor()) * Vec2::new(width as f32, (texels.len() / width) as f32)).as_uvec2();
+        texels[at.x as usize + width * at.y as usize]
     }
 
     /// Of the materials with some names.
@@ -148,4 +175,15 @@ fn meadow(at: [i32; 2], top: &str) -> ([i32; 2], Vec<u8>) {
 fn meadows(side: i32, top: &str) -> impl Iterator<Item = ([i32; 2], Vec<u8>)> + use<> {
     let (_, chunk) = meadow([0, 0], top);
     (0..side * side).map(move |place| ([place % side, place / side], chunk.clone()))
+}
+
+/// A world with a meadow of stone in its overworld and in its Nether.
+pub fn two_dimensions(world: &Path) {
+    anvil::write(&world.join("region"), meadows(3, "minecraft:stone"));
+    anvil::write(&world.join("DIM-1/region"), meadows(1, "minecraft:stone"));
+    std::fs::write(world.join("level.dat"), "").unwrap();
+}
+
+pub fn red_stone_pack(path: &Path) {
+    Pack::default().cube("stone", "stone").plain("stone", [220, 10, 10, 255]).write(path);
 }

@@ -389,7 +389,9 @@ fn as_expected(found: &Value, expected: &Value) -> Value {
             let cut = Extent::EVERYWHERE.between(number.into(), i32::from(number) + 1);
             let dimension = Dimension::open(disk(), folder.path(), None, Some(cut)).unwrap();
             numbers.extend(
-                Census::of(&dimension, [0, 0].into()).blocks.into_keys().map(|name| (name, number)),
+                by_name(&Census::of(&dimension, [0, 0].into()).states)
+                    .into_keys()
+                    .map(|name| (name, number)),
             );
         }
         numbers

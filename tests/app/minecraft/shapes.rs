@@ -403,7 +403,11 @@ fn listed_blocks_are_known_with_their_defaults_and_their_collision_boxes() {
                 boxes.iter().map(|it| [Vec3::from_slice(it), Vec3::from_slice(&it[3..])]),
             );
             let is_exact = EXACT.iter().any(|it| name.ends_with(it));
-            if std::ptr::eq(registry, &ours) && !boxes.is_empty() && !entry.boxes.is_empty() {
+            if std::ptr::eq(registry, &ours)
+                && !boxes.is_empty()
+                && !entry.boxes.is_empty()
+                && !entry.is_passable
+            {
                 let (own, theirs) = (filled(&entry.boxes), filled(&boxes));
                 counts[usize::from(own == theirs)] += 1;
                 let outside =

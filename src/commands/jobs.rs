@@ -1,0 +1,84 @@
+//! The window's buttons. Each makes a command line and runs just that, so what is shown is what is done.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clap::Parser;
+use indicatif::ProgressBar;
+
+use super::cli::{Cli, Command};
+use super::export::Assignment;
+use super::info::count;
+use super::screenshot::Studio;
+use super::words::Words;
+use crate::scene::{Place, Purpose, Request};
+use crate::viewer::{Job, Viewer};
+use crate::voxel::Extent;
+use crate::window::{Commands, Task};
+
+/// Of a picture.
+const SAMPLES: u32 = 16;
+
+pub(super) const COMMANDS: Commands = Commands { of_view, of_job };
+
+fn of_view(request: &Request, viewer: &Viewer) -> String {
+    let mut words = Words::new();
+    words.scene(request, viewer, viewer.choices.cut).place(viewer).look(request, viewer);
+    words.line
+}
+
+/// The first of `NAME-1.ending` and so on that the current folder lacks.
+fn free_name(viewer: &Viewer, ending: &str) -> PathBuf {
+    let name = viewer.session.scene().name.as_deref().filter(|&name| name != "level.dat");
+    let stem = name.and_then(|name| Path::new(name).file_stem()?.to_str()).unwrap_or("selection");
+    let mut names = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.{ending}")));
+    let name = names.find(|path| path.symlink_metadata().is_err()).expect("the numbers never end");
+    std::path::absolute(&name).unwrap_or(name)
+}
+
+fn of_job(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Task {
+    let (mut words, part) = (Words::new(), Some(part));
+    let output = free_name(viewer, ["png", "glb", "stl", "csv"][job as usize]);
+    match job {
+        Job::Picture => {
+            let [width, height] = viewer.size().min([8192; 2].into()).to_array();
+            words.plain("screenshot").path(&output).scene(request, viewer, part);
+            words
+                .look(request, viewer)
+                .plain(format!("--size {width}x{height} --samples {SAMPLES}"))
+        }
+        Job::Export | Job::Print => {
+            words.plain("mesh").scene(request, viewer, part).plain("-o").path(&output)
+        }
+        Job::Materials => {
+            words.plain("info").scene(request, viewer, part).plain("-o").path(&output)
+        }
+    };
+    // The window has its world's file to itself, and may have edits that are not in that yet.
+    let edits = viewer.session.scene().editor.as_ref().map(|editor| editor.edits.clone());
+    let Words { arguments, line } = words;
+    let run = move |bar: &ProgressBar| {
+        let shared = |request| Request { edits: edits.clone(), ..request };
+        let report = match Cli::try_parse_from(arguments)?.command {
+            Some(Command::Screenshot(arguments)) => Studio::new(&arguments, bar)
+                .shoot(&shared(arguments.scene.request(Purpose::Look)), &output),
+            Some(Command::Info(arguments)) => count(&arguments, &shared(arguments.request()), bar),
+            Some(Command::Mesh(arguments)) => {
+                let place = arguments.scenes.first().cloned().map(Place::File);
+                let request = &shared(arguments.request(place.unwrap_or_default()));
+                Assignment {
+                    request,
+                    output: Some(&output),
+                    inputs: &[],
+                    arguments: &arguments,
+                    bar,
+                }
+                .run()
+            }
+            _ => bail!("it is no command for a button"),
+        }?;
+        let wrote = format!("Wrote {}", output.display());
+        Ok(report.own_notes().fold(wrote, |text, note| format!("{text}. Note: {note}")))
+    };
+    Task { command: line, run: Box::new(run) }
+}

@@ -1,0 +1,101 @@
+//! A place in a text that has been pasted.
+
+use glam::{DVec2, DVec3};
+
+use super::start::{Position, Start};
+use crate::voxel::POSITION_LIMIT;
+
+/// The game gives where a player's feet are.
+const EYE_HEIGHT: f64 = 1.62;
+
+/// Where a text says to go.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Destination {
+    /// The camera.
+    pub start: Start,
+    /// Of a Minecraft world, if the text names one.
+    pub dimension: Option<String>,
+}
+
+/// All of them, or none if it has any other word but the names of axes.
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    let words = text.split(|c: char| c.is_whitespace() || ",;:/=()[]".contains(c));
+    let is_label =
+        |word: &str| ["", "x", "y", "z", "xyz", "block"].contains(&&*word.to_lowercase());
+    let number = |word: &str| {
+        word.replace('−', "-").parse().ok().filter(|it: &f64| it.abs() <= POSITION_LIMIT)
+    };
+    words.filter(|word| !is_label(word)).map(number).collect()
+}
+
+fn position(numbers: &[f64]) -> Option<Position> {
+    match *numbers {
+        [x, y, z] => Some(Position::Exactly(DVec3::new(x, y, z))),
+        [x, z] => Some(Position::Above(DVec2::new(x, z))),
+        _ => None,
+    }
+}
+
+impl Destination {
+    /// Reads two or three coordinates, the game's `tp` command as F3+C copies it, or one of ours.
+    pub fn read(text: &str) -> Option<Self> {
+        let words = Vec::from_iter(text.split_whitespace());
+        let after = |names: &[&str]| {
+            let place =
+                words.iter().position(|word| names.contains(&word.trim_start_matches('/')))?;
+            Some(&words[place + 1..]).filter(|rest| !rest.is_empty())
+        };
+        let (position, look, dimension) = if let Some(rest) = after(&["--position"]) {
+            let look = after(&["--look"]).and_then(|rest| numbers(rest[0])?.try_into().ok());
+            (position(&numbers(rest[0])?)?, look, None)
+        } else if let Some(rest) = after(&["tp", "teleport"]) {
+            // It may say who is moved.
+            let all = numbers(&rest.join(" ")).or_else(|| numbers(&rest[1..].join(" ")))?;
+            let (&[x, y, z], angles) = all.split_first_chunk()?;
+            // The game's yaw 0 looks along +z, and its pitch grows downwards.
+            let look = angles.first_chunk().map(|[yaw, pitch]| [yaw + 180.0, -pitch]);
+            let dimension = after(&["in"]).map(|rest| rest[0].to_owned());
+            (Position::Exactly(DVec3::new(x, y + EYE_HEIGHT, z)), look, dimension)
+        } else {
+            (position(&numbers(text)?)?, None, None)
+        };
+        let look =
+            look.map(|[yaw, pitch]: [f64; 2]| (yaw.rem_euclid(360.0), pitch.clamp(-90.0, 90.0)));
+        Some(Self { start: Start { position: Some(position), look }, dimension })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn coordinates_are_read_as_players_copy_them() {
+        let at = |x, y, z| Some(Position::Exactly(DVec3::new(x, y, z)));
+        for text in
+            ["1.5 -2 3", "1.5,-2,3\r\n", "X: 1.5 Y: −2 Z: 3", "XYZ: 1.5 / -2 / 3", "[1.5, -2, 3]"]
+        {
+            let Destination { start, dimension } = Destination::read(text).unwrap();
+            assert_eq!((start.position, start.look, dimension), (at(1.5, -2.0, 3.0), None, None));
+        }
+        let start = |text| Destination::read(text).unwrap().start;
+        assert_eq!(start("x=7, z=-9").position, Some(Position::Above(DVec2::new(7.0, -9.0))));
+        assert_eq!(start("/tp Alex 1 2 3").position, at(1.0, 2.0 + EYE_HEIGHT, 3.0));
+        let ours = start("bitvox 'tp 1' --position 4,5,6 --fov 70 --look 10,-20");
+        assert_eq!((ours.position, ours.look), (at(4.0, 5.0, 6.0), Some((10.0, -20.0))));
+
+        // In the game this faces east, and down.
+        let line = "/execute in minecraft:the_nether run tp @s -8.50 64.00 3.25 -450.00 30.00";
+        let Destination { start, dimension } = Destination::read(line).unwrap();
+        assert_eq!(
+            (start.position, start.look),
+            (at(-8.5, 64.0 + EYE_HEIGHT, 3.25), Some((90.0, -30.0)))
+        );
+        assert_eq!(dimension.as_deref(), Some("minecraft:the_nether"));
+        for text in
+            ["", "1", "1 2 3 4", "NaN 1 2", "1e10 0 0", "/tp @s ~ ~1 ~", "tp", "see you at 5 or 6"]
+        {
+            assert_eq!(Destination::read(text), None, "{text}");
+        }
+    }
+}

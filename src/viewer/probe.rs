@@ -1,0 +1,95 @@
+//! Finds what a ray from the camera meets, and its name. A worker does that, so it reaches far and
+//! the frame never waits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, TryRecvError};
+use glam::{DVec3, IVec3};
+use web_time::Instant;
+
+use super::session::Session;
+use crate::edit::{Sight, cast};
+use crate::voxel::{Extent, Sampler};
+
+/// In voxels, from the camera or from where the ray enters all that there is to see.
+const REACH: f64 = 1500.0;
+/// The same, for an aim that selects nothing. It is asked no more often than this.
+const IDLE: (f64, Duration) = (160.0, Duration::from_millis(100));
+
+/// A point and a unit vector.
+pub type Ray = [DVec3; 2];
+
+/// A voxel that is aimed at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// Its position.
+    pub voxel: IVec3,
+    /// That of its block or its material.
+    pub name: String,
+}
+
+/// How far along a ray it enters a box, and leaves it. The first may be negative.
+fn crossing([origin, direction]: Ray, extent: Extent) -> [f64; 2] {
+    let [a, b] = [extent.low, extent.high].map(|side| (side.as_dvec3() - origin) / direction);
+    [a.min(b).max_element(), a.max(b).min_element()]
+}
+
+/// Sends a worker along a ray.
+pub(super) fn send(
+    session: &Session,
+    ray @ [origin, direction]: Ray,
+    reach: f64,
+) -> Receiver<Option<Target>> {
+    let (scene, medium) = (Arc::clone(session.scene()), session.fluid_around());
+    let (start, length) = match session.options().cut.or(scene.object()) {
+        Some(all) => {
+            let [enters, leaves] = crossing(ray, all.grown(1));
+            // A parallel view also sees what is behind the camera.
+            let start = if session.options().ortho { enters } else { enters.max(0.0) };
+            (start, (leaves - start).min(REACH))
+        }
+        None => (0.0, reach),
+    };
+    session.world().ask(move |source| {
+        let (mut sampler, origin) = (Sampler::new(source), origin + direction * start);
+        let sight =
+            (length > 0.0).then(|| cast(origin, direction, length, medium, |at| sampler.voxel(at)));
+        let Some(Sight::Hit(hit)) = sight else { return None };
+        Some(Target { voxel: hit.voxel, name: (scene.contents.name)(hit.voxel, hit.material) })
+    })
+}
+
+/// The same for a corner of a box.
+pub(super) fn send_far(session: &Session, ray: Ray) -> Receiver<Option<Target>> {
+    send(session, ray, REACH)
+}
+
+/// Follows the crosshair or the cursor.
+#[derive(Default)]
+pub(super) struct Probe {
+    pub target: Option<Target>,
+    answer: Option<Receiver<Option<Target>>>,
+    /// The last question: its ray, whether it reached far, the source's version and its time.
+    asked: Option<((Ray, bool, u64), Instant)>,
+}
+
+impl Probe {
+    pub fn follow(&mut self, session: &Session, ray: Option<Ray>, is_selecting: bool) {
+        let Some(ray) = ray else { return *self = Self::default() };
+        match self.answer.as_ref().map(Receiver::try_recv) {
+            Some(Err(TryRecvError::Empty)) => return,
+            Some(Ok(target)) => self.target = target,
+            Some(Err(TryRecvError::Disconnected)) => self.asked = None,
+            None => {}
+        }
+        let question = (ray, is_selecting, session.world().shown_version());
+        let is_due = |(last, time): (_, Instant)| {
+            last != question && (is_selecting || time.elapsed() > IDLE.1)
+        };
+        self.answer = self.asked.is_none_or(is_due).then(|| {
+            self.asked = Some((question, Instant::now()));
+            send(session, ray, if is_selecting { REACH } else { IDLE.0 })
+        });
+    }
+}

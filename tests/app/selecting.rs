@@ -1,0 +1,143 @@
+//! Selecting in the real window, its buttons, the clipboard and the dialog.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use crate::command::{bitvox, read_png, statistics};
+use crate::desktop::Desktop;
+use crate::minecraft::{red_stone_pack, two_dimensions};
+
+impl Desktop {
+    fn press(&mut self, role: &str, name: &str) {
+        self.point_at(role, name);
+        self.xdotool("click 1");
+    }
+
+    /// Presses a button of the selection, and gives its command and its file.
+    fn job(&mut self, name: &str) -> (String, std::path::PathBuf) {
+        self.press("Button", name);
+        let command = self.wait_for("running ");
+        (command, self.wait_for("Wrote ").split(". Note").next().unwrap().into())
+    }
+
+    /// Offers a text until the result is dropped.
+    fn copy(&self, text: &str) -> crate::desktop::Process {
+        let mut command = Command::new("xclip");
+        command.args(["-quiet", "-selection", "clipboard"]).env("DISPLAY", &self.display);
+        let mut owner = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        owner.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+        crate::rig::until("the clipboard", || self.clipboard() == text);
+        crate::desktop::Process(owner)
+    }
+
+    fn clipboard(&self) -> String {
+        let mut command = Command::new("xclip");
+        let output =
+            command.args(["-o", "-selection", "clipboard"]).env("DISPLAY", &self.display).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn two_clicks_select_and_each_button_does_what_its_command_does() {
+    let mut desktop = Desktop::new();
+    fs::copy("examples/cottage.schem", desktop.folder.path().join("my hut.schem")).unwrap();
+    let mut command = desktop.bare_command("--size 640x400 --effects none");
+    command.arg("my hut.schem");
+    desktop.start(command);
+    desktop.xdotool("key x");
+    desktop.sync();
+    desktop.xdotool(
+        "mousemove --window WINDOW 270 270 click 1 mousemove --window WINDOW 340 150 click 1",
+    );
+    desktop.wait_for("selected ");
+    for name in ["Picture", "Export", "Print", "Materials"] {
+        let (line, file) = desktop.job(name);
+        let made = fs::read(&file).unwrap();
+        fs::remove_file(&file).unwrap();
+        statistics(bitvox(desktop.folder.path(), "").args(&shlex::split(&line).unwrap()[1..]));
+        assert!(line.contains("--box") && made == fs::read(&file).unwrap(), "{line}");
+    }
+    // The first Esc is for the selection.
+    desktop.xdotool("key Escape");
+    assert!(desktop.sync().iter().all(|widget| widget.1 != "Export"));
+    desktop.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_job_has_the_edits_of_a_world_that_is_open_and_a_corner_digs_nothing() {
+    let mut desktop = Desktop::new();
+    let flags = "--size 640x400 --view-distance 200 --detail 48 --world a.bitvox --position 0,0 --look 0,-90";
+    desktop.start(desktop.bare_command(flags));
+    desktop.xdotool("mousemove --window WINDOW 320 200 click 1");
+    desktop.wait_for("mouse taken");
+    desktop.xdotool("key 7 click 3");
+    desktop.wait_for("edit shown");
+    desktop.xdotool("key x click 1 click 1");
+    desktop.wait_for("selected ");
+    desktop.wait_for("mouse freed");
+    let (_, list) = desktop.job("Materials");
+    assert_eq!(fs::read_to_string(list).unwrap(), "material,count\nlamp,1\n");
+    let (_, picture) = desktop.job("Picture");
+    assert!(read_png(&picture).pixels[200 * 640 + 320][0] > 200);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, xclip and a graphics adapter"]
+fn the_games_place_is_pasted_in_its_dimension_and_the_view_is_copied_as_a_command() {
+    let mut desktop = Desktop::new();
+    two_dimensions(&desktop.folder.path().join("w"));
+    desktop.start(desktop.command("w --pack none"));
+    let _owner =
+        desktop.copy("/execute in minecraft:the_nether run tp @s 3.50 40.00 -7.50 -90.00 15.00");
+    desktop.xdotool("key ctrl+v");
+    desktop.wait_for("At 3, 41, -8");
+    assert_eq!(desktop.snapshot().0, [3.5, 41.62, -7.5, 90.0, -15.0]);
+    desktop.xdotool("key ctrl+c");
+    let line = desktop.wait_for("Copied ");
+    crate::rig::until("the command", || desktop.clipboard() == line);
+    let rest = "/w --dimension nether --pack none --position 3.5,41.62,-7.5 --fov 70 --look 90,-15 --quality low";
+    assert!(line.starts_with("bitvox /") && line.contains(rest), "{line}");
+
+    let _owner = desktop.copy("8 8");
+    desktop.xdotool("key ctrl+v");
+    desktop.wait_for("At 8, 72, 8");
+    let _owner = desktop.copy("over there");
+    desktop.xdotool("key ctrl+v");
+    desktop.wait_for("no place to go");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn the_dialog_opens_what_is_chosen_and_a_pack_is_applied_where_the_camera_is() {
+    let mut desktop = Desktop::new();
+    let folder = desktop.folder.path().to_owned();
+    two_dimensions(&folder.join("w"));
+    red_stone_pack(&folder.join("red.zip"));
+    // With no portal on the desktop, the dialog is this program.
+    fs::write(folder.join("zenity"), format!("#!/bin/sh\n/bin/cat {}/chosen", folder.display()))
+        .unwrap();
+    fs::set_permissions(folder.join("zenity"), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = desktop.command("--no-hud");
+    command
+        .env("PATH", &folder)
+        .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/none", folder.display()));
+    desktop.start(command);
+    let choose = |desktop: &mut Desktop, name: &str, outcome: &str| {
+        fs::write(folder.join("chosen"), format!("{}\n", folder.join(name).display())).unwrap();
+        desktop.xdotool("key ctrl+o");
+        desktop.wait_for(outcome);
+        desktop.wait_for("view complete");
+        desktop.snapshot()
+    };
+    let (before, after) =
+        (choose(&mut desktop, "w/level.dat", "Opened"), choose(&mut desktop, "red.zip", "Applied"));
+    let reds = |picture: &bitvox::internal::Picture| {
+        picture.pixels.iter().filter(|[red, green, _]| *red > 60 && *green < red / 3).count()
+    };
+    assert!(before.0 == after.0 && reds(&before.1) == 0 && reds(&after.1) > 500);
+}

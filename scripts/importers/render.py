@@ -1,4 +1,4 @@
-"""For Blender: imports each export of the swatch, renders it from above, and checks its colours."""
+"""For Blender: imports each export of the swatches, renders it from above, and checks its colours."""
 
 import os
 import sys
@@ -48,6 +48,11 @@ def render(path):
 paths = sys.argv[sys.argv.index("--") + 1 :]
 for path in paths:
     found = render(path)
-    assert abs(found[:3] - COLOURS[:3]).max() < 6, f"{path} has the colours {found}"
+    expected, tolerance = numpy.array(COLOURS[:3], float), numpy.array([[6], [6], [6]])
+    if "swatch" not in path:
+        # Half of the white sky shows through these two: beside the colour, and in it.
+        expected[1], tolerance[1] = (expected[1] + 255) / 2, 30
+        expected[2] = 255 * ((expected[2] / 255) ** 2.2 / 2 + 0.5) ** (1 / 2.2)
+    assert (abs(found[:3] - expected) < tolerance).all(), f"{path} has the colours {found}"
     assert (found[3] - COLOURS[3])[1:].min() > 15, f"{path} does not glow: {found}"
 print(f"Blender: {len(paths)} exports have the right colours")

@@ -4,7 +4,7 @@ import assert from "node:assert";
 import fs from "node:fs";
 import path from "node:path";
 import validator from "gltf-validator";
-import { DefaultLoadingManager, Texture } from "three";
+import { DefaultLoadingManager, NearestFilter, Texture } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
@@ -33,17 +33,22 @@ function readObj(file) {
 const reports = fs.readFileSync(process.argv[2], "utf8").trim().split("\n").map((line) => JSON.parse(line));
 for (const { output, triangles } of reports) {
   const isGlb = output.endsWith(".glb");
-  let [found, glows] = [0, false];
+  let [found, glows, cuts, blends] = [0, false, false, false];
   (isGlb ? await readGlb(output) : readObj(output)).traverse(({ isMesh, geometry, material }) => {
     for (const each of isMesh ? [material].flat() : []) {
       assert(each.vertexColors || each.map, `${output} is white`);
       assert(isGlb || !each.map || fs.existsSync(each.map.name), `${output} lacks its texture`);
       glows ||= each.emissive.r > 0.5;
+      cuts ||= each.alphaTest > 0 || Boolean(each.alphaMap);
+      blends ||= each.transparent;
+      assert(!isGlb || !each.map || each.map.magFilter === NearestFilter, `${output} is blurred`);
+      assert(!each.alphaMap || fs.existsSync(each.alphaMap.name), `${output} lacks its mask`);
     }
     found += isMesh ? (geometry.index ?? geometry.attributes.position).count / 3 : 0;
   });
   // Instances count once in the report.
   assert(output.includes("--objects") ? found >= triangles : found === triangles, `${output} has ${found} triangles`);
   assert(glows || !output.includes("swatch"), `${output} does not glow`);
+  assert((glows && cuts && blends) || !/blocks-.*\/(blocks|world)\./.test(output), `${output} has lost a finish`);
 }
 console.log(`three.js and the validator: ${reports.length} files are read whole`);

@@ -18,6 +18,7 @@ use crate::window::{Commands, Task};
 
 /// Of a picture.
 const SAMPLES: u32 = 16;
+const LENS: f64 = 35.0;
 
 pub(super) const COMMANDS: Commands = Commands { of_view, of_job };
 
@@ -43,6 +44,12 @@ fn of_job(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Task {
         Job::Picture => {
             let [width, height] = viewer.size().min([8192; 2].into()).to_array();
             words.plain("screenshot").path(&output).scene(request, viewer, part);
+            // Land is lit and framed as a model is, unless the user has chosen otherwise.
+            let (chosen, is_land) = (&viewer.choices, viewer.session.scene().object().is_none());
+            if is_land && chosen.hour.is_none() && chosen.sun == 0.0 {
+                words.plain(format!("--sun {:.0}", viewer.session.camera().yaw.rem_euclid(360.0)));
+            }
+            words.plain(format!("--fov {}", chosen.fov.unwrap_or(LENS)));
             words
                 .look(request, viewer)
                 .plain(format!("--size {width}x{height} --samples {SAMPLES}"))

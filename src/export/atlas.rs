@@ -82,6 +82,13 @@ impl Texture {
         }
     }
 
+    /// White where it shows at all, with its alpha, unless it is opaque.
+    pub fn mask(&self) -> Option<Self> {
+        let pixels = self.alpha.iter().map(|&alpha| [u8::MAX * alpha.min(1); 3]).collect();
+        let name = Some(format!("{}.mask", self.name.as_ref()?));
+        (!self.alpha.is_empty()).then(|| Self { name, pixels, alpha: self.alpha.clone(), ..*self })
+    }
+
     pub fn png(&self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size.x as u32, self.size.y as u32);

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, IVec3, Vec3};
 
+use super::atlas::Texture;
 use super::glb::GAME_TEXTURES;
 use super::looks::Material;
 use super::mesh::{Faces, ModelMesh, Polygon, Surface};
@@ -43,8 +44,10 @@ pub(super) fn write(
     let names = Vec::from_iter(names);
     let sides = SideFiles::choose(path, &stem, &names);
     file.fill(|out| write_mesh((mesh, &stem), Some(&sides.library()), out, tick))?;
-    let textures = mesh.textures.iter().map(|texture| texture.png());
-    sides.write(materials(mesh, &sides), &textures.collect::<io::Result<Vec<_>>>()?)
+    sides.write(
+        materials(mesh, &masks, &sides),
+        &textures.map(Texture::png).collect::<io::Result<Vec<_>>>()?,
+    )
 }
 
 /// `library` is the name of the `.mtl` file, if there is one.
@@ -155,13 +158,16 @@ impl<W: Write> ObjWriter<'_, W> {
 }
 
 /// The text of the `.mtl` file.
-fn materials(mesh: &ModelMesh, sides: &SideFiles) -> String {
+fn materials(mesh: &ModelMesh, masks: &[Option<Texture>], sides: &SideFiles) -> String {
     let mut text = String::new();
     for Material { name, look, texture, emits, alpha } in &mesh.materials {
+        let mask = masks[*texture]
+            .as_ref()
+            .map(|_| masks.len() + masks[..*texture].iter().flatten().count());
         let (name, texture) = (plain_name(name), sides.texture(*texture));
         text += &format!("newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {texture}\n");
-        if *alpha != Alpha::Solid {
-            text += &format!("map_d {texture}\n");
+        if let Some(mask) = mask.filter(|_| *alpha != Alpha::Solid) {
+            text += &format!("map_d {}\n", sides.texture(mask));
         }
         if look.kind() != "matte" {
             text +=

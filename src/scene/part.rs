@@ -21,7 +21,7 @@ impl Defaults {
         Self {
             distance: self.distance.max((4.0 * across).min(1_048_576.0)),
             detail: match self.detail {
-                Detail::AtLeast(least) => Detail::AtLeast(least.max((2.0 * across).min(640.0))),
+                Detail::AtLeast(least) => Detail::AtLeast(least.max((3.0 * across).min(640.0))),
                 finer => finer,
             },
             ..self

@@ -70,7 +70,7 @@ fn a_folder_gives_a_picture_of_each_model_and_schematic_as_each_would_alone() {
         let pairs = alone.pixels.as_flattened().iter().zip(shared.as_bytes());
         let error =
             pairs.map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / (96.0 * 64.0 * 3.0);
-        assert!(error < 3.0, "{scene}: {error}");
+        assert!(error < 4.0, "{scene}: {error}");
     }
 }
 

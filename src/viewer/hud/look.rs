@@ -5,6 +5,8 @@ use egui::{Align2, Color32, FontId, RichText, Ui};
 pub(super) const DIM: Color32 = Color32::from_rgb(150, 162, 178);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 200, 96);
 pub(super) const ALARM: Color32 = Color32::from_rgb(255, 130, 120);
+/// Of buttons, fields and sliders.
+const CONTROL: Color32 = Color32::from_rgb(66, 78, 98);
 /// Round a panel, and again inside it.
 const MARGIN: f32 = 8.0;
 
@@ -14,6 +16,8 @@ pub(super) fn apply(context: &egui::Context) {
         // Every digit is as wide as every other, so numbers stay still as they change.
         style.override_font_id = Some(FontId::monospace(11.5));
         style.visuals.override_text_color = Some(Color32::from_gray(235));
+        let at_rest = &mut style.visuals.widgets.inactive;
+        (at_rest.bg_fill, at_rest.weak_bg_fill) = (CONTROL, CONTROL);
         style.interaction.selectable_labels = false;
         style.wrap_mode = Some(egui::TextWrapMode::Extend);
         style.spacing.item_spacing.y = 2.0;

@@ -53,7 +53,13 @@ fn an_obj_has_quads_and_a_texture_named_after_each_material_and_clears_its_old_o
     let found = mesh(&folder, "a.schem -o hut.obj");
     assert_eq!(
         found["written"],
-        json!(["hut.obj", "hut.mtl", "hut-spruce_planks.png", "hut-poppy.png"])
+        json!([
+            "hut.obj",
+            "hut.mtl",
+            "hut-spruce_planks.png",
+            "hut-poppy.png",
+            "hut-poppy.mask.png"
+        ])
     );
     let (models, materials) =
         tobj::load_obj(folder.path().join("hut.obj"), &Default::default()).unwrap();
@@ -61,7 +67,10 @@ fn an_obj_has_quads_and_a_texture_named_after_each_material_and_clears_its_old_o
     let corners = Vec::from_iter(models.iter().flat_map(|model| model.mesh.face_arities.clone()));
     assert_eq!(corners, [4; 6 + 4]);
     let poppy = materials.unwrap().pop().unwrap();
-    assert_eq!((&*poppy.name, poppy.dissolve_texture.as_deref()), ("poppy", Some("hut-poppy.png")));
+    assert_eq!(
+        (&*poppy.name, poppy.dissolve_texture.as_deref()),
+        ("poppy", Some("hut-poppy.mask.png"))
+    );
 
     mesh(&folder, "a.schem -o hut.obj --box 0,0,0,0,0,0");
     assert!(
@@ -157,7 +166,10 @@ fn a_print_keeps_stairs_and_slabs_thickens_panes_and_doors_and_drops_flowers() {
     ]);
     let volume = |flags: &str| {
         let found = mesh(&folder, &format!("a.schem -o a.stl {flags}"));
-        (printed_volume(&folder.path().join("a.stl")), found["pieces"].as_u64().unwrap())
+        (
+            (1e6 * printed_volume(&folder.path().join("a.stl"))).round() / 1e6,
+            found["pieces"].as_u64().unwrap(),
+        )
     };
     for (x, expected) in [(1, 0.5), (2, 0.75), (4, 0.0625), (6, 0.25)] {
         assert_eq!(volume(&format!("--box {x},0,0,{x},0,0")), (expected, 1));

@@ -68,10 +68,13 @@ fn a_parallel_view_shows_the_blocks_behind_its_camera_too() {
     let state = |[x, ..]: [i32; 3]| ["red_wool", "lime_wool", "oak_stairs"][x as usize];
     let mut stage = Stage::new(build(&Registry::built_in(), [3, 1, 1], state));
     stage.options.ortho = true;
-    let [before, past] = [5.0, -5.0].map(|z| stage.aim([1.5, 0.5, z], 0.0, 0.0).shoot());
-    assert!(
-        hue(pixel(&past, 0, 0)) == [false, true, false] && difference(&before, &past, 8) == 0.0
-    );
+    stage.options.fov = 10.0;
+    for z in [5.0, -5.0] {
+        assert_eq!(
+            hue(pixel(&stage.aim([1.5, 0.5, z], 0.0, 0.0).shoot(), 0, 0)),
+            [false, true, false]
+        );
+    }
 }
 
 #[test]

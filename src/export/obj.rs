@@ -38,8 +38,11 @@ pub(super) fn write(
     if !mesh.has_uvs && mesh.materials.iter().all(|material| material.look.kind() == "matte") {
         return file.fill(|out| write_mesh((mesh, &stem), None, out, tick)).map(|()| Vec::new());
     }
+    // Of a `map_d`, Blender reads the alpha and three.js the green, so it cannot be the texture itself.
+    let masks = Vec::from_iter(mesh.textures.iter().map(Texture::mask));
+    let textures = mesh.textures.iter().chain(masks.iter().flatten());
     let names = (1..)
-        .zip(&mesh.textures)
+        .zip(textures.clone())
         .map(|(page, texture)| texture.name.clone().unwrap_or_else(|| format!("colours-{page}")));
     let names = Vec::from_iter(names);
     let sides = SideFiles::choose(path, &stem, &names);

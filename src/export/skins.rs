@@ -32,8 +32,8 @@ pub(super) struct Skins<'a> {
     pub materials: Vec<Material>,
     pub textures: Vec<Texture>,
     known: HashMap<Key, u32>,
-    /// For each facet, the climate in which it was last met, and its material there.
-    last: Vec<Option<(u8, u32)>>,
+    /// For each facet, the climate in which it was last met, and its material there, counted from 1.
+    last: Vec<[u32; 2]>,
     /// Those that textures have been given, in lower case, since they also name files.
     names: HashSet<String>,
     /// Whether any texture is the game's.
@@ -58,7 +58,7 @@ fn glow_share(colour: Vec3) -> f32 {
 impl<'a> Skins<'a> {
     pub fn new(catalogue: &'a Catalogue) -> Self {
         let (materials, textures, known, names) = Default::default();
-        let last = vec![None; catalogue.facets.len()];
+        let last = vec![[0; 2]; catalogue.facets.len()];
         Self { catalogue, materials, textures, known, last, names, has_the_games: false }
     }
 
@@ -68,13 +68,10 @@ impl<'a> Skins<'a> {
         let facet = &self.catalogue.facets[number];
         let follows = |paint: Paint| paint.tint.of_climate().is_ok();
         let climate = if follows(facet.paint) || facet.overlay.is_some() { climate() } else { 0 };
-        match self.last[number] {
-            Some((last, material)) if last == climate => material,
-            _ => {
-                let material = self.find(facet, climate);
-                self.last[number].insert((climate, material)).1
-            }
+        if self.last[number][0] != u32::from(climate) || self.last[number][1] == 0 {
+            self.last[number] = [climate.into(), self.find(facet, climate) + 1];
         }
+        self.last[number][1] - 1
     }
 
     /// Puts the textures so far into atlases, and joins the materials that differ in nothing else.

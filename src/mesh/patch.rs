@@ -113,11 +113,21 @@ impl Patch {
     }
 
     /// Counter-clockwise from the front. `facet` is its own.
+    #[inline]
     pub fn corners(self, facet: &Facet) -> [Corner; 4] {
         let (cell, more) =
             (Vec3::from(self.voxel().map(f32::from)), self.size().map(|side| side - 1));
         let [a, b, c, d] = Occlusion(self.look as u8).shades().map(f32::from);
         let cell = if self.shape & APART == 0 { cell } else { cell + HAIR * facet.normal() };
+        // Most faces of shapes are single, and in the open.
+        if self.shape & !APART < 1 << 18 && !self.is_occluded() {
+            let at = |corner: usize| Corner {
+                position: cell + facet.corners[corner],
+                uv: facet.uvs[corner],
+                shade: 3.0,
+            };
+            return [0, 1, 2, 3].map(at);
+        }
         std::array::from_fn(|corner| {
             let (mut position, ends) = (facet.corners[corner], facet.ends(corner));
             let [u, v] = [0, 1].map(|axis| f32::from(more[axis] * u8::from(ends[axis])));

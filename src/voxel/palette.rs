@@ -99,7 +99,12 @@ pub(crate) fn from_bytes(colour: [u8; 3]) -> Vec3 {
 
 /// And back.
 pub(crate) fn to_bytes(linear: Vec3) -> [u8; 3] {
-    linear.to_array().map(|part| (255.0 * to_srgb(part) + 0.5) as u8)
+    // Its steps are under half of the smallest between two bytes.
+    const STEPS: usize = 8192;
+    static BYTES: LazyLock<[u8; STEPS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|step| (255.0 * to_srgb(step as f32 / STEPS as f32) + 0.5) as u8)
+    });
+    linear.to_array().map(|part| BYTES[((part * STEPS as f32 + 0.5) as usize).min(STEPS)])
 }
 
 /// From linear light.

@@ -82,18 +82,18 @@ impl Texture {
         }
     }
 
-    /// White where it shows at all, with its alpha, unless it is opaque.
+    /// Its alpha in every channel, unless it is opaque.
     pub fn mask(&self) -> Option<Self> {
-        let pixels = self.alpha.iter().map(|&alpha| [u8::MAX * alpha.min(1); 3]).collect();
+        let pixels = self.alpha.iter().map(|&alpha| [alpha; 3]).collect();
         let name = Some(format!("{}.mask", self.name.as_ref()?));
         (!self.alpha.is_empty()).then(|| Self { name, pixels, alpha: self.alpha.clone(), ..*self })
     }
 
-    pub fn png(&self) -> io::Result<Vec<u8>> {
+    pub fn png(&self, has_alpha: bool) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size.x as u32, self.size.y as u32);
         let with_alpha = self.pixels.iter().zip(&self.alpha).map(|(&[r, g, b], &a)| [r, g, b, a]);
-        let with_alpha = Vec::from_iter(with_alpha);
+        let with_alpha = Vec::from_iter(with_alpha.take_while(|_| has_alpha));
         let (kind, samples) = match with_alpha.is_empty() {
             true => (png::ColorType::Rgb, self.pixels.as_flattened()),
             false => (png::ColorType::Rgba, with_alpha.as_flattened()),

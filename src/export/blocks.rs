@@ -42,12 +42,12 @@ impl ModelMesh {
                 let skin = skin_of(patch, piece, &mut skins);
                 let kind = if export.has_kinds { catalogue.owner(patch.facet()) } else { 0 };
                 let material = tiles.get(skin as usize).map_or(skin, |tile| tile.material);
-                ((kind as u32, material), skin, patch)
+                ((kind as u64) << 32 | u64::from(material), skin, patch)
             }));
-            sorted.sort_by_key(|(key, ..)| *key);
+            sorted.sort_unstable_by_key(|(key, ..)| *key);
             piece.patches.clear();
             for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
-                let (first, (kind, material)) = (piece.patches.len() as u32, alike[0].0);
+                let (first, (kind, material)) = (piece.patches.len() as u32, (alike[0].0 >> 32, alike[0].0 as u32));
                 piece.patches.extend(alike.iter().map(|it| it.2));
                 piece.tiles.extend(alike.iter().map(|it| it.1).filter(|_| !tiles.is_empty()));
                 let runs = kinds.entry(kind as usize).or_default();

@@ -44,7 +44,7 @@ pub(super) fn write(
     tick: &mut dyn FnMut(),
 ) -> io::Result<()> {
     let textures = mesh.textures.iter().filter(|_| mesh.has_uvs && mesh.triangles() > 0);
-    let images = textures.map(|texture| texture.png()).collect::<io::Result<Vec<_>>>()?;
+    let images = textures.map(|texture| texture.png(true)).collect::<io::Result<Vec<_>>>()?;
     let vertices: u64 = mesh.primitives().map(|(_, primitive)| primitive.vertices).sum();
     let mut views = vec![mesh.triangles() * TRIANGLE_BYTES, vertices * vertex_bytes(mesh)];
     views.extend(images.iter().map(|image| image.len() as u64));

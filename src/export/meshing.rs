@@ -64,7 +64,6 @@ impl Region<'_> {
                 keep(Meshed::Voxels(maker.make(origin, blocks_of(chunk))))
             });
         }
-        let mesher = mesher.another().with_blocks(|id| catalogue.kind(id));
         let maker = || BlockPieceMaker::new(mesher.another(), catalogue, export);
         self.map_counting(check, maker, |maker, origin, chunk| {
             keep(Meshed::Blocks(maker.make(origin, blocks_of(chunk))))

@@ -47,10 +47,10 @@ pub(super) fn write(
     let names = Vec::from_iter(names);
     let sides = SideFiles::choose(path, &stem, &names);
     file.fill(|out| write_mesh((mesh, &stem), Some(&sides.library()), out, tick))?;
-    sides.write(
-        materials(mesh, &masks, &sides),
-        &textures.map(Texture::png).collect::<io::Result<Vec<_>>>()?,
-    )
+    // Blender darkens a colour by an alpha that it does not use.
+    let is_blended = |nth| mesh.materials.iter().any(|it| (it.texture, it.alpha) == (nth, Alpha::Blended));
+    let pngs = textures.zip(0..).map(|(texture, nth)| texture.png(!is_blended(nth)));
+    sides.write(materials(mesh, &masks, &sides), &pngs.collect::<io::Result<Vec<_>>>()?)
 }
 
 /// `library` is the name of the `.mtl` file, if there is one.

@@ -58,9 +58,9 @@ pub(super) struct BlockPieceMaker<'a> {
 }
 
 impl<'a> BlockPieceMaker<'a> {
-    /// The mesher has been told the catalogue's kinds.
+    /// The mesher is told the catalogue's kinds.
     pub fn new(mesher: Mesher, catalogue: &'a Catalogue, export: Export) -> Self {
-        let (shaper, mesh, patches) = Default::default();
+        let (mesher, (shaper, mesh, patches)) = (mesher.with_blocks(|id| catalogue.kind(id)), Default::default());
         Self {
             mesher,
             catalogue,

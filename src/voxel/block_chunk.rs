@@ -94,11 +94,15 @@ impl BlockChunk {
     /// Gives each cell the material that `pick` has for its id.
     pub(crate) fn paint(&self, pick: impl Fn(u16) -> u8, chunk: &mut PaddedChunk) {
         let mut last = (0, pick(0));
-        for (cell, &id) in chunk.as_bytes_mut().iter_mut().zip(&self.ids[..]) {
-            if id != last.0 {
-                last = (id, pick(id));
-            }
-            *cell = last.1;
+        for (cells, ids) in chunk.rows_mut().iter_mut().zip(self.rows()) {
+            let mut material = |id: u16| {
+                if id != last.0 {
+                    last = (id, pick(id));
+                }
+                last.1
+            };
+            // Most rows are all of one block.
+            *cells = if ids[1..] == ids[..PADDED - 1] { [material(ids[0]); _] } else { ids.map(material) };
         }
     }
 }

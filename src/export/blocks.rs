@@ -47,7 +47,8 @@ impl ModelMesh {
             sorted.sort_unstable_by_key(|(key, ..)| *key);
             piece.patches.clear();
             for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
-                let (first, (kind, material)) = (piece.patches.len() as u32, (alike[0].0 >> 32, alike[0].0 as u32));
+                let (first, (kind, material)) =
+                    (piece.patches.len() as u32, (alike[0].0 >> 32, alike[0].0 as u32));
                 piece.patches.extend(alike.iter().map(|it| it.2));
                 piece.tiles.extend(alike.iter().map(|it| it.1).filter(|_| !tiles.is_empty()));
                 let runs = kinds.entry(kind as usize).or_default();

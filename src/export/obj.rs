@@ -48,7 +48,8 @@ pub(super) fn write(
     let sides = SideFiles::choose(path, &stem, &names);
     file.fill(|out| write_mesh((mesh, &stem), Some(&sides.library()), out, tick))?;
     // Blender darkens a colour by an alpha that it does not use.
-    let is_blended = |nth| mesh.materials.iter().any(|it| (it.texture, it.alpha) == (nth, Alpha::Blended));
+    let is_blended =
+        |nth| mesh.materials.iter().any(|it| (it.texture, it.alpha) == (nth, Alpha::Blended));
     let pngs = textures.zip(0..).map(|(texture, nth)| texture.png(!is_blended(nth)));
     sides.write(materials(mesh, &masks, &sides), &pngs.collect::<io::Result<Vec<_>>>()?)
 }

@@ -60,7 +60,8 @@ pub(super) struct BlockPieceMaker<'a> {
 impl<'a> BlockPieceMaker<'a> {
     /// The mesher is told the catalogue's kinds.
     pub fn new(mesher: Mesher, catalogue: &'a Catalogue, export: Export) -> Self {
-        let (mesher, (shaper, mesh, patches)) = (mesher.with_blocks(|id| catalogue.kind(id)), Default::default());
+        let (mesher, (shaper, mesh, patches)) =
+            (mesher.with_blocks(|id| catalogue.kind(id)), Default::default());
         Self {
             mesher,
             catalogue,

@@ -31,7 +31,7 @@ impl Neighbours<'_> {
     /// One list of every chunk, with its places counted from the corner.
     fn listed<T: Copy + 'static>(
         &self,
-        list: fn(&Obstacles) -> &Vec<([u8; 3], T)>,
+        list: impl Fn(&Obstacles) -> &Vec<([u8; 3], T)>,
     ) -> impl Iterator<Item = (IVec3, T)> {
         self.chunks.iter().zip(0..).flat_map(move |(chunk, n)| {
             let first = IVec3::new(n & 1, n >> 2, n >> 1 & 1) * SIDE;

@@ -98,7 +98,8 @@ impl Obstacles {
                     let is_listed = lamp.is_some() || shade == Shade::Bulky;
                     let bits = [shade >= Shade::Bulky, shade >= Shade::Canopy, is_listed];
                     for (mask, bit) in masks.iter_mut().zip(bits) {
-                        *mask = *mask << run.len() | (u64::from(bit) << run.len()) - u64::from(bit);
+                        let ones = (u64::from(bit) << run.len()) - u64::from(bit);
+                        *mask = *mask << run.len() | ones;
                     }
                 }
             }

@@ -52,12 +52,12 @@ impl Patch {
 
     pub(super) fn sized(self, size: [u8; 2]) -> Self {
         let [width, height] = size.map(|side| u32::from(side) - 1);
-        Self { shape: self.shape % (1 << 18) | width << 18 | height << 24, ..self }
+        Self { shape: (self.shape % (1 << 18)) | width << 18 | height << 24, ..self }
     }
 
     pub(super) fn sloped(self, drops: [u8; 4]) -> Self {
         let drops = drops.iter().rev().fold(0, |bits, &drop| bits << 3 | u32::from(drop.min(7)));
-        Self { shape: self.shape % (1 << 18) | drops << 18 | SLOPED, ..self }
+        Self { shape: (self.shape % (1 << 18)) | drops << 18 | SLOPED, ..self }
     }
 
     /// Clear of the one that lies back to back with it, or a path tracer would turn both black.

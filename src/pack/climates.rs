@@ -84,7 +84,8 @@ impl Climate {
                 let found =
                     Self::first(|row| row.words.split(' ').any(|word| biome.contains(word)));
                 latest.truncate(15);
-                latest.insert_mut(0, (biome.to_owned(), found)).1
+                latest.insert(0, (biome.to_owned(), found));
+                found
             })
         })
     }

@@ -37,7 +37,7 @@ impl FilmFormat {
 
 enum Encoder<W: Write> {
     Png(png::Writer<W>),
-    Jpg(JpegEncoder<W>),
+    Jpg(Box<JpegEncoder<W>>),
     Gif(GifEncoder<W>),
 }
 
@@ -64,7 +64,9 @@ impl<W: Write> Film<W> {
                 frames.map_or(Ok(()), |frames| png.set_animated(frames, 0))?;
                 Encoder::Png(png.write_header()?)
             }
-            FilmFormat::Jpg => Encoder::Jpg(JpegEncoder::new_with_quality(out, JPEG_QUALITY)),
+            FilmFormat::Jpg => {
+                Encoder::Jpg(Box::new(JpegEncoder::new_with_quality(out, JPEG_QUALITY)))
+            }
             FilmFormat::Gif => {
                 let mut gif = GifEncoder::new_with_speed(out, GIF_SPEED);
                 gif.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;

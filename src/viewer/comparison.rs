@@ -129,7 +129,9 @@ impl Bench {
             match (Cells::read(&*self.source, key), self.source.catalogue()) {
                 (Ok(Cells::Mixed(chunk)), _) => materials.push(chunk),
                 (Ok(Cells::Blocks(chunk)), Some(catalogue)) => {
-                    chunk.cubes(catalogue, cubes.push_mut(Vec::new()))
+                    let mut ids = Vec::new();
+                    chunk.cubes(catalogue, &mut ids);
+                    cubes.push(ids);
                 }
                 (Err(Unavailable::Failed(cause)), _) => return Err(anyhow!(cause)),
                 _ => {}

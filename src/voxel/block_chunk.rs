@@ -102,7 +102,11 @@ impl BlockChunk {
                 last.1
             };
             // Most rows are all of one block.
-            *cells = if ids[1..] == ids[..PADDED - 1] { [material(ids[0]); _] } else { ids.map(material) };
+            *cells = if ids[1..] == ids[..PADDED - 1] {
+                [material(ids[0]); _]
+            } else {
+                ids.map(material)
+            };
         }
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Stack {
 
 /// What became of one chunk of a [`Stack`].
 pub(super) enum Outcome {
-    Built(Finished),
+    Built(Box<Finished>),
     NotYet,
     /// Too many meshes were waiting for the frame thread already.
     Skipped,

@@ -82,12 +82,12 @@ impl Schedule {
             let (key, outcome) = pool.outcome()?;
             match (self.requests.remove(&key), outcome) {
                 (Some(Request::Sent | Request::Revised), Outcome::Built(finished)) => {
-                    return Some(finished);
+                    return Some(*finished);
                 }
                 (Some(Request::Touched), Outcome::Built(finished))
                     if !finished.mesh.is_featureless =>
                 {
-                    return Some(finished);
+                    return Some(*finished);
                 }
                 (Some(Request::Sent), Outcome::NotYet) => {
                     _ = self.requests.insert(key, Request::Parked)

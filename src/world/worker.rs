@@ -111,7 +111,7 @@ impl Worker {
                 Outcome::Skipped
             } else if let Some(finished) = self.build(key, meshing) {
                 self.channels.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
-                Outcome::Built(finished)
+                Outcome::Built(Box::new(finished))
             } else {
                 Outcome::NotYet
             };

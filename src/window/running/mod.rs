@@ -205,13 +205,13 @@ impl Running {
             {
                 self.controls.dragged = state.is_pressed().then_some(button);
             }
-            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. }
+            // The HUD makes a corner of that.
+            WindowEvent::MouseInput { button: MouseButton::Left, .. }
+                if !self.pointer.is_taken() && self.viewer.selection.is_picking() => {}
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. }
                 if !self.pointer.is_taken() =>
             {
-                // The HUD makes a corner of that.
-                if button != MouseButton::Left || !self.viewer.selection.is_picking() {
-                    self.pointer.take(&self.window);
-                }
+                self.pointer.take(&self.window);
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
                 match button {

@@ -41,6 +41,9 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
         fov: camera.fov,
         is_frozen: false,
         ortho: false,
+        cut: None,
+        pixels: None,
+        scale: Scale::Fixed(1.0),
     };
     let mut session =
         Session::new(gpu.clone(), Scene::new(terrain), camera, workers, options).unwrap();
@@ -55,6 +58,7 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
                 session.draw(canvas.output(), |_| ());
                 session.finish().unwrap();
             };
+            frame();
             frame();
             *time += median((0..3).map(|_| milliseconds(&mut frame))) / 4.0;
             *quads += session.renderer().workload().quads as f64 / 4.0;

@@ -44,7 +44,7 @@ fn from_gamma(colour: vec3f) -> vec3f {
 
 // The top byte of a tint is 0 for the colour in the others, or else 1 more than a layer of `tints`.
 fn climate_at(position: vec3f, tint: u32) -> vec3f {
-    let wrapped = vec2f(frame.eye_voxel.xz & vec2i(i32(TINTED_WIDTH) - 1)) + frame.eye_fraction.xz + position.xz;
+    let wrapped = vec2f(frame.eye_voxel.xz & vec2i(i32(TINTED_WIDTH) - 1)) + frame.shot.eye_fraction.xz + position.xz;
     return textureSampleLevel(tints, tint_sampler, wrapped / f32(TINTED_WIDTH), max(tint >> 24u, 1u) - 1u, 0.0).rgb;
 }
 
@@ -60,12 +60,12 @@ fn glow_of(colour: vec3f, paint: u32) -> f32 {
 // The colour of a spot on a whole cube, and its emission. Both come from the position, so a quad of
 // any size needs no UVs, and each block of it can be another variant.
 fn cube_colour(at: Spot) -> vec4f {
-    let inside = at.position + frame.eye_fraction - 0.5 * at.normal;
+    let inside = at.position + shot.eye_fraction - 0.5 * at.normal;
     let variant = ((hash(frame.eye_voxel + vec3i(floor(inside))) >> 16u) * at.variants.y) >> 16u;
     let paint = table_entry(at.variants.x + 6u * variant + at.face);
     let uv = repeats(paint) * to_xyz(at.face, fract(inside)).xy;
     let climate = climate_at(at.position, max(paint.y, paint.z));
-    let footprint = sqrt(at.footprint * frame.pixel * at.distance) * 0.4 + 0.4 * at.footprint;
+    let footprint = sqrt(at.footprint * shot.pixel * at.distance) * 0.4 + 0.4 * at.footprint;
     var colour = sample_tile(table_entry(paint.x & 65535u).w, uv, footprint).rgb * tinted(paint.y, climate);
     if paint.x >> 16u != NO_OVERLAY {
         let overlay = sample_tile(table_entry(paint.x >> 16u).w, uv, footprint);

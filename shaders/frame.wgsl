@@ -10,18 +10,9 @@ struct Map {
     texel: f32,
 }
 
-struct Frame {
-    view_projection: mat4x4f,
-    // To the clip space of the frame before, without its jitter.
-    last_projection: mat4x4f,
-    maps: array<Map, 6>,
-    // For each face direction, the light of sky and ground, and in w how squarely the sun meets it.
-    face_light: array<vec4f, 6>,
-    // For each brick of the light volume, where its texels start, and in w what it holds.
-    bricks: array<vec4u, 64>,
+// The values that nearly every pixel reads.
+struct Shot {
     // The camera is at eye_voxel + eye_fraction.
-    eye_voxel: vec3i,
-    cascades: u32,
     eye_fraction: vec3f,
     // The angle that a pixel covers.
     pixel: f32,
@@ -52,28 +43,50 @@ struct Frame {
     mist: f32,
     // The light that water scatters towards the camera.
     water: vec3f,
-    shafts: f32,
+    headlamp: f32,
+    // The `face_light` of a top.
+    top_light: vec4f,
+    // Of this frame in pixels, and of the output and the targets, whose top left corner it fills.
+    size: vec2f,
+    output_size: vec2f,
+    // Where in its pixel this frame's ray passes.
+    jitter: vec2f,
+    // This frame's share of the picture.
+    blend: f32,
+    // The least of the sky's light that anything gets.
+    least_sky: f32,
+}
+
+struct Frame {
+    shot: Shot,
+    view_projection: mat4x4f,
+    // To the clip space of the frame before, without its jitter.
+    last_projection: mat4x4f,
+    maps: array<Map, 6>,
+    // For each face direction, the light of sky and ground, and in w how squarely the sun meets it.
+    face_light: array<vec4f, 6>,
+    // For each brick of the light volume, where its texels start, and in w what it holds.
+    bricks: array<vec4u, 64>,
+    eye_voxel: vec3i,
+    cascades: u32,
     // The middle and the half width of the ground under a model. The width is 0 if there is none.
     ground: vec4f,
     // What shows through a plain background, and in w 1 if that is nothing.
     paper: vec4f,
     // The lowest corner of the light volume.
     volume: vec3f,
-    // The least of the sky's light that anything gets.
-    least_sky: f32,
+    shafts: f32,
     // The middle of the part of that volume that is used, and half its width.
     lit: vec4f,
     // The first column that may have plants, from the camera's, and how many there are along x.
     meadow: vec3i,
-    headlamp: f32,
-    // Where in its pixel this frame's ray passes.
-    jitter: vec2f,
-    // This frame's share of the picture.
-    blend: f32,
-    // 1 if something has changed since the frame before, and 2 if the camera has.
-    change: u32,
-    // 1 if soft light has been gathered.
-    gathered: f32,
+    // 1 if something has changed since the frame before.
+    has_changed: u32,
+    // 1 if that image holds something for this frame.
+    has_gathered: u32,
+    has_layers: u32,
+    has_halo: u32,
+    has_history: u32,
 }
 
 struct Look {
@@ -88,7 +101,6 @@ struct Look {
 
 // Each combination of these is a pipeline of its own, so an effect that is off costs nothing.
 override SHADOWS: bool = false;
-override SOFT_LIGHT: bool = false;
 override DETAIL: bool = false;
 override CLOUDS: bool = false;
 override LIGHT: bool = false;
@@ -96,9 +108,11 @@ override REFLECTIONS: bool = false;
 override MIST: bool = false;
 override CLOUD_SHADOWS: bool = false;
 override WIREFRAME: bool = false;
+// The scene is a model, on a ground.
+override MODEL: bool = false;
 // White light, and no tone curve.
 override STUDIO: bool = false;
-// A plain background in place of the sky. Its pixels hold their brightness as a negative colour.
+// A plain background in place of the sky.
 override PAPER: bool = false;
 // The finest chunks are of blocks, with textures.
 override BLOCKS: bool = false;
@@ -120,9 +134,8 @@ const PATTERN_TURF = 7u;
 
 const UP = 2u;
 
-// The alpha of the scene holds each pixel's depth, divided by this to fit a half float.
-const DEPTH_UNIT = 128.0;
-const SKY_DEPTH = 60000.0;
+// In voxels: farther than anything that is drawn.
+const SKY_DEPTH = 1e9;
 // No light gets through more water than this.
 const DEEP_WATER = 512.0;
 const WATER_OPACITY = 0.4;
@@ -130,33 +143,30 @@ const WATER_OPACITY = 0.4;
 // What the passes read of one another. `src/render/targets.rs` says what each holds.
 @group(2) @binding(1) var surfaces: texture_2d<u32>;
 @group(2) @binding(2) var gathered: texture_2d<f32>;
-@group(2) @binding(3) var scene: texture_2d<f32>;
+@group(2) @binding(3) var remainder: texture_2d<f32>;
 @group(2) @binding(4) var layers_weighted: texture_2d<f32>;
 @group(2) @binding(5) var layers_depth: texture_2d<f32>;
 @group(2) @binding(6) var halo: texture_2d<f32>;
 @group(2) @binding(7) var composed: texture_2d<f32>;
-@group(2) @binding(8) var history: texture_2d<u32>;
+@group(2) @binding(8) var history: texture_2d<f32>;
 @group(2) @binding(9) var turf: texture_2d<f32>;
 
-// One triangle over the whole screen, at infinite distance.
-@vertex
-fn screen(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
-}
+// What pixels read in place of `frame.shot`. Their entry points set it: `screen.wgsl` says why.
+var<private> shot: Shot;
 
 fn pixel_ray(pixel: vec2f) -> vec3f {
-    return frame.forward + frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
+    return shot.forward + shot.top_left + pixel.x * shot.right + pixel.y * shot.down;
 }
 
 // What is at some depth behind a pixel.
 fn pixel_position(pixel: vec2f, depth: f32) -> vec3f {
-    let aside = frame.top_left + pixel.x * frame.right + pixel.y * frame.down;
-    return frame.forward * depth + aside * select(depth, frame.parallel, frame.parallel > 0.0);
+    let aside = shot.top_left + pixel.x * shot.right + pixel.y * shot.down;
+    return shot.forward * depth + aside * select(depth, shot.parallel, shot.parallel > 0.0);
 }
 
 // The line of sight to a position.
-fn sight(position: vec3f) -> vec3f {
-    return select(position, frame.forward * frame.parallel, frame.parallel > 0.0);
+fn sight(position: vec3f, forward: vec3f, parallel: f32) -> vec3f {
+    return select(position, forward * parallel, parallel > 0.0);
 }
 
 fn hash(point: vec3i) -> u32 {
@@ -185,6 +195,6 @@ fn value_noise(whole: vec2i, part: vec2f) -> vec3f {
 
 // The same, fixed to the ground, with features 2^shift voxels wide.
 fn ground_noise(position: vec2f, shift: u32) -> vec3f {
-    let within = vec2f(frame.eye_voxel.xz & vec2i((1 << shift) - 1)) + frame.eye_fraction.xz;
+    let within = vec2f(frame.eye_voxel.xz & vec2i((1 << shift) - 1)) + shot.eye_fraction.xz;
     return value_noise(frame.eye_voxel.xz >> vec2u(shift), (position + within) / f32(1 << shift));
 }

@@ -33,8 +33,13 @@ fn patch_corner(chunk: Chunk, words: vec2u, vertex: u32) -> PatchCorner {
     let more = vec2f(((vec2u(words.x) >> vec2u(18u, 24u)) & vec2u(63u)) * side) * f32(!is_sloped);
     let voxel = chunk.origin + vec3i((vec3u(words.x) >> vec3u(0u, 12u, 6u)) & vec3u(63u));
     let cell = vec3f(voxel - frame.eye_voxel);
-    let position = cell + to_xyz(face, vec3f(more, 0.0)) + local - frame.eye_fraction;
-    return PatchCorner(position, cell + 0.5 - frame.eye_fraction, halves(corner.z) + repeats(paint) * more, 0.4 + 0.2 * shade, side, paint);
+    let position = cell + to_xyz(face, vec3f(more, 0.0)) + local - frame.shot.eye_fraction;
+    return PatchCorner(position, cell + 0.5 - frame.shot.eye_fraction, halves(corner.z) + repeats(paint) * more, 0.4 + 0.2 * shade, side, paint);
+}
+
+fn grown_patch(corner: PatchCorner) -> vec3f {
+    let is_slanted = ((corner.paint.w >> 17u) & 1u) == 1u;
+    return select(grown(corner.position, (corner.paint.w >> 20u) & 7u, corner.side), corner.position, is_slanted);
 }
 
 struct Painted {
@@ -53,12 +58,11 @@ fn painted(chunk: Chunk, words: vec2u, vertex: u32) -> Painted {
     var tint = corner.paint.y;
     // Water's quads are too large for one tint, so it finds its own at each pixel.
     if !TRANSLUCENT {
-        let is_slanted = ((corner.paint.w >> 17u) & 1u) == 1u;
-        position = select(grown(position, (corner.paint.w >> 20u) & 7u, corner.side), position, is_slanted);
+        position = grown_patch(corner);
         tint = pack4x8unorm(vec4f(sqrt(tinted(tint, climate_at(corner.cell, tint))), 0.0));
     }
     let facts = (corner.paint.w & 0x1ff00u) | ((chunk.scale << 11u) & FRESH) | shown_material(chunk, 0u, vertex);
-    let along = vec4f(corner.uv, corner.occlusion, dot(position, frame.forward));
+    let along = vec4f(corner.uv, corner.occlusion, dot(position, frame.shot.forward));
     let tile = table_entry(corner.paint.x & 65535u).w;
     return Painted(frame.view_projection * vec4f(position, 1.0), along, vec3u(tile, tint, facts), vec2f(corner_side(vertex & 3u)));
 }
@@ -110,6 +114,7 @@ fn translucent_patch(in: Painted, @builtin(front_facing) entering: bool) -> Laye
     if !is_water && (!entering || texel.a + lines < 0.01) {
         discard;
     }
+    shot = frame.shot;
     var at = spot(in.clip.xy, in.paint.z & 0x7ffu, in.along.w, false);
     at.block = BLOCK_PAINTED;
     let colour = texel.rgb * tinted(in.paint.y, climate_at(at.position, in.paint.y));

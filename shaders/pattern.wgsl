@@ -8,7 +8,7 @@ fn legible(size: f32, footprint: f32) -> f32 {
 
 // 1 on a line of some width in voxels round the face of each voxel, and 0 elsewhere.
 fn voxel_border(position: vec3f, normal: vec3f, width: f32, footprint: f32) -> f32 {
-    let gaps = 0.5 - abs(fract(position + frame.eye_fraction) - 0.5) + abs(normal);
+    let gaps = 0.5 - abs(fract(position + shot.eye_fraction) - 0.5) + abs(normal);
     let gap = min(gaps.x, min(gaps.y, gaps.z));
     return 1.0 - smoothstep(width - 0.5 * footprint, width + 0.5 * footprint, gap);
 }
@@ -27,7 +27,7 @@ fn surface_colour(at: Spot, look: Look) -> vec3f {
     }
     let footprint = at.footprint;
     let cell_size = vec3f(vec3u(1u) << at.shift);
-    let inside = at.position + frame.eye_fraction - 0.5 * at.normal * cell_size;
+    let inside = at.position + shot.eye_fraction - 0.5 * at.normal * cell_size;
     let voxel = frame.eye_voxel + vec3i(floor(inside));
 
     // Each voxel is 8 by 8 grains. Coarser ones are several grains merged. The strengths are those
@@ -51,14 +51,14 @@ fn surface_colour(at: Spot, look: Look) -> vec3f {
         + ground_noise(at.position.xz, 8u).x * legible(256.0, footprint);
     if pattern == PATTERN_ROCK {
         let bed = voxel.y + i32(3.0 * broad);
-        shade += 0.13 * random(vec3i(0, bed >> 1u, 0)) * legible(2.0, at.distance * frame.pixel);
-        shade += 0.12 * random(vec3i(1, bed >> 4u, 0)) * legible(16.0, at.distance * frame.pixel);
+        shade += 0.13 * random(vec3i(0, bed >> 1u, 0)) * legible(2.0, at.distance * shot.pixel);
+        shade += 0.12 * random(vec3i(1, bed >> 4u, 0)) * legible(16.0, at.distance * shot.pixel);
     }
     var colour = look.colour * (1.0 + strength.z * (broad + 0.4 * dice.z) * vec3f(0.22, 0.08, -0.02));
     if pattern == PATTERN_TURF && at.face != UP && at.shift.x == 0u {
         // Grass hangs two to four grains over the edge. From afar the stripes would shimmer.
         let fringe = 4 + i32(hash(vec3i(voxel.xz * 8 + grain.xz, 0)) >> 16u) % 3;
-        colour = mix(colour, EARTH, f32(grain.y < fringe) * legible(0.16, at.distance * frame.pixel));
+        colour = mix(colour, EARTH, f32(grain.y < fringe) * legible(0.16, at.distance * shot.pixel));
     }
     // Blades pale towards their tips.
     return colour * shade * mix(vec3f(1.0), vec3f(1.75, 1.45, 1.1), f32(at.kind == KIND_BLADE) * (2.0 * at.occlusion - 1.0));
@@ -69,7 +69,7 @@ fn rippled(position: vec3f, normal: vec3f, footprint: f32) -> vec3f {
     if !DETAIL || normal.y == 0.0 {
         return normal;
     }
-    let drift = frame.seconds * vec2f(0.7, 0.4);
+    let drift = shot.seconds * vec2f(0.7, 0.4);
     let slope = 0.05 * ground_noise(position.xz - drift + 0.37, 0u).yz * legible(1.5, footprint)
         + 0.045 * ground_noise(position.xz + drift, 2u).yz * legible(6.0, footprint)
         + 0.022 * ground_noise(position.xz - 1.5 * drift + 5.3, 4u).yz * legible(24.0, footprint);

@@ -40,14 +40,14 @@ fn plant(@builtin(vertex_index) vertex: u32) -> Surface {
     let place = frame.eye_voxel.xz + column;
     let dice = unpack4x8unorm(hash(vec3i(place, 11)));
     let own = unpack4x8unorm(hash(vec3i(place, i32(triangle))));
-    let root = vec3f(f32(column.x) + 0.25 + 0.5 * dice.y, f32(under >> 8u) - 64.0, f32(column.y) + 0.25 + 0.5 * dice.z) - frame.eye_fraction;
+    let root = vec3f(f32(column.x) + 0.25 + 0.5 * dice.y, f32(under >> 8u) - 64.0, f32(column.y) + 0.25 + 0.5 * dice.z) - frame.shot.eye_fraction;
 
     // Plants stand in drifts, and shrink to nothing in the distance.
     let lush = value_noise(place >> vec2u(3u), vec2f(place & vec2i(7)) / 8.0).x;
     let grows = under > 0u && dice.w < 0.62 + 0.5 * lush;
     let size = f32(grows) * saturate((MEADOW - length(root)) / 16.0) * (0.62 + 0.22 * lush);
     let is_flower = dice.w < 0.1 * lush - 0.005 && triangle < 3u;
-    let gust = sin(1.9 * frame.seconds - 0.35 * f32((place.x + place.y / 2) % 1795)) + 0.4 * sin(4.3 * frame.seconds + 40.0 * dice.y);
+    let gust = sin(1.9 * frame.shot.seconds - 0.35 * f32((place.x + place.y / 2) % 1795)) + 0.4 * sin(4.3 * frame.shot.seconds + 40.0 * dice.y);
     let sway = vec3f(0.11, 0.0, 0.06) * gust;
     // Each triangle turns its face to the camera.
     let across = normalize(vec3f(-root.z, 0.0, root.x) + vec3f(1e-4, 0.0, 0.0)) * select(-1.0, 1.0, corner == 1u);

@@ -23,12 +23,12 @@ fn is_soft(pattern: u32) -> bool {
 // The sides of a flattened cell, and those of soft ground, are steps in a slope. They take some of
 // the light of its top, or hills would be striped: the more, the smaller they look.
 fn face_light(at: Spot, pattern: u32) -> vec4f {
-    let afar = 1.0 - legible(0.3 * f32(1u << at.shift.y), at.distance * frame.pixel);
+    let afar = 1.0 - legible(0.3 * f32(1u << at.shift.y), at.distance * shot.pixel);
     let flattened = select(0.0, select(0.55, 0.2, pattern == PATTERN_ROCK), at.shift.x > at.shift.y);
     let lean = select(flattened, max(flattened, 0.35 + 0.3 * afar), is_soft(pattern));
-    let face = mix(frame.face_light[at.face], frame.face_light[UP], lean);
+    let face = mix(frame.face_light[at.face], shot.top_light, lean);
     // Leaves pass some light on, and so does whatever stands round the camera.
-    let bounce = 1.0 + 0.35 * f32(pattern == PATTERN_FOLIAGE) + 0.5 * frame.haze * (1.0 - frame.night) / (1.0 + at.distance / 80.0);
+    let bounce = 1.0 + 0.35 * f32(pattern == PATTERN_FOLIAGE) + 0.5 * shot.haze * (1.0 - shot.night) / (1.0 + at.distance / 80.0);
     return vec4f(face.rgb * bounce, face.w);
 }
 
@@ -40,9 +40,9 @@ fn slope_of(at: Spot, pixel: vec2f) -> vec4f {
         return vec4f(at.normal, 0.0);
     }
     let cell = f32(1u << at.shift.x);
-    let pixels = cell / (frame.pixel * at.distance);
+    let pixels = cell / (shot.pixel * at.distance);
     // Cells look wider towards the edge of the picture.
-    let step = clamp(round(3.0 * pixels / pow(dot(at.ray, frame.forward), 2.0)), 3.0, 40.0);
+    let step = clamp(round(3.0 * pixels / pow(dot(at.ray, shot.forward), 2.0)), 3.0, 40.0);
     let across = beside(at, pixel + vec2f(step, 0.0)) - beside(at, pixel - vec2f(step, 0.0));
     let down = beside(at, pixel + vec2f(0.0, step)) - beside(at, pixel - vec2f(0.0, step));
     let pattern = look_of(at).pattern;
@@ -52,17 +52,18 @@ fn slope_of(at: Spot, pixel: vec2f) -> vec4f {
 
 // From a spot to what another pixel sees, unless that is too far to be the same slope.
 fn beside(at: Spot, pixel: vec2f) -> vec3f {
-    let inside = clamp(pixel, vec2f(0.5), vec2f(textureDimensions(surfaces)) - 0.5);
+    let inside = clamp(pixel, vec2f(0.5), shot.size - 0.5);
     let offset = pixel_position(inside, bitcast<f32>(textureLoad(surfaces, vec2i(inside), 0).y)) - at.position;
     return offset * f32(length(offset) < 0.12 * at.distance);
 }
 
 // As `frame.face_light`, for any direction.
 fn light_towards(normal: vec3f) -> vec4f {
-    let x = select(frame.face_light[1], frame.face_light[0], normal.x > 0.0);
-    let y = select(frame.face_light[3], frame.face_light[2], normal.y > 0.0);
-    let z = select(frame.face_light[5], frame.face_light[4], normal.z > 0.0);
-    return vec4f(mat3x3f(x.rgb, y.rgb, z.rgb) * (normal * normal), max(dot(normal, frame.light), 0.0));
+    let faces = vec3u(0u, 2u, 4u) + vec3u(normal <= vec3f(0.0));
+    let x = frame.face_light[faces.x];
+    let y = frame.face_light[faces.y];
+    let z = frame.face_light[faces.z];
+    return vec4f(mat3x3f(x.rgb, y.rgb, z.rgb) * (normal * normal), max(dot(normal, shot.light), 0.0));
 }
 
 // The shares of the sun and of the sky that reach a spot, and the light of lamps.
@@ -78,25 +79,25 @@ fn lighting(at: Spot, sun: f32) -> Lighting {
     let sky = mix(open_overhead(at.position, at.normal), local.sky, local.trust);
     // With no shadow maps, the sun shines where the sky is open.
     // A face that looks away from it has only what it borrows from its top, and none of that indoors.
-    let mapped = sun * select(saturate(4.0 * sky), 1.0, dot(at.normal, frame.light) > 0.05);
+    let mapped = sun * select(saturate(4.0 * sky), 1.0, dot(at.normal, shot.light) > 0.05);
     let sunny = select(smoothstep(0.55, 1.0, sky), mapped, SHADOWS) * cloud_shadow(at);
-    let beam = smoothstep(0.72, 0.95, dot(at.ray, frame.forward)) + 0.12;
+    let beam = smoothstep(0.72, 0.95, dot(at.ray, shot.forward)) + 0.12;
     let facing = 0.35 + 0.65 * abs(dot(at.ray, at.normal));
-    let headlamp = frame.headlamp * beam * facing / (1.0 + at.distance * at.distance / 150.0);
+    let headlamp = shot.headlamp * beam * facing / (1.0 + at.distance * at.distance / 150.0);
     // The eye adapts to daylight, in which a lamp counts for less.
-    let lamps = (local.lamps + headlamp * vec3f(1.5, 1.42, 1.25)) * (1.0 - 0.7 * sky * (1.0 - frame.night));
-    return Lighting(sunny, max(sky, frame.least_sky), lamps);
+    let lamps = (local.lamps + headlamp * vec3f(1.5, 1.42, 1.25)) * (1.0 - 0.7 * sky * (1.0 - shot.night));
+    return Lighting(sunny, max(sky, shot.least_sky), lamps);
 }
 
 fn light_on(face: vec4f, light: Lighting) -> vec3f {
-    return face.rgb * light.sky + frame.light_colour * (face.w * light.sun) + light.lamps;
+    return face.rgb * light.sky + shot.light_colour * (face.w * light.sun) + light.lamps;
 }
 
 fn with_gathered(direct: Lighting, at: Spot, pixel: vec2f) -> Lighting {
-    if !SOFT_LIGHT {
+    if !SELDOM || frame.has_gathered == 0u {
         return direct;
     }
-    let sums = textureLoad(gathered, vec2i(pixel), 0) * frame.gathered;
+    let sums = textureLoad(gathered, vec2i(pixel), 0);
     let sun = select(direct.sun, sums.x / sums.y * cloud_shadow(at), sums.y > 0.0 && at.kind != KIND_BLADE);
     // What stands in the way of the sky gives some of its light back.
     let sky = 0.3 + 0.7 * (sums.z + 0.25) / (sums.w + 0.25);
@@ -104,51 +105,55 @@ fn with_gathered(direct: Lighting, at: Spot, pixel: vec2f) -> Lighting {
 }
 
 @fragment
-fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+fn shade(in: Screen) -> @location(0) vec4f {
+    let pixel = arrive(in);
     if VIEW == VIEW_COVERAGE {
         return vec4f(1.0);
     }
-    let at = seen(pixel.xy);
+    let at = seen(pixel);
     var look = look_of(at);
     if at.block == BLOCK_CUBE {
         let texel = cube_colour(at);
         look.colour = texel.rgb;
         look.emission = texel.a;
     }
-    let slope = slope_of(at, pixel.xy);
+    let slope = slope_of(at, pixel);
     let face = mix(face_light(at, look.pattern), light_towards(slope.xyz), slope.w);
-    let light = with_gathered(lighting(at, sun_on(at, slope, pixel.xy)), at, pixel.xy);
+    let light = with_gathered(lighting(at, sun_on(at, slope, pixel)), at, pixel);
     let received = light_on(face, light);
-    let depth = min(at.depth / DEPTH_UNIT, 0.9 * SKY_DEPTH);
-    if at.kind == KIND_GROUND {
+    var colour: vec3f;
+    var paper = 0.0;
+    if MODEL && at.kind == KIND_GROUND {
         let unshaded = light_on(face, Lighting(1.0, 1.0, vec3f(0.0)));
         let rim = smoothstep(0.5, 1.0, distance(at.position, frame.ground.xyz) / frame.ground.w);
         // A cut-out's shadow ends before its border does, or it would show as a hard edge on a page.
-        let size = vec2f(textureDimensions(surfaces));
-        let inside = min(pixel.xy, size - pixel.xy) / size;
+        let inside = min(pixel, shot.size - pixel) / shot.size;
         let border = f32(PAPER) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y)));
         let share = mix(received / unshaded, vec3f(1.0), max(rim, border));
-        return vec4f(select(backdrop(normalize(pixel_ray(pixel.xy))) * share, -saturate(share.ggg), PAPER), depth);
+        colour = select(backdrop(normalize(pixel_ray(pixel))) * share, vec3f(0.0), PAPER);
+        paper = f32(PAPER) * saturate(share.g);
+    } else {
+        let own = surface_colour(at, look);
+        // By moonlight the eye sees little colour.
+        let dimmed = mix(own, dot(own, vec3f(0.2, 0.45, 0.25)) * vec3f(0.55, 0.65, 0.9), 0.7 * shot.night);
+        let given_off = look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5);
+        let veil = air(at, light.sky);
+        colour = mix((dimmed * (received - light.lamps) + own * light.lamps) * at.occlusion + own * given_off, veil.rgb, veil.a);
     }
-    let own = surface_colour(at, look);
-    // By moonlight the eye sees little colour.
-    let dimmed = mix(own, dot(own, vec3f(0.2, 0.45, 0.25)) * vec3f(0.55, 0.65, 0.9), 0.7 * frame.night);
-    let given_off = look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5);
-    let colour = (dimmed * (received - light.lamps) + own * light.lamps) * at.occlusion + own * given_off;
-    let veil = air(at, light.sky);
-    return vec4f(mix(colour, veil.rgb, veil.a), depth);
+    return compose(max(colour, vec3f(0.0)), paper, at.depth, pixel);
 }
 
 // From inside a solid, the surfaces are the backs of the nearest walls. This draws their creases.
 @fragment
-fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let at = seen(pixel.xy);
-    let last = vec2f(textureDimensions(surfaces)) - 0.5;
-    let right = seen(min(pixel.xy + vec2f(1.0, 0.0), last));
-    let below = seen(min(pixel.xy + vec2f(0.0, 1.0), last));
+fn outline(in: Screen) -> @location(0) vec4f {
+    let pixel = arrive(in);
+    let at = seen(pixel);
+    let last = shot.size - 0.5;
+    let right = seen(min(pixel + vec2f(1.0, 0.0), last));
+    let below = seen(min(pixel + vec2f(0.0, 1.0), last));
     let steps = abs(vec2f(dot(right.position - at.position, at.normal), dot(below.position - at.position, at.normal)));
     let is_edge = right.face != at.face || below.face != at.face || max(steps.x, steps.y) > 0.5;
     let strength = 0.012 + 0.012 * abs(dot(at.ray, at.normal)) + 0.2 * f32(is_edge);
-    let colour = vec3f(0.45, 0.75, 1.0) * strength * exp2(-at.distance / 20.0) / frame.exposure;
-    return vec4f(select(vec3f(0.0), colour, at.depth > 0.0), 0.0);
+    let colour = vec3f(0.45, 0.75, 1.0) * strength * exp2(-at.distance / 20.0) / shot.exposure;
+    return compose(select(vec3f(0.0), colour, at.depth > 0.0), 0.0, 0.0, pixel);
 }

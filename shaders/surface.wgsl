@@ -34,7 +34,7 @@ struct Surface {
 }
 
 fn surface_at(position: vec3f, across: vec3f, facts: u32) -> Surface {
-    return Surface(frame.view_projection * vec4f(position, 1.0), vec4f(across, dot(position, frame.forward)), facts);
+    return Surface(frame.view_projection * vec4f(position, 1.0), vec4f(across, dot(position, frame.shot.forward)), facts);
 }
 
 // What a pixel works out from those two words.
@@ -61,11 +61,12 @@ struct Spot {
 
 fn spot(pixel: vec2f, facts: u32, depth: f32, is_block: bool) -> Spot {
     let position = pixel_position(pixel, depth);
-    let distance = length(sight(position));
-    let ray = sight(position) / distance;
+    let line = sight(position, shot.forward, shot.parallel);
+    let distance = length(line);
+    let ray = line / distance;
     let face = (facts >> 8u) & 7u;
     let normal = face_normal(face);
-    let footprint = frame.pixel * distance / max(abs(dot(ray, normal)), 0.002);
+    let footprint = shot.pixel * distance / max(abs(dot(ray, normal)), 0.002);
     var at = Spot(position, depth, ray, distance, normal, footprint, cell_shift(facts >> 11u), facts & 255u, face, (facts >> 22u) & 3u, f32(facts >> 24u) / 255.0, BLOCK_NONE, vec2u(0u), facts);
     if BLOCKS && is_block {
         let is_painted = (facts & PAINTED) != 0u;
@@ -80,6 +81,11 @@ fn spot(pixel: vec2f, facts: u32, depth: f32, is_block: bool) -> Spot {
     return at;
 }
 
+// From the second word.
+fn depth_of(word: u32) -> f32 {
+    return select(SKY_DEPTH, bitcast<f32>(word), word != 0u);
+}
+
 fn seen(pixel: vec2f) -> Spot {
     let words = textureLoad(surfaces, vec2i(pixel), 0);
     return spot(pixel, words.x, bitcast<f32>(words.y), (words.y & 1u) == 1u);
@@ -90,11 +96,11 @@ fn seen(pixel: vec2f) -> Spot {
 const GROWTH = 0.015;
 
 fn grown(position: vec3f, face: u32, side: vec2u) -> vec3f {
-    let line = sight(position);
+    let line = sight(position, frame.shot.forward, frame.shot.parallel);
     let outwards = to_xyz(face, vec3f(vec2f(side) * 2.0 - 1.0, 0.0));
     let above = max(abs(dot(line, face_normal(face))), 1e-4);
     let slant = min(sqrt(1.0 + line * line / (above * above)), vec3f(48.0));
-    return position + outwards * slant * (GROWTH * frame.pixel * length(line));
+    return position + outwards * slant * (GROWTH * frame.shot.pixel * length(line));
 }
 
 // Translucent quads that overlapped would blend twice, so they do not grow.

@@ -69,5 +69,5 @@ fn cell_shift(scale: u32) -> vec3u {
 // All in integers until the camera is subtracted, so chunks that share a corner agree on it.
 fn from_camera(chunk: Chunk, corner: Corner) -> vec3f {
     let voxel = chunk.origin + vec3i(corner.position << cell_shift(chunk.scale));
-    return vec3f(voxel - frame.eye_voxel) - frame.eye_fraction;
+    return vec3f(voxel - frame.eye_voxel) - frame.shot.eye_fraction;
 }

@@ -22,13 +22,13 @@ fn texel(at: vec3i) -> vec4f {
 // Blends the four voxels in front of a face that are nearest to a point of it. Solid ones do not
 // count, and nor does one that is reached only across an edge, so nothing leaks through a wall.
 fn local_light(at: Spot) -> Local {
-    if !LIGHT {
+    if !LIGHT || !NEAR {
         return Local(vec3f(0.0), 0.0, 0.0);
     }
     // Quads are grown a little, so a point may be just past a corner. The way to the eye is open.
     // A patch may lie anywhere in its cell, and takes that cell's light unless it looks out of it.
     let lift = select(f32(1u << at.shift.y) - 0.5, 0.03, at.block == BLOCK_PAINTED);
-    let front = at.position - at.ray * min(frame.pixel * at.distance + 0.002, 0.25) + at.normal * lift;
+    let front = at.position - at.ray * min(shot.pixel * at.distance + 0.002, 0.25) + at.normal * lift;
     let within = clamp(front - frame.volume, vec3f(0.0), vec3f(247.99));
     let place = vec3u(within) / 62u;
     let brick = frame.bricks[place.x + 4u * place.y + 16u * place.z];

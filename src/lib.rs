@@ -124,15 +124,15 @@ pub mod internal {
     pub use crate::terrain::{Terrain, materials};
     pub use crate::viewer::{
         Action, Choices, Comparison, Destination, Hud, HudLevel, Intent, Job, JobStatus, KeyHelp,
-        Mode, Options, Pilot, Position, Preferences, Quality, Score, Scores, Selection, Session,
-        Setup, Start, Switches, Tool, Use, Viewer, Wish, limits, milliseconds,
+        Mode, Options, Pilot, Position, Preferences, Quality, Scale, Score, Scores, Selection,
+        Session, Setup, Start, Switches, Tool, Use, Viewer, Wish, limits, milliseconds,
     };
     pub use crate::voxel::{
         Alpha, BlockChunk, Catalogue, Cell, Cells, ChunkKey, Class, Cut, Extent, Facet, Fluid,
         Grid, Note, Palette, Policy, Sampler, Source, Survey, Tint, Unavailable,
     };
     pub use crate::world::{
-        ChunkMesh, Fit, Form, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage, Workers,
-        World,
+        ChunkMesh, Fit, Form, Lens, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage,
+        Workers, World,
     };
 }

@@ -32,7 +32,12 @@ impl Streamer {
         Self {
             world: World::new(source, Workers { threads, instructions: InstructionSet::default() })
                 .unwrap(),
-            viewer: Observer { eye, forward: DVec3::X, velocity: DVec3::ZERO },
+            viewer: Observer {
+                eye,
+                forward: DVec3::X,
+                velocity: DVec3::ZERO,
+                lens: Default::default(),
+            },
             range: Range { distance, detail: 256.0, budget: 1 << 30 },
         }
     }

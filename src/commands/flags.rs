@@ -11,7 +11,7 @@ use crate::mesh::{Algorithm, InstructionSet};
 use crate::render::{Background, View};
 use crate::scene::{Packs, Place, Purpose, Request};
 use crate::viewer::{
-    Choices, HudLevel, Position, Preferences, Quality, Setup, Start, Switches, limits,
+    Choices, HudLevel, Position, Preferences, Quality, Scale, Setup, Start, Switches, limits,
 };
 use crate::voxel::Extent;
 use crate::window::{Commands, Launch};
@@ -103,6 +103,7 @@ pub(super) struct SceneFlags {
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(limits::VIEW_DISTANCE))]
     pub view_distance: Option<f64>,
     /// Voxels within N (16 to 4096) are full size; at a distance d beyond, a cell is at most 2d/N wide
+    /// [default: by the quality and the picture's pixels]
     #[arg(long, value_name = "N", help_heading = "World", value_parser = within(limits::DETAIL))]
     pub detail: Option<f64>,
     /// The most mesh data on the GPU, 1 to 65536. Far terrain is coarsened to fit [default: 1024]
@@ -132,6 +133,10 @@ pub(super) struct SceneFlags {
     /// multiplies by the screen's scale factor]
     #[arg(long, value_name = "WxH", help_heading = "Picture", value_parser = values::size)]
     pub size: Option<UVec2>,
+    /// The share of the width that is drawn, 0.1 to 1. `auto` goes down to a third while the camera moves
+    /// and frames are late [default: auto in a window, else 1]
+    #[arg(long, value_name = "auto|S", help_heading = "Picture", value_parser = values::scale)]
+    pub render_scale: Option<Scale>,
     /// Defaults for distance, detail and effects [default: by the kind of adapter]
     #[arg(long, help_heading = "Picture", value_parser = named(Quality::VARIANTS.iter().copied(), Into::into))]
     pub quality: Option<Quality>,
@@ -198,6 +203,11 @@ impl SceneFlags {
             preferences,
             distance: self.view_distance,
             detail: self.detail,
+            scale: self.render_scale.unwrap_or(if has_window {
+                Scale::Auto
+            } else {
+                Scale::Fixed(1.0)
+            }),
             hour: self.time,
             sun: self.sun,
             fov: self.fov,

@@ -10,6 +10,7 @@ use super::cli::Fly;
 use super::headless::{load, open, view_report};
 use super::path;
 use super::progress::{begin, on_the_terminal};
+use super::report::rounded;
 use crate::render::{Canvas, Stage};
 use crate::scene::Purpose;
 use crate::viewer::{Session, milliseconds};
@@ -41,12 +42,15 @@ pub(super) fn run(arguments: &Fly) -> Result<()> {
     let (compiled, mut shadow_quads, mut most_draws) =
         (session.renderer().pipelines_compiled(), 0, 0);
 
+    let (period, targets) =
+        (Duration::from_secs_f64(1.0 / FRAMES_A_SECOND), session.renderer().targets_made());
+    let (mut bytes, mut scales) = (Vec::new(), Vec::new());
     let timings = || Timings::new(arguments.frames);
     let (mut frame_ms, mut cpu_ms, mut gpu_ms) = (timings(), timings(), timings());
     let mut stages = Stage::ALL.map(|_| timings());
     // These keep only the latest times, so that first frame drops out.
-    let mut take_times = |session: &mut Session| {
-        for times in session.finished_frames() {
+    let mut take_times = |session: &mut Session, interval| {
+        for times in session.end_frame(interval) {
             gpu_ms.push(times.total());
             Stage::ALL.into_iter().zip(&mut stages).for_each(|(stage, all)| all.push(times[stage]));
         }
@@ -63,21 +67,27 @@ pub(super) fn run(arguments: &Fly) -> Result<()> {
         let workload = session.renderer().workload();
         (shadow_quads, most_draws) =
             (shadow_quads + workload.shadow_quads, most_draws.max(workload.draws));
-        take_times(&mut session);
+        bytes.push(workload.target_bytes);
+        scales.push(session.scale());
+        take_times(&mut session, start.elapsed().max(period));
         cpu_ms.push(milliseconds(cpu.elapsed()));
         frame_ms.push(milliseconds(start.elapsed()));
-        std::thread::sleep(
-            Duration::from_secs_f64(1.0 / FRAMES_A_SECOND).saturating_sub(start.elapsed()),
-        );
+        std::thread::sleep(period.saturating_sub(start.elapsed()));
     }
-    gpu.finish()?;
-    take_times(&mut session);
     drop(bar);
 
     let mut report = view_report(&session, shadow_quads / arguments.frames as u64)
         .noting(&request, session.notes())?;
     report.add("most_draws", most_draws);
     report.add("pipelines_compiled", session.renderer().pipelines_compiled() - compiled);
+    report.add("targets_made", session.renderer().targets_made() - targets);
+    report.add("target_bytes", bytes.iter().sum::<u64>() / arguments.frames as u64);
+    report.add("render_scale", rounded(session.scale()));
+    report.add("scale_changes", scales.chunk_by(f32::eq).count() - 1);
+    // One more frame fetches the times of the last.
+    session.draw(canvas.output(), |_| ());
+    session.finish()?;
+    take_times(&mut session, Duration::ZERO);
     report.add("frames", arguments.frames);
     report.add_times("frame_ms", frame_ms.summary());
     report.add_times("cpu_ms", cpu_ms.summary());

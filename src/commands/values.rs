@@ -11,7 +11,7 @@ use glam::{DVec2, DVec3, UVec2};
 use crate::export::{Colours, Origin};
 use crate::files::has_ending;
 use crate::render::{Background, Effect, FilmFormat};
-use crate::viewer::Position;
+use crate::viewer::{Position, Scale, limits};
 use crate::voxel::{Extent, POSITION_LIMIT};
 
 const SIDE: RangeInclusive<u32> = 1..=8192;
@@ -32,6 +32,13 @@ pub(super) fn within<T: FromStr + PartialOrd + Display + Clone>(
     range: RangeInclusive<T>,
 ) -> impl Fn(&str) -> Result<T, String> + Clone {
     move |text| number(text, &range)
+}
+
+pub(super) fn scale(text: &str) -> Result<Scale, String> {
+    match text {
+        "auto" => Ok(Scale::Auto),
+        _ => number(text, &limits::SCALE).map(Scale::Fixed).map_err(|error| error + ", or auto"),
+    }
 }
 
 pub(super) fn position(text: &str) -> Result<Position, String> {

@@ -120,7 +120,9 @@ fn abilities(adapter: &Adapter, wanted: Abilities) -> Abilities {
             && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
             && features.contains(Features::INDIRECT_FIRST_INSTANCE),
         pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
-        compute: wanted.compute && flags.contains(DownlevelFlags::COMPUTE_SHADERS),
+        compute: wanted.compute
+            && flags.contains(DownlevelFlags::COMPUTE_SHADERS)
+            && adapter.limits().max_storage_buffers_per_shader_stage >= 5,
         timestamps: wanted.timestamps && features.contains(Features::TIMESTAMP_QUERY),
     }
 }

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use glam::{BVec3A, IVec2, UVec2, Vec2, Vec3A, Vec3Swizzles};
+use glam::{IVec2, Mat4, UVec2, Vec2, Vec3Swizzles};
 
+use super::bands::{Extras, bands, rows};
+use super::candidates::Candidates;
 use super::choice::{Chooser, Chosen};
-use super::culler::Culler;
 use super::draws::{Batch, Draws};
 use super::frustum::Bounds;
 use super::shadows::Redraw;
-use super::{Camera, Effect, Frame, Medium, Settings};
+use super::uniforms::Shot;
+use super::{Camera, Effect, Medium};
 
 /// How far from the camera plants grow, in voxels.
 pub(super) const MEADOW: f32 = 44.0;
@@ -37,87 +39,98 @@ impl Meadow {
     }
 }
 
-/// The rows of the picture that some groups may cover.
-fn rows(chosen: &[Chosen], camera: &Camera, size: UVec2) -> Range<u32> {
-    let projection = camera.view_projection(size);
-    let (mut top, mut bottom) = (f32::MAX, f32::MIN);
-    for &Chosen { bounds: Bounds { low, high }, .. } in chosen {
-        let corner = |n: u8| {
-            projection
-                * Vec3A::select(BVec3A::new(n & 1 == 0, n & 2 == 0, n & 4 == 0), low, high)
-                    .extend(1.0)
-        };
-        for clip in (0..8).map(corner) {
-            // An edge that passes the camera leaves the picture at its top or its bottom.
-            let [first, last] = if clip.w > 1e-3 { [-clip.y / clip.w; 2] } else { [-1.0, 1.0] };
-            (top, bottom) = (top.min(first), bottom.max(last));
-        }
-    }
-    let row = |at: f32, margin: f32| {
-        ((0.5 + 0.5 * at) * size.y as f32 + margin).clamp(0.0, size.y as f32) as u32
-    };
-    row(top, -2.0)..row(bottom, 3.0).max(row(top, -2.0))
-}
-
 pub(super) struct Agenda {
     pub casters: Vec<(Redraw, Vec<Batch>)>,
     pub opaque: Vec<Batch>,
-    /// The second phase of occlusion culling, if this frame has one.
-    pub late: Option<Vec<Batch>>,
     pub translucent: Vec<Batch>,
-    /// The rows of the picture that those can be in.
-    pub translucent_rows: Range<u32>,
+    /// Those two again, if this frame has occlusion culling.
+    pub candidates: Option<Candidates>,
+    /// The rows that translucent faces can be in.
+    pub wet: Range<u32>,
+    /// All the rows, with what they need.
+    pub bands: Vec<(Range<u32>, Extras)>,
     pub turf: Vec<Batch>,
     pub meadow: Meadow,
-    /// Whether anything in view gives off light.
-    pub has_lamps: bool,
+    pub has_glow: bool,
+    pub has_shafts: bool,
 }
 
 impl Agenda {
     pub fn new(
         chooser: &Chooser,
         draws: &mut Draws,
-        culler: Option<&mut Culler>,
+        is_culled: bool,
         redraws: Vec<Redraw>,
-        frame: &Frame,
-        settings: &Settings,
-        size: UVec2,
+        shot: &Shot,
     ) -> Self {
+        let Shot { frame, settings, size, daylight, exposure, .. } = shot;
         draws.clear();
+        let in_view = &chooser.in_view();
         let (opaque, translucent) =
-            (chooser.opaque(settings.has(Effect::Plants)), chooser.translucent());
-        let translucent_rows = match frame.frozen {
-            Some(_) if !translucent.is_empty() => 0..size.y,
-            _ => rows(&translucent, &frame.camera, size),
+            (chooser.opaque(in_view, settings.has(Effect::Plants)), chooser.translucent(in_view));
+        let has_glow = settings.has(Effect::Glow)
+            && opaque.iter().any(|chosen| chosen.chunk.resident.has_lamps);
+        let has_shafts = settings.has(Effect::Shafts)
+            && daylight.shafts > 0.0
+            && frame.camera.parallel.is_none();
+        let wet = rows_of(translucent.iter().map(|chosen| chosen.bounds), shot);
+        let bands = match exposure.has_samples || frame.medium == Medium::Water {
+            true => vec![(0..size.y, Extras::ALL)],
+            false => bands(size.y, [&wet, &lit_rows(&opaque, shot)], has_glow || has_shafts),
         };
-        let has_lamps = opaque.iter().any(|chosen| chosen.chunk.resident.has_lamps);
-        let (opaque, late, translucent) = match culler {
-            Some(culler) => {
-                let [early, late, translucent] = culler.arrange(draws, &opaque, &translucent);
-                (early, Some(late), translucent)
-            }
-            None => (draws.add(&opaque), None, draws.add(&translucent)),
+        let sifted = is_culled.then(|| Candidates::of(draws, [&opaque, &translucent]));
+        let (candidates, [opaque, translucent]) = match sifted.flatten() {
+            Some((candidates, batches)) => (Some(candidates), batches),
+            None => (None, [draws.add(&opaque), draws.add(&translucent)]),
         };
         let has_plants = settings.has(Effect::Plants)
             && frame.blocks.is_none()
             && frame.medium != Medium::Solid
             && frame.camera.parallel.is_none();
-        let turf = if has_plants { draws.add(&chooser.tops(MEADOW)) } else { Vec::new() };
+        let turf = if has_plants { draws.add(&chooser.tops(in_view, MEADOW)) } else { Vec::new() };
         let casters = redraws.into_iter().map(|redraw| {
-            let batches = draws.add(&chooser.casters(&redraw));
+            let batches = chooser.casters(&redraw, draws);
             (redraw, batches)
         });
         let casters = casters.collect();
         draws.upload();
+        let meadow = Meadow::in_view(&frame.camera, shot.output);
         Self {
             casters,
             opaque,
-            late,
             translucent,
-            translucent_rows,
+            candidates,
+            wet,
+            bands,
             turf,
-            meadow: Meadow::in_view(&frame.camera, size),
-            has_lamps,
+            meadow,
+            has_glow,
+            has_shafts,
+        }
+    }
+}
+
+/// The boxes are relative to the camera that culls.
+fn rows_of(
+    boxes: impl Iterator<Item = Bounds>,
+    Shot { frame, size, output, .. }: &Shot,
+) -> Range<u32> {
+    let shift = frame.frozen.unwrap_or(frame.camera).position - frame.camera.position;
+    let projection =
+        frame.camera.view_projection(*output) * Mat4::from_translation(shift.as_vec3());
+    rows(boxes, projection, size.y)
+}
+
+/// The rows that may show something within the light volume.
+fn lit_rows(opaque: &[Chosen], shot: &Shot) -> Range<u32> {
+    match shot.lit() {
+        None => 0..0,
+        // The ground under it is no group.
+        Some(_) if shot.frame.model().is_some() => 0..shot.size.y,
+        // Plants stand on what is chosen.
+        Some(lit) => {
+            let near = opaque.iter().filter(|chosen| chosen.chunk.is_lit);
+            rows_of(near.filter_map(|chosen| chosen.bounds.grown(2.0).within(lit)), shot)
         }
     }
 }

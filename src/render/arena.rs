@@ -42,7 +42,7 @@ impl Chunk {
 
 pub(super) struct Page {
     pub buffer: wgpu::Buffer,
-    /// The buffer as storage, if the device can pull quads.
+    /// The buffer as storage, if the device can pull quads or cull them.
     pub quads: Option<wgpu::BindGroup>,
     allocator: Allocator,
     meshes: usize,
@@ -52,6 +52,8 @@ pub(super) struct Resident {
     pub packing: Packing,
     pub page: usize,
     pub first_vertex: u32,
+    /// The size of its cells, as shaders read it.
+    pub scale: u32,
     pub groups: Vec<Group>,
     pub tiles: Vec<Group>,
     /// No other mesh has had this number.
@@ -251,6 +253,7 @@ impl MeshStore for Arena {
             packing,
             page: index,
             first_vertex,
+            scale,
             groups,
             tiles: mesh.tiles.clone(),
             serial: self.inserted,

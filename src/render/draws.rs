@@ -18,7 +18,18 @@ const QUADS_A_DRAW: u32 = (1 << 14) - 1;
 pub(super) struct Batch {
     pub page: usize,
     pub geometry: Geometry,
+    /// Whether they are translucent, and may be within the light volume.
+    pub is_near: bool,
     pub draws: Range<usize>,
+}
+
+/// Which groups of a chunk share a command.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Joining {
+    /// Those that follow one another in the arena.
+    Adjacent,
+    /// All that its indices can reach, since culling writes those.
+    OverGaps,
 }
 
 /// The commands of one frame.
@@ -50,58 +61,65 @@ impl Draws {
         self.commands.len()
     }
 
-    /// The quads in a command.
-    pub fn quads(&self, draw: usize) -> u32 {
-        self.commands[draw].index_count / 6
-    }
-
     pub fn quads_in(&self, batches: &[Batch]) -> u64 {
         batches
             .iter()
             .flat_map(|batch| batch.draws.clone())
-            .map(|draw| u64::from(self.quads(draw)))
+            .map(|draw| u64::from(self.commands[draw].index_count / 6))
             .sum()
     }
 
     /// Adds commands that draw some groups.
     pub fn add(&mut self, chosen: &[Chosen]) -> Vec<Batch> {
-        self.add_with(chosen, 1, |_, _| ())
+        self.add_with(chosen, Joining::Adjacent, |_, _, _| ())
     }
 
-    /// The same, with so many instances. Groups that follow one another in the arena share a command.
-    /// `note` hears of each group with each command that has a part of it.
+    /// The same. `note` hears of each group with its quads that are in a command, and that command.
     pub fn add_with(
         &mut self,
         chosen: &[Chosen],
-        instance_count: u32,
-        mut note: impl FnMut(&Chosen, usize),
+        joining: Joining,
+        mut note: impl FnMut(&Chosen, Range<u32>, usize),
     ) -> Vec<Batch> {
         let binding = |chosen: &Chosen| {
             let (page, packing) = chosen.chunk.resident.binding();
-            (page, Geometry { packing, has_patches: chosen.group.part.has_patches() })
+            let part = chosen.group.part;
+            (
+                page,
+                Geometry { packing, has_patches: part.has_patches() },
+                chosen.chunk.is_lit && part.is_translucent(),
+            )
         };
         let batch = |alike: &[Chosen]| {
-            let ((page, geometry), start) = (binding(&alike[0]), self.commands.len());
+            let ((page, geometry, is_near), start) = (binding(&alike[0]), self.commands.len());
             for chosen in alike {
                 let Range { start: first, end } = chosen.group.quads;
                 for first in (first..end).step_by(QUADS_A_DRAW as usize) {
+                    let quads = first..end.min(first + QUADS_A_DRAW);
                     let next = DrawIndexedIndirectArgs {
-                        index_count: 6 * QUADS_A_DRAW.min(end - first),
-                        instance_count,
+                        index_count: 6 * quads.len() as u32,
+                        instance_count: 1,
                         first_index: 0,
                         base_vertex: (chosen.chunk.resident.first_vertex + 4 * first) as i32,
                         first_instance: chosen.chunk.shown.id.0,
                     };
-                    match self.commands[start..].last_mut().filter(|last| continues(last, &next)) {
-                        Some(last) => last.index_count += next.index_count,
-                        None => self.commands.push(next),
+                    if !self.commands[start..]
+                        .last_mut()
+                        .is_some_and(|last| join(last, &next, joining))
+                    {
+                        self.commands.push(next);
                     }
-                    note(chosen, self.commands.len() - 1);
+                    note(chosen, quads, self.commands.len() - 1);
                 }
             }
-            Batch { page, geometry, draws: start..self.commands.len() }
+            Batch { page, geometry, is_near, draws: start..self.commands.len() }
         };
         chosen.chunk_by(|a, b| binding(a) == binding(b)).map(batch).collect()
+    }
+
+    /// Gives the first commands their places among the indices that culling writes.
+    pub fn start_at(&mut self, indices: impl Iterator<Item = u32>) {
+        self.commands.iter_mut().zip(indices).for_each(|(draw, first)| draw.first_index = first);
     }
 
     /// After the last has been added.
@@ -111,10 +129,17 @@ impl Draws {
         }
     }
 
-    /// Records a batch. The caller has set its pipeline.
-    pub fn record(&self, pass: &mut wgpu::RenderPass, arena: &Arena, batch: &Batch) {
+    /// Records a batch, with the indices that culling wrote if there are any. The caller has set its
+    /// pipeline.
+    pub fn record(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        arena: &Arena,
+        batch: &Batch,
+        sifted: Option<&wgpu::Buffer>,
+    ) {
         let page = arena.page(batch.page);
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_index_buffer(sifted.unwrap_or(&self.indices).slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, arena.chunk_buffer.buffer.slice(..));
         match batch.geometry.packing {
             Packing::Plain(Form::Quads) => pass.set_bind_group(1, page.quads.as_ref(), &[]),
@@ -139,8 +164,19 @@ impl Draws {
     }
 }
 
-fn continues(last: &DrawIndexedIndirectArgs, next: &DrawIndexedIndirectArgs) -> bool {
-    last.first_instance == next.first_instance
-        && last.base_vertex + (last.index_count / 6 * 4) as i32 == next.base_vertex
-        && last.index_count + next.index_count <= 6 * QUADS_A_DRAW
+/// Makes a command reach to the end of the next, if it may.
+fn join(
+    last: &mut DrawIndexedIndirectArgs,
+    next: &DrawIndexedIndirectArgs,
+    joining: Joining,
+) -> bool {
+    let start = 6 * i64::from((next.base_vertex - last.base_vertex) / 4);
+    let (gap, end) = (start - i64::from(last.index_count), start + i64::from(next.index_count));
+    let joins = last.first_instance == next.first_instance
+        && (gap == 0 || gap > 0 && joining == Joining::OverGaps)
+        && end <= i64::from(6 * QUADS_A_DRAW);
+    if joins {
+        last.index_count = end as u32;
+    }
+    joins
 }

@@ -67,12 +67,12 @@ impl Effect {
                 (Stage::Resolve, "Blends frames, for smooth edges and changes of level")
             }
             Self::Detail => (Stage::Shading, "Grain on solids and ripples on water"),
-            Self::Clouds => (Stage::Sky, "Clouds and stars"),
+            Self::Clouds => (Stage::Shading, "Clouds and stars"),
             Self::Light => (Stage::Shading, "The light of lamps, and darkness in caves and rooms"),
             Self::Glow => (Stage::Glow, "A halo round lamps and lava"),
             Self::Reflections => (Stage::Translucent, "Water mirrors the land"),
             Self::Plants => (
-                Stage::Plants,
+                Stage::Opaque,
                 "Near the camera: tufts of grass and flowers, or the leaves inside Minecraft's trees",
             ),
             Self::Mist => (Stage::Shading, "On the lowland, and thickest at dawn"),

@@ -10,6 +10,17 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
+    /// The part that it shares with another.
+    pub fn within(self, other: Self) -> Option<Self> {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        low.cmple(high).all().then_some(Self { low, high })
+    }
+
+    /// With a margin on every side.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
     pub fn distance(self) -> f32 {
         self.low.max(-self.high).max(Vec3A::ZERO).length()
     }

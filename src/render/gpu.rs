@@ -37,7 +37,7 @@ pub struct Abilities {
     pub indirect: bool,
     /// Storage buffers in the vertex shader, which pulled quads need.
     pub pulling: bool,
-    /// Compute shaders, which occlusion culling needs besides `indirect`.
+    /// Compute shaders with five storage buffers, which occlusion culling needs besides `indirect`.
     pub compute: bool,
     /// Timing passes.
     pub timestamps: bool,
@@ -109,6 +109,11 @@ impl Gpu {
     pub fn name(&self) -> String {
         let info = self.adapter.get_info();
         format!("{} ({:?})", info.name, info.backend)
+    }
+
+    /// Whether the processor does its work.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
     /// The first thing that went wrong, if anything has.

@@ -6,7 +6,8 @@
 //!    └─────────────────────►┘      for 6 frames             for `samples`
 //! ```
 //!
-//! A change in any state goes back to moving. With no history, sampling starts at once.
+//! A change in any state goes back to moving. With no history, sampling starts at once, or if water
+//! mirrors the frame before, after one frame for it to mirror.
 
 use glam::Vec2;
 
@@ -27,6 +28,7 @@ pub(super) struct Moment {
     pub settings: Settings,
     pub medium: Medium,
     pub reach: f64,
+    pub scale: f32,
     /// Grows when the meshes or the light change.
     pub version: u64,
 }
@@ -64,6 +66,8 @@ pub(super) struct History {
     rested: u32,
     /// How many frames the history stands for.
     weight: u32,
+    /// The camera of a first frame, which is drawn only to be mirrored.
+    mirrored: Option<Camera>,
 }
 
 impl History {
@@ -75,7 +79,7 @@ impl History {
     /// Whether further frames would add nothing but what moves by itself.
     pub fn is_converged(&self) -> bool {
         self.last.is_some_and(|(last, _)| {
-            !last.settings.has_history() || self.rested + 1 >= PAUSE + last.settings.samples
+            !last.settings.is_blended() || self.rested + 1 >= PAUSE + last.settings.samples
         })
     }
 
@@ -90,6 +94,14 @@ impl History {
         }
         let last =
             self.last.replace((moment, seconds)).filter(|(last, _)| last.settings.has_history());
+        if last.is_none() && settings.has(Effect::Reflections) && self.mirrored.is_none() {
+            (self.last, self.mirrored) = (None, Some(moment.camera));
+            return Exposure { blend: 1.0, ..Exposure::default() };
+        }
+        let last_camera = self.mirrored.take().or(last.map(|(last, _)| last.camera));
+        if !settings.is_blended() {
+            return Exposure { blend: 1.0, last_camera, ..Exposure::default() };
+        }
         let change = match last {
             Some((last, _)) if last.camera != moment.camera => Change::Camera,
             Some(last) if last != (moment, seconds) => Change::Something,
@@ -119,7 +131,7 @@ impl History {
             // Later frames count for more, since their soft light has more samples.
             blend: if is_done { 0.0 } else { 2.0 / (self.weight + 2) as f32 },
             change,
-            last_camera: last.map(|(last, _)| last.camera),
+            last_camera,
             sample: sample.filter(|&sample| sample + 1 < settings.samples.min(MOST_GATHERED)),
             has_samples: sample.is_some(),
         }
@@ -143,8 +155,15 @@ mod tests {
         let settings =
             Settings { effects: [Effect::SoftLight].into(), samples: 5, ..Settings::default() };
         let camera = Camera::new(glam::DVec3::ZERO, (0.0, 0.0), 70.0);
-        let moment =
-            Moment { camera, frozen: None, settings, medium: Medium::Air, reach: 1.0, version: 0 };
+        let moment = Moment {
+            camera,
+            frozen: None,
+            settings,
+            medium: Medium::Air,
+            reach: 1.0,
+            scale: 1.0,
+            version: 0,
+        };
         let mut history = History::default();
         for (version, pause) in [(0, 0), (1, PAUSE as usize)] {
             let frames = Vec::from_iter(

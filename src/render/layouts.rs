@@ -8,7 +8,7 @@ use super::Gpu;
 pub(super) struct Layouts {
     pub frame: BindGroupLayout,
     pub caster_frame: BindGroupLayout,
-    /// Only if the device can pull quads.
+    /// Only if the device can pull quads or cull them.
     pub quads: Option<BindGroupLayout>,
     pub shadow_projection: BindGroupLayout,
 }
@@ -62,13 +62,13 @@ impl Layouts {
             (10, BindingType::Sampler(SamplerBindingType::Filtering)),
         ];
         let for_maps = Vec::from_iter(frame.into_iter().filter(|entry| is_for_maps(entry.0)));
+        let when = |is_able: bool, stage| if is_able { stage } else { ShaderStages::NONE };
+        let culling = when(gpu.abilities.compute, ShaderStages::COMPUTE);
+        let readers = when(gpu.abilities.pulling, ShaderStages::VERTEX) | culling;
         Self {
             frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &frame),
-            caster_frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &for_maps),
-            quads: gpu
-                .abilities
-                .pulling
-                .then(|| layout(gpu, ShaderStages::VERTEX, &[(0, storage)])),
+            caster_frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT | culling, &for_maps),
+            quads: (!readers.is_empty()).then(|| layout(gpu, readers, &[(0, storage)])),
             shadow_projection: layout(gpu, ShaderStages::VERTEX, &[(0, uniform)]),
         }
     }

@@ -5,7 +5,7 @@
 //! |---|---|
 //! | The whole | `renderer` |
 //! | What has changed since the last frame | `roster`, `history`, `shadows`, `shadow_map` |
-//! | What this one draws | `choice`, `frustum`, `culler`, `draws`, `agenda` |
+//! | What this one draws | `choice`, `frustum`, `candidates`, `culler`, `draws`, `bands`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
 //! | Blocks | `atlas`, `tables`, `textures` |
 //! | Pictures in files | `picture`, `film` |
@@ -15,7 +15,9 @@ mod adapters;
 mod agenda;
 mod arena;
 mod atlas;
+mod bands;
 mod camera;
+mod candidates;
 mod choice;
 mod culler;
 mod daylight;
@@ -51,6 +53,7 @@ pub use self::effects::{Effect, Effects};
 pub use self::film::{Film, FilmFormat};
 pub use self::gpu::{Abilities, Fault, Gpu};
 pub use self::picture::{Canvas, Picture};
+pub use self::pipelines::Subject;
 pub use self::renderer::Renderer;
 pub use self::settings::{Background, Frame, Medium, Settings, Surroundings, View};
 pub use self::tables::Tables;

@@ -1,8 +1,10 @@
 //! A pipeline for each purpose and combination of settings.
 
+use std::collections::HashSet;
 use std::num::NonZero;
 
 use lru::LruCache;
+use rayon::prelude::*;
 use wgpu::VertexFormat::{Uint32, Uint32x2};
 use wgpu::{BindGroupLayout, RenderPass, RenderPipeline};
 
@@ -15,11 +17,12 @@ use crate::world::{Form, Packing};
 
 /// Enough for the last few combinations of settings. All of them would be thousands of pipelines,
 /// and each takes more than a megabyte on a software adapter.
-const KEPT: NonZero<usize> = NonZero::new(64).unwrap();
+const KEPT: NonZero<usize> = NonZero::new(80).unwrap();
 
-/// Every shader but that of culling.
+/// Every shader.
 pub const SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
+    include_str!("../../shaders/screen.wgsl"),
     include_str!("../../shaders/unpack.wgsl"),
     include_str!("../../shaders/surface.wgsl"),
     include_str!("../../shaders/blocks.wgsl"),
@@ -32,13 +35,14 @@ pub const SOURCE: &str = concat!(
     include_str!("../../shaders/shade.wgsl"),
     include_str!("../../shaders/translucent.wgsl"),
     include_str!("../../shaders/halo.wgsl"),
-    include_str!("../../shaders/screen.wgsl"),
+    include_str!("../../shaders/compose.wgsl"),
+    include_str!("../../shaders/resolve.wgsl"),
+    include_str!("../../shaders/culling.wgsl"),
 );
 
 /// The effects that shaders know of, with their overrides. The others are passes.
-const OVERRIDES: [(&str, Effect); 8] = [
+const OVERRIDES: [(&str, Effect); 7] = [
     ("SHADOWS", Effect::Shadows),
-    ("SOFT_LIGHT", Effect::SoftLight),
     ("DETAIL", Effect::Detail),
     ("CLOUDS", Effect::Clouds),
     ("LIGHT", Effect::Light),
@@ -47,6 +51,15 @@ const OVERRIDES: [(&str, Effect); 8] = [
     ("CLOUD_SHADOWS", Effect::CloudShadows),
 ];
 
+/// What pipelines need to know of a scene.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Subject {
+    /// Whether it stands on a ground.
+    pub is_model: bool,
+    /// Whether its finest chunks are of blocks.
+    pub has_blocks: bool,
+}
+
 /// The settings that pipelines depend on.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Variant {
@@ -54,21 +67,24 @@ struct Variant {
     wireframe: bool,
     studio: bool,
     paper: bool,
-    blocks: bool,
+    subject: Subject,
     effects: Effects,
 }
 
 impl Variant {
-    fn of(settings: &Settings, blocks: bool) -> Self {
+    fn of(purpose: Purpose, settings: &Settings, subject: Subject) -> Self {
+        if !purpose.varies() {
+            return Self::default();
+        }
         let &Settings { view, wireframe, studio, .. } = settings;
         let mut effects = Effects::default();
         OVERRIDES.iter().for_each(|&(_, effect)| effects.set(effect, settings.has(effect)));
         Self {
             view,
-            wireframe,
+            wireframe: wireframe && purpose.has_edges(),
             studio,
             paper: settings.background != Background::Sky,
-            blocks,
+            subject,
             effects,
         }
     }
@@ -78,7 +94,8 @@ impl Variant {
             ("WIREFRAME", self.wireframe),
             ("STUDIO", self.studio),
             ("PAPER", self.paper),
-            ("BLOCKS", self.blocks),
+            ("MODEL", self.subject.is_model),
+            ("BLOCKS", self.subject.has_blocks),
         ];
         let all = switches
             .into_iter()
@@ -95,10 +112,9 @@ struct Pipeline {
 pub(super) struct Pipelines {
     gpu: Gpu,
     layouts: Layouts,
-    module: wgpu::ShaderModule,
+    pub module: wgpu::ShaderModule,
     made: LruCache<(Purpose, Variant), Pipeline>,
-    /// Whether the scene has blocks.
-    pub has_blocks: bool,
+    pub subject: Subject,
     /// How many have ever been made.
     pub compiled: u64,
 }
@@ -113,44 +129,41 @@ impl Pipelines {
             layouts: layouts.clone(),
             module,
             made: LruCache::new(KEPT),
-            has_blocks: false,
+            subject: Subject::default(),
             compiled: 0,
         }
     }
 
-    /// Makes it now, unless it is there.
-    pub fn prepare(&mut self, purpose: Purpose, settings: &Settings) {
-        self.get(purpose, settings);
+    /// Makes those that are missing now, on all cores.
+    pub fn prepare(&mut self, purposes: &[Purpose], settings: &Settings) {
+        let keys = purposes.iter().map(|&it| (it, Variant::of(it, settings, self.subject)));
+        let missing = HashSet::<_>::from_iter(keys.filter(|key| self.made.get(key).is_none()));
+        if !missing.is_empty() {
+            let made: Vec<_> =
+                missing.par_iter().map(|&key| (key, self.make(key.0, key.1))).collect();
+            self.compiled += made.len() as u64;
+            made.into_iter().for_each(|(key, pipeline)| _ = self.made.put(key, pipeline));
+        }
     }
 
-    /// Sets it in a pass, with the images that it reads.
+    /// Sets it in a pass, with the images that it may read, and gives those.
     pub fn set(
         &mut self,
         pass: &mut RenderPass,
         purpose: Purpose,
         settings: &Settings,
-        targets: &Targets,
-    ) {
+        targets: &mut Targets,
+    ) -> &'static [Image] {
         let gpu = self.gpu.clone();
         let Pipeline { pipeline, reads } = self.get(purpose, settings);
         pass.set_pipeline(pipeline);
-        if let Some((images, layout)) = reads {
-            let resources = images.iter().map(|&image| {
-                (image.binding(), wgpu::BindingResource::TextureView(targets.view(image)))
-            });
-            pass.set_bind_group(2, &gpu.bind(layout, resources), &[]);
-        }
+        let Some((images, layout)) = reads else { return &[] };
+        pass.set_bind_group(2, targets.group(&gpu, images, layout), &[]);
+        images
     }
 
     fn get(&mut self, purpose: Purpose, settings: &Settings) -> &Pipeline {
-        let key = (
-            purpose,
-            if purpose.varies() {
-                Variant::of(settings, self.has_blocks)
-            } else {
-                Variant::default()
-            },
-        );
+        let key = (purpose, Variant::of(purpose, settings, self.subject));
         if !self.made.contains(&key) {
             self.compiled += 1;
             self.made.put(key, self.make(purpose, key.1));
@@ -199,8 +212,8 @@ impl Pipelines {
                 .into_iter()
                 .map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() })),
         );
-        let constants =
-            Vec::from_iter(variant.constants().chain(flags.into_iter().map(|flag| (flag, 1.0))));
+        let flags = flags.into_iter().chain(self.gpu.is_software().then_some("CARRIED"));
+        let constants = Vec::from_iter(variant.constants().chain(flags.map(|flag| (flag, 1.0))));
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let layout =

@@ -2,6 +2,7 @@
 
 use wgpu::{CompareFunction, TextureFormat};
 
+use super::bands::Extras;
 use super::targets::Image;
 use super::{Effect, Settings};
 use crate::world::{Form, Packing};
@@ -28,23 +29,26 @@ pub(super) enum Purpose {
     Plants,
     Ground,
     Gather,
-    Shade,
-    Outline,
-    Sky,
-    Translucent(Geometry),
+    /// Within the light volume, or beyond it.
+    Translucent {
+        geometry: Geometry,
+        near: bool,
+    },
     Glow,
     Shafts,
     Blur {
         vertical: bool,
     },
-    /// With no format it is not the last pass.
-    Compose {
-        format: Option<TextureFormat>,
-        translucent: bool,
-        halo: bool,
-        underwater: bool,
+    /// This and those that follow write the output's format.
+    Shade(TextureFormat, Extras),
+    Sky(TextureFormat, Extras),
+    Outline(TextureFormat),
+    Stretch(TextureFormat),
+    Resolve {
+        format: TextureFormat,
+        is_moving: bool,
+        is_scaled: bool,
     },
-    Resolve(TextureFormat),
 }
 
 /// How to make the pipeline for a purpose.
@@ -76,7 +80,12 @@ impl Purpose {
     ) -> Vec<Self> {
         use Purpose::*;
         let quads = Geometry { packing: Packing::Plain(form), has_patches: false };
-        let mut all = vec![Wipe, Ground, Shade, Outline, Sky, Translucent(quads)];
+        let may = |is_possible: bool| if is_possible { &[false, true][..] } else { &[false] };
+        let translucent = |geometry| {
+            may(settings.has(Effect::Light)).iter().map(move |&near| Translucent { geometry, near })
+        };
+        let mut all = vec![Wipe, Ground, Outline(format)];
+        all.extend(translucent(quads));
         let cubes = Geometry { packing: Packing::of_blocks(form), ..quads };
         for geometry in if has_blocks { vec![quads, cubes] } else { vec![quads] } {
             all.push(Caster(geometry));
@@ -84,22 +93,27 @@ impl Purpose {
         }
         if has_blocks {
             let geometry = Geometry { has_patches: true, ..cubes };
-            all.extend([
-                Caster(geometry),
-                Opaque { geometry, backs: false },
-                Translucent(geometry),
-            ]);
+            all.extend([Caster(geometry), Opaque { geometry, backs: false }]);
+            all.extend(translucent(geometry));
         }
-        for flag in [false, true] {
-            let format = (!settings.has_history()).then_some(format);
-            all.push(Blur { vertical: flag });
-            all.extend([0, 1, 2, 3].map(|bits| Compose {
-                format,
-                translucent: flag,
-                halo: bits & 1 == 1,
-                underwater: bits > 1,
-            }));
+        let has_halo = settings.has(Effect::Glow) || settings.has(Effect::Shafts);
+        let mut extras = vec![Extras::ALL];
+        for &halo in may(has_halo) {
+            all.extend(has_halo.then_some(Blur { vertical: halo }));
+            for &near in may(settings.has(Effect::Light)) {
+                extras.extend([false, true].map(|layers| Extras {
+                    layers,
+                    near,
+                    halo,
+                    seldom: false,
+                }));
+            }
         }
+        all.extend(
+            extras
+                .iter()
+                .flat_map(|&it| [Shade(format, it.served()), Sky(format, it.for_the_sky())]),
+        );
         let optional = [
             (Effect::Plants, Turf(quads)),
             (Effect::Plants, Plants),
@@ -115,13 +129,37 @@ impl Purpose {
                 })
                 .map(|(_, purpose)| purpose),
         );
-        all.extend(settings.has_history().then_some(Resolve(format)));
+        match settings.has_history() {
+            true => all.extend([0, 1, 2, 3].map(|bits| Resolve {
+                format,
+                is_moving: bits & 1 == 1,
+                is_scaled: bits > 1,
+            })),
+            false => all.push(Stretch(format)),
+        }
         all
     }
 
     /// Whether its pipeline depends on the settings.
     pub fn varies(self) -> bool {
-        !matches!(self, Self::Wipe | Self::Caster(_) | Self::Turf(_) | Self::Blur { .. })
+        use Purpose::*;
+        !matches!(self, Wipe | Caster(_) | Turf(_) | Blur { .. } | Stretch(_))
+    }
+
+    /// Whether it may draw a wireframe.
+    pub fn has_edges(self) -> bool {
+        matches!(self, Self::Opaque { .. } | Self::Plants | Self::Ground | Self::Translucent { .. })
+    }
+
+    /// Whether it reads one of the images of its recipe, which names all that its shader could.
+    pub fn reads(self, image: Image) -> bool {
+        match (self, image) {
+            (Self::Shade(_, extras), Image::LayersWeighted | Image::LayersDepth) => extras.layers,
+            (Self::Shade(_, extras), Image::Halo) => extras.halo,
+            (Self::Shade(_, extras), Image::Gathered) => extras.seldom,
+            (Self::Resolve { is_moving, .. }, Image::Remainder) => !is_moving,
+            _ => true,
+        }
     }
 
     pub fn recipe(self) -> Recipe {
@@ -135,18 +173,29 @@ impl Purpose {
         };
         let surface = |vertex, geometry: Option<Geometry>| Recipe {
             fragment: Some(if vertex == "patch" { "opaque_patch" } else { "opaque" }),
-            writes: vec![Surfaces.format()],
+            writes: Vec::from_iter(Surfaces.format()),
             ..solid(vertex, geometry)
         };
         let stem = |geometry: Geometry| if geometry.has_patches { "patch" } else { "surface" };
         let screen = |fragment, reads, target: Image| Recipe {
             fragment: Some(fragment),
             reads,
-            writes: vec![target.format()],
+            writes: Vec::from_iter(target.format()),
             ..Recipe::default()
         };
         let flags = |all: &[(&'static str, bool)]| {
             all.iter().filter(|flag| flag.1).map(|flag| flag.0).collect()
+        };
+        let last = |fragment, reads, format: TextureFormat, extras: Extras| Recipe {
+            writes: vec![format],
+            flags: flags(&[
+                ("ENCODE_SRGB", !format.is_srgb()),
+                ("LAYERS", extras.layers),
+                ("NEAR", extras.near),
+                ("HALO", extras.halo),
+                ("SELDOM", extras.seldom),
+            ]),
+            ..screen(fragment, reads, Composed)
         };
         match self {
             Self::Wipe => Recipe { depth: Some((Always, true)), ..Recipe::default() },
@@ -170,23 +219,17 @@ impl Purpose {
                 depth: Some((Less, false)),
                 ..screen("gather", &[Surfaces], Gathered)
             },
-            Self::Shade => Recipe {
-                depth: Some((Less, false)),
-                ..screen("shade", &[Surfaces, Gathered], Scene)
-            },
-            Self::Outline => screen("outline", &[Surfaces], Scene),
-            Self::Sky => Recipe { depth: Some((Equal, false)), ..screen("sky", &[], Scene) },
-            Self::Translucent(geometry) => Recipe {
+            Self::Translucent { geometry, near } => Recipe {
                 vertex: Some(stem(geometry)),
                 packing: Some(geometry.packing),
-                writes: vec![LayersWeighted.format(), LayersDepth.format()],
+                writes: [LayersWeighted, LayersDepth].into_iter().flat_map(Image::format).collect(),
                 adds: true,
                 depth: Some((Greater, false)),
-                flags: vec!["TRANSLUCENT"],
+                flags: flags(&[("TRANSLUCENT", true), ("NEAR", near)]),
                 ..screen(
                     if geometry.has_patches { "translucent_patch" } else { "translucent" },
-                    &[Scene],
-                    Scene,
+                    &[Surfaces, History],
+                    LayersWeighted,
                 )
             },
             Self::Glow => Recipe { adds: true, ..screen("glow", &[Surfaces], Halo) },
@@ -195,22 +238,45 @@ impl Purpose {
             Self::Blur { vertical: true } => {
                 Recipe { flags: vec!["VERTICAL"], ..screen("blur", &[HalfBlurred], Halo) }
             }
-            Self::Compose { format, translucent, halo, underwater } => Recipe {
-                writes: vec![format.unwrap_or(Composed.format())],
-                flags: flags(&[
-                    ("TRANSLUCENT", translucent),
-                    ("HALO", halo),
-                    ("UNDERWATER", underwater),
-                    ("LAST", format.is_some()),
-                    ("ENCODE_SRGB", format.is_some_and(|format| !format.is_srgb())),
-                ]),
-                ..screen("compose", &[Scene, LayersWeighted, LayersDepth, Halo], Composed)
+            Self::Shade(format, extras) => Recipe {
+                depth: Some((Less, false)),
+                ..last(
+                    "shade",
+                    &[Surfaces, Gathered, LayersWeighted, LayersDepth, Halo],
+                    format,
+                    extras,
+                )
             },
-            Self::Resolve(format) => Recipe {
-                writes: vec![NextHistory.format(), format],
-                flags: flags(&[("ENCODE_SRGB", !format.is_srgb())]),
-                ..screen("resolve", &[Surfaces, Composed, History], NextHistory)
+            Self::Sky(format, extras) => Recipe {
+                depth: Some((Equal, false)),
+                ..last("sky", &[LayersWeighted, LayersDepth, Halo], format, extras)
             },
+            Self::Outline(format) => last(
+                "outline",
+                &[Surfaces, LayersWeighted, LayersDepth, Halo],
+                format,
+                Extras::default(),
+            ),
+            Self::Stretch(format) => last("stretch", &[Composed], format, Extras::default()),
+            Self::Resolve { format, is_moving, is_scaled } => {
+                let kept = if is_moving { &[History][..] } else { &[History, Remainder] };
+                Recipe {
+                    writes: [format]
+                        .into_iter()
+                        .chain(kept.iter().flat_map(|it| it.format()))
+                        .collect(),
+                    flags: flags(&[
+                        ("ENCODE_SRGB", !format.is_srgb()),
+                        ("MOVING", is_moving),
+                        ("SCALED", is_scaled),
+                    ]),
+                    ..screen(
+                        if is_moving { "resolve_moving" } else { "resolve_resting" },
+                        &[Surfaces, Composed, History, Remainder],
+                        Composed,
+                    )
+                }
+            }
         }
     }
 }

@@ -7,14 +7,14 @@ use glam::UVec2;
 use super::agenda::Agenda;
 use super::arena::Arena;
 use super::choice::Chooser;
-use super::culler::Culler;
+use super::culler::{Culler, Sight};
 use super::daylight::Daylight;
 use super::draws::Draws;
 use super::gpu::{Fault, Gpu};
 use super::history::{History, Moment};
 use super::layouts::Layouts;
 use super::passes::Recorder;
-use super::pipelines::Pipelines;
+use super::pipelines::{Pipelines, Subject};
 use super::purpose::Purpose;
 use super::roster::Roster;
 use super::settings::{Frame, Settings};
@@ -38,6 +38,9 @@ pub struct Workload {
     pub quads: u64,
     /// In the shadow maps.
     pub shadow_quads: u64,
+    /// Of targets other than shadow maps: each that a pass loads or stores, whole, and each that it
+    /// reads, once over its rows.
+    pub target_bytes: u64,
 }
 
 /// Everything on the GPU.
@@ -54,6 +57,8 @@ pub struct Renderer {
     draws: Draws,
     /// Present while occlusion culling is on.
     culler: Option<Culler>,
+    /// Whether the last frame had that.
+    was_culled: bool,
     roster: Roster,
     history: History,
     /// Grows when the meshes that are shown or their light change.
@@ -78,6 +83,7 @@ impl Renderer {
             targets: Targets::default(),
             draws: Draws::new(&gpu),
             culler: None,
+            was_culled: false,
             roster: Roster::default(),
             history: History::default(),
             version: 0,
@@ -123,15 +129,20 @@ impl Renderer {
     pub fn prepare(
         &mut self,
         settings: &Settings,
-        (is_model, has_blocks): (bool, bool),
+        subject: Subject,
         form: Form,
         format: wgpu::TextureFormat,
     ) {
-        let settings = &settings.within(self.gpu.abilities, is_model);
-        self.pipelines.has_blocks = has_blocks;
-        Purpose::all(settings, form, has_blocks, format)
-            .into_iter()
-            .for_each(|purpose| self.pipelines.prepare(purpose, settings));
+        let settings = &settings.within(self.gpu.abilities, subject.is_model);
+        self.pipelines.subject = subject;
+        self.fit_culler(settings);
+        let purposes = Purpose::all(settings, form, subject.has_blocks, format);
+        self.pipelines.prepare(&purposes, settings);
+        for purpose in purposes {
+            if let (Purpose::Opaque { geometry, .. }, Some(culler)) = (purpose, &mut self.culler) {
+                culler.prepare(geometry);
+            }
+        }
     }
 
     /// The next frame is not blended with those before it.
@@ -152,20 +163,36 @@ impl Renderer {
         output: Output,
         overlay: impl FnOnce(&mut wgpu::CommandEncoder),
     ) {
-        let &Frame { camera, frozen, medium, reach, .. } = frame;
-        let (settings, size) =
-            (&settings.within(self.gpu.abilities, frame.model().is_some()), output.size);
-        self.fit_textures(settings, size);
+        let &Frame { camera, frozen, medium, reach, scale, .. } = frame;
+        let subject =
+            Subject { is_model: frame.model().is_some(), has_blocks: frame.blocks.is_some() };
+        let settings = &settings.within(self.gpu.abilities, subject.is_model);
+        let size = (output.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
+        self.pipelines.subject = subject;
+        self.fit_textures(settings, output);
         self.paint(frame.blocks, frame.seconds);
         let changed = self.roster.update(frame.shown, &mut self.arena);
         self.arena.upload_chunks();
         self.version += changed.len() as u64;
 
-        let moment =
-            Moment { camera, frozen, settings: *settings, medium, reach, version: self.version };
+        let moment = Moment {
+            camera,
+            frozen,
+            settings: *settings,
+            medium,
+            reach,
+            scale,
+            version: self.version,
+        };
         let exposure = self.history.next(moment, frame.seconds, frame.is_held);
-        let shot =
-            &Shot { frame, settings, size, daylight: Daylight::of(settings, &camera), exposure };
+        let shot = &Shot {
+            frame,
+            settings,
+            size,
+            output: output.size,
+            daylight: Daylight::of(settings, &camera),
+            exposure,
+        };
         let wanted = shadows::wanted(
             settings,
             &camera,
@@ -175,23 +202,21 @@ impl Renderer {
         );
         let redraws = self.shadows.update(&self.gpu, wanted, &changed, camera.position);
         // A frozen camera needs a pyramid of its own view.
-        let culler = self
+        let is_culled = self
             .culler
-            .as_mut()
-            .filter(|culler| frozen.is_none() || culler.built_for == Some(size));
-        let agenda = &Agenda::new(
-            &Chooser::new(&self.arena, frame, size),
-            &mut self.draws,
-            culler,
-            redraws,
-            frame,
-            settings,
-            size,
-        );
-        self.uniforms.write(&self.gpu, shot, &self.shadows, &self.volume, agenda.meadow);
+            .as_ref()
+            .is_some_and(|culler| frozen.is_none() || culler.has_seen(&self.targets));
+        let chooser = Chooser::new(&self.arena, shot);
+        let agenda = &Agenda::new(&chooser, &mut self.draws, is_culled, redraws, shot);
+        self.uniforms.write(&self.gpu, shot, &self.shadows, &self.volume, agenda);
+        self.was_culled = agenda.candidates.is_some();
+        if let Some((culler, candidates)) = self.culler.as_mut().zip(agenda.candidates.as_ref()) {
+            let sight = Sight { camera, projection: shot.projection(), size };
+            culler.upload(candidates, &self.draws, &self.targets, sight, frozen);
+        }
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.timer.begin_frame();
+        self.timer.begin_frame(scale);
         let Self { arena, pipelines, uniforms, shadows, targets, draws, culler, timer, .. } = self;
         let mut recorder = Recorder {
             arena,
@@ -200,25 +225,19 @@ impl Renderer {
             shadows,
             targets,
             draws,
-            culler: culler.as_mut(),
+            culler: culler.as_mut().filter(|_| self.was_culled),
             timer,
             encoder: &mut encoder,
             shot,
             agenda,
-            other_draws: 0,
+            workload: Workload::default(),
         };
         recorder.frame(output);
+        let casters = agenda.casters.iter().map(|(_, batches)| draws.quads_in(batches));
         self.workload = Workload {
-            draws: (recorder.other_draws + self.draws.len()) as u64,
-            quads: match &mut self.culler {
-                Some(culler) if agenda.late.is_some() => culler.catch_up(),
-                _ => self.draws.quads_in(&agenda.opaque) + self.draws.quads_in(&agenda.translucent),
-            },
-            shadow_quads: agenda
-                .casters
-                .iter()
-                .map(|(_, batches)| self.draws.quads_in(batches))
-                .sum(),
+            quads: draws.quads_in(&agenda.opaque) + draws.quads_in(&agenda.translucent),
+            shadow_quads: casters.sum(),
+            ..recorder.workload
         };
         overlay(&mut encoder);
         self.timer.end_frame(&mut encoder);
@@ -237,19 +256,23 @@ impl Renderer {
             self.textures = Textures::new(&self.gpu, blocks.cloned());
             self.bind_again();
         }
-        self.pipelines.has_blocks = blocks.is_some();
         self.textures.animate(&self.gpu, seconds);
         self.arena.climates.drain(..).for_each(|climates| self.textures.tint(&self.gpu, &climates));
     }
 
-    fn fit_textures(&mut self, settings: &Settings, size: UVec2) {
-        if self.targets.fit(&self.gpu, size, settings) {
-            self.history.forget();
-        }
+    fn fit_culler(&mut self, settings: &Settings) {
         self.culler.take_if(|_| !settings.culling);
         if settings.culling {
-            self.culler.get_or_insert_with(|| Culler::new(&self.gpu));
+            let new = || Culler::new(&self.gpu, &self.layouts, &self.pipelines.module);
+            self.culler.get_or_insert_with(new);
         }
+    }
+
+    fn fit_textures(&mut self, settings: &Settings, output: Output) {
+        if self.targets.fit(&self.gpu, output, settings) {
+            self.history.forget();
+        }
+        self.fit_culler(settings);
         if self.shadows.shape != Shadows::shape_for(settings) {
             self.shadows = Shadows::new(&self.gpu, &self.layouts, Shadows::shape_for(settings));
             self.bind_again();
@@ -257,25 +280,27 @@ impl Renderer {
     }
 
     /// Waits for the frames drawn so far.
-    pub fn finish(&mut self) -> Result<(), Fault> {
-        self.gpu.finish()?;
-        if let Some(culler) = &mut self.culler {
-            self.workload.quads = culler.catch_up();
-        }
-        Ok(())
+    pub fn finish(&self) -> Result<(), Fault> {
+        self.gpu.finish()
     }
 
     /// That of the last frame.
     pub fn workload(&self) -> Workload {
-        self.workload
+        let culler = self.culler.as_ref().filter(|_| self.was_culled);
+        Workload { quads: culler.map_or(self.workload.quads, Culler::quads_drawn), ..self.workload }
     }
 
     /// How many pipelines have been made.
     pub fn pipelines_compiled(&self) -> u64 {
-        self.pipelines.compiled
+        self.pipelines.compiled + self.culler.as_ref().map_or(0, Culler::pipelines_compiled)
     }
 
-    /// The GPU times of the frames that have finished. They come one call late, and of frames
+    /// How many render targets have been made.
+    pub fn targets_made(&self) -> u64 {
+        self.targets.made
+    }
+
+    /// The GPU times of the frames that have finished. They come a frame late, and of frames
     /// that nobody asks about, only the last few are kept.
     pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
         self.timer.finished()

@@ -99,8 +99,13 @@ impl Settings {
         self.effects.has(effect)
     }
 
-    /// Whether a frame is blended with those before it.
+    /// Whether a frame is kept for the next.
     pub(super) fn has_history(&self) -> bool {
+        self.is_blended() || self.has(Effect::Reflections)
+    }
+
+    /// Whether a frame is blended with those before it.
+    pub(super) fn is_blended(&self) -> bool {
         self.has(Effect::Smoothing) || self.has(Effect::SoftLight)
     }
 }
@@ -131,6 +136,8 @@ pub enum Surroundings {
 pub struct Frame<'a> {
     /// The point of view.
     pub camera: Camera,
+    /// The share of the output's width that is drawn.
+    pub scale: f32,
     /// An earlier point of view to cull for, in order to see what culling leaves.
     pub frozen: Option<Camera>,
     /// The meshes of the view, all in the renderer's arena.

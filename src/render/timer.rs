@@ -1,7 +1,7 @@
 //! Times passes on the GPU, and reads the results back without waiting for them.
 //!
-//! A frame's timestamps are resolved only after it has finished. In its own submission, Metal
-//! would give those of an earlier frame.
+//! A frame's timestamps are resolved by the first frame after it has finished. In its own submission,
+//! Metal would give those of an earlier frame.
 
 use std::collections::VecDeque;
 use std::ops::Index;
@@ -25,17 +25,17 @@ const MOST_FRAMES: usize = 8;
 pub enum Stage {
     /// Drawing the shadow maps.
     Shadows,
-    /// The depth pyramid, and testing draws against it.
+    /// The depth pyramid, and testing quads against it.
     Culling,
     /// Drawing opaque quads.
     Opaque,
-    /// The map of turf, and what grows on it.
+    /// The map of turf. What grows on it is drawn with the opaque quads.
     Plants,
     /// Adding up soft light.
     Gather,
-    /// Lighting each pixel.
+    /// Lighting each pixel or giving it the sky, blending the layers over it, and tone mapping.
     Shading,
-    /// The sky and its clouds.
+    /// That pass, in a frame that has nothing but sky.
     Sky,
     /// Water and glass.
     Translucent,
@@ -43,7 +43,7 @@ pub enum Stage {
     Glow,
     /// Shafts of sunlight.
     Shafts,
-    /// Blending the layers, and tone mapping.
+    /// Stretching a smaller frame that is not blended with others.
     Compose,
     /// Blending the frame with those before it.
     Resolve,
@@ -61,12 +61,16 @@ impl Stage {
 
 /// The milliseconds that one frame spent in each stage.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct GpuTimes([f32; Stage::ALL.len()]);
+pub struct GpuTimes {
+    stages: [f32; Stage::ALL.len()],
+    /// The share of the width that it drew.
+    pub scale: f32,
+}
 
 impl GpuTimes {
     /// All stages together.
     pub fn total(&self) -> f32 {
-        self.0.iter().sum()
+        self.stages.iter().sum()
     }
 }
 
@@ -74,7 +78,7 @@ impl Index<Stage> for GpuTimes {
     type Output = f32;
 
     fn index(&self, stage: Stage) -> &f32 {
-        &self.0[stage as usize]
+        &self.stages[stage as usize]
     }
 }
 
@@ -85,6 +89,7 @@ struct Timestamps {
     readable: wgpu::Buffer,
     /// The stage of each pair of timestamps.
     stages: Vec<Stage>,
+    scale: f32,
     /// The GPU sets it. In a browser, its callback can hold none of wgpu's objects.
     is_drawn: Arc<AtomicBool>,
 }
@@ -105,8 +110,28 @@ impl Timestamps {
             ),
             readable: gpu.buffer("read-back", BYTES, BufferUsages::MAP_READ),
             stages: Vec::new(),
+            scale: 1.0,
             is_drawn: Arc::default(),
         }
+    }
+
+    /// Once they are mapped. A tick is so many `milliseconds`.
+    fn times(&self, milliseconds: f32) -> Option<GpuTimes> {
+        let ticks: Vec<[u64; 2]> =
+            bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).ok()?[..]);
+        self.readable.unmap();
+        // Passes overlap on some GPUs. Each is charged for the time after the last one's end.
+        let (mut times, mut last_end) = (GpuTimes { scale: self.scale, ..GpuTimes::default() }, 0);
+        for (&stage, [start, end]) in self.stages.iter().zip(ticks) {
+            // Metal leaves these in a sample that it did not take.
+            if [start, end].iter().any(|tick| matches!(*tick, 0 | u64::MAX)) {
+                continue;
+            }
+            times.stages[stage as usize] +=
+                end.saturating_sub(start.max(last_end)) as f32 * milliseconds;
+            last_end = last_end.max(end);
+        }
+        Some(times)
     }
 }
 
@@ -121,6 +146,8 @@ pub(super) struct Timer {
     spare: Vec<Timestamps>,
     /// How many there are in all those places.
     made: usize,
+    /// The latest times that nobody has asked for.
+    unread: VecDeque<GpuTimes>,
 }
 
 impl Timer {
@@ -132,18 +159,22 @@ impl Timer {
             mapped: channel(),
             spare: Vec::new(),
             made: 0,
+            unread: VecDeque::new(),
         }
     }
 
-    /// With too many on their way, the oldest times that nobody has asked for are given up. If
-    /// there are none, the GPU is far behind, and this frame is not timed.
-    pub fn begin_frame(&mut self) {
+    /// With too many on their way, the GPU is far behind, and this frame is not timed.
+    pub fn begin_frame(&mut self, scale: f32) {
+        self.read();
         if self.gpu.abilities.timestamps && self.spare.is_empty() && self.made < MOST_FRAMES {
             self.spare.push(Timestamps::new(&self.gpu));
             self.made += 1;
         }
-        self.recording = self.spare.pop().or_else(|| self.take_drawn());
-        self.recording.iter_mut().for_each(|frame| frame.stages.clear());
+        self.recording = self.spare.pop();
+        if let Some(frame) = &mut self.recording {
+            frame.stages.clear();
+            frame.scale = scale;
+        }
     }
 
     pub fn render_pass(&mut self, stage: Stage) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
@@ -170,7 +201,18 @@ impl Timer {
         })
     }
 
+    /// Also sends for the timestamps of the frames that have finished.
     pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let is_drawn = |frame: &mut Timestamps| frame.is_drawn.swap(false, Ordering::Acquire);
+        while let Some(frame) = self.submitted.pop_front_if(is_drawn) {
+            let taken = 0..2 * frame.stages.len() as u32;
+            encoder.resolve_query_set(&frame.queries, taken, &frame.resolved, 0);
+            encoder.copy_buffer_to_buffer(&frame.resolved, 0, &frame.readable, 0, BYTES);
+            let (sender, readable) = (self.mapped.0.clone(), frame.readable.clone());
+            encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
+                drop(mapped.map(|()| sender.send(frame)))
+            });
+        }
         if let Some(frame) = self.recording.take() {
             let is_drawn = frame.is_drawn.clone();
             encoder.on_submitted_work_done(move || is_drawn.store(true, Ordering::Release));
@@ -178,51 +220,16 @@ impl Timer {
         }
     }
 
-    /// Those of the oldest frame, if it has finished.
-    fn take_drawn(&mut self) -> Option<Timestamps> {
-        self.submitted.pop_front_if(|frame| frame.is_drawn.swap(false, Ordering::Acquire))
-    }
-
-    /// Sends for the timestamps of the frames that have finished.
-    fn resolve(&mut self) {
-        while let Some(frame) = self.take_drawn() {
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            encoder.resolve_query_set(
-                &frame.queries,
-                0..2 * frame.stages.len() as u32,
-                &frame.resolved,
-                0,
-            );
-            encoder.copy_buffer_to_buffer(&frame.resolved, 0, &frame.readable, 0, BYTES);
-            let (sender, readable) = (self.mapped.0.clone(), frame.readable.clone());
-            encoder.map_buffer_on_submit(&readable, wgpu::MapMode::Read, .., move |mapped| {
-                drop(mapped.map(|()| sender.send(frame)))
-            });
-            self.gpu.queue.submit([encoder.finish()]);
+    fn read(&mut self) {
+        for frame in self.mapped.1.try_iter() {
+            self.unread.extend(frame.times(self.gpu.queue.get_timestamp_period() / 1e6));
+            self.spare.push(frame);
         }
+        self.unread.drain(..self.unread.len().saturating_sub(MOST_FRAMES));
     }
 
     pub fn finished(&mut self) -> impl Iterator<Item = GpuTimes> {
-        self.resolve();
-        let milliseconds = self.gpu.queue.get_timestamp_period() / 1e6;
-        let spare = &mut self.spare;
-        self.mapped.1.try_iter().filter_map(move |frame| {
-            let ticks: Vec<[u64; 2]> =
-                bytemuck::pod_collect_to_vec(&frame.readable.get_mapped_range(..).ok()?[..]);
-            frame.readable.unmap();
-            // Passes overlap on some GPUs. Each is charged for the time after the last one's end.
-            let (mut times, mut last_end) = (GpuTimes::default(), 0);
-            for (&stage, [start, end]) in frame.stages.iter().zip(ticks) {
-                // Metal leaves these in a sample that it did not take.
-                if [start, end].iter().any(|tick| matches!(*tick, 0 | u64::MAX)) {
-                    continue;
-                }
-                times.0[stage as usize] +=
-                    end.saturating_sub(start.max(last_end)) as f32 * milliseconds;
-                last_end = last_end.max(end);
-            }
-            spare.push(frame);
-            Some(times)
-        })
+        self.read();
+        self.unread.drain(..)
     }
 }

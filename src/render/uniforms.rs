@@ -3,26 +3,49 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4};
 
-use super::agenda::Meadow;
+use super::agenda::Agenda;
 use super::daylight::Daylight;
-use super::history::Exposure;
+use super::frustum::Bounds;
+use super::history::{Change, Exposure};
 use super::layouts::{Layouts, is_for_maps};
 use super::shadows::{FIRST_CASCADE, MAPS, Shadows};
 use super::textures::Textures;
 use super::volume::Volume;
-use super::{Background, Frame, Gpu, Medium, Settings, Surroundings, View};
+use super::{Background, Effect, Frame, Gpu, Medium, Settings, Surroundings, View};
 use crate::voxel::{Face, Look, Palette, Pattern};
 
 /// What a frame is made from.
 pub(super) struct Shot<'a> {
     pub frame: &'a Frame<'a>,
     pub settings: &'a Settings,
+    /// The pixels that are drawn, and those of the output.
     pub size: UVec2,
+    pub output: UVec2,
     pub daylight: Daylight,
     pub exposure: Exposure,
 }
 
 impl Shot<'_> {
+    /// From −1 to 1 across the picture.
+    fn jitter(&self) -> Vec2 {
+        self.exposure.jitter * Vec2::new(2.0, -2.0) / self.size.as_vec2()
+    }
+
+    /// From positions relative to the camera to this frame's clip space.
+    pub fn projection(&self) -> Mat4 {
+        Mat4::from_translation((-self.jitter()).extend(0.0))
+            * self.frame.camera.view_projection(self.output)
+    }
+
+    /// A box round all that may take light from the volume, relative to the camera that culls.
+    pub fn lit(&self) -> Option<Bounds> {
+        let lit = self.frame.lit.filter(|_| self.settings.has(Effect::Light))?;
+        let middle =
+            (lit.middle - self.frame.frozen.unwrap_or(self.frame.camera).position).as_vec3a();
+        // A face takes the light that is in front of it.
+        Some(Bounds { low: middle, high: middle }.grown(lit.radius as f32 + 2.0))
+    }
+
     /// The middle of the ground under a model, from the camera, and half its width.
     pub fn ground(&self) -> Option<Vec4> {
         let model = self.frame.model().filter(|_| self.settings.view != View::Coverage)?;
@@ -50,14 +73,7 @@ struct Map {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct PackedFrame {
-    view_projection: Mat4,
-    last_projection: Mat4,
-    maps: [Map; MAPS],
-    face_light: [Vec4; 6],
-    bricks: [UVec4; 64],
-    eye_voxel: IVec3,
-    cascades: u32,
+struct PackedShot {
     eye_fraction: Vec3,
     pixel: f32,
     forward: Vec3,
@@ -79,45 +95,23 @@ struct PackedFrame {
     glow: Vec3,
     mist: f32,
     water: Vec3,
-    shafts: f32,
-    ground: Vec4,
-    paper: Vec4,
-    volume: Vec3,
-    least_sky: f32,
-    lit: Vec4,
-    meadow: IVec3,
     headlamp: f32,
+    top_light: Vec4,
+    size: Vec2,
+    output_size: Vec2,
     jitter: Vec2,
     blend: f32,
-    change: u32,
-    gathered: f32,
-    padding: Vec3,
+    least_sky: f32,
 }
 
-impl PackedFrame {
-    fn of(shot: &Shot, shadows: &Shadows, volume: &Volume, meadow: Meadow) -> Self {
-        let &Shot { frame, settings, size, daylight, exposure } = shot;
-        let (camera, eye) = (frame.camera, frame.camera.position);
-        let [forward, right, up] = camera.rays(size);
-        let jitter = exposure.jitter * Vec2::new(2.0, -2.0) / size.as_vec2();
-        let last = exposure.last_camera.unwrap_or(camera);
+impl PackedShot {
+    fn of(shot: &Shot) -> Self {
+        let &Shot { frame, settings, size, output, daylight, exposure } = shot;
+        let (camera, eye, jitter) = (frame.camera, frame.camera.position, shot.jitter());
+        let [forward, right, up] = camera.rays(output);
         let sea = if let Surroundings::Land(sea) = frame.surroundings { Some(sea) } else { None };
         let air = f32::from(sea.is_some());
-        let mut packed = Self {
-            view_projection: Mat4::from_translation((-jitter).extend(0.0))
-                * camera.view_projection(size),
-            last_projection: last.view_projection(size)
-                * Mat4::from_translation((eye - last.position).as_vec3()),
-            maps: shadows.aims.map(|aim| {
-                aim.map_or(Map::zeroed(), |aim| Map {
-                    lookup: aim.lookup(eye),
-                    light: aim.light.as_vec3(),
-                    texel: aim.texel() as f32,
-                })
-            }),
-            face_light: Face::ALL.map(|face| daylight.on(IVec3::from(face.normal()).as_vec3())),
-            eye_voxel: eye.floor().as_ivec3(),
-            cascades: shadows.aims[FIRST_CASCADE..].iter().flatten().count() as u32,
+        Self {
             eye_fraction: eye.fract_gl().as_vec3(),
             pixel: 2.0 * up.length() / size.y as f32,
             forward,
@@ -139,6 +133,60 @@ impl PackedFrame {
             glow: daylight.glow,
             mist: daylight.mist * air,
             water: daylight.in_water(),
+            headlamp: settings.headlamp.into(),
+            top_light: daylight.on(Vec3::Y),
+            size: size.as_vec2(),
+            output_size: output.as_vec2(),
+            jitter: exposure.jitter,
+            blend: exposure.blend,
+            least_sky: shot.least_sky(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PackedFrame {
+    shot: PackedShot,
+    view_projection: Mat4,
+    last_projection: Mat4,
+    maps: [Map; MAPS],
+    face_light: [Vec4; 6],
+    bricks: [UVec4; 64],
+    eye_voxel: IVec3,
+    cascades: u32,
+    ground: Vec4,
+    paper: Vec4,
+    volume: Vec3,
+    shafts: f32,
+    lit: Vec4,
+    meadow: IVec3,
+    has_changed: u32,
+    has_gathered: u32,
+    has_layers: u32,
+    has_halo: u32,
+    has_history: u32,
+}
+
+impl PackedFrame {
+    fn of(shot: &Shot, shadows: &Shadows, volume: &Volume, agenda: &Agenda) -> Self {
+        let &Shot { frame, settings, output, daylight, exposure, .. } = shot;
+        let (eye, last) = (frame.camera.position, exposure.last_camera.unwrap_or(frame.camera));
+        let mut packed = Self {
+            shot: PackedShot::of(shot),
+            view_projection: shot.projection(),
+            last_projection: last.view_projection(output)
+                * Mat4::from_translation((eye - last.position).as_vec3()),
+            maps: shadows.aims.map(|aim| {
+                aim.map_or(Map::zeroed(), |aim| Map {
+                    lookup: aim.lookup(eye),
+                    light: aim.light.as_vec3(),
+                    texel: aim.texel() as f32,
+                })
+            }),
+            face_light: Face::ALL.map(|face| daylight.on(IVec3::from(face.normal()).as_vec3())),
+            eye_voxel: eye.floor().as_ivec3(),
+            cascades: shadows.aims[FIRST_CASCADE..].iter().flatten().count() as u32,
             shafts: daylight.shafts,
             ground: shot.ground().unwrap_or_default(),
             paper: match settings.background {
@@ -147,13 +195,12 @@ impl PackedFrame {
                 }
                 _ => Vec4::W,
             },
-            least_sky: shot.least_sky(),
-            meadow: meadow.first.extend(meadow.count.x),
-            headlamp: settings.headlamp.into(),
-            jitter: exposure.jitter,
-            blend: exposure.blend,
-            change: exposure.change as u32,
-            gathered: exposure.has_samples.into(),
+            meadow: agenda.meadow.first.extend(agenda.meadow.count.x),
+            has_changed: (exposure.change != Change::Nothing).into(),
+            has_gathered: exposure.has_samples.into(),
+            has_layers: (!agenda.translucent.is_empty()).into(),
+            has_halo: (agenda.has_glow || agenda.has_shafts).into(),
+            has_history: exposure.last_camera.is_some().into(),
             ..Self::zeroed()
         };
         if let Some(coverage) = frame.lit {
@@ -239,7 +286,7 @@ impl Uniforms {
         shot: &Shot,
         shadows: &Shadows,
         volume: &Volume,
-        meadow: Meadow,
+        agenda: &Agenda,
     ) {
         let palette = shot.frame.palette;
         if self.palette.as_ref() != Some(palette) {
@@ -253,7 +300,7 @@ impl Uniforms {
         gpu.queue.write_buffer(
             &self.frame,
             0,
-            bytemuck::bytes_of(&PackedFrame::of(shot, shadows, volume, meadow)),
+            bytemuck::bytes_of(&PackedFrame::of(shot, shadows, volume, agenda)),
         );
     }
 }
@@ -266,9 +313,10 @@ mod tests {
     use wgpu::naga::{self, TypeInner};
 
     use super::*;
-    use crate::render::culler::{self, CULLING_SOURCE, Candidate, Culling};
+    use crate::render::candidates::{Candidate, SPAN};
+    use crate::render::culler::{self, Phase};
     use crate::render::pipelines::SOURCE;
-    use crate::render::targets::{Image, TURF_SIDE};
+    use crate::render::targets::{Image, TIERS, TURF_SIDE};
     use crate::render::{agenda, shadows, tables, textures, volume};
     use crate::voxel::Stuff;
 
@@ -302,16 +350,39 @@ mod tests {
             rust_layout!(PackedLook: colour opacity emission pattern)
         );
         assert_eq!(layout(SOURCE, "Map"), rust_layout!(Map: lookup light texel));
-        let frame = rust_layout!(PackedFrame: view_projection last_projection maps face_light bricks eye_voxel
-            cascades eye_fraction pixel forward parallel top_left reach right seconds down eye_height
-            light night light_colour exposure zenith haze horizon underwater glow mist water shafts
-            ground paper volume least_sky lit meadow headlamp jitter blend change gathered);
+        let shot = rust_layout!(PackedShot: eye_fraction pixel forward parallel top_left reach right seconds
+            down eye_height light night light_colour exposure zenith haze horizon underwater glow mist water
+            headlamp top_light size output_size jitter blend least_sky);
+        assert_eq!(layout(SOURCE, "Shot"), shot);
+        let frame = rust_layout!(PackedFrame: shot view_projection last_projection maps face_light bricks
+            eye_voxel cascades ground paper volume shafts lit meadow has_changed has_gathered has_layers
+            has_halo has_history);
         assert_eq!(layout(SOURCE, "Frame"), frame);
-        assert_eq!(layout(CULLING_SOURCE, "Candidate"), rust_layout!(Candidate: low draw high));
         assert_eq!(
-            layout(CULLING_SOURCE, "Culling"),
-            rust_layout!(Culling: view_projection size count)
+            layout(SOURCE, "Candidate"),
+            rust_layout!(Candidate: low quads high first_span origin scale first_vertex draw)
         );
+        let phase = rust_layout!(Phase: projection shift margin size spans candidates judged draws);
+        assert_eq!((layout(SOURCE, "Phase").0, 256), phase);
+        assert_eq!(layout(SOURCE, "Span").1 as u64, culler::SPAN_BYTES);
+    }
+
+    #[test]
+    fn an_entry_point_that_reads_the_shot_has_set_it() {
+        let module = naga::front::wgsl::parse_str(SOURCE).unwrap();
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+        let info = validator.validate(&module).unwrap();
+        let mut globals = module.global_variables.iter();
+        let (shot, _) = globals.find(|it| it.1.name.as_deref() == Some("shot")).unwrap();
+        for (nth, entry) in module.entry_points.iter().enumerate() {
+            assert_ne!(
+                info.get_entry_point(nth)[shot],
+                naga::valid::GlobalUse::READ,
+                "{}",
+                entry.name
+            );
+        }
     }
 
     #[test]
@@ -324,7 +395,8 @@ mod tests {
             ("OVERHEAD_MAP", shadows::OVERHEAD),
             ("SKY_MAP", shadows::SKY),
             ("FIRST_CASCADE", FIRST_CASCADE),
-            ("TIERS", culler::TIERS),
+            ("TIERS", TIERS),
+            ("SPAN", SPAN as usize),
             ("BRICK_STORED", volume::STORED as usize),
             ("TRIANGLES_A_PLANT", agenda::TRIANGLES_A_PLANT as usize),
             ("FIRST_FACET", tables::FIRST_FACET),
@@ -347,12 +419,15 @@ mod tests {
             format!("const MEADOW = {:?};", agenda::MEADOW),
         ]);
         for image in Image::ALL.into_iter().filter(|image| {
-            !matches!(image, Image::HalfBlurred | Image::NextHistory | Image::Depth)
+            !matches!(
+                image,
+                Image::HalfBlurred | Image::NextHistory | Image::NextRemainder | Image::Depth
+            )
         }) {
             lines.push(format!("@binding({}) var {image:?}:", image.binding()));
         }
         let plain = |text: &str| text.to_lowercase().replace('_', "");
-        let source = plain(&(SOURCE.to_owned() + CULLING_SOURCE));
+        let source = plain(SOURCE);
         lines.iter().for_each(|line| assert!(source.contains(&plain(line)), "{line}"));
     }
 }

@@ -89,9 +89,11 @@ fn plant(leaves: u8, root: IVec3, cell: i32, mut dice: Dice, shapes: &mut Vec<Sh
         shapes.push(Shape { figure, centre: root + offset.as_ivec3(), radius, material });
     };
     let size = dice.between(0.0, 1.0);
-    // At level 1 a trunk is widened to one cell. Beyond that, crowns rest on the ground.
-    let girth = if cell <= 2 { 0.5 } else { 0.0 };
-    let trunk = |height: f32| Vec3::new(girth, height, girth);
+    if cell == 1 << LAST_LEVEL {
+        return far_tree(leaves, root, size, shapes);
+    }
+    // At level 1 a trunk is widened to one cell.
+    let trunk = |height: f32| Vec3::new(0.5, height, 0.5);
     let side = dice.direction().as_vec2() * if dice.chance(0.5) { 1.0 } else { -1.0 };
     match leaves {
         CACTUS => {
@@ -121,5 +123,30 @@ fn plant(leaves: u8, root: IVec3, cell: i32, mut dice: Dice, shapes: &mut Vec<Sh
             let bough = Vec3::new(3.4 * side.x, height + dice.between(-1.0, 2.5), 3.4 * side.y);
             add(Figure::Ball, bough, Vec3::new(3.2, 2.4, 3.2), leaves);
         }
+    }
+}
+
+/// At the last level a tree is a few cells, and sampling its shapes would leave a box in the air. So
+/// it is stacked from whole cells, on a trunk.
+fn far_tree(leaves: u8, root: IVec3, size: f32, shapes: &mut Vec<Shape>) {
+    const CELL: i32 = 1 << LAST_LEVEL;
+    // From the ground up: the trunk, one cell of leaves, or a cross of five.
+    let layers = match (leaves, size < 0.5) {
+        (CACTUS, _) => "",
+        (NEEDLES, true) => "+..",
+        (NEEDLES, false) => "|++..",
+        (BIRCH_LEAVES, _) => "|+.",
+        (_, true) => "|+.",
+        (_, false) => "|++",
+    };
+    let foot = root.div_euclid(IVec3::splat(CELL)) * CELL + CELL / 2;
+    for (layer, up) in layers.chars().zip(0..) {
+        let width = if layer == '+' { 4.8 } else { 1.0 };
+        shapes.push(Shape {
+            figure: Figure::Ball,
+            centre: foot + IVec3::Y * CELL * up,
+            radius: Vec3::new(width, 1.9, width),
+            material: if layer == '|' { WOOD } else { leaves },
+        });
     }
 }

@@ -1,5 +1,6 @@
 //! What the user has chosen, by a flag, a key or a panel. It outlasts a scene.
 
+use super::pacer::Scale;
 use super::preferences::Preferences;
 use crate::render::{Background, View};
 use crate::voxel::Extent;
@@ -13,6 +14,7 @@ pub mod limits {
     pub const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
     pub const DETAIL: RangeInclusive<f64> = 16.0..=4096.0;
     pub const FOV: RangeInclusive<f64> = 10.0..=150.0;
+    pub const SCALE: RangeInclusive<f32> = 0.1..=1.0;
     pub const HOUR: RangeInclusive<f32> = 0.0..=24.0;
     pub const SUN: RangeInclusive<f32> = -360.0..=360.0;
     pub const BUDGET_MIB: RangeInclusive<u64> = 1..=65_536;
@@ -30,6 +32,8 @@ pub struct Choices {
     pub distance: Option<f64>,
     /// Voxels this near are full size.
     pub detail: Option<f64>,
+    /// The share of the width that is drawn.
+    pub scale: Scale,
     /// The time of day.
     pub hour: Option<f32>,
     /// Degrees by which the sun's path is turned.
@@ -64,6 +68,7 @@ impl Default for Choices {
             preferences: Preferences::default(),
             distance: None,
             detail: None,
+            scale: Scale::Fixed(1.0),
             hour: None,
             sun: 0.0,
             fov: None,

@@ -7,6 +7,7 @@
 //! | `choices`, `preferences`, `quality` | what the user has chosen |
 //! | `options`, `start` | that over the scene's defaults |
 //! | `session` | streaming and drawing, which is all that the headless commands need |
+//! | `pacer`, `sharpness` | how many pixels a frame has, and the detail that they need |
 //! | `motion`, `tool` | moving the camera, and editing |
 //! | `probe`, `selection`, `pasted` | what is aimed at, the box that is selected, and a place in a text |
 //! | `comparison` | timing the five meshers |
@@ -18,12 +19,14 @@ mod comparison;
 mod hud;
 mod motion;
 mod options;
+mod pacer;
 mod pasted;
 mod preferences;
 mod probe;
 mod quality;
 mod selection;
 mod session;
+mod sharpness;
 mod start;
 mod state;
 mod tool;
@@ -35,6 +38,7 @@ pub use self::comparison::{Comparison, Score, Scores};
 pub use self::hud::{Hud, HudLevel, KeyHelp, Wish};
 pub use self::motion::{Intent, Mode, Pilot};
 pub use self::options::Options;
+pub use self::pacer::Scale;
 pub use self::pasted::Destination;
 pub use self::preferences::{Preferences, Switches};
 pub use self::quality::Quality;

@@ -3,7 +3,9 @@
 use glam::UVec2;
 
 use super::choices::Choices;
+use super::pacer::Scale;
 use super::quality::Quality;
+use super::sharpness;
 use crate::render::Settings;
 use crate::scene::{Detail, Scene};
 use crate::voxel::Extent;
@@ -19,6 +21,10 @@ const SAMPLES: u32 = 64;
 pub struct Options {
     /// How much of the world is kept.
     pub range: Range,
+    /// The size of the picture whose pixels the detail follows, if it does.
+    pub pixels: Option<UVec2>,
+    /// The share of the width that is drawn.
+    pub scale: Scale,
     /// How it is meshed.
     pub meshing: Meshing,
     /// How it is drawn.
@@ -49,7 +55,12 @@ impl Options {
         );
         let fov =
             choices.fov.unwrap_or(LENSES[usize::from(is_outside && scene.object().is_some())]);
+        // An object or a box has its detail from its size.
+        let is_land = scene.object().is_none() && choices.cut.is_none();
         let detail = match defaults.detail {
+            Detail::AtLeast(least) if is_land => {
+                sharpness::detail(least.max(preset.detail), size, fov)
+            }
             Detail::AtLeast(least) => least.max(preset.detail),
             Detail::ToAPixel => {
                 (f64::from(size.y) / (0.5 * fov.to_radians()).tan()).max(256.0).round()
@@ -61,6 +72,8 @@ impl Options {
                 detail: choices.detail.unwrap_or(detail),
                 budget: choices.budget() << 20,
             },
+            pixels: (scene.object().is_none() && choices.detail.is_none()).then_some(size),
+            scale: choices.scale,
             meshing: choices.meshing,
             settings: Settings {
                 view: choices.view,

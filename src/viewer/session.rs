@@ -11,16 +11,19 @@ use web_time::Instant;
 
 use super::choices::Choices;
 use super::options::Options;
+use super::pacer::{Pacer, Scale};
 use super::quality::Quality;
+use super::sharpness;
 use super::start::Start;
 use crate::edit::Pose;
 use crate::light::Coverage;
 use crate::render::{
-    Camera, Canvas, Effect, Frame, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Surroundings,
+    Camera, Canvas, Effect, Frame, Gpu, GpuTimes, Medium, Output, Picture, Renderer, Subject,
+    Surroundings,
 };
 use crate::scene::Scene;
 use crate::voxel::{AIR, Cut, Extent, Note, POSITION_LIMIT, limited};
-use crate::world::{Fit, Form, Observer, Workers, World};
+use crate::world::{Fit, Form, Lens, Observer, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
 const FASTEST_LIT: f64 = 400.0;
@@ -62,6 +65,9 @@ pub struct Session {
     frozen: Option<Camera>,
     /// The material that the camera was last known to be in, and whether that was where it is now.
     medium: (u8, bool),
+    pacer: Pacer,
+    /// The camera of the last step of streaming, and the scale that it chose.
+    streamed: (Camera, f32),
     /// The clock that moves ripples, plants and clouds.
     seconds: f32,
     held_until: Option<Instant>,
@@ -93,6 +99,8 @@ impl Session {
             velocity: DVec3::ZERO,
             frozen: None,
             medium: (AIR, false),
+            pacer: Pacer::default(),
+            streamed: (camera, 1.0),
             seconds: 0.0,
             started: Instant::now(),
             ready: None,
@@ -230,6 +238,24 @@ impl Session {
         self.seconds = seconds;
     }
 
+    /// The share of the width that is drawn now.
+    pub fn scale(&self) -> f32 {
+        match self.options.scale {
+            Scale::Auto => self.streamed.1,
+            Scale::Fixed(share) => share,
+        }
+    }
+
+    /// Whether that is as it will be once the camera rests.
+    pub fn is_full_size(&self) -> bool {
+        self.scale() == self.options.scale.at_rest()
+    }
+
+    /// Gives an automatic scale the frames a second to aim at.
+    pub fn set_refresh_rate(&mut self, hertz: f32) {
+        self.pacer.set_rate(hertz);
+    }
+
     /// How long the first complete view took.
     pub fn ready(&self) -> Option<Duration> {
         self.ready
@@ -287,7 +313,14 @@ impl Session {
         }
         let (camera, velocity) =
             self.frozen.map_or((self.camera, self.velocity), |camera| (camera, DVec3::ZERO));
-        let observer = Observer { eye: camera.position, forward: camera.forward(), velocity };
+        if self.streamed.0 != self.camera {
+            self.pacer.stir();
+        }
+        self.streamed = (self.camera, self.pacer.scale());
+        let lens = self.options.pixels.map_or(Lens::default(), |size| {
+            sharpness::lens(&camera, size, self.options.range.detail, self.scale().into())
+        });
+        let observer = Observer { eye: camera.position, forward: camera.forward(), velocity, lens };
         self.world.light(self.coverage(camera.position));
         self.world.update(
             observer,
@@ -367,7 +400,10 @@ impl Session {
     pub fn prepare(&mut self, format: wgpu::TextureFormat) {
         self.renderer.prepare(
             &self.options.settings,
-            (self.scene.object().is_some(), self.scene.tables.is_some()),
+            Subject {
+                is_model: self.scene.object().is_some(),
+                has_blocks: self.scene.tables.is_some(),
+            },
             self.options.meshing.form,
             format,
         );
@@ -375,12 +411,22 @@ impl Session {
 
     /// Submits one frame. `overlay` may record more on top of it.
     pub fn draw(&mut self, output: Output, overlay: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        self.draw_at(self.scale(), output, overlay);
+    }
+
+    fn draw_at(
+        &mut self,
+        scale: f32,
+        output: Output,
+        overlay: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) {
         // Blocks have animated textures.
         let is_still = self.options.settings.studio
             && self.scene.object().is_some()
             && self.scene.tables.is_none();
         let frame = Frame {
             camera: self.camera,
+            scale,
             frozen: self.frozen,
             shown: self.world.shown(),
             palette: self.world.source().palette(),
@@ -396,18 +442,22 @@ impl Session {
     }
 
     /// Waits for the frames drawn so far.
-    pub fn finish(&mut self) -> Result<()> {
+    pub fn finish(&self) -> Result<()> {
         Ok(self.renderer.finish()?)
     }
 
-    /// The GPU times of the frames that have finished. They come one call late.
-    pub fn finished_frames(&mut self) -> impl Iterator<Item = GpuTimes> {
-        self.renderer.finished_frames()
+    /// Notes that a frame has ended so long after the last, and gives the GPU times of those that have
+    /// finished. They come a frame late.
+    pub fn end_frame(&mut self, interval: Duration) -> Vec<GpuTimes> {
+        let finished = Vec::from_iter(self.renderer.finished_frames());
+        let timed = Vec::from_iter(finished.iter().map(|times| (times.scale, times.total())));
+        self.pacer.end_frame(interval, self.renderer.gpu().abilities.timestamps.then_some(&timed));
+        finished
     }
 
-    /// Draws one more frame with no HUD, and waits for it.
+    /// Draws one more frame, as large as at rest and with no HUD, and waits for it.
     pub fn picture(&mut self, canvas: &Canvas) -> Result<Picture> {
-        self.draw(canvas.output(), |_| ());
+        self.draw_at(self.options.scale.at_rest(), canvas.output(), |_| ());
         self.finish()?;
         Ok(canvas.read(self.renderer.gpu())?)
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use crossbeam_channel::Receiver;
 use glam::{DVec3, UVec2};
+use web_time::Instant;
 
 use super::action::Action;
 use super::choices::Choices;
@@ -39,6 +40,8 @@ pub struct Viewer {
     pub hud: Hud,
     /// Of the last frame.
     size: UVec2,
+    /// When that ended.
+    last_frame: Instant,
     /// Where the camera is to go, once a worker has found that.
     journey: Option<Receiver<Camera>>,
 }
@@ -55,6 +58,7 @@ impl Viewer {
             journey: None,
             hud: Hud::default(),
             size: setup.size,
+            last_frame: Instant::now(),
         };
         if setup.start.position.is_none() {
             viewer.choose_mode();
@@ -226,8 +230,9 @@ impl Viewer {
 
     /// After the frame has been presented. `cpu` is the time that it took this thread.
     pub fn end_frame(&mut self, cpu: Duration) {
-        let finished = Vec::from_iter(self.session.finished_frames());
-        self.hud.end_frame(&self.session, &finished, cpu);
+        let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        let finished = self.session.end_frame(interval);
+        self.hud.end_frame(&self.session, &finished, [interval, cpu]);
         self.tool.end_frame(&self.session);
         if let Some(edit) = self.session.scene().edits().and_then(|edits| edits.take_in_vain()) {
             let what = if edit == Edit::Undo { "undo" } else { "redo" };

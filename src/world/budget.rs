@@ -14,7 +14,7 @@
 
 use glam::DVec3;
 
-use super::plan::{Plan, Range};
+use super::plan::{Observer, Plan, Range};
 
 /// What did not fit in one place is tried again this many voxels away.
 const ELSEWHERE: f64 = 500.0;
@@ -111,8 +111,8 @@ impl Budget {
         self.is_crowded || bytes > self.for_refining()
     }
 
-    pub fn plan(&self, range: Range, eye: DVec3) -> Plan {
-        Plan::new(range, eye, self.step)
+    pub fn plan(&self, range: Range, observer: Observer) -> Plan {
+        Plan::new(range, observer, self.step)
     }
 
     pub fn fit(&self) -> Fit {

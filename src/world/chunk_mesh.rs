@@ -67,8 +67,8 @@ pub struct Group {
     pub quads: Range<u32>,
     /// The lowest and the highest corner of a box around them, in cells.
     pub bounds: [[i8; 3]; 2],
-    /// A number that no other group or tile of the chunk has. It is under 512.
-    pub slot: u16,
+    /// The places of its tiles among the chunk's. Those of a tile are its own.
+    pub tiles: Range<u16>,
 }
 
 /// All that is kept of a chunk.
@@ -224,23 +224,27 @@ impl ChunkMesh {
         voxel: impl Fn(T) -> [u8; 3],
         write: impl Fn(&[T], &mut Vec<u32>) -> [[i8; 3]; 2],
     ) {
-        let (first, slot) =
-            (self.tiles.len(), (part as u16 * 6 + face as u16) * (1 + TILES * TILES) as u16);
-        let mut push_tile = |slot: u16, quads: &[T]| {
+        let first = self.tiles.len();
+        let mut push_tile = |quads: &[T]| {
             if !quads.is_empty() {
                 let start = self.words.len() as u32 / self.packing.words();
                 let (places, bounds) =
                     (start..start + quads.len() as u32, write(quads, &mut self.words));
-                self.tiles.push(Group { part, face, quads: places, bounds, slot });
+                let place = self.tiles.len() as u16;
+                self.tiles.push(Group {
+                    part,
+                    face,
+                    quads: places,
+                    bounds,
+                    tiles: place..place + 1,
+                });
             }
         };
         if quads.len() < WORTH_TILING {
-            push_tile(slot + 1, quads);
+            push_tile(quads);
         } else {
             let (sorted, starts) = sort_into_tiles(quads, voxel);
-            for (slot, tile) in (slot + 1..).zip(starts.windows(2)) {
-                push_tile(slot, &sorted[tile[0]..tile[1]]);
-            }
+            starts.windows(2).for_each(|tile| push_tile(&sorted[tile[0]..tile[1]]));
         }
         let join = |a: Group, b: Group| {
             let corner = |end: usize, pick: fn(i8, i8) -> i8| {
@@ -248,8 +252,8 @@ impl ChunkMesh {
             };
             Group {
                 quads: a.quads.start..b.quads.end,
+                tiles: a.tiles.start..b.tiles.end,
                 bounds: [corner(0, i8::min), corner(1, i8::max)],
-                slot,
                 ..a
             }
         };

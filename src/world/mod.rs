@@ -5,7 +5,7 @@
 //! |---|---|---|
 //! | frame | `stream` | [`World`]: one update, from the workers' results to their next jobs |
 //! | | `node`, `tree`, `seams` | the octree, and what of it is drawn |
-//! | | `plan`, `walk` | which chunks are wanted, and which first |
+//! | | `plan`, `lens`, `walk` | which chunks are wanted, and which first |
 //! | | `budget`, `store` | how much memory there is, and how much is used |
 //! | | `schedule`, `nearby`, `lighting` | the meshes, voxels and light that have been asked for |
 //! | both | `errand`, `pool` | the messages, and the channels that are all that the threads share |
@@ -15,6 +15,7 @@ mod budget;
 mod builder;
 mod chunk_mesh;
 mod errand;
+mod lens;
 mod lighting;
 mod meshing;
 mod nearby;
@@ -32,6 +33,7 @@ mod worker;
 
 pub use self::budget::{Fit, Shortage};
 pub use self::chunk_mesh::{ChunkMesh, Group, Part};
+pub use self::lens::{Beam, Lens};
 pub use self::meshing::{Form, Meshing, Packing};
 pub use self::plan::{Observer, Range};
 pub use self::pool::Workers;

@@ -2,12 +2,16 @@
 
 use glam::DVec3;
 
+use super::lens::Lens;
+
 /// Levels in the deepest octree.
 const LEVELS: usize = 26;
 /// Detail is prepared for where the camera will be in this many seconds.
 const LEAD: f64 = 0.2;
 /// The steps in which far levels crowd inwards.
 const CROWDING_STEPS: u32 = 10;
+/// A small frame keeps the detail within so many voxels, where a change would catch the eye.
+const KEPT_NEAR: f64 = 32.0;
 
 /// Where the world is seen from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +22,8 @@ pub struct Observer {
     pub forward: DVec3,
     /// In voxels a second. Detail is prepared a little ahead.
     pub velocity: DVec3,
+    /// What its picture needs more or less of.
+    pub lens: Lens,
 }
 
 impl Observer {
@@ -30,7 +36,10 @@ impl Observer {
     /// for. Most frames of a steady flight then have nothing to do.
     pub(super) fn stands_for(self, now: Self, range: Range) -> bool {
         let slack = 0.5 * self.eye.distance(self.ahead(range.detail));
-        self.eye.distance(now.eye) < slack && self.velocity.dot(now.velocity) > 0.0
+        self.eye.distance(now.eye) < slack
+            && self.velocity.dot(now.velocity) > 0.0
+            && self.lens == now.lens
+            && (self.lens.beam.is_none() || self.forward == now.forward)
     }
 }
 
@@ -66,16 +75,19 @@ impl Plan {
     /// Step 0 is what `range` asks for. Far detail goes first: the levels crowd inwards, and half
     /// way the reserve goes. Then the full-size region shrinks, and last of all the finest levels
     /// are given up.
-    pub fn new(range: Range, eye: DVec3, step: u32) -> Self {
+    pub fn new(range: Range, observer: Observer, step: u32) -> Self {
         let growth = 2.0 - 0.8 * f64::from(step.min(CROWDING_STEPS)) / f64::from(CROWDING_STEPS);
         let (mut nearest, mut finest) = (range.detail, 0);
         for _ in CROWDING_STEPS..step {
             if nearest > 8.0 { nearest *= 0.75 } else { finest += 1 }
         }
-        let split =
-            |level| if level > finest { nearest * growth.powi(level as i32 - 1) } else { 0.0 };
+        let split = |level| {
+            let whole = nearest * growth.powi(level as i32 - 1);
+            let least = whole.min(KEPT_NEAR * (0.5 + 0.5 * level as f64));
+            if level > finest { least.max(whole * observer.lens.share) } else { 0.0 }
+        };
         Self {
-            reach: range.reach(eye),
+            reach: range.reach(observer.eye),
             split: std::array::from_fn(split),
             has_reserve: step < CROWDING_STEPS / 2,
         }

@@ -99,7 +99,9 @@ impl World {
         if before.is_some_and(|before| before.2 != meshing) {
             self.mesh_times = Timings::default();
         }
-        if before.is_none_or(|before| (before.1, before.2) != (range, meshing)) {
+        if before.is_none_or(|before| {
+            (before.0.lens, before.1, before.2) != (observer.lens, range, meshing)
+        }) {
             self.budget.reconsider(range.budget);
         }
         self.budget.follow(observer.eye);
@@ -202,7 +204,7 @@ impl World {
         refusal: Pressure,
         inventory: &mut Inventory,
     ) {
-        let (plan, fit) = (self.budget.plan(range, observer.eye), self.budget.fit());
+        let (plan, fit) = (self.budget.plan(range, observer), self.budget.fit());
         let room = (JOBS_A_WORKER * self.pool.threads()).saturating_sub(self.waiting());
         let walk = Walk {
             observer,

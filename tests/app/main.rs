@@ -17,6 +17,7 @@ mod occlusion;
 mod pictures;
 mod rig;
 mod saving;
+mod scaling;
 mod selecting;
 mod shadows;
 mod sharing;

@@ -23,10 +23,11 @@ fn yard(voxel: IVec3) -> u8 {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
-    for ortho in [false, true] {
+    for (ortho, form) in [(false, Form::Quads), (true, Form::Quads), (false, Form::Vertices)] {
         let mut stages = [true, false].map(|occlusion| {
             let mut stage = Stage::terrain(3, 3000.0, 48.0);
             (stage.options.settings.culling, stage.options.ortho) = (occlusion, ortho);
+            stage.options.meshing.form = form;
             stage.camera.position.y =
                 f64::from(Terrain::new(3).height(stage.camera.position.xz().as_ivec2())) + 4.0;
             stage
@@ -59,9 +60,11 @@ fn the_picture_is_the_same_at_rest_and_in_fast_turns() {
 fn what_a_wall_hides_is_not_drawn_and_freezing_shows_that() {
     let mut stage = Stage::new(painted(yard));
     let open = stage.aim([0.0, 70.0, 30.0], 0.0, -35.0).shoot();
+    stage.options.settings.culling = false;
     stage.aim([0.0, 5.0, 30.0], 0.0, 0.0).shoot();
     let first = stage.session.renderer().workload().quads;
-    stage.frame();
+    stage.options.settings.culling = true;
+    (0..2).for_each(|_| _ = stage.frame());
     assert!(stage.session.renderer().workload().quads * 10 < first);
 
     stage.options.is_frozen = true;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use std::time::Duration;
+
 use bitvox::Algorithm;
 use bitvox::internal::materials::*;
 use bitvox::internal::*;
@@ -268,9 +270,14 @@ fn each_frames_times_are_read_once_and_only_after_it_has_finished() {
     let gpu = Gpu::headless(Abilities::ALL).unwrap();
     let mut stage = Stage::on(&gpu, Scene::new(painted(garden)));
     stage.shoot();
-    assert_eq!(stage.session.finished_frames().count(), 0, "they were resolved with the frame");
-    gpu.finish().unwrap();
-    let times = Vec::from_iter(stage.session.finished_frames().map(|times| times.total()));
+    assert_eq!(
+        stage.session.end_frame(Duration::ZERO).len(),
+        0,
+        "they were resolved with the frame"
+    );
+    stage.frame();
+    let times =
+        Vec::from_iter(stage.session.end_frame(Duration::ZERO).iter().map(|times| times.total()));
     assert!(times.len() == 1 && times[0] > 0.0);
 }
 
@@ -292,7 +299,7 @@ fn no_kind_of_gpu_object_grows_with_frames_whether_or_not_their_times_are_read()
         let mut timed = 0;
         for frame in 0..20 {
             stage.aim([0.0, 9.0, 20.0], f64::from(frame.min(8)), -20.0).frame();
-            timed += if reads_times { stage.session.finished_frames().count() } else { 0 };
+            timed += if reads_times { stage.session.end_frame(Duration::ZERO).len() } else { 0 };
         }
         assert!(!reads_times || timed >= 18, "{timed} frames were timed");
         let hub = instance.generate_report().unwrap().hub;

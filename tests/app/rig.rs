@@ -17,7 +17,7 @@ pub fn workers(threads: usize) -> Workers {
 }
 
 pub fn at_rest(eye: DVec3) -> Observer {
-    Observer { eye, forward: DVec3::NEG_Z, velocity: DVec3::ZERO }
+    Observer { eye, forward: DVec3::NEG_Z, velocity: DVec3::ZERO, lens: Lens::default() }
 }
 
 /// Calls `done` until it returns true.

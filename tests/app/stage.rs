@@ -24,6 +24,8 @@ pub struct Stage {
 pub fn plain_options() -> Options {
     Options {
         cut: None,
+        pixels: None,
+        scale: Scale::Fixed(1.0),
         range: Range { distance: 4096.0, detail: 4096.0, budget: 64 << 20 },
         meshing: Meshing::default(),
         settings: Settings {

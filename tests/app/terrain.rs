@@ -164,3 +164,25 @@ fn the_output_of_generator_1_is_pinned() {
         [7_462_566_632_420_739_343, 10_834_406_717_739_324_661]
     );
 }
+
+#[test]
+fn far_trees_stand_on_the_ground() {
+    let (terrain, mut leaves) = (Terrain::new(1), 0);
+    let is_leaf = |material| [LEAVES, NEEDLES, BIRCH_LEAVES, AUTUMN_LEAVES].contains(&material);
+    for key in surface_keys(&terrain, IVec2::ZERO, 2, 24) {
+        let chunk = filled(&terrain, key);
+        for [x, y, z] in (0..62 * 56 * 62).map(|n| [1 + n % 62, 8 + n / 62 / 62, 1 + n / 62 % 62]) {
+            // Under a leaf, or under a cell beside it, the tree ends on something.
+            let stands = |[x, z]: [usize; 2]| {
+                let mut under = (0..=y).rev().map(|y| chunk.get(x, y, z));
+                under.find(|&material| !is_leaf(material) && material != WOOD) != Some(0)
+            };
+            if is_leaf(chunk.get(x, y, z)) {
+                let columns = [[x, z], [x - 1, z], [x + 1, z], [x, z - 1], [x, z + 1]];
+                assert!(columns.into_iter().any(stands), "{key:?} {x} {y} {z}");
+                leaves += 1;
+            }
+        }
+    }
+    assert!(leaves > 1000);
+}

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use web_time::Instant;
-
 use crate::render::{GpuTimes, Stage};
 use crate::viewer::units::milliseconds;
 use crate::world::{Summary, Timings, World};
@@ -29,8 +27,8 @@ pub(super) struct Meter {
     pub intervals: Timings,
     /// The most chunks that have been waiting since the view was last complete.
     pub longest_queue: usize,
-    last_frame: Instant,
-    period_start: Instant,
+    /// Of the present period.
+    elapsed: Duration,
     cpu: Vec<Duration>,
     gpu: Vec<GpuTimes>,
 }
@@ -41,8 +39,7 @@ impl Default for Meter {
             reading: Reading::default(),
             intervals: Timings::new(HISTORY),
             longest_queue: 0,
-            last_frame: Instant::now(),
-            period_start: Instant::now(),
+            elapsed: Duration::ZERO,
             cpu: Vec::new(),
             gpu: Vec::new(),
         }
@@ -54,25 +51,25 @@ impl Meter {
         self.gpu.push(times);
     }
 
-    pub fn end_frame(&mut self, world: &World, cpu: Duration) {
-        let now = Instant::now();
-        self.intervals.push(milliseconds(now - std::mem::replace(&mut self.last_frame, now)));
+    pub fn end_frame(&mut self, world: &World, [interval, cpu]: [Duration; 2]) {
+        self.intervals.push(milliseconds(interval));
+        self.elapsed += interval;
         self.cpu.push(cpu);
         self.longest_queue =
             if world.is_complete() { 0 } else { self.longest_queue.max(world.waiting()) };
-        if now - self.period_start < PERIOD {
+        if self.elapsed < PERIOD {
             return;
         }
         let (frames, timed) = (self.cpu.len() as f32, self.gpu.len() as f32);
         let mean = |stage| self.gpu.iter().map(|times| times[stage]).sum::<f32>() / timed;
         self.reading = Reading {
-            frame: milliseconds(now - self.period_start) / frames,
+            frame: milliseconds(self.elapsed) / frames,
             cpu: milliseconds(self.cpu.drain(..).sum()) / frames,
             gpu: (timed > 0.0).then(|| Stage::ALL.map(mean)).or(self.reading.gpu),
             mesh: world.mesh_times().summary(),
             generate: world.generate_times().summary(),
         };
         self.gpu.clear();
-        self.period_start = now;
+        self.elapsed = Duration::ZERO;
     }
 }

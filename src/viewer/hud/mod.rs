@@ -223,12 +223,18 @@ impl Hud {
         seed.map(Wish::Seed).or(job)
     }
 
-    /// Takes the measurements of the frame that was just presented.
-    pub(super) fn end_frame(&mut self, session: &Session, finished: &[GpuTimes], cpu: Duration) {
+    /// Takes the measurements of the frame that was just presented: the time since the last, and
+    /// the time that it took this thread.
+    pub(super) fn end_frame(
+        &mut self,
+        session: &Session,
+        finished: &[GpuTimes],
+        durations: [Duration; 2],
+    ) {
         for &times in finished {
             self.meter.gpu_frame(times);
             self.table.gpu_frame(times);
         }
-        self.meter.end_frame(session.world(), cpu);
+        self.meter.end_frame(session.world(), durations);
     }
 }

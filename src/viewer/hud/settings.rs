@@ -12,6 +12,7 @@ use super::meter::Meter;
 use crate::render::{Effect, Stage};
 use crate::viewer::choices::{Choices, limits};
 use crate::viewer::options::Options;
+use crate::viewer::pacer::Scale;
 use crate::viewer::preferences::Switches;
 use crate::viewer::quality::Quality;
 use crate::viewer::session::Session;
@@ -96,6 +97,11 @@ impl SettingsPanel {
         sliders(ui, session.options(), choices);
         let vsync = tick(ui, "vsync", "Wait for the screen's refresh", choices.vsync());
         choices.preferences.vsync = vsync.or(choices.preferences.vsync);
+        let meaning = "While the camera moves and frames are late, draw them smaller";
+        if let Some(is_on) = tick(ui, "hold the frame rate", meaning, choices.scale == Scale::Auto)
+        {
+            choices.scale = if is_on { Scale::Auto } else { Scale::Fixed(1.0) };
+        }
         ui.checkbox(&mut choices.ortho, "parallel projection")
             .on_hover_text("No perspective: what is far is as large as what is near");
         let meaning = "White light from your side, in place of the time of day";

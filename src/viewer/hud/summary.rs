@@ -31,8 +31,12 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, keys: &[KeyHel
     let (reading, options) = (&meter.reading, session.options());
     let fps = if reading.frame > 0.0 { 1000.0 / reading.frame } else { 0.0 };
     let headline = format!("{fps:>5.1} fps{:>8.2} ms", reading.frame);
-    ui.label(RichText::new(headline).font(FontId::monospace(16.0)).color(ACCENT))
-        .on_hover_text("Frames a second, and the time from one to the next");
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(headline).font(FontId::monospace(16.0)).color(ACCENT))
+            .on_hover_text("Frames a second, and the time from one to the next");
+        ui.label(RichText::new(format!("{:>3.0}%", 100.0 * session.scale())).color(DIM))
+            .on_hover_text("The render scale: the share of the width that is drawn");
+    });
     ui.horizontal(|ui| {
         let mesh = format!("{} (median)", time(reading.mesh.p50));
         figure(ui, "mesh time  ", &mesh, "The median time to mesh a chunk of 62³ voxels");

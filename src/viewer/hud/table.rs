@@ -26,7 +26,7 @@ const FRAME: (&str, usize, &str) = (
 pub(super) struct Table {
     pub is_open: bool,
     /// What decides which chunks there are, as it was at the last frame.
-    chunks: Option<(DVec3, Range, u64)>,
+    chunks: Option<(DVec3, Range, u64, bool)>,
     comparison: Option<Comparison>,
     /// The last one's, with the number of chunks.
     outcome: Option<(Result<Scores>, u64)>,
@@ -35,8 +35,8 @@ pub(super) struct Table {
     /// All that the time of a frame depends on, but for the mesher and its occlusion.
     picture: Option<(Camera, Options, UVec2)>,
     frames: HashMap<(Algorithm, bool), Timings>,
-    /// The mesher whose complete view is on screen, with nothing else at work.
-    showing: Option<(Algorithm, bool)>,
+    /// The mesher whose complete view is on screen, with nothing else at work, and the scale at rest.
+    showing: Option<((Algorithm, bool), f32)>,
 }
 
 impl Table {
@@ -46,7 +46,12 @@ impl Table {
 
     pub fn follow(&mut self, session: &Session, size: UVec2) {
         let (camera, options) = (session.camera(), session.options());
-        let chunks = (camera.position, options.range, session.world().shown_version());
+        let chunks = (
+            camera.position,
+            options.range,
+            session.world().shown_version(),
+            session.is_full_size(),
+        );
         if self.chunks.replace(chunks) != Some(chunks) {
             (self.comparison, self.is_current) = (None, false);
             self.frames.clear();
@@ -58,7 +63,7 @@ impl Table {
                 (self.comparison, self.is_current) = (None, true);
                 log::info!("meshers compared");
             }
-        } else if !self.is_current && session.is_complete() {
+        } else if !self.is_current && session.is_complete() && session.is_full_size() {
             self.comparison = Some(Comparison::start(session));
         }
 
@@ -70,11 +75,12 @@ impl Table {
         }
         let showing = session.world().completed_meshing();
         let showing = showing.filter(|_| is_steady && self.comparison.is_none());
-        self.showing = showing.map(|meshing| (meshing.algorithm, meshing.ao));
+        self.showing =
+            showing.map(|meshing| ((meshing.algorithm, meshing.ao), options.scale.at_rest()));
     }
 
     pub fn gpu_frame(&mut self, times: GpuTimes) {
-        if let Some(mesher) = self.showing {
+        if let Some((mesher, _)) = self.showing.filter(|showing| showing.1 == times.scale) {
             self.frames.entry(mesher).or_insert_with(|| Timings::new(30)).push(times.total());
         }
     }

@@ -98,10 +98,11 @@ impl Running {
         gpu.queue.present(texture);
 
         self.viewer.end_frame(cpu.elapsed());
-        let complete = self.viewer.session.is_complete() && !is_bare;
+        let session = &self.viewer.session;
+        let complete = session.is_complete() && session.is_full_size() && !is_bare;
         if !std::mem::replace(
             &mut self.was_converged,
-            complete && self.viewer.session.renderer().is_converged(),
+            complete && session.renderer().is_converged(),
         ) && self.was_converged
         {
             log::info!("picture converged");

@@ -128,7 +128,17 @@ impl Running {
             window,
         };
         running.settle_in(watcher);
+        running.follow_screen();
         Ok(running)
+    }
+
+    /// Tells the viewer the rate of the screen that the window is on.
+    fn follow_screen(&mut self) {
+        let rate =
+            self.window.current_monitor().and_then(|screen| screen.refresh_rate_millihertz());
+        self.viewer
+            .session
+            .set_refresh_rate(rate.filter(|&rate| rate > 0).map_or(60.0, |rate| rate as f32 / 1e3));
     }
 
     fn size(&self) -> UVec2 {
@@ -184,6 +194,7 @@ impl Running {
             WindowEvent::CloseRequested => self.quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::DroppedFile(path) => self.open_file(&path),
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => self.follow_screen(),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::Focused(false) => {
                 self.controls.release_all();

@@ -65,7 +65,7 @@ fn textures_stand_the_right_way_up_on_cubes_shapes_and_glass_in_every_draw_path(
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_parallel_view_shows_the_blocks_behind_its_camera_too() {
-    let state = |[x, ..]: [i32; 3]| ["red_wool", "lime_wool", "oak_stairs"][x as usize];
+    let state = |[x, ..]: [i32; 3]| ["red_wool", "emerald_block", "oak_stairs"][x as usize];
     let mut stage = Stage::new(build(&Registry::built_in(), [3, 1, 1], state));
     stage.options.ortho = true;
     stage.options.fov = 10.0;

@@ -45,8 +45,8 @@ fn reference(element: &Value, place: usize, turns: [u32; 3]) -> Vec<Corner> {
         (["from", "to"].map(|end| Vec3::from_slice(&numbers(&element[end]))), SIDES[place]);
     let side = &element["faces"][name];
     let ends = (0..8).map(|n| Vec3::select([n & 1 == 0, n & 2 == 0, n & 4 == 0].into(), from, to));
-    let ends =
-        ends.filter(|end| end[place / 2] == if place % 2 == 0 { to } else { from }[place / 2]);
+    let ends = ends
+        .filter(|end| end[place / 2] == if place.is_multiple_of(2) { to } else { from }[place / 2]);
     let of_end = |mut at: Vec3| {
         let [a, b] = [from, to].map(|end| on_a_cube(name, end));
         let mut share = (on_a_cube(name, at) - a.min(b)) / (a - b).abs();

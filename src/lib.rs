@@ -61,7 +61,7 @@
 // Only the commands and the window call some of the viewer.
 #![cfg_attr(all(feature = "viewer", not(feature = "app")), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "app")]
+#[cfg(feature = "commands")]
 mod commands;
 #[cfg(feature = "viewer")]
 mod edit;
@@ -104,35 +104,40 @@ pub use voxel::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
 #[doc = include_str!("../README.md")]
 struct Manual;
 
-/// For this package's own binary, tests and benchmarks. It may change in any release.
+/// For this package's own binary, web page, tests and benchmarks. It may change in any release.
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "app")]
     pub use crate::commands::main;
+    #[cfg(feature = "commands")]
+    pub use crate::commands::page;
     pub use crate::edit::{Access, Brush, Edit, Edits, FileError, Pose, Saver, Stroke, WorldFile};
+    #[cfg(all(feature = "commands", target_arch = "wasm32"))]
+    pub use crate::files::take_downloads;
     pub use crate::files::{Disk, Files, OpenFile, Stamp};
     pub use crate::light::{Coverage, Lighter, Relit, Texels};
     pub use crate::mesh::MeshStage;
     pub use crate::minecraft::{Build, Cache, Census, Dimension, Overview, Schematic, by_name};
     pub use crate::pack::Registry;
     pub use crate::render::{
-        Abilities, Arena, Background, Camera, Canvas, Effect, Effects, Gpu, Medium, Picture,
-        Renderer, Settings, Tables, View,
+        Abilities, Acquired, Arena, Background, Camera, Canvas, Display, Effect, Effects, Fault,
+        Gpu, Medium, Picture, Renderer, Settings, Tables, View,
     };
     pub use crate::scene::{Packs, Place, Purpose, Request, Scene};
     pub use crate::terrain::{Terrain, materials};
     pub use crate::viewer::{
-        Action, Choices, Comparison, Destination, Hud, HudLevel, Intent, Job, JobStatus, KeyHelp,
-        Mode, Options, Pilot, Position, Preferences, Quality, Scale, Score, Scores, Selection,
-        Session, Setup, Start, Switches, Tool, Use, Viewer, Wish, limits, milliseconds,
+        Action, Binding, Button, Choices, Comparison, Controls, Destination, Hud, HudLevel, Intent,
+        Job, JobStatus, Key, KeyHelp, Keyboard, Mode, Modifiers, Offers, Options, Painter, Pilot,
+        Position, Preferences, Quality, Scale, Score, Scores, Scroll, Selection, Session, Setup,
+        Start, Switches, Tool, Use, Viewer, Wish, limits, milliseconds, oracle,
     };
     pub use crate::voxel::{
         Alpha, BlockChunk, Catalogue, Cell, Cells, ChunkKey, Class, Cut, Extent, Facet, Fluid,
         Grid, Note, Palette, Policy, Sampler, Source, Survey, Tint, Unavailable,
     };
     pub use crate::world::{
-        ChunkMesh, Fit, Form, Lens, MeshId, MeshStore, Meshing, Observer, Part, Range, Shortage,
-        Workers, World,
+        ChunkMesh, Fit, Form, Lens, MeshId, MeshStore, Meshing, Observer, Oracle, Outpost, Part,
+        Range, Relay, Shortage, Urgency, Workers, World, decoded, encoded,
     };
 }

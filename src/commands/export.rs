@@ -1,10 +1,10 @@
 //! Meshes one scene, and writes it.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
+use web_time::Instant;
 
 use super::cli::MeshCommand;
 use super::progress::{begin, follow};

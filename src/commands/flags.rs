@@ -14,7 +14,6 @@ use crate::viewer::{
     Choices, HudLevel, Position, Preferences, Quality, Scale, Setup, Start, Switches, limits,
 };
 use crate::voxel::Extent;
-use crate::window::{Commands, Launch};
 use crate::world::{Form, Meshing, Workers};
 
 pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem, .schematic, .litematic or structure .nbt; or a Minecraft \
@@ -232,9 +231,8 @@ impl SceneFlags {
         }
     }
 
-    pub fn launch(&self, commands: Commands) -> Launch {
-        let hud = if self.no_hud { HudLevel::Hidden } else { HudLevel::Short };
-        Launch { setup: self.setup(true), is_scaled: self.size.is_none(), hud, commands }
+    pub fn hud(&self) -> HudLevel {
+        if self.no_hud { HudLevel::Hidden } else { HudLevel::Short }
     }
 }
 

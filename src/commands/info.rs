@@ -15,7 +15,8 @@ use crate::files::Replacement;
 use crate::scene::{Counter, Fact, Facts, Request, Scene};
 
 pub(super) fn run(arguments: &Info) -> Result<()> {
-    let report = count(arguments, &arguments.request(), &on_the_terminal())?;
+    let report = thread_pool(arguments.threads)?
+        .install(|| count(arguments, &arguments.request(), &on_the_terminal()))?;
     report.print(arguments.json)
 }
 
@@ -33,8 +34,7 @@ pub(super) fn count(arguments: &Info, request: &Request, bar: &ProgressBar) -> R
         Ok(Region { within, threads, progress, ..Region::whole(&*scene.source) }
             .tally(|_| Ok(()))?)
     };
-    let facts = thread_pool(arguments.threads)?
-        .install(|| (scene.contents.describe)(Counter { tally: &tally, progress }))
+    let facts = (scene.contents.describe)(Counter { tally: &tally, progress })
         .with_context(|| format!("cannot count {request}"))?;
     let mut report = Report::default().noting(request, scene.source.notes())?;
     let rows = rows(&facts);

@@ -1,12 +1,13 @@
 //! The window's buttons. Each makes a command line and runs just that, so what is shown is what is done.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use indicatif::ProgressBar;
 
-use super::cli::{Cli, Command};
+use super::cli::{Cli, Command, Info, MeshCommand, Screenshot};
 use super::export::Assignment;
 use super::info::count;
 use super::screenshot::Studio;
@@ -14,15 +15,14 @@ use super::words::Words;
 use crate::scene::{Place, Purpose, Request};
 use crate::viewer::{Job, Viewer};
 use crate::voxel::Extent;
-use crate::window::{Commands, Task};
+#[cfg(feature = "app")]
+use crate::window::Task;
 
 /// Of a picture.
 const SAMPLES: u32 = 16;
 const LENS: f64 = 35.0;
 
-pub(super) const COMMANDS: Commands = Commands { of_view, of_job };
-
-fn of_view(request: &Request, viewer: &Viewer) -> String {
+pub(super) fn of_view(request: &Request, viewer: &Viewer) -> String {
     let mut words = Words::new();
     words.scene(request, viewer, viewer.choices.cut).place(viewer).look(request, viewer);
     words.line
@@ -37,7 +37,8 @@ fn free_name(viewer: &Viewer, ending: &str) -> PathBuf {
     std::path::absolute(&name).unwrap_or(name)
 }
 
-fn of_job(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Task {
+/// The command that does a job with a box.
+pub(super) fn words(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Words {
     let (mut words, part) = (Words::new(), Some(part));
     let output = free_name(viewer, ["png", "glb", "stl", "csv"][job as usize]);
     match job {
@@ -61,31 +62,44 @@ fn of_job(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Task {
             words.plain("info").scene(request, viewer, part).plain("-o").path(&output)
         }
     };
+    words
+}
+
+/// Runs one of those on a scene that has the `edits` and the `files` of `like`, and gives what to tell.
+pub(super) fn run(command: Command, like: &Request, bar: &ProgressBar) -> Result<String> {
+    let shared =
+        |request| Request { edits: like.edits.clone(), files: like.files.clone(), ..request };
+    let (report, output) = match &command {
+        Command::Screenshot(arguments @ Screenshot { output, .. }) => {
+            let request = shared(arguments.scene.request(Purpose::Look));
+            (Studio::new(arguments, bar).shoot(&request, output)?, output)
+        }
+        Command::Info(arguments @ Info { output: Some(output), .. }) => {
+            (count(arguments, &shared(arguments.request()), bar)?, output)
+        }
+        Command::Mesh(arguments @ MeshCommand { output: Some(output), .. }) => {
+            let place = arguments.scenes.first().cloned().map(Place::File);
+            let request = &shared(arguments.request(place.unwrap_or_default()));
+            (
+                Assignment { request, output: Some(output), inputs: &[], arguments, bar }.run()?,
+                output,
+            )
+        }
+        _ => bail!("it is no command for a button"),
+    };
+    let wrote = format!("Wrote {}", output.display());
+    Ok(report.own_notes().fold(wrote, |text, note| format!("{text}. Note: {note}")))
+}
+
+pub(super) fn parse(arguments: Vec<OsString>) -> Result<Command> {
+    Cli::try_parse_from(arguments)?.command.context("it is no command for a button")
+}
+
+#[cfg(feature = "app")]
+pub(super) fn task(job: Job, part: Extent, request: &Request, viewer: &Viewer) -> Task {
+    let Words { arguments, line } = words(job, part, request, viewer);
     // The window has its world's file to itself, and may have edits that are not in that yet.
     let edits = viewer.session.scene().editor.as_ref().map(|editor| editor.edits.clone());
-    let Words { arguments, line } = words;
-    let run = move |bar: &ProgressBar| {
-        let shared = |request| Request { edits: edits.clone(), ..request };
-        let report = match Cli::try_parse_from(arguments)?.command {
-            Some(Command::Screenshot(arguments)) => Studio::new(&arguments, bar)
-                .shoot(&shared(arguments.scene.request(Purpose::Look)), &output),
-            Some(Command::Info(arguments)) => count(&arguments, &shared(arguments.request()), bar),
-            Some(Command::Mesh(arguments)) => {
-                let place = arguments.scenes.first().cloned().map(Place::File);
-                let request = &shared(arguments.request(place.unwrap_or_default()));
-                Assignment {
-                    request,
-                    output: Some(&output),
-                    inputs: &[],
-                    arguments: &arguments,
-                    bar,
-                }
-                .run()
-            }
-            _ => bail!("it is no command for a button"),
-        }?;
-        let wrote = format!("Wrote {}", output.display());
-        Ok(report.own_notes().fold(wrote, |text, note| format!("{text}. Note: {note}")))
-    };
-    Task { command: line, run: Box::new(run) }
+    let like = Request { edits, ..Request::default() };
+    Task { command: line, run: Box::new(move |bar| run(parse(arguments)?, &like, bar)) }
 }

@@ -14,7 +14,7 @@ use super::report::Report;
 use super::shots::{Shot, plan};
 use super::values::ensure_apart;
 use crate::files::Replacement;
-use crate::render::{Background, Canvas, Effect, Film, Picture, Settings};
+use crate::render::{Background, Canvas, Effect, Film, Picture};
 use crate::scene::{Place, Purpose, Request, Scene};
 use crate::viewer::{Session, Setup};
 
@@ -58,9 +58,7 @@ impl<'a> Studio<'a> {
             }
             none => none.insert(open(request, &self.setup)?),
         };
-        let mut options = session.options();
-        options.settings = sampled(options.settings, self.arguments.samples);
-        session.set_options(options);
+        sample(session, self.arguments.samples);
         Ok(session)
     }
 
@@ -117,11 +115,13 @@ impl<'a> Studio<'a> {
 }
 
 /// Only samples that are asked for soften the light.
-fn sampled(mut settings: Settings, samples: Option<u32>) -> Settings {
+pub(super) fn sample(session: &mut Session, samples: Option<u32>) {
+    let mut options = session.options();
+    let settings = &mut options.settings;
     settings.samples = samples.unwrap_or(if settings.has(Effect::Smoothing) { SMOOTH } else { 1 });
     settings.effects = match samples {
         Some(2..) => settings.effects.with(&[Effect::Shadows, Effect::SoftLight]),
         _ => settings.effects.without(&[Effect::SoftLight]),
     };
-    settings
+    session.set_options(options);
 }

@@ -49,7 +49,7 @@ impl Words {
         self.quoted(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
     }
 
-    fn flag(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
+    pub fn flag(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
         value.into_iter().for_each(|value| _ = self.plain(format!("--{name} {value}")));
         self
     }
@@ -63,11 +63,16 @@ impl Words {
             (_, Place::File(path) | Place::World(path)) => self.path(path),
             (_, Place::Terrain) => self.flag("seed", scene.edits().map(|edits| edits.seed())),
         };
-        request.dimension.iter().for_each(|name| _ = self.plain("--dimension").quoted(name));
-        if scene.source.catalogue().is_some() {
+        if scene.has_blocks() {
             self.flag("pack", request.packs.game.map(|game| if game { "game" } else { "none" }));
             request.packs.paths.iter().for_each(|pack| _ = self.plain("--pack").path(pack));
         }
+        self.part(request, part)
+    }
+
+    /// Which dimension, pose and box of it.
+    pub fn part(&mut self, request: &Request, part: Option<Extent>) -> &mut Self {
+        request.dimension.iter().for_each(|name| _ = self.plain("--dimension").quoted(name));
         // Nothing outside the box that it was opened with is in the window.
         let part = part.into_iter().chain(request.cut).reduce(Extent::overlap);
         let corners = part.map(|part| [part.low, part.high - 1].map(|at| at.to_array()));

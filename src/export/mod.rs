@@ -16,7 +16,10 @@
 //! | `side_files` | which names beside an `.obj` are its own |
 //! | `vox` | the writer of voxels |
 
-#![cfg_attr(not(feature = "app"), expect(dead_code, reason = "some is for the commands alone"))]
+#![cfg_attr(
+    not(feature = "commands"),
+    expect(dead_code, reason = "some is for the commands alone")
+)]
 
 mod atlas;
 mod blocks;
@@ -44,7 +47,7 @@ mod weld;
 
 pub use choices::{Colours, Export, Origin};
 pub use mesh::ModelMesh;
-#[cfg(feature = "app")]
+#[cfg(feature = "commands")]
 pub(crate) use {
     error::ExportError,
     glb::{GAME_TEXTURES, most_quads as most_quads_in_glb},

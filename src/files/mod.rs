@@ -1,16 +1,23 @@
 //! Reading files wherever they are, and writing any file safely. This folder uses nothing else in the crate.
 
 mod disk;
+#[cfg(all(feature = "commands", target_arch = "wasm32"))]
+mod download;
 #[cfg(feature = "viewer")]
 mod mounted;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "a model is one file"))]
 mod read;
+#[cfg(not(all(feature = "commands", target_arch = "wasm32")))]
 mod replace;
 mod unfinished;
 #[cfg(feature = "viewer")]
 mod zip;
 
 pub use disk::Disk;
+#[cfg(all(feature = "commands", target_arch = "wasm32"))]
+pub(crate) use download::Replacement;
+#[cfg(all(feature = "commands", target_arch = "wasm32"))]
+pub use download::take_downloads;
 #[cfg(feature = "viewer")]
 pub(crate) use mounted::Mounted;
 pub use read::Files;
@@ -18,6 +25,7 @@ pub use read::Files;
 pub use read::{OpenFile, Stamp};
 #[cfg(feature = "viewer")]
 pub(crate) use read::{has_ending, is_absent};
+#[cfg(not(all(feature = "commands", target_arch = "wasm32")))]
 pub(crate) use replace::Replacement;
 #[cfg(feature = "viewer")]
 pub(crate) use unfinished::{Unfinished, abandon_unfinished, sync_if_supported};

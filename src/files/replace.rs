@@ -42,7 +42,7 @@ impl Replacement {
     }
 
     /// Fills it and puts it in place.
-    #[cfg(feature = "app")]
+    #[cfg(feature = "commands")]
     pub fn write(
         self,
         contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,

@@ -1,6 +1,7 @@
 //! Which bricks are lit.
 
 use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::voxel::{CHUNK, Extent};
 
@@ -17,7 +18,7 @@ pub(super) fn brick_extent(brick: IVec3) -> Extent {
 }
 
 /// A cube of 4×4×4 bricks.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     /// The lowest.
     pub first: IVec3,

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::coverage::SIDE;
 use super::obstacles::Obstacles;
@@ -10,13 +11,13 @@ use super::spread::{REACH, Row, WIDTH, is_same, spread};
 use crate::voxel::{CHUNK, Extent, Face, PADDED};
 
 /// The light of a box of voxels.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Texels {
     /// A whole brick with no lamp, and this sky light in every voxel that is not solid.
     Even(u8),
     /// Red, green, blue and sky, with x running fastest, then y, then z. Sky is 0 in a solid, even
     /// in a bulky block such as a slab, and otherwise odd.
-    Varied(Vec<[u8; 4]>),
+    Varied(#[serde(with = "crate::voxel::raw")] Vec<[u8; 4]>),
 }
 
 /// What is round the middle of a brick. In both lists x runs fastest, then z.

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::coverage::{Coverage, SIDE, brick_extent};
 use super::field::{Field, Neighbours, Texels};
@@ -12,7 +13,7 @@ use super::spread::REACH;
 use crate::voxel::{ChunkKey, Extent, Source, Unavailable};
 
 /// New light for a part of a brick.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Relit {
     /// Which brick.
     pub brick: IVec3,
@@ -23,15 +24,18 @@ pub struct Relit {
 }
 
 /// All that is known of the light of one source.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lighter {
     coverage: Option<Coverage>,
+    #[serde(skip)]
     chunks: Surveyed,
+    #[serde(skip)]
     roofs: HashMap<IVec2, Roof>,
     /// Blocks that have been lit, with the part of each that is out of date.
     lit: HashMap<IVec3, Option<Extent>>,
     /// Chunks and columns that may have changed.
     suspects: (Vec<IVec3>, HashSet<IVec2>),
+    #[serde(skip)]
     field: Field,
     relit: Vec<Relit>,
 }
@@ -48,6 +52,15 @@ impl Lighter {
             self.roofs
                 .retain(|column, _| is_level && chunks.contains(column.xxy().with_y(chunks.low.y)));
         }
+    }
+
+    /// A message leaves out what has been read of the source. This takes that from an earlier self, and
+    /// is only for a source whose finest chunks do not change.
+    pub fn recall(&mut self, earlier: &mut Self) {
+        self.coverage.into_iter().for_each(|coverage| earlier.cover(coverage));
+        std::mem::swap(&mut self.chunks, &mut earlier.chunks);
+        std::mem::swap(&mut self.roofs, &mut earlier.roofs);
+        std::mem::swap(&mut self.field, &mut earlier.field);
     }
 
     /// Takes note of chunks that have changed.

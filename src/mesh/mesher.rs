@@ -14,6 +14,7 @@ use crate::voxel::{Block, Blocks, Id, Ids, PaddedChunk, Voxels};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Algorithm {
     /// Looks at the six neighbours of each voxel. One quad a face.
     NaiveCulled,

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 use super::pyramid::{Digest, PackedLevel, Pyramid, TOP};
 use crate::files::Unfinished;
 use crate::pack::Registry;
@@ -31,7 +33,7 @@ pub struct Cache {
 }
 
 /// Names the pyramid of one region, cut in one way, with one set of packs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Label {
     name: u64,
     fingerprint: u64,

@@ -13,7 +13,7 @@ use super::locate::{LocateError, Located, data_version, locate};
 use super::lookup::id;
 use super::notes::{Ledger, Oddities};
 use super::pillar::Pillar;
-use super::region::{ACROSS, RegionFile};
+use super::region::{ACROSS, Fault, RegionFile};
 use super::stored::SIDE;
 use super::zipped::{locate_in, mount};
 use crate::files::{Files, is_zip};
@@ -125,9 +125,15 @@ impl Dimension {
         self.located.regions.get(&region.to_array()).map(|path| &**path)
     }
 
+    /// A region's file and its path, if it is listed.
+    pub(super) fn try_region(&self, region: IVec2) -> Option<Result<(RegionFile, &Path), Fault>> {
+        let path = self.path(region)?;
+        Some(RegionFile::open(&self.files, path, region).map(|file| (file, path)))
+    }
+
     /// If it is listed and cannot be opened, that is noted.
     pub(super) fn open_region(&self, region: IVec2) -> Option<RegionFile> {
-        let opened = RegionFile::open(&self.files, self.path(region)?, region);
+        let opened = self.try_region(region)?.map(|(file, _)| file);
         opened.map_err(|fault| self.note(region, &Oddities::of(fault))).ok()
     }
 

@@ -16,7 +16,9 @@ use parking_lot::Mutex;
 
 use super::cache::{Cache, Label};
 use super::dimension::{Dimension, REGION, extent};
-use super::pyramid::{Heights, Import, PackedLevel, TOP};
+use super::notes::Oddities;
+use super::pyramid::{Digest, Heights, Import, PackedLevel, Pyramid, TOP};
+use crate::voxel::Exchange;
 
 /// How many regions stay in memory at level 1. Each coarser level, being about a quarter of
 /// the size, keeps four times as many.
@@ -76,6 +78,8 @@ pub(super) struct Importer {
     pub arrived: AtomicU64,
     /// Regions that are ready to show.
     arrivals: Mutex<Vec<(IVec2, Heights)>>,
+    /// The same, for a copy that does only a share of the work.
+    parcels: OnceLock<Mutex<Vec<Vec<u8>>>>,
     cache: Cache,
     backlog: Mutex<Backlog>,
     sight: Mutex<Sight>,
@@ -98,6 +102,7 @@ impl Importer {
             dimension,
             arrivals: Mutex::default(),
             arrived: AtomicU64::new(0),
+            parcels: OnceLock::new(),
             cache,
             kept: (0..TOP).map(kept).collect(),
         }
@@ -151,28 +156,44 @@ impl Importer {
     /// Does a few milliseconds of importing, if there is any to do.
     pub fn work(&self) -> bool {
         let Some((region, import)) = self.next() else { return false };
-        let heights = match import.map_or_else(|| self.begin(region), Continue) {
-            Break(heights) => heights,
+        let pyramid = match import.map_or_else(|| self.begin(region), Continue) {
+            Break(pyramid) => pyramid,
             Continue(mut import) => {
                 if import.advance(&self.dimension) {
                     self.backlog.lock().paused.push((region, import));
                     return true;
                 }
-                self.keep(region, import).0
+                self.finish(region, import)
             }
         };
         self.backlog.lock().under_way -= 1;
-        self.arrivals.lock().push((region, heights));
-        self.arrived.fetch_add(1, Ordering::SeqCst);
+        match self.parcels.get() {
+            Some(parcels) => {
+                let parcel =
+                    postcard::to_stdvec(&(region, self.records[&region].label.get(), pyramid));
+                parcels.lock().extend(parcel);
+            }
+            None => self.arrive(region, pyramid),
+        }
         true
     }
 
-    /// Gives the region's heights instead, if they need no import.
-    fn begin(&self, region: IVec2) -> ControlFlow<Heights, Import> {
-        let Some((file, path)) =
-            self.dimension.open_region(region).zip(self.dimension.path(region))
-        else {
-            return Break(Heights::default());
+    fn arrive(&self, region: IVec2, Pyramid { digest, levels }: Pyramid) {
+        self.dimension.note(region, &digest.oddities);
+        self.keep(region, levels);
+        self.arrivals.lock().push((region, digest.heights));
+        self.arrived.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// Gives what is known of the region instead, if it needs no import.
+    fn begin(&self, region: IVec2) -> ControlFlow<Pyramid, Import> {
+        let known = |digest| Break(Pyramid { digest, levels: Vec::new() });
+        let (file, path) = match self.dimension.try_region(region) {
+            Some(Ok(found)) => found,
+            Some(Err(fault)) => {
+                return known(Digest { oddities: Oddities::of(fault), ..Digest::default() });
+            }
+            None => return known(Digest::default()),
         };
         let cut = self.dimension.cut().overlap(extent(region, REGION));
         let (label, import) = (
@@ -180,28 +201,30 @@ impl Importer {
             Import::new(&self.dimension, file),
         );
         if import.is_empty() {
-            return Break(Heights::default());
+            return known(Digest::default());
         }
         self.records[&region].label.get_or_init(|| label);
-        let Some(digest) = self.cache.digest(label) else { return Continue(import) };
-        self.dimension.note(region, &digest.oddities);
-        Break(digest.heights)
+        self.cache.digest(label).map_or(Continue(import), known)
     }
 
-    /// Finishes an import. Only what was read whole goes to the cache.
-    fn keep(&self, region: IVec2, import: Import) -> (Heights, Vec<Arc<PackedLevel>>) {
+    /// Only what was read whole goes to the cache.
+    fn finish(&self, region: IVec2, import: Import) -> Pyramid {
         let (label, pyramid) = (self.records[&region].label.get(), import.finish(&self.dimension));
-        self.dimension.note(region, &pyramid.digest.oddities);
         if let Some(&label) = label.filter(|_| !pyramid.digest.oddities.is_partial)
             && let Err(error) = self.cache.store(label, &pyramid)
         {
             log::info!("cannot write to the cache: {error}");
         }
-        let levels = Vec::from_iter(pyramid.levels.into_iter().map(Arc::new));
-        for (kept, packed) in self.kept.iter().zip(&levels) {
+        pyramid
+    }
+
+    /// Keeps some of the coarsest levels in memory.
+    fn keep(&self, region: IVec2, levels: Vec<PackedLevel>) -> Vec<Arc<PackedLevel>> {
+        let levels = Vec::from_iter(levels.into_iter().map(Arc::new));
+        for (kept, packed) in self.kept.iter().rev().zip(levels.iter().rev()) {
             kept.lock().push(region, packed.clone());
         }
-        (pyramid.digest.heights, levels)
+        levels
     }
 
     /// One level of a region that has arrived: from memory, the cache, or the region's own file.
@@ -218,8 +241,33 @@ impl Importer {
             in_memory().or_else(|| {
                 let mut import = Import::new(&self.dimension, self.dimension.open_region(region)?);
                 while import.advance(&self.dimension) {}
-                Some(self.keep(region, import).1.swap_remove(usize::from(level) - 1))
+                let Pyramid { digest, levels } = self.finish(region, import);
+                self.dimension.note(region, &digest.oddities);
+                Some(self.keep(region, levels).swap_remove(usize::from(level) - 1))
             })
         })
+    }
+}
+
+impl Exchange for Importer {
+    /// Neighbours go to different copies, so that all have a part in the nearest land.
+    fn divide(&self, nth: usize, shares: usize) {
+        let is_own =
+            |region: &IVec2| (region.x + 5 * region.y).rem_euclid(shares as i32) == nth as i32;
+        self.backlog.lock().regions.retain(is_own);
+        self.parcels.get_or_init(Mutex::default);
+    }
+
+    fn take_parcels(&self) -> Vec<Vec<u8>> {
+        self.parcels.get().map(|parcels| std::mem::take(&mut *parcels.lock())).unwrap_or_default()
+    }
+
+    fn adopt(&self, parcel: &[u8]) {
+        let (region, label, pyramid): (IVec2, Option<Label>, _) =
+            postcard::from_bytes(parcel).expect("a copy has made it");
+        // A copy that has opened the world a moment later may know of more regions.
+        let Some(record) = self.records.get(&region) else { return };
+        label.inspect(|&label| _ = record.label.set(label));
+        self.arrive(region, pyramid);
     }
 }

@@ -14,8 +14,8 @@ use super::dimension::{Dimension, HEIGHT, REGION, extent};
 use super::importer::Importer;
 use super::pyramid::{GRID, TOP};
 use crate::voxel::{
-    AIR, BlockChunk, CHUNK, Catalogue, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy,
-    Source, Survey, Unavailable,
+    AIR, BlockChunk, CHUNK, Catalogue, ChunkKey, Exchange, Extent, Note, PaddedChunk, Palette,
+    Policy, Source, Survey, Unavailable,
 };
 
 /// All of a dimension, near and far.
@@ -141,6 +141,10 @@ impl Source for Overview {
 
     fn work(&self) -> bool {
         self.importer.work()
+    }
+
+    fn exchange(&self) -> Option<&dyn Exchange> {
+        Some(&self.importer)
     }
 
     fn progress(&self) -> Option<[u64; 2]> {

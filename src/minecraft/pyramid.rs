@@ -22,7 +22,8 @@ const CHUNKS_A_STEP: usize = 32;
 /// One level of one region: its first layer and the number of layers, as `i32`s; where each square
 /// ends, as `u32`s; and each square's cells in y, z, x order, as an LZ4 block. A square with no
 /// stored chunk has no bytes.
-pub(super) struct PackedLevel(pub Vec<u8>);
+#[derive(Serialize, Deserialize)]
+pub(super) struct PackedLevel(#[serde(with = "crate::voxel::raw")] pub Vec<u8>);
 
 impl PackedLevel {
     fn of(slab: &Slab, level: u8) -> Self {
@@ -93,9 +94,10 @@ pub(super) struct Digest {
     pub oddities: Oddities,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Pyramid {
     pub digest: Digest,
-    /// From level 1 to [`TOP`].
+    /// From level 1 to [`TOP`]. The finest are left out if they are at hand elsewhere.
     pub levels: Vec<PackedLevel>,
 }
 

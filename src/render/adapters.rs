@@ -49,7 +49,9 @@ impl Gpu {
         let mut failure = GpuError::NoAdapter;
         for (instance, adapter) in adapters {
             let info = adapter.get_info();
-            match open(adapter, wanted).and_then(|gpu| prove(instance, gpu)) {
+            match pollster::block_on(Self::open(adapter, wanted))
+                .and_then(|gpu| prove(instance, gpu))
+            {
                 Ok(proven) => return Ok(proven),
                 Err(cause) => {
                     failure =
@@ -58,6 +60,16 @@ impl Gpu {
             }
         }
         Err(failure)
+    }
+
+    /// One adapter, with those of the `wanted` abilities that it can have, or why it will not do.
+    pub async fn open(adapter: Adapter, wanted: Abilities) -> Result<Self, String> {
+        let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
+        if !half_float.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+            return Err("it cannot draw to half-float textures".to_owned());
+        }
+        let abilities = abilities(&adapter, wanted);
+        Self::start(adapter, abilities).await.map_err(|error| error.to_string())
     }
 
     /// Opens an adapter for drawing without a window.
@@ -95,31 +107,16 @@ fn preference(kind: DeviceType, power: PowerPreference) -> u8 {
     }
 }
 
-fn open(adapter: Adapter, wanted: Abilities) -> Result<Gpu, String> {
-    let half_float = adapter.get_texture_format_features(TextureFormat::Rgba16Float);
-    check(half_float.allowed_usages, adapter.get_downlevel_capabilities().flags)?;
-    let abilities = abilities(&adapter, wanted);
-    Gpu::start(adapter, abilities).map_err(|error| error.to_string())
-}
-
-/// What there is no way round.
-fn check(half_float: TextureUsages, flags: DownlevelFlags) -> Result<(), &'static str> {
-    if !half_float.contains(TextureUsages::RENDER_ATTACHMENT) {
-        return Err("it cannot draw to half-float textures");
-    }
-    if !flags.contains(DownlevelFlags::BASE_VERTEX) {
-        return Err("it cannot draw from a base vertex, as OpenGL 3.2 and OpenGL ES 3.2 can");
-    }
-    Ok(())
-}
-
 fn abilities(adapter: &Adapter, wanted: Abilities) -> Abilities {
     let (features, flags) = (adapter.features(), adapter.get_downlevel_capabilities().flags);
+    let base_vertex = wanted.base_vertex && flags.contains(DownlevelFlags::BASE_VERTEX);
     Abilities {
+        base_vertex,
         indirect: wanted.indirect
+            && base_vertex
             && flags.contains(DownlevelFlags::INDIRECT_EXECUTION)
             && features.contains(Features::INDIRECT_FIRST_INSTANCE),
-        pulling: wanted.pulling && flags.contains(DownlevelFlags::VERTEX_STORAGE),
+        pulling: wanted.pulling && base_vertex && flags.contains(DownlevelFlags::VERTEX_STORAGE),
         compute: wanted.compute
             && flags.contains(DownlevelFlags::COMPUTE_SHADERS)
             && adapter.limits().max_storage_buffers_per_shader_stage >= 5,
@@ -145,15 +142,5 @@ mod tests {
         let descriptor =
             restricted(InstanceDescriptor::new_without_display_handle(), Backends::DX12);
         assert!(matches!(descriptor.backend_options.dx12.shader_compiler, Dx12Compiler::Fxc));
-    }
-
-    #[test]
-    fn an_adapter_with_no_base_vertex_is_told_why_it_will_not_do() {
-        assert_eq!(check(TextureUsages::all(), DownlevelFlags::all()), Ok(()));
-        assert!(
-            check(TextureUsages::all(), !DownlevelFlags::BASE_VERTEX)
-                .unwrap_err()
-                .contains("base vertex")
-        );
     }
 }

@@ -248,7 +248,10 @@ impl MeshStore for Arena {
         let extent = boxes.reduce(Extent::hull).expect("it has quads");
         self.inserted += 1;
         self.climates.extend(mesh.climates.clone());
-        self.chunks[id.0 as usize] = Chunk { origin: key.origin(), scale, first_vertex };
+        // Without a base vertex, a draw's buffer starts at its chunk.
+        let numbered_from = first_vertex * u32::from(self.gpu.abilities.base_vertex);
+        self.chunks[id.0 as usize] =
+            Chunk { origin: key.origin(), scale, first_vertex: numbered_from };
         self.residents[id.0 as usize] = Some(Resident {
             packing,
             page: index,

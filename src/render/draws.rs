@@ -5,14 +5,26 @@ use std::ops::Range;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::Gpu;
-use super::arena::Arena;
+use super::arena::{Arena, Chunk};
 use super::choice::Chosen;
 use super::growing::GrowingBuffer;
 use super::purpose::Geometry;
-use crate::world::{Form, Packing};
+use crate::world::{Form, MeshId, Packing};
 
 /// The most quads in one draw: as many as 16-bit indices reach, short of the restart index.
 const QUADS_A_DRAW: u32 = (1 << 14) - 1;
+
+/// The two triangles of each of some quads.
+fn indices(gpu: &Gpu, quads: u32) -> wgpu::Buffer {
+    let pattern = (0..quads).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner));
+    let bytes = match gpu.abilities.base_vertex {
+        true => Vec::from_iter(pattern.flat_map(|index| (index as u16).to_le_bytes())),
+        false => Vec::from_iter(pattern.flat_map(u32::to_le_bytes)),
+    };
+    let buffer = gpu.buffer("indices", bytes.len() as u64, wgpu::BufferUsages::INDEX);
+    gpu.queue.write_buffer(&buffer, 0, &bytes);
+    buffer
+}
 
 /// Draws that share a page and a pipeline.
 pub(super) struct Batch {
@@ -35,6 +47,7 @@ pub(super) enum Joining {
 /// The commands of one frame.
 pub(super) struct Draws {
     gpu: Gpu,
+    /// Without a base vertex they have 32 bits, and reach across a whole chunk.
     indices: wgpu::Buffer,
     commands: Vec<DrawIndexedIndirectArgs>,
     pub indirect: Option<GrowingBuffer>,
@@ -42,15 +55,15 @@ pub(super) struct Draws {
 
 impl Draws {
     pub fn new(gpu: &Gpu) -> Self {
-        let quad = |quad: u32| [0, 1, 2, 0, 2, 3].map(|corner| (4 * quad + corner) as u16);
-        let pattern: Vec<u16> = (0..QUADS_A_DRAW).flat_map(quad).collect();
-        let indices =
-            gpu.buffer("indices", size_of_val(&pattern[..]) as u64, wgpu::BufferUsages::INDEX);
-        gpu.queue.write_buffer(&indices, 0, bytemuck::cast_slice(&pattern));
         let mut usage = wgpu::BufferUsages::INDIRECT;
         usage.set(wgpu::BufferUsages::STORAGE, gpu.abilities.compute);
         let indirect = gpu.abilities.indirect.then(|| GrowingBuffer::new(gpu, "draws", usage));
-        Self { gpu: gpu.clone(), indices, commands: Vec::new(), indirect }
+        Self {
+            gpu: gpu.clone(),
+            indices: indices(gpu, QUADS_A_DRAW),
+            commands: Vec::new(),
+            indirect,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -81,6 +94,12 @@ impl Draws {
         joining: Joining,
         mut note: impl FnMut(&Chosen, Range<u32>, usize),
     ) -> Vec<Batch> {
+        if !self.gpu.abilities.base_vertex
+            && let Some(most) = chosen.iter().map(|it| it.group.quads.end).max()
+            && 24 * u64::from(most) > self.indices.size()
+        {
+            self.indices = indices(&self.gpu, most.next_power_of_two());
+        }
         let binding = |chosen: &Chosen| {
             let (page, packing) = chosen.chunk.resident.binding();
             let part = chosen.group.part;
@@ -138,6 +157,9 @@ impl Draws {
         batch: &Batch,
         sifted: Option<&wgpu::Buffer>,
     ) {
+        if !self.gpu.abilities.base_vertex {
+            return self.record_by_chunk(pass, arena, batch);
+        }
         let page = arena.page(batch.page);
         pass.set_index_buffer(sifted.unwrap_or(&self.indices).slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, arena.chunk_buffer.buffer.slice(..));
@@ -159,6 +181,27 @@ impl Draws {
                     draw.base_vertex,
                     draw.first_instance..draw.first_instance + 1,
                 );
+            }
+        }
+    }
+
+    /// The same with no base vertex: both vertex buffers are bound from each chunk's own start.
+    fn record_by_chunk(&self, pass: &mut wgpu::RenderPass, arena: &Arena, batch: &Batch) {
+        let stride = u64::from(batch.geometry.packing.words());
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        let draws = &self.commands[batch.draws.clone()];
+        for alike in draws.chunk_by(|a, b| a.first_instance == b.first_instance) {
+            let id = alike[0].first_instance;
+            let first = arena.resident(MeshId(id)).first_vertex;
+            let chunk = u64::from(id) * Chunk::LAYOUT.array_stride;
+            pass.set_vertex_buffer(0, arena.chunk_buffer.buffer.slice(chunk..));
+            pass.set_vertex_buffer(
+                1,
+                arena.page(batch.page).buffer.slice(stride * u64::from(first)..),
+            );
+            for draw in alike {
+                let start = (draw.base_vertex as u32 - first) / 4 * 6;
+                pass.draw_indexed(start..start + draw.index_count, 0, 0..1);
             }
         }
     }

@@ -76,6 +76,13 @@ impl<W: Write> Film<W> {
         Ok(Self { encoder, has_alpha })
     }
 
+    /// A whole `.png` of one picture.
+    pub fn still(out: W, picture: &Picture, has_alpha: bool) -> io::Result<()> {
+        let mut film = Self::new(out, FilmFormat::Png, (picture.size, has_alpha), None)?;
+        film.add(picture, None)?;
+        film.finish()
+    }
+
     /// Adds the next picture. In an animation it shows for `seconds`, which is a fraction.
     pub fn add(&mut self, picture: &Picture, seconds: Option<[u16; 2]>) -> io::Result<()> {
         let Picture { size: UVec2 { x, y }, pixels, alpha } = picture;

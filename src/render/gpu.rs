@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, OnceLock};
 
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 use wgpu::{Features, TextureFormat, TextureUsages};
 
 /// Something that went wrong on a device after it was opened.
@@ -41,14 +41,22 @@ pub struct Abilities {
     pub compute: bool,
     /// Timing passes.
     pub timestamps: bool,
+    /// Draws that start at any vertex. WebGL2 has none.
+    pub base_vertex: bool,
 }
 
 impl Abilities {
     /// Everything that an adapter has.
-    pub const ALL: Self = Self { indirect: true, pulling: true, compute: true, timestamps: true };
+    pub const ALL: Self =
+        Self { indirect: true, pulling: true, compute: true, timestamps: true, base_vertex: true };
     /// What the weakest adapter has.
-    pub const NONE: Self =
-        Self { indirect: false, pulling: false, compute: false, timestamps: false };
+    pub const NONE: Self = Self {
+        indirect: false,
+        pulling: false,
+        compute: false,
+        timestamps: false,
+        base_vertex: false,
+    };
 }
 
 /// An open device. Clones share it.
@@ -72,23 +80,24 @@ impl Gpu {
         descriptor.backend_options.noop.limits = Some(wgpu::Limits::default());
         let adapter = wgpu::Instance::new(descriptor).request_adapter(&Default::default());
         let adapter = pollster::block_on(adapter).expect("it needs no driver");
-        Self::start(adapter, Abilities::NONE).expect("it refuses nothing")
+        pollster::block_on(Self::start(adapter, Abilities::NONE)).expect("it refuses nothing")
     }
 
-    pub(super) fn start(
+    pub(super) async fn start(
         adapter: wgpu::Adapter,
         abilities: Abilities,
     ) -> Result<Self, wgpu::RequestDeviceError> {
         let mut required_features = Features::empty();
         required_features.set(Features::INDIRECT_FIRST_INSTANCE, abilities.indirect);
         required_features.set(Features::TIMESTAMP_QUERY, abilities.timestamps);
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        let (device, queue) = adapter
+            .request_device(&wgpu::DeviceDescriptor {
                 required_features,
                 required_limits: adapter.limits(),
                 memory_hints: wgpu::MemoryHints::MemoryUsage,
                 ..Default::default()
-            }))?;
+            })
+            .await?;
 
         // Only the first fault is kept: the rest follow from it.
         let fault = Arc::new(OnceLock::new());
@@ -111,6 +120,11 @@ impl Gpu {
         format!("{} ({:?})", info.name, info.backend)
     }
 
+    /// A size in pixels, as far as it can draw that.
+    pub fn fit(&self, size: UVec2) -> UVec2 {
+        size.min(UVec2::splat(self.device.limits().max_texture_dimension_2d))
+    }
+
     /// Whether the processor does its work.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
@@ -128,6 +142,10 @@ impl Gpu {
 
     /// Does work that may fail in one way, which is then no fault.
     pub fn attempt<T>(&self, failure: wgpu::ErrorFilter, work: impl FnOnce() -> T) -> Option<T> {
+        // A browser tells of a failure only later, and so as a fault.
+        if cfg!(target_arch = "wasm32") {
+            return Some(work());
+        }
         let scope = self.device.push_error_scope(failure);
         let result = work();
         pollster::block_on(scope.pop()).is_none().then_some(result)
@@ -142,9 +160,13 @@ impl Gpu {
         })
     }
 
-    /// Waits for everything that was submitted.
+    /// Waits for everything that was submitted, except in a browser, where nothing may wait.
     pub fn finish(&self) -> Result<(), Fault> {
-        let waited = self.survive_loss(|| self.device.poll(wgpu::PollType::wait_indefinitely()))?;
+        let how = match cfg!(target_arch = "wasm32") {
+            true => wgpu::PollType::Poll,
+            false => wgpu::PollType::wait_indefinitely(),
+        };
+        let waited = self.survive_loss(|| self.device.poll(how))?;
         self.check()?;
         waited.map(drop).map_err(|error| Fault::Lost(error.to_string()))
     }
@@ -203,7 +225,7 @@ impl Gpu {
 /// A 2D texture to draw into and then read. Callers change what differs.
 pub(super) fn attachment(
     label: &str,
-    size: glam::UVec2,
+    size: UVec2,
     format: TextureFormat,
 ) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {

@@ -8,7 +8,7 @@
 //! | What this one draws | `choice`, `frustum`, `candidates`, `culler`, `draws`, `bands`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
 //! | Blocks | `atlas`, `tables`, `textures` |
-//! | Pictures in files | `picture`, `film` |
+//! | Where it goes | `display`, `picture`, `film` |
 //! | What lasts | `arena`, `volume`, `growing`, `gpu`, `adapters` |
 
 mod adapters;
@@ -21,9 +21,10 @@ mod candidates;
 mod choice;
 mod culler;
 mod daylight;
+mod display;
 mod draws;
 mod effects;
-#[cfg(feature = "app")]
+#[cfg(feature = "commands")]
 mod film;
 mod frustum;
 mod gpu;
@@ -48,8 +49,9 @@ mod volume;
 
 pub use self::arena::Arena;
 pub use self::camera::Camera;
+pub use self::display::{Acquired, Display};
 pub use self::effects::{Effect, Effects};
-#[cfg(feature = "app")]
+#[cfg(feature = "commands")]
 pub use self::film::{Film, FilmFormat};
 pub use self::gpu::{Abilities, Fault, Gpu};
 pub use self::picture::{Canvas, Picture};

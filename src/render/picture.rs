@@ -1,5 +1,8 @@
 //! Drawing without a window, and reading the result back.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -47,6 +50,12 @@ impl Canvas {
 
     /// Waits for the frames drawn so far, and returns the last.
     pub fn read(&self, gpu: &Gpu) -> Result<Picture, Fault> {
+        let reading = self.send_for(gpu);
+        reading.poll(gpu)?.ok_or_else(|| Fault::Lost("the picture has not come".to_owned()))
+    }
+
+    /// Begins to read the last frame back.
+    pub fn send_for(&self, gpu: &Gpu) -> Reading {
         let size = self.output().size;
         let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer(
@@ -63,14 +72,36 @@ impl Canvas {
             destination,
             self.texture.size(),
         );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| ());
+        let has_come = Arc::<AtomicBool>::default();
+        let done = has_come.clone();
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+            done.store(true, Ordering::Release)
+        });
         gpu.queue.submit([encoder.finish()]);
-        gpu.finish()?;
+        Reading { buffer, size, stride, has_come }
+    }
+}
 
+/// A picture on its way from the GPU.
+pub struct Reading {
+    buffer: wgpu::Buffer,
+    size: UVec2,
+    stride: u32,
+    has_come: Arc<AtomicBool>,
+}
+
+impl Reading {
+    /// It waits if the device can. In a browser it has to be asked again.
+    pub fn poll(&self, gpu: &Gpu) -> Result<Option<Picture>, Fault> {
+        let &Self { ref buffer, size, stride, .. } = self;
+        gpu.finish()?;
+        if !self.has_come.load(Ordering::Acquire) {
+            return Ok(None);
+        }
         let bytes = buffer.get_mapped_range(..).map_err(|error| Fault::Lost(error.to_string()))?;
         let rows =
             bytes.chunks_exact(stride as usize).map(|row| &row.as_chunks().0[..size.x as usize]);
         let (pixels, alpha) = rows.flatten().map(|&[r, g, b, a]| ([r, g, b], a)).unzip();
-        Ok(Picture { size, pixels, alpha })
+        Ok(Some(Picture { size, pixels, alpha }))
     }
 }

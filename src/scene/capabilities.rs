@@ -34,9 +34,11 @@ pub struct Scene {
     pub(crate) defaults: Defaults,
     pub(crate) contents: Contents,
     pub(crate) editor: Option<Editor>,
+    /// Whether the user may dig and build.
+    pub(crate) can_edit: bool,
     pub(crate) poses: Option<Poses>,
     /// Whether its file or folder may have others.
-    pub(crate) has_dimensions: bool,
+    pub has_dimensions: bool,
     /// Whether a window opens it again when its file changes.
     pub(crate) reloads: bool,
     /// Where its file has the scene's origin, so that a camera keeps its place in the next version.
@@ -111,11 +113,39 @@ impl Scene {
             defaults: Defaults { distance: 0.0, detail: Detail::AtLeast(0.0), effects: &[] },
             contents: Contents::default(),
             editor: None,
+            can_edit: false,
             poses: None,
             has_dimensions: false,
             reloads: false,
             anchor: None,
         }
+    }
+
+    /// For a viewer that neither edits nor watches files.
+    pub fn only_viewed(self) -> Self {
+        Self { can_edit: false, reloads: false, ..self }
+    }
+
+    /// Whether packs give it its look.
+    pub fn has_blocks(&self) -> bool {
+        self.source.catalogue().is_some()
+    }
+
+    /// Its voxels.
+    pub fn source(&self) -> &Arc<dyn Source> {
+        &self.source
+    }
+
+    /// The place of the pose that is some steps on, round the ring, and its frame.
+    pub fn pose_after(&self, from: Option<usize>, steps: isize) -> Option<(usize, u32)> {
+        let Poses { frames, present } = self.poses.as_ref()?;
+        let pose = (from.unwrap_or(*present) as isize + steps).rem_euclid(frames.len() as isize);
+        Some((pose as usize, frames[pose as usize]))
+    }
+
+    /// That of its file or folder, and of the program.
+    pub fn title(&self) -> String {
+        self.name.as_ref().map_or("bitvox".to_owned(), |name| format!("{name} - bitvox"))
     }
 
     /// Its edits, if it can be edited.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::capabilities::Scene;
 use super::request::{Place, Purpose, Request};
 use super::{minecraft, model, schematic, terrain};
-use crate::files::{Disk, Files};
+use crate::files::Files;
 use crate::minecraft::{is_for_a_schematic, is_for_minecraft};
 
 struct Format {
@@ -67,11 +67,17 @@ impl Format {
 impl Scene {
     /// It may read the disk, so it is not for the frame thread.
     pub fn open(request: &Request) -> Result<Self> {
-        Self::open_in(&(Arc::new(Disk) as _), request)
+        let scene = Self::open_lazily(request)?;
+        if request.purpose != Purpose::Export {
+            LazyLock::force(&scene.tables);
+            LazyLock::force(&scene.framing);
+        }
+        Ok(scene)
     }
 
-    /// The same, with the request's path among other files. A world file is always on the disk.
-    pub fn open_in(files: &Arc<dyn Files>, request: &Request) -> Result<Self> {
+    /// The same, without what only a picture needs.
+    pub fn open_lazily(request: &Request) -> Result<Self> {
+        let files = &request.files();
         let scene = match (&request.edits, &request.place) {
             (Some(edits), _) => terrain::scene(edits.clone(), None, None, request)?,
             (_, Place::Terrain) => terrain::of_seed(request)?,
@@ -84,16 +90,13 @@ impl Scene {
                 format.expect("the last claims everything").scene(files, path, request)?
             }
         };
-        // A window keeps its packs for whatever is opened next.
-        let uses_packs = scene.source.catalogue().is_some() || request.purpose == Purpose::Edit;
+        // A window or a page keeps its packs for whatever is opened next.
+        let uses_packs =
+            scene.has_blocks() || request.purpose == Purpose::Edit || request.files.is_some();
         ensure!(
             uses_packs || request.packs.paths.is_empty(),
             "only a Minecraft world or a schematic has a --pack"
         );
-        if request.purpose != Purpose::Export {
-            LazyLock::force(&scene.tables);
-            LazyLock::force(&scene.framing);
-        }
         Ok(scene)
     }
 }

@@ -6,7 +6,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `request`, `formats` | what the user asks for, and the table that opens it |
-//! | `folder` | a folder of models, or a pack |
+//! | `folder` | a folder of models |
 //! | `terrain`, `model`, `minecraft`, `schematic` | each format as a scene |
 //! | `packs` | the look of the last two |
 //! | `capabilities`, `contents`, `editor` | the parts of a scene |
@@ -30,5 +30,5 @@ mod terrain;
 pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
-pub use self::folder::{is_pack, models_in};
+pub use self::folder::models_in;
 pub use self::request::{Packs, Place, Purpose, Request};

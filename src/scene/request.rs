@@ -4,12 +4,15 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::edit::Edits;
-use crate::minecraft::short_dimension;
+use crate::files::{Disk, Files};
+use crate::minecraft::{is_a_pack, short_dimension};
 use crate::voxel::Extent;
 
 /// Where a scene comes from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Place {
     /// A seed. To be edited, it has a file in the user's data folder, from its first edit on.
     #[default]
@@ -21,7 +24,7 @@ pub enum Place {
 }
 
 /// What a scene is opened for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// To be looked at, and edited and saved if it can be.
     Edit,
@@ -33,7 +36,7 @@ pub enum Purpose {
 }
 
 /// What gives Minecraft's blocks their look, over the built-in pack.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Packs {
     /// Whether the installed game lies under the others, if the user has said. It does by default.
     pub game: Option<bool>,
@@ -42,7 +45,7 @@ pub struct Packs {
 }
 
 /// A scene, and which part of it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Request {
     /// Where it is.
     pub place: Place,
@@ -63,7 +66,11 @@ pub struct Request {
     /// For a Minecraft world or a schematic.
     pub packs: Packs,
     /// Terrain that is open already, in place of its seed or its file. Nothing may edit it meanwhile.
+    #[serde(skip)]
     pub edits: Option<Arc<Edits>>,
+    /// Where its paths lead, if not to the disk. A world file is always on that.
+    #[serde(skip)]
+    pub files: Option<Arc<dyn Files>>,
 }
 
 /// Its path, for messages.
@@ -85,6 +92,18 @@ impl Request {
         }
     }
 
+    pub(super) fn files(&self) -> Arc<dyn Files> {
+        self.files.clone().unwrap_or_else(|| Arc::new(Disk))
+    }
+
+    /// The same with one more pack on top, if a file or a folder is one. It may read the disk.
+    pub fn with_pack(&self, path: &Path) -> Option<Self> {
+        let mut request = is_a_pack(&*self.files(), path).then(|| self.clone())?;
+        request.packs.paths.retain(|earlier| earlier != path);
+        request.packs.paths.push(path.to_owned());
+        Some(request)
+    }
+
     /// For the whole of a dimension of this world, unless it is this one.
     pub fn in_another(&self, dimension: &str) -> Option<Self> {
         let present = short_dimension(self.dimension.as_deref().unwrap_or("overworld"));
@@ -99,6 +118,7 @@ impl Request {
             purpose: self.purpose,
             opaque: self.opaque,
             packs: self.packs.clone(),
+            files: self.files.clone(),
             ..Self::default()
         }
     }

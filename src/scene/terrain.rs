@@ -40,6 +40,7 @@ pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {
 }
 
 pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
+    ensure!(request.files.is_none(), "a .bitvox world file opens only in the bitvox program");
     let is_edited = request.purpose == Purpose::Edit;
     let (edits, camera) = Edits::open(path, if is_edited { Access::Write } else { Access::Read })?;
     let (found, asked) = (edits.seed(), request.seed.unwrap_or(edits.seed()));
@@ -95,6 +96,7 @@ pub(super) fn scene(
             name: Box::new(|_, material| materials::name(material)),
             objects: None,
         },
+        can_edit: true,
         editor: Some(Editor { edits, saver }),
         ..whole
     })

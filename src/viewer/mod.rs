@@ -8,22 +8,30 @@
 //! | `options`, `start` | that over the scene's defaults |
 //! | `session` | streaming and drawing, which is all that the headless commands need |
 //! | `pacer`, `sharpness` | how many pixels a frame has, and the detail that they need |
+//! | `keys`, `controls` | from keys, a mouse and fingers to actions and motion |
 //! | `motion`, `tool` | moving the camera, and editing |
 //! | `probe`, `selection`, `pasted` | what is aimed at, the box that is selected, and a place in a text |
-//! | `comparison` | timing the five meshers |
-//! | `hud`, `units` | the panels |
+//! | `question` | what the workers are asked for those |
+//! | `comparison`, `bench`, `scores` | timing the five meshers |
+//! | `hud`, `units`, `painter` | the panels |
 
 mod action;
+mod bench;
 mod choices;
 mod comparison;
+mod controls;
 mod hud;
+mod keys;
 mod motion;
 mod options;
 mod pacer;
+mod painter;
 mod pasted;
 mod preferences;
 mod probe;
 mod quality;
+mod question;
+mod scores;
 mod selection;
 mod session;
 mod sharpness;
@@ -34,14 +42,19 @@ mod units;
 
 pub use self::action::Action;
 pub use self::choices::{Choices, limits};
-pub use self::comparison::{Comparison, Score, Scores};
+pub use self::comparison::Comparison;
+pub use self::controls::{Button, Controls, Scroll};
 pub use self::hud::{Hud, HudLevel, KeyHelp, Wish};
+pub use self::keys::{Binding, Key, Keyboard, Modifiers, Offers};
 pub use self::motion::{Intent, Mode, Pilot};
 pub use self::options::Options;
 pub use self::pacer::Scale;
+pub use self::painter::{Drawing, Painter};
 pub use self::pasted::Destination;
 pub use self::preferences::{Preferences, Switches};
 pub use self::quality::Quality;
+pub use self::question::oracle;
+pub use self::scores::{Score, Scores};
 pub use self::selection::{Job, JobStatus, Selection};
 pub use self::session::{Session, Setup};
 pub use self::start::{Position, Start};

@@ -1,33 +1,20 @@
 //! Finds what a ray from the camera meets, and its name. A worker does that, so it reaches far and
 //! the frame never waits.
 
-use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, TryRecvError};
-use glam::{DVec3, IVec3};
 use web_time::Instant;
 
+use super::question::{Question, Ray, Target};
 use super::session::Session;
-use crate::edit::{Sight, cast};
-use crate::voxel::{Extent, Sampler};
+use crate::voxel::Extent;
+use crate::world::{Answer, Urgency};
 
 /// In voxels, from the camera or from where the ray enters all that there is to see.
 const REACH: f64 = 1500.0;
 /// The same, for an aim that selects nothing. It is asked no more often than this.
 const IDLE: (f64, Duration) = (160.0, Duration::from_millis(100));
-
-/// A point and a unit vector.
-pub type Ray = [DVec3; 2];
-
-/// A voxel that is aimed at.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Target {
-    /// Its position.
-    pub voxel: IVec3,
-    /// That of its block or its material.
-    pub name: String,
-}
 
 /// How far along a ray it enters a box, and leaves it. The first may be negative.
 fn crossing([origin, direction]: Ray, extent: Extent) -> [f64; 2] {
@@ -40,9 +27,8 @@ pub(super) fn send(
     session: &Session,
     ray @ [origin, direction]: Ray,
     reach: f64,
-) -> Receiver<Option<Target>> {
-    let (scene, medium) = (Arc::clone(session.scene()), session.fluid_around());
-    let (start, length) = match session.options().cut.or(scene.object()) {
+) -> Answer<Option<Target>> {
+    let (start, length) = match session.options().cut.or(session.scene().object()) {
         Some(all) => {
             let [enters, leaves] = crossing(ray, all.grown(1));
             // A parallel view also sees what is behind the camera.
@@ -51,17 +37,12 @@ pub(super) fn send(
         }
         None => (0.0, reach),
     };
-    session.world().ask(move |source| {
-        let (mut sampler, origin) = (Sampler::new(source), origin + direction * start);
-        let sight =
-            (length > 0.0).then(|| cast(origin, direction, length, medium, |at| sampler.voxel(at)));
-        let Some(Sight::Hit(hit)) = sight else { return None };
-        Some(Target { voxel: hit.voxel, name: (scene.contents.name)(hit.voxel, hit.material) })
-    })
+    let (ray, medium) = ([origin + direction * start, direction], session.fluid_around());
+    session.ask(&Question::Aim { ray, length, medium }, Urgency::First)
 }
 
 /// The same for a corner of a box.
-pub(super) fn send_far(session: &Session, ray: Ray) -> Receiver<Option<Target>> {
+pub(super) fn send_far(session: &Session, ray: Ray) -> Answer<Option<Target>> {
     send(session, ray, REACH)
 }
 
@@ -69,7 +50,7 @@ pub(super) fn send_far(session: &Session, ray: Ray) -> Receiver<Option<Target>> 
 #[derive(Default)]
 pub(super) struct Probe {
     pub target: Option<Target>,
-    answer: Option<Receiver<Option<Target>>>,
+    answer: Option<Answer<Option<Target>>>,
     /// The last question: its ray, whether it reached far, the source's version and its time.
     asked: Option<((Ray, bool, u64), Instant)>,
 }
@@ -77,10 +58,10 @@ pub(super) struct Probe {
 impl Probe {
     pub fn follow(&mut self, session: &Session, ray: Option<Ray>, is_selecting: bool) {
         let Some(ray) = ray else { return *self = Self::default() };
-        match self.answer.as_ref().map(Receiver::try_recv) {
-            Some(Err(TryRecvError::Empty)) => return,
-            Some(Ok(target)) => self.target = target,
-            Some(Err(TryRecvError::Disconnected)) => self.asked = None,
+        match self.answer.as_ref().map(Answer::poll) {
+            Some(Poll::Pending) => return,
+            Some(Poll::Ready(Some(target))) => self.target = target,
+            Some(Poll::Ready(None)) => self.asked = None,
             None => {}
         }
         let question = (ray, is_selecting, session.world().shown_version());

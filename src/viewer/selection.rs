@@ -1,14 +1,16 @@
 //! The box that the user selects, and the jobs that can be done with it.
 
 use std::collections::VecDeque;
+use std::task::Poll;
 
-use crossbeam_channel::{Receiver, TryRecvError};
 use glam::IVec3;
 use strum::{Display, VariantArray};
 
-use super::probe::{Ray, Target, send_far};
+use super::probe::send_far;
+use super::question::{Ray, Target};
 use super::session::Session;
 use crate::voxel::{Extent, Face, POSITION_LIMIT};
+use crate::world::Answer;
 
 /// What a button does with the box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
@@ -48,7 +50,7 @@ pub struct Selection {
     /// Whether only the box is to show.
     pub is_alone: bool,
     /// Those whose voxels are still to be found, in order.
-    clicks: VecDeque<Receiver<Option<Target>>>,
+    clicks: VecDeque<Answer<Option<Target>>>,
 }
 
 impl Selection {
@@ -86,10 +88,10 @@ impl Selection {
     /// Takes in the clicks that have been answered, and says whether any has met nothing.
     pub(super) fn receive(&mut self) -> bool {
         let mut has_missed = false;
-        while let Some(answer) = self.clicks.front().map(Receiver::try_recv) {
+        while let Some(answer) = self.clicks.front().map(Answer::poll) {
             match (answer, self.stage) {
-                (Err(TryRecvError::Empty), _) => break,
-                (Ok(Some(Target { voxel, .. })), Stage::Picking(first)) => {
+                (Poll::Pending, _) => break,
+                (Poll::Ready(Some(Some(Target { voxel, .. }))), Stage::Picking(first)) => {
                     let made = first.map(|first| Stage::Made(Extent::spanning(first, voxel)));
                     self.stage = made.unwrap_or(Stage::Picking(Some(voxel)));
                 }

@@ -13,6 +13,7 @@ use super::choices::Choices;
 use super::options::Options;
 use super::pacer::{Pacer, Scale};
 use super::quality::Quality;
+use super::question::{Question, oracle};
 use super::sharpness;
 use super::start::Start;
 use crate::edit::Pose;
@@ -23,7 +24,7 @@ use crate::render::{
 };
 use crate::scene::Scene;
 use crate::voxel::{AIR, Cut, Extent, Note, POSITION_LIMIT, limited};
-use crate::world::{Fit, Form, Lens, Observer, Workers, World};
+use crate::world::{Answer, Fit, Form, Lens, Observer, Oracle, Relay, Urgency, Workers, World};
 
 /// In faster flight, in voxels a second, light would be left behind before it was seen.
 const FASTEST_LIT: f64 = 400.0;
@@ -50,6 +51,7 @@ pub struct Session {
     cut: Option<Extent>,
     renderer: Renderer,
     scene: Arc<Scene>,
+    oracle: Oracle,
     workers: Workers,
     /// The quality that suits the first adapter.
     pub(super) usual: Quality,
@@ -84,12 +86,14 @@ impl Session {
         workers: Workers,
         options: Options,
     ) -> Result<Self> {
+        let scene = Arc::new(scene);
         Ok(Self {
             world: World::new(scene.source.clone(), workers)?,
             cut: None,
             usual: Quality::for_adapter(&gpu),
             renderer: Renderer::new(gpu),
-            scene: Arc::new(scene),
+            oracle: oracle(scene.clone(), workers.instructions),
+            scene,
             workers,
             options,
             home: camera,
@@ -143,7 +147,9 @@ impl Session {
         let world = World::new(scene.source.clone(), self.workers)?;
         self.renderer.clear();
         (self.medium, self.frozen, self.cut) = ((AIR, false), None, None);
-        Ok((replace(&mut self.world, world), replace(&mut self.scene, Arc::new(scene))))
+        let old = (replace(&mut self.world, world), replace(&mut self.scene, Arc::new(scene)));
+        self.oracle = oracle(self.scene.clone(), self.workers.instructions);
+        Ok(old)
     }
 
     /// Follows a scene that has moved, and keeps the last picture until the next is complete.
@@ -156,6 +162,16 @@ impl Session {
     /// The chunks in view.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The answer is of the type that the question names.
+    pub(super) fn ask<T>(&self, question: &Question, urgency: Urgency) -> Answer<T> {
+        self.world.ask(question, self.oracle.clone(), urgency)
+    }
+
+    /// With no threads of its own, gives a relay the jobs that its workers have room for.
+    pub fn relay(&mut self, relay: &mut Relay) {
+        self.world.relay(relay, self.cut);
     }
 
     /// What draws them.
@@ -292,7 +308,7 @@ impl Session {
             }
             _ => None,
         };
-        let mut notes = self.scene.source.notes();
+        let mut notes = self.world.notes();
         notes.extend(own.map(|text| text.to_owned().into()));
         notes
     }
@@ -344,11 +360,7 @@ impl Session {
 
     /// The last picture stays while the new box loads.
     fn follow_cut(&mut self) -> Result<()> {
-        let whole = self.scene.source.clone();
-        let source = match self.options.cut {
-            Some(kept) => Arc::new(Cut { whole, kept }),
-            None => whole,
-        };
+        let source = Cut::of(self.scene.source.clone(), self.options.cut);
         (self.world, self.cut) = (World::new(source, self.workers)?, self.options.cut);
         self.renderer.clear();
         self.carry_on(DVec3::ZERO);
@@ -382,7 +394,7 @@ impl Session {
                 return self.ensure_fit();
             }
             // A step takes longer as the tree grows, and the workers need the time more.
-            std::thread::sleep(
+            self.world.pause(
                 (2 * start.elapsed()).clamp(Duration::from_millis(3), Duration::from_millis(100)),
             );
         }
@@ -463,7 +475,7 @@ impl Session {
     }
 
     /// Draws the present view afresh, until it has converged. `watch` is called after each frame.
-    pub fn still(&mut self, canvas: &Canvas, mut watch: impl FnMut()) -> Result<Picture> {
+    pub fn converge(&mut self, canvas: &Canvas, mut watch: impl FnMut()) -> Result<()> {
         self.renderer.forget_frames();
         // Occlusion culling and the shadow maps learn from the frame before, so there are at least two.
         for frame in 0.. {
@@ -474,6 +486,12 @@ impl Session {
             self.finish()?;
             watch();
         }
+        Ok(())
+    }
+
+    /// The same, and waits for the picture.
+    pub fn still(&mut self, canvas: &Canvas, watch: impl FnMut()) -> Result<Picture> {
+        self.converge(canvas, watch)?;
         Ok(canvas.read(self.renderer.gpu())?)
     }
 }

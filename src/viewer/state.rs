@@ -1,9 +1,9 @@
 //! The viewer: a session, and the user's choices, camera, tool and HUD.
 
+use std::task::Poll;
 use std::time::Duration;
 
 use anyhow::Result;
-use crossbeam_channel::Receiver;
 use glam::{DVec3, UVec2};
 use web_time::Instant;
 
@@ -12,6 +12,7 @@ use super::choices::Choices;
 use super::hud::{Hud, KeyHelp, Readout, Wish};
 use super::motion::{Mode, Pilot};
 use super::options::Options;
+use super::question::Question;
 use super::selection::Selection;
 use super::session::{Session, Setup};
 use super::start::{Position, Start};
@@ -20,8 +21,7 @@ use crate::edit::Edit;
 use crate::mesh::Algorithm;
 use crate::render::{Camera, Effect, Gpu, View};
 use crate::scene::Scene;
-use crate::voxel::Sampler;
-use crate::world::Form;
+use crate::world::{Answer, Form, Urgency};
 
 /// A frame is [`begin_frame`](Self::begin_frame), [`lay_out`](Self::lay_out), [`Session::draw`] and
 /// [`end_frame`](Self::end_frame).
@@ -42,8 +42,8 @@ pub struct Viewer {
     size: UVec2,
     /// When that ended.
     last_frame: Instant,
-    /// Where the camera is to go, once a worker has found that.
-    journey: Option<Receiver<Camera>>,
+    /// How the camera is to look, once a worker has found its place.
+    journey: Option<(Camera, Answer<DVec3>)>,
 }
 
 impl Viewer {
@@ -93,20 +93,18 @@ impl Viewer {
     pub fn go_to(&mut self, Start { position, look }: Start) {
         let present = self.session.camera();
         let (yaw, pitch) = look.unwrap_or((present.yaw, present.pitch));
-        self.journey = Some(self.session.world().ask(move |source| {
-            let position = match position {
-                Some(Position::Exactly(position)) => position,
-                Some(Position::Above(place)) => Sampler::new(source).above(place),
-                None => present.position,
-            };
-            Camera { position, yaw, pitch, ..present }
-        }));
+        let camera = Camera { yaw, pitch, ..present };
+        match position {
+            Some(Position::Above(place)) => {
+                self.journey =
+                    Some((camera, self.session.ask(&Question::Above(place), Urgency::First)))
+            }
+            Some(Position::Exactly(position)) => self.arrive(Camera { position, ..camera }),
+            None => self.arrive(camera),
+        }
     }
 
-    fn arrive(&mut self) {
-        let Some(camera) = self.journey.as_ref().and_then(|journey| journey.try_recv().ok()) else {
-            return;
-        };
+    fn arrive(&mut self, camera: Camera) {
         self.journey = None;
         self.pilot.set_mode(Mode::Fly, &mut self.session);
         self.session.move_to(camera, DVec3::ZERO);
@@ -174,7 +172,8 @@ impl Viewer {
                 selection.click([session.camera().position, session.camera().forward()], session)
             }
             Action::Tool(Use::Place) if selection.is_picking() => _ = selection.clear(),
-            Action::Tool(_) if hud.job.progress.is_some() && session.scene().editor.is_some() => {
+            Action::Tool(_) if !session.scene().can_edit => {}
+            Action::Tool(_) if hud.job.progress.is_some() => {
                 hud.announce(Ok("Editing waits until the job is done".to_owned()))
             }
             Action::NextBrush => tool.next_brush(),
@@ -198,7 +197,11 @@ impl Viewer {
     /// Streams for a frame of a size. `seconds` is the clock that moves ripples and clouds.
     pub fn begin_frame(&mut self, size: UVec2, seconds: f32) -> Result<()> {
         self.size = size;
-        self.arrive();
+        if let Some((camera, place)) = &self.journey
+            && let Poll::Ready(Some(position)) = place.poll()
+        {
+            self.arrive(Camera { position, ..*camera });
+        }
         if self.selection.receive() {
             self.hud.announce(Ok("There is nothing within reach there".to_owned()));
         }

@@ -13,10 +13,12 @@ pub(crate) const CLIMATES_ACROSS: usize = 10;
 
 /// The climates round a chunk. They are the same at every height.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Climates {
     /// The x and z of the first square, in squares.
     pub first: IVec2,
     /// Places in the catalogue's list, with x running fastest.
+    #[cfg_attr(feature = "viewer", serde(with = "super::raw"))]
     pub grid: [u8; CLIMATES_ACROSS * CLIMATES_ACROSS],
 }
 
@@ -42,8 +44,10 @@ impl Climates {
 
 /// 62³ blocks inside one layer of padding, in the order of a [`PaddedChunk`]'s cells.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct BlockChunk {
     /// Each cell's id.
+    #[cfg_attr(feature = "viewer", serde(with = "super::raw"))]
     pub ids: Box<[u16; PADDED * PADDED * PADDED]>,
     /// What tints them.
     pub climates: Climates,

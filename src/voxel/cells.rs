@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use glam::{DVec2, DVec3, IVec3};
+use serde::{Deserialize, Serialize};
 
 use super::{AIR, BlockChunk, ChunkKey, PaddedChunk, Source, Survey, Unavailable};
 
 /// The contents of a chunk.
+#[derive(Serialize, Deserialize)]
 pub enum Cells {
     /// All of one material.
     Uniform(u8),
     /// Any other materials.
-    Mixed(PaddedChunk),
+    Mixed(#[serde(with = "super::raw")] PaddedChunk),
     /// Blocks of the source's catalogue.
     Blocks(Box<BlockChunk>),
 }

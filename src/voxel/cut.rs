@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DVec3, IVec2};
 
 use super::{
-    AIR, BlockChunk, Catalogue, ChunkKey, Extent, Note, PaddedChunk, Palette, Policy, Source,
-    Survey, Unavailable,
+    AIR, BlockChunk, Catalogue, ChunkKey, Exchange, Extent, Note, PaddedChunk, Palette, Policy,
+    Source, Survey, Unavailable,
 };
 
 /// The voxels of a source that are in a box. All round it is air, so the cut has closed sides.
@@ -16,6 +16,17 @@ pub struct Cut<S> {
     pub whole: S,
     /// The box.
     pub kept: Extent,
+}
+
+#[cfg(feature = "viewer")]
+impl Cut<Arc<dyn Source>> {
+    /// A box of a source, or all of it.
+    pub fn of(whole: Arc<dyn Source>, kept: Option<Extent>) -> Arc<dyn Source> {
+        match kept {
+            Some(kept) => Arc::new(Self { whole, kept }),
+            None => whole,
+        }
+    }
 }
 
 impl<S> Cut<S> {
@@ -96,6 +107,10 @@ impl<S: Deref<Target: Source> + Send + Sync> Source for Cut<S> {
 
     fn work(&self) -> bool {
         self.whole.work()
+    }
+
+    fn exchange(&self) -> Option<&dyn Exchange> {
+        self.whole.exchange()
     }
 
     fn progress(&self) -> Option<[u64; 2]> {

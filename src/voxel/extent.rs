@@ -8,6 +8,7 @@ use super::{CHUNK, ChunkKey, Grid, PADDED};
 
 /// The cells from `low` up to but not including `high`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Extent {
     /// The lowest.
     pub low: IVec3,

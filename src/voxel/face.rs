@@ -13,6 +13,7 @@ use strum::VariantArray;
 ///  ±z      x  y  z               0───1 u    behind, so theirs go 0 3 2 1.
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Face {
     /// Towards +x.
     PosX,

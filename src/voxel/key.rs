@@ -15,6 +15,7 @@ pub fn limited(position: DVec3) -> DVec3 {
 
 /// How cells grow from level to level. Their width always doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Grid {
     /// Cells are cubes.
     Cubic,
@@ -25,6 +26,7 @@ pub enum Grid {
 
 /// Names a chunk: a node of the octree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChunkKey {
     /// The position, in chunks of this level.
     pub index: IVec3,

@@ -18,6 +18,8 @@ mod image;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod key;
 mod palette;
+#[cfg(feature = "viewer")]
+pub(crate) mod raw;
 #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "exports need a part"))]
 mod source;
 mod tally;
@@ -48,7 +50,7 @@ pub use key::{ChunkKey, Grid};
 pub use key::{POSITION_LIMIT, limited};
 pub use palette::{Look, Palette, Pattern};
 pub(crate) use palette::{from_bytes, to_bytes, to_srgb};
-pub use source::{Note, Policy, Source, Survey, Unavailable};
+pub use source::{Exchange, Note, Policy, Source, Survey, Unavailable};
 pub use tally::Tally;
 pub use voxels::{Id, Voxels, VoxelsError};
 pub(crate) use voxels::{Ids, Layout};

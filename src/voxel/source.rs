@@ -57,6 +57,7 @@ impl Policy {
 
 /// Something that the user must be told of a source, such as what is left out of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Note {
     /// One sentence, with no capital and no full stop.
     pub text: String,
@@ -69,6 +70,19 @@ impl From<String> for Note {
     fn from(text: String) -> Self {
         Self { text, is_loss: false }
     }
+}
+
+/// How copies of a source that share no memory divide its [`work`](Source::work). What one finishes is
+/// then a *parcel*, and changes none of them until it is adopted.
+pub trait Exchange {
+    /// Leaves this copy the `nth` of some shares.
+    fn divide(&self, nth: usize, shares: usize);
+
+    /// Those that it has finished since the last call.
+    fn take_parcels(&self) -> Vec<Vec<u8>>;
+
+    /// Takes one of any copy's in, its own too.
+    fn adopt(&self, parcel: &[u8]);
 }
 
 /// Voxels at every level of detail. A key gives the same chunk on any thread, or none, until
@@ -145,6 +159,11 @@ pub trait Source: Send + Sync {
     /// says whether there was any. Any number of threads may call it.
     fn work(&self) -> bool {
         false
+    }
+
+    /// For a source that has such work. It never waits.
+    fn exchange(&self) -> Option<&dyn Exchange> {
+        None
     }
 
     /// While [`work`](Self::work) has changes still to bring, how many parts have come, and of how

@@ -12,11 +12,16 @@ impl Listing {
         self.0 = Some(4);
     }
 
-    pub fn end_frame(&mut self, context: &egui::Context, output: &egui::FullOutput) {
+    pub fn end_frame(
+        &mut self,
+        context: &egui::Context,
+        output: &egui::PlatformOutput,
+        pixels_per_point: f32,
+    ) {
         self.0 = self.0.and_then(|frames| frames.checked_sub(1));
-        match (self.0, &output.platform_output.accesskit_update) {
+        match (self.0, &output.accesskit_update) {
             (Some(0), Some(tree)) => {
-                log::info!("widgets {}", widgets(tree, output.pixels_per_point))
+                log::info!("widgets {}", widgets(tree, pixels_per_point))
             }
             (Some(_), _) => context.enable_accesskit(),
             (None, _) => {}

@@ -4,15 +4,11 @@
 //! | File | Job |
 //! |---|---|
 //! | `running` | an open window: its events, its frames, and changing its scene |
-//! | `keys`, `controls`, `pointer` | from keys and the mouse to the viewer's actions and motion |
-//! | `display`, `overlay` | the surface, and egui on it |
+//! | `pointer`, `overlay` | taking the mouse, and egui's share of the events |
 //! | `jobs` | what the selection's buttons do |
 //! | `opener`, `watcher`, `remembered` | files: opening, reloading, and the settings that last |
 
-mod controls;
-mod display;
 mod jobs;
-mod keys;
 #[cfg(debug_assertions)]
 mod listing;
 mod opener;

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use anyhow::{Context, Result, anyhow};
 
 use super::watcher::Watcher;
-use crate::scene::{Kept, Place, Request, Scene, is_pack};
+use crate::scene::{Kept, Place, Request, Scene};
 
 /// A scene, and how to have its next version.
 pub(super) struct Opened {
@@ -77,14 +77,12 @@ impl Opener {
     }
 
     /// The same for a file, unless it is a pack for `old`, which `present` opened.
-    pub fn open_file(&mut self, path: PathBuf, mut present: Request, old: Arc<Scene>) {
+    pub fn open_file(&mut self, path: PathBuf, present: Request, old: Arc<Scene>) {
         self.wish(move || {
-            if !is_pack(&path) {
+            let Some(present) = present.with_pack(&path) else {
                 return another(present.elsewhere(Place::File(path)), &old);
-            }
-            present.packs.paths.retain(|earlier| *earlier != path);
-            present.packs.paths.push(path);
-            let scene = old.source.catalogue().map(|_| Scene::open(&present)).transpose()?;
+            };
+            let scene = old.has_blocks().then(|| Scene::open(&present)).transpose()?;
             Ok(Arrival::Pack(scene, present))
         });
     }

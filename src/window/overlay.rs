@@ -1,48 +1,35 @@
-//! Joins egui to the window's events and to the frame.
+//! Joins egui to the window's events.
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use crate::render::{Gpu, Output};
-use crate::viewer::Hud;
-
-/// In a smaller window the panels shrink, and leave the middle free.
-const FULL_SIZE_FROM: Vec2 = Vec2::new(860.0, 500.0);
-
-/// One frame of the HUD, ready to paint.
-pub(super) struct Drawing {
-    triangles: Vec<egui::ClippedPrimitive>,
-    pixels_per_point: f32,
-    unused_textures: Vec<egui::TextureId>,
-}
+use crate::render::Gpu;
+use crate::viewer::{Drawing, HudLevel, Painter};
 
 pub(super) struct Overlay {
-    gpu: Gpu,
     input: egui_winit::State,
-    painter: egui_wgpu::Renderer,
+    pub painter: Painter,
     #[cfg(debug_assertions)]
     pub listing: super::listing::Listing,
 }
 
 impl Overlay {
-    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let context = egui::Context::default();
-        Hud::style(&context);
+    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat, level: HudLevel) -> Self {
+        let painter = Painter::new(gpu, format, level);
         let side = gpu.device.limits().max_texture_dimension_2d as usize;
         let scale = window.scale_factor() as f32;
         Self {
-            gpu: gpu.clone(),
             input: egui_winit::State::new(
-                context,
+                painter.context().clone(),
                 egui::ViewportId::ROOT,
                 window,
                 Some(scale),
                 None,
                 Some(side),
             ),
-            painter: egui_wgpu::Renderer::new(&gpu.device, format, Default::default()),
+            painter,
             #[cfg(debug_assertions)]
             listing: Default::default(),
         }
@@ -90,11 +77,8 @@ impl Overlay {
             egui::Event::PointerMoved(position) => Some(*position),
             _ => None,
         });
-        let context = self.input.egui_ctx();
-        let layer = moved
-            .or(context.pointer_latest_pos())
-            .and_then(|position| context.layer_id_at(position));
-        layer.is_some_and(|layer| layer.order != egui::Order::Background)
+        let place = moved.or(self.painter.context().pointer_latest_pos());
+        place.is_some_and(|place| self.painter.covers(place))
     }
 
     /// Lays out one frame with `show`.
@@ -105,60 +89,15 @@ impl Overlay {
         mouse_is_taken: bool,
         show: impl FnMut(&mut egui::Ui),
     ) -> Drawing {
-        let context = self.input.egui_ctx().clone();
-        let room = size.as_vec2() / window.scale_factor() as f32 / FULL_SIZE_FROM;
-        // In tenths, because each new size makes new glyphs.
-        context.set_zoom_factor(((10.0 * room.min_element()).floor() / 10.0).clamp(0.7, 1.0));
-        let mut output = context.run_ui(self.input.take_egui_input(window), show);
+        let room = size.as_vec2() / window.scale_factor() as f32;
+        let (drawing, output) =
+            self.painter.lay_out(self.input.take_egui_input(window), room, show);
         #[cfg(debug_assertions)]
-        self.listing.end_frame(&context, &output);
+        self.listing.end_frame(self.painter.context(), &output, drawing.pixels_per_point);
         if !mouse_is_taken {
-            self.input.handle_platform_output(window, output.platform_output);
+            self.input.handle_platform_output(window, output);
         }
-        for (id, changes) in output.textures_delta.set.drain() {
-            for change in changes {
-                self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
-            }
-        }
-        Drawing {
-            triangles: context.tessellate(output.shapes, output.pixels_per_point),
-            pixels_per_point: output.pixels_per_point,
-            unused_textures: std::mem::take(&mut output.textures_delta.free).into_iter().collect(),
-        }
-    }
-
-    pub fn paint(&mut self, encoder: &mut wgpu::CommandEncoder, output: Output, drawing: Drawing) {
-        let Drawing { triangles, pixels_per_point, unused_textures } = drawing;
-        if !triangles.is_empty() {
-            let screen = egui_wgpu::ScreenDescriptor {
-                size_in_pixels: output.size.into(),
-                pixels_per_point,
-            };
-            self.painter.update_buffers(
-                &self.gpu.device,
-                &self.gpu.queue,
-                encoder,
-                &triangles,
-                &screen,
-            );
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-            let target = wgpu::RenderPassColorAttachment {
-                view: output.view,
-                depth_slice: None,
-                resolve_target: None,
-                ops,
-            };
-            let pass = wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(target)],
-                ..Default::default()
-            };
-            self.painter.render(
-                &mut encoder.begin_render_pass(&pass).forget_lifetime(),
-                &triangles,
-                &screen,
-            );
-        }
-        unused_textures.iter().for_each(|id| self.painter.free_texture(id));
+        drawing
     }
 }
 

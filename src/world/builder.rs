@@ -1,6 +1,9 @@
 //! One chunk, from its source to its packed mesh.
 
+use std::collections::VecDeque;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::chunk_mesh::{ChunkMesh, Shapes};
 use super::meshing::Meshing;
@@ -11,6 +14,10 @@ use crate::voxel::{
     AIR, BlockChunk, Catalogue, ChunkKey, PaddedChunk, Source, Survey, Unavailable,
 };
 
+/// A browser's clock ticks more slowly than a chunk is meshed, so there a time is the mean of a batch.
+const TIMED_TOGETHER: usize = if cfg!(target_arch = "wasm32") { 32 } else { 1 };
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct Finished {
     pub mesh: ChunkMesh,
     /// Microseconds to generate and to mesh, if the chunk has a surface.
@@ -53,6 +60,8 @@ pub(super) struct Builder {
     /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
     /// of chunks shares most of its cost.
     unbilled: Duration,
+    /// The times of the latest chunks that have one.
+    batch: VecDeque<[Duration; 2]>,
 }
 
 impl Builder {
@@ -65,6 +74,7 @@ impl Builder {
             chunk: PaddedChunk::default(),
             mesh: Mesh::default(),
             unbilled: Duration::ZERO,
+            batch: VecDeque::new(),
         }
     }
 
@@ -133,7 +143,10 @@ impl Builder {
 
     fn finished(&mut self, mesh: ChunkMesh, meshing_time: Duration) -> Finished {
         let times = (mesh.quads > 0).then(|| {
-            [std::mem::take(&mut self.unbilled), meshing_time].map(|time| time.as_secs_f32() * 1e6)
+            self.batch.truncate(TIMED_TOGETHER - 1);
+            self.batch.push_front([std::mem::take(&mut self.unbilled), meshing_time]);
+            let sum = |stage: usize| self.batch.iter().map(|it| it[stage]).sum::<Duration>();
+            [0, 1].map(|stage| sum(stage).as_secs_f32() * 1e6 / self.batch.len() as f32)
         });
         Finished { mesh, times }
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::meshing::{Form, Meshing, Packing};
 use crate::mesh::caps::{self, Finish, Translucents};
@@ -10,7 +11,7 @@ use crate::mesh::{Mesh, Patch, Patches, Quad};
 use crate::voxel::{AIR, Alpha, ChunkKey, Climates, Face, Facet, PADDED, PaddedChunk};
 
 /// The kinds of quad in a chunk, and then those of patch, which only blocks have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     /// The opaque surface.
     Opaque,
@@ -57,7 +58,7 @@ const TILES: usize = 3;
 const WORTH_TILING: usize = 192;
 
 /// Quads of one part that look in one direction.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     /// Their kind.
     pub part: Part,
@@ -72,7 +73,7 @@ pub struct Group {
 }
 
 /// All that is kept of a chunk.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChunkMesh {
     /// Which chunk it is.
     pub key: ChunkKey,
@@ -83,6 +84,7 @@ pub struct ChunkMesh {
     /// What tints it, if it is of blocks.
     pub climates: Option<Climates>,
     /// The packed quads.
+    #[serde(with = "crate::voxel::raw")]
     pub words: Vec<u32>,
     /// Every quad is in one group.
     pub groups: Vec<Group>,

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use rayon::ThreadPoolBuildError;
+use serde::{Deserialize, Serialize};
 
 use super::builder::Finished;
 use super::chunk_mesh::ChunkMesh;
 use super::meshing::Meshing;
+use super::question::Question;
 use crate::light::Lighter;
 use crate::voxel::{Cells, ChunkKey};
 
@@ -27,12 +29,14 @@ pub enum StreamError {
 }
 
 /// Chunks above one another. One worker builds them all, since they share most of their cost.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Stack {
     pub keys: Vec<ChunkKey>,
     pub meshing: Meshing,
 }
 
 /// What became of one chunk of a [`Stack`].
+#[derive(Serialize, Deserialize)]
 pub(super) enum Outcome {
     Built(Box<Finished>),
     NotYet,
@@ -49,12 +53,9 @@ pub(super) enum Errand {
     /// One part of a revision.
     Redo(Redo, Arc<Collection>),
     /// Something that the user is waiting for.
-    Question(Chore),
+    Question(Question),
     Panic,
 }
-
-/// Work for a worker that has nothing else to do.
-pub(super) type Chore = Box<dyn FnOnce() + Send>;
 
 /// What a revision must make again, if it has changed.
 pub(super) struct Interests {
@@ -67,12 +68,14 @@ pub(super) struct Interests {
     pub carried: Vec<ChunkKey>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) enum Redo {
     Light(Box<Lighter>),
     Mesh(ChunkKey, Meshing),
     Cells(ChunkKey),
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) enum Redone {
     Light(Box<Lighter>),
     Mesh(ChunkMesh),

@@ -1,12 +1,25 @@
 //! The ways to mesh a chunk, and to pack it.
 
+use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::mesh::Algorithm;
 
 /// One of the two packed forms.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    IntoStaticStr,
+    VariantArray,
+    Serialize,
+    Deserialize,
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Form {
@@ -36,7 +49,7 @@ impl Form {
 }
 
 /// How the words of one chunk reach a vertex shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Packing {
     /// In a form.
     Plain(Form),
@@ -58,7 +71,7 @@ impl Packing {
 }
 
 /// How chunks are meshed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Meshing {
     /// The mesher.
     pub algorithm: Algorithm,

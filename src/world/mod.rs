@@ -8,20 +8,25 @@
 //! | | `plan`, `lens`, `walk` | which chunks are wanted, and which first |
 //! | | `budget`, `store` | how much memory there is, and how much is used |
 //! | | `schedule`, `nearby`, `lighting` | the meshes, voxels and light that have been asked for |
-//! | both | `errand`, `pool` | the messages, and the channels that are all that the threads share |
+//! | both | `errand`, `question`, `pool` | the messages, and the channels that are all that the threads share |
 //! | worker | `worker`, `builder`, `meshing`, `chunk_mesh` | the order of jobs; reading, meshing and packing |
+//! | apart | `relay`, `letters`, `outpost` | the same jobs as bytes, for workers that share no memory |
 
 mod budget;
 mod builder;
 mod chunk_mesh;
 mod errand;
 mod lens;
+mod letters;
 mod lighting;
 mod meshing;
 mod nearby;
 mod node;
+mod outpost;
 mod plan;
 mod pool;
+mod question;
+mod relay;
 mod schedule;
 mod seams;
 mod store;
@@ -35,8 +40,11 @@ pub use self::budget::{Fit, Shortage};
 pub use self::chunk_mesh::{ChunkMesh, Group, Part};
 pub use self::lens::{Beam, Lens};
 pub use self::meshing::{Form, Meshing, Packing};
+pub use self::outpost::Outpost;
 pub use self::plan::{Observer, Range};
 pub use self::pool::Workers;
+pub use self::question::{Answer, Oracle, Urgency, decoded, encoded};
+pub use self::relay::Relay;
 pub use self::seams::Shown;
 pub use self::store::{MeshId, MeshStore};
 pub use self::stream::World;

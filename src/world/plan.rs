@@ -93,6 +93,11 @@ impl Plan {
         }
     }
 
+    /// Chunks load a little beyond the view, so that they arrive behind the fog.
+    pub fn load_distance(&self) -> f64 {
+        self.reach * 1.03 + 16.0
+    }
+
     /// Whether nothing is split, so that a further step would change nothing.
     pub fn is_coarsest(&self) -> bool {
         self.split[LEVELS - 1] == 0.0

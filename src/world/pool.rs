@@ -5,19 +5,26 @@
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use web_time::Instant;
 
-use super::errand::{Chore, Errand, News, Outcome, Stack, StreamError};
+use super::errand::{Errand, News, Outcome, Stack, StreamError};
+use super::question::Question;
 use super::worker::{Channels, MOST_BACKLOG, Step, Worker};
 use crate::mesh::InstructionSet;
 use crate::voxel::{ChunkKey, Source};
 
+/// How many workers a pool with no threads keeps in jobs.
+const MOST_APART: usize = 4;
+
 /// The threads that build chunks.
 #[derive(Clone, Copy, Debug)]
 pub struct Workers {
-    /// How many.
+    /// How many. With none, a [`Relay`](super::Relay) takes the jobs elsewhere, or else the world does
+    /// them while it pauses.
     pub threads: usize,
     /// What their meshers may use.
     pub instructions: InstructionSet,
@@ -30,12 +37,18 @@ impl Workers {
     }
 }
 
+enum Crew {
+    Threads(ThreadPool),
+    /// One worker, which whoever holds the pool drives.
+    Driven(Box<Worker>),
+}
+
 /// Sending cannot fail: a worker that panics has reported it, and the rest do not end by themselves.
 pub(super) struct Pool {
-    threads: ThreadPool,
+    crew: Crew,
     stacks: (Sender<Stack>, Receiver<Stack>),
     errands: Sender<Errand>,
-    chores: Sender<Chore>,
+    chores: Sender<Question>,
     bell: Sender<()>,
     outcomes: Receiver<(ChunkKey, Outcome)>,
     news: Receiver<News>,
@@ -46,15 +59,8 @@ impl Pool {
     pub fn new(source: Arc<dyn Source>, workers: Workers) -> Result<Self, StreamError> {
         let (stacks, errands, outcomes, news) =
             (unbounded(), unbounded(), unbounded(), unbounded());
-        let (failures, backlog): (Sender<News>, Arc<AtomicU64>) = (news.0.clone(), Arc::default());
-        let threads = ThreadPoolBuilder::new()
-            .num_threads(workers.threads)
-            .thread_name(|index| format!("worker {index}"))
-            .panic_handler(move |panic| {
-                drop(failures.send(News::Failed(StreamError::Panic(message(&*panic)))))
-            })
-            .build()?;
-        let (chores, bell) = (unbounded(), bounded(threads.current_num_threads()));
+        let backlog = Arc::<AtomicU64>::default();
+        let (chores, bell) = (unbounded(), bounded(workers.threads));
         let channels = Channels {
             stacks: stacks.1.clone(),
             errands: errands.clone(),
@@ -64,18 +70,12 @@ impl Pool {
             news: news.0,
             backlog: backlog.clone(),
         };
-        threads.spawn_broadcast(move |_| {
-            let mut worker = Worker::new(source.clone(), channels.clone(), workers.instructions);
-            loop {
-                match worker.step() {
-                    Step::Worked => {}
-                    Step::Idle => channels.wait(),
-                    Step::Ended => return,
-                }
-            }
-        });
+        let crew = match workers.threads {
+            0 => Crew::Driven(Box::new(Worker::new(source, channels, workers.instructions))),
+            _ => Crew::Threads(start(source, channels, workers)?),
+        };
         Ok(Self {
-            threads,
+            crew,
             stacks,
             errands: errands.0,
             chores: chores.0,
@@ -87,7 +87,22 @@ impl Pool {
     }
 
     pub fn threads(&self) -> usize {
-        self.threads.current_num_threads()
+        match &self.crew {
+            Crew::Threads(threads) => threads.current_num_threads(),
+            Crew::Driven(_) => MOST_APART,
+        }
+    }
+
+    /// Its worker, if it has no threads.
+    pub fn driven(&mut self) -> Option<&mut Worker> {
+        if let Crew::Driven(worker) = &mut self.crew { Some(worker) } else { None }
+    }
+
+    /// Lets the workers get on for a while.
+    pub fn pause(&mut self, time: Duration) {
+        let Some(worker) = self.driven() else { return std::thread::sleep(time) };
+        let start = Instant::now();
+        while matches!(worker.step(), Step::Worked) && start.elapsed() < time {}
     }
 
     pub fn queue(&self, stack: Stack) {
@@ -103,7 +118,7 @@ impl Pool {
         drop(self.errands.send(errand));
     }
 
-    pub fn post(&self, chore: Chore) {
+    pub fn post(&self, chore: Question) {
         drop(self.chores.send(chore));
     }
 
@@ -134,8 +149,36 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.recall().for_each(drop);
         self.stacks = unbounded();
-        self.threads.broadcast(|_| ());
+        if let Crew::Threads(threads) = &self.crew {
+            threads.broadcast(|_| ());
+        }
     }
+}
+
+fn start(
+    source: Arc<dyn Source>,
+    channels: Channels,
+    workers: Workers,
+) -> Result<ThreadPool, StreamError> {
+    let failures = channels.news.clone();
+    let threads = ThreadPoolBuilder::new()
+        .num_threads(workers.threads)
+        .thread_name(|index| format!("worker {index}"))
+        .panic_handler(move |panic| {
+            drop(failures.send(News::Failed(StreamError::Panic(message(&*panic)))))
+        })
+        .build()?;
+    threads.spawn_broadcast(move |_| {
+        let mut worker = Worker::new(source.clone(), channels.clone(), workers.instructions);
+        loop {
+            match worker.step() {
+                Step::Worked => {}
+                Step::Idle => channels.wait(),
+                Step::Ended => return,
+            }
+        }
+    });
+    Ok(threads)
 }
 
 fn message(panic: &(dyn Any + Send)) -> String {

@@ -7,9 +7,10 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crossbeam_channel::{Receiver, bounded};
 use glam::{DVec3, IVec3};
+use serde::Serialize;
 
 use super::budget::{Budget, Fit, Pressure, Verdict};
 use super::builder::Finished;
@@ -20,6 +21,8 @@ use super::meshing::Meshing;
 use super::nearby::Nearby;
 use super::plan::{Observer, Range};
 use super::pool::{Pool, Workers};
+use super::question::{Answer, Oracle, Question, Urgency};
+use super::relay::Relay;
 use super::schedule::Schedule;
 use super::seams::{self, Shown};
 use super::store::{Inventory, MeshId, MeshStore, Totals};
@@ -27,7 +30,7 @@ use super::timings::Timings;
 use super::tree::Tree;
 use super::walk::{Findings, Walk};
 use crate::light::{Coverage, Relit};
-use crate::voxel::{Cell, ChunkKey, Source};
+use crate::voxel::{Cell, ChunkKey, Extent, Note, Source};
 
 /// The most mesh data that one update hands to the store, give or take a chunk or a revision.
 const MOST_UPLOAD: u64 = 4 << 20;
@@ -57,6 +60,10 @@ pub struct World {
     asked: Option<(Observer, Range, Meshing)>,
     /// That update left nothing to do.
     is_at_rest: bool,
+    /// What it told the source is wanted.
+    focus: Option<(DVec3, f64)>,
+    /// What workers with copies of the source could not read.
+    losses: Vec<Note>,
     revising: Revising,
     shown_version: u64,
     mesh_times: Timings,
@@ -78,6 +85,8 @@ impl World {
             budget: Budget::default(),
             asked: None,
             is_at_rest: false,
+            focus: None,
+            losses: Vec::new(),
             revising: Revising::No,
             shown_version: 0,
             mesh_times: Timings::default(),
@@ -205,6 +214,8 @@ impl World {
         inventory: &mut Inventory,
     ) {
         let (plan, fit) = (self.budget.plan(range, observer), self.budget.fit());
+        self.focus = Some((observer.eye, plan.load_distance()));
+        self.source.focus(observer.eye, plan.load_distance());
         let room = (JOBS_A_WORKER * self.pool.threads()).saturating_sub(self.waiting());
         let walk = Walk {
             observer,
@@ -274,20 +285,35 @@ impl World {
         std::mem::take(&mut self.lighting.relit)
     }
 
-    /// Has a worker run `chore` when it has nothing else to do. Chores start in the order of their
-    /// posting, and those that have not started are dropped with the world.
-    pub fn post(&self, chore: impl FnOnce() + Send + 'static) {
-        self.pool.post(Box::new(chore));
+    /// Has a worker put a question to an oracle, which answers with a `T`.
+    pub fn ask<T>(&self, question: &impl Serialize, oracle: Oracle, urgency: Urgency) -> Answer<T> {
+        let (question, answer) = Question::new(question, oracle);
+        match urgency {
+            Urgency::First => self.pool.send(Errand::Question(question)),
+            Urgency::Last => self.pool.post(question),
+        }
+        answer
     }
 
-    /// Has a worker read something of the source, ahead of all chunks.
-    pub fn ask<T: Send + 'static>(
-        &self,
-        question: impl FnOnce(&dyn Source) -> T + Send + 'static,
-    ) -> Receiver<T> {
-        let ((sender, answer), source) = (bounded(1), self.source.clone());
-        self.pool.send(Errand::Question(Box::new(move || drop(sender.send(question(&*source))))));
-        answer
+    /// Lets the workers get on for a while.
+    pub fn pause(&mut self, time: Duration) {
+        self.pool.pause(time);
+    }
+
+    /// In a world with no threads, gives a relay the jobs that its workers have room for. The source
+    /// is a `cut` of theirs, or all of it.
+    pub fn relay(&mut self, relay: &mut Relay, cut: Option<Extent>) {
+        self.pool.driven().into_iter().for_each(|own| relay.tend(own, cut, self.focus));
+        self.losses = relay.losses().to_vec();
+    }
+
+    /// What there is to tell of all that any worker has read. It never waits.
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = self.source.notes();
+        if !notes.iter().any(|note| note.is_loss) {
+            notes.splice(..0, self.losses.iter().cloned());
+        }
+        notes
     }
 
     /// What the world is made of.

@@ -73,8 +73,8 @@ impl Walk<'_, '_> {
         source: &dyn Source,
     ) -> (Vec<(Rank, ChunkKey)>, Pressure) {
         let reserve = if self.plan.has_reserve { ROOT_RESERVE } else { 0.0 };
-        let keys = source.roots(self.observer.eye, self.load_distance() * HYSTERESIS + reserve);
-        source.focus(self.observer.eye, self.load_distance());
+        let keys =
+            source.roots(self.observer.eye, self.plan.load_distance() * HYSTERESIS + reserve);
         tree.set_roots(keys, self.inventory);
         for root in &mut tree.roots {
             self.visit(root, Above::default());
@@ -88,11 +88,6 @@ impl Walk<'_, '_> {
         (self.found.jobs, pressure)
     }
 
-    /// Chunks load a little beyond the view, so that they arrive behind the fog.
-    fn load_distance(&self) -> f64 {
-        self.plan.reach * 1.03 + 16.0
-    }
-
     /// Returns whether the node can be drawn without a hole.
     fn visit(&mut self, node: &mut Node, above: Above) -> bool {
         let gap = node.key.gap(self.observer.eye);
@@ -100,7 +95,7 @@ impl Walk<'_, '_> {
             true => !node.children().is_empty(),
             false => !matches!(node.phase, Phase::Empty),
         };
-        let is_beyond = gap.xz().length() > self.load_distance() * slack(is_kept);
+        let is_beyond = gap.xz().length() > self.plan.load_distance() * slack(is_kept);
         if is_beyond && !self.plan.has_reserve {
             node.clear(self.inventory);
             return true;

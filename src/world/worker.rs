@@ -12,9 +12,11 @@ use web_time::Instant;
 
 use super::builder::{Builder, Finished};
 use super::errand::{
-    Chore, Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
+    Collection, Errand, Interests, News, Outcome, Redo, Redone, Revision, Stack, StreamError,
 };
 use super::meshing::Meshing;
+use super::question::Question;
+use crate::light::Lighter;
 use crate::mesh::InstructionSet;
 use crate::voxel::{Cells, ChunkKey, Source, Unavailable};
 
@@ -33,7 +35,7 @@ const BLOCKS_AN_ERRAND: usize = 8;
 pub(super) struct Channels {
     pub stacks: Receiver<Stack>,
     pub errands: (Sender<Errand>, Receiver<Errand>),
-    pub chores: Receiver<Chore>,
+    pub chores: Receiver<Question>,
     /// Wakes a worker for the source's own work.
     pub bell: Receiver<()>,
     pub outcomes: Sender<(ChunkKey, Outcome)>,
@@ -43,6 +45,21 @@ pub(super) struct Channels {
 }
 
 impl Channels {
+    pub fn deliver(&self, key: ChunkKey, outcome: Outcome) {
+        if let Outcome::Built(finished) = &outcome {
+            self.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
+        }
+        drop(self.outcomes.send((key, outcome)));
+    }
+
+    /// Adds a part to a revision, if there is one, and delivers that if nobody else is adding to it.
+    pub fn collect(&self, collection: Arc<Collection>, part: Option<Redone>) {
+        part.into_iter().for_each(|part| drop(collection.parts.send(part)));
+        if let Some(Collection { revision, .. }) = Arc::into_inner(collection) {
+            drop(self.news.send(News::Revised(revision)));
+        }
+    }
+
     /// Sleeps until there may be something to do.
     pub fn wait(&self) {
         let mut any = Select::new();
@@ -63,8 +80,8 @@ pub(super) enum Step {
 }
 
 pub(super) struct Worker {
-    source: Arc<dyn Source>,
-    channels: Channels,
+    pub source: Arc<dyn Source>,
+    pub channels: Channels,
     builder: Builder,
     /// The seconds by which errands and stacks have had more than their share.
     lead: f64,
@@ -100,8 +117,8 @@ impl Worker {
 
     fn use_spare_time(&self) -> Step {
         _ = self.channels.bell.try_recv();
-        let has_worked =
-            self.source.work() || self.channels.chores.try_recv().map(|chore| chore()).is_ok();
+        let has_worked = self.source.work()
+            || self.channels.chores.try_recv().map(|chore| chore.answer(&*self.source)).is_ok();
         if has_worked { Step::Worked } else { Step::Idle }
     }
 
@@ -110,12 +127,11 @@ impl Worker {
             let outcome = if self.channels.backlog.load(Ordering::Relaxed) > MOST_BACKLOG {
                 Outcome::Skipped
             } else if let Some(finished) = self.build(key, meshing) {
-                self.channels.backlog.fetch_add(finished.mesh.bytes(), Ordering::Relaxed);
                 Outcome::Built(Box::new(finished))
             } else {
                 Outcome::NotYet
             };
-            drop(self.channels.outcomes.send((key, outcome)));
+            self.channels.deliver(key, outcome);
             while let Ok(errand) = self.channels.errands.1.try_recv() {
                 self.errand(errand);
             }
@@ -139,32 +155,44 @@ impl Worker {
         None
     }
 
-    fn errand(&mut self, errand: Errand) {
-        let cells = |key| self.ready(Cells::read(&*self.source, key));
+    pub fn cells(&self, key: ChunkKey) -> Option<Cells> {
+        self.ready(Cells::read(&*self.source, key))
+    }
+
+    /// Says whether the source was ready.
+    pub fn light(&self, lighter: &mut Lighter) -> bool {
+        self.ready(lighter.work(&*self.source, BLOCKS_AN_ERRAND)).is_some()
+    }
+
+    pub fn redo(&mut self, redo: Redo) -> Redone {
+        let part = match redo {
+            Redo::Light(mut lighter) => {
+                self.ready(lighter.work(&*self.source, 0));
+                Some(Redone::Light(lighter))
+            }
+            Redo::Cells(key) => self.cells(key).map(|cells| Redone::Cells(key, cells)),
+            Redo::Mesh(key, meshing) => {
+                self.build(key, meshing).map(|finished| Redone::Mesh(finished.mesh))
+            }
+        };
+        part.unwrap_or(Redone::Overtaken)
+    }
+
+    pub fn errand(&mut self, errand: Errand) {
         match errand {
             Errand::Fetch(key, ticket) => {
-                drop(self.channels.news.send(News::Fetched(key, ticket, cells(key))))
+                drop(self.channels.news.send(News::Fetched(key, ticket, self.cells(key))))
             }
             Errand::Light(mut lighter) => {
-                let was_ready = self.ready(lighter.work(&*self.source, BLOCKS_AN_ERRAND)).is_some();
+                let was_ready = self.light(&mut lighter);
                 drop(self.channels.news.send(News::Lit(lighter, was_ready)));
             }
             Errand::Revise(interests) => self.revise(interests),
             Errand::Redo(redo, collection) => {
-                let part = match redo {
-                    Redo::Light(mut lighter) => {
-                        self.ready(lighter.work(&*self.source, 0));
-                        Some(Redone::Light(lighter))
-                    }
-                    Redo::Cells(key) => cells(key).map(|cells| Redone::Cells(key, cells)),
-                    Redo::Mesh(key, meshing) => {
-                        self.build(key, meshing).map(|finished| Redone::Mesh(finished.mesh))
-                    }
-                };
-                drop(collection.parts.send(part.unwrap_or(Redone::Overtaken)));
-                self.let_go(collection);
+                let part = self.redo(redo);
+                self.channels.collect(collection, Some(part));
             }
-            Errand::Question(answer) => answer(),
+            Errand::Question(question) => question.answer(&*self.source),
             Errand::Panic => panic!("this panic was injected"),
         }
     }
@@ -191,12 +219,6 @@ impl Worker {
         for redo in redos {
             drop(self.channels.errands.0.send(Errand::Redo(redo, collection.clone())));
         }
-        self.let_go(collection);
-    }
-
-    fn let_go(&self, collection: Arc<Collection>) {
-        if let Some(Collection { revision, .. }) = Arc::into_inner(collection) {
-            drop(self.channels.news.send(News::Revised(revision)));
-        }
+        self.channels.collect(collection, None);
     }
 }

@@ -289,9 +289,13 @@ fn chores_wait_for_the_chunks_and_run_in_order() {
     let mut rig = Rig::new(World::new(source, workers(1)).unwrap(), DVec3::ZERO, 1000.0, 16.0);
     rig.step();
     let mut order = vec![logged.recv().unwrap()];
-    for (chore, log) in std::iter::repeat_n(log, 3).enumerate() {
-        rig.world.post(move || log.send(Some(chore)).unwrap());
-    }
+    let oracle: Oracle = Arc::new(move |chore, _| {
+        log.send(Some(chore[0])).unwrap();
+        Vec::new()
+    });
+    let ask = |chore: u8| rig.world.ask::<()>(&chore, oracle.clone(), Urgency::Last);
+    drop(ask(9));
+    let _awaited = [0, 1, 2].map(ask);
     drop(closed);
     order.extend(logged.iter().take(rig.world.waiting() + 2));
     assert_eq!(order[rig.world.waiting()..], [Some(0), Some(1), Some(2)]);

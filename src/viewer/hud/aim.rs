@@ -7,7 +7,7 @@ use super::look::{DIM, backing};
 use super::sketch::{Lens, draw, edges};
 use crate::edit::Brush;
 use crate::render::Camera;
-use crate::viewer::probe::Target;
+use crate::viewer::question::Target;
 use crate::viewer::tool::Tool;
 use crate::voxel::Face;
 

@@ -75,6 +75,9 @@ pub struct Hud {
     pub level: HudLevel,
     /// Whoever does the jobs keeps this up to date.
     pub job: JobStatus,
+    /// If whoever holds it shows the notices in its own way: those of the last frame, each with whether
+    /// it is of a failure.
+    pub notices_apart: Option<Vec<(String, bool)>>,
     probe: Probe,
     selecting: Selecting,
     meter: Meter,
@@ -125,13 +128,15 @@ impl Hud {
     /// Draws what belongs to the scene: the aim, and the selection.
     fn sketch(&mut self, ui: &egui::Ui, readout: &Readout, selection: &mut Selection) {
         let &Readout { session, tool, size, has_mouse, .. } = readout;
-        let (camera, painter) = (session.camera(), ui.painter());
+        let camera = session.camera();
+        let painter =
+            &egui::Painter::new(ui.ctx().clone(), ui.layer_id(), ui.ctx().viewport_rect());
         let lens = Lens::new(painter.clip_rect(), camera, size);
         let (is_picking, shows) = (selection.is_picking(), self.level != HudLevel::Hidden);
         let cursor = ui.input(|input| input.pointer.hover_pos()).filter(|&at| {
             (is_picking || session.pivot().is_some()) && is_on_the_picture(ui.ctx(), at)
         });
-        let has_tool = session.scene().editor.is_some() && session.pivot().is_none() && !is_picking;
+        let has_tool = session.scene().can_edit && session.pivot().is_none() && !is_picking;
         let is_full = self.level == HudLevel::Full && session.pivot().is_none() && !is_picking;
         let has_crosshair = has_mouse && (shows || has_tool) || is_full;
         let aim = if has_crosshair { Some(painter.clip_rect().center()) } else { cursor };
@@ -145,7 +150,7 @@ impl Hud {
             _ => {}
         }
         if shows {
-            selecting::show_outline(ui, &lens, selection, self.probe.target.as_ref());
+            selecting::show_outline(painter, &lens, selection, self.probe.target.as_ref());
         }
         if shows && !has_mouse {
             self.selecting.show_handles(
@@ -174,7 +179,7 @@ impl Hud {
         self.table.follow(session, size);
         self.notices.tell(&notes, session.is_complete());
         self.notices.tell_destination(session);
-        let can_edit = session.scene().editor.is_some() && session.pivot().is_none();
+        let can_edit = session.scene().can_edit && session.pivot().is_none();
         self.sketch(ui, readout, selection);
         let (mut left, mut seed, mut job) = (Rect::ZERO, None, None);
         if self.level != HudLevel::Hidden {
@@ -217,7 +222,11 @@ impl Hud {
                 }
             });
         }
-        self.notices.show(ui.ctx(), session, tool, left.right());
+        let present = self.notices.present(session, tool);
+        match &mut self.notices_apart {
+            Some(apart) => *apart = present,
+            None => notices::show(ui.ctx(), present, left.right()),
+        }
         let seed = seed.and_then(|seed| seed.map_err(|error| self.announce(Err(error))).ok());
         let job = job.zip(selection.extent()).map(|(job, extent)| Wish::Job(job, extent));
         seed.map(Wish::Seed).or(job)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use egui::{Align2, Color32, FontId};
+use egui::{Align2, FontId};
 use web_time::Instant;
 
 use super::look::{ACCENT, ALARM, panel};
@@ -15,14 +15,14 @@ use crate::world::Fit;
 
 struct Notice {
     text: String,
-    colour: Color32,
+    is_failure: bool,
     until: Instant,
 }
 
 impl Notice {
-    fn new(text: String, colour: Color32, seconds: u64) -> Self {
+    fn new(text: String, is_failure: bool, seconds: u64) -> Self {
         log::info!("{text}");
-        Self { text, colour, until: Instant::now() + Duration::from_secs(seconds) }
+        Self { text, is_failure, until: Instant::now() + Duration::from_secs(seconds) }
     }
 }
 
@@ -43,9 +43,9 @@ impl Notices {
             Ok(text) => {
                 // Long enough to read.
                 let seconds = 4 + text.len() as u64 / 30;
-                Notice::new(text, ACCENT, seconds)
+                Notice::new(text, false, seconds)
             }
-            Err(error) => Notice::new(format!("{error:#}"), ALARM, 10),
+            Err(error) => Notice::new(format!("{error:#}"), true, 10),
         });
     }
 
@@ -65,7 +65,7 @@ impl Notices {
         let due = notes.iter().filter(|note| is_complete || note.is_loss);
         let new = Vec::from_iter(due.filter(&mut is_new).map(|note| &note.text[..]));
         if !new.is_empty() {
-            self.news = Some(Notice::new(format!("Note: {}", new.join("; ")), ACCENT, 10));
+            self.news = Some(Notice::new(format!("Note: {}", new.join("; ")), false, 10));
         }
     }
 
@@ -74,38 +74,43 @@ impl Notices {
         let is_due = !self.knows_destination && session.world().shown_version() > 0;
         let editor = session.scene().editor.as_ref().filter(|_| is_due);
         if let Some(destination) = editor.and_then(|editor| editor.destination()) {
-            self.news = Some(Notice::new(format!("Edits are saved in {destination}"), ACCENT, 6));
+            self.news = Some(Notice::new(format!("Edits are saved in {destination}"), false, 6));
             self.knows_destination = true;
         }
     }
 
-    /// They keep clear of `taken`, the panel at the top left.
-    pub fn show(&mut self, context: &egui::Context, session: &Session, tool: &Tool, taken: f32) {
+    /// Those that show now, each with whether it is of a failure.
+    pub fn present(&mut self, session: &Session, tool: &Tool) -> Vec<(String, bool)> {
         let timed = [&mut self.outcome, &mut self.news].map(|notice| {
             notice.take_if(|notice| notice.until < Instant::now());
-            notice.as_ref().map(|notice| (notice.text.clone(), notice.colour))
+            notice.as_ref().map(|notice| (notice.text.clone(), notice.is_failure))
         });
         let buried =
             "The camera is inside a solid, so only the outlines of hollows show. Fly up to get out";
         let lasting = [
-            problem(session, tool).map(|text| (text, ALARM)),
-            (session.medium() == Medium::Solid).then(|| (buried.to_owned(), ACCENT)),
+            problem(session, tool).map(|text| (text, true)),
+            (session.medium() == Medium::Solid).then(|| (buried.to_owned(), false)),
         ];
-        let all = Vec::from_iter(timed.into_iter().chain(lasting).flatten());
-        if all.is_empty() {
-            return;
-        }
-        let screen = context.content_rect().width();
-        let width = (0.35 * screen).max(200.0);
-        let is_crowded = taken + 16.0 > 0.5 * (screen - width);
-        let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
-        context.move_to_top(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique(place)));
-        panel(context, place, 0.0, |ui| {
-            for (text, colour) in all {
-                ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));
-            }
-        });
+        timed.into_iter().chain(lasting).flatten().collect()
     }
+}
+
+/// They keep clear of `taken`, the panel at the top left.
+pub(super) fn show(context: &egui::Context, all: Vec<(String, bool)>, taken: f32) {
+    if all.is_empty() {
+        return;
+    }
+    let screen = context.content_rect().width();
+    let width = (0.35 * screen).max(200.0);
+    let is_crowded = taken + 16.0 > 0.5 * (screen - width);
+    let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
+    context.move_to_top(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique(place)));
+    panel(context, place, 0.0, |ui| {
+        for (text, is_failure) in all {
+            let colour = if is_failure { ALARM } else { ACCENT };
+            ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));
+        }
+    });
 }
 
 /// What is wrong for as long as it lasts.

@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::look::{ACCENT, DIM, bar};
 use super::sketch::{Lens, draw, edges};
-use crate::viewer::probe::Target;
+use crate::viewer::question::Target;
 use crate::viewer::selection::{Job, JobStatus, Selection};
 use crate::viewer::session::Session;
 use crate::voxel::{Extent, Face};
@@ -112,11 +112,16 @@ impl Selecting {
 }
 
 /// The box, or the one that the next click would make.
-pub(super) fn show_outline(ui: &Ui, lens: &Lens, selection: &Selection, aim: Option<&Target>) {
+pub(super) fn show_outline(
+    painter: &egui::Painter,
+    lens: &Lens,
+    selection: &Selection,
+    aim: Option<&Target>,
+) {
     let half_made = |first| Extent::spanning(first, aim.map_or(first, |aim| aim.voxel));
     let extent = selection.extent().or(selection.first_corner().map(half_made));
     let lines = extent.into_iter().flat_map(edges).filter_map(|edge| lens.line(edge));
-    draw(ui.painter(), &Vec::from_iter(lines), ACCENT);
+    draw(painter, &Vec::from_iter(lines), ACCENT);
 }
 
 /// Gives the job whose button has been pressed.

@@ -95,8 +95,11 @@ impl SettingsPanel {
         presets(ui, session, choices);
         let seed = self.seed_field(ui, session);
         sliders(ui, session.options(), choices);
-        let vsync = tick(ui, "vsync", "Wait for the screen's refresh", choices.vsync());
-        choices.preferences.vsync = vsync.or(choices.preferences.vsync);
+        // A browser always waits.
+        if !cfg!(target_arch = "wasm32") {
+            let vsync = tick(ui, "vsync", "Wait for the screen's refresh", choices.vsync());
+            choices.preferences.vsync = vsync.or(choices.preferences.vsync);
+        }
         let meaning = "While the camera moves and frames are late, draw them smaller";
         if let Some(is_on) = tick(ui, "hold the frame rate", meaning, choices.scale == Scale::Auto)
         {

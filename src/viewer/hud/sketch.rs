@@ -4,7 +4,7 @@ use egui::{Color32, Painter, Pos2, Rect, vec2};
 use glam::{BVec3, DVec3, Mat4, UVec2, Vec4};
 
 use crate::render::Camera;
-use crate::viewer::probe::Ray;
+use crate::viewer::question::Ray;
 use crate::voxel::Extent;
 
 const NEAR: f32 = 0.05;

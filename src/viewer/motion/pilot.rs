@@ -121,11 +121,16 @@ impl Pilot {
 
     /// In orbit, goes nearer by some notches of a wheel.
     pub fn zoom(&self, notches: f64, session: &mut Session) {
-        let (Some(pivot), camera) = (session.pivot().filter(|_| notches != 0.0), session.camera())
+        self.approach(0.85f64.powf(-notches), session);
+    }
+
+    /// The same, so many times nearer.
+    pub fn approach(&self, times: f64, session: &mut Session) {
+        let (Some(pivot), camera) = (session.pivot().filter(|_| times != 1.0), session.camera())
         else {
             return;
         };
-        let distance = (pivot.distance(camera.position) * 0.85f64.powf(notches)).clamp(1.0, 1e8);
+        let distance = (pivot.distance(camera.position) / times).clamp(1.0, 1e8);
         session.move_to(
             Camera { position: pivot - camera.forward() * distance, ..camera },
             DVec3::ZERO,

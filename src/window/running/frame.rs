@@ -6,12 +6,10 @@ use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use glam::UVec2;
 
-use super::Running;
-use crate::render::{Fault, Gpu, Output};
-use crate::viewer::Wish;
-use crate::window::display::{Acquired, Display};
-use crate::window::keys::Offers;
-use crate::window::overlay::{Drawing, Overlay};
+use super::{Running, open_display};
+use crate::render::{Acquired, Fault, Gpu};
+use crate::viewer::{Drawing, HudLevel, Offers, Wish};
+use crate::window::overlay::Overlay;
 
 /// How long to wait when the window is hidden or its surface has no texture to give.
 const RETRY: Duration = Duration::from_millis(50);
@@ -78,19 +76,11 @@ impl Running {
             self.free_mouse();
         }
         let (drawing, wish) = self.lay_out_hud(size);
-        let view = texture.texture.create_view(&Default::default());
-        let output = Output { view: &view, format, size };
-        let paint = |encoder: &mut _| self.overlay.paint(encoder, output, drawing);
-        let is_bare = self.bare_frames > 0;
-        if is_bare {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            paint(&mut encoder);
-            gpu.queue.submit([encoder.finish()]);
-            self.bare_frames -= 1;
-        } else {
+        if !self.overlay.painter.is_bare() {
             self.viewer.session.prepare(format);
-            self.viewer.session.draw(output, paint);
         }
+        let has_scene =
+            self.overlay.painter.draw(&mut self.viewer.session, &texture.texture, drawing);
         // On Wayland this holds the next frame back until the screen is ready for it.
         if self.viewer.choices.vsync() {
             self.window.pre_present_notify();
@@ -99,7 +89,7 @@ impl Running {
 
         self.viewer.end_frame(cpu.elapsed());
         let session = &self.viewer.session;
-        let complete = session.is_complete() && session.is_full_size() && !is_bare;
+        let complete = session.is_complete() && session.is_full_size() && has_scene;
         if !std::mem::replace(
             &mut self.was_converged,
             complete && session.renderer().is_converged(),
@@ -150,7 +140,7 @@ impl Running {
             }
             self.draw_with(&Gpu::inert(), old.format);
         }
-        match Display::open(&self.window, self.viewer.choices.vsync()) {
+        match open_display(&self.window, self.viewer.choices.vsync()) {
             Ok(display) => {
                 self.draw_with(&display.gpu, display.format);
                 self.viewer
@@ -166,6 +156,6 @@ impl Running {
 
     fn draw_with(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         self.viewer.session.replace_gpu(gpu.clone());
-        self.overlay = Overlay::new(&self.window, gpu, format);
+        self.overlay = Overlay::new(&self.window, gpu, format, HudLevel::Hidden);
     }
 }

@@ -14,24 +14,24 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, UVec2};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{DeviceId, ElementState, KeyEvent, MouseButton, WindowEvent};
+use winit::event::{DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
 use winit::window::{Fullscreen, Window};
 
-use super::controls::Controls;
-use super::display::{Display, size_of};
 use super::jobs::{Commands, Jobs};
-use super::keys::{Binding, Keyboard};
 use super::opener::{Opened, Opener};
 use super::overlay::Overlay;
 use super::pointer::Pointer;
 use super::remembered::{Memory, recall};
 use super::watcher::Watcher;
 use crate::files::Replacement;
-use crate::render::{Background, Canvas, Film, FilmFormat};
+use crate::render::{Abilities, Background, Canvas, Display, Film, Gpu};
 use crate::scene::{Kept, Request};
-use crate::viewer::{Action, HudLevel, Mode, Setup, Start, Use, Viewer};
+use crate::viewer::{
+    Action, Binding, Button, Controls, HudLevel, Keyboard, Mode, Modifiers, Scroll, Setup, Start,
+    Viewer,
+};
 
 /// How a window opens.
 pub struct Launch {
@@ -70,14 +70,35 @@ pub(super) struct Running {
     kept: Option<Kept>,
     occluded: bool,
     retry_at: Option<Instant>,
-    /// The first frames have only the HUD, so that it says "loading" while the shaders compile.
-    bare_frames: u8,
     rebuilds: u32,
     was_complete: bool,
     was_converged: bool,
     was_hidden: bool,
     opened: Instant,
     window: Arc<Window>,
+}
+
+fn size_of(window: &Window) -> UVec2 {
+    <[u32; 2]>::from(window.inner_size()).into()
+}
+
+fn open_display(window: &Arc<Window>, vsync: bool) -> Result<Display> {
+    // OpenGL finds no adapter for a window unless the instance knows its display.
+    let descriptor =
+        || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
+    Ok(Gpu::first_that_works(descriptor, Abilities::ALL, |instance, gpu| {
+        let surface = instance.create_surface(window.clone()).map_err(|error| error.to_string())?;
+        Display::new(surface, gpu, size_of(window), vsync)
+    })?)
+}
+
+fn button_of(button: MouseButton) -> Option<Button> {
+    match button {
+        MouseButton::Left => Some(Button::Left),
+        MouseButton::Middle => Some(Button::Middle),
+        MouseButton::Right => Some(Button::Right),
+        _ => None,
+    }
 }
 
 impl Running {
@@ -94,7 +115,7 @@ impl Running {
         let attributes = Window::default_attributes().with_title("bitvox").with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
-        let display = Display::open(&window, setup.choices.vsync())?;
+        let display = open_display(&window, setup.choices.vsync())?;
         let mut viewer = Viewer::new(display.gpu.clone(), scene, setup)?;
         viewer.hud.level = launch.hud;
         remembered.err().into_iter().for_each(|error| viewer.hud.announce(Err(error)));
@@ -109,17 +130,15 @@ impl Running {
             chosen: None,
             commands: launch.commands,
             jobs: Jobs::default(),
-            overlay: Overlay::new(&window, &display.gpu, display.format),
+            overlay: Overlay::new(&window, &display.gpu, display.format, launch.hud),
             keyboard: Keyboard::default(),
             display: Some(display),
-            controls: Controls::new(),
+            controls: Controls::new(false),
             pointer: Pointer::default(),
             is_mouse_lent: false,
             kept: None,
             occluded: false,
             retry_at: None,
-            // egui takes one to measure its panels.
-            bare_frames: if launch.hud == HudLevel::Hidden { 0 } else { 2 },
             rebuilds: 0,
             was_complete: false,
             was_converged: false,
@@ -142,7 +161,7 @@ impl Running {
     }
 
     fn size(&self) -> UVec2 {
-        size_of(&self.window, self.viewer.session.renderer().gpu())
+        self.viewer.session.renderer().gpu().fit(size_of(&self.window))
     }
 
     /// Asks for the next frame, or says until when to sleep.
@@ -201,7 +220,12 @@ impl Running {
                 self.free_mouse();
             }
             WindowEvent::ModifiersChanged(modifiers) => {
-                self.keyboard.modifiers = modifiers.state();
+                let held = modifiers.state();
+                self.keyboard.modifiers = Modifiers {
+                    shift: held.shift_key(),
+                    control: held.control_key(),
+                    system: held.super_key(),
+                };
                 // macOS does not report the keys that are let go meanwhile.
                 if self.keyboard.is_for_the_system() {
                     self.controls.release_all();
@@ -214,7 +238,7 @@ impl Running {
             WindowEvent::MouseInput { state, button, .. }
                 if self.viewer.session.pivot().is_some() =>
             {
-                self.controls.dragged = state.is_pressed().then_some(button);
+                self.controls.dragged = button_of(button).filter(|_| state.is_pressed());
             }
             // The HUD makes a corner of that.
             WindowEvent::MouseInput { button: MouseButton::Left, .. }
@@ -225,12 +249,7 @@ impl Running {
                 self.pointer.take(&self.window);
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
-                match button {
-                    MouseButton::Left => self.act(Action::Tool(Use::Dig)),
-                    MouseButton::Right => self.act(Action::Tool(Use::Place)),
-                    MouseButton::Middle => self.act(Action::Tool(Use::Pick)),
-                    _ => {}
-                }
+                button_of(button).into_iter().for_each(|button| self.act(button.action()));
                 // The workers start on the edit now, and may have it ready for the next frame.
                 if self.display.is_some() {
                     self.viewer.session.stream()?;
@@ -238,12 +257,13 @@ impl Running {
             }
             WindowEvent::MouseInput { .. } => self.viewer.tool.release(),
             WindowEvent::MouseWheel { delta, .. } => {
-                let notches =
-                    self.controls.notches(delta, self.window.scale_factor(), Instant::now());
-                match self.viewer.session.pivot() {
-                    Some(_) => self.viewer.pilot.zoom(notches, &mut self.viewer.session),
-                    None => self.viewer.choices.change_speed(notches),
-                }
+                let scroll = match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => Scroll::Lines(lines.into()),
+                    MouseScrollDelta::PixelDelta(by) => {
+                        Scroll::Pixels(by.y / self.window.scale_factor())
+                    }
+                };
+                self.controls.scroll(scroll, &mut self.viewer);
             }
             _ => {}
         }
@@ -261,15 +281,16 @@ impl Running {
     }
 
     fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
-        let PhysicalKey::Code(key) = event.physical_key else { return };
+        let PhysicalKey::Code(code) = event.physical_key else { return };
+        #[cfg(debug_assertions)]
+        event.state.is_pressed().then(|| self.test_key(code));
+        let Ok(key) = format!("{code:?}").parse() else { return };
         let is_held = event.state.is_pressed() && !self.keyboard.is_for_the_system();
         self.controls.set_held(key, is_held, &mut self.viewer);
         if !event.state.is_pressed() {
             return;
         }
-        #[cfg(debug_assertions)]
-        self.test_key(key);
-        let binding = self.keyboard.press(key, &event.logical_key);
+        let binding = self.keyboard.press(key, event.logical_key.to_text());
         match binding.filter(|binding| !event.repeat || binding.repeats()) {
             Some(Binding::Viewer(action)) => self.act(action),
             Some(Binding::Back) if self.pointer.is_taken() => self.free_mouse(),
@@ -300,13 +321,8 @@ impl Running {
         let picture = self.viewer.session.picture(&canvas)?;
         let has_alpha = self.viewer.session.options().settings.background == Background::None;
         log::info!("camera {:?}", self.viewer.session.camera());
-        let written = Replacement::new(&path).and_then(|file| {
-            file.write(|out| {
-                let mut film = Film::new(out, FilmFormat::Png, (picture.size, has_alpha), None)?;
-                film.add(&picture, None)?;
-                film.finish()
-            })
-        });
+        let written = Replacement::new(&path)
+            .and_then(|file| file.write(|out| Film::still(out, &picture, has_alpha)));
         written.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }

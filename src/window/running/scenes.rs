@@ -60,22 +60,19 @@ impl Running {
     /// Goes some poses on. The ring of poses has no end.
     pub(super) fn change_pose(&mut self, steps: isize) {
         let scene = self.viewer.session.scene();
-        let Some(poses) = &scene.poses else {
+        let Some((pose, frame)) = scene.pose_after(self.wished_pose, steps) else {
             if scene.object().is_some() {
                 self.viewer.hud.announce(Ok("This model has one pose".to_owned()));
             }
             return;
         };
-        let pose = self.wished_pose.unwrap_or(poses.present) as isize + steps;
-        let pose = pose.rem_euclid(poses.frames.len() as isize) as usize;
         self.wished_pose = Some(pose);
-        self.opener.reopen(Request { frame: Some(poses.frames[pose]), ..self.request.clone() });
+        self.opener.reopen(Request { frame: Some(frame), ..self.request.clone() });
     }
 
     /// Names the window after a scene that has just begun to show, and watches its file.
     pub(super) fn settle_in(&mut self, watcher: Option<Result<Watcher>>) {
-        let name = self.viewer.session.scene().name.as_ref();
-        self.window.set_title(&name.map_or("bitvox".to_owned(), |name| format!("{name} - bitvox")));
+        self.window.set_title(&self.viewer.session.scene().title());
         self.watcher = watcher
             .and_then(|watcher| watcher.map_err(|error| self.viewer.hud.announce(Err(error))).ok());
         self.follow_mode();

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::anvil::{self, Era};
 use super::packs::Pack;
-use super::{Glb, disk, meadow, write_schematic};
+use super::{Glb, meadow, write_schematic};
 use crate::command::{assert_fails, bitvox, statistics};
 
 /// A folder with `a.schem`: these states along x.
@@ -299,8 +299,7 @@ fn a_box_of_any_size_is_framed() {
         (Place::Terrain, wide(20), [[-20.0; 3], [20.0, -20.0, 20.0]]),
     ] {
         let packs = Packs { game: Some(false), paths: Vec::new() };
-        let scene =
-            Scene::open_in(&disk(), &Request { place, cut, packs, ..Request::default() }).unwrap();
+        let scene = Scene::open(&Request { place, cut, packs, ..Request::default() }).unwrap();
         let (size, workers) = ([400, 300].into(), crate::rig::workers(1));
         let setup = Setup { choices: Choices::default(), start: Start::default(), size, workers };
         let session = Session::open(Gpu::inert(), scene, &setup).unwrap();

@@ -108,7 +108,8 @@ fn a_world_and_a_model_are_read_through_the_files_that_are_given() {
     let files = |part| Arc::new(Faulty(Arc::new(forbidding(part)))) as Arc<dyn Files>;
     let open = |part, path: &Path| {
         let request = Request { place: Place::File(path.to_owned()), ..Request::default() };
-        Scene::open_in(&files(part), &request).map_err(|error| format!("{error:#}"))
+        Scene::open(&Request { files: Some(files(part)), ..request })
+            .map_err(|error| format!("{error:#}"))
     };
     assert!(open("lighthouse.vox", model).is_err_and(|error| error.ends_with("permission denied")));
     assert!(open("nothing", model).is_ok());

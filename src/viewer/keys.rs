@@ -3,22 +3,53 @@
 
 use std::collections::HashMap;
 
-use winit::keyboard::{Key, KeyCode, ModifiersState};
+use strum::EnumString;
 
-use crate::viewer::{Action, KeyHelp, Mode, Use, Viewer};
+use super::action::Action;
+use super::hud::KeyHelp;
+use super::motion::Mode;
+use super::state::Viewer;
+use super::tool::Use;
 
-const DIGITS: [KeyCode; 9] = {
-    use KeyCode::*;
+/// A key by its place. It parses from the name that browsers and winit give that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[expect(missing_docs, reason = "the names say it")]
+#[rustfmt::skip]
+pub enum Key {
+    KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM,
+    KeyN, KeyO, KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ,
+    Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9,
+    ArrowLeft, ArrowRight, ArrowUp, ArrowDown, Home, Escape, Space, F2, F11,
+    Comma, Period, Slash, Semicolon, Quote, BracketLeft, BracketRight,
+    ShiftLeft, ShiftRight, ControlLeft, ControlRight,
+}
+
+/// Those that are held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    /// Shift.
+    pub shift: bool,
+    /// Ctrl.
+    pub control: bool,
+    /// Cmd, or the Windows key.
+    pub system: bool,
+}
+
+const DIGITS: [Key; 9] = {
+    use Key::*;
     [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
 };
 
 /// What a key asks for, besides moving.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Binding {
+pub enum Binding {
+    /// Something of the viewer.
     Viewer(Action),
     /// Frees the mouse, clears the selection, or quits.
     Back,
+    /// Saves the picture.
     Screenshot,
+    /// Switches that.
     FullScreen,
     /// The dialog that chooses a file.
     Open,
@@ -39,7 +70,7 @@ impl Binding {
 
 /// What decides which keys work.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Offers {
+pub struct Offers {
     mode: Mode,
     can_edit: bool,
     can_pull: bool,
@@ -48,11 +79,12 @@ pub(super) struct Offers {
 }
 
 impl Offers {
+    /// Those of a viewer as it is now.
     pub fn of(viewer: &Viewer) -> Self {
         let scene = viewer.session.scene();
         Self {
             mode: viewer.mode(),
-            can_edit: scene.editor.is_some(),
+            can_edit: scene.can_edit,
             can_pull: viewer.session.renderer().gpu().abilities.pulling,
             is_object: scene.object().is_some(),
             has_poses: scene.poses.is_some(),
@@ -60,36 +92,46 @@ impl Offers {
     }
 }
 
+/// What is known of the keys.
 #[derive(Default)]
-pub(super) struct Keyboard {
-    pub modifiers: ModifiersState,
+pub struct Keyboard {
+    /// Whoever gives it keys keeps this up to date.
+    pub modifiers: Modifiers,
+    /// Whether it is a browser's, whose own keys are all those with Ctrl.
+    is_in_a_page: bool,
     /// What is marked on the keys that have been pressed. No other way to learn it is portable.
-    marks: HashMap<KeyCode, char>,
+    marks: HashMap<Key, char>,
 }
 
 impl Keyboard {
-    /// With Cmd or the Windows key held, keys belong to the system, but for those that go by their marks.
-    pub fn is_for_the_system(&self) -> bool {
-        self.modifiers.super_key()
+    /// A browser's.
+    pub fn of_a_page() -> Self {
+        Self { is_in_a_page: true, ..Self::default() }
     }
 
-    pub fn press(&mut self, key: KeyCode, meaning: &Key) -> Option<Binding> {
-        use KeyCode::*;
+    /// With Cmd or the Windows key held, keys belong to the system, but for those that go by their marks.
+    pub fn is_for_the_system(&self) -> bool {
+        self.modifiers.system
+    }
+
+    /// What a key asks for. Its `meaning` is the text that it types.
+    pub fn press(&mut self, key: Key, meaning: Option<&str>) -> Option<Binding> {
+        use Key::*;
         let mark = meaning
-            .to_text()
             .and_then(|text| text.to_uppercase().parse::<char>().ok())
             .filter(|mark| !mark.is_control());
-        if let Some(mark) = mark.filter(|mark| mark.is_alphabetic() || self.modifiers.is_empty()) {
+        if let Some(mark) =
+            mark.filter(|mark| mark.is_alphabetic() || self.modifiers == Modifiers::default())
+        {
             self.marks.insert(key, mark);
         }
         // Shift and Ctrl also fly, so Shift alone does not turn undo into redo.
-        let is_reversed = self.modifiers.shift_key()
-            && (self.modifiers.control_key() || self.modifiers.super_key());
+        let is_reversed = self.modifiers.shift && (self.modifiers.control || self.modifiers.system);
         let undo = Action::Tool(if is_reversed { Use::Redo } else { Use::Undo });
         let flies = matches!(key, KeyW | KeyA | KeyS | KeyD) && !self.is_for_the_system();
-        let is_command = |letter: char, place: KeyCode| {
+        let is_command = |letter: char, place: Key| {
             let is_it = mark.filter(char::is_ascii).map_or(key == place, |mark| mark == letter);
-            is_it && !flies && (self.modifiers.control_key() || self.modifiers.super_key())
+            is_it && !flies && (self.modifiers.control || self.modifiers.system)
         };
         Some(Binding::Viewer(match (mark, key) {
             (Some('Z'), _) if !flies => undo,
@@ -129,7 +171,7 @@ impl Keyboard {
         &self,
         Offers { mode, can_edit, can_pull, is_object, has_poses }: Offers,
     ) -> Vec<KeyHelp> {
-        use KeyCode::*;
+        use Key::*;
         let mark = |key, usual| self.marks.get(&key).copied().unwrap_or(usual);
         let one = |key, usual| mark(key, usual).to_string();
         let [undo, redo] = [(KeyZ, 'Z'), (KeyY, 'Y')].map(|(key, usual)| {
@@ -152,14 +194,15 @@ impl Keyboard {
         let next_camera = ["walk, then orbit", "orbit, then fly", "fly, then walk"][mode as usize];
         let brush =
             format!("{}, {} {}", one(KeyB, 'B'), one(BracketLeft, '['), one(BracketRight, ']'));
+        let boost = if self.is_in_a_page { one(KeyR, 'R') } else { "Ctrl".to_owned() };
         let rows = [
             (orbits, first("Left, right", "drag to turn, pan")),
             (orbits, first("Wheel", "zoom")),
             (!orbits, first("Click, Esc", "take, free the mouse")),
             (!orbits, first(&steps, if flies { "fly" } else { "walk" })),
             (!orbits, line("Space, Shift", if flies { "up, down" } else { "jump or swim, dive" })),
-            (flies, line("Ctrl, wheel", "boost, speed")),
-            (walks, line("Ctrl", "run")),
+            (flies, line(&format!("{boost}, wheel"), "boost, speed")),
+            (walks, line(&boost, "run")),
             (
                 true,
                 line(
@@ -179,7 +222,8 @@ impl Keyboard {
                 true,
                 KeyHelp { is_first_step: !can_edit, ..key(KeyX, 'X', Action::Select, "select") },
             ),
-            (true, line("Ctrl+O, C, V", "open, copy view, go to")),
+            (!self.is_in_a_page, line("Ctrl+O, C, V", "open, copy view, go to")),
+            (self.is_in_a_page, line("Ctrl+V", "go to a pasted place")),
             (true, key(KeyF, 'F', Action::Wireframe, "wireframe")),
             (true, key(KeyM, 'M', Action::NextMesher, "next mesher")),
             (true, key(KeyT, 'T', Action::Compare, "compare all meshers")),
@@ -187,7 +231,7 @@ impl Keyboard {
             (can_pull, key(KeyV, 'V', Action::NextForm, "quads or vertices")),
             (true, key(KeyG, 'G', Action::NextView, "next view")),
             (true, key(KeyH, 'H', Action::NextHud, "HUD: short, full, none")),
-            (true, line("F2, F11", "screenshot, full screen")),
+            (!self.is_in_a_page, line("F2, F11", "screenshot, full screen")),
         ];
         rows.into_iter().filter_map(|(works, line)| works.then_some(line)).collect()
     }
@@ -195,20 +239,21 @@ impl Keyboard {
 
 #[cfg(test)]
 mod tests {
-    use KeyCode::*;
+    use Key::*;
 
     use super::*;
 
     #[test]
     fn undo_and_redo_follow_the_marks_and_the_systems_keys_do_nothing() {
-        let (none, shift) = (ModifiersState::empty(), ModifiersState::SHIFT);
-        let (control, command) = (ModifiersState::CONTROL, ModifiersState::SUPER);
+        let (none, shift) = (Modifiers::default(), |held| Modifiers { shift: true, ..held });
+        let (control, command) =
+            (Modifiers { control: true, ..none }, Modifiers { system: true, ..none });
         for (modifiers, key, mark, expected) in [
             (none, KeyZ, "z", Some(Use::Undo)),
-            (shift, KeyZ, "Z", Some(Use::Undo)),
+            (shift(none), KeyZ, "Z", Some(Use::Undo)),
             (command, KeyZ, "z", Some(Use::Undo)),
-            (control | shift, KeyZ, "Z", Some(Use::Redo)),
-            (command | shift, KeyZ, "z", Some(Use::Redo)),
+            (shift(control), KeyZ, "Z", Some(Use::Redo)),
+            (shift(command), KeyZ, "z", Some(Use::Redo)),
             (command, KeyM, "m", None),
             (command, KeyW, "w", None),
             // German, French and Russian.
@@ -219,8 +264,7 @@ mod tests {
             (command, KeyZ, "w", None),
             (none, KeyZ, "я", Some(Use::Undo)),
         ] {
-            let action = Keyboard { modifiers, ..Keyboard::default() }
-                .press(key, &Key::Character(mark.into()));
+            let action = Keyboard { modifiers, ..Keyboard::default() }.press(key, Some(mark));
             assert_eq!(
                 action,
                 expected.map(|it| Binding::Viewer(Action::Tool(it))),
@@ -233,7 +277,7 @@ mod tests {
     fn the_help_has_the_keys_that_work_under_their_marks() {
         let mut keyboard = Keyboard::default();
         for (key, mark) in [(KeyW, "z"), (KeyA, "q"), (KeyZ, "w")] {
-            keyboard.press(key, &Key::Character(mark.into()));
+            keyboard.press(key, Some(mark));
         }
         let help = keyboard.help(Offers { can_edit: true, can_pull: true, ..Offers::default() });
         let keys = |does| &help.iter().find(|line| line.does == does).unwrap().keys;

@@ -1,18 +1,15 @@
-//! The window's surface, and what to do when it has no texture to give.
+//! The surface of a window or a canvas, and what to do when it has no texture to give.
 
-use std::sync::Arc;
-
-use anyhow::Result;
 use glam::UVec2;
 use wgpu::ErrorFilter::Validation;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
-use winit::window::Window;
 
-use crate::render::{Abilities, Gpu};
+use super::gpu::Gpu;
 
 /// What one try for a texture calls for.
 #[derive(Debug)]
-pub(super) enum Acquired {
+pub enum Acquired {
+    /// Draw into this, and present it.
     Draw(wgpu::SurfaceTexture),
     /// Try again a little later.
     Skip,
@@ -20,29 +17,31 @@ pub(super) enum Acquired {
     Rebuild,
 }
 
-pub(super) struct Display {
+/// A surface, and the device that draws to it.
+pub struct Display {
     surface: wgpu::Surface<'static>,
+    /// That device.
     pub gpu: Gpu,
+    /// That of its textures.
     pub format: TextureFormat,
     /// The size and vsync that the surface is configured for, if it still is.
     configured: Option<(UVec2, bool)>,
 }
 
 impl Display {
-    pub fn open(window: &Arc<Window>, vsync: bool) -> Result<Self> {
-        // OpenGL finds no adapter for a window unless the instance knows its display.
-        let descriptor =
-            || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(window.clone()));
-        Ok(Gpu::first_that_works(descriptor, Abilities::ALL, |instance, gpu| {
-            let surface =
-                instance.create_surface(window.clone()).map_err(|error| error.to_string())?;
-            let formats = surface.get_capabilities(&gpu.adapter).formats;
-            let format = choose_format(&formats).ok_or("it cannot draw to this window")?;
-            let mut display = Self { surface, gpu, format, configured: None };
-            let size = size_of(window, &display.gpu).max(UVec2::ONE);
-            display.configure(size, vsync).ok_or("it cannot present to this window")?;
-            Ok(display)
-        })?)
+    /// Or why the two do not go together.
+    pub fn new(
+        surface: wgpu::Surface<'static>,
+        gpu: Gpu,
+        size: UVec2,
+        vsync: bool,
+    ) -> Result<Self, String> {
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let format = choose_format(&formats).ok_or("it cannot draw to this window")?;
+        let (size, mut display) =
+            (gpu.fit(size).max(UVec2::ONE), Self { surface, gpu, format, configured: None });
+        display.configure(size, vsync).ok_or("it cannot present to this window")?;
+        Ok(display)
     }
 
     fn configure(&mut self, size: UVec2, vsync: bool) -> Option<()> {
@@ -68,12 +67,6 @@ impl Display {
         self.configured.take_if(|_| reconfigure);
         acquired
     }
-}
-
-/// A window's size in pixels, as far as a device can draw it.
-pub(super) fn size_of(window: &Window, gpu: &Gpu) -> UVec2 {
-    let limit = UVec2::splat(gpu.device.limits().max_texture_dimension_2d);
-    UVec2::from(<[u32; 2]>::from(window.inner_size())).min(limit)
 }
 
 /// What to do now, and whether to configure the surface before the next try.

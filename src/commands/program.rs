@@ -1,0 +1,55 @@
+//! From the arguments to the command that they name.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use super::cli::{Cli, Command};
+use super::{batch, compare, fly, info, jobs, mesh, report, screenshot};
+use crate::scene::Purpose;
+use crate::signals;
+use crate::window::{self, Commands, Launch};
+
+/// Runs the command line. A wrong argument exits with 2, and any other failure with 1.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bitvox=warn"))
+        .format(|out, record| writeln!(out, "{}", record.args()))
+        .init();
+    let outcome = run(Cli::read());
+    outcome.map_or_else(
+        |error| {
+            if !error.is::<batch::AlreadyTold>() {
+                report::tell_error(&error);
+            }
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    let Some(command) = cli.command else {
+        let flags = cli.scene;
+        let launch = Launch {
+            setup: flags.setup(true),
+            is_scaled: flags.size.is_none(),
+            hud: flags.hud(),
+            commands: Commands { of_view: jobs::of_view, of_job: jobs::task },
+        };
+        return window::run(flags.request(Purpose::Edit), launch);
+    };
+    signals::die_cleanly()?;
+    match command {
+        Command::Screenshot(arguments) => screenshot::run(&arguments),
+        Command::Fly(arguments) => fly::run(&arguments),
+        Command::Mesh(arguments) => mesh::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "bitvox", &mut script);
+            report::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What a [`Relay`](super::Relay) and its [`Outpost`](super::Outpost)s send one another.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::errand::{Outcome, Redo, Redone, Stack};
+use crate::light::Lighter;
+use crate::voxel::{Cells, ChunkKey, Extent, Note, raw};
+
+/// Tells one job from every other of a relay's.
+pub(super) type Ticket = u64;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Order {
+    /// The first, and one for each new world after that. It has a box of the source, or all of it.
+    Begin(Option<Extent>),
+    Focus(DVec3, f64),
+    Adopt(#[serde(with = "raw")] Vec<u8>),
+    /// Makes the changes that have been adopted, as the frame thread's copy of the source just has.
+    Change,
+    Job(Ticket, Job),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Job {
+    Stack(Stack),
+    Fetch(ChunkKey),
+    Light(Box<Lighter>),
+    Redo(Redo),
+    Ask(Vec<u8>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Reply {
+    Done(Ticket, Product),
+    Parcel(#[serde(with = "raw")] Vec<u8>),
+    /// What this copy has not been able to read.
+    Losses(Vec<Note>),
+    Failed(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Product {
+    Built(Vec<(ChunkKey, Outcome)>),
+    Fetched(Option<Cells>),
+    Lit(Box<Lighter>, bool),
+    Redone(Redone),
+    Answer(Vec<u8>),
+}

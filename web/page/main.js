@@ -1,0 +1,167 @@
+// The page itself. It downloads the viewer, hands that the canvas and the input, and shows its status.
+
+import { follow } from "./address.js";
+import { followKeys, followMouse } from "./desktop.js";
+import { find, write } from "./dom.js";
+import { example, followFiles } from "./gather.js";
+import { followButtons, followFingers, followStick } from "./touch.js";
+
+/** @import { FromView, Given, Input, Layout, Status, ToView } from "./messages.js" */
+
+/** A phone's finer pixels cost more than they show. */
+const MOST_RATIO = 2;
+
+const { body } = document;
+const parameters = new URLSearchParams(location.search);
+const view = new Worker(new URL("view.js", import.meta.url), { type: "module" });
+/** @type {Status | undefined} */
+let status;
+/** How many messages the view has been sent, and the last of those that may change the picture. */
+let [sent, changing] = [0, 0];
+let showsExample = parameters.has("example");
+/** What is being opened, and the number of its message. @type {{ number: number, isTheExample: boolean } | undefined} */
+let opening;
+
+/** @param {string} text */
+function fail(text) {
+  body.dataset.state = "failed";
+  write("#failure", text);
+  document.exitPointerLock?.();
+  view.terminate();
+}
+
+/** @param {ToView} message @param {Transferable[]} moved */
+function post(message, moved = []) {
+  if (body.dataset.state === "failed") return;
+  view.postMessage(message, moved);
+  sent += 1;
+  if (message.kind === "input" && ["point", "leave", "blur"].includes(message.input.kind)) return;
+  [changing, body.dataset.state] = [sent, "loading"];
+}
+
+/** @param {Input} input */
+function send(input) {
+  if (sent > 0) post({ kind: "input", input });
+}
+
+/** @returns {Layout} */
+function layout() {
+  const covered = find("nav", HTMLElement).offsetHeight;
+  const hasTouch = body.dataset.touch === "true";
+  body.style.setProperty("--covered", `${covered}px`);
+  return { size: [innerWidth, innerHeight], ratio: Math.min(devicePixelRatio, MOST_RATIO), covered, hasTouch };
+}
+
+function followLayout() {
+  const changed = () => send({ kind: "layout", ...layout() });
+  const watchRatio = () => {
+    changed();
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchRatio, { once: true });
+  };
+  watchRatio();
+  addEventListener("resize", changed);
+  new ResizeObserver(changed).observe(find("nav", HTMLElement));
+  body.dataset.touch = String(matchMedia("(pointer: coarse)").matches);
+  addEventListener("touchstart", () => (body.dataset.touch = "true"), { once: true });
+}
+
+/** A context that is lost takes its canvas with it. */
+function newCanvas() {
+  const canvas = document.createElement("canvas");
+  find("canvas", HTMLCanvasElement).replaceWith(canvas);
+  followMouse(canvas, send, () => status);
+  followFingers(canvas, send, () => status);
+  return canvas.transferControlToOffscreen();
+}
+
+/** @param {Status} now @param {number} heard */
+function show(now, heard) {
+  if (opening && heard >= opening.number) {
+    if (now.problem === null && now.title !== status?.title) showsExample = opening.isTheExample;
+    opening = undefined;
+    write("#busy", "");
+  }
+  showsExample &&= !now.isOfTerrain;
+  const hasSelected = now.selection === "made" && status?.selection !== "made";
+  if (hasSelected || (now.mode !== "fly" && now.mode !== "walk")) document.exitPointerLock?.();
+  if (String(now.notices) !== String(status?.notices)) {
+    const lines = now.notices.map(([textContent, isFailure]) =>
+      Object.assign(document.createElement("p"), { textContent, className: isFailure ? "failure" : "" }),
+    );
+    find("#news", HTMLElement).replaceChildren(...lines);
+  }
+  status = now;
+  write("#problem", now.problem ?? "");
+  for (const [key, isOn] of Object.entries(now.toggles)) find(`[data-key=${key}]`, HTMLElement).ariaPressed = `${isOn}`;
+  const isReady = now.isReady && heard >= changing;
+  follow(showsExample ? [["example", ""], ...now.query] : now.query, isReady);
+  if (document.title !== now.title) document.title = now.title;
+  const { mode, selection, adapter, hasHud: hud } = now;
+  Object.assign(body.dataset, { mode, selection, adapter, hud, state: isReady ? "ready" : "loading" });
+}
+
+/** @param {MessageEvent<FromView>} event */
+function hear({ data }) {
+  if (data.kind === "status") show(data.status, data.heard);
+  else if (data.kind === "failed") fail(data.text);
+  else if (data.kind === "copy") navigator.clipboard?.writeText(data.text);
+  else if (data.kind === "download") {
+    const href = URL.createObjectURL(data.blob);
+    Object.assign(document.createElement("a"), { href, download: data.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } else {
+    const canvas = newCanvas();
+    post({ kind: "canvas", canvas }, [canvas]);
+  }
+}
+
+/** @param {Promise<Given[]>} found @param {boolean} isTheExample */
+async function open(found, isTheExample) {
+  if (sent === 0) return;
+  [changing, body.dataset.state] = [Infinity, "loading"];
+  write("#busy", "Opening…");
+  const given = await found.catch((error) => write("#busy", `Cannot open that: ${error.message}`));
+  if (given?.length) {
+    post({ kind: "open", given });
+    opening = { number: sent, isTheExample };
+    return;
+  }
+  if (given) write("#busy", "There is no file in that");
+  send({ kind: "dismiss" });
+}
+
+async function download() {
+  const response = await fetch(new URL("bitvox_bg.wasm", import.meta.url));
+  if (!response.ok || !response.body) throw new Error(`Cannot download the viewer: status ${response.status}`);
+  const bar = find("progress", HTMLProgressElement);
+  const counter = new TransformStream({
+    transform(/** @type {Uint8Array} */ bytes, onward) {
+      bar.value += bytes.length;
+      onward.enqueue(bytes);
+    },
+  });
+  // The host need not know the type.
+  const headers = { "Content-Type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(response.body.pipeThrough(counter), { headers }));
+}
+
+async function launch() {
+  find("#unserved", HTMLElement).remove();
+  if (!("transferControlToOffscreen" in HTMLCanvasElement.prototype)) {
+    throw new Error("This browser cannot draw from a worker. Try a recent Chrome, Edge, Firefox or Safari");
+  }
+  view.onmessage = hear;
+  view.onerror = () => fail("Cannot start the viewer: a part of the page is missing. Load it again");
+  find("#problem", HTMLElement).onclick = () => send({ kind: "dismiss" });
+  followLayout();
+  followKeys(send, () => status);
+  followStick(send);
+  followButtons(send);
+  followFiles(open);
+  const [module, given] = await Promise.all([download(), showsExample ? example() : []]);
+  const query = [...parameters].filter(([name]) => name !== "example");
+  const canvas = newCanvas();
+  post({ kind: "launch", module, canvas, query, layout: layout(), given }, [canvas]);
+}
+
+launch().catch((error) => fail(error.message));

@@ -1,0 +1,87 @@
+// What the page, the view's worker and that one's workers send one another.
+
+/** In CSS pixels. */
+export type Pair = [x: number, y: number];
+
+export interface Layout {
+  size: Pair;
+  ratio: number;
+  covered: number;
+  hasTouch: boolean;
+}
+
+/** `src/events.rs` says what each means. */
+export type Input =
+  | ({ kind: "layout" } & Layout)
+  | { kind: "key"; code: string; key: string; isDown: boolean; isRepeat: boolean; hasShift: boolean }
+  | { kind: "point"; at: Pair }
+  | { kind: "press"; at: Pair; button: number; isDown: boolean; drags: boolean }
+  | { kind: "wheel"; pixels: number }
+  | { kind: "mouse"; isTaken: boolean }
+  | { kind: "look"; by: Pair }
+  | { kind: "swipe"; by: Pair; spread: number | null }
+  | { kind: "stick"; right: number; forward: number }
+  | { kind: "paste" | "goTo"; text: string }
+  | { kind: "dimension"; name: string }
+  | { kind: "leave" | "blur" | "dismiss" };
+
+/** A file of the user's, by its path from what was dropped on. */
+export type Given = [path: string, file: File];
+
+export interface Status {
+  /** Whether the complete view is on the screen. */
+  isReady: boolean;
+  title: string;
+  adapter: string;
+  /** That which shows this picture again. */
+  query: [name: string, value: string][];
+  isOfTerrain: boolean;
+  mode: "fly" | "walk" | "orbit";
+  selection: "none" | "picking" | "made";
+  hasHud: boolean;
+  /** Whether a field of the HUD has the keys. */
+  isTyping: boolean;
+  /** Whether what a key switches is on. */
+  toggles: Record<string, boolean>;
+  /** Where the HUD takes clicks. */
+  panels: [left: number, top: number, right: number, bottom: number][];
+  notices: [text: string, isFailure: boolean][];
+  /** The last failure, until it is dismissed. */
+  problem: string | null;
+}
+
+export interface Launch {
+  kind: "launch";
+  module: WebAssembly.Module;
+  canvas: OffscreenCanvas;
+  query: [name: string, value: string][];
+  layout: Layout;
+  /** The first scene's files, unless it is the terrain. */
+  given: Given[];
+}
+
+export type ToView =
+  | Launch
+  | { kind: "canvas"; canvas: OffscreenCanvas }
+  | { kind: "input"; input: Input }
+  | { kind: "open"; given: Given[] };
+
+export type Download = { kind: "download"; name: string; blob: Blob };
+
+export type FromView =
+  /** With how many of the page's messages it has followed. */
+  | { kind: "status"; status: Status; heard: number }
+  | { kind: "copy" | "failed"; text: string }
+  | { kind: "lost" }
+  | Download;
+
+/** The first message to a builder, and the only one to a job's worker. */
+export type Start = { module: WebAssembly.Module; files: File[]; opening: Uint8Array } & (
+  { nth: number; count: number } | { words: string[] }
+);
+
+export type FromWorker =
+  | { kind: "replies"; replies: Uint8Array[] }
+  | { kind: "progress"; done: number; steps: number; stage: string }
+  | { kind: "done" | "failed"; text: string }
+  | Download;

@@ -57,6 +57,7 @@ pub(super) enum Command {
     /// unless another is asked for
     Compare(Compare),
     /// Print a completion script for a shell
+    #[cfg(feature = "app")]
     Completions { shell: clap_complete::Shell },
 }
 

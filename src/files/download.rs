@@ -1,7 +1,7 @@
 //! In a browser, a file that is written stays in memory until the page hands it to the user.
 
 use std::cell::RefCell;
-use std::io;
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
@@ -14,24 +14,24 @@ pub fn take_downloads() -> Vec<(PathBuf, Vec<u8>)> {
 }
 
 /// As the one in `replace`, but the browser finds it a free name.
-pub(crate) struct Replacement(PathBuf, RefCell<Vec<u8>>);
+pub(crate) struct Replacement(PathBuf, RefCell<Cursor<Vec<u8>>>);
 
 impl Replacement {
     pub fn new(target: &Path) -> io::Result<Self> {
         Ok(Self(target.to_owned(), RefCell::default()))
     }
 
-    pub fn write(self, contents: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+    pub fn write(self, contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>) -> io::Result<()> {
         self.fill(contents)?;
         self.publish()
     }
 
-    pub fn fill<T, E>(&self, contents: impl FnOnce(&mut Vec<u8>) -> Result<T, E>) -> Result<T, E> {
+    pub fn fill<T, E>(&self, contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<T, E>) -> Result<T, E> {
         contents(&mut self.1.borrow_mut())
     }
 
     pub fn publish(self) -> io::Result<()> {
-        PUBLISHED.lock().push((self.0, self.1.into_inner()));
+        PUBLISHED.lock().push((self.0, self.1.into_inner().into_inner()));
         Ok(())
     }
 

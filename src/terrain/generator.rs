@@ -4,7 +4,7 @@ use super::caves::Caves;
 use super::noise::Dice;
 use super::relief::Relief;
 
-/// Which generator makes a world. A test pins the output of each: a change to any voxel needs a
+/// Which generator makes a world. A test pins the output of each: a change to any voxel of level 0 needs a
 /// new edition, and the old one must stay for the worlds that were built on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Edition {

@@ -65,8 +65,8 @@ pub(super) struct Pacer {
     step: u32,
     streak: Streak,
     wait: f32,
-    /// The seconds of motion since a step up that is still on probation.
-    since_up: Option<f32>,
+    /// Of a step up that is still on probation: the seconds of motion since, and where it came from.
+    since_up: Option<(f32, u32)>,
     /// The seconds since the camera moved.
     stillness: f32,
 }
@@ -116,8 +116,8 @@ impl Pacer {
     /// Takes in the cost of a frame at the present step, in periods.
     fn note(&mut self, cost: f32) {
         let (is_late, seconds) = (cost > LATE, cost.max(1.0) * self.period);
-        self.since_up = self.since_up.map(|since| since + seconds);
-        if self.since_up.take_if(|since| *since > PROBATION).is_some() {
+        self.since_up = self.since_up.map(|(since, from)| (since + seconds, from));
+        if self.since_up.take_if(|(since, _)| *since > PROBATION).is_some() {
             self.wait = (0.5 * self.wait).max(WAITS[0]);
         }
         if self.streak.frames == 0
@@ -134,13 +134,15 @@ impl Pacer {
         if streak.frames < 2 {
         } else if is_late && streak.seconds >= PATIENCE {
             self.step = (self.step + steps(streak.cheapest / AIM).ceil() as u32).min(STEPS);
-            if self.since_up.take().is_some() {
+            if let Some((_, from)) = self.since_up.take() {
+                self.step = self.step.min(from);
                 self.wait = (4.0 * self.wait).min(WAITS[1]);
             }
             self.streak = Streak::default();
         } else if !is_late && streak.seconds >= self.wait && self.step > 0 {
+            self.since_up = Some((0.0, self.step));
             self.step = self.step.saturating_sub((steps(AIM / streak.dearest) as u32).max(1));
-            (self.streak, self.since_up) = (Streak::default(), Some(0.0));
+            self.streak = Streak::default();
         }
     }
 }

@@ -127,12 +127,12 @@ fn detail_follows_the_pixels_of_a_zoomed_a_parallel_or_a_small_view_unless_it_is
     let parallel = Choices { ortho: true, ..zoomed.clone() };
     let [usual, zoom, flat] =
         [&Choices::default(), &zoomed, &parallel].map(|it| above(it.clone(), [1280, 720]));
-    assert_eq!([usual.0, zoom.0, flat.0], [5, 2, 0]);
+    assert_eq!([usual.0, zoom.0, flat.0], [4, 2, 0]);
     // Only what is in the picture gets finer.
     assert!(zoom.1 < 2 * usual.1 && flat.1 < 4 * usual.1, "{usual:?} {zoom:?} {flat:?}");
     for given in [zoomed, parallel] {
         assert_eq!(above(Choices { detail: Some(64.0), ..given }, [2560, 1440]), usual);
     }
-    assert_eq!(above(Choices::default(), [2560, 1440]).0, 4);
+    assert_eq!(above(Choices::default(), [2560, 1440]).0, 3);
     assert!(above(Choices::default(), [320, 180]).1 < usual.1);
 }

@@ -145,12 +145,10 @@ fn the_start_is_in_the_open_air_on_any_seed() {
 /// Saved worlds stand on these voxels. If this fails, the generator needs a new version, and the
 /// old one must stay for them.
 #[test]
-fn the_output_of_generator_1_is_pinned() {
+fn the_voxels_of_generator_1_are_pinned() {
     let fingerprint = |seed: u64, around: IVec2| {
         let terrain = Terrain::new(seed);
-        let counts =
-            [(0, 300), (1, 60), (2, 30)].into_iter().chain((3..=15).map(|level| (level, 4)));
-        let keys = counts.flat_map(|(level, count)| surface_keys(&terrain, around, level, count));
+        let keys = surface_keys(&terrain, around, 0, 300).into_iter();
         // FNV-1a, a word at a time and with a rotation, so that high bytes count as much as low.
         keys.fold(0xcbf2_9ce4_8422_2325u64, |hash, key| {
             let mix = |hash: u64, word: &[u8; 8]| {

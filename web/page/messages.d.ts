@@ -85,3 +85,10 @@ export type FromWorker =
   | { kind: "progress"; done: number; steps: number; stage: string }
   | { kind: "done" | "failed"; text: string }
   | Download;
+
+declare global {
+  /** Only workers have it, and TypeScript cannot have their globals beside a page's. */
+  class FileReaderSync {
+    readAsArrayBuffer(blob: Blob): ArrayBuffer;
+  }
+}

@@ -166,7 +166,7 @@ impl Page {
             unit: egui::MouseWheelUnit::Point,
             delta: egui::vec2(0.0, pixels as f32),
             phase: egui::TouchPhase::Move,
-            source: Default::default(),
+            source: egui::MouseWheelSource::Unknown,
             modifiers: Default::default(),
         });
     }

@@ -41,6 +41,7 @@ fn compare(gpu: &Gpu, seed: u64, rise: i32) -> [[f64; 2]; 2] {
         fov: camera.fov,
         is_frozen: false,
         ortho: false,
+        map: None,
         cut: None,
         pixels: None,
         scale: Scale::Fixed(1.0),

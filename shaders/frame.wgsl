@@ -114,6 +114,8 @@ override MODEL: bool = false;
 override STUDIO: bool = false;
 // A plain background in place of the sky.
 override PAPER: bool = false;
+// It is seen from straight above, north up.
+override MAP: bool = false;
 // The finest chunks are of blocks, with textures.
 override BLOCKS: bool = false;
 override VIEW: u32 = 0;

@@ -20,7 +20,8 @@ fn as_stored(colour: vec4f) -> vec4f {
 }
 
 fn for_output(stored: vec4f) -> vec4f {
-    return select(vec4f(from_gamma(stored.rgb), stored.a), stored, ENCODE_SRGB);
+    let linear = select(pow((stored.rgb + 0.055) / 1.055, vec3f(2.4)), stored.rgb / 12.92, stored.rgb <= vec3f(0.04045));
+    return select(vec4f(linear, stored.a), stored, ENCODE_SRGB);
 }
 
 // The frame between its pixels.

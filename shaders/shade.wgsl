@@ -57,6 +57,20 @@ fn beside(at: Spot, pixel: vec2f) -> vec3f {
     return offset * f32(length(offset) < 0.12 * at.distance);
 }
 
+// A map shows only tops, which all have the same light. So what is higher than the ground to its north
+// and west is brighter, and what is lower darker. Seen from near by, that is a rim round each step.
+fn relief(at: Spot, pixel: vec2f) -> f32 {
+    if !MAP {
+        return 1.0;
+    }
+    let step = clamp(round(0.2 / at.footprint), 1.0, 8.0);
+    let north = textureLoad(surfaces, vec2i(pixel - vec2f(0.0, min(step, pixel.y - 0.5))), 0).y;
+    let west = textureLoad(surfaces, vec2i(pixel - vec2f(min(step, pixel.x - 0.5), 0.0)), 0).y;
+    let rises = select(vec2f(0.0), bitcast<vec2f>(vec2u(north, west)) - at.depth, vec2u(north, west) != vec2u(0u));
+    let slope = (rises.x + 0.7 * rises.y) / f32(1u << at.shift.x);
+    return 1.0 + 0.6 * slope / (1.0 + abs(slope));
+}
+
 // As `frame.face_light`, for any direction.
 fn light_towards(normal: vec3f) -> vec4f {
     let faces = vec3u(0u, 2u, 4u) + vec3u(normal <= vec3f(0.0));
@@ -133,7 +147,7 @@ fn shade(in: Screen) -> @location(0) vec4f {
         colour = select(backdrop(normalize(pixel_ray(pixel))) * share, vec3f(0.0), PAPER);
         paper = f32(PAPER) * saturate(share.g);
     } else {
-        let own = surface_colour(at, look);
+        let own = surface_colour(at, look) * relief(at, pixel);
         // By moonlight the eye sees little colour.
         let dimmed = mix(own, dot(own, vec3f(0.2, 0.45, 0.25)) * vec3f(0.55, 0.65, 0.9), 0.7 * shot.night);
         let given_off = look.emission * f32(at.kind == KIND_SOLID) * mix(at.occlusion, 1.0, 0.5);

@@ -49,7 +49,7 @@ fn mirrored_scene(at: Spot, pixel: vec2f, ray: vec3f) -> vec4f {
     // With nothing in the way, the end of the path is the sky that it mirrors, clouds and all.
     let reached = pixel + select(last, blocked, blocked > 0.0) * path;
     let margin = 0.5 - abs(reached / size - 0.5);
-    let is_seen = (blocked > 0.0 || found == SKY_DEPTH && !PAPER) && frame.has_history > 0u;
+    let is_seen = (blocked > 0.0 || (found == SKY_DEPTH && !PAPER)) && frame.has_history > 0u;
     let belief = saturate(margin.y * 12.0) * saturate(1.0 + 3.0 * margin.x) * saturate(8.0 * ahead);
     let place = saturate(last_place(pixel_position(clamp(reached, vec2f(0.0), size), found)));
     let light = before_tone_map(from_gamma(remembered(vec2i(place * shot.output_size)).rgb)) / shot.exposure;

@@ -82,6 +82,8 @@ mod scene;
 #[cfg(feature = "app")]
 mod signals;
 #[cfg(feature = "viewer")]
+mod site;
+#[cfg(feature = "viewer")]
 mod terrain;
 #[cfg(feature = "viewer")]
 mod viewer;

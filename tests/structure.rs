@@ -109,7 +109,7 @@ fn no_file_imports_another_in_a_circle() {
 }
 
 /// Each folder of `src`, and those that it may use.
-const USES: [(&str, &str); 18] = [
+const USES: [(&str, &str); 19] = [
     ("voxel", ""),
     ("files", ""),
     ("mesh", "voxel"),
@@ -119,15 +119,16 @@ const USES: [(&str, &str); 18] = [
     ("edit", "voxel files terrain"),
     ("model", "voxel files"),
     ("pack", "voxel files"),
-    ("minecraft", "voxel files pack"),
+    ("site", "voxel files pack"),
+    ("minecraft", "voxel files pack site"),
     ("world", "voxel mesh light"),
     ("export", "voxel mesh volume files model"),
     ("render", "voxel mesh light world"),
-    ("scene", "voxel mesh files terrain edit model pack minecraft export render"),
+    ("scene", "voxel mesh files terrain edit model pack site minecraft export render"),
     ("viewer", "voxel mesh light terrain edit world render scene"),
     ("signals", "files"),
     ("window", "voxel files render scene viewer signals"),
-    ("commands", "voxel mesh files world export render scene viewer signals window"),
+    ("commands", "voxel mesh files site world export render scene viewer signals window"),
 ];
 
 fn folder(module: &str) -> &str {

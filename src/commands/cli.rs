@@ -30,6 +30,8 @@ Examples:
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
+  bitvox publish ~/server/world -o site         a 3D map for any static host
+  bitvox screenshot map.png ~/server/world --map 1
   bitvox compare                                time the five meshers
   bitvox fly --frames 600 --mesher naive-greedy --json";
 
@@ -53,6 +55,8 @@ pub(super) enum Command {
     Mesh(MeshCommand),
     /// Say what a scene holds, with no GPU
     Info(Info),
+    /// Write a scene as a web site that any static host serves, with no GPU
+    Publish(Publish),
     /// Time the five meshers on one view's chunks, with no GPU. The view is that of --quality low
     /// unless another is asked for
     Compare(Compare),
@@ -175,6 +179,32 @@ pub(super) struct Info {
     pub threads: Option<usize>,
 }
 
+#[derive(Args)]
+pub(super) struct Publish {
+    #[arg(value_name = "SCENE", help = SCENE, required_unless_present = "seed")]
+    pub scene: Option<PathBuf>,
+    #[arg(long, value_name = "N", help = SEED, help_heading = "Scene", requires = "cut", conflicts_with = "scene",
+        value_parser = within(0..=u64::MAX))]
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The site's folder: a new or empty one, or one that has been published to
+    #[arg(short, long, value_name = "FOLDER")]
+    pub output: PathBuf,
+    /// Publish a world's deep caves and sealed rooms too
+    #[arg(long)]
+    pub caves: bool,
+    /// The web viewer, which `scripts/web` builds [default: `web` beside the executable, or beside its folder]
+    #[arg(long, value_name = "FOLDER")]
+    pub viewer: Option<PathBuf>,
+    /// Print the statistics as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Threads, 1 to 256 [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = within(1..=256usize))]
+    pub threads: Option<usize>,
+}
+
 impl Cli {
     /// Parses the arguments, or exits with a message.
     pub fn read() -> Self {
@@ -184,7 +214,7 @@ impl Cli {
             if error.kind() == ErrorKind::ArgumentConflict
                 && error.get(ContextKind::InvalidSubcommand).is_some()
             {
-                let message = "a command (screenshot, fly, mesh, info, compare or completions) must come first, \
+                let message = "a command (screenshot, fly, mesh, info, publish, compare or completions) must come first, \
                                with its flags after it. Without one, give at most one SCENE. Quote a name that has spaces";
                 Self::command().error(ErrorKind::InvalidSubcommand, message).exit();
             }
@@ -229,6 +259,16 @@ impl Screenshot {
         Some(match self.format() {
             format if self.format.is_some_and(|it| it != format) => {
                 "--format does not match the output's name"
+            }
+            _ if self.scene.map.is_some()
+                && (self.animate || self.turntable.or(self.samples.map(|_| 1)).is_some()) =>
+            {
+                "a --map is one plain picture, so it cannot have --animate, --turntable or --samples"
+            }
+            _ if self.scene.map.is_some()
+                && (self.scene.size.is_some() || self.scene.position.is_some()) =>
+            {
+                "a --map has its size and its place from the scene, or from a --box"
             }
             FilmFormat::Jpg if self.animate || self.turntable.is_some() => {
                 "a .jpg file holds one picture. An animation needs .png or .gif"

@@ -33,7 +33,8 @@ pub(super) struct Selection {
     #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
     pub frame: Option<u32>,
     /// A game's jar, a mod's jar or a resource pack, for Minecraft's blocks. It may repeat, and later
-    /// ones win. The installed game lies under them (`game`) unless there is a `none`
+    /// ones win. The installed game lies under them (`game`) unless there is a `none`, but a site has it
+    /// only with `game`
     #[arg(long = "pack", value_name = "PATH|game|none", help_heading = "Scene")]
     pub packs: Vec<PathBuf>,
 }
@@ -124,6 +125,10 @@ pub(super) struct SceneFlags {
     /// Project in parallel, with no perspective
     #[arg(long, help_heading = "Camera")]
     pub ortho: bool,
+    /// A map, from above and north up, with N pixels to a voxel: 0.001 to 512. `screenshot` writes the
+    /// whole scene, or its --box
+    #[arg(long, value_name = "N", help_heading = "Camera", value_parser = within(limits::MAP))]
+    pub map: Option<f64>,
     /// Turn the headlamp on
     #[arg(long, help_heading = "Camera")]
     pub headlamp: bool,
@@ -221,6 +226,7 @@ impl SceneFlags {
             headlamp: self.headlamp,
             culling: !self.no_occlusion,
             ortho: self.ortho,
+            map: self.map,
             ..Choices::default()
         };
         Setup {

@@ -50,6 +50,7 @@ pub(super) fn words(job: Job, part: Extent, request: &Request, viewer: &Viewer) 
             if is_land && chosen.hour.is_none() && chosen.sun == 0.0 {
                 words.plain(format!("--sun {:.0}", viewer.session.camera().yaw.rem_euclid(360.0)));
             }
+            (chosen.map.is_some() && !chosen.ortho).then(|| words.plain("--ortho"));
             words.plain(format!("--fov {}", chosen.fov.unwrap_or(LENS)));
             words
                 .look(request, viewer)
@@ -70,6 +71,8 @@ pub(super) fn run(command: Command, like: &Request, bar: &ProgressBar) -> Result
     let shared =
         |request| Request { edits: like.edits.clone(), files: like.files.clone(), ..request };
     let (report, output) = match &command {
+        // A page cannot wait for its device, and has a way of its own.
+        #[cfg(feature = "app")]
         Command::Screenshot(arguments @ Screenshot { output, .. }) => {
             let request = shared(arguments.scene.request(Purpose::Look));
             (Studio::new(arguments, bar).shoot(&request, output)?, output)

@@ -4,8 +4,8 @@
 //! | File | Job |
 //! |---|---|
 //! | `program`, `cli`, `flags`, `values` | the flags |
-//! | `screenshot`, `fly`, `compare`, with `headless`, `shots` and `path` | the commands that have a view |
-//! | `mesh`, `export`, `info` | those that read a whole scene |
+//! | `screenshot`, `fly`, `compare`, with `headless`, `shots`, `map` and `path` | the commands that have a view |
+//! | `mesh`, `export`, `info`, `publish` | those that read a whole scene |
 //! | `batch` | a folder of scenes |
 //! | `words`, `jobs` | from the window's view and buttons back to commands |
 //! | `page` | the same for a web page, whose address holds the flags |
@@ -21,12 +21,15 @@ mod fly;
 mod headless;
 mod info;
 mod jobs;
+mod map;
 mod mesh;
 pub mod page;
 mod path;
 #[cfg(feature = "app")]
 mod program;
 mod progress;
+#[cfg(feature = "app")]
+mod publish;
 mod report;
 mod screenshot;
 mod shots;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use super::cli::{Cli, Command};
-use super::{batch, compare, fly, info, jobs, mesh, report, screenshot};
+use super::{batch, compare, fly, info, jobs, mesh, publish, report, screenshot};
 use crate::scene::Purpose;
 use crate::signals;
 use crate::window::{self, Commands, Launch};
@@ -46,6 +46,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Mesh(arguments) => mesh::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::Publish(arguments) => publish::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "bitvox", &mut script);

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use glam::DVec3;
+use glam::{DVec3, UVec2};
 use indicatif::ProgressBar;
 
 use super::batch::Batch;
 use super::cli::Screenshot;
 use super::headless::{load, open, view_report};
+use super::map;
 use super::progress::{begin, on_the_terminal};
 use super::report::Report;
 use super::shots::{Shot, plan};
@@ -48,7 +49,9 @@ pub(super) struct Studio<'a> {
 
 impl<'a> Studio<'a> {
     pub fn new(arguments: &'a Screenshot, bar: &'a ProgressBar) -> Self {
-        Self { arguments, setup: arguments.scene.setup(false), bar, session: None }
+        let mut setup = arguments.scene.setup(false);
+        setup.size = arguments.scene.map.map_or(setup.size, |_| UVec2::splat(map::TILE));
+        Self { arguments, setup, bar, session: None }
     }
 
     fn show(&mut self, request: &Request) -> Result<&mut Session> {
@@ -72,6 +75,8 @@ impl<'a> Studio<'a> {
         let session = self.show(&Request { is_played: arguments.animate, ..request.clone() })?;
         let shots = plan(session, arguments, size);
         session.move_to(shots[0].camera, DVec3::ZERO);
+        let map = arguments.scene.map.map(|scale| map::draw(session, scale, request.cut, bar));
+        let mut map = map.transpose().with_context(failure)?;
         load(session, bar)?;
 
         let canvas = Canvas::new(session.renderer().gpu(), size);
@@ -82,9 +87,14 @@ impl<'a> Studio<'a> {
         let filled = file.fill(|out| {
             let has_alpha = arguments.scene.background == Background::None;
             let frames = shots[0].seconds.map(|_| shots.len() as u32);
-            let mut film = Film::new(out, arguments.format(), (size, has_alpha), frames)?;
+            let mut film = Film::new(
+                out,
+                arguments.format(),
+                (map.as_ref().map_or(size, |map| map.size), has_alpha),
+                frames,
+            )?;
             for shot in &shots {
-                match self.take(shot, request, &canvas) {
+                match map.take().map_or_else(|| self.take(shot, request, &canvas), Ok) {
                     Ok(picture) => film.add(&picture, shot.seconds)?,
                     Err(error) => return Ok(Err(error)),
                 }

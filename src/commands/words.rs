@@ -84,6 +84,7 @@ impl Words {
         let camera = viewer.session.camera();
         self.flag("position", Some(listed(camera.position.to_array().map(short))))
             .flag("fov", Some(short(camera.fov)))
+            .flag("map", viewer.choices.map.map(|scale| scale as f32))
     }
 
     /// Which way it looks, and whatever has been chosen for the picture.
@@ -109,7 +110,10 @@ impl Words {
         let (mesher, switches) = (chosen.meshing.algorithm, &chosen.preferences.effects);
         self.flag("look", Some(listed([camera.yaw.rem_euclid(360.0), camera.pitch].map(short))))
             .flag("quality", chosen.preferences.quality.map(<&str>::from))
-            .flag("effects", (*switches != usual.preferences.effects).then_some(effects))
+            .flag(
+                "effects",
+                (*switches != usual.preferences.effects && chosen.map.is_none()).then_some(effects),
+            )
             .flag("view-distance", chosen.distance)
             .flag("detail", chosen.detail)
             .flag("time", chosen.hour)

@@ -13,6 +13,7 @@ use redb::backends::FileBackend;
 use redb::{
     BackendError, Database, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition,
 };
+use serde::{Deserialize, Serialize};
 
 use super::storage::{Direct, Draft};
 use crate::files::Unfinished;
@@ -77,7 +78,7 @@ pub enum Access {
 }
 
 /// Where the camera was.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// In voxels.
     pub position: DVec3,

@@ -21,12 +21,18 @@ impl Replacement {
         Ok(Self(target.to_owned(), RefCell::default()))
     }
 
-    pub fn write(self, contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>) -> io::Result<()> {
+    pub fn write(
+        self,
+        contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> io::Result<()>,
+    ) -> io::Result<()> {
         self.fill(contents)?;
         self.publish()
     }
 
-    pub fn fill<T, E>(&self, contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<T, E>) -> Result<T, E> {
+    pub fn fill<T, E>(
+        &self,
+        contents: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<T, E>,
+    ) -> Result<T, E> {
         contents(&mut self.1.borrow_mut())
     }
 

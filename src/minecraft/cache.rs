@@ -13,7 +13,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::pyramid::{Digest, PackedLevel, Pyramid, TOP};
+use super::levels::{PackedLevel, TOP};
+use super::pyramid::{Digest, Pyramid};
 use crate::files::Unfinished;
 use crate::pack::Registry;
 use crate::voxel::Extent;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::dimension::{Dimension, REGION, extent};
+use super::dimension::Dimension;
 use super::nbt::vanilla;
 use super::notes::Oddities;
 use super::numbers::Numbered;
+use super::pillar::{REGION, extent};
 use super::region::{Damaged, Unpacker};
 use super::stored::{BLOCKS, Indexing, SIDE, Section, StoredChunk};
 use crate::voxel::Extent;

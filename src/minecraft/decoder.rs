@@ -22,9 +22,7 @@ pub(super) trait Cell: Copy + Default + PartialEq {
     fn of(id: u16, far: &Far) -> Self;
 
     /// As [`Section::translate`], for those that it can do.
-    fn translate(_: &Section, _palette: &[Self], _: &mut [Self; BLOCKS]) -> Option<bool> {
-        None
-    }
+    fn translate(_: &Section, _palette: &[Self], _: &mut [Self; BLOCKS]) -> Option<bool>;
 
     /// Finishes one section, whose palette is empty if it has numbers.
     fn tint(_: &mut [Self; BLOCKS], _palette: &[Self], _: &Section, _: &StoredChunk) {}
@@ -38,6 +36,10 @@ impl Cell for u16 {
 
     fn of(id: u16, _: &Far) -> Self {
         id
+    }
+
+    fn translate(section: &Section, palette: &[u16], cells: &mut [u16; BLOCKS]) -> Option<bool> {
+        section.translate_ids(palette, cells)
     }
 }
 

@@ -1,10 +1,10 @@
-//! One dimension of a world, at full detail, straight from its region files.
+//! One dimension of a world, at full detail, straight from its region files or from a published site.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
+use glam::{IVec2, IVec3, Vec3Swizzles};
 use lru::LruCache;
 use parking_lot::Mutex;
 
@@ -12,18 +12,16 @@ use super::decoder::{Cell, Decoder};
 use super::locate::{LocateError, Located, data_version, locate};
 use super::lookup::id;
 use super::notes::{Ledger, Oddities};
-use super::pillar::Pillar;
+use super::pillar::{HEIGHT, Pillar, REGION, extent};
+use super::published::{Land, Published};
 use super::region::{ACROSS, Fault, RegionFile};
 use super::stored::SIDE;
 use super::zipped::{locate_in, mount};
 use crate::files::{Files, is_zip};
 use crate::pack::{Climate, Registry};
+use crate::site::Unread;
 use crate::voxel::{AIR, BlockChunk, CHUNK, CLIMATE_STEP, ChunkKey, Climates, Extent, Note};
 
-/// Blocks along a region's side.
-pub(super) const REGION: i32 = ACROSS * SIDE;
-/// No block is this far above or below 0.
-pub(super) const HEIGHT: i32 = 128 * SIDE;
 /// A chunk of 62 overlaps up to 36 pillars, and shares them with those above, below and beside it.
 const KEPT_BYTES: usize = 96 << 20;
 /// Seen from outside, the Nether is a slab of bedrock, so its view stops under the lowest of its roof.
@@ -40,6 +38,8 @@ struct Pillars {
 pub struct Dimension {
     files: Arc<dyn Files>,
     located: Located,
+    /// In place of the region files.
+    site: Option<Published>,
     cut: Extent,
     registry: OnceLock<Arc<Registry>>,
     pillars: Mutex<Pillars>,
@@ -57,12 +57,39 @@ impl Dimension {
         name: Option<&str>,
         cut: Option<Extent>,
     ) -> Result<Self, LocateError> {
-        let (mut located, files): (_, Arc<dyn Files>) = if is_zip(&*files, path) {
+        let (located, files): (_, Arc<dyn Files>) = if is_zip(&*files, path) {
             let zip = mount(&*files, path)?;
             (locate_in(&zip, name)?, Arc::new(zip))
         } else {
             (locate(&*files, path, name)?, files)
         };
+        Ok(Self::new(files, located, cut))
+    }
+
+    /// One of a site's, at a path among some files.
+    pub fn published(
+        land: Land,
+        all_names: Vec<String>,
+        site: (Arc<dyn Files>, PathBuf),
+        cut: Option<Extent>,
+    ) -> Self {
+        let regions = land.heads.keys().map(|&region| (region, PathBuf::new())).collect();
+        let located = Located {
+            regions,
+            spawn: land.spawn,
+            name: land.name.clone(),
+            all_names,
+            notes: Vec::new(),
+        };
+        let whole = Self::new(
+            site.0.clone(),
+            located,
+            Some(cut.map_or(land.cut, |cut| cut.overlap(land.cut))),
+        );
+        Self { site: Some(Published::new(land, site)), ..whole }
+    }
+
+    fn new(files: Arc<dyn Files>, mut located: Located, cut: Option<Extent>) -> Self {
         let all = Extent {
             low: IVec3::new(i32::MIN, -HEIGHT, i32::MIN),
             high: IVec3::new(i32::MAX, HEIGHT, i32::MAX),
@@ -71,7 +98,28 @@ impl Dimension {
         located.regions.retain(|&region, _| !cut.overlap(extent(region.into(), REGION)).is_empty());
         let pillars = Mutex::new(Pillars { kept: LruCache::unbounded(), bytes: 0 });
         let (registry, ledger, spare) = Default::default();
-        Ok(Self { files, located, cut, registry, pillars, ledger, spare })
+        Self { files, located, site: None, cut, registry, pillars, ledger, spare }
+    }
+
+    /// As a user calls it.
+    pub fn name(&self) -> &str {
+        &self.located.name
+    }
+
+    /// Those of all its world's dimensions, if it was opened as one of them.
+    pub fn all_names(&self) -> &[String] {
+        &self.located.all_names
+    }
+
+    /// What `read` finds of a region, if this is a site's. What cannot be read is empty, and is noted.
+    pub(super) fn in_the_site<T: Default>(
+        &self,
+        region: IVec2,
+        read: impl FnOnce(&Published) -> Result<T, Unread>,
+    ) -> Option<T> {
+        let lose =
+            |unread: Unread| self.note(region, &Oddities::of(Fault::Unread(unread.to_string())));
+        Some(read(self.site.as_ref()?).map_err(lose).unwrap_or_default())
     }
 
     /// The `DataVersion` of its world, if that is known.
@@ -99,7 +147,7 @@ impl Dimension {
 
     /// Takes the roof off, if it is the Nether.
     pub fn unroofed(mut self) -> Self {
-        if self.located.is_nether && self.cut.high.y > UNDER_THE_ROOF {
+        if self.name() == "nether" && self.cut.high.y > UNDER_THE_ROOF {
             self.cut.high.y = UNDER_THE_ROOF;
             let note =
                 format!("the Nether's roof is cut off at y = {UNDER_THE_ROOF}. A --box shows it");
@@ -108,8 +156,9 @@ impl Dimension {
         self
     }
 
-    pub(super) fn spawn(&self) -> Option<IVec2> {
-        self.located.spawn
+    /// The x and z at which players start, if that is in it.
+    pub fn spawn(&self) -> Option<IVec2> {
+        self.located.spawn.filter(|at| self.cut.contains(IVec3::new(at.x, self.cut.low.y, at.y)))
     }
 
     pub(super) fn cut(&self) -> Extent {
@@ -137,9 +186,22 @@ impl Dimension {
         opened.map_err(|fault| self.note(region, &Oddities::of(fault))).ok()
     }
 
-    /// The stored chunks of a region that reach into the box.
-    pub(super) fn chunks(&self, file: &RegionFile) -> Vec<IVec2> {
-        file.chunks().filter(|&chunk| !self.cut.overlap(extent(chunk, SIDE)).is_empty()).collect()
+    /// Those of some stored chunks that reach into the box.
+    pub(super) fn within_the_cut(&self, chunks: impl IntoIterator<Item = IVec2>) -> Vec<IVec2> {
+        chunks
+            .into_iter()
+            .filter(|&chunk| !self.cut.overlap(extent(chunk, SIDE)).is_empty())
+            .collect()
+    }
+
+    /// Those of a region that do.
+    pub(super) fn chunks(&self, region: IVec2) -> Vec<IVec2> {
+        let in_its_file = || Some(self.open_region(region)?.chunks().collect());
+        self.within_the_cut(
+            self.in_the_site(region, |site| site.chunks(region))
+                .or_else(in_its_file)
+                .unwrap_or_default(),
+        )
     }
 
     /// Decodes one stored chunk, and adds what is odd in it to `met`.
@@ -161,8 +223,7 @@ impl Dimension {
         };
         self.regions().filter(move |&region| part(region, REGION).is_some()).flat_map(
             move |region| {
-                let Some(file) = self.open_region(region) else { return Vec::new() };
-                let parts = file.chunks().filter_map(|chunk| part(chunk, SIDE));
+                let parts = self.chunks(region).into_iter().filter_map(|chunk| part(chunk, SIDE));
                 let columns = parts.flat_map(|part| part.squares(CHUNK as i32));
                 let mut columns = Vec::from_iter(columns.filter(|&column| listed.insert(column)));
                 columns.sort_unstable_by_key(|column| column.to_array());
@@ -188,7 +249,13 @@ impl Dimension {
             let region = chunk.div_euclid(IVec2::splat(ACROSS));
             let known =
                 self.path(region).and_then(|_| self.pillars.lock().kept.get(&chunk).cloned());
-            let pillar = known.or_else(|| {
+            let published = || {
+                let mut pillar = self
+                    .in_the_site(region, |site| site.pillar(chunk, &self.registry().catalogue))?;
+                pillar.cut(chunk, self.cut);
+                Some(self.keep(chunk, pillar))
+            };
+            let pillar = known.or_else(published).or_else(|| {
                 let file =
                     files.entry(region).or_insert_with(|| self.open_region(region)).as_mut()?;
                 let mut met = self.ledger.lock().known_blocks();
@@ -206,7 +273,7 @@ impl Dimension {
     }
 
     /// What there is to tell of all that has been read.
-    pub(super) fn notes(&self) -> Vec<Note> {
+    pub(crate) fn notes(&self) -> Vec<Note> {
         let mut notes = self.ledger.lock().notes();
         notes.extend(self.located.notes.iter().cloned().map(Note::from));
         notes
@@ -261,7 +328,7 @@ impl Dimension {
     }
 
     /// Gives the blocks from before 1.13 in a box the states that their neighbours decide.
-    fn settle(&self, padded: Extent, ids: &mut [u16]) {
+    pub(super) fn settle(&self, padded: Extent, ids: &mut [u16]) {
         let wanted = padded.overlap(self.cut);
         let around = HashMap::<_, _>::from_iter(self.all_pillars(wanted.grown(1)));
         let number = |at: IVec3| {
@@ -290,10 +357,15 @@ impl Dimension {
         spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
+    /// The box round its stored chunks, at every height.
+    pub(crate) fn footprint(&self) -> Option<Extent> {
+        let chunks = self.regions().flat_map(|region| self.chunks(region));
+        Some(chunks.map(|chunk| extent(chunk, SIDE)).reduce(Extent::hull)?.overlap(self.cut))
+    }
+
     /// The part of its box that has blocks, to a section. A large one's heights are those of a sample.
     pub(crate) fn occupied(&self) -> Option<Extent> {
-        let files = self.regions().filter_map(|region| self.open_region(region));
-        let chunks = Vec::from_iter(files.flat_map(|file| self.chunks(&file)));
+        let chunks = Vec::from_iter(self.regions().flat_map(|region| self.chunks(region)));
         // An odd step does not keep to a few rows of a region.
         let step = (chunks.len() / SAMPLES) | 1;
         let all = chunks.iter().map(|&chunk| extent(chunk, SIDE));
@@ -305,10 +377,4 @@ impl Dimension {
         };
         Some(found.overlap(self.cut)).filter(|found| !found.is_empty())
     }
-}
-
-/// The blocks of one square of a grid, at every height.
-pub(super) fn extent(square: IVec2, side: i32) -> Extent {
-    Extent { low: (square * side).xxy(), high: (square * side + side).xxy() }
-        .between(-HEIGHT, HEIGHT)
 }

@@ -15,9 +15,11 @@ use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::cache::{Cache, Label};
-use super::dimension::{Dimension, REGION, extent};
+use super::dimension::Dimension;
+use super::levels::{Heights, PackedLevel, TOP};
 use super::notes::Oddities;
-use super::pyramid::{Digest, Heights, Import, PackedLevel, Pyramid, TOP};
+use super::pillar::{REGION, extent};
+use super::pyramid::{Digest, Import, Pyramid};
 use crate::voxel::Exchange;
 
 /// How many regions stay in memory at level 1. Each coarser level, being about a quarter of
@@ -188,6 +190,11 @@ impl Importer {
     /// Gives what is known of the region instead, if it needs no import.
     fn begin(&self, region: IVec2) -> ControlFlow<Pyramid, Import> {
         let known = |digest| Break(Pyramid { digest, levels: Vec::new() });
+        if let Some(head) = self.dimension.in_the_site(region, |site| site.head(region)) {
+            let (heights, levels) =
+                head.map(|it| (it.heights, it.coarser.clone())).unwrap_or_default();
+            return Break(Pyramid { digest: Digest { heights, ..Digest::default() }, levels });
+        }
         let (file, path) = match self.dimension.try_region(region) {
             Some(Ok(found)) => found,
             Some(Err(fault)) => {
@@ -227,16 +234,19 @@ impl Importer {
         levels
     }
 
-    /// One level of a region that has arrived: from memory, the cache, or the region's own file.
+    /// One level of a region that has arrived: from memory, a site, the cache, or the region's own file.
     pub fn level(&self, region: IVec2, level: u8) -> Option<Arc<PackedLevel>> {
         let (record, kept) = (self.records.get(&region)?, &self.kept[usize::from(level) - 1]);
-        let (label, in_memory) = (*record.label.get()?, || kept.lock().get(&region).cloned());
-        let in_cache = || {
-            let packed = Arc::new(self.cache.level(label, level)?);
-            kept.lock().push(region, packed.clone());
-            Some(packed)
+        let in_memory = || kept.lock().get(&region).cloned();
+        let stored = || {
+            let in_cache = || self.cache.level(*record.label.get()?, level).map(Arc::new);
+            let packed = self.dimension.in_the_site(region, |site| site.level(region, level));
+            packed
+                .unwrap_or_else(in_cache)
+                .inspect(|packed| drop(kept.lock().push(region, packed.clone())))
         };
-        in_memory().or_else(in_cache).or_else(|| {
+        in_memory().or_else(stored).or_else(|| {
+            record.label.get()?;
             let _alone = record.rereading.lock();
             in_memory().or_else(|| {
                 let mut import = Import::new(&self.dimension, self.dimension.open_region(region)?);

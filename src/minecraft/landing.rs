@@ -2,7 +2,8 @@
 
 use glam::{DVec2, IVec2, Vec2Swizzles, Vec3Swizzles};
 
-use super::dimension::{Dimension, REGION};
+use super::dimension::Dimension;
+use super::pillar::REGION;
 use super::stored::SIDE;
 use crate::voxel::Extent;
 
@@ -39,7 +40,7 @@ impl Dimension {
     }
 
     fn landing_in(&self, region: IVec2) -> Option<IVec2> {
-        let (cut, chunks) = (self.cut(), self.chunks(&self.open_region(region)?));
+        let (cut, chunks) = (self.cut(), self.chunks(region));
         let middle =
             |&chunk: &IVec2| (chunk * SIDE + SIDE / 2).clamp(cut.low.xz(), cut.high.xz() - 1);
         // An odd step does not keep to a few rows of the region.

@@ -60,7 +60,9 @@ pub(super) struct Located {
     /// By their x and z in regions.
     pub regions: BTreeMap<[i32; 2], PathBuf>,
     pub spawn: Option<IVec2>,
-    pub is_nether: bool,
+    /// As a user calls it, and each of its world's.
+    pub name: String,
+    pub all_names: Vec<String>,
     /// What has been passed over.
     pub notes: Vec<String>,
 }
@@ -71,8 +73,18 @@ impl Located {
             return Err(LocateError::Foreign(foreign));
         }
         let note = foreign.map(|foreign| format!("some regions are left out: they are {foreign}"));
-        let is_nether = is_in(&folder, "nether");
-        Ok(Self { regions: paths, spawn: None, is_nether, notes: Vec::from_iter(note) })
+        let name = ["nether", "end"]
+            .into_iter()
+            .find(|name| is_in(&folder, name))
+            .unwrap_or("overworld")
+            .to_owned();
+        Ok(Self {
+            regions: paths,
+            spawn: None,
+            name,
+            all_names: Vec::new(),
+            notes: Vec::from_iter(note),
+        })
     }
 }
 
@@ -175,7 +187,8 @@ fn in_world(files: &dyn Files, world: &Path, wish: Option<&str>) -> Result<Locat
         let mut located = Located::of(live)?;
         located.notes.extend(has_several.then_some(note));
         located.spawn = in_level(files, world, spawn).filter(|_| short(wish) == "overworld");
-        return Ok(located);
+        located.name = name.cloned().unwrap_or(located.name);
+        return Ok(Located { all_names: names, ..located });
     }
     // It may be in there.
     places.into_iter().try_for_each(|Place { regions, .. }| regions.map(drop))?;

@@ -1,5 +1,5 @@
-//! Minecraft: Java Edition worlds and schematics, read and never written. This folder uses `voxel`, `files` and
-//! `pack`.
+//! Minecraft: Java Edition worlds and schematics, read and never written. This folder uses `voxel`, `files`,
+//! `pack` and `site`.
 //!
 //! The game's words keep their meanings here: a *block* is a voxel, a *stored chunk* is 16×16 of
 //! them at every height, in *sections* of 16³, and a *region* is a file of 32×32 stored chunks.
@@ -13,9 +13,10 @@
 //! | `decoder`, `pillar`, `dimension`, `landing` | full detail, straight from the files, and where to start in it |
 //! | `census`, `items`, `notes` | counting blocks, and what they are made of; and telling what is left out |
 //! | `coarsen`, `halving`, `hollows` | the coarser levels of a region |
-//! | `pyramid`, `cache` | packing and keeping them |
+//! | `pyramid`, `levels`, `cache` | packing and keeping them |
 //! | `importer`, `overview` | doing that in steps, and the source that shows it all |
 //! | `schematic` | a box of blocks in one file |
+//! | `published` | a dimension in a web site |
 
 mod biomes;
 mod cache;
@@ -30,6 +31,7 @@ mod importer;
 mod items;
 mod landing;
 mod layout;
+mod levels;
 mod locate;
 mod lookup;
 mod nbt;
@@ -38,6 +40,7 @@ mod numbers;
 mod overview;
 mod packs;
 mod pillar;
+mod published;
 mod pyramid;
 mod region;
 mod schematic;
@@ -54,6 +57,7 @@ pub use self::items::{Item, items};
 pub(crate) use self::layout::short as short_dimension;
 pub(crate) use self::locate::{holds_a_world, is_for_minecraft};
 pub use self::overview::Overview;
+pub use self::published::{Edition, Land, Records};
 pub(crate) use self::schematic::is_for_a_schematic;
 pub use self::schematic::{Build, Schematic};
 pub(crate) use self::zipped::is_a_pack;

@@ -20,6 +20,10 @@ impl Slots {
         self.0[chunk.y.rem_euclid(ACROSS) as usize] |= 1 << chunk.x.rem_euclid(ACROSS);
     }
 
+    pub fn contains(self, chunk: IVec2) -> bool {
+        self.0[chunk.y.rem_euclid(ACROSS) as usize] >> chunk.x.rem_euclid(ACROSS) & 1 == 1
+    }
+
     pub fn count(self) -> u64 {
         self.0.iter().map(|row| u64::from(row.count_ones())).sum()
     }

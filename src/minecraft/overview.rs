@@ -10,9 +10,10 @@ use std::sync::atomic::Ordering;
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::cache::Cache;
-use super::dimension::{Dimension, HEIGHT, REGION, extent};
+use super::dimension::Dimension;
 use super::importer::Importer;
-use super::pyramid::{GRID, TOP};
+use super::levels::{GRID, TOP};
+use super::pillar::{HEIGHT, REGION, extent};
 use crate::voxel::{
     AIR, BlockChunk, CHUNK, Catalogue, ChunkKey, Exchange, Extent, Note, PaddedChunk, Palette,
     Policy, Source, Survey, Unavailable,

@@ -1,15 +1,26 @@
 //! A stored chunk, as ids for the land near by or as materials for far land.
 
 use fearless_simd::{Level as Isa, dispatch};
-use glam::{IVec2, IVec3};
+use glam::{IVec2, IVec3, Vec2Swizzles};
 
 use super::numbers::Numbered;
+use super::region::ACROSS;
 use super::stored::{BLOCKS, SIDE};
 use crate::pack::{Climate, Far, SNOWFALL};
 use crate::voxel::{AIR, CLIMATE_STEP, Extent};
 
 /// Blocks in one layer.
 pub(super) const AREA: usize = (SIDE * SIDE) as usize;
+/// Blocks along a region's side.
+pub(super) const REGION: i32 = ACROSS * SIDE;
+/// No block is this far above or below 0.
+pub(super) const HEIGHT: i32 = 128 * SIDE;
+
+/// The blocks of one square of a grid, at every height.
+pub(super) fn extent(square: IVec2, side: i32) -> Extent {
+    Extent { low: (square * side).xxy(), high: (square * side + side).xxy() }
+        .between(-HEIGHT, HEIGHT)
+}
 
 /// The layers of a stored chunk, from the lowest to the highest section with something in it.
 pub(super) struct Pillar<T> {

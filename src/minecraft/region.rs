@@ -124,6 +124,12 @@ impl RegionFile {
         Ok(())
     }
 
+    /// Whether its table has a stored chunk.
+    pub fn has(&self, chunk: IVec2) -> bool {
+        let place = (chunk - self.first).dot(IVec2::new(1, ACROSS));
+        !matches!(self.slots[place as usize], Slot::Vacant)
+    }
+
     /// It is 0 past the end of the file.
     fn length_at(&mut self, sector: u32) -> Result<u64, Fault> {
         let mut length = Vec::new();

@@ -184,22 +184,41 @@ impl<'a> Section<'a> {
     /// Nearly every section has indices of 4 or 5 bits, and a palette that fits in a vector. If this
     /// one does, its cells are written, and the result says whether every index was in the palette.
     pub fn translate(&self, palette: &[u8], cells: &mut [u8; BLOCKS]) -> Option<bool> {
+        self.look_up([table(palette.iter().copied())?], palette.len(), cells, |[bytes]| bytes)
+    }
+
+    /// The same for ids, whose two bytes are looked up apart.
+    pub fn translate_ids(&self, palette: &[u16], cells: &mut [u16; BLOCKS]) -> Option<bool> {
+        let [low, high] = [0, 8].map(|shift| table(palette.iter().map(|id| (id >> shift) as u8)));
+        self.look_up([low?, high?], palette.len(), cells, #[inline(always)] |[low, high]| {
+            std::array::from_fn(|at| u16::from(low[at]) | u16::from(high[at]) << 8)
+        })
+    }
+
+    #[inline(always)]
+    fn look_up<T, const N: usize>(
+        &self,
+        tables: [[u8; 32]; N],
+        entries: usize,
+        cells: &mut [T; BLOCKS],
+        join: impl Fn([[u8; 32]; N]) -> [T; 32],
+    ) -> Option<bool> {
         let Encoding::Paletted { longs, .. } = self.encoding else { return None };
-        let (mut indices, mut table) = ([0; BLOCKS + 16], [0; 32]);
-        table
-            .get_mut(..Some(palette.len()).filter(|&entries| entries > 1)?)?
-            .copy_from_slice(palette);
+        let mut indices = [0; BLOCKS + 16];
         dispatch!(Isa::new(), simd => {
             match longs.len() {
-                256 if palette.len() <= 16 => spread_into_bytes::<4, 16>(longs, &mut indices),
+                256 if entries <= 16 => spread_into_bytes::<4, 16>(longs, &mut indices),
                 342 => spread_into_bytes::<5, 12>(longs, &mut indices),
                 _ => return None,
             }
-            let table = u8x32::from_slice(simd, &table);
             for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks::<32>().0) {
-                *cells = table.swizzle_dyn(u8x32::from_slice(simd, indices)).into();
+                let mut found = tables;
+                for bytes in &mut found {
+                    *bytes = u8x32::from_slice(simd, bytes).swizzle_dyn(u8x32::from_slice(simd, indices)).into();
+                }
+                *cells = join(found);
             }
-            Some(usize::from(indices[..BLOCKS].iter().fold(0, |highest, &index| highest.max(index))) < palette.len())
+            Some(usize::from(indices[..BLOCKS].iter().fold(0, |highest, &index| highest.max(index))) < entries)
         })
     }
 
@@ -241,6 +260,13 @@ impl<'a> Section<'a> {
         let highest = indices.iter().fold(0, |highest, &index| highest.max(index));
         if usize::from(highest) < entries { Ok(Indexing::Indices) } else { Err(Damaged) }
     }
+}
+
+/// A palette in a vector, if it fits and has a choice.
+fn table(bytes: impl ExactSizeIterator<Item = u8>) -> Option<[u8; 32]> {
+    let mut table = (2..=32).contains(&bytes.len()).then_some([0; 32])?;
+    table.iter_mut().zip(bytes).for_each(|(entry, byte)| *entry = byte);
+    Some(table)
 }
 
 /// The bits of an index into so many entries.

@@ -112,7 +112,7 @@ impl Registry {
         Ok(Arc::new(Self::of(known, assets?)))
     }
 
-    fn of(known: Vec<Known>, assets: Assets) -> Self {
+    pub(super) fn of(known: Vec<Known>, assets: Assets) -> Self {
         let mut blocks = blocks(known, &assets);
         let mut names = BTreeSet::from_iter(
             blocks.par_iter().flat_map_iter(Block::textures).collect::<Vec<_>>(),
@@ -218,6 +218,32 @@ impl Registry {
             *cell = Far::tinted(*cell, Climate(blocks.climates.at(key.first_cell().xz() + column)));
         }
         Survey::Mixed
+    }
+
+    /// It differs if any state has another id, and is the same on every kind of machine.
+    pub(crate) fn numbering(&self) -> u32 {
+        let of_a_block = |(name, (_, ids)): (&String, &(_, Vec<u16>))| {
+            crc32fast::hash(&Vec::from_iter(
+                name.bytes().chain(ids.iter().flat_map(|id| id.to_le_bytes())),
+            ))
+        };
+        self.blocks.iter().map(of_a_block).fold(0, u32::wrapping_add)
+    }
+
+    /// For each id, a state that has it. Of blocks that look alike, the shortest name is the plainest.
+    pub(crate) fn states(&self) -> Vec<String> {
+        let (mut blocks, mut states) =
+            (Vec::from_iter(&self.blocks), vec![String::new(); self.catalogue.entries.len()]);
+        blocks.sort_unstable_by_key(|(name, _)| (name.len(), *name));
+        for (name, (properties, ids)) in blocks {
+            let space = if name.contains(':') { "" } else { "minecraft:" };
+            for (state, &id) in ids.iter().enumerate() {
+                if states[usize::from(id)].is_empty() {
+                    states[usize::from(id)] = format!("{space}{name}[{}]", properties.text(state));
+                }
+            }
+        }
+        states
     }
 
     /// As [`id`](Self::id), from a text such as `minecraft:oak_stairs[facing=east,half=top]`.

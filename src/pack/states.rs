@@ -61,6 +61,14 @@ impl Properties {
         })
     }
 
+    /// All of those, as in `facing=east,half=top`.
+    pub fn text(&self, state: usize) -> String {
+        let pair = |it: &Property| {
+            format!("{}={}", it.name, self.value(state, &it.name).unwrap_or_default())
+        };
+        Vec::from_iter(self.0.iter().map(pair)).join(",")
+    }
+
     /// Whether a condition holds in one.
     pub fn holds(&self, state: usize, condition: &Condition) -> bool {
         condition.holds(&|name, wanted| {

@@ -67,6 +67,7 @@ struct Variant {
     wireframe: bool,
     studio: bool,
     paper: bool,
+    is_map: bool,
     subject: Subject,
     effects: Effects,
 }
@@ -76,13 +77,14 @@ impl Variant {
         if !purpose.varies() {
             return Self::default();
         }
-        let &Settings { view, wireframe, studio, .. } = settings;
+        let &Settings { view, wireframe, studio, is_map, .. } = settings;
         let mut effects = Effects::default();
         OVERRIDES.iter().for_each(|&(_, effect)| effects.set(effect, settings.has(effect)));
         Self {
             view,
             wireframe: wireframe && purpose.has_edges(),
             studio,
+            is_map,
             paper: settings.background != Background::Sky,
             subject,
             effects,
@@ -93,6 +95,7 @@ impl Variant {
         let switches = [
             ("WIREFRAME", self.wireframe),
             ("STUDIO", self.studio),
+            ("MAP", self.is_map),
             ("PAPER", self.paper),
             ("MODEL", self.subject.is_model),
             ("BLOCKS", self.subject.has_blocks),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{Abilities, Camera, Effect, Effects, Tables};
@@ -67,6 +68,8 @@ pub struct Settings {
     pub studio: bool,
     /// What is behind everything.
     pub background: Background,
+    /// Whether it is a map: the air is clear, and slopes are shaded from the north-west.
+    pub is_map: bool,
     /// Whether the camera gives off light.
     pub headlamp: bool,
     /// Whether to leave out what other things hide. The picture stays the same.
@@ -122,7 +125,7 @@ pub enum Medium {
 }
 
 /// What surrounds the voxels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Surroundings {
     /// Air that hides what is far away, over a sea at this height.
     Land(f64),

@@ -110,7 +110,7 @@ impl PackedShot {
         let (camera, eye, jitter) = (frame.camera, frame.camera.position, shot.jitter());
         let [forward, right, up] = camera.rays(output);
         let sea = if let Surroundings::Land(sea) = frame.surroundings { Some(sea) } else { None };
-        let air = f32::from(sea.is_some());
+        let air = f32::from(sea.is_some() && !settings.is_map);
         Self {
             eye_fraction: eye.fract_gl().as_vec3(),
             pixel: 2.0 * up.length() / size.y as f32,

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec2, IVec3};
+use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use super::editor::{Editor, Kept};
 use super::outline::Outline;
 use crate::edit::{Edits, Pose};
-use crate::render::{Effect, Surroundings, Tables};
+use crate::render::{Surroundings, Tables};
 use crate::voxel::{Extent, Source};
 
 /// What is worked out when it is first wanted, since that may take reading.
@@ -37,8 +38,12 @@ pub struct Scene {
     /// Whether the user may dig and build.
     pub(crate) can_edit: bool,
     pub(crate) poses: Option<Poses>,
-    /// Whether its file or folder may have others.
-    pub has_dimensions: bool,
+    /// The name of its dimension, and of all that its world has.
+    pub dimensions: Option<(String, Vec<String>)>,
+    /// That of the game which saved its blocks.
+    pub(super) data_version: Option<i64>,
+    /// The x and z at which players start.
+    pub(crate) spawn: Option<IVec2>,
     /// Whether a window opens it again when its file changes.
     pub(crate) reloads: bool,
     /// Where its file has the scene's origin, so that a camera keeps its place in the next version.
@@ -46,6 +51,7 @@ pub struct Scene {
 }
 
 /// Where the camera starts.
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Framing {
     /// At a place in it.
     From(Pose),
@@ -54,13 +60,13 @@ pub enum Framing {
 }
 
 /// What a scene needs beyond what the quality gives.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Defaults {
     /// The least view distance.
     pub distance: f64,
     pub detail: Detail,
-    /// Those that it has at any quality.
-    pub effects: &'static [Effect],
+    /// Whether it has those, and soft light, at any quality.
+    pub has_shadows: bool,
 }
 
 impl Defaults {
@@ -71,13 +77,13 @@ impl Defaults {
         Self {
             distance: (16.0 * across).max(1_048_576.0),
             detail: Detail::AtLeast((8.0 * across).max(4096.0)),
-            effects: &[Effect::Shadows, Effect::SoftLight],
+            has_shadows: true,
         }
     }
 }
 
 /// How far voxels stay full size.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Detail {
     /// This far, or as far as the quality says.
     AtLeast(f64),
@@ -110,12 +116,14 @@ impl Scene {
             source,
             surroundings: Surroundings::Void,
             framing: later(|| Framing::From(Pose { position: DVec3::ZERO, look: (0.0, 0.0) })),
-            defaults: Defaults { distance: 0.0, detail: Detail::AtLeast(0.0), effects: &[] },
+            defaults: Defaults { distance: 0.0, detail: Detail::AtLeast(0.0), has_shadows: false },
             contents: Contents::default(),
             editor: None,
             can_edit: false,
             poses: None,
-            has_dimensions: false,
+            dimensions: None,
+            data_version: None,
+            spawn: None,
             reloads: false,
             anchor: None,
         }

@@ -49,6 +49,8 @@ type Describing = Box<dyn Fn(Counter) -> Result<Facts> + Send + Sync>;
 pub struct Contents {
     /// The box that is exported and counted. It is never endless, nor too large to read.
     pub part: Reading<Extent>,
+    /// For land with an end: the box that a map shows, of which only x and z count.
+    pub footprint: Option<Reading<Option<Extent>>>,
     /// What `info` tells.
     pub describe: Describing,
     /// The name of the voxel at a position, which has a material.
@@ -63,6 +65,7 @@ impl Default for Contents {
             part: Box::new(|| Ok(Extent::EVERYWHERE)),
             describe: Box::new(|counter| Ok(totals(&(counter.tally)()?))),
             name: Box::new(|_, material| format!("material {material}")),
+            footprint: None,
             objects: None,
         }
     }

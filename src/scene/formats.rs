@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::capabilities::Scene;
 use super::request::{Place, Purpose, Request};
-use super::{minecraft, model, schematic, terrain};
+use super::{minecraft, model, schematic, site, terrain};
 use crate::files::Files;
 use crate::minecraft::{is_for_a_schematic, is_for_minecraft};
 
@@ -21,7 +21,6 @@ struct Format {
 
 const WORLD_FILE: Format = Format {
     claims: terrain::claims,
-    // Its database reads and writes the disk itself.
     open: |_, path, request| terrain::open(path, request),
     has_dimensions: false,
     has_frames: false,
@@ -38,11 +37,13 @@ const SCHEMATIC: Format = Format {
     has_dimensions: false,
     has_frames: false,
 };
+const SITE: Format =
+    Format { claims: site::claims, open: site::open, has_dimensions: true, has_frames: false };
 const MAGICAVOXEL: Format =
     Format { claims: |_, _| true, open: model::open, has_dimensions: false, has_frames: true };
 
 /// The first that claims a path opens it.
-const FORMATS: [Format; 4] = [WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
+const FORMATS: [Format; 5] = [SITE, WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
 
 impl Format {
     fn scene(&self, files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
@@ -56,11 +57,8 @@ impl Format {
         };
         let scene = open().with_context(|| format!("cannot open {}", path.display()))?;
         let whole = files.resolve(path).unwrap_or_default();
-        Ok(Scene {
-            name: whole.file_name().map(|name| name.display().to_string()),
-            has_dimensions: self.has_dimensions,
-            ..scene
-        })
+        let own = whole.file_name().map(|name| name.display().to_string());
+        Ok(Scene { name: scene.name.clone().or(own), ..scene })
     }
 }
 

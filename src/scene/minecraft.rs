@@ -20,31 +20,52 @@ use crate::voxel::{Extent, Sampler};
 pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
     let mut dimension =
         Dimension::open(files.clone(), path, request.dimension.as_deref(), request.cut)?;
-    let (registry, notes) = packs::open(files, path, dimension.version(), request)?;
+    let data_version = dimension.version();
+    let (registry, notes) = packs::open(files, path, data_version, request)?;
     dimension = dimension.with_packs(registry, notes);
     if request.cut.is_none() && request.purpose != Purpose::Export {
         dimension = dimension.unroofed();
     }
     let overview = Arc::new(Overview::new(dimension, Cache::of_the_user()));
     let ([land, counted, named], cut) = ([(); 3].map(|()| overview.clone()), request.cut);
+    let scene = of_land(overview, cut);
     Ok(Scene {
         caption: Some("a Minecraft world, which is only read".to_owned()),
-        surroundings: Surroundings::Land(Overview::SEA.into()),
+        data_version,
         framing: later(move || framing(&land, cut)),
-        // Far land costs nothing where there is none, and a player wants to see all of theirs.
-        defaults: Defaults { distance: 1_048_576.0, detail: Detail::AtLeast(128.0), effects: &[] }
-            .for_a_part(cut),
         contents: Contents {
             describe: Box::new(move |counter| Ok(describe(counted.dimension(), counter.progress))),
             name: Box::new(move |at, _| Census::name_at(named.dimension(), at).unwrap_or_default()),
-            ..Contents::default()
+            ..scene.contents
         },
-        ..Scene::new(overview)
+        ..scene
     })
 }
 
+/// What a world and a published one share.
+pub(super) fn of_land(overview: Arc<Overview>, cut: Option<Extent>) -> Scene {
+    let (dimension, mapped) = (overview.dimension(), overview.clone());
+    Scene {
+        surroundings: Surroundings::Land(Overview::SEA.into()),
+        // Far land costs nothing where there is none, and a player wants to see all of theirs.
+        defaults: Defaults {
+            distance: 1_048_576.0,
+            detail: Detail::AtLeast(128.0),
+            has_shadows: false,
+        }
+        .for_a_part(cut),
+        contents: Contents {
+            footprint: Some(Box::new(move || Ok(mapped.dimension().footprint()))),
+            ..Contents::default()
+        },
+        dimensions: Some((dimension.name().to_owned(), dimension.all_names().to_vec())),
+        spawn: dimension.spawn(),
+        ..Scene::new(overview.clone())
+    }
+}
+
 /// Round what is in a box, or else over the land.
-fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
+pub(super) fn framing(overview: &Overview, cut: Option<Extent>) -> Framing {
     let dimension = overview.dimension();
     if let Some(extent) = cut.and_then(|_| dimension.occupied()) {
         return part::framing(extent);

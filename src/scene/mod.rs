@@ -7,8 +7,9 @@
 //! |---|---|
 //! | `request`, `formats` | what the user asks for, and the table that opens it |
 //! | `folder` | a folder of models |
-//! | `terrain`, `model`, `minecraft`, `schematic` | each format as a scene |
-//! | `packs` | the look of the last two |
+//! | `terrain`, `model`, `minecraft`, `schematic`, `site` | each format as a scene |
+//! | `packs` | the look of blocks |
+//! | `publication`, `index` | from any scene to a site |
 //! | `capabilities`, `contents`, `editor` | the parts of a scene |
 //! | `outline`, `elevations`, `part` | fitting a thing into a picture, finding its best side, and showing a box of land |
 
@@ -18,17 +19,21 @@ mod editor;
 mod elevations;
 mod folder;
 mod formats;
+mod index;
 mod minecraft;
 mod model;
 mod outline;
 mod packs;
 mod part;
+mod publication;
 mod request;
 mod schematic;
+mod site;
 mod terrain;
 
 pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
 pub use self::folder::models_in;
+pub use self::publication::Publication;
 pub use self::request::{Packs, Place, Purpose, Request};

@@ -1,6 +1,7 @@
 //! Places a camera so that something fills the picture.
 
 use glam::{BVec3, DVec3, UVec2};
+use serde::{Deserialize, Serialize};
 
 use crate::render::Camera;
 use crate::voxel::Extent;
@@ -9,6 +10,7 @@ use crate::voxel::Extent;
 const FILL: f64 = 0.9;
 
 /// Cubes of one width, by their middles, that must all be in the picture.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Outline {
     pub(super) points: Vec<DVec3>,
     pub(super) width: f64,

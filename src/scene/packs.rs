@@ -1,6 +1,6 @@
 //! Which packs a Minecraft scene has.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,12 +11,12 @@ use crate::pack::{Homes, Registry, find_game};
 
 /// The packs that are asked for over the installed game that is nearest to a `DataVersion`, and what
 /// there is to tell of them. `scene` is the path of what they are for.
-pub(super) fn open(
+pub(super) fn find(
     files: &Arc<dyn Files>,
     scene: &Path,
     version: Option<i64>,
     Request { packs, .. }: &Request,
-) -> Result<(Arc<Registry>, Vec<String>)> {
+) -> (Vec<PathBuf>, Option<String>) {
     let game = (packs.game != Some(false))
         .then(|| find_game(&**files, scene, &Homes::of_user(), version))
         .flatten();
@@ -31,7 +31,18 @@ pub(super) fn open(
         }),
     };
     let paths = game.into_iter().map(|game| game.path).chain(packs.paths.iter().cloned());
-    let registry = Registry::open(files, &Vec::from_iter(paths))?;
+    (paths.collect(), note)
+}
+
+/// The blocks that those make.
+pub(super) fn open(
+    files: &Arc<dyn Files>,
+    scene: &Path,
+    version: Option<i64>,
+    request: &Request,
+) -> Result<(Arc<Registry>, Vec<String>)> {
+    let (paths, note) = find(files, scene, version, request);
+    let registry = Registry::open(files, &paths)?;
     let notes = registry.notes().iter().cloned().chain(note).collect();
     Ok((registry, notes))
 }

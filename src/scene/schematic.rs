@@ -35,6 +35,7 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
             }),
             ..Contents::default()
         },
+        data_version: source.schematic.version,
         reloads: true,
         ..Scene::new(source)
     })

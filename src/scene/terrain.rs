@@ -17,6 +17,8 @@ use crate::render::{Camera, Surroundings};
 use crate::terrain::materials;
 use crate::voxel::{Cut, Extent, Source, Tally};
 
+/// A world file's database reads and writes the disk itself.
+const HAS_A_DISK: bool = !cfg!(target_arch = "wasm32");
 const DEFAULT_SEED: u64 = 1;
 /// What is exported round the edits, so that a hut has ground to stand on.
 const MARGIN: i32 = 4;
@@ -32,7 +34,7 @@ pub(super) fn claims(files: &dyn Files, path: &Path) -> bool {
 }
 
 pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {
-    if request.purpose == Purpose::Edit && !path.exists() {
+    if HAS_A_DISK && request.purpose == Purpose::Edit && !path.exists() {
         WorldFile::create(path, request.seed.unwrap_or(DEFAULT_SEED))
             .with_context(|| format!("cannot create {}", path.display()))?;
     }
@@ -40,7 +42,7 @@ pub(super) fn create_if_missing(path: &Path, request: &Request) -> Result<()> {
 }
 
 pub(super) fn open(path: &Path, request: &Request) -> Result<Scene> {
-    ensure!(request.files.is_none(), "a .bitvox world file opens only in the bitvox program");
+    ensure!(HAS_A_DISK, "a .bitvox world file opens only in the bitvox program");
     let is_edited = request.purpose == Purpose::Edit;
     let (edits, camera) = Edits::open(path, if is_edited { Access::Write } else { Access::Read })?;
     let (found, asked) = (edits.seed(), request.seed.unwrap_or(edits.seed()));
@@ -71,7 +73,7 @@ pub(super) fn scene(
     save_to: Option<PathBuf>,
     request: &Request,
 ) -> Result<Scene> {
-    let saver = save_to.map(|path| Saver::start(edits.clone(), path)).transpose();
+    let saver = save_to.filter(|_| HAS_A_DISK).map(|path| Saver::start(edits.clone(), path)).transpose();
     let saver = saver.context("cannot start the thread that saves edits")?;
     let ([land, edited], seed, cut) = ([(); 2].map(|()| edits.clone()), edits.seed(), request.cut);
     let good_view = move || {
@@ -94,7 +96,7 @@ pub(super) fn scene(
             part: Box::new(move || exported(&edited, cut)),
             describe: Box::new(move |counter| Ok(describe(seed, &(counter.tally)()?))),
             name: Box::new(|_, material| materials::name(material)),
-            objects: None,
+            ..Contents::default()
         },
         can_edit: true,
         editor: Some(Editor { edits, saver }),

@@ -11,6 +11,8 @@ pub enum Action {
     Compare,
     /// Flying, walking or orbiting.
     NextCamera,
+    /// Opens the map, or lands in its middle.
+    Map,
     /// Switches whether flight stops at solids.
     PassThrough,
     /// Frames an object, or goes back to the start.

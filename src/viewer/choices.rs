@@ -14,6 +14,7 @@ pub mod limits {
     pub const VIEW_DISTANCE: RangeInclusive<f64> = 16.0..=1_048_576.0;
     pub const DETAIL: RangeInclusive<f64> = 16.0..=4096.0;
     pub const FOV: RangeInclusive<f64> = 10.0..=150.0;
+    pub const MAP: RangeInclusive<f64> = 0.001..=512.0;
     pub const SCALE: RangeInclusive<f32> = 0.1..=1.0;
     pub const HOUR: RangeInclusive<f32> = 0.0..=24.0;
     pub const SUN: RangeInclusive<f32> = -360.0..=360.0;
@@ -56,6 +57,8 @@ pub struct Choices {
     pub culling: bool,
     /// Whether the projection is parallel.
     pub ortho: bool,
+    /// While the view is a map, its pixels to a voxel.
+    pub map: Option<f64>,
     /// Whether culling and streaming stay with the camera as it was when this was set.
     pub is_frozen: bool,
     /// The box that alone shows.
@@ -80,6 +83,7 @@ impl Default for Choices {
             headlamp: false,
             culling: true,
             ortho: false,
+            map: None,
             is_frozen: false,
             cut: None,
         }

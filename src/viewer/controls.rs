@@ -8,7 +8,7 @@ use web_time::Instant;
 use super::action::Action;
 use super::choices::limits;
 use super::keys::Key;
-use super::motion::Intent;
+use super::motion::{Intent, Mode};
 use super::state::Viewer;
 use super::tool::Use;
 
@@ -60,6 +60,8 @@ pub struct Controls {
     /// The button that is being dragged in orbit.
     pub dragged: Option<Button>,
     cursor: Option<DVec2>,
+    /// How far that is from the middle, in shares of the picture's height.
+    aside: DVec2,
     moved_until: Instant,
     /// The notches that a trackpad may still scroll, and when that was worked out.
     allowance: (f64, Instant),
@@ -78,6 +80,7 @@ impl Controls {
             stick: DVec3::ZERO,
             dragged: None,
             cursor: None,
+            aside: DVec2::ZERO,
             held: HashSet::new(),
             moved_until: now,
             allowance: (SWIPE, now),
@@ -118,6 +121,7 @@ impl Controls {
     pub fn scroll(&mut self, scroll: Scroll, viewer: &mut Viewer) {
         let notches = self.notches(scroll, Instant::now());
         match viewer.session.pivot() {
+            _ if viewer.mode() == Mode::Map => viewer.zoom_map(1.3f64.powf(notches), self.aside),
             Some(_) => viewer.pilot.zoom(notches, &mut viewer.session),
             None => viewer.choices.change_speed(notches),
         }
@@ -125,6 +129,10 @@ impl Controls {
 
     /// Fingers have moved by shares of the picture's height, and are `spread` times as far apart.
     pub fn swipe(&mut self, shares: DVec2, spread: Option<f64>, viewer: &mut Viewer) {
+        if viewer.mode() == Mode::Map {
+            viewer.pilot.pan(shares, &mut viewer.session);
+            return viewer.zoom_map(spread.unwrap_or(1.0), DVec2::ZERO);
+        }
         let Viewer { session, pilot, choices, .. } = viewer;
         let fov = session.camera().fov;
         match (session.pivot(), spread) {
@@ -149,9 +157,11 @@ impl Controls {
 
     /// The cursor's place and the window's height are in logical pixels.
     pub fn drag_to(&mut self, cursor: DVec2, height: f64, viewer: &mut Viewer) {
+        self.aside =
+            cursor / height - 0.5 * viewer.size().as_dvec2() / f64::from(viewer.size().y.max(1));
         let motion = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
         match self.dragged.filter(|_| viewer.session.pivot().is_some()) {
-            Some(Button::Left) => {
+            Some(Button::Left) if viewer.mode() != Mode::Map => {
                 viewer.pilot.turn(motion * DRAG * viewer.choices.sensitivity(), &mut viewer.session)
             }
             Some(_) => viewer.pilot.pan(motion / height, &mut viewer.session),
@@ -175,7 +185,10 @@ impl Controls {
         };
         let since = std::mem::replace(&mut self.moved_until, Instant::now());
         let seconds = (self.moved_until - since).as_secs_f64().min(LONGEST_STEP);
-        viewer.pilot.advance(intent, viewer.choices.speed, seconds, &mut viewer.session);
+        match viewer.mode() {
+            Mode::Map => viewer.steer_map(intent, seconds),
+            _ => viewer.pilot.advance(intent, viewer.choices.speed, seconds, &mut viewer.session),
+        }
     }
 }
 

@@ -149,6 +149,7 @@ impl Keyboard {
             (_, KeyY) => Action::Tool(Use::Redo),
             (_, KeyH) => Action::NextHud,
             (_, KeyC) => Action::NextCamera,
+            (_, KeyP) => Action::Map,
             (_, KeyN) => Action::PassThrough,
             (_, Home) => Action::Home,
             (_, KeyT) => Action::Compare,
@@ -177,7 +178,8 @@ impl Keyboard {
         let [undo, redo] = [(KeyZ, 'Z'), (KeyY, 'Y')].map(|(key, usual)| {
             Some(mark(key, usual)).filter(|mark| !"YZ".contains(*mark)).unwrap_or(usual)
         });
-        let (orbits, can_edit) = (mode == Mode::Orbit, can_edit && mode != Mode::Orbit);
+        let (orbits, is_map) = (mode == Mode::Orbit, mode == Mode::Map);
+        let (steers, can_edit) = (!orbits && !is_map, can_edit && !orbits && !is_map);
         let steps = [one(KeyW, 'W'), one(KeyA, 'A'), one(KeyS, 'S'), one(KeyD, 'D')].join(" ");
         let line = |keys: &str, does| KeyHelp {
             keys: keys.to_owned(),
@@ -191,16 +193,18 @@ impl Keyboard {
             ..line(&one(key, usual), does)
         };
         let (flies, walks) = (mode == Mode::Fly, mode == Mode::Walk);
-        let next_camera = ["walk, then orbit", "orbit, then fly", "fly, then walk"][mode as usize];
+        let next_camera =
+            ["walk, then orbit", "orbit, then fly", "fly, then walk", "land"][mode as usize];
         let brush =
             format!("{}, {} {}", one(KeyB, 'B'), one(BracketLeft, '['), one(BracketRight, ']'));
         let boost = if self.is_in_a_page { one(KeyR, 'R') } else { "Ctrl".to_owned() };
         let rows = [
             (orbits, first("Left, right", "drag to turn, pan")),
-            (orbits, first("Wheel", "zoom")),
-            (!orbits, first("Click, Esc", "take, free the mouse")),
-            (!orbits, first(&steps, if flies { "fly" } else { "walk" })),
-            (!orbits, line("Space, Shift", if flies { "up, down" } else { "jump or swim, dive" })),
+            (is_map, first("Drag", "pan")),
+            (!steers, first("Wheel", "zoom")),
+            (steers, first("Click, Esc", "take, free the mouse")),
+            (steers, first(&steps, if flies { "fly" } else { "walk" })),
+            (steers, line("Space, Shift", if flies { "up, down" } else { "jump or swim, dive" })),
             (flies, line(&format!("{boost}, wheel"), "boost, speed")),
             (walks, line(&boost, "run")),
             (
@@ -211,6 +215,13 @@ impl Keyboard {
                 ),
             ),
             (true, key(KeyC, 'C', Action::NextCamera, next_camera)),
+            (
+                true,
+                KeyHelp {
+                    is_first_step: is_map,
+                    ..key(KeyP, 'P', Action::Map, if is_map { "land here" } else { "map" })
+                },
+            ),
             (flies, key(KeyN, 'N', Action::PassThrough, "pass through solids")),
             (true, key(KeyL, 'L', Action::Headlamp, "headlamp")),
             (has_poses, first(&[one(Comma, ','), one(Period, '.')].join(" "), "last, next pose")),

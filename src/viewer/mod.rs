@@ -9,7 +9,7 @@
 //! | `session` | streaming and drawing, which is all that the headless commands need |
 //! | `pacer`, `sharpness` | how many pixels a frame has, and the detail that they need |
 //! | `keys`, `controls` | from keys, a mouse and fingers to actions and motion |
-//! | `motion`, `tool` | moving the camera, and editing |
+//! | `motion`, `map`, `tool` | moving the camera, and editing |
 //! | `probe`, `selection`, `pasted` | what is aimed at, the box that is selected, and a place in a text |
 //! | `question` | what the workers are asked for those |
 //! | `comparison`, `bench`, `scores` | timing the five meshers |
@@ -22,6 +22,7 @@ mod comparison;
 mod controls;
 mod hud;
 mod keys;
+mod map;
 mod motion;
 mod options;
 mod pacer;

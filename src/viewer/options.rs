@@ -6,13 +6,15 @@ use super::choices::Choices;
 use super::pacer::Scale;
 use super::quality::Quality;
 use super::sharpness;
-use crate::render::Settings;
+use crate::render::{Background, Effect, Effects, Settings};
 use crate::scene::{Detail, Scene};
 use crate::voxel::Extent;
 use crate::world::{Meshing, Range};
 
 /// The fields of view from within a scene, and for an object from outside.
 const LENSES: [f64; 2] = [70.0, 35.0];
+/// What a map has where there is no land, in sRGB.
+const ROUND_A_MAP: [u8; 3] = [24, 29, 40];
 /// The frames that the window takes to converge.
 const SAMPLES: u32 = 64;
 
@@ -35,6 +37,8 @@ pub struct Options {
     pub is_frozen: bool,
     /// Whether the projection is parallel.
     pub ortho: bool,
+    /// In a map, how far above the ground the camera is. It looks down, and north is up.
+    pub map: Option<f64>,
     /// The box that alone shows.
     pub cut: Option<Extent>,
 }
@@ -66,7 +70,9 @@ impl Options {
                 (f64::from(size.y) / (0.5 * fov.to_radians()).tan()).max(256.0).round()
             }
         };
-        Self {
+        let shadows: &[_] =
+            if defaults.has_shadows { &[Effect::Shadows, Effect::SoftLight] } else { &[] };
+        let options = Self {
             range: Range {
                 distance: choices.distance.unwrap_or(defaults.distance.max(preset.distance)),
                 detail: choices.detail.unwrap_or(detail),
@@ -78,20 +84,47 @@ impl Options {
             settings: Settings {
                 view: choices.view,
                 wireframe: choices.wireframe,
-                effects: choices.preferences.effects.over(preset.effects.with(defaults.effects)),
+                effects: choices.preferences.effects.over(preset.effects.with(shadows)),
                 cascades: preset.cascades,
                 samples: SAMPLES,
                 hour: choices.hour.unwrap_or(15.5),
                 sun: choices.sun,
                 studio: choices.hour.is_none(),
                 background: choices.background,
+                is_map: false,
                 headlamp: choices.headlamp,
                 culling: choices.culling,
             },
             fov,
             is_frozen: choices.is_frozen,
             ortho: choices.ortho,
+            map: None,
             cut: choices.cut,
+        };
+        choices.map.map_or(options, |scale| options.as_a_map(scale, size, scene.object().is_none()))
+    }
+
+    /// With so many pixels to a voxel. Nothing in the picture then depends on where the camera is.
+    fn as_a_map(self, scale: f64, size: UVec2, is_land: bool) -> Self {
+        let (fov, settings) = (LENSES[0], self.settings);
+        let background = match settings.background {
+            Background::Sky => Background::Colour(ROUND_A_MAP),
+            chosen => chosen,
+        };
+        Self {
+            pixels: is_land.then_some(size),
+            settings: Settings {
+                effects: Effects::default(),
+                is_map: true,
+                headlamp: false,
+                culling: false,
+                background,
+                ..settings
+            },
+            fov,
+            ortho: true,
+            map: Some(f64::from(size.y) / (2.0 * scale * (0.5 * fov.to_radians()).tan())),
+            ..self
         }
     }
 }

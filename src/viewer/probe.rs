@@ -38,7 +38,10 @@ pub(super) fn send(
         None => (0.0, reach),
     };
     let (ray, medium) = ([origin + direction * start, direction], session.fluid_around());
-    session.ask(&Question::Aim { ray, length, medium }, Urgency::First)
+    session.ask(
+        &Question::Aim { ray, length, medium, is_in_a_map: session.options().map.is_some() },
+        Urgency::First,
+    )
 }
 
 /// The same for a corner of a box.

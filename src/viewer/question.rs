@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::bench::Bench;
@@ -26,8 +26,8 @@ pub struct Target {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
-    /// The [`Target`] on a ray, if any. It passes through the `medium`.
-    Aim { ray: Ray, length: f64, medium: u8 },
+    /// The [`Target`] on a ray, if any. It passes through the `medium`. In a map it starts above everything.
+    Aim { ray: Ray, length: f64, medium: u8, is_in_a_map: bool },
     /// The point over whatever is highest at an x and a z.
     Above(DVec2),
     /// The meshers' scores, or why there are none.
@@ -38,7 +38,10 @@ pub(super) enum Question {
 pub fn oracle(scene: Arc<Scene>, instructions: InstructionSet) -> Oracle {
     let bench = Bench::new(instructions);
     Arc::new(move |question, source| match decoded(question) {
-        Question::Aim { ray: [origin, direction], length, medium } => {
+        Question::Aim { ray: [mut origin, direction], length, medium, is_in_a_map } => {
+            if is_in_a_map {
+                origin.y = f64::from(source.ceiling(origin.xz().floor().as_ivec2())) + 1.0;
+            }
             let mut sampler = Sampler::new(source);
             let sight = (length > 0.0)
                 .then(|| cast(origin, direction, length, medium, |at| sampler.voxel(at)));

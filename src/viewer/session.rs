@@ -208,22 +208,35 @@ impl Session {
 
     /// Places the camera. Its field of view and its projection stay those of the options.
     pub fn move_to(&mut self, camera: Camera, velocity: DVec3) {
+        let camera = self.options.map.map_or(camera, |height| {
+            let ground = match self.scene.surroundings {
+                Surroundings::Land(sea) => sea,
+                Surroundings::Model(extent) => extent.middle().y,
+                Surroundings::Void => 0.0,
+            };
+            Camera {
+                position: camera.position.with_y(ground + height),
+                yaw: 0.0,
+                pitch: -90.0,
+                ..camera
+            }
+        });
         self.medium.1 &= camera.position == self.camera.position;
         (self.camera, self.velocity) = (
             Camera { position: limited(camera.position), fov: self.options.fov, ..camera },
             velocity,
         );
-        self.camera.parallel =
-            self.options.ortho.then(|| self.camera.position.distance(self.focus()));
+        let distance = || self.options.ortho.then(|| self.camera.position.distance(self.focus()));
+        self.camera.parallel = self.options.map.or_else(distance);
     }
 
     pub(super) fn home(&self) -> Camera {
         self.home
     }
 
-    /// The point that the camera turns about, if it orbits.
+    /// The point that the camera turns about, if it orbits, or the middle of a map.
     pub fn pivot(&self) -> Option<DVec3> {
-        self.pivot
+        self.options.map.map(|height| self.camera.position - height * DVec3::Y).or(self.pivot)
     }
 
     /// Makes the camera turn about a point, or on the spot.
@@ -235,7 +248,7 @@ impl Session {
     /// what is framed, or the level of the sea.
     pub fn focus(&self) -> DVec3 {
         let (eye, forward) = (self.camera.position, self.camera.forward());
-        let distance = match (self.pivot, self.scene.outline(), self.scene.surroundings) {
+        let distance = match (self.pivot(), self.scene.outline(), self.scene.surroundings) {
             (Some(pivot), ..) => return pivot,
             (_, Some(outline), _) => (outline.middle - eye).dot(forward),
             (.., Surroundings::Land(sea)) => {
@@ -334,7 +347,9 @@ impl Session {
         }
         self.streamed = (self.camera, self.pacer.scale());
         let lens = self.options.pixels.map_or(Lens::default(), |size| {
-            sharpness::lens(&camera, size, self.options.range.detail, self.scale().into())
+            let lens =
+                if self.options.map.is_some() { sharpness::map_lens } else { sharpness::lens };
+            lens(&camera, size, self.options.range.detail, self.scale().into())
         });
         let observer = Observer { eye: camera.position, forward: camera.forward(), velocity, lens };
         self.world.light(self.coverage(camera.position));
@@ -346,7 +361,9 @@ impl Session {
         )?;
         self.world.take_relit().iter().for_each(|relit| self.renderer.relight(relit));
         let Camera { position, yaw, pitch, .. } = self.camera;
-        let medium = self.world.material_around(position);
+        // A parallel view is in no medium, so nothing need be read for it.
+        let medium =
+            if self.options.ortho { Some(AIR) } else { self.world.material_around(position) };
         self.medium = (medium.unwrap_or(self.medium.0), medium.is_some());
         if self.is_complete() {
             self.held_until = None;

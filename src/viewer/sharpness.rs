@@ -25,6 +25,13 @@ pub(super) fn detail(usual: f64, size: UVec2, fov: f64) -> f64 {
     detail.round().clamp(LEAST, MOST)
 }
 
+/// For a map, whose cells are all of one level: at most two pixels wide.
+pub(super) fn map_lens(camera: &Camera, size: UVec2, detail: f64, share: f64) -> Lens {
+    let pixel = 2.0 * camera.parallel.unwrap_or(1.0) * half_height(camera.fov) / f64::from(size.y);
+    let radius = 0.5 * pixel * size.as_dvec2().length();
+    Lens { share, beam: Some(Beam::Cylinder { radius, distance: pixel * detail }) }
+}
+
 /// For a picture with that `detail`, of which a share of the width is drawn.
 pub(super) fn lens(camera: &Camera, size: UVec2, detail: f64, share: f64) -> Lens {
     let slope = half_height(camera.fov) * size.as_dvec2().length() / f64::from(size.y);

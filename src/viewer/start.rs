@@ -36,6 +36,9 @@ impl Start {
             (Some(Position::Above(place)), _) => {
                 camera(Sampler::new(&*scene.source).above(place), (0.0, -10.0))
             }
+            (None, Framing::Round(outline, _)) if options.map.is_some() => {
+                camera(outline.middle, (0.0, 0.0))
+            }
             (None, Framing::From(pose)) => camera(pose.position, pose.look),
             (None, Framing::Round(outline, look)) => {
                 outline.frame(camera(DVec3::ZERO, *look), size)

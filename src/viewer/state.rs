@@ -39,11 +39,13 @@ pub struct Viewer {
     /// The panels.
     pub hud: Hud,
     /// Of the last frame.
-    size: UVec2,
+    pub(super) size: UVec2,
     /// When that ended.
     last_frame: Instant,
     /// How the camera is to look, once a worker has found its place.
     journey: Option<(Camera, Answer<DVec3>)>,
+    /// Whether that ends a map. Otherwise the map moves there.
+    pub(super) is_landing: bool,
 }
 
 impl Viewer {
@@ -56,6 +58,7 @@ impl Viewer {
             tool: Tool::default(),
             selection: Selection::default(),
             journey: None,
+            is_landing: false,
             hud: Hud::default(),
             size: setup.size,
             last_frame: Instant::now(),
@@ -72,6 +75,11 @@ impl Viewer {
         self.pilot.set_mode(mode, &mut self.session);
     }
 
+    /// Whether the view is on its way somewhere, or lacks anything.
+    pub fn is_loading(&self) -> bool {
+        self.journey.is_some() || !self.session.is_complete()
+    }
+
     /// How the camera moves.
     pub fn mode(&self) -> Mode {
         self.pilot.mode(&self.session)
@@ -82,7 +90,7 @@ impl Viewer {
         self.size
     }
 
-    fn follow_choices(&mut self) {
+    pub(super) fn follow_choices(&mut self) {
         let (Self { session, choices, size, .. }, is_outside) =
             (&*self, self.mode() == Mode::Orbit);
         let options = Options::of(session.scene(), choices, session.usual, *size, is_outside);
@@ -94,6 +102,7 @@ impl Viewer {
         let present = self.session.camera();
         let (yaw, pitch) = look.unwrap_or((present.yaw, present.pitch));
         let camera = Camera { yaw, pitch, ..present };
+        self.is_landing = false;
         match position {
             Some(Position::Above(place)) => {
                 self.journey =
@@ -106,6 +115,8 @@ impl Viewer {
 
     fn arrive(&mut self, camera: Camera) {
         self.journey = None;
+        self.choices.map.take_if(|_| self.is_landing);
+        self.follow_choices();
         self.pilot.set_mode(Mode::Fly, &mut self.session);
         self.session.move_to(camera, DVec3::ZERO);
         let [x, y, z] = camera.position.floor().as_ivec3().to_array();
@@ -142,8 +153,20 @@ impl Viewer {
 
     /// Does what the user asks.
     pub fn act(&mut self, action: Action) {
+        if action == Action::Map || action == Action::NextCamera && self.mode() == Mode::Map {
+            return self.switch_map();
+        }
         let Self { session, choices, pilot, tool, selection, hud, size, .. } = self;
         match action {
+            Action::Map => {}
+            Action::Home if choices.map.is_some() => {
+                let middle = session.scene().object().map(|object| object.middle());
+                let home = session.home();
+                session.move_to(
+                    Camera { position: middle.unwrap_or(home.position), ..home },
+                    DVec3::ZERO,
+                )
+            }
             Action::NextHud => hud.next_level(),
             Action::Compare => hud.toggle_table(),
             Action::NextCamera => {

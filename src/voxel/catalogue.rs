@@ -165,6 +165,12 @@ impl Catalogue {
         }
     }
 
+    /// Whether it has each of some ids, and of some climates.
+    pub fn has_all(&self, ids: &[u16], climates: &[u8]) -> bool {
+        ids.iter().max().is_none_or(|&id| usize::from(id) < self.entries.len())
+            && climates.iter().all(|&climate| usize::from(climate) < self.climates.len())
+    }
+
     /// The place among the owners of a facet's.
     pub fn owner(&self, facet: usize) -> usize {
         self.owners.partition_point(|owner| owner.0 as usize <= facet) - 1

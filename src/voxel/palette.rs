@@ -8,6 +8,7 @@ use strum::VariantArray;
 
 /// The detail that the shader draws on a material, once a voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pattern {
     /// One flat colour.
     #[default]
@@ -30,6 +31,7 @@ pub enum Pattern {
 
 /// The look of one material. Ask its methods what kind it is, and compare no field.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Look {
     /// Red, green and blue, in sRGB.
     pub colour: [u8; 3],

@@ -33,6 +33,7 @@ pub enum Unavailable {
 
 /// How a source's chunks change from level to level.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "viewer", derive(serde::Serialize, serde::Deserialize))]
 pub struct Policy {
     /// The shape of its cells.
     pub grid: Grid,

@@ -53,11 +53,6 @@ fn the_picture_is_the_same_with_no_optional_feature_and_in_an_srgb_format() {
     let (plain, srgb) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb);
     let expected = shoot(&GPU, Form::Quads, plain);
     let weak = Gpu::headless(Abilities::NONE).unwrap();
-    for (n, a) in [Abilities::ALL, Abilities { compute: false, ..Abilities::ALL }, Abilities { base_vertex: true, ..Abilities::NONE }, Abilities::NONE].into_iter().enumerate() { // DEBUG
-        let p = shoot(&Gpu::headless(a).unwrap(), Form::Vertices, plain); // DEBUG
-        eprintln!("{n} {} {}", difference(&p, &expected, 1), difference(&p, &expected, 8)); // DEBUG
-        std::fs::write(format!("/tmp/s/d{n}.ppm"), [format!("P6 {} {} 255\n", SIZE.x, SIZE.y).as_bytes(), p.pixels.as_flattened()].concat()).unwrap(); // DEBUG
-    } // DEBUG
     assert_eq!(difference(&shoot(&weak, Form::Vertices, plain), &expected, 1), 0.0);
     assert_eq!(difference(&shoot(&GPU, Form::Quads, srgb), &expected, 2), 0.0);
 }

@@ -38,6 +38,7 @@ pub fn plain_options() -> Options {
         fov: 70.0,
         is_frozen: false,
         ortho: false,
+        map: None,
     }
 }
 

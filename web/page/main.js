@@ -4,6 +4,7 @@ import { follow } from "./address.js";
 import { followKeys, followMouse } from "./desktop.js";
 import { find, write } from "./dom.js";
 import { example, followFiles } from "./gather.js";
+import { followPlaces, showDimensions } from "./places.js";
 import { followButtons, followFingers, followStick } from "./touch.js";
 
 /** @import { FromView, Given, Input, Layout, Status, ToView } from "./messages.js" */
@@ -13,12 +14,13 @@ const MOST_RATIO = 2;
 
 const { body } = document;
 const parameters = new URLSearchParams(location.search);
+const site = find("[name=bitvox-site]", HTMLMetaElement).content;
 const view = new Worker(new URL("view.js", import.meta.url), { type: "module" });
 /** @type {Status | undefined} */
 let status;
 /** How many messages the view has been sent, and the last of those that may change the picture. */
 let [sent, changing] = [0, 0];
-let showsExample = parameters.has("example");
+let showsExample = !site && parameters.has("example");
 /** What is being opened, and the number of its message. @type {{ number: number, isTheExample: boolean } | undefined} */
 let opening;
 
@@ -90,6 +92,7 @@ function show(now, heard) {
     );
     find("#news", HTMLElement).replaceChildren(...lines);
   }
+  if (String(now.dimensions) !== String(status?.dimensions)) showDimensions(now.dimensions);
   status = now;
   write("#problem", now.problem ?? "");
   for (const [key, isOn] of Object.entries(now.toggles)) find(`[data-key=${key}]`, HTMLElement).ariaPressed = `${isOn}`;
@@ -157,11 +160,13 @@ async function launch() {
   followKeys(send, () => status);
   followStick(send);
   followButtons(send);
-  followFiles(open);
+  followPlaces(send);
+  if (site) find("#opening", HTMLElement).hidden = true;
+  else followFiles(open);
   const [module, given] = await Promise.all([download(), showsExample ? example() : []]);
   const query = [...parameters].filter(([name]) => name !== "example");
   const canvas = newCanvas();
-  post({ kind: "launch", module, canvas, query, layout: layout(), given }, [canvas]);
+  post({ kind: "launch", module, canvas, query, layout: layout(), given, site }, [canvas]);
 }
 
 launch().catch((error) => fail(error.message));

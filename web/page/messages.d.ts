@@ -36,7 +36,9 @@ export interface Status {
   /** That which shows this picture again. */
   query: [name: string, value: string][];
   isOfTerrain: boolean;
-  mode: "fly" | "walk" | "orbit";
+  mode: "fly" | "walk" | "orbit" | "map";
+  /** The one that shows, and all that its world has. */
+  dimensions: [string, string[]] | null;
   selection: "none" | "picking" | "made";
   hasHud: boolean;
   /** Whether a field of the HUD has the keys. */
@@ -58,6 +60,8 @@ export interface Launch {
   layout: Layout;
   /** The first scene's files, unless it is the terrain. */
   given: Given[];
+  /** Or the path of its index, in a published site. */
+  site: string;
 }
 
 export type ToView =

@@ -89,10 +89,11 @@ function roots(given) {
 }
 
 /** @param {Launch} launch */
-async function launch({ module, canvas, query, layout, given }) {
+async function launch({ module, canvas, query, layout, given, site }) {
   initSync({ module });
   const screen = await screenOf(canvas);
-  const start = { query, layout, cores: navigator.hardwareConcurrency, path: roots(given)[0], given: enter(given) };
+  const path = site ? `./${site}` : roots(given)[0];
+  const start = { query, layout, cores: navigator.hardwareConcurrency, path, given: enter(given) };
   page = new Page(new Crew(module, tell, hear), screen, JSON.stringify(start));
   requestAnimationFrame(frame);
 }

@@ -1,4 +1,5 @@
 //! The files that the user has given, as a tree. They stay with the browser, which reads parts of them.
+//! A published site's pieces are among them, under `./data`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
@@ -14,6 +15,10 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(catch, js_name = readFile)]
     fn read_file(number: u32, offset: f64, length: f64) -> Result<Vec<u8>, js_sys::Error>;
+
+    /// Gives nothing if the host has no such file.
+    #[wasm_bindgen(catch, js_name = fetchPiece)]
+    fn fetch_piece(path: &str) -> Result<Option<Vec<u8>>, js_sys::Error>;
 }
 
 /// One of them.
@@ -50,6 +55,24 @@ fn absent() -> io::Error {
     io::Error::new(ErrorKind::NotFound, "it is not among the files that were given")
 }
 
+/// A piece of the page's own site, if a path is meant as one. Nothing that is dropped starts with a dot.
+fn hosted(path: &Path) -> Option<io::Result<Hosted>> {
+    let name = path.to_str()?.strip_prefix("./").filter(|name| name.ends_with(".bin"))?;
+    let fetched =
+        fetch_piece(name).map_err(|error| io::Error::other(String::from(error.message())));
+    Some(fetched.and_then(|bytes| bytes.map(Hosted).ok_or_else(absent)))
+}
+
+struct Hosted(Vec<u8>);
+
+impl OpenFile for Hosted {
+    fn read_at(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+        let within = |place: u64| place.min(self.0.len() as u64) as usize;
+        bytes.extend_from_slice(&self.0[within(offset)..within(offset.saturating_add(length))]);
+        Ok(())
+    }
+}
+
 impl Files for Given {
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let names = BTreeSet::from_iter(self.under(folder).filter_map(|rest| rest.iter().next()));
@@ -58,10 +81,16 @@ impl Files for Given {
     }
 
     fn open(&self, file: &Path) -> io::Result<Box<dyn OpenFile>> {
-        Ok(Box::new(*self.0.get(file).ok_or_else(absent)?))
+        match hosted(file) {
+            Some(piece) => Ok(Box::new(piece?)),
+            None => Ok(Box::new(*self.0.get(file).ok_or_else(absent)?)),
+        }
     }
 
     fn stamp(&self, path: &Path) -> io::Result<Stamp> {
+        if let Some(piece) = hosted(path) {
+            return Ok(Stamp { is_folder: false, length: piece?.0.len() as u64, modified: None });
+        }
         let entry = self.0.get(path);
         self.under(path).next().ok_or_else(absent)?;
         Ok(Stamp {

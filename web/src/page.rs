@@ -281,7 +281,11 @@ impl Page {
         let mut keys = self.keyboard.help(Offers::of(&self.viewer));
         if self.layout.has_touch {
             keys.iter_mut().for_each(|key| key.is_first_step = false);
-            let drag = if self.viewer.mode() == Mode::Orbit { "turn" } else { "look" };
+            let drag = match self.viewer.mode() {
+                Mode::Orbit => "turn",
+                Mode::Map => "pan",
+                Mode::Fly | Mode::Walk => "look",
+            };
             keys.extend([("Drag", drag), ("Pinch", "zoom")].map(|(keys, does)| KeyHelp {
                 keys: keys.to_owned(),
                 does,

@@ -75,7 +75,7 @@ impl Page {
     }
 
     pub(crate) fn change_dimension(&mut self, name: &str) -> Result<()> {
-        let has_others = self.viewer.session.scene().has_dimensions;
+        let has_others = self.viewer.session.scene().dimensions.is_some();
         self.request.in_another(name).filter(|_| has_others).map_or(Ok(()), |it| self.show(it))
     }
 

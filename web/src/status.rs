@@ -18,8 +18,11 @@ impl Page {
         let panels = painter.panels().into_iter();
         let panels = panels.map(|it| [it.min.x, it.min.y, it.max.x, it.max.y].map(|at| at * zoom));
         let drawn = self.drawn.load(Ordering::Relaxed);
+        let loss = viewer.session.notes().into_iter().find(|note| note.is_loss);
+        let loss = loss
+            .map(|note| format!("A part is left out: {}. Load the page again to retry", note.text));
         json!({
-            "isReady": viewer.session.is_complete() && self.complete_from.is_some_and(|first| drawn > first),
+            "isReady": !viewer.is_loading() && self.complete_from.is_some_and(|first| drawn > first),
             "title": viewer.session.scene().title(),
             "adapter": self.display.gpu.name(),
             "query": Address::of(&self.request, viewer),
@@ -30,12 +33,13 @@ impl Page {
                 (_, Some(_)) => "made",
                 _ => "none",
             },
+            "dimensions": viewer.session.scene().dimensions,
             "hasHud": viewer.hud.level != HudLevel::Hidden,
             "isTyping": painter.context().egui_wants_keyboard_input(),
-            "toggles": { "KeyF": choices.wireframe, "KeyO": choices.meshing.ao },
+            "toggles": { "KeyF": choices.wireframe, "KeyO": choices.meshing.ao, "KeyP": choices.map.is_some() },
             "panels": Vec::from_iter(panels),
             "notices": viewer.hud.notices_apart,
-            "problem": self.problem,
+            "problem": self.problem.clone().or(loss),
         })
         .to_string()
     }

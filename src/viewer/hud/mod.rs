@@ -4,6 +4,7 @@
 mod aim;
 mod bar;
 mod look;
+mod map;
 mod meter;
 mod notices;
 mod selecting;
@@ -140,7 +141,15 @@ impl Hud {
         let is_full = self.level == HudLevel::Full && session.pivot().is_none() && !is_picking;
         let has_crosshair = has_mouse && (shows || has_tool) || is_full;
         let aim = if has_crosshair { Some(painter.clip_rect().center()) } else { cursor };
-        self.probe.follow(session, aim.filter(|_| shows).map(|at| lens.ray(at)), is_picking);
+        let is_map = session.options().map.is_some();
+        if is_map && shows {
+            map::show(painter, &lens, session.scene().spawn, cursor);
+        }
+        self.probe.follow(
+            session,
+            aim.filter(|_| shows && (is_picking || !is_map)).map(|at| lens.ray(at)),
+            is_picking,
+        );
         if has_crosshair {
             aim::show_crosshair(painter);
         }

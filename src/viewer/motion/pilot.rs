@@ -34,6 +34,8 @@ pub enum Mode {
     Walk,
     #[strum(to_string = "Orbiting")]
     Orbit,
+    #[strum(to_string = "Map")]
+    Map,
 }
 
 /// Moves a session's camera. That orbits while the session has a pivot.
@@ -48,6 +50,7 @@ impl Pilot {
     /// The present one.
     pub fn mode(&self, session: &Session) -> Mode {
         match (session.pivot(), &self.walker) {
+            _ if session.options().map.is_some() => Mode::Map,
             (Some(_), _) => Mode::Orbit,
             (_, Some(_)) => Mode::Walk,
             _ => Mode::Fly,
@@ -71,7 +74,7 @@ impl Pilot {
 
     /// Fly, walk, orbit.
     pub fn next_mode(&mut self, session: &mut Session) {
-        let mode = [Mode::Walk, Mode::Orbit, Mode::Fly][self.mode(session) as usize];
+        let mode = [Mode::Walk, Mode::Orbit, Mode::Fly, Mode::Fly][self.mode(session) as usize];
         if let Some(object) = session.scene().object() {
             session.move_to(facing(object, session.camera(), mode), DVec3::ZERO);
         }
@@ -103,12 +106,12 @@ impl Pilot {
         if let Some(pivot) = session.pivot() {
             camera.position = pivot - camera.forward() * pivot.distance(camera.position);
         }
-        if degrees != DVec2::ZERO {
+        if degrees != DVec2::ZERO && session.options().map.is_none() {
             session.move_to(camera, DVec3::ZERO);
         }
     }
 
-    /// In orbit, drags the scene right and down by shares of the picture's height.
+    /// In orbit or in a map, drags the scene right and down by shares of the picture's height.
     pub fn pan(&self, shares: DVec2, session: &mut Session) {
         let (Some(pivot), camera) = (session.pivot(), session.camera()) else { return };
         let [_, right, up] = camera.rays(UVec2::ONE).map(|ray| ray.as_dvec3());

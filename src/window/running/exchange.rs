@@ -22,7 +22,7 @@ impl Running {
                 "The clipboard has no place to go to. Copy X Y Z, or press F3+C in the game";
             return self.viewer.hud.announce(Err(anyhow!(cause)));
         };
-        let has_dimensions = self.viewer.session.scene().has_dimensions;
+        let has_dimensions = self.viewer.session.scene().dimensions.is_some();
         match dimension.filter(|_| has_dimensions).and_then(|name| self.request.in_another(&name)) {
             Some(request) => {
                 self.open(request);

@@ -178,10 +178,10 @@ impl Running {
         self.controls.turn(motion, &mut self.viewer);
     }
 
-    /// In orbit the mouse is free, and drags. If it was taken before, it is again afterwards.
+    /// In orbit and in a map the mouse is free, and drags. If it was taken before, it is again afterwards.
     fn follow_mode(&mut self) {
         self.controls.dragged = None;
-        if self.viewer.mode() == Mode::Orbit {
+        if matches!(self.viewer.mode(), Mode::Orbit | Mode::Map) {
             let was_taken = self.is_mouse_lent || self.pointer.is_taken();
             self.free_mouse();
             self.is_mouse_lent = was_taken;
@@ -275,7 +275,7 @@ impl Running {
             Action::Tool(_) if self.opener.is_busy() => {}
             _ => self.viewer.act(action),
         }
-        if action == Action::NextCamera {
+        if matches!(action, Action::NextCamera | Action::Map) {
             self.follow_mode();
         }
     }

@@ -6,11 +6,14 @@ mod building;
 mod damage;
 mod faults;
 mod formats;
+mod mapping;
 mod packing;
 #[path = "../../support/packs.rs"]
 mod packs;
 mod pictures;
+mod publishing;
 mod reading;
+mod relaying;
 mod shapes;
 mod viewing;
 mod zipped;

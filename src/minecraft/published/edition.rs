@@ -1,0 +1,136 @@
+//! Brings a site's copy of a dimension up to date. A region is made again if its file has changed, or the
+//! margin that a neighbour turns to it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::Result;
+use glam::IVec2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::land::Land;
+use super::press::{Press, Record};
+use super::sight::Outdoors;
+use crate::minecraft::dimension::Dimension;
+use crate::minecraft::lookup::id;
+use crate::minecraft::pillar::{REGION, extent};
+use crate::site::{Folder, Piece};
+
+/// How often a region is read while the game keeps writing into the middle of it.
+const MOST_TRIES: usize = 3;
+
+/// What a run knows of each region, by its x and z.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Records(Vec<([i32; 2], Record)>);
+
+impl Records {
+    /// All that the dimension has.
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.0.iter().flat_map(|(_, record)| &record.pieces)
+    }
+
+    /// How many stored chunks are in those.
+    pub fn chunks(&self) -> u64 {
+        self.0.iter().map(|(_, record)| u64::from(record.chunks)).sum()
+    }
+}
+
+/// One dimension, and how it is to be published.
+pub struct Edition<'a> {
+    /// Nothing is cut from it. What is odd in it goes to its notes.
+    pub whole: &'a Dimension,
+    /// The part of that which is to show.
+    pub shown: &'a Dimension,
+    /// Whether every hollow is published.
+    pub has_caves: bool,
+    /// Where it goes.
+    pub folder: &'a Folder,
+    /// Hears how many regions are done, and of how many.
+    pub progress: &'a (dyn Fn(u64, u64) + Sync),
+}
+
+impl Edition<'_> {
+    fn press(&self) -> Press<'_> {
+        let name = self.whole.name();
+        let (filler, outdoors) = match name {
+            "nether" => ("netherrack", Outdoors::Caverns),
+            "end" => ("end_stone", Outdoors::Sky),
+            _ => ("stone", Outdoors::Sky),
+        };
+        let plain = name.chars().filter(char::is_ascii_alphanumeric).take(24);
+        Press {
+            whole: self.whole,
+            cut: self.shown.cut(),
+            outdoors: if self.has_caves { Outdoors::Everywhere } else { outdoors },
+            filler: id(self.whole.registry().parse(filler)),
+            label: String::from_iter(plain).to_lowercase(),
+            folder: self.folder,
+        }
+    }
+
+    fn fingerprint(&self, region: [i32; 2]) -> Option<u64> {
+        self.whole.open_region(region.into()).map(|file| file.fingerprint)
+    }
+
+    fn make(&self, press: &Press, regions: &[[i32; 2]]) -> Result<Vec<([i32; 2], Record)>> {
+        let done = AtomicU64::new(0);
+        let make = |&region: &[i32; 2]| {
+            let (mut record, mut met) = press.region(region.into())?;
+            for _ in 1..MOST_TRIES {
+                if met.damaged.count() > 0 && record.fingerprint != self.fingerprint(region) {
+                    (record, met) = press.region(region.into())?;
+                }
+            }
+            self.whole.note(region.into(), &met);
+            (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, regions.len() as u64);
+            Ok((region, record))
+        };
+        regions.par_iter().with_max_len(1).map(make).collect()
+    }
+
+    /// `last` is of a run with the same choices. It uses the present rayon pool.
+    pub fn publish(&self, last: Records) -> Result<(Land, Records)> {
+        let (press, last) = (self.press(), BTreeMap::from_iter(last.0));
+        let is_watched =
+            |region: &IVec2| !extent(*region, REGION).overlap(press.watched()).is_empty();
+        let regions = self.whole.regions().filter(is_watched).map(|region| region.to_array());
+        let (unchanged, changed): (Vec<_>, Vec<_>) = regions.partition(|region| {
+            last.get(region).is_some_and(|record| {
+                record.fingerprint.is_some_and(|it| self.fingerprint(*region) == Some(it))
+                    && record.pieces.iter().all(|piece| self.folder.has(piece))
+            })
+        });
+        let mut now = BTreeMap::from_iter(self.make(&press, &changed)?);
+        now.extend(unchanged.iter().map(|region| (*region, last[region].clone())));
+
+        let has_changed = |region: [i32; 2], side: usize| {
+            let [old, new] =
+                [&last, &now].map(|all| all.get(&region).map_or(0, |it| it.margins[side]));
+            old != new
+        };
+        let is_touched = |&[x, z]: &[i32; 2]| {
+            (0..9).map(|n| [n % 3 - 1, n / 3 - 1]).filter(|&step| step != [0, 0]).any(|step| {
+                // A corner is in two margins.
+                let mut facing = (0..2)
+                    .filter(|&axis| step[axis] != 0)
+                    .map(|axis| 2 * axis + usize::from(step[axis] < 0));
+                facing.all(|side| has_changed([x + step[0], z + step[1]], side))
+            })
+        };
+        let touched = Vec::from_iter(unchanged.into_iter().filter(is_touched));
+        now.extend(self.make(&press, &touched)?);
+
+        let heads = now
+            .iter()
+            .filter_map(|(region, record)| Some((*region, record.pieces.last()?.clone())));
+        let land = Land {
+            name: self.whole.name().to_owned(),
+            cut: press.cut,
+            spawn: self.shown.spawn(),
+            filler: press.filler,
+            heads: heads.collect(),
+        };
+        Ok((land, Records(now.into_iter().collect())))
+    }
+}

@@ -1,0 +1,114 @@
+//! The pieces of one dimension. Each region has a *head*, with its coarsest levels and the names of its
+//! other pieces, so the whole land shows from a few kilobytes a region.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::runs::Runs;
+use super::tile::{TILE, Tile};
+use crate::files::Files;
+use crate::minecraft::levels::{Heights, PackedLevel};
+use crate::minecraft::pillar::Pillar;
+use crate::minecraft::region::ACROSS;
+use crate::site::{Piece, Shelf, Unread};
+use crate::voxel::{Catalogue, Extent};
+
+/// What a site's index has of a dimension.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Land {
+    /// As a user calls it.
+    pub name: String,
+    /// The box that was published.
+    pub(in crate::minecraft) cut: Extent,
+    pub(in crate::minecraft) spawn: Option<IVec2>,
+    /// The id of whatever is hidden.
+    pub(super) filler: u16,
+    /// By the x and z of their regions.
+    pub(in crate::minecraft) heads: BTreeMap<[i32; 2], Piece>,
+}
+
+impl Land {
+    /// Whether it has no block.
+    pub fn is_empty(&self) -> bool {
+        self.heads.is_empty()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::minecraft) struct Head {
+    pub heights: Heights,
+    /// For each z in the region, a bit for each stored chunk that it has.
+    pub(super) chunks: [u32; ACROSS as usize],
+    /// By their x and z, in tiles.
+    pub(super) tiles: BTreeMap<[i32; 2], Piece>,
+    /// From level 1 up.
+    pub(super) finer: Vec<Piece>,
+    /// The levels above those.
+    pub coarser: Vec<PackedLevel>,
+}
+
+/// A land in its site.
+pub(in crate::minecraft) struct Published {
+    land: Land,
+    site: (Arc<dyn Files>, PathBuf),
+    heads: Shelf<IVec2, Head>,
+    tiles: Shelf<IVec2, HashMap<u8, Runs>>,
+    levels: Shelf<Piece, PackedLevel>,
+}
+
+impl Published {
+    pub fn new(land: Land, site: (Arc<dyn Files>, PathBuf)) -> Self {
+        Self { land, site, heads: Shelf::new(256), tiles: Shelf::new(32), levels: Shelf::new(8) }
+    }
+
+    /// Nothing, if it has no such region.
+    pub fn head(&self, region: IVec2) -> Result<Option<Arc<Head>>, Unread> {
+        let read =
+            |piece: &Piece| self.heads.get(region, || piece.read(&*self.site.0, &self.site.1));
+        self.land.heads.get(&region.to_array()).map(read).transpose()
+    }
+
+    /// The stored chunks of a region.
+    pub fn chunks(&self, region: IVec2) -> Result<Vec<IVec2>, Unread> {
+        let rows = self.head(region)?.map(|head| head.chunks).unwrap_or_default();
+        let places = (0..ACROSS * ACROSS).map(|place| IVec2::new(place % ACROSS, place / ACROSS));
+        Ok(places
+            .filter(|at| rows[at.y as usize] >> at.x & 1 == 1)
+            .map(|at| region * ACROSS + at)
+            .collect())
+    }
+
+    pub fn level(&self, region: IVec2, level: u8) -> Result<Option<Arc<PackedLevel>>, Unread> {
+        let (Some(head), place) = (self.head(region)?, usize::from(level) - 1) else {
+            return Ok(None);
+        };
+        match head.finer.get(place) {
+            Some(piece) => {
+                self.levels.get(piece.clone(), || piece.read(&*self.site.0, &self.site.1)).map(Some)
+            }
+            None => Ok(head.coarser.get(place - head.finer.len()).cloned().map(Arc::new)),
+        }
+    }
+
+    /// One that it does not have is empty.
+    pub fn pillar(&self, chunk: IVec2, catalogue: &Catalogue) -> Result<Pillar<u16>, Unread> {
+        let (tile, at) =
+            (chunk.div_euclid(IVec2::splat(TILE)), chunk.rem_euclid(IVec2::splat(TILE)));
+        let head = self.head(chunk.div_euclid(IVec2::splat(ACROSS)))?;
+        let Some(piece) = head.as_ref().and_then(|head| head.tiles.get(&tile.to_array())) else {
+            return Ok(Pillar::default());
+        };
+        let tile = self.tiles.get(tile, || {
+            let tile: Tile = piece.read(&*self.site.0, &self.site.1)?;
+            let is_sound = catalogue.has_all(&[self.land.filler], &[]);
+            tile.unpack(catalogue).filter(|_| is_sound).ok_or_else(|| piece.damaged())
+        })?;
+        let runs = tile.get(&((at.x + TILE * at.y) as u8));
+        Ok(runs.map(|runs| runs.pillar(self.land.filler, |id, _| id)).unwrap_or_default())
+    }
+}

@@ -1,0 +1,39 @@
+//! The piece of a published site that leads to all the others.
+
+use serde::{Deserialize, Serialize};
+
+use super::capabilities::{Defaults, Framing};
+use crate::minecraft::Land;
+use crate::render::Surroundings;
+use crate::site::{Piece, Snapshot};
+
+/// Raise it when the same scene would give other pieces. It comes before the index in its piece.
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Index {
+    /// Of the scene's file or folder.
+    pub name: Option<String>,
+    /// If it has blocks: the archives that give them their look, and how those number them.
+    pub blocks: Option<(Vec<Piece>, u32)>,
+    pub body: Body,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Body {
+    /// The first is the one that opens.
+    World(Vec<(Land, Framing)>),
+    Whole(Box<Whole>),
+}
+
+/// Any other scene.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Whole {
+    pub snapshot: Snapshot,
+    pub caption: Option<String>,
+    pub surroundings: Surroundings,
+    pub framing: Framing,
+    pub defaults: Defaults,
+    /// Of each material, unless it has blocks.
+    pub names: Vec<String>,
+}

@@ -1,0 +1,264 @@
+//! Writes any scene as a web site.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::IVec3;
+use serde::{Deserialize, Serialize};
+
+use super::capabilities::Scene;
+use super::index::{Body, FORMAT, Index, Whole};
+use super::request::{Packs, Request};
+use super::{minecraft, packs, site};
+use crate::files::{Disk, Files};
+use crate::minecraft::{Cache, Dimension, Edition, Overview, Records};
+use crate::pack::{Registry, essence};
+use crate::site::{Folder, Piece, Snapshot, WebViewer};
+use crate::voxel::{Extent, Note};
+
+/// How much a site gives away.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Scope {
+    name: Option<String>,
+    has_caves: bool,
+    packs: Vec<Piece>,
+    cut: Option<Extent>,
+    dimensions: Vec<String>,
+}
+
+impl Scope {
+    fn holds(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|it| it.cut.unwrap_or(Extent::EVERYWHERE));
+        self.name == other.name
+            && self.has_caves >= other.has_caves
+            && own.overlap(theirs) == theirs
+            && other.packs.iter().all(|pack| self.packs.contains(pack))
+            && other.dimensions.iter().all(|name| self.dimensions.contains(name))
+    }
+}
+
+/// What one run leaves for the next.
+#[derive(Default, Serialize, Deserialize)]
+struct Memory {
+    scope: Scope,
+    /// With the scope, all that the pieces of a region depend on but its blocks.
+    versions: [u64; 3],
+    dimensions: BTreeMap<String, Records>,
+}
+
+/// What a run has done.
+#[derive(Default)]
+pub struct Published {
+    /// Of a world: those that have blocks.
+    pub dimensions: Vec<String>,
+    /// The game's chunks in those.
+    pub chunks: u64,
+    /// That the site needs.
+    pub files: u64,
+    /// Of those.
+    pub bytes: u64,
+    /// How many of them are new.
+    pub written: u64,
+    /// What is left out, or guessed.
+    pub notes: Vec<Note>,
+}
+
+/// A run.
+pub struct Publication<'a> {
+    /// A world has all its dimensions, unless this has one or a box.
+    pub request: &'a Request,
+    /// Whether a world has its deep caves and sealed rooms.
+    pub has_caves: bool,
+    /// The page that shows it.
+    pub viewer: &'a WebViewer,
+    /// Hears of each stage, how many of its steps are done, and of how many.
+    pub progress: &'a (dyn Fn(&str, u64, u64) + Sync),
+}
+
+/// A run that has its folder.
+struct Run<'a> {
+    folder: &'a Folder,
+    memory: Memory,
+    last: Option<Memory>,
+    outcome: Published,
+}
+
+impl Publication<'_> {
+    /// It uses the present rayon pool. After an error the site is as it was.
+    pub fn write(&self, output: &Path) -> Result<Published> {
+        let (request, disk) = (self.request, Arc::new(Disk) as Arc<dyn Files>);
+        let bare = Packs { game: Some(false), paths: Vec::new() };
+        let scene = Scene::open_lazily(&Request { packs: bare, ..request.clone() })?;
+        ensure!(
+            !request.path().is_some_and(|path| site::claims(&Disk, path)),
+            "{request} is a site already"
+        );
+        ensure!(
+            scene.has_blocks() || request.packs.paths.is_empty(),
+            "only a Minecraft world or a schematic has a --pack"
+        );
+        ensure!(
+            scene.dimensions.is_some() || !self.has_caves,
+            "only a Minecraft world has --caves. Anything else is published whole"
+        );
+        let part = (scene.contents.part)()?;
+
+        let folder = Folder::open(output)?;
+        let scope = Scope {
+            name: scene.name.clone(),
+            has_caves: self.has_caves,
+            cut: request.cut,
+            ..Scope::default()
+        };
+        let memory = Memory { scope, ..Memory::default() };
+        let mut run =
+            Run { folder: &folder, memory, last: folder.recall(), outcome: Published::default() };
+        let packs =
+            if scene.has_blocks() { self.add_packs(&disk, &scene, &mut run)? } else { Vec::new() };
+        let registry = scene.has_blocks().then(|| Registry::open(&disk, &packs)).transpose()?;
+        let body = match (&scene.dimensions, &registry) {
+            (Some((own, all)), Some(registry)) => {
+                let has_all = request.dimension.is_none() && request.cut.is_none();
+                let others =
+                    all.iter().filter(|name| has_all && *name != own).map(|name| Some(&name[..]));
+                self.world(
+                    [request.dimension.as_deref()].into_iter().chain(others),
+                    registry,
+                    &mut run,
+                )?
+            }
+            _ => self.whole(&scene, part, packs, &mut run)?,
+        };
+        let Run { memory, last, outcome, .. } = run;
+        if let Some(loss) = outcome.notes.iter().find(|note| note.is_loss) {
+            bail!("{}", loss.text);
+        }
+        let blocks = registry.map(|registry| (memory.scope.packs.clone(), registry.numbering()));
+        let index = folder.add("index", &(FORMAT, Index { name: scene.name, blocks, body }))?;
+        let page = self.viewer.install(&folder, &index)?;
+        let may_linger = last.is_some_and(|last| memory.scope.holds(&last.scope));
+        let totals = folder.finish(&page, &memory, may_linger)?;
+        Ok(Published {
+            files: totals.files,
+            bytes: totals.bytes,
+            written: totals.written,
+            ..outcome
+        })
+    }
+
+    /// Gives the paths of the site's own packs. Blocks are numbered by those, as the page will do it.
+    fn add_packs(
+        &self,
+        disk: &Arc<dyn Files>,
+        scene: &Scene,
+        run: &mut Run,
+    ) -> Result<Vec<PathBuf>> {
+        let (mut request, path) =
+            (self.request.clone(), self.request.path().unwrap_or(Path::new("")));
+        request.packs.game.get_or_insert(false);
+        let (paths, note) = packs::find(disk, path, scene.data_version, &request);
+        run.outcome.notes.extend(note.map(Note::from));
+        if paths.is_empty() {
+            return Ok(paths);
+        }
+        (self.progress)("reading the packs", 0, 1);
+        let (archives, mut notes) = essence(disk, &paths)?;
+        notes.push(
+            "the site has the packs' textures. Make sure that you may publish them".to_owned(),
+        );
+        run.outcome.notes.extend(notes.into_iter().map(Note::from));
+        run.memory.scope.packs =
+            archives.iter().map(|it| run.folder.add_bytes("pack", it)).collect::<Result<_>>()?;
+        run.memory
+            .scope
+            .packs
+            .iter()
+            .map(|pack| Ok(pack.checked(&Disk, run.folder.root())?))
+            .collect()
+    }
+
+    fn world<'n>(
+        &self,
+        names: impl Iterator<Item = Option<&'n str>>,
+        registry: &Arc<Registry>,
+        run: &mut Run,
+    ) -> Result<Body> {
+        let (path, cut) = (self.request.path().context("a world has a path")?, self.request.cut);
+        run.memory.versions = [FORMAT.into(), registry.numbering().into(), registry.fingerprint];
+        let is_alike = |last: &&mut Memory| {
+            let scope = Scope { dimensions: Vec::new(), ..last.scope.clone() };
+            (&scope, last.versions) == (&run.memory.scope, run.memory.versions)
+        };
+        let mut last = run
+            .last
+            .as_mut()
+            .filter(is_alike)
+            .map(|it| std::mem::take(&mut it.dimensions))
+            .unwrap_or_default();
+        let mut lands = Vec::new();
+        for name in names {
+            let open = |cut| {
+                Dimension::open(Arc::new(Disk), path, name, cut)
+                    .map(|it| it.with_packs(registry.clone(), Vec::new()))
+            };
+            let (whole, shown) =
+                (open(None)?, if cut.is_some() { open(cut)? } else { open(None)?.unroofed() });
+            let (name, shown) =
+                (whole.name().to_owned(), Overview::new(shown, Cache::new(None, 0)));
+            let progress = &|done, all| (self.progress)(&name, done, all);
+            let edition = Edition {
+                whole: &whole,
+                shown: shown.dimension(),
+                has_caves: self.has_caves,
+                folder: run.folder,
+                progress,
+            };
+            let (land, records) = edition.publish(last.remove(&name).unwrap_or_default())?;
+            let told = |note: Note| Note { text: format!("in the {name}, {}", note.text), ..note };
+            run.outcome.notes.extend(whole.notes().into_iter().map(told));
+            run.outcome.chunks += records.chunks();
+            lands.extend((!land.is_empty()).then(|| (land, minecraft::framing(&shown, cut))));
+            run.memory.dimensions.insert(name, records);
+        }
+        let is_lost = run.outcome.notes.iter().any(|note| note.is_loss);
+        ensure!(is_lost || !lands.is_empty(), "there are no blocks to publish");
+        run.folder.keep_only(
+            run.memory.dimensions.values().flat_map(Records::pieces).chain(&run.memory.scope.packs),
+        );
+        run.outcome.dimensions = lands.iter().map(|it| it.0.name.clone()).collect();
+        run.memory.scope.dimensions = run.outcome.dimensions.clone();
+        Ok(Body::World(lands))
+    }
+
+    /// `part` is the box that an export of the `bare` scene would have.
+    fn whole(
+        &self,
+        bare: &Scene,
+        part: Extent,
+        paths: Vec<PathBuf>,
+        run: &mut Run,
+    ) -> Result<Body> {
+        let cut = if bare.object().is_some() { self.request.cut } else { Some(part) };
+        // Terrain's file can be open only once.
+        let edits = bare.editor.as_ref().map(|editor| editor.edits.clone());
+        let packs = Packs { game: Some(false), paths };
+        let scene = Scene::open_lazily(&Request { cut, packs, edits, ..self.request.clone() })?;
+        let progress = &|done, all| (self.progress)("publishing", done, all);
+        let snapshot =
+            Snapshot::take(&*scene.source, scene.object().unwrap_or(part), run.folder, progress)?;
+        ensure!(!snapshot.is_empty(), "there are no voxels to publish");
+        run.memory.scope.cut = cut;
+        run.outcome.notes.extend(scene.source.notes());
+        let materials = (0..=u8::MAX).filter(|_| !scene.has_blocks());
+        Ok(Body::Whole(Box::new(Whole {
+            snapshot,
+            caption: scene.caption.clone(),
+            surroundings: scene.surroundings,
+            framing: (*scene.framing).clone(),
+            defaults: scene.defaults,
+            names: materials.map(|material| (scene.contents.name)(IVec3::ZERO, material)).collect(),
+        })))
+    }
+}

@@ -1,0 +1,152 @@
+//! A published site as a scene.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use glam::IVec3;
+
+use super::capabilities::{Framing, Scene, later};
+use super::contents::{Contents, Facts, of_states};
+use super::index::{Body, FORMAT, Index, Whole};
+use super::request::{Purpose, Request};
+use super::{minecraft, part};
+use crate::files::{Files, has_ending};
+use crate::minecraft::{Cache, Dimension, Land, Overview, by_name, short_dimension};
+use crate::pack::Registry;
+use crate::render::Surroundings;
+use crate::site::{Piece, SnapshotSource, index_of};
+use crate::voxel::{BlockChunk, Cell, Cut, Extent, Sampler, Source};
+
+const STALE: &str =
+    "it was published by another version of bitvox. Publish it again with this one and its viewer";
+
+type Site = (Arc<dyn Files>, PathBuf);
+
+/// Its folder, or its index.
+pub(super) fn claims(files: &dyn Files, path: &Path) -> bool {
+    let is_an_index =
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"index-"));
+    is_an_index && has_ending(path, &["bin"]) || index_of(files, path).is_some()
+}
+
+pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
+    let path = if has_ending(path, &["bin"]) { None } else { index_of(&**files, path) }
+        .unwrap_or(path.to_owned());
+    let (root, piece) = Piece::at(&path).context("it is not in a site")?;
+    ensure!(piece.read::<u32>(&**files, &root)? == FORMAT, STALE);
+    let (_, Index { name, blocks, body }): (u32, _) = piece.read(&**files, &root)?;
+    ensure!(request.packs.paths.is_empty(), "a site has its own packs, and takes no other");
+    let registry = blocks.map(|(packs, numbering)| {
+        let packs = packs
+            .iter()
+            .map(|pack| pack.checked(&**files, &root))
+            .collect::<Result<Vec<_>, _>>()?;
+        Some(Registry::open(files, &packs)?).filter(|it| it.numbering() == numbering).context(STALE)
+    });
+    let (registry, site) = (registry.transpose()?, (files.clone(), root));
+    let mut scene = match body {
+        Body::World(lands) => of_a_world(lands, registry.clone().context(STALE)?, site, request)?,
+        Body::Whole(whole) => of_a_whole(*whole, registry.clone(), site, request)?,
+    };
+    if let Some(registry) = registry {
+        let (states, [named, counted]) =
+            (Arc::new(later(move || registry.states())), [(); 2].map(|()| scene.source.clone()));
+        let listed = states.clone();
+        scene.contents.describe = Box::new(move |_| Ok(describe(&*counted, &listed)));
+        scene.contents.name = Box::new(move |at, _| match Sampler::new(&*named).cell(at) {
+            Some(Cell::Block(id)) => {
+                by_name(&[(states[usize::from(id)].clone(), 1)].into()).into_keys().collect()
+            }
+            _ => String::new(),
+        });
+    }
+    Ok(Scene { name, ..scene })
+}
+
+fn of_a_world(
+    lands: Vec<(Land, Framing)>,
+    registry: Arc<Registry>,
+    site: Site,
+    request: &Request,
+) -> Result<Scene> {
+    let (names, cut) = (Vec::from_iter(lands.iter().map(|it| it.0.name.clone())), request.cut);
+    let wish = request.dimension.as_deref().map(short_dimension);
+    let (land, framing) = lands
+        .into_iter()
+        .find(|it| wish.is_none_or(|wish| wish == it.0.name))
+        .with_context(|| {
+            format!(
+                "it has no dimension `{}`. Choose one with --dimension: {}",
+                wish.unwrap_or_default(),
+                names.join(", ")
+            )
+        })?;
+    let note = "a published world has filler in place of whatever cannot be seen";
+    let notes = Vec::from_iter((request.purpose == Purpose::Export).then(|| note.to_owned()));
+    let dimension = Dimension::published(land, names, site, cut).with_packs(registry, notes);
+    let overview = Arc::new(Overview::new(dimension, Cache::new(None, 0)));
+    let scene = minecraft::of_land(overview.clone(), cut);
+    Ok(Scene {
+        caption: Some("a Minecraft world".to_owned()),
+        // Its coarser levels were made before this box was known.
+        source: Cut::of(scene.source.clone(), cut),
+        framing: later(
+            move || if cut.is_some() { minecraft::framing(&overview, cut) } else { framing },
+        ),
+        ..scene
+    })
+}
+
+fn of_a_whole(
+    whole: Whole,
+    registry: Option<Arc<Registry>>,
+    site: Site,
+    request: &Request,
+) -> Result<Scene> {
+    ensure!(request.dimension.is_none(), "only a Minecraft world has a --dimension");
+    let Whole { snapshot, caption, surroundings, framing, defaults, names } = whole;
+    let (bounds, cut) =
+        (request.cut.map_or(snapshot.bounds, |it| it.overlap(snapshot.bounds)), request.cut);
+    Ok(Scene {
+        caption,
+        surroundings: if let Surroundings::Model(_) = surroundings {
+            Surroundings::Model(bounds)
+        } else {
+            surroundings
+        },
+        framing: later(move || if cut.is_some() { part::framing(bounds) } else { framing }),
+        defaults,
+        contents: Contents {
+            part: Box::new(move || Ok(bounds)),
+            name: Box::new(move |_, material| {
+                names.get(usize::from(material)).cloned().unwrap_or_default()
+            }),
+            ..Contents::default()
+        },
+        ..Scene::new(Cut::of(Arc::new(SnapshotSource::new(snapshot, registry, site)), cut))
+    })
+}
+
+/// Counts its ids, each under the name of a state that has it.
+fn describe(source: &dyn Source, states: &[String]) -> Facts {
+    let (mut counts, mut chunk) = (vec![0; states.len()], BlockChunk::default());
+    let (mut low, mut high) = (IVec3::MAX, IVec3::MIN);
+    for key in
+        source.columns(Extent::EVERYWHERE).flat_map(|it| source.stack(it, Extent::EVERYWHERE))
+    {
+        let padded = Extent::padded(key);
+        let rows = source
+            .read_blocks(key, &mut chunk)
+            .then(|| padded.grown(-1).rows().zip(padded.places_of(padded.grown(-1))));
+        for (first, row) in rows.into_iter().flatten() {
+            for (x, &id) in (first.x..).zip(&chunk.ids[row]).filter(|it| *it.1 != 0) {
+                counts[usize::from(id)] += 1;
+                (low, high) = (low.min(first.with_x(x)), high.max(first.with_x(x)));
+            }
+        }
+    }
+    let states = BTreeMap::from_iter(states.iter().cloned().zip(counts).filter(|it| it.1 > 0));
+    of_states((low.x <= high.x).then(|| Extent::spanning(low, high)), &states)
+}

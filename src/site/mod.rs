@@ -1,0 +1,18 @@
+//! The files of a published site, whatever they hold. This folder uses `voxel`, `files` and `pack`.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `piece` | one file of data, named after its contents |
+//! | `folder` | writing those so that the site always works, and removing only its own |
+//! | `viewer` | the web page among them |
+//! | `snapshot` | a small scene as pieces, and back |
+
+mod folder;
+mod piece;
+mod snapshot;
+mod viewer;
+
+pub use self::folder::Folder;
+pub use self::piece::{Piece, Shelf, Unread};
+pub use self::snapshot::{Snapshot, SnapshotSource};
+pub use self::viewer::{WebViewer, index_of};

@@ -1,0 +1,221 @@
+//! A scene that is published whole: every chunk of every level as its source gave it, a stack to a piece.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::folder::Folder;
+use super::piece::{Piece, Shelf, Unread, deflated, inflated};
+use crate::files::Files;
+use crate::pack::Registry;
+use crate::voxel::{
+    AIR, BlockChunk, CHUNK, Catalogue, Cells, ChunkKey, Extent, Look, Note, PaddedChunk, Palette,
+    Policy, Source, Survey, Unavailable, raw,
+};
+
+const NOTHING: Survey = Survey::Uniform { material: AIR, throughout: true };
+
+#[derive(Serialize, Deserialize)]
+enum Stored {
+    Uniform {
+        material: u8,
+        throughout: bool,
+    },
+    /// Its [`Cells`], deflated.
+    Mixed(#[serde(with = "raw")] Vec<u8>),
+}
+
+/// By their y. Those with nothing in or under them are left out.
+type Stack = BTreeMap<i32, Stored>;
+
+/// What a site's index has of it.
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot {
+    policy: Policy,
+    looks: Vec<Look>,
+    /// All that is in it.
+    pub bounds: Extent,
+    roots: Vec<ChunkKey>,
+    /// By their level, x and z.
+    stacks: BTreeMap<(u8, i32, i32), Piece>,
+}
+
+fn place(key: ChunkKey) -> (u8, i32, i32) {
+    (key.level, key.index.x, key.index.z)
+}
+
+fn store(source: &dyn Source, key: ChunkKey) -> Result<Option<Stored>> {
+    let mut chunk = PaddedChunk::default();
+    let cells = match key.level == 0 && source.catalogue().is_some() {
+        true => Cells::read(source, key)
+            .map(|cells| Some(cells).filter(|it| matches!(it, Cells::Blocks(_)))),
+        false => match source.read(key, &mut chunk) {
+            Ok(NOTHING) => Ok(None),
+            Ok(Survey::Uniform { material, throughout }) => {
+                return Ok(Some(Stored::Uniform { material, throughout }));
+            }
+            read => read.map(|_| Some(Cells::Mixed(chunk))),
+        },
+    };
+    match cells {
+        Ok(cells) => Ok(cells.map(|cells| Stored::Mixed(deflated(&cells)))),
+        Err(Unavailable::Failed(cause)) => Err(anyhow!(cause)),
+        Err(Unavailable::NotYet) => Err(anyhow!("it is being changed")),
+    }
+}
+
+impl Snapshot {
+    /// Of a source that has nothing outside `bounds`. It uses the present rayon pool, and `progress` hears
+    /// how many levels are done, and of how many.
+    pub fn take(
+        source: &dyn Source,
+        bounds: Extent,
+        folder: &Folder,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<Self> {
+        let roots = source.roots(bounds.middle(), bounds.size().as_dvec3().length());
+        let (mut keys, mut stacks) = (roots.clone(), BTreeMap::new());
+        let levels = 1 + roots.iter().map(|key| u64::from(key.level)).max().unwrap_or(0);
+        for done in 0..levels {
+            progress(done, levels);
+            keys.sort_unstable_by_key(|&key| place(key));
+            let publish = |keys: &[ChunkKey]| -> Result<_> {
+                let (mut stack, mut finer, at) = (Stack::new(), Vec::new(), place(keys[0]));
+                for &key in keys {
+                    let Some(stored) = store(source, key)? else { continue };
+                    stack.insert(key.index.y, stored);
+                    finer.extend(key.children());
+                }
+                let piece = (!stack.is_empty())
+                    .then(|| folder.add(&format!("s{}_{}_{}", at.0, at.1, at.2), &stack));
+                Ok((piece.transpose()?.map(|piece| (at, piece)), finer))
+            };
+            let made = keys.par_chunk_by(|&a, &b| place(a) == place(b)).map(publish);
+            let (pieces, finer): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
+            stacks.extend(pieces.into_iter().flatten());
+            keys = finer.concat();
+        }
+        let policy = Policy { edit_reach: 0.0, ..source.policy() };
+        Ok(Self { policy, looks: source.palette().0.to_vec(), bounds, roots, stacks })
+    }
+
+    /// Whether it has no voxel.
+    pub fn is_empty(&self) -> bool {
+        self.stacks.is_empty()
+    }
+}
+
+/// A snapshot in a site, as a source.
+pub struct SnapshotSource {
+    snapshot: Snapshot,
+    palette: Palette,
+    registry: Option<Arc<Registry>>,
+    site: (Arc<dyn Files>, PathBuf),
+    stacks: Shelf<Piece, Stack>,
+    loss: OnceLock<Unread>,
+}
+
+impl SnapshotSource {
+    /// It needs a `registry` if its source had blocks.
+    pub fn new(
+        snapshot: Snapshot,
+        registry: Option<Arc<Registry>>,
+        site: (Arc<dyn Files>, PathBuf),
+    ) -> Self {
+        let look = |material| snapshot.looks.get(material).copied();
+        let palette = Palette(std::array::from_fn(|it| {
+            look(it).unwrap_or(Look::matte([0; 3], Default::default()))
+        }));
+        Self { snapshot, palette, registry, site, stacks: Shelf::new(256), loss: OnceLock::new() }
+    }
+
+    /// What cannot be read is nothing, and is noted.
+    fn cells(&self, key: ChunkKey) -> Result<Cells, Survey> {
+        let lose = |unread| {
+            self.loss.get_or_init(|| unread);
+            NOTHING
+        };
+        let piece = self.snapshot.stacks.get(&place(key)).ok_or(NOTHING)?;
+        let stack = self.stacks.get(piece.clone(), || piece.read(&*self.site.0, &self.site.1));
+        let is_sound = |cells: &Cells| match (cells, self.catalogue()) {
+            (Cells::Blocks(chunk), Some(catalogue)) => {
+                catalogue.has_all(&chunk.ids[..], &chunk.climates.grid)
+            }
+            _ => true,
+        };
+        match stack.map_err(lose)?.get(&key.index.y).ok_or(NOTHING)? {
+            &Stored::Uniform { material, throughout } => {
+                Err(Survey::Uniform { material, throughout })
+            }
+            Stored::Mixed(bytes) => {
+                inflated(bytes).filter(is_sound).ok_or_else(|| lose(piece.damaged()))
+            }
+        }
+    }
+}
+
+impl Source for SnapshotSource {
+    fn policy(&self) -> Policy {
+        self.snapshot.policy
+    }
+
+    fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
+        self.snapshot
+            .roots
+            .iter()
+            .copied()
+            .filter(|key| key.gap(eye).xz().length() <= reach)
+            .collect()
+    }
+
+    fn read(&self, key: ChunkKey, chunk: &mut PaddedChunk) -> Result<Survey, Unavailable> {
+        if let Some(registry) = self.registry.as_ref().filter(|_| key.level == 0) {
+            return Ok(registry.read_cubes(self, key, chunk));
+        }
+        Ok(match self.cells(key) {
+            Ok(Cells::Mixed(cells)) => {
+                *chunk = cells;
+                Survey::Mixed
+            }
+            other => other.err().unwrap_or(NOTHING),
+        })
+    }
+
+    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+        self.registry.as_ref().map(|registry| registry.catalogue())
+    }
+
+    fn read_blocks(&self, key: ChunkKey, chunk: &mut BlockChunk) -> bool {
+        let Ok(Cells::Blocks(blocks)) = self.cells(key) else { return false };
+        *chunk = *blocks;
+        true
+    }
+
+    fn ceiling(&self, _: IVec2) -> i32 {
+        self.snapshot.bounds.high.y
+    }
+
+    fn columns(&self, within: Extent) -> Box<dyn Iterator<Item = IVec2> + '_> {
+        let part = Some(within.overlap(self.snapshot.bounds)).filter(|part| !part.is_empty());
+        Box::new(part.into_iter().flat_map(|part| part.squares(CHUNK as i32)))
+    }
+
+    fn stack(&self, column: IVec2, within: Extent) -> Vec<ChunkKey> {
+        within.overlap(self.snapshot.bounds).stack(column, self.policy().grid).collect()
+    }
+
+    fn notes(&self) -> Vec<Note> {
+        Vec::from_iter(
+            self.loss.get().map(|it| Note { text: format!("cannot read {it}"), is_loss: true }),
+        )
+    }
+}

@@ -1,0 +1,27 @@
+//! What lies over a map: the spawn, and the coordinates under the pointer.
+
+use egui::{Color32, FontId, Painter, Pos2, vec2};
+use glam::{DVec3, IVec2};
+
+use super::look::{ACCENT, backing};
+use super::sketch::Lens;
+
+fn label(painter: &Painter, beside: Pos2, text: String, colour: Color32) {
+    let text = painter.layout_no_wrap(text, FontId::monospace(12.5), colour);
+    let last = painter.clip_rect().max - text.size() - vec2(8.0, 8.0);
+    let area = egui::Rect::from_min_size((beside + vec2(14.0, 10.0)).min(last), text.size());
+    painter.add(backing().paint(area.expand(4.0)));
+    painter.galley(area.min, text, colour);
+}
+
+pub(super) fn show(painter: &Painter, lens: &Lens, spawn: Option<IVec2>, cursor: Option<Pos2>) {
+    let marker = spawn.and_then(|at| lens.point(DVec3::new(at.x.into(), 0.0, at.y.into()) + 0.5));
+    if let Some(at) = marker.filter(|&at| painter.clip_rect().contains(at)) {
+        painter.circle(at, 5.0, ACCENT, (2.0, Color32::BLACK));
+        label(painter, at, "spawn".to_owned(), ACCENT);
+    }
+    if let Some(at) = cursor {
+        let place = lens.ray(at)[0].floor().as_ivec3();
+        label(painter, at, format!("x {}  z {}", place.x, place.z), Color32::WHITE);
+    }
+}

@@ -1,0 +1,228 @@
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import { PNG } from "pngjs";
+
+import { difference, numbers, open, parameter, ready, root } from "./stage.js";
+import { writeWorld } from "./world.js";
+
+const LOW = "quality=low&view-distance=1500";
+const ADAPTERS = { webgl: /\(Gl\)/, webgpu: /WebGpu/ };
+let stage;
+
+function on(backend, tests) {
+  describe(backend, () => {
+    before(async () => writeWorld(join((stage = await open(backend)).folder, "w")));
+    afterEach(() => Promise.all(stage.browser.contexts().map((context) => context.close())));
+    after(() => stage.close());
+    tests(backend);
+  });
+}
+
+async function assertNative(page, scene) {
+  await ready(page);
+  const different = difference(await page.screenshot(), await stage.native(page, scene));
+  assert.ok(different < 0.02, `${page.url()}: ${different}`);
+}
+
+/** Opens something, and waits for its view. */
+async function give(page, input, path) {
+  await page.setInputFiles(input, path);
+  await ready(page);
+}
+
+function onBothBackEnds(backend) {
+  test("the terrain, a world's folder, a schematic and a model have the native picture", async () => {
+    const page = await stage.visit(`web/?seed=7&${LOW}&no-hud`);
+    await assertNative(page);
+    assert.match(await page.getAttribute("body", "data-adapter"), ADAPTERS[backend]);
+    await give(page, "#folders", join(stage.folder, "w"));
+    await assertNative(page, "w");
+    assert.equal(await page.title(), "w - bitvox");
+    await give(page, "#files", join(root, "examples/cottage.schem"));
+    assert.equal(await page.title(), "cottage.schem - bitvox");
+    // Soft light goes on converging after the view is complete.
+    const plain = await stage.visit("web/?example&quality=low&effects=shadows,light,glow&no-hud");
+    await assertNative(plain, join(root, "examples/lighthouse.vox"));
+    assert.deepEqual([...page.strays, ...stage.requests.filter((it) => it.method !== "GET")], []);
+  });
+
+  test("a selection gives a picture, an export and a list, as downloads", async () => {
+    const page = await stage.visit("web/?example&quality=low&effects=none", { viewport: { width: 640, height: 400 } });
+    await ready(page);
+    await page.keyboard.press("x");
+    await page.waitForSelector("[data-selection=picking]");
+    await page.mouse.click(320, 150);
+    await page.mouse.click(350, 300);
+    await page.waitForSelector("[data-selection=made]");
+    const files = {};
+    // The buttons are in a row in the panel at the top right.
+    for (const x of [470, 510, 585]) {
+      await ready(page);
+      const [download] = await Promise.all([page.waitForEvent("download"), page.mouse.click(x, 78)]);
+      files[download.suggestedFilename()] = readFileSync(await download.path());
+      await page.waitForSelector(`#news :text("Wrote ${download.suggestedFilename()}")`);
+    }
+    assert.deepEqual(Object.keys(files), ["lighthouse-1.png", "lighthouse-1.glb", "lighthouse-1.csv"]);
+    const { width, data } = PNG.sync.read(files["lighthouse-1.png"]);
+    assert.ok(width === 640 && new Set(new Uint32Array(new Uint8Array(data).buffer)).size > 500);
+    assert.equal(files["lighthouse-1.glb"].readUInt32LE(8), files["lighthouse-1.glb"].length);
+    assert.match(files["lighthouse-1.csv"].toString(), /^material,count\n'\d{3} #/);
+  });
+}
+
+on("webgpu", (backend) => {
+  onBothBackEnds(backend);
+
+  test("every effect has the native picture too", async () => {
+    const effects = "shadows,detail,light,glow,mist,shafts,reflections";
+    await assertNative(await stage.visit(`web/?quality=medium&detail=64&view-distance=1500&effects=${effects}&no-hud`));
+  });
+});
+
+on("neither", () => {
+  test("with no graphics it says so", async () => {
+    const page = await stage.visit("web/");
+    await page.waitForSelector("[data-state=failed]");
+    assert.match(await page.innerText("body"), /neither WebGPU nor a WebGL2/);
+  });
+
+  test("it is under 3 MB, gzipped", () => {
+    const entries = readdirSync(join(root, "target/web"), { recursive: true, withFileTypes: true });
+    const files = entries.filter((it) => it.isFile()).map((it) => readFileSync(join(it.parentPath, it.name)));
+    const size = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+    assert.ok(files.length > 10 && size < 3e6, `${size}`);
+  });
+});
+
+on("webgl", (backend) => {
+  onBothBackEnds(backend);
+
+  test("keys and the mouse move and switch, and the link shows the same picture", async () => {
+    const page = await stage.visit(`web/?${LOW}&position=0,700,0&look=90,-30&fov=<b>wide</b>&colour=red`);
+    await ready(page);
+    assert.match(await page.innerText("#problem"), /"fov".*<b>wide<\/b>.*\n.*"colour"/);
+    await page.keyboard.down("w");
+    await page.waitForURL((url) => parseFloat(url.searchParams.get("position")) > 5);
+    await page.keyboard.up("w");
+    for (const key of ["f", "m", "o", "Control+g"]) await page.keyboard.press(key);
+    const names = ["wireframe", "mesher", "no-ao", "view"];
+    assert.deepEqual(await Promise.all(names.map((it) => parameter(page, it))), ["", "binary-culled", "", null]);
+
+    await page.mouse.click(240, 200);
+    await page.waitForFunction(() => document.pointerLockElement);
+    await page.dispatchEvent("canvas", "pointermove", { pointerType: "mouse", movementX: 100, movementY: 50 });
+    assert.deepEqual(await numbers(page, "look"), [102, -36]);
+    for (const key of ["h", "h"]) await page.keyboard.press(key);
+    assert.equal(await parameter(page, "no-hud"), "");
+    assert.equal(await page.innerText("body"), "");
+    const [link, picture] = [page.url(), await page.screenshot()];
+    await page.close();
+    const other = await stage.visit(link);
+    await ready(other);
+    assert.ok(difference(picture, await other.screenshot()) < 0.05);
+  });
+
+  test("a bad file gets the native message and the scene stays, and a dropped one opens", async () => {
+    const page = await stage.visit(`web/?${LOW}`);
+    await ready(page);
+    await page.click("#example");
+    assert.equal(await parameter(page, "example"), "");
+    writeFileSync(join(stage.folder, "<i>.vox"), "VOX nonsense");
+    await give(page, "#files", join(stage.folder, "<i>.vox"));
+    const problem = await page.innerText("#problem");
+    assert.throws(() => stage.bitvox("info <i>.vox"), { stderr: `error: ${problem}\n` });
+    assert.equal(await page.title(), "lighthouse.vox - bitvox");
+
+    const bytes = [...readFileSync(join(root, "examples/cottage.schem"))];
+    await page.evaluate((bytes) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], "hut.schem"));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }, bytes);
+    assert.equal(await parameter(page, "example"), null);
+    assert.deepEqual([await page.title(), await page.textContent("#problem")], ["hut.schem - bitvox", ""]);
+  });
+
+  test("on a phone, fingers look, move, zoom and switch, and it all fits", async () => {
+    const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+    const page = await stage.visit(`web/?${LOW}&position=0,700,0&look=0,0&render-scale=0.3`, phone);
+    await ready(page);
+    const session = await page.context().newCDPSession(page);
+    const touch = (type, ...points) =>
+      session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
+    const swipe = async (from, to, meanwhile) => {
+      await touch("touchStart", ...from);
+      await touch("touchMove", ...to);
+      await meanwhile?.();
+      await touch("touchEnd");
+    };
+    const { x, y } = await page.locator("#stick").boundingBox();
+    const ahead = () => page.waitForURL((url) => Number(url.searchParams.get("position").split(",")[2]) < -5);
+    await swipe([[x + 58, y + 58]], [[x + 58, y + 14]], ahead);
+    await swipe([[150, 400]], [[250, 400]]);
+    assert.ok((await numbers(page, "look"))[0] > 10);
+    await swipe(
+      [150, 250].map((x) => [x, 400]),
+      [100, 300].map((x) => [x, 400]),
+    );
+    assert.ok(Math.abs((await numbers(page, "fov"))[0] - 35) < 1);
+    for (const name of ["Wireframe", "Mesher", "Occlusion"]) await page.tap(`text=${name}`);
+    const values = await Promise.all(["wireframe", "mesher", "no-ao"].map((it) => parameter(page, it)));
+    assert.deepEqual(values, ["", "binary-culled", ""]);
+    for (const button of await page.locator("nav button:visible").all()) {
+      const { x, y, width, height } = await button.boundingBox();
+      assert.ok(x >= 0 && x + width <= 390 && y + height <= 844 && height >= 40);
+    }
+  });
+
+  test("the picture follows the size and the pixel ratio, and comes back after a lost context", async () => {
+    const page = await stage.visit(`web/?${LOW}&no-hud`, {
+      viewport: { width: 200, height: 300 },
+      deviceScaleFactor: 2,
+    });
+    await ready(page);
+    const resized = page.evaluate(() => new Promise((done) => addEventListener("resize", () => done())));
+    await Promise.all([resized, page.setViewportSize({ width: 260, height: 150 })]);
+    await assertNative(page);
+    await (await stage.browser.newBrowserCDPSession()).send("Browser.crashGpuProcess");
+    await page.waitForSelector("#news :text('has been restarted')", { state: "attached" });
+    await assertNative(page);
+  });
+
+  test("a site has the native picture, its dimensions and a map, and tries a piece again or names it", async () => {
+    stage.bitvox("publish w -o site");
+    const seen = new Set();
+    stage.fault = (path) => (/overworld_4/.test(path) && !seen.has(path) && seen.add(path) ? 503 : undefined);
+    const bare = await stage.visit("site/?quality=low&no-hud");
+    await assertNative(bare, "w");
+    assert.equal(seen.size, 1);
+    await bare.close();
+
+    const page = await stage.visit("site/?quality=low");
+    await ready(page);
+    await page.click("text=Map");
+    await page.fill("#place", "200 120");
+    await page.press("#place", "Enter");
+    const [scale] = await numbers(page, "map");
+    await page.mouse.move(300, 150);
+    await page.mouse.down();
+    await page.mouse.move(300 - 80 * scale, 150);
+    await page.mouse.up();
+    await page.keyboard.press("p");
+    assert.equal(await parameter(page, "map"), null);
+    const [x, y, z] = await numbers(page, "position");
+    assert.ok(Math.abs(x - 280) < 1 && y > 40 && y < 60 && z === 120, `${[x, y, z]}`);
+    await page.selectOption("select", "end");
+    assert.equal(await parameter(page, "dimension"), "end");
+
+    stage.fault = (path) => (/overworld_0_0_0/.test(path) ? 404 : undefined);
+    await page.selectOption("select", "overworld");
+    await ready(page);
+    assert.match(await page.innerText("#problem"), /the piece data\/overworld_0_0_0-\S+: it is missing/);
+    stage.fault = () => undefined;
+  });
+});

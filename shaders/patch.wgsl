@@ -59,7 +59,9 @@ fn painted(chunk: Chunk, words: vec2u, vertex: u32) -> Painted {
     // Water's quads are too large for one tint, so it finds its own at each pixel.
     if !TRANSLUCENT {
         position = grown_patch(corner);
-        tint = pack4x8unorm(vec4f(sqrt(tinted(tint, climate_at(corner.cell, tint))), 0.0));
+        // WebGL2 cannot pack bytes in one call.
+        let bytes = vec3u(sqrt(saturate(tinted(tint, climate_at(corner.cell, tint)))) * 255.0 + 0.5);
+        tint = bytes.r | (bytes.g << 8u) | (bytes.b << 16u);
     }
     let facts = (corner.paint.w & 0x1ff00u) | ((chunk.scale << 11u) & FRESH) | shown_material(chunk, 0u, vertex);
     let along = vec4f(corner.uv, corner.occlusion, dot(position, frame.shot.forward));

@@ -190,9 +190,13 @@ impl<'a> Section<'a> {
     /// The same for ids, whose two bytes are looked up apart.
     pub fn translate_ids(&self, palette: &[u16], cells: &mut [u16; BLOCKS]) -> Option<bool> {
         let [low, high] = [0, 8].map(|shift| table(palette.iter().map(|id| (id >> shift) as u8)));
-        self.look_up([low?, high?], palette.len(), cells, #[inline(always)] |[low, high]| {
-            std::array::from_fn(|at| u16::from(low[at]) | u16::from(high[at]) << 8)
-        })
+        self.look_up(
+            [low?, high?],
+            palette.len(),
+            cells,
+            #[inline(always)]
+            |[low, high]| std::array::from_fn(|at| u16::from(low[at]) | u16::from(high[at]) << 8),
+        )
     }
 
     #[inline(always)]

@@ -35,5 +35,6 @@ pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{Counter, Fact, Facts, totals};
 pub use self::editor::Kept;
 pub use self::folder::models_in;
+pub use self::outline::Outline;
 pub use self::publication::Publication;
 pub use self::request::{Packs, Place, Purpose, Request};

@@ -1,6 +1,6 @@
 //! Places a camera so that something fills the picture.
 
-use glam::{BVec3, DVec3, UVec2};
+use glam::{BVec3, DVec2, DVec3, UVec2};
 use serde::{Deserialize, Serialize};
 
 use crate::render::Camera;
@@ -36,6 +36,11 @@ impl Outline {
     fn reach(&self, direction: DVec3) -> f64 {
         self.points.iter().map(|point| point.dot(direction)).fold(f64::MIN, f64::max)
             + 0.5 * self.width * direction.abs().element_sum()
+    }
+
+    /// Its size along x and z.
+    pub fn footprint(&self) -> DVec2 {
+        [DVec3::X, DVec3::Z].map(|axis| self.reach(axis) + self.reach(-axis)).into()
     }
 
     /// Its reach against the two planes through the origin that lean from a camera's axis by `slope`,

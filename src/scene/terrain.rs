@@ -73,7 +73,8 @@ pub(super) fn scene(
     save_to: Option<PathBuf>,
     request: &Request,
 ) -> Result<Scene> {
-    let saver = save_to.filter(|_| HAS_A_DISK).map(|path| Saver::start(edits.clone(), path)).transpose();
+    let saver =
+        save_to.filter(|_| HAS_A_DISK).map(|path| Saver::start(edits.clone(), path)).transpose();
     let saver = saver.context("cannot start the thread that saves edits")?;
     let ([land, edited], seed, cut) = ([(); 2].map(|()| edits.clone()), edits.seed(), request.cut);
     let good_view = move || {

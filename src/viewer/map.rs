@@ -7,6 +7,7 @@ use super::motion::{Intent, Mode};
 use super::start::{Position, Start};
 use super::state::Viewer;
 use crate::render::Camera;
+use crate::scene::Outline;
 
 /// The voxels from the top of a new map to its bottom.
 const FIRST_HEIGHT: f64 = 480.0;
@@ -33,11 +34,12 @@ impl Viewer {
                 self.is_landing = true;
             }
             (None, _) => {
-                let shown = object.or(self.choices.cut);
+                // What is framed, or alone, fills it.
+                let cut = self.choices.cut.map(Outline::from);
+                let shown = cut.as_ref().or(self.session.scene().outline());
                 let middle =
-                    shown.map(|it| it.middle()).or(self.session.pivot()).unwrap_or(camera.position);
-                let fitting =
-                    shown.map(|it| 0.85 * (size / it.size().xz().as_dvec2()).min_element());
+                    shown.map(|it| it.middle).or(self.session.pivot()).unwrap_or(camera.position);
+                let fitting = shown.map(|it| 0.85 * (size / it.footprint()).min_element());
                 self.set_map_scale(fitting.unwrap_or(size.y / FIRST_HEIGHT));
                 self.session.move_to(Camera { position: middle, ..camera }, DVec3::ZERO);
             }

@@ -1,26 +1,22 @@
 //! One chunk, from its source to its packed mesh.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::chunk_mesh::{ChunkMesh, Shapes};
 use super::meshing::Meshing;
-use super::timings::Stopwatch;
+use super::timings::{Sampling, Stopwatch};
 use crate::mesh::caps::{Finish, Translucents};
 use crate::mesh::{Bodies, InstructionSet, Mesh, Mesher, Patches, Shaper, join_bodies};
 use crate::voxel::{
     AIR, BlockChunk, Catalogue, ChunkKey, PaddedChunk, Source, Survey, Unavailable,
 };
 
-/// A browser's clock ticks more slowly than a chunk is meshed, so there a time is the mean of a batch.
-const TIMED_TOGETHER: usize = if cfg!(target_arch = "wasm32") { 32 } else { 1 };
-
 #[derive(Serialize, Deserialize)]
 pub(super) struct Finished {
     pub mesh: ChunkMesh,
-    /// Microseconds to generate and to mesh, if the chunk has a surface.
+    /// Microseconds to generate and to mesh, if the chunk has a surface and was timed.
     pub times: Option<[f32; 2]>,
 }
 
@@ -60,8 +56,7 @@ pub(super) struct Builder {
     /// Time spent on chunks with no surface. It is added to the next that has one, since a stack
     /// of chunks shares most of its cost.
     unbilled: Duration,
-    /// The times of the latest chunks that have one.
-    batch: VecDeque<[Duration; 2]>,
+    sampling: Sampling,
 }
 
 impl Builder {
@@ -74,7 +69,7 @@ impl Builder {
             chunk: PaddedChunk::default(),
             mesh: Mesh::default(),
             unbilled: Duration::ZERO,
-            batch: VecDeque::new(),
+            sampling: Sampling::default(),
         }
     }
 
@@ -99,7 +94,7 @@ impl Builder {
         let meshed_as = Meshing { ao: meshing.ao && key.level < policy.occluded_levels, ..meshing };
         let teach = |mesher: Mesher| mesher.with_translucent(source.palette().translucent());
         let mesher = self.meshers.get(meshed_as.ao.into(), meshed_as, teach);
-        let ((), meshing_time) = Stopwatch::time(|| mesher.mesh(&self.chunk, &mut self.mesh));
+        let meshing_time = self.sampling.time(|| mesher.mesh(&self.chunk, &mut self.mesh));
         join_bodies(&mut self.mesh, &self.chunk, &self.waters);
 
         let finish =
@@ -128,7 +123,7 @@ impl Builder {
         }
         let mesher =
             self.meshers.get(2, meshing, |mesher| mesher.with_blocks(|id| catalogue.kind(id)));
-        let ((), meshing_time) = Stopwatch::time(|| {
+        let meshing_time = self.sampling.time(|| {
             shaper.mesh((mesher, catalogue), (key.origin(), blocks), &mut self.mesh, patches)
         });
         blocks.paint_border(catalogue, &mut self.chunk);
@@ -141,13 +136,9 @@ impl Builder {
         self.finished(mesh, meshing_time)
     }
 
-    fn finished(&mut self, mesh: ChunkMesh, meshing_time: Duration) -> Finished {
-        let times = (mesh.quads > 0).then(|| {
-            self.batch.truncate(TIMED_TOGETHER - 1);
-            self.batch.push_front([std::mem::take(&mut self.unbilled), meshing_time]);
-            let sum = |stage: usize| self.batch.iter().map(|it| it[stage]).sum::<Duration>();
-            [0, 1].map(|stage| sum(stage).as_secs_f32() * 1e6 / self.batch.len() as f32)
-        });
+    fn finished(&mut self, mesh: ChunkMesh, meshing_time: Option<Duration>) -> Finished {
+        let reading = (mesh.quads > 0).then(|| std::mem::take(&mut self.unbilled));
+        let times = reading.zip(meshing_time).map(|(a, b)| [a, b].map(|it| it.as_secs_f32() * 1e6));
         Finished { mesh, times }
     }
 }

@@ -20,6 +20,35 @@ impl Stopwatch {
     }
 }
 
+/// Times short work that may be repeated. A browser's clock ticks more slowly than a chunk is meshed, so
+/// there only some of the work is timed, in a batch.
+#[derive(Default)]
+pub(super) struct Sampling {
+    count: u32,
+}
+
+impl Sampling {
+    const BATCH: Duration = Duration::from_millis(3);
+    /// After so many, one in so many is timed.
+    const EVERY: u32 = 16;
+
+    pub fn time(&mut self, mut work: impl FnMut()) -> Option<Duration> {
+        let ((), once) = Stopwatch::time(&mut work);
+        if !cfg!(target_arch = "wasm32") {
+            return Some(once);
+        }
+        self.count = self.count.wrapping_add(1);
+        (self.count < Self::EVERY || self.count.is_multiple_of(Self::EVERY)).then(|| {
+            let (start, mut runs) = (Clock::now(), 0);
+            while runs == 0 || start.elapsed() < Self::BATCH {
+                work();
+                runs += 1;
+            }
+            start.elapsed() / runs
+        })
+    }
+}
+
 /// The latest measurements of one thing.
 #[derive(Clone, Debug)]
 pub struct Timings {

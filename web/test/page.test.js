@@ -55,14 +55,14 @@ function onBothBackEnds(backend) {
     await ready(page);
     await page.keyboard.press("x");
     await page.waitForSelector("[data-selection=picking]");
-    await page.mouse.click(320, 150);
-    await page.mouse.click(350, 300);
+    await page.mouse.click(275, 200);
+    await page.mouse.click(345, 235);
     await page.waitForSelector("[data-selection=made]");
     const files = {};
     // The buttons are in a row in the panel at the top right.
-    for (const x of [470, 510, 585]) {
+    for (const x of [460, 508, 601]) {
       await ready(page);
-      const [download] = await Promise.all([page.waitForEvent("download"), page.mouse.click(x, 78)]);
+      const [download] = await Promise.all([page.waitForEvent("download"), page.mouse.click(x, 81)]);
       files[download.suggestedFilename()] = readFileSync(await download.path());
       await page.waitForSelector(`#news :text("Wrote ${download.suggestedFilename()}")`);
     }
@@ -112,7 +112,9 @@ on("webgl", (backend) => {
     const names = ["wireframe", "mesher", "no-ao", "view"];
     assert.deepEqual(await Promise.all(names.map((it) => parameter(page, it))), ["", "binary-culled", "", null]);
 
-    await page.mouse.click(240, 200);
+    await page.click("#problem");
+    await page.waitForSelector("#problem", { state: "hidden" });
+    await page.mouse.click(300, 120);
     await page.waitForFunction(() => document.pointerLockElement);
     await page.dispatchEvent("canvas", "pointermove", { pointerType: "mouse", movementX: 100, movementY: 50 });
     assert.deepEqual(await numbers(page, "look"), [102, -36]);
@@ -194,7 +196,7 @@ on("webgl", (backend) => {
   });
 
   test("a site has the native picture, its dimensions and a map, and tries a piece again or names it", async () => {
-    stage.bitvox("publish w -o site");
+    stage.bitvox("publish w -o site --viewer web");
     const seen = new Set();
     stage.fault = (path) => (/overworld_4/.test(path) && !seen.has(path) && seen.add(path) ? 503 : undefined);
     const bare = await stage.visit("site/?quality=low&no-hud");

@@ -45,7 +45,7 @@ export async function open(backend) {
     browser,
     async visit(address, options = {}) {
       const page = await browser.newPage({ viewport: { width: 480, height: 300 }, ...options });
-      page.setDefaultTimeout(300_000);
+      page.setDefaultTimeout(Number(process.env.BITVOX_WEB_TIMEOUT ?? 300_000));
       page.strays = [];
       page.context().on("request", (it) => it.url().startsWith(base) || page.strays.push(it.url()));
       await page.goto(address.startsWith("http") ? address : base + address);

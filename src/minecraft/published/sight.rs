@@ -21,7 +21,8 @@ pub(super) type Layer = [u16; SIDE as usize];
 const NONE: Layer = [0; _];
 const ALL: Layer = [u16::MAX; _];
 /// That of each x.
-const BITS: [u16; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+const BITS: [u16; 16] =
+    [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
 
 #[inline(always)]
 fn with(a: Layer, b: Layer, combine: impl Fn(u16, u16) -> u16) -> Layer {
@@ -161,7 +162,8 @@ impl Sight {
 
     #[inline(always)]
     fn spread(&mut self) {
-        let is_dark = |sight: &Self, place: usize| !is_same(sight.room[place], sight.reached[place]);
+        let is_dark =
+            |sight: &Self, place: usize| !is_same(sight.room[place], sight.reached[place]);
         let mut due = Vec::from_iter((0..self.room.len()).filter(|&it| is_dark(self, it)));
         let (mut gains, mut listed) = (Vec::new(), vec![0u8; self.room.len()]);
         for step in 1..=STEPS as u8 {
@@ -172,9 +174,7 @@ impl Sight {
             gains.iter().for_each(|&(place, layer)| self.reached[place] = layer);
             for (place, _) in gains.drain(..) {
                 for other in self.beside(place).into_iter().chain([place]) {
-                    if std::mem::replace(&mut listed[other], step) != step
-                        && is_dark(self, other)
-                    {
+                    if std::mem::replace(&mut listed[other], step) != step && is_dark(self, other) {
                         due.push(other);
                     }
                 }

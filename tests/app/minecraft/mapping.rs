@@ -16,7 +16,7 @@ fn a_map_has_an_exact_scale_north_up_and_no_seams_at_any_size() {
     // Each chunk has a step, and a red block near its north-west corner.
     let name = |[x, y, z]: [i32; 3]| match [x & 15, y, z & 15] {
         [2, 3, 1] => "red_wool".to_owned(),
-        [_, ..4, _] | [8.., 4, 8..] => "white_wool".to_owned(),
+        [_, ..4, _] | [8..16, 4, 8..16] => "white_wool".to_owned(),
         _ => "air".to_owned(),
     };
     let chunk = anvil::zlib(&anvil::chunk(Era::Flat, [0, 0], 0..1, ("plains", 1), name));

@@ -72,7 +72,7 @@ fn set(names: &str) -> BTreeSet<String> {
 fn mine(is_open: bool) -> impl Fn([i32; 3]) -> &'static str {
     move |at| match at {
         [-10, 30, 8] if !is_open => "grass_block",
-        [-10, 10.., 8] | [-10..60, 10, 8] => "air",
+        [-10, 10..32, 8] | [-10..60, 10, 8] => "air",
         [30, 9, 8] => "gold_block",
         [31, 9, 8] => "emerald_block",
         [5, 29, 5] => "diamond_ore",
@@ -151,7 +151,7 @@ fn every_dimension_is_there_with_the_nethers_caverns_and_the_shape_of_the_ends_i
         _ => "netherrack",
     });
     write(&desk.path("w/DIM1/region"), [[0, 0]].into_iter(), 1, |at| match at {
-        [_, 9.., _] | [..8, 4.., _] => "end_stone",
+        [_, 9..16, _] | [..8, 4..16, _] => "end_stone",
         _ => "air",
     });
     assert_eq!(desk.publish("w")["dimensions"], serde_json::json!(["overworld", "nether", "end"]));

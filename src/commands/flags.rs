@@ -22,9 +22,10 @@ pub(super) const SCENE: &str = "A MagicaVoxel .vox file; a .bitvox world file; a
 /// Which part of a scene is wanted.
 #[derive(Args, Clone)]
 pub(super) struct Selection {
-    /// Of a Minecraft world: overworld, nether, end, or a custom one such as mypack:moon
-    #[arg(long, value_name = "NAME", default_value = "overworld", help_heading = "Scene")]
-    pub dimension: String,
+    /// Of a Minecraft world: overworld, nether, end, or a custom one such as mypack:moon [default: overworld,
+    /// or for a site all]
+    #[arg(long, value_name = "NAME", help_heading = "Scene")]
+    pub dimension: Option<String>,
     /// Only the voxels between two corners, both included [default for a .bitvox file: round its edits]
     #[arg(long = "box", value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, help_heading = "Scene",
         value_parser = values::corners)]
@@ -42,7 +43,7 @@ pub(super) struct Selection {
 impl Selection {
     /// For this part of what is at a place.
     pub fn request(&self, place: Place, purpose: Purpose) -> Request {
-        let dimension = Some(self.dimension.clone()).filter(|name| name != "overworld");
+        let dimension = self.dimension.clone().filter(|name| name != "overworld");
         let mut packs = Packs::default();
         for pack in &self.packs {
             match pack.to_str() {

@@ -25,7 +25,7 @@ fn find_viewer(named: Option<&Path>) -> Result<WebViewer> {
         .or_else(|| usual.find(|it| it.is_absolute() && it.join("index.html").is_file()));
     let folder = folder.with_context(|| format!("the web viewer was not found. {HOW}"))?;
     WebViewer::read(&folder).map_err(|error| {
-        anyhow::anyhow!("{} is not the web viewer: {error:#}. {HOW}", folder.display())
+        anyhow::anyhow!("{} will not do as the web viewer: {error:#}. {HOW}", folder.display())
     })
 }
 
@@ -40,7 +40,13 @@ pub(super) fn run(arguments: &Publish) -> Result<()> {
         bar.set_position(done);
     };
     let viewer = &find_viewer(arguments.viewer.as_deref())?;
-    let publication = Publication { request, has_caves: arguments.caves, viewer, progress };
+    let publication = Publication {
+        request,
+        has_all_dimensions: arguments.selection.dimension.is_none() && request.cut.is_none(),
+        has_caves: arguments.caves,
+        viewer,
+        progress,
+    };
     let done = thread_pool(arguments.threads)?
         .install(|| publication.write(&arguments.output))
         .with_context(|| format!("cannot publish to {}", arguments.output.display()))?;

@@ -28,7 +28,7 @@ pub(crate) use read::{has_ending, is_absent};
 #[cfg(not(all(feature = "commands", target_arch = "wasm32")))]
 pub(crate) use replace::Replacement;
 #[cfg(feature = "viewer")]
-pub(crate) use unfinished::{Unfinished, abandon_unfinished, sync_if_supported};
+pub(crate) use unfinished::{Listing, Unfinished, abandon_unfinished, sync_if_supported};
 #[cfg(feature = "viewer")]
 pub use zip::Zip;
 #[cfg(feature = "viewer")]

@@ -3,6 +3,7 @@
 //! Each is locked for as long as it is being written. The system lifts the lock of a process that is
 //! killed, which is how a later one knows that it may clear the file away.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -15,8 +16,8 @@ const AFFIXES: [&str; 2] = [".bitvox-", ".unfinished"];
 
 /// The folder that was last cleared. Many files in a row to one folder list it once.
 static CLEARED: Mutex<Option<PathBuf>> = Mutex::new(None);
-/// The path of every [`Unfinished`].
-static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The path of every [`Listing`].
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// For a process that is about to die: deletes every unfinished file. None is made while the
 /// result is kept.
@@ -66,12 +67,20 @@ pub(crate) fn sync_if_supported(synced: io::Result<()>) -> io::Result<()> {
     synced.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
 }
 
-/// A path's entry in [`UNFINISHED`].
-struct Listing(PathBuf);
+/// While it lasts, a signal that ends the process deletes a file.
+pub(crate) struct Listing(PathBuf);
+
+#[cfg(feature = "viewer")]
+impl Listing {
+    pub fn of(path: PathBuf) -> Self {
+        UNFINISHED.lock().insert(path.clone());
+        Self(path)
+    }
+}
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        UNFINISHED.lock().retain(|path| *path != self.0);
+        UNFINISHED.lock().remove(&self.0);
     }
 }
 
@@ -92,7 +101,7 @@ impl Unfinished {
             .prefix(AFFIXES[0])
             .suffix(AFFIXES[1])
             .make_in(folder, create_locked)?;
-        paths.push(file.path().to_owned());
+        paths.insert(file.path().to_owned());
         Ok(Self { _listing: Listing(file.path().to_owned()), file })
     }
 

@@ -187,8 +187,11 @@ fn in_world(files: &dyn Files, world: &Path, wish: Option<&str>) -> Result<Locat
         let mut located = Located::of(live)?;
         located.notes.extend(has_several.then_some(note));
         located.spawn = in_level(files, world, spawn).filter(|_| short(wish) == "overworld");
-        located.name = name.cloned().unwrap_or(located.name);
-        return Ok(Located { all_names: names, ..located });
+        // The folder of a Nether or an End, taken for a world, has only that.
+        if short(wish) != "overworld" || located.name == "overworld" {
+            (located.name, located.all_names) = (name.cloned().unwrap_or_default(), names);
+        }
+        return Ok(located);
     }
     // It may be in there.
     places.into_iter().try_for_each(|Place { regions, .. }| regions.map(drop))?;

@@ -255,3 +255,17 @@ impl Registry {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_ids_need_another_format_of_site() {
+        assert_eq!(
+            Registry::built_in().numbering(),
+            3_014_392_073,
+            "change `site::FORMAT`, and then this"
+        );
+    }
+}

@@ -7,9 +7,7 @@ use crate::minecraft::Land;
 use crate::render::Surroundings;
 use crate::site::{Piece, Snapshot};
 
-/// Raise it when the same scene would give other pieces. It comes before the index in its piece.
-pub(super) const FORMAT: u32 = 1;
-
+/// In its piece, the name of the format comes before it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Index {
     /// Of the scene's file or folder.

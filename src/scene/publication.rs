@@ -9,19 +9,20 @@ use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
 use super::capabilities::Scene;
-use super::index::{Body, FORMAT, Index, Whole};
+use super::index::{Body, Index, Whole};
 use super::request::{Packs, Request};
 use super::{minecraft, packs, site};
 use crate::files::{Disk, Files};
 use crate::minecraft::{Cache, Dimension, Edition, Overview, Records};
 use crate::pack::{Registry, essence};
-use crate::site::{Folder, Piece, Snapshot, WebViewer};
+use crate::site::{FORMAT, Folder, Piece, Snapshot, WebViewer};
 use crate::voxel::{Extent, Note};
 
 /// How much a site gives away.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Scope {
-    name: Option<String>,
+    /// A checksum of the path, which is not for visitors.
+    source: Option<u32>,
     has_caves: bool,
     packs: Vec<Piece>,
     cut: Option<Extent>,
@@ -31,7 +32,7 @@ struct Scope {
 impl Scope {
     fn holds(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other].map(|it| it.cut.unwrap_or(Extent::EVERYWHERE));
-        self.name == other.name
+        self.source == other.source
             && self.has_caves >= other.has_caves
             && own.overlap(theirs) == theirs
             && other.packs.iter().all(|pack| self.packs.contains(pack))
@@ -67,8 +68,10 @@ pub struct Published {
 
 /// A run.
 pub struct Publication<'a> {
-    /// A world has all its dimensions, unless this has one or a box.
+    /// The scene.
     pub request: &'a Request,
+    /// Whether a world has the others too.
+    pub has_all_dimensions: bool,
     /// Whether a world has its deep caves and sealed rooms.
     pub has_caves: bool,
     /// The page that shows it.
@@ -106,12 +109,10 @@ impl Publication<'_> {
         let part = (scene.contents.part)()?;
 
         let folder = Folder::open(output)?;
-        let scope = Scope {
-            name: scene.name.clone(),
-            has_caves: self.has_caves,
-            cut: request.cut,
-            ..Scope::default()
-        };
+        let path = request.path().and_then(|path| path.canonicalize().ok());
+        let source = path.map(|path| crc32fast::hash(path.as_os_str().as_encoded_bytes()));
+        let scope =
+            Scope { source, has_caves: self.has_caves, cut: request.cut, ..Scope::default() };
         let memory = Memory { scope, ..Memory::default() };
         let mut run =
             Run { folder: &folder, memory, last: folder.recall(), outcome: Published::default() };
@@ -120,9 +121,10 @@ impl Publication<'_> {
         let registry = scene.has_blocks().then(|| Registry::open(&disk, &packs)).transpose()?;
         let body = match (&scene.dimensions, &registry) {
             (Some((own, all)), Some(registry)) => {
-                let has_all = request.dimension.is_none() && request.cut.is_none();
-                let others =
-                    all.iter().filter(|name| has_all && *name != own).map(|name| Some(&name[..]));
+                let others = all
+                    .iter()
+                    .filter(|name| self.has_all_dimensions && *name != own)
+                    .map(|name| Some(&name[..]));
                 self.world(
                     [request.dimension.as_deref()].into_iter().chain(others),
                     registry,
@@ -186,7 +188,11 @@ impl Publication<'_> {
         run: &mut Run,
     ) -> Result<Body> {
         let (path, cut) = (self.request.path().context("a world has a path")?, self.request.cut);
-        run.memory.versions = [FORMAT.into(), registry.numbering().into(), registry.fingerprint];
+        run.memory.versions = [
+            crc32fast::hash(FORMAT.as_bytes()).into(),
+            registry.numbering().into(),
+            registry.fingerprint,
+        ];
         let is_alike = |last: &&mut Memory| {
             let scope = Scope { dimensions: Vec::new(), ..last.scope.clone() };
             (&scope, last.versions) == (&run.memory.scope, run.memory.versions)
@@ -202,6 +208,7 @@ impl Publication<'_> {
             let open = |cut| {
                 Dimension::open(Arc::new(Disk), path, name, cut)
                     .map(|it| it.with_packs(registry.clone(), Vec::new()))
+                    .with_context(|| format!("in the {}", name.unwrap_or("world")))
             };
             let (whole, shown) =
                 (open(None)?, if cut.is_some() { open(cut)? } else { open(None)?.unroofed() });

@@ -9,14 +9,14 @@ use glam::IVec3;
 
 use super::capabilities::{Framing, Scene, later};
 use super::contents::{Contents, Facts, of_states};
-use super::index::{Body, FORMAT, Index, Whole};
+use super::index::{Body, Index, Whole};
 use super::request::{Purpose, Request};
 use super::{minecraft, part};
 use crate::files::{Files, has_ending};
 use crate::minecraft::{Cache, Dimension, Land, Overview, by_name, short_dimension};
 use crate::pack::Registry;
 use crate::render::Surroundings;
-use crate::site::{Piece, SnapshotSource, index_of};
+use crate::site::{FORMAT, Piece, SnapshotSource, index_of};
 use crate::voxel::{BlockChunk, Cell, Cut, Extent, Sampler, Source};
 
 const STALE: &str =
@@ -35,8 +35,8 @@ pub(super) fn open(files: &Arc<dyn Files>, path: &Path, request: &Request) -> Re
     let path = if has_ending(path, &["bin"]) { None } else { index_of(&**files, path) }
         .unwrap_or(path.to_owned());
     let (root, piece) = Piece::at(&path).context("it is not in a site")?;
-    ensure!(piece.read::<u32>(&**files, &root)? == FORMAT, STALE);
-    let (_, Index { name, blocks, body }): (u32, _) = piece.read(&**files, &root)?;
+    ensure!(piece.read::<String>(&**files, &root)? == FORMAT, STALE);
+    let (_, Index { name, blocks, body }): (String, _) = piece.read(&**files, &root)?;
     ensure!(request.packs.paths.is_empty(), "a site has its own packs, and takes no other");
     let registry = blocks.map(|(packs, numbering)| {
         let packs = packs

@@ -1,7 +1,7 @@
 //! The folder of a site that is being published.
 //!
 //! Every file but `index.html` has a name of its contents, so a run only adds files until it replaces that
-//! one. The *marker* has a line of JSON from the last whole run, and then the path of each file that any
+//! one. The *marker* has a line of JSON from the last whole run, and then the quoted path of each file that any
 //! run has begun to write and none has removed. No other file is ever touched.
 
 use std::collections::BTreeSet;
@@ -15,9 +15,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::piece::{Piece, deflated};
-use crate::files::Replacement;
+use crate::files::{Disk, Listing, Replacement};
 
 const MARKER: &str = ".bitvox-site";
+/// A run holds this locked. The marker would not do, since it is replaced.
+const LOCK: &str = ".bitvox-lock";
 pub(super) const PAGE: &str = "index.html";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -30,13 +32,13 @@ struct LastRun {
 
 /// Its files, by their paths within it.
 #[derive(Default)]
-struct Listing {
+struct Lists {
     /// All that runs have written.
     own: BTreeSet<String>,
     /// Those that this run's page will lead to.
     needed: BTreeSet<String>,
     /// Those of them that were not there before.
-    new: Vec<String>,
+    new: Vec<(String, Listing)>,
 }
 
 /// What a run has left.
@@ -53,13 +55,19 @@ pub struct Totals {
 pub struct Folder {
     root: PathBuf,
     marker: Option<File>,
+    _lock: File,
     last: LastRun,
-    listing: Mutex<Listing>,
+    lists: Mutex<Lists>,
 }
 
 fn stays_inside(path: &str) -> bool {
     !path.is_empty()
         && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// A full disk may cut one short. Then it has no closing quote, and does not run into the next.
+fn line(path: &str) -> String {
+    format!("\n{}", serde_json::Value::from(path))
 }
 
 impl Folder {
@@ -70,19 +78,24 @@ impl Folder {
             root.join(MARKER).exists() || fs::read_dir(root)?.next().is_none(),
             "it has files, and no {MARKER} to show that bitvox has published there. Name a new or empty folder"
         );
-        let mut marker =
-            File::options().read(true).append(true).create(true).open(root.join(MARKER))?;
-        if let Err(TryLockError::WouldBlock) = marker.try_lock() {
+        let open =
+            |name| File::options().read(true).append(true).create(true).open(root.join(name));
+        let lock = open(MARKER).and_then(|_| open(LOCK))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             bail!("another run is publishing there");
         }
+        let mut marker = open(MARKER)?;
         let mut text = String::new();
         marker.read_to_string(&mut text)?;
         let mut lines = text.lines();
         let last =
             lines.next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
-        let own = lines.filter(|path| stays_inside(path)).map(str::to_owned).collect();
-        let listing = Mutex::new(Listing { own, ..Listing::default() });
-        Ok(Self { root: root.to_owned(), marker: Some(marker), last, listing })
+        let own = lines
+            .flat_map(serde_json::from_str::<String>)
+            .filter(|path| stays_inside(path))
+            .collect();
+        let lists = Mutex::new(Lists { own, ..Lists::default() });
+        Ok(Self { root: root.to_owned(), marker: Some(marker), _lock: lock, last, lists })
     }
 
     /// Where it is.
@@ -97,16 +110,13 @@ impl Folder {
 
     /// Lists a file as its own before anything is written to it.
     fn claim(&self, name: &str) -> Result<()> {
-        let mut listing = self.listing.lock();
-        if !listing.own.contains(name) {
+        let mut lists = self.lists.lock();
+        if !lists.own.contains(name) {
             let is_free = self.root.join(name).symlink_metadata().is_err();
             ensure!(is_free, "{name} is there already, and bitvox has not written it");
-            // A full disk may have cut the last line short.
-            self.marker
-                .iter()
-                .try_for_each(|mut it| it.write_all(format!("\n{name}").as_bytes()))?;
-            listing.own.insert(name.to_owned());
-            listing.new.push(name.to_owned());
+            self.marker.iter().try_for_each(|mut it| it.write_all(line(name).as_bytes()))?;
+            lists.own.insert(name.to_owned());
+            lists.new.push((name.to_owned(), Listing::of(self.root.join(name))));
         }
         Ok(())
     }
@@ -119,7 +129,7 @@ impl Folder {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             fs::write(&path, bytes).with_context(|| format!("cannot write {name}"))?;
         }
-        self.listing.lock().needed.insert(name.to_owned());
+        self.lists.lock().needed.insert(name.to_owned());
         Ok(())
     }
 
@@ -134,15 +144,14 @@ impl Folder {
         self.add_bytes(label, &deflated(contents))
     }
 
-    /// Whether a piece of an earlier run is still there.
+    /// Whether a piece of an earlier run is still there, and whole.
     pub fn has(&self, piece: &Piece) -> bool {
-        let length = self.root.join(&piece.0).metadata().ok().map(|file| file.len());
-        self.last.files.contains(&piece.0) && length == piece.length()
+        self.last.files.contains(&piece.0) && piece.checked(&Disk, &self.root).is_ok()
     }
 
     /// Says which pieces the new page leads to, besides those added from now on.
     pub fn keep_only<'a>(&self, pieces: impl IntoIterator<Item = &'a Piece>) {
-        self.listing.lock().needed = pieces.into_iter().map(|piece| piece.0.clone()).collect();
+        self.lists.lock().needed = pieces.into_iter().map(|piece| piece.0.clone()).collect();
     }
 
     /// Says whether it is gone.
@@ -167,14 +176,17 @@ impl Folder {
             let file = Replacement::new(&path)?;
             file.fill(|out| out.write_all(text.as_bytes())).and_then(|()| file.publish())
         };
-        replace(self.root.join(PAGE), page).with_context(|| format!("cannot write {PAGE}"))?;
-        let Listing { mut own, mut needed, new } = std::mem::take(self.listing.get_mut());
+        // From the moment that the page is in place, a signal must leave its files.
+        let Lists { mut own, mut needed, new } = std::mem::take(self.lists.get_mut());
+        let new = Vec::from_iter(new.into_iter().map(|(name, _)| name));
+        let replaced =
+            replace(self.root.join(PAGE), page).with_context(|| format!("cannot write {PAGE}"));
+        replaced.inspect_err(|_| new.iter().for_each(|name| _ = self.remove(name)))?;
         needed.insert(PAGE.to_owned());
         let stays =
             |name: &str| needed.contains(name) || may_linger && self.last.files.contains(name);
         own.retain(|name| stays(name) || !self.remove(name));
-        let stuck = own.iter().find(|name| !stays(name));
-        ensure!(stuck.is_none(), "cannot remove {}", stuck.map_or("", String::as_str));
+        let stuck = own.iter().find(|name| !stays(name)).cloned();
 
         let lengths =
             needed.iter().flat_map(|name| self.root.join(name).metadata()).map(|it| it.len());
@@ -185,15 +197,15 @@ impl Folder {
             memory: serde_json::to_value(memory)?,
         })?;
         self.marker = None;
-        replace(self.root.join(MARKER), &own.iter().fold(run, |text, name| text + "\n" + name))?;
-        Ok(totals)
+        replace(self.root.join(MARKER), &own.iter().fold(run, |text, name| text + &line(name)))?;
+        stuck.map_or(Ok(totals), |name| bail!("the site is new, but {name} cannot be removed"))
     }
 }
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        std::mem::take(&mut self.listing.get_mut().new)
+        std::mem::take(&mut self.lists.get_mut().new)
             .iter()
-            .for_each(|name| _ = self.remove(name));
+            .for_each(|(name, _)| _ = self.remove(name));
     }
 }

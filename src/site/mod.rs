@@ -15,4 +15,4 @@ mod viewer;
 pub use self::folder::Folder;
 pub use self::piece::{Piece, Shelf, Unread};
 pub use self::snapshot::{Snapshot, SnapshotSource};
-pub use self::viewer::{WebViewer, index_of};
+pub use self::viewer::{FORMAT, WebViewer, index_of};

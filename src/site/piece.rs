@@ -57,10 +57,6 @@ impl Piece {
         Some((path.parent()?.parent()?.to_owned(), Self(format!("data/{name}"))))
     }
 
-    pub(super) fn length(&self) -> Option<u64> {
-        self.0.strip_suffix(".bin")?.rsplit('-').next()?.parse().ok()
-    }
-
     /// The error of one that is not as it was written.
     pub fn damaged(&self) -> Unread {
         Unread(self.0.clone(), "it is damaged".to_owned())

@@ -95,12 +95,13 @@ impl Edition<'_> {
         let is_watched =
             |region: &IVec2| !extent(*region, REGION).overlap(press.watched()).is_empty();
         let regions = self.whole.regions().filter(is_watched).map(|region| region.to_array());
-        let (unchanged, changed): (Vec<_>, Vec<_>) = regions.partition(|region| {
-            last.get(region).is_some_and(|record| {
-                record.fingerprint.is_some_and(|it| self.fingerprint(*region) == Some(it))
-                    && record.pieces.iter().all(|piece| self.folder.has(piece))
-            })
-        });
+        let (unchanged, changed): (Vec<_>, Vec<_>) =
+            Vec::from_iter(regions).into_par_iter().partition(|region| {
+                last.get(region).is_some_and(|record| {
+                    record.fingerprint.is_some_and(|it| self.fingerprint(*region) == Some(it))
+                        && record.pieces.iter().all(|piece| self.folder.has(piece))
+                })
+            });
         let mut now = BTreeMap::from_iter(self.make(&press, &changed)?);
         now.extend(unchanged.iter().map(|region| (*region, last[region].clone())));
 
@@ -120,6 +121,16 @@ impl Edition<'_> {
         };
         let touched = Vec::from_iter(unchanged.into_iter().filter(is_touched));
         now.extend(self.make(&press, &touched)?);
+
+        // The game may have saved a neighbour between two readings. The next run mends that.
+        let prints =
+            BTreeMap::from_iter(now.iter().map(|(region, record)| (*region, record.fingerprint)));
+        for record in now.values_mut() {
+            let is_stale = |(region, read): &(_, u64)| {
+                prints.get(region).is_some_and(|it| it.is_some_and(|it| it != *read))
+            };
+            record.fingerprint.take_if(|_| record.read.iter().any(is_stale));
+        }
 
         let heads = now
             .iter()

@@ -36,6 +36,9 @@ pub(super) struct Record {
     /// The last is its head. It has none if nothing of it is in the box.
     pub pieces: Vec<Piece>,
     pub chunks: u32,
+    /// The fingerprint of each region that this run has read for it.
+    #[serde(skip)]
+    pub read: Vec<([i32; 2], u64)>,
 }
 
 /// What the regions of a dimension share.
@@ -167,7 +170,11 @@ impl Press<'_> {
             rows.drain(..TILE as usize);
         }
 
-        let Reading { met, mut record, .. } = reading;
+        let Reading { met, mut record, files, .. } = reading;
+        record.read = files
+            .into_iter()
+            .filter_map(|(at, file)| Some((at.into(), file?.fingerprint)))
+            .collect();
         record.fingerprint = fingerprint.filter(|_| !met.is_partial);
         record.chunks = chunks.iter().map(|row| row.count_ones()).sum();
         if record.chunks > 0 {

@@ -26,7 +26,7 @@ impl Desk {
         let page =
             r#"<meta name="bitvox-site" content="" /><script src="viewer-1/main.js"></script>"#;
         fs::write(desk.path("v/index.html"), page).unwrap();
-        fs::write(desk.path("v/viewer-1/main.js"), "1").unwrap();
+        fs::write(desk.path("v/viewer-1/a.wasm"), "(bitvox site, format 1)").unwrap();
         desk
     }
 
@@ -136,7 +136,11 @@ fn a_run_redoes_what_has_changed_and_the_neighbours_that_see_otherwise_and_old_p
     fs::remove_file(&tile).unwrap();
     assert_fails(&mut reading(), 1, &format!("the piece data/{name}: it is missing"));
     desk.publish("w");
-    assert!(tile.exists());
+    let mut bytes = fs::read(&tile).unwrap();
+    bytes[9] ^= 1;
+    fs::write(&tile, bytes).unwrap();
+    desk.publish("w");
+    assert_eq!(desk.names(""), set("grass_block stone"));
 }
 
 #[test]
@@ -161,6 +165,12 @@ fn every_dimension_is_there_with_the_nethers_caverns_and_the_shape_of_the_ends_i
         info(desk.0.path(), "site --dimension end")["blocks"],
         info(desk.0.path(), "w --dimension end")["blocks"]
     );
+    for (flags, name) in [("w --dimension overworld", "overworld"), ("w/DIM-1", "nether")] {
+        assert_eq!(desk.publish(flags)["dimensions"], serde_json::json!([name]));
+        let names =
+            desk.pieces().into_iter().map(|it| it.file_name().unwrap().display().to_string());
+        assert!(names.filter(|it| !it.starts_with(name)).count() == 1, "{flags}");
+    }
 }
 
 #[test]
@@ -225,7 +235,7 @@ fn it_refuses_what_is_not_its_own_and_a_failed_run_leaves_the_site_as_it_was() {
     desk.publish("w");
     let (page, pieces) = (fs::read(desk.path("site/index.html")).unwrap(), desk.pieces());
 
-    let marker = fs::File::open(desk.path("site/.bitvox-site")).unwrap();
+    let marker = fs::File::open(desk.path("site/.bitvox-lock")).unwrap();
     marker.lock().unwrap();
     assert_fails(&mut desk.command("w"), 1, "another run is publishing there");
     marker.unlock().unwrap();
@@ -234,13 +244,19 @@ fn it_refuses_what_is_not_its_own_and_a_failed_run_leaves_the_site_as_it_was() {
     assert_fails(&mut desk.command("w"), 1, "cannot read r.5.5.mca");
     assert!(page == fs::read(desk.path("site/index.html")).unwrap() && pieces == desk.pieces());
 
-    // What a killed run has begun is listed, and goes. A path that leads outside is no such thing.
+    // What a killed run has begun is listed, and goes. A path that leads outside or is cut short is no such thing.
     fs::remove_dir(desk.path("w/DIM-1/region/r.5.5.mca")).unwrap();
     let listed = fs::read_to_string(desk.path("site/.bitvox-site")).unwrap();
-    fs::write(desk.path("site/.bitvox-site"), listed + "\ndata/half.bin\n../w/level.dat").unwrap();
+    fs::write(
+        desk.path("site/.bitvox-site"),
+        listed + "\n\"data/half.bin\"\n\"../w/level.dat\"\n\"data",
+    )
+    .unwrap();
     fs::write(desk.path("site/data/half.bin"), "").unwrap();
     desk.publish("w");
     assert!(!desk.path("site/data/half.bin").exists() && desk.path("w/level.dat").exists());
+    fs::write(desk.path("v/viewer-1/a.wasm"), "(bitvox site, format 0)").unwrap();
+    assert_fails(&mut desk.command("w"), 1, "it is of another version of bitvox");
 }
 
 #[test]

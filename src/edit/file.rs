@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::ops::Bound::Unbounded;
+use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
@@ -118,13 +119,34 @@ impl State {
 /// Once a file is open redb trusts its pages, and panics if another program has overwritten them.
 /// The edits in memory must outlive that.
 fn guarded<T>(work: impl FnOnce() -> Result<T, FileError>) -> Result<T, FileError> {
+    if cfg!(target_arch = "wasm32") {
+        return Err(io::Error::from(ErrorKind::Unsupported).into());
+    }
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(FileError::Damaged("it was changed while it was open".to_owned())))
 }
 
+/// A state that is closed when it is dropped.
+struct Held(RwLock<State>);
+
+impl Deref for Held {
+    type Target = RwLock<State>;
+
+    fn deref(&self) -> &RwLock<State> {
+        &self.0
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.get_mut().close();
+    }
+}
+
 /// An open and locked world file.
 pub struct WorldFile {
-    state: RwLock<State>,
+    /// Behind a trait, so that a program that opens none has no code to close one: a twentieth of the web page.
+    state: Box<dyn Deref<Target = RwLock<State>> + Send + Sync>,
     file: Arc<FileBackend>,
 }
 
@@ -171,7 +193,11 @@ impl WorldFile {
             .set_check_integrity_on_open(true)
             .create_with_backend(Draft::new(file.clone())?)?;
         let (header, keys) = inspect(&database)?;
-        Ok((Self { state: RwLock::new(State::Draft(database)), file }, header, keys))
+        Ok((
+            Self { state: Box::new(Held(RwLock::new(State::Draft(database)))), file },
+            header,
+            keys,
+        ))
     }
 
     fn with<T>(
@@ -236,12 +262,6 @@ impl WorldFile {
         let outcome = opened.as_ref().map(drop).map_err(FileError::clone);
         *state = opened.or_else(|_| guarded(draft)).unwrap_or_else(State::Closed);
         outcome
-    }
-}
-
-impl Drop for WorldFile {
-    fn drop(&mut self) {
-        self.state.get_mut().close();
     }
 }
 

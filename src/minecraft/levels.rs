@@ -18,7 +18,7 @@ const SQUARE: i32 = 32;
 /// ends, as `u32`s; and each square's cells in y, z, x order, as an LZ4 block. A square with no
 /// stored chunk has no bytes.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct PackedLevel(#[serde(with = "crate::voxel::raw")] pub Vec<u8>);
+pub(crate) struct PackedLevel(#[serde(with = "crate::voxel::raw")] pub Vec<u8>);
 
 impl PackedLevel {
     pub fn of(slab: &Slab, level: u8) -> Self {

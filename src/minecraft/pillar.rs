@@ -23,7 +23,7 @@ pub(super) fn extent(square: IVec2, side: i32) -> Extent {
 }
 
 /// The layers of a stored chunk, from the lowest to the highest section with something in it.
-pub(super) struct Pillar<T> {
+pub(crate) struct Pillar<T> {
     /// The y of the first layer: a multiple of 16.
     pub bottom: i32,
     pub layers: Vec<[T; AREA]>,

@@ -10,7 +10,7 @@ use super::choice::{Chooser, Chosen};
 use super::draws::{Batch, Draws};
 use super::frustum::Bounds;
 use super::shadows::Redraw;
-use super::uniforms::Shot;
+use super::shot::Shot;
 use super::{Camera, Effect, Medium};
 
 /// How far from the camera plants grow, in voxels.
@@ -89,7 +89,7 @@ impl Agenda {
             && frame.camera.parallel.is_none();
         let turf = if has_plants { draws.add(&chooser.tops(in_view, MEADOW)) } else { Vec::new() };
         let casters = redraws.into_iter().map(|redraw| {
-            let batches = chooser.casters(&redraw, draws);
+            let batches = chooser.casters(&redraw, |chosen| draws.add(chosen));
             (redraw, batches)
         });
         let casters = casters.collect();

@@ -4,10 +4,9 @@ use glam::{DVec3, Vec3A, Vec3Swizzles};
 
 use super::Medium;
 use super::arena::{Arena, Resident};
-use super::draws::{Batch, Draws};
 use super::frustum::{Bounds, Frustum};
 use super::shadows::Redraw;
-use super::uniforms::Shot;
+use super::shot::Shot;
 use crate::voxel::{CHUNK, Face};
 use crate::world::{Group, Part, Shown};
 
@@ -121,12 +120,16 @@ impl<'a> Chooser<'a> {
         })
     }
 
-    /// Adds the commands that draw a part of a shadow map.
-    pub fn casters(&self, Redraw { aim, squares, .. }: &Redraw, draws: &mut Draws) -> Vec<Batch> {
+    /// Gives `add` those that a part of a shadow map needs.
+    pub fn casters<T>(
+        &self,
+        Redraw { aim, squares, .. }: &Redraw,
+        add: impl FnOnce(&[Chosen]) -> T,
+    ) -> T {
         let (lookup, light) = (aim.lookup(self.eye), aim.light.as_vec3a());
         let depth = |whole: Bounds| -(whole.low + whole.high).dot(light);
         let chunks = self.place(|bounds| squares.touches(&lookup, bounds), depth);
-        draws.add(&choose(&chunks, |&Chosen { chunk, group, bounds }| {
+        add(&choose(&chunks, |&Chosen { chunk, group, bounds }| {
             let towards = light[group.face.axis()];
             let casts = group.part == Part::Slanted && aim.texel() < FINE_TEXEL
                 || chunk.is_solid(group)

@@ -5,7 +5,7 @@
 //! |---|---|
 //! | The whole | `renderer` |
 //! | What has changed since the last frame | `roster`, `history`, `shadows`, `shadow_map` |
-//! | What this one draws | `choice`, `frustum`, `candidates`, `culler`, `draws`, `bands`, `agenda` |
+//! | What this one draws | `shot`, `choice`, `frustum`, `candidates`, `culler`, `draws`, `bands`, `agenda` |
 //! | Its passes | `passes`, `purpose`, `pipelines`, `targets`, `uniforms`, `layouts`, `timer` |
 //! | Blocks | `atlas`, `tables`, `textures` |
 //! | Where it goes | `display`, `picture`, `film` |
@@ -40,6 +40,7 @@ mod roster;
 mod settings;
 mod shadow_map;
 mod shadows;
+mod shot;
 mod tables;
 mod targets;
 mod textures;

@@ -12,12 +12,12 @@ use super::draws::{Batch, Draws};
 use super::history::Change;
 use super::pipelines::Pipelines;
 use super::purpose::Purpose;
-use super::renderer::Workload;
 use super::shadow_map::Squares;
 use super::shadows::Shadows;
+use super::shot::Shot;
 use super::targets::{Image, Targets, bytes};
 use super::timer::Timer;
-use super::uniforms::{Shot, Uniforms};
+use super::uniforms::Uniforms;
 use super::{Medium, Output, Stage};
 
 /// What a pass does with what a target holds.
@@ -30,6 +30,21 @@ enum Contents {
     UsedUp,
 }
 use Contents::{Kept, New, UsedUp};
+
+/// What a frame asked of the GPU.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Workload {
+    /// In all passes, those that occlusion culling empties included.
+    pub draws: u64,
+    /// In the camera's passes, after all culling. With occlusion culling, it is that of the latest
+    /// frame that has been read back.
+    pub quads: u64,
+    /// In the shadow maps.
+    pub shadow_quads: u64,
+    /// Of targets other than shadow maps: each that a pass loads or stores, whole, and each that it
+    /// reads, once over its rows.
+    pub target_bytes: u64,
+}
 
 impl Contents {
     /// Empty is zero for colour, and for depth too, since depth is reversed.

@@ -13,35 +13,21 @@ use super::draws::Draws;
 use super::gpu::{Fault, Gpu};
 use super::history::{History, Moment};
 use super::layouts::Layouts;
-use super::passes::Recorder;
+use super::passes::{Recorder, Workload};
 use super::pipelines::{Pipelines, Subject};
 use super::purpose::Purpose;
 use super::roster::Roster;
 use super::settings::{Frame, Settings};
 use super::shadows::{self, Shadows};
+use super::shot::Shot;
 use super::tables::Tables;
 use super::targets::{Output, Targets};
 use super::textures::Textures;
 use super::timer::{GpuTimes, Timer};
-use super::uniforms::{Shot, Uniforms};
+use super::uniforms::Uniforms;
 use super::volume::Volume;
 use crate::light::Relit;
 use crate::world::Form;
-
-/// What a frame asked of the GPU.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Workload {
-    /// In all passes, those that occlusion culling empties included.
-    pub draws: u64,
-    /// In the camera's passes, after all culling. With occlusion culling, it is that of the latest
-    /// frame that has been read back.
-    pub quads: u64,
-    /// In the shadow maps.
-    pub shadow_quads: u64,
-    /// Of targets other than shadow maps: each that a pass loads or stores, whole, and each that it
-    /// reads, once over its rows.
-    pub target_bytes: u64,
-}
 
 /// Everything on the GPU.
 pub struct Renderer {

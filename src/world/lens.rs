@@ -1,8 +1,8 @@
 //! What of the world a picture shows larger or smaller than its distance alone would say.
 
-use crate::voxel::ChunkKey;
+use glam::DVec3;
 
-use super::plan::Observer;
+use crate::voxel::ChunkKey;
 
 /// How the detail is shared out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,18 +39,23 @@ pub enum Beam {
 }
 
 impl Beam {
-    /// How far a chunk counts as being, if it is in the beam. `slack` widens that.
-    pub(super) fn distance(self, key: ChunkKey, observer: &Observer, slack: f64) -> Option<f64> {
+    /// How far a chunk counts as being, if it is in the beam along a ray. `slack` widens that.
+    pub(super) fn distance(
+        self,
+        key: ChunkKey,
+        [eye, forward]: [DVec3; 2],
+        slack: f64,
+    ) -> Option<f64> {
         let half = 0.5 * key.size().as_dvec3();
-        let towards = key.origin().as_dvec3() + half - observer.eye;
-        let along = towards.dot(observer.forward);
-        let aside = towards - along * observer.forward;
+        let towards = key.origin().as_dvec3() + half - eye;
+        let along = towards.dot(forward);
+        let aside = towards - along * forward;
         // How far the chunk reaches from its middle, along a unit vector.
-        let reach = |direction: glam::DVec3| half.dot(direction.abs());
+        let reach = |direction: DVec3| half.dot(direction.abs());
         let gap = aside.length() - reach(aside.normalize_or_zero());
         match self {
-            Self::Cone { slope, gain } => (gap < slack * slope * (along + reach(observer.forward)))
-                .then(|| key.gap(observer.eye).length() / gain),
+            Self::Cone { slope, gain } => (gap < slack * slope * (along + reach(forward)))
+                .then(|| key.gap(eye).length() / gain),
             Self::Cylinder { radius, distance } => (gap < slack * radius).then_some(distance),
         }
     }

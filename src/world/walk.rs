@@ -123,7 +123,13 @@ impl Walk<'_, '_> {
         }
         let distance = self.plan.split[usize::from(node.key.level)];
         let is_within = |gap: DVec3| gap.length() < distance * slack;
-        let in_beam = || self.observer.lens.beam?.distance(node.key, &self.observer, slack);
+        let in_beam = || {
+            self.observer.lens.beam?.distance(
+                node.key,
+                [self.observer.eye, self.observer.forward],
+                slack,
+            )
+        };
         is_within(gap)
             || distance > 0.0 && is_within(node.key.gap(self.observer.ahead(distance)))
             || in_beam().is_some_and(|apparent| apparent < distance * slack)

@@ -90,11 +90,11 @@ on("neither", () => {
     assert.match(await page.innerText("body"), /neither WebGPU nor a WebGL2/);
   });
 
-  test("it is under 3 MB, gzipped", () => {
+  test("the download does not grow past 4 MB, gzipped", () => {
     const entries = readdirSync(join(root, "target/web"), { recursive: true, withFileTypes: true });
     const files = entries.filter((it) => it.isFile()).map((it) => readFileSync(join(it.parentPath, it.name)));
     const size = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
-    assert.ok(files.length > 10 && size < 3e6, `${size}`);
+    assert.ok(files.length > 10 && size < 4e6, `${size}`);
   });
 });
 

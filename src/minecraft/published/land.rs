@@ -24,12 +24,12 @@ pub struct Land {
     /// As a user calls it.
     pub name: String,
     /// The box that was published.
-    pub(in crate::minecraft) cut: Extent,
-    pub(in crate::minecraft) spawn: Option<IVec2>,
+    pub(crate) cut: Extent,
+    pub(crate) spawn: Option<IVec2>,
     /// The id of whatever is hidden.
     pub(super) filler: u16,
     /// By the x and z of their regions.
-    pub(in crate::minecraft) heads: BTreeMap<[i32; 2], Piece>,
+    pub(crate) heads: BTreeMap<[i32; 2], Piece>,
 }
 
 impl Land {
@@ -40,7 +40,7 @@ impl Land {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::minecraft) struct Head {
+pub(crate) struct Head {
     pub heights: Heights,
     /// For each z in the region, a bit for each stored chunk that it has.
     pub(super) chunks: [u32; ACROSS as usize],
@@ -53,7 +53,7 @@ pub(in crate::minecraft) struct Head {
 }
 
 /// A land in its site.
-pub(in crate::minecraft) struct Published {
+pub(crate) struct Published {
     land: Land,
     site: (Arc<dyn Files>, PathBuf),
     heads: Shelf<IVec2, Head>,

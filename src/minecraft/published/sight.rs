@@ -126,7 +126,10 @@ impl Sight {
         let mut rays = ALL;
         for (reached, &room) in reached.iter_mut().zip(&*room).rev() {
             rays = with(rays, room, |ray, room| ray & room);
-            *reached = if outdoors == Outdoors::Everywhere { room } else { rays };
+            *reached = rays;
+        }
+        if outdoors == Outdoors::Everywhere {
+            reached[own_part.clone()].copy_from_slice(&own.layers);
         }
         if outdoors == Outdoors::Caverns {
             let quarters = Vec::from_iter(own.layers.iter().copied().map(whole_quarters));

@@ -62,7 +62,7 @@ pub enum PackError {
 }
 
 /// Files by their paths from `assets` on.
-pub(in crate::pack) type Copies = Mutex<BTreeMap<PathBuf, Vec<u8>>>;
+pub(crate) type Copies = Mutex<BTreeMap<PathBuf, Vec<u8>>>;
 
 /// An open pack.
 pub(super) struct Source {

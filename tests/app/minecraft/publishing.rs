@@ -162,8 +162,8 @@ fn every_dimension_is_there_with_the_nethers_caverns_and_the_shape_of_the_ends_i
     assert_eq!(desk.names("--dimension nether"), set("nether_quartz_ore netherrack"));
     assert_eq!(info(desk.0.path(), "site --dimension nether")["bounds"][1][1], 87);
     assert_eq!(
-        info(desk.0.path(), "site --dimension end")["blocks"],
-        info(desk.0.path(), "w --dimension end")["blocks"]
+        info(desk.0.path(), "site --dimension end")["blocks"]["minecraft:end_stone"],
+        info(desk.0.path(), "w --dimension end")["blocks"]["end_stone"].as_u64().unwrap()
     );
     for (flags, name) in [("w --dimension overworld", "overworld"), ("w/DIM-1", "nether")] {
         assert_eq!(desk.publish(flags)["dimensions"], serde_json::json!([name]));

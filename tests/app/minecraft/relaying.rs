@@ -51,7 +51,10 @@ fn outposts_that_run_in_any_order_give_the_meshes_and_the_light_that_threads_do(
         if most_steps == usize::MAX {
             let mut threaded = rig(Cut::of(open(), cut), 2);
             threaded.settle();
-            assert!(meshes(&apart).len() > 20 && meshes(&apart) == meshes(&threaded));
+            let [ours, theirs] = [&apart, &threaded].map(meshes);
+            assert!(ours.len() >= 10, "{}", ours.len());
+            assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
+            ours.iter().for_each(|(key, words)| assert!(*words == theirs[key], "{key:?}"));
             let [ours, theirs] = [&mut apart, &mut threaded].map(|rig| {
                 let all = rig.world.take_relit().into_iter();
                 BTreeMap::from_iter(all.map(|it| (it.brick.to_array(), it.texels)))

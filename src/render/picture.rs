@@ -51,7 +51,12 @@ impl Canvas {
     /// Waits for the frames drawn so far, and returns the last.
     pub fn read(&self, gpu: &Gpu) -> Result<Picture, Fault> {
         let reading = self.send_for(gpu);
-        reading.poll(gpu)?.ok_or_else(|| Fault::Lost("the picture has not come".to_owned()))
+        // Another thread that waits for the device may be the one to be told, a moment later.
+        loop {
+            if let Some(picture) = reading.poll(gpu)? {
+                return Ok(picture);
+            }
+        }
     }
 
     /// Begins to read the last frame back.

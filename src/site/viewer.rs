@@ -9,8 +9,8 @@ use super::folder::{Folder, PAGE};
 use super::piece::Piece;
 use crate::files::Files;
 
-/// Change it when the same scene would give other pieces, as when built-in blocks get other ids. A viewer's
-/// WebAssembly has the one that it reads.
+/// Change it when the same scene would give other pieces, as when built-in blocks get other ids. `scripts/web`
+/// copies it from this line into a file of the viewer.
 pub const FORMAT: &str = "(bitvox site, format 1)";
 /// What comes before the path of the site's index in the page. In the page as it is built, that is empty.
 const SLOT: &str = r#"<meta name="bitvox-site" content=""#;
@@ -49,9 +49,7 @@ impl WebViewer {
         let files = fs::read_dir(folder.join(name)).and_then(|all| all.map(read).collect());
         let files: Vec<(String, Vec<u8>)> =
             files.with_context(|| format!("cannot read its {name}"))?;
-        let reads_it = |(name, bytes): &(String, Vec<u8>)| {
-            name.ends_with(".wasm") && bytes.windows(FORMAT.len()).any(|it| it == FORMAT.as_bytes())
-        };
+        let reads_it = |(_, bytes): &(_, Vec<u8>)| bytes.trim_ascii() == FORMAT.as_bytes();
         ensure!(files.iter().any(reads_it), "it is of another version of bitvox");
         Ok(Self { page, files })
     }

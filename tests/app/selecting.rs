@@ -100,7 +100,7 @@ fn the_games_place_is_pasted_in_its_dimension_and_the_view_is_copied_as_a_comman
     desktop.xdotool("key ctrl+c");
     let line = desktop.wait_for("Copied ");
     crate::rig::until("the command", || desktop.clipboard() == line);
-    let rest = "/w --dimension nether --pack none --position 3.5,41.62,-7.5 --fov 70 --look 90,-15 --quality low";
+    let rest = "/w --pack none --dimension nether --position 3.5,41.62,-7.5 --fov 70 --look 90,-15 --quality low";
     assert!(line.starts_with("bitvox /") && line.contains(rest), "{line}");
 
     let _owner = desktop.copy("8 8");

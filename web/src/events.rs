@@ -71,7 +71,11 @@ impl Page {
         let (context, height) =
             (self.painter.context().clone(), f64::from(self.layout.size.y.max(1.0)));
         let point = |at: DVec2| egui::Pos2::from((at.as_vec2() / context.zoom_factor()).to_array());
-        match serde_json::from_str(event)? {
+        let event = serde_json::from_str(event)?;
+        // The view is ready again only once a frame has shown what has changed.
+        self.complete_from
+            .take_if(|_| !matches!(event, Event::Point { .. } | Event::Leave | Event::Blur));
+        match event {
             Event::Layout(layout) => self.layout = layout,
             Event::Key { code, key, is_down, is_repeat, has_shift } => {
                 self.keyboard.modifiers = Modifiers { shift: has_shift, ..Modifiers::default() };

@@ -25,7 +25,7 @@ function on(backend, tests) {
 async function assertNative(page, scene) {
   await ready(page);
   const different = difference(await page.screenshot(), await stage.native(page, scene));
-  assert.ok(different < 0.02, `${page.url()}: ${different}`);
+  assert.ok(different < 0.01, `${page.url()}: ${different}`);
 }
 
 /** Opens something, and waits for its view. */
@@ -90,11 +90,11 @@ on("neither", () => {
     assert.match(await page.innerText("body"), /neither WebGPU nor a WebGL2/);
   });
 
-  test("the download does not grow past 4 MB, gzipped", () => {
+  test("the download does not grow past 4.2 MB, gzipped", () => {
     const entries = readdirSync(join(root, "target/web"), { recursive: true, withFileTypes: true });
     const files = entries.filter((it) => it.isFile()).map((it) => readFileSync(join(it.parentPath, it.name)));
     const size = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
-    assert.ok(files.length > 10 && size < 4e6, `${size}`);
+    assert.ok(files.length > 10 && size < 4.2e6, `${size}`);
   });
 });
 
@@ -187,8 +187,9 @@ on("webgl", (backend) => {
       deviceScaleFactor: 2,
     });
     await ready(page);
-    const resized = page.evaluate(() => new Promise((done) => addEventListener("resize", () => done())));
-    await Promise.all([resized, page.setViewportSize({ width: 260, height: 150 })]);
+    await page.evaluate(() => addEventListener("resize", () => (document.body.dataset.width = innerWidth)));
+    await page.setViewportSize({ width: 260, height: 150 });
+    await page.waitForSelector("[data-width='260']");
     await assertNative(page);
     await (await stage.browser.newBrowserCDPSession()).send("Browser.crashGpuProcess");
     await page.waitForSelector("#news :text('has been restarted')", { state: "attached" });

@@ -26,7 +26,7 @@ impl Desk {
         let page =
             r#"<meta name="bitvox-site" content="" /><script src="viewer-1/main.js"></script>"#;
         fs::write(desk.path("v/index.html"), page).unwrap();
-        fs::write(desk.path("v/viewer-1/a.wasm"), "(bitvox site, format 1)").unwrap();
+        fs::write(desk.path("v/viewer-1/format.txt"), "(bitvox site, format 1)").unwrap();
         desk
     }
 
@@ -255,7 +255,7 @@ fn it_refuses_what_is_not_its_own_and_a_failed_run_leaves_the_site_as_it_was() {
     fs::write(desk.path("site/data/half.bin"), "").unwrap();
     desk.publish("w");
     assert!(!desk.path("site/data/half.bin").exists() && desk.path("w/level.dat").exists());
-    fs::write(desk.path("v/viewer-1/a.wasm"), "(bitvox site, format 0)").unwrap();
+    fs::write(desk.path("v/viewer-1/format.txt"), "(bitvox site, format 0)").unwrap();
     assert_fails(&mut desk.command("w"), 1, "it is of another version of bitvox");
 }
 

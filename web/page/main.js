@@ -134,7 +134,7 @@ async function open(found, isTheExample) {
 }
 
 async function download() {
-  const response = await fetch(new URL("bitvox_bg.wasm", import.meta.url));
+  const response = await fetch(new URL("wasm.bin", import.meta.url));
   if (!response.ok || !response.body) throw new Error(`Cannot download the viewer: status ${response.status}`);
   const bar = find("progress", HTMLProgressElement);
   const counter = new TransformStream({
@@ -143,9 +143,8 @@ async function download() {
       onward.enqueue(bytes);
     },
   });
-  // The host need not know the type.
-  const headers = { "Content-Type": "application/wasm" };
-  return WebAssembly.compileStreaming(new Response(response.body.pipeThrough(counter), { headers }));
+  const wasm = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
 }
 
 async function launch() {

@@ -7,7 +7,7 @@ import { example, followFiles } from "./gather.js";
 import { followPlaces, showDimensions } from "./places.js";
 import { followButtons, followFingers, followStick } from "./touch.js";
 
-/** @import { FromView, Given, Input, Layout, Status, ToView } from "./messages.js" */
+/** @import { FromDownload, FromView, Given, Input, Layout, Status, ToView } from "./messages.js" */
 
 /** A phone's finer pixels cost more than they show. */
 const MOST_RATIO = 2;
@@ -133,18 +133,18 @@ async function open(found, isTheExample) {
   send({ kind: "dismiss" });
 }
 
-async function download() {
-  const response = await fetch(new URL("wasm.bin", import.meta.url));
-  if (!response.ok || !response.body) throw new Error(`Cannot download the viewer: status ${response.status}`);
-  const bar = find("progress", HTMLProgressElement);
-  const counter = new TransformStream({
-    transform(/** @type {Uint8Array} */ bytes, onward) {
-      bar.value += bytes.length;
-      onward.enqueue(bytes);
-    },
-  });
-  const wasm = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
+/** @returns {Promise<WebAssembly.Module>} */
+function download() {
+  const worker = new Worker(new URL("download.js", import.meta.url), { type: "module" });
+  return new Promise((resolve, reject) => {
+    const refuse = (/** @type {string} */ why) => reject(new Error(`Cannot download the viewer: ${why}`));
+    worker.onerror = () => refuse("a part of the page is missing");
+    worker.onmessage = (/** @type {MessageEvent<FromDownload>} */ { data }) => {
+      if (data.kind === "progress") find("progress", HTMLProgressElement).value += data.bytes;
+      else if (data.kind === "done") resolve(data.module);
+      else refuse(data.text);
+    };
+  }).finally(() => worker.terminate());
 }
 
 async function launch() {

@@ -52,6 +52,9 @@ export interface Status {
   problem: string | null;
 }
 
+export type FromDownload =
+  { kind: "progress"; bytes: number } | { kind: "done"; module: WebAssembly.Module } | { kind: "failed"; text: string };
+
 export interface Launch {
   kind: "launch";
   module: WebAssembly.Module;

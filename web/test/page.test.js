@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { PNG } from "pngjs";
 
 import { difference, numbers, open, parameter, ready, root } from "./stage.js";
-import { writeWorld } from "./world.js";
+import { writePack, writeWorld, zip } from "./world.js";
 
 const LOW = "quality=low&view-distance=1500";
 const ADAPTERS = { webgl: /\(Gl\)/, webgpu: /WebGpu/ };
@@ -90,11 +90,26 @@ on("neither", () => {
     assert.match(await page.innerText("body"), /neither WebGPU nor a WebGL2/);
   });
 
-  test("the download does not grow past 4.2 MB, gzipped", () => {
+  test("the page is under 3 MB, gzipped", () => {
     const entries = readdirSync(join(root, "target/web"), { recursive: true, withFileTypes: true });
     const files = entries.filter((it) => it.isFile()).map((it) => readFileSync(join(it.parentPath, it.name)));
     const size = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
-    assert.ok(files.length > 10 && size < 4.2e6, `${size}`);
+    assert.ok(files.length > 10 && size < 3e6, `${size}`);
+  });
+
+  test("a viewer that is missing or cut short is a failure", async () => {
+    cpSync(join(root, "target/web"), join(stage.folder, "copy"), { recursive: true });
+    const name = readdirSync(join(stage.folder, "copy")).find((it) => it.startsWith("viewer-"));
+    for (const [harm, file, message] of [
+      [(path) => truncateSync(path, 100_000), "wasm.bin", /: it is damaged$/],
+      [rmSync, "wasm.bin", /: status 404$/],
+      [rmSync, "unpack.js", /: a part of the page is missing$/],
+    ]) {
+      harm(join(stage.folder, "copy", name, file));
+      const page = await stage.visit("copy/");
+      await page.waitForSelector("[data-state=failed]");
+      assert.match(await page.innerText("#failure"), message);
+    }
   });
 });
 
@@ -149,6 +164,18 @@ on("webgl", (backend) => {
     assert.deepEqual([await page.title(), await page.textContent("#problem")], ["hut.schem - bitvox", ""]);
   });
 
+  test("a zipped world opens, and a zipped pack gives it textures", async () => {
+    writePack(join(stage.folder, "p"));
+    const page = await stage.visit(`web/?${LOW}&no-hud`);
+    await ready(page);
+    await give(page, "#files", zip(join(stage.folder, "w")));
+    await assertNative(page, "w.zip");
+    const plain = await page.screenshot();
+    await give(page, "#files", zip(join(stage.folder, "p")));
+    await assertNative(page, "w.zip --pack p.zip");
+    assert.ok(difference(plain, await page.screenshot()) > 0.1);
+  });
+
   test("on a phone, fingers look, move, zoom and switch, and it all fits", async () => {
     const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
     const page = await stage.visit(`web/?${LOW}&position=0,700,0&look=0,0&render-scale=0.3`, phone);
@@ -183,7 +210,8 @@ on("webgl", (backend) => {
 
   test("the picture follows the size and the pixel ratio, and comes back after a lost context", async () => {
     const page = await stage.visit(`web/?${LOW}&no-hud`, {
-      viewport: { width: 200, height: 300 },
+      // It grows, since detail goes later than it comes.
+      viewport: { width: 200, height: 100 },
       deviceScaleFactor: 2,
     });
     await ready(page);

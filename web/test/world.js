@@ -1,8 +1,11 @@
-// Writes a small Minecraft world, in the numbered format, which is the simplest.
+// Writes a small Minecraft world, in the numbered format, which is the simplest, and a pack for it.
 
+import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
+
+import { PNG } from "pngjs";
 
 const int = (number) => Buffer.from(new Int32Array([number]).buffer).reverse();
 const tag = (kind, name, ...parts) => Buffer.concat([Buffer.from([kind, 0, name.length]), Buffer.from(name), ...parts]);
@@ -42,4 +45,27 @@ export function writeWorld(folder) {
   }
   const spawn = ["X", "Z"].map((axis) => tag(3, `Spawn${axis}`, int(100)));
   writeFileSync(join(folder, "level.dat"), gzipSync(compound("", compound("Data", ...spawn))));
+}
+
+/** Grass becomes red and blue stripes. */
+export function writePack(folder) {
+  const data = Buffer.from([255, 0, 0, 255, 0, 0, 255, 255, 255, 0, 0, 255, 0, 0, 255, 255]);
+  const sides = ["up", "down", "north", "south", "east", "west"];
+  const faces = Object.fromEntries(sides.map((cullface) => [cullface, { texture: "#all", cullface }]));
+  const cube = { textures: { all: "block/stripes" }, elements: [{ from: [0, 0, 0], to: [16, 16, 16], faces }] };
+  for (const [name, contents] of Object.entries({
+    "pack.mcmeta": JSON.stringify({ pack: { pack_format: 34 } }),
+    "assets/minecraft/blockstates/grass_block.json": JSON.stringify({ variants: { "": { model: "block/stripes" } } }),
+    "assets/minecraft/models/block/stripes.json": JSON.stringify(cube),
+    "assets/minecraft/textures/block/stripes.png": PNG.sync.write({ width: 2, height: 2, data }),
+  })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), contents);
+  }
+}
+
+/** Gives the path of an archive beside the folder, which has that on top. */
+export function zip(folder) {
+  execFileSync("python3", ["-m", "zipfile", "-c", `${folder}.zip`, folder]);
+  return `${folder}.zip`;
 }

@@ -25,6 +25,9 @@ use crate::world::{Form, Workers};
 const ONLY_FOR_THE_PROGRAM: [&str; 7] =
     ["world", "pack", "size", "simd", "vsync", "no-vsync", "help"];
 
+/// How the parameters start that other sites add to a link which is shared there.
+const ADDED_BY_SITES: [&str; 4] = ["utm_", "fbclid", "gclid", "igsh"];
+
 /// A name in an address's query, and its value. That of a switch is empty.
 pub type Parameter = (String, String);
 
@@ -51,7 +54,8 @@ impl Address {
     /// A bad parameter does not keep the others from applying.
     pub fn read(query: &[Parameter]) -> Self {
         let (mut words, mut problems) = (Vec::new(), Vec::new());
-        for (name, value) in query {
+        let is_added = |name: &str| ADDED_BY_SITES.iter().any(|start| name.starts_with(start));
+        for (name, value) in query.iter().filter(|it| !is_added(&it.0)) {
             let word =
                 if value.is_empty() { format!("--{name}") } else { format!("--{name}={value}") };
             let cause = match flags(std::slice::from_ref(&word)) {
@@ -166,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_bad_parameter_is_named_and_the_rest_apply() {
-        let query = "seed=7 fov=wide no-hud colour=<b> world=a time=3 time=4 =x position=-9,80,4 wireframe=1";
+        let query = "seed=7 fov=wide utm_source=a no-hud colour=<b> world=a time=3 time=4 =x position=-9,80,4 wireframe=1";
         let pair = |it: &'static str| it.split_once('=').unwrap_or((it, ""));
         let query = Vec::from_iter(query.split(' ').map(pair).map(|it| (it.0.into(), it.1.into())));
         let Address { request, setup, hud, problems, .. } = Address::read(&query);

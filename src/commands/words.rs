@@ -91,11 +91,9 @@ impl Words {
     pub fn look(&mut self, request: &Request, viewer: &Viewer) -> &mut Self {
         let (camera, chosen, usual) =
             (viewer.session.camera(), &viewer.choices, Choices::default());
-        let effects = Vec::from_iter(
-            Effect::ALL
-                .into_iter()
-                .filter(|&effect| viewer.session.options().settings.effects.has(effect)),
-        );
+        let settings = viewer.options_off_the_map().settings;
+        let effects =
+            Vec::from_iter(Effect::ALL.into_iter().filter(|&effect| settings.effects.has(effect)));
         let effects = match effects.is_empty() {
             true => "none".to_owned(),
             false => listed(effects.into_iter().map(Effect::name)),
@@ -110,10 +108,7 @@ impl Words {
         let (mesher, switches) = (chosen.meshing.algorithm, &chosen.preferences.effects);
         self.flag("look", Some(listed([camera.yaw.rem_euclid(360.0), camera.pitch].map(short))))
             .flag("quality", chosen.preferences.quality.map(<&str>::from))
-            .flag(
-                "effects",
-                (*switches != usual.preferences.effects && chosen.map.is_none()).then_some(effects),
-            )
+            .flag("effects", (*switches != usual.preferences.effects).then_some(effects))
             .flag("view-distance", chosen.distance)
             .flag("detail", chosen.detail)
             .flag("time", chosen.hour)

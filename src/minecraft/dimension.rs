@@ -357,6 +357,11 @@ impl Dimension {
         spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
+    /// The box round its regions.
+    pub(crate) fn borders(&self) -> Option<Extent> {
+        Some(self.regions().map(|it| extent(it, REGION)).reduce(Extent::hull)?.overlap(self.cut))
+    }
+
     /// The box round its stored chunks, at every height.
     pub(crate) fn footprint(&self) -> Option<Extent> {
         let chunks = self.regions().flat_map(|region| self.chunks(region));

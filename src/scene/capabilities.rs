@@ -42,6 +42,8 @@ pub struct Scene {
     pub dimensions: Option<(String, Vec<String>)>,
     /// That of the game which saved its blocks.
     pub(super) data_version: Option<i64>,
+    /// Of land with an end: a box round it that is known without reading. Only x and z count.
+    pub(crate) borders: Option<Extent>,
     /// The x and z at which players start.
     pub(crate) spawn: Option<IVec2>,
     /// Whether a window opens it again when its file changes.
@@ -123,6 +125,7 @@ impl Scene {
             poses: None,
             dimensions: None,
             data_version: None,
+            borders: None,
             spawn: None,
             reloads: false,
             anchor: None,

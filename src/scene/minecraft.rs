@@ -59,6 +59,7 @@ pub(super) fn of_land(overview: Arc<Overview>, cut: Option<Extent>) -> Scene {
             ..Contents::default()
         },
         dimensions: Some((dimension.name().to_owned(), dimension.all_names().to_vec())),
+        borders: dimension.borders(),
         spawn: dimension.spawn(),
         ..Scene::new(overview.clone())
     }

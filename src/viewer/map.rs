@@ -11,6 +11,8 @@ use crate::scene::Outline;
 
 /// The voxels from the top of a new map to its bottom.
 const FIRST_HEIGHT: f64 = 480.0;
+/// Zooming out stops when the whole scene takes so much of the picture.
+const LEAST_SHARE: f64 = 0.5;
 /// The pitch of a camera that has landed.
 const LANDED: f64 = -45.0;
 
@@ -22,7 +24,7 @@ impl Viewer {
             (Some(_), Some(_)) => {
                 self.choices.map = None;
                 self.follow_choices();
-                self.session.move_to(self.session.home(), DVec3::ZERO);
+                self.session.move_to(self.session.home, DVec3::ZERO);
                 self.pilot.set_mode(Mode::Orbit, &mut self.session);
                 self.pilot.go_home(&mut self.session, self.size);
             }
@@ -55,8 +57,11 @@ impl Viewer {
     /// height, right and down from its middle.
     pub(super) fn zoom_map(&mut self, times: f64, about: DVec2) {
         let Some(scale) = self.choices.map.filter(|_| times != 1.0) else { return };
+        let (scene, size) = (self.session.scene(), self.size().as_dvec2());
+        let whole = scene.object().or(scene.borders).map(|it| it.size().xz().as_dvec2());
+        let least = whole.map_or(0.0, |whole| LEAST_SHARE * (size / whole).min_element());
         self.pilot.pan(-about, &mut self.session);
-        self.set_map_scale(scale * times);
+        self.set_map_scale((scale * times).max(least.min(scale)));
         self.pilot.pan(about, &mut self.session);
     }
 

@@ -11,8 +11,10 @@ use crate::scene::{Detail, Scene};
 use crate::voxel::Extent;
 use crate::world::{Meshing, Range};
 
-/// The fields of view from within a scene, and for an object from outside.
-const LENSES: [f64; 2] = [70.0, 35.0];
+/// The field of view within a scene.
+const FROM_WITHIN: f64 = 70.0;
+/// That for an object which is framed or orbited.
+pub(super) const FROM_OUTSIDE: f64 = 35.0;
 /// What a map has where there is no land, in sRGB.
 const ROUND_A_MAP: [u8; 3] = [24, 29, 40];
 /// The frames that the window takes to converge.
@@ -57,8 +59,8 @@ impl Options {
             choices.preferences.quality.unwrap_or(usual).preset(),
             scene.defaults.for_a_part(choices.cut),
         );
-        let fov =
-            choices.fov.unwrap_or(LENSES[usize::from(is_outside && scene.object().is_some())]);
+        let lens = if is_outside && scene.object().is_some() { FROM_OUTSIDE } else { FROM_WITHIN };
+        let fov = choices.fov.unwrap_or(lens);
         // An object or a box has its detail from its size.
         let is_land = scene.object().is_none() && choices.cut.is_none();
         let detail = match defaults.detail {
@@ -106,7 +108,7 @@ impl Options {
 
     /// With so many pixels to a voxel. Nothing in the picture then depends on where the camera is.
     fn as_a_map(self, scale: f64, size: UVec2, is_land: bool) -> Self {
-        let (fov, settings) = (LENSES[0], self.settings);
+        let (fov, settings) = (FROM_WITHIN, self.settings);
         let background = match settings.background {
             Background::Sky => Background::Colour(ROUND_A_MAP),
             chosen => chosen,

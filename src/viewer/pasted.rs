@@ -37,8 +37,12 @@ fn position(numbers: &[f64]) -> Option<Position> {
 }
 
 impl Destination {
-    /// Reads two or three coordinates, the game's `tp` command as F3+C copies it, or one of ours.
+    /// Reads two or three coordinates, the game's `tp` command as F3+C copies it, or a command or a link
+    /// of ours.
     pub fn read(text: &str) -> Option<Self> {
+        let flags = text.split_once('?').map(|link| format!("&{}", link.1).replace('&', " --"));
+        let flags = flags.map(|it| it.replace('=', " ").replace("%2C", ",").replace("%3A", ":"));
+        let text = flags.as_deref().filter(|it| it.contains("--position")).unwrap_or(text);
         let words = Vec::from_iter(text.split_whitespace());
         let after = |names: &[&str]| {
             let place =
@@ -47,7 +51,8 @@ impl Destination {
         };
         let (position, look, dimension) = if let Some(rest) = after(&["--position"]) {
             let look = after(&["--look"]).and_then(|rest| numbers(rest[0])?.try_into().ok());
-            (position(&numbers(rest[0])?)?, look, None)
+            let dimension = after(&["--dimension"]).map(|rest| rest[0].to_owned());
+            (position(&numbers(rest[0])?)?, look, dimension)
         } else if let Some(rest) = after(&["tp", "teleport"]) {
             // It may say who is moved.
             let all = numbers(&rest.join(" ")).or_else(|| numbers(&rest[1..].join(" ")))?;
@@ -83,6 +88,9 @@ mod tests {
         assert_eq!(start("/tp Alex 1 2 3").position, at(1.0, 2.0 + EYE_HEIGHT, 3.0));
         let ours = start("bitvox 'tp 1' --position 4,5,6 --fov 70 --look 10,-20");
         assert_eq!((ours.position, ours.look), (at(4.0, 5.0, 6.0), Some((10.0, -20.0))));
+        assert_eq!(start("https://a.example/map/?position=4,5,6&look=10%2C-20&no-hud"), ours);
+        let linked = Destination::read("/?dimension=mod%3Amoon&position=1,2").unwrap();
+        assert_eq!(linked.dimension.as_deref(), Some("mod:moon"));
 
         // In the game this faces east, and down.
         let line = "/execute in minecraft:the_nether run tp @s -8.50 64.00 3.25 -450.00 30.00";

@@ -53,12 +53,14 @@ pub struct Session {
     scene: Arc<Scene>,
     oracle: Oracle,
     workers: Workers,
+    /// How many more are behind a relay.
+    pub(super) relayed: usize,
     /// The quality that suits the first adapter.
     pub(super) usual: Quality,
     options: Options,
     camera: Camera,
     /// Where the camera started in this scene.
-    home: Camera,
+    pub(super) home: Camera,
     /// The point that it turns about, if it orbits.
     pivot: Option<DVec3>,
     /// In voxels a second.
@@ -95,6 +97,7 @@ impl Session {
             oracle: oracle(scene.clone(), workers.instructions),
             scene,
             workers,
+            relayed: 0,
             options,
             home: camera,
             pivot: None,
@@ -171,6 +174,7 @@ impl Session {
 
     /// With no threads of its own, gives a relay the jobs that its workers have room for.
     pub fn relay(&mut self, relay: &mut Relay) {
+        self.relayed = relay.workers();
         self.world.relay(relay, self.cut);
     }
 
@@ -228,10 +232,6 @@ impl Session {
         );
         let distance = || self.options.ortho.then(|| self.camera.position.distance(self.focus()));
         self.camera.parallel = self.options.map.or_else(distance);
-    }
-
-    pub(super) fn home(&self) -> Camera {
-        self.home
     }
 
     /// The point that the camera turns about, if it orbits, or the middle of a map.

@@ -11,7 +11,7 @@ use super::action::Action;
 use super::choices::Choices;
 use super::hud::{Hud, KeyHelp, Readout, Wish};
 use super::motion::{Mode, Pilot};
-use super::options::Options;
+use super::options::{FROM_OUTSIDE, Options};
 use super::question::Question;
 use super::selection::Selection;
 use super::session::{Session, Setup};
@@ -67,6 +67,24 @@ impl Viewer {
             viewer.choose_mode();
         }
         Ok(viewer)
+    }
+
+    /// Takes its start for the middle of a visit, as a link has it. Home is then the scene's own start,
+    /// and an object that is seen through the lens of an orbit is orbited.
+    pub fn resume(&mut self) {
+        let is_object = self.session.scene().object().is_some();
+        if self.choices.fov.take_if(|&mut fov| is_object && fov == FROM_OUTSIDE).is_some() {
+            self.choose_mode();
+        }
+        let options = self.options_off_the_map();
+        self.session.home = Start::default().camera(self.session.scene(), &options, self.size);
+    }
+
+    /// Those of the view, or of the one that a map has replaced.
+    pub fn options_off_the_map(&self) -> Options {
+        let choices = Choices { map: None, ..self.choices.clone() };
+        let is_outside = self.mode() != Mode::Fly && self.mode() != Mode::Walk;
+        Options::of(self.session.scene(), &choices, self.session.usual, self.size, is_outside)
     }
 
     /// Orbits an object, and flies over anything else.
@@ -161,7 +179,7 @@ impl Viewer {
             Action::Map => {}
             Action::Home if choices.map.is_some() => {
                 let middle = session.scene().object().map(|object| object.middle());
-                let home = session.home();
+                let home = session.home;
                 session.move_to(
                     Camera { position: middle.unwrap_or(home.position), ..home },
                     DVec3::ZERO,

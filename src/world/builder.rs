@@ -94,7 +94,10 @@ impl Builder {
         let meshed_as = Meshing { ao: meshing.ao && key.level < policy.occluded_levels, ..meshing };
         let teach = |mesher: Mesher| mesher.with_translucent(source.palette().translucent());
         let mesher = self.meshers.get(meshed_as.ao.into(), meshed_as, teach);
-        let meshing_time = self.sampling.time(|| mesher.mesh(&self.chunk, &mut self.mesh));
+        let meshing_time = self.sampling.time(|| {
+            mesher.mesh(&self.chunk, &mut self.mesh);
+            !self.mesh.quads().is_empty()
+        });
         join_bodies(&mut self.mesh, &self.chunk, &self.waters);
 
         let finish =
@@ -124,7 +127,8 @@ impl Builder {
         let mesher =
             self.meshers.get(2, meshing, |mesher| mesher.with_blocks(|id| catalogue.kind(id)));
         let meshing_time = self.sampling.time(|| {
-            shaper.mesh((mesher, catalogue), (key.origin(), blocks), &mut self.mesh, patches)
+            shaper.mesh((mesher, catalogue), (key.origin(), blocks), &mut self.mesh, patches);
+            !(self.mesh.quads().is_empty() && patches.outer.is_empty())
         });
         blocks.paint_border(catalogue, &mut self.chunk);
         let shapes = Shapes { patches, facets: &catalogue.facets, climates: &blocks.climates };

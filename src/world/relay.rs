@@ -57,6 +57,11 @@ impl Relay {
         std::mem::take(&mut self.orders)
     }
 
+    /// How many it has.
+    pub fn workers(&self) -> usize {
+        self.loads.len()
+    }
+
     pub(super) fn losses(&self) -> &[Note] {
         &self.losses
     }

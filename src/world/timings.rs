@@ -32,10 +32,11 @@ impl Sampling {
     /// After so many, one in so many is timed.
     const EVERY: u32 = 16;
 
-    pub fn time(&mut self, mut work: impl FnMut()) -> Option<Duration> {
-        let ((), once) = Stopwatch::time(&mut work);
-        if !cfg!(target_arch = "wasm32") {
-            return Some(once);
+    /// `work` says whether it has made anything. Only such work counts.
+    pub fn time(&mut self, mut work: impl FnMut() -> bool) -> Option<Duration> {
+        let (counts, once) = Stopwatch::time(&mut work);
+        if !(counts && cfg!(target_arch = "wasm32")) {
+            return counts.then_some(once);
         }
         self.count = self.count.wrapping_add(1);
         (self.count < Self::EVERY || self.count.is_multiple_of(Self::EVERY)).then(|| {

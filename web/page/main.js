@@ -11,6 +11,8 @@ import { followButtons, followFingers, followStick } from "./touch.js";
 
 /** A phone's finer pixels cost more than they show. */
 const MOST_RATIO = 2;
+/** A link cannot bring a file along, and these would put its reader somewhere in the terrain. */
+const OF_A_PLACE = ["position", "look", "fov", "map", "box", "dimension", "frame"];
 
 const { body } = document;
 const parameters = new URLSearchParams(location.search);
@@ -79,7 +81,7 @@ function newCanvas() {
 /** @param {Status} now @param {number} heard */
 function show(now, heard) {
   if (opening && heard >= opening.number) {
-    if (now.problem === null && now.title !== status?.title) showsExample = opening.isTheExample;
+    if (now.title !== status?.title) showsExample = opening.isTheExample;
     opening = undefined;
     write("#busy", "");
   }
@@ -97,7 +99,9 @@ function show(now, heard) {
   write("#problem", now.problem ?? "");
   for (const [key, isOn] of Object.entries(now.toggles)) find(`[data-key=${key}]`, HTMLElement).ariaPressed = `${isOn}`;
   const isReady = now.isReady && heard >= changing;
-  follow(showsExample ? [["example", ""], ...now.query] : now.query, isReady);
+  const canBeLinked = site !== "" || showsExample || now.isOfTerrain;
+  const query = now.query.filter(([name]) => canBeLinked || !OF_A_PLACE.includes(name));
+  follow(showsExample ? [["example", ""], ...query] : query, isReady);
   if (document.title !== now.title) document.title = now.title;
   const { mode, selection, adapter, hasHud: hud } = now;
   Object.assign(body.dataset, { mode, selection, adapter, hud, state: isReady ? "ready" : "loading" });
@@ -160,8 +164,8 @@ async function launch() {
   followStick(send);
   followButtons(send);
   followPlaces(send);
-  if (site) find("#opening", HTMLElement).hidden = true;
-  else followFiles(open);
+  find(site ? "#opening" : "[data-key=Home]", HTMLElement).hidden = true;
+  if (!site) followFiles(open);
   const [module, given] = await Promise.all([download(), showsExample ? example() : []]);
   const query = [...parameters].filter(([name]) => name !== "example");
   const canvas = newCanvas();

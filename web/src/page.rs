@@ -100,17 +100,20 @@ impl Page {
     pub fn new(host: Host, Screen(display): Screen, launch: &str) -> Result<Self, JsError> {
         let Launch { query, layout, cores, path, given } = serde_json::from_str(launch)?;
         let Address { request, setup, threads, hud, mut problems } = Address::read(&query);
+        let is_a_site = path.as_ref().is_some_and(|path| path.starts_with("."));
         let place = path.map(Place::File).unwrap_or_default();
         let mut request = Request { place, files: Some(Arc::new(given.clone())), ..request };
         let scene = Scene::open(&request).or_else(|error| {
             request = request.elsewhere(request.place.clone());
-            problems.push(format!("Some of the address is ignored: {error:#}"));
+            problems.push(format!("Some of the address is ignored: {}", error.root_cause()));
             Scene::open(&request)
         });
         let setup = Setup { size: layout.pixels(&display), ..setup };
         let scene = scene.map_err(thrown)?.only_viewed();
         let mut viewer = Viewer::new(display.gpu.clone(), scene, setup).map_err(thrown)?;
+        viewer.resume();
         (viewer.hud.level, viewer.hud.notices_apart) = (hud, Some(Vec::new()));
+        viewer.hud.keeps_its_scene = is_a_site;
         let builders = threads.unwrap_or(cores.saturating_sub(1).max(2)).min(MOST_BUILDERS);
         let mut page = Self {
             painter: painter(&display, hud),
@@ -219,6 +222,7 @@ impl Page {
     fn draw(&mut self, texture: &wgpu::Texture) -> Result<()> {
         let (start, size) = (Instant::now(), UVec2::new(texture.width(), texture.height()));
         self.controls.advance(&mut self.viewer);
+        self.viewer.hud.has_touch = self.layout.has_touch;
         self.viewer.begin_frame(size, self.opened.elapsed().as_secs_f32())?;
         let (input, keys, mut wish) = (self.input(size), self.keys(), None);
         // egui may lay a frame out twice. Only the first time has the user's input.
@@ -251,7 +255,9 @@ impl Page {
 
     fn start_job(&mut self, job: Job, extent: Extent) {
         let (arguments, line) = page::command(job, extent, &self.request, &self.viewer);
-        self.viewer.hud.job.command = line;
+        // A site's visitor has no file to run it on.
+        self.viewer.hud.job.command =
+            if self.viewer.hud.keeps_its_scene { String::new() } else { line };
         self.follow_job(0.0, 1.0, "starting".to_owned());
         self.host.start_job(opening(&self.request, &self.given), arguments);
     }

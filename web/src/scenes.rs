@@ -3,43 +3,49 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use bitvox::internal::{Destination, Place, Request, Scene};
 use wasm_bindgen::prelude::*;
 
 use crate::page::Page;
 
+/// So many are told of the files that are given together.
+const MOST_FAULTS: usize = 4;
+
 #[wasm_bindgen]
 impl Page {
-    /// Takes some more files, as JSON, and opens what has been dropped: each pack, and the last scene.
+    /// Takes some more files, as JSON, and opens what has been dropped: each pack, and the last scene
+    /// that opens.
     pub fn open(&mut self, files: &str, dropped: Vec<String>) -> Result<(), JsError> {
         let given = self.given.and(serde_json::from_str(files)?);
         let mut request = Request { files: Some(Arc::new(given.clone())), ..self.request.clone() };
-        let (mut scene, mut pack) = (None, String::new());
+        let (mut scenes, mut pack) = (Vec::new(), String::new());
         for name in dropped {
             match request.with_pack(name.as_ref()) {
                 Some(with_it) => (request, pack) = (with_it, name),
-                None => scene = Some(name),
+                None => scenes.push(name),
             }
         }
-        let before = std::mem::replace(&mut self.given, given);
-        let outcome = match scene {
-            Some(name) => {
-                let request = request.elsewhere(Place::File(PathBuf::from(&name)));
-                self.show(request).map(|()| format!("Opened {name}"))
-            }
-            None if self.viewer.session.scene().has_blocks() => {
-                self.show_again(request).map(|()| format!("Applied {pack}"))
-            }
-            None => {
-                self.request = request;
-                Ok(format!("{pack} is a pack, and is kept for the next world or schematic"))
-            }
+        let (before, mut faults) = (std::mem::replace(&mut self.given, given), Vec::new());
+        let mut keep = |error: anyhow::Error| faults.push(format!("{error:#}"));
+        let news = if !scenes.is_empty() {
+            let mut names = scenes.iter().rev();
+            let opened =
+                names.find(|name| self.show_file(name, &request).map_err(&mut keep).is_ok());
+            names.for_each(|name| keep(anyhow!("{name} is left out: one scene shows at a time")));
+            opened.map(|name| format!("Opened {name}"))
+        } else if self.viewer.session.scene().has_blocks() {
+            self.show_again(request).map(|()| format!("Applied {pack}")).map_err(keep).ok()
+        } else {
+            self.request = request;
+            Some(format!("{pack} is a pack, and is kept for the next world or schematic"))
         };
-        if outcome.is_err() {
-            self.given = before;
+        match news {
+            Some(news) => self.tell(Ok(news)),
+            None => self.given = before,
         }
-        self.tell(outcome);
+        faults.truncate(MOST_FAULTS);
+        self.problem = (!faults.is_empty()).then(|| faults.join("\n"));
         Ok(())
     }
 }
@@ -50,6 +56,14 @@ impl Page {
         self.request = request;
         self.start_builders();
         Ok(())
+    }
+
+    fn show_file(&mut self, name: &str, like: &Request) -> Result<()> {
+        ensure!(
+            name != "level.dat",
+            "a page cannot see the files beside a level.dat. Open the world's folder, or its zip"
+        );
+        self.show(like.elsewhere(Place::File(PathBuf::from(name))))
     }
 
     /// The view stays as it is.

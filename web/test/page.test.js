@@ -162,6 +162,23 @@ on("webgl", (backend) => {
     }, bytes);
     assert.equal(await parameter(page, "example"), null);
     assert.deepEqual([await page.title(), await page.textContent("#problem")], ["hut.schem - bitvox", ""]);
+    assert.equal(new URL(page.url()).search, `?${LOW}`);
+
+    const others = ["<i>.vox", "w/level.dat"].map((name) => join(stage.folder, name));
+    await give(page, "#files", [join(root, "examples/cottage.schem"), ...others]);
+    assert.equal(await page.title(), "cottage.schem - bitvox");
+    assert.match(await page.innerText("#problem"), /^a page cannot see .*\ncannot open <i>.vox/);
+  });
+
+  test("an orbit is still one after a reload, and its lens stays with it", async () => {
+    const page = await stage.visit("web/?example&quality=low&effects=none");
+    await ready(page);
+    const link = page.url();
+    await page.reload();
+    await ready(page);
+    assert.deepEqual([page.url(), await page.getAttribute("body", "data-mode")], [link, "orbit"]);
+    await page.keyboard.press("c");
+    assert.equal(await parameter(page, "fov"), null);
   });
 
   test("a zipped world opens, and a zipped pack gives it textures", async () => {
@@ -233,9 +250,12 @@ on("webgl", (backend) => {
     assert.equal(seen.size, 1);
     await bare.close();
 
-    const page = await stage.visit("site/?quality=low");
+    const page = await stage.visit("site/?quality=low&effects=none&position=900,70,900");
     await ready(page);
+    await page.click("text=Home");
+    assert.equal(Math.floor((await numbers(page, "position"))[0]), 100);
     await page.click("text=Map");
+    assert.equal(await parameter(page, "effects"), "none");
     await page.fill("#place", "200 120");
     await page.press("#place", "Enter");
     const [scale] = await numbers(page, "map");

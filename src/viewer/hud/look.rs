@@ -32,16 +32,17 @@ pub(super) fn backing() -> egui::Frame {
     egui::Frame::new().fill(Color32::from_rgba_unmultiplied(12, 16, 24, 205)).corner_radius(6)
 }
 
-/// It scrolls if it is taller than the window, less `kept_free`. Returns the area that it takes.
+/// It keeps some room free above and below, and scrolls if it is taller than the rest. Returns the area that it takes.
 pub(super) fn panel(
     context: &egui::Context,
     corner: Align2,
-    kept_free: f32,
+    [above, below]: [f32; 2],
     contents: impl FnOnce(&mut Ui),
 ) -> egui::Rect {
     let frame = backing().inner_margin(MARGIN);
-    let height = (context.content_rect().height() - 4.0 * MARGIN - kept_free).max(1.0);
-    let area = egui::Area::new(egui::Id::unique(corner)).anchor(corner, -MARGIN * corner.to_sign());
+    let height = (context.content_rect().height() - 4.0 * MARGIN - above - below).max(1.0);
+    let offset = egui::vec2(0.0, above) - MARGIN * corner.to_sign();
+    let area = egui::Area::new(egui::Id::unique(corner)).anchor(corner, offset);
     let scrolling = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
     // Panels lie over the selection's handles.
     let area = area.order(egui::Order::Foreground);

@@ -24,7 +24,7 @@ use self::look::{line, panel};
 use self::meter::Meter;
 use self::notices::Notices;
 use self::selecting::{Selecting, is_on_the_picture};
-use self::settings::SettingsPanel;
+use self::settings::SeedField;
 use self::sketch::Lens;
 pub use self::summary::KeyHelp;
 use self::table::Table;
@@ -79,12 +79,18 @@ pub struct Hud {
     /// If whoever holds it shows the notices in its own way: those of the last frame, each with whether
     /// it is of a failure.
     pub notices_apart: Option<Vec<(String, bool)>>,
+    /// Whether it is worked with fingers.
+    pub has_touch: bool,
+    /// Whether the scene is the only one, so that no seed is offered.
+    pub keeps_its_scene: bool,
     probe: Probe,
     selecting: Selecting,
     meter: Meter,
     table: Table,
-    settings: SettingsPanel,
+    seed: SeedField,
     notices: Notices,
+    /// Of the right panel, in the last frame.
+    right_width: f32,
     /// Whether a view of this scene has been complete.
     has_loaded: bool,
 }
@@ -192,18 +198,21 @@ impl Hud {
         self.sketch(ui, readout, selection);
         let (mut left, mut seed, mut job) = (Rect::ZERO, None, None);
         if self.level != HudLevel::Hidden {
-            let bottom = panel(ui.ctx(), Align2::CENTER_BOTTOM, 0.0, |ui| {
-                bar::show_scene(ui, session, is_full);
-                if can_edit && (has_mouse || is_full) {
-                    bar::show_tool(ui, session, tool, is_full);
-                }
-                if !has_mouse && !is_full {
-                    summary::show_first_steps(ui, keys);
-                }
-            });
-            let kept_free = ui.ctx().content_rect().bottom() - bottom.top();
+            let (room, is_at_work) = (ui.ctx().content_rect(), has_mouse || is_full);
+            let bottom =
+                (session.scene().caption.is_some() || can_edit || !is_at_work).then(|| {
+                    panel(ui.ctx(), Align2::CENTER_BOTTOM, [0.0; 2], |ui| {
+                        bar::show_scene(ui, session, is_full);
+                        if !is_at_work {
+                            summary::show_first_steps(ui, keys);
+                        } else if can_edit {
+                            bar::show_tool(ui, session, tool, is_full);
+                        }
+                    })
+                });
+            let kept_free = bottom.map_or(0.0, |bottom| room.bottom() - bottom.top());
             self.probe.target.iter().for_each(|target| aim::show_name(ui.ctx(), target, kept_free));
-            left = panel(ui.ctx(), Align2::LEFT_TOP, kept_free, |ui| {
+            left = panel(ui.ctx(), Align2::LEFT_TOP, [0.0, kept_free], |ui| {
                 summary::show(ui, &self.meter, session, keys);
                 if is_full {
                     ui.separator();
@@ -218,10 +227,15 @@ impl Hud {
                     self.table.show(ui, session);
                 }
             });
-            panel(ui.ctx(), Align2::RIGHT_TOP, kept_free, |ui| {
-                job = selecting::show_panel(ui, selection, &self.job);
+            // On a narrow screen it goes under the left one.
+            let is_under =
+                left.right() + self.right_width > room.right() && left.bottom() < room.center().y;
+            let above = if is_under { left.bottom() } else { 0.0 };
+            let right = panel(ui.ctx(), Align2::RIGHT_TOP, [above, kept_free], |ui| {
+                job = selecting::show_panel(ui, selection, &self.job, self.has_touch);
                 ui.collapsing("Settings", |ui| {
-                    seed = self.settings.show(ui, session, &self.meter, choices);
+                    seed = (!self.keeps_its_scene).then(|| self.seed.show(ui, session)).flatten();
+                    settings::show(ui, session, &self.meter, choices);
                 });
                 if is_full {
                     egui::CollapsingHeader::new("Keys").default_open(true).show(ui, |ui| {
@@ -230,6 +244,7 @@ impl Hud {
                     });
                 }
             });
+            self.right_width = right.width();
         }
         let present = self.notices.present(session, tool);
         match &mut self.notices_apart {

@@ -105,7 +105,7 @@ pub(super) fn show(context: &egui::Context, all: Vec<(String, bool)>, taken: f32
     let is_crowded = taken + 16.0 > 0.5 * (screen - width);
     let place = if is_crowded { Align2::RIGHT_CENTER } else { Align2::CENTER_TOP };
     context.move_to_top(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique(place)));
-    panel(context, place, 0.0, |ui| {
+    panel(context, place, [0.0; 2], |ui| {
         for (text, is_failure) in all {
             let colour = if is_failure { ALARM } else { ACCENT };
             ui.label(ui.painter().layout(text, FontId::monospace(12.5), colour, width));

@@ -22,6 +22,8 @@ const COLOURS: [Color32; 3] = [
     Color32::from_rgb(96, 160, 255),
 ];
 const WIDTH: f32 = 250.0;
+/// The height of a button on a touch screen.
+const FINGER: f32 = 48.0;
 
 /// A side that is being dragged.
 struct Grip {
@@ -129,15 +131,21 @@ pub(super) fn show_panel(
     ui: &mut Ui,
     selection: &mut Selection,
     status: &JobStatus,
+    has_touch: bool,
 ) -> Option<Job> {
     if selection.is_picking() {
         let corner = if selection.first_corner().is_some() { "the opposite" } else { "a" };
-        ui.label(RichText::new(format!("Click {corner} corner of the box")).color(ACCENT));
+        let verb = if has_touch { "Tap" } else { "Click" };
+        ui.label(RichText::new(format!("{verb} {corner} corner of the box")).color(ACCENT));
     }
     let job = selection.extent().and_then(|extent| {
         ui.set_width(WIDTH);
         show_sides(ui, extent, selection);
-        show_buttons(ui, selection, status.progress.is_none())
+        let buttons = ui.scope(|ui| {
+            has_touch.then(|| ui.spacing_mut().interact_size.y = FINGER);
+            show_buttons(ui, selection, status.progress.is_none())
+        });
+        buttons.inner
     });
     if let Some((stage, steps)) = &status.progress {
         ui.set_width(WIDTH);

@@ -18,9 +18,9 @@ use crate::viewer::quality::Quality;
 use crate::viewer::session::Session;
 
 #[derive(Default)]
-pub(super) struct SettingsPanel {
-    /// The seed while it is being typed.
-    seed: Option<String>,
+pub(super) struct SeedField {
+    /// While it is being typed.
+    text: Option<String>,
 }
 
 /// Gives the value that the user has set in this frame, if any.
@@ -82,71 +82,62 @@ fn sliders(ui: &mut Ui, Options { range, settings, fov, .. }: Options, choices: 
     choices.preferences.sensitivity = sensitivity.or(choices.preferences.sensitivity);
 }
 
-impl SettingsPanel {
-    /// Gives what has been entered as the seed, if anything.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        session: &Session,
-        meter: &Meter,
-        choices: &mut Choices,
-    ) -> Option<Result<u64>> {
-        let settings = session.options().settings;
-        presets(ui, session, choices);
-        let seed = self.seed_field(ui, session);
-        sliders(ui, session.options(), choices);
-        // A browser always waits.
-        if !cfg!(target_arch = "wasm32") {
-            let vsync = tick(ui, "vsync", "Wait for the screen's refresh", choices.vsync());
-            choices.preferences.vsync = vsync.or(choices.preferences.vsync);
-        }
-        let meaning = "While the camera moves and frames are late, draw them smaller";
-        if let Some(is_on) = tick(ui, "hold the frame rate", meaning, choices.scale == Scale::Auto)
-        {
-            choices.scale = if is_on { Scale::Auto } else { Scale::Fixed(1.0) };
-        }
-        ui.checkbox(&mut choices.ortho, "parallel projection")
-            .on_hover_text("No perspective: what is far is as large as what is near");
-        let meaning = "White light from your side, in place of the time of day";
-        if session.scene().object().is_some()
-            && let Some(is_on) = tick(ui, "studio light", meaning, choices.hour.is_none())
-        {
-            choices.hour = (!is_on).then_some(settings.hour);
-        }
-        ui.checkbox(&mut choices.is_frozen, "freeze the culling camera")
-            .on_hover_text("Fly away, and see what was drawn for the view from here");
-        ui.separator();
-        let mut switch = |is_on: bool, name: &str, meaning: &str, stage: Stage| {
-            let row = ui.horizontal(|ui| {
-                let switched = tick(ui, &format!("{name:<17}"), meaning, is_on);
-                if let Some(stages) = meter.reading.gpu {
-                    let time = format!("{:>11}{:>8.2} ms", stage.name(), stages[stage as usize]);
-                    ui.label(RichText::new(time).color(DIM))
-                        .on_hover_text("The GPU's time in the pass that it is a part of");
-                }
-                switched
-            });
-            row.inner
-        };
-        let meaning = "Leaves out what is hidden. The picture stays the same";
-        choices.culling ^=
-            switch(choices.culling, "occlusion culling", meaning, Stage::Culling).is_some();
-        for effect in Effect::ALL {
-            switch(settings.has(effect), effect.name(), effect.explanation(), effect.stage())
-                .inspect(|&is_on| choices.preferences.effects.set(effect, is_on));
-        }
-        seed
+pub(super) fn show(ui: &mut Ui, session: &Session, meter: &Meter, choices: &mut Choices) {
+    let settings = session.options().settings;
+    presets(ui, session, choices);
+    sliders(ui, session.options(), choices);
+    // A browser always waits.
+    if !cfg!(target_arch = "wasm32") {
+        let vsync = tick(ui, "vsync", "Wait for the screen's refresh", choices.vsync());
+        choices.preferences.vsync = vsync.or(choices.preferences.vsync);
     }
+    let meaning = "While the camera moves and frames are late, draw them smaller";
+    if let Some(is_on) = tick(ui, "hold the frame rate", meaning, choices.scale == Scale::Auto) {
+        choices.scale = if is_on { Scale::Auto } else { Scale::Fixed(1.0) };
+    }
+    ui.checkbox(&mut choices.ortho, "parallel projection")
+        .on_hover_text("No perspective: what is far is as large as what is near");
+    let meaning = "White light from your side, in place of the time of day";
+    if session.scene().object().is_some()
+        && let Some(is_on) = tick(ui, "studio light", meaning, choices.hour.is_none())
+    {
+        choices.hour = (!is_on).then_some(settings.hour);
+    }
+    ui.checkbox(&mut choices.is_frozen, "freeze the culling camera")
+        .on_hover_text("Fly away, and see what was drawn for the view from here");
+    ui.separator();
+    let mut switch = |is_on: bool, name: &str, meaning: &str, stage: Stage| {
+        let row = ui.horizontal(|ui| {
+            let switched = tick(ui, &format!("{name:<17}"), meaning, is_on);
+            if let Some(stages) = meter.reading.gpu {
+                let time = format!("{:>11}{:>8.2} ms", stage.name(), stages[stage as usize]);
+                ui.label(RichText::new(time).color(DIM))
+                    .on_hover_text("The GPU's time in the pass that it is a part of");
+            }
+            switched
+        });
+        row.inner
+    };
+    let meaning = "Leaves out what is hidden. The picture stays the same";
+    choices.culling ^=
+        switch(choices.culling, "occlusion culling", meaning, Stage::Culling).is_some();
+    for effect in Effect::ALL {
+        switch(settings.has(effect), effect.name(), effect.explanation(), effect.stage())
+            .inspect(|&is_on| choices.preferences.effects.set(effect, is_on));
+    }
+}
 
-    fn seed_field(&mut self, ui: &mut Ui, session: &Session) -> Option<Result<u64>> {
+impl SeedField {
+    /// Gives what has been entered, if anything.
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) -> Option<Result<u64>> {
         let present = || session.scene().edits().map(|edits| edits.seed().to_string());
-        let mut text = self.seed.take().or_else(present).unwrap_or_default();
+        let mut text = self.text.take().or_else(present).unwrap_or_default();
         let field = ui.horizontal(|ui| {
             let field = ui.add(egui::TextEdit::singleline(&mut text).desired_width(150.0));
             field.labelled_by(ui.label("seed").id)
         });
         if field.inner.has_focus() {
-            self.seed = Some(text);
+            self.text = Some(text);
         } else if field.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
         {
             return Some(

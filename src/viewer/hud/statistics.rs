@@ -92,7 +92,7 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, has_room_for_g
     let machine = format!(
         "{}, {} threads, {}",
         session.workers().instructions.name(),
-        session.workers().threads,
+        session.workers().threads + session.relayed,
         session.renderer().gpu().name()
     );
     ui.add(egui::Label::new(RichText::new(machine).color(DIM)).wrap())

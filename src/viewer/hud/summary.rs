@@ -38,7 +38,8 @@ pub(super) fn show(ui: &mut Ui, meter: &Meter, session: &Session, keys: &[KeyHel
             .on_hover_text("The render scale: the share of the width that is drawn");
     });
     ui.horizontal(|ui| {
-        let mesh = format!("{} (median)", time(reading.mesh.p50));
+        let median = Some(reading.mesh.p50).filter(|&median| median > 0.0);
+        let mesh = median.map_or("-".to_owned(), |median| format!("{} (median)", time(median)));
         figure(ui, "mesh time  ", &mesh, "The median time to mesh a chunk of 62³ voxels");
     });
     let key =

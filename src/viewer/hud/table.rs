@@ -20,7 +20,7 @@ const WIDTH: f32 = 436.0;
 const FRAME: (&str, usize, &str) = (
     "a frame",
     9,
-    "The GPU's time to draw this view. Hold still, and change the mesher to fill it in",
+    "The GPU's time to draw this view, if it has a clock. Hold still, and change the mesher to fill it in",
 );
 
 #[derive(Default)]

@@ -91,7 +91,7 @@ impl Pilot {
             if is_object {
                 start.camera(session.scene(), &session.options(), size)
             } else {
-                session.home()
+                session.home
             },
             DVec3::ZERO,
         );

@@ -83,3 +83,23 @@ fn the_map_pans_zooms_about_the_cursor_and_lands_in_its_middle() {
         Sampler::new(viewer.session.world().source()).above(viewer.session.camera().position.xz());
     assert_eq!((viewer.session.camera().position, viewer.session.camera().parallel), (above, None));
 }
+
+#[test]
+fn a_map_zooms_out_no_farther_than_shows_the_whole_world() {
+    let folder = TempDir::new().unwrap();
+    let stone = |_| "stone".to_owned();
+    let chunk = anvil::zlib(&anvil::chunk(Era::Flat, [0, 0], 0..1, ("plains", 1), stone));
+    anvil::write(folder.path(), [([0, 0], chunk)]);
+    let request = Request {
+        place: Place::File(folder.path().to_owned()),
+        packs: Packs { game: Some(false), paths: Vec::new() },
+        ..Request::default()
+    };
+    let choices = Choices { map: Some(2.0), ..Choices::default() };
+    let setup =
+        Setup { choices, start: Start::default(), size: [960, 256].into(), workers: workers(1) };
+    let mut viewer = Viewer::new(Gpu::inert(), Scene::open(&request).unwrap(), setup).unwrap();
+    (0..40).for_each(|_| Controls::new(false).scroll(Scroll::Lines(-1.0), &mut viewer));
+    // Its one region is half as tall as the picture.
+    assert_eq!(viewer.choices.map, Some(0.25));
+}

@@ -3,6 +3,8 @@
 //!
 //! It does the same things in each of four rounds, so whatever grows after the second is a leak.
 
+use std::path::PathBuf;
+
 use crate::desktop::Desktop;
 use crate::rig::until;
 
@@ -16,11 +18,11 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// What the app's process holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 struct Holdings {
     mebibytes: usize,
     threads: usize,
-    files: usize,
+    files: Vec<PathBuf>,
 }
 
 impl Holdings {
@@ -30,16 +32,17 @@ impl Holdings {
         let (_, line) = status
             .split_once("VmRSS:")
             .unwrap_or_else(|| panic!("it has ended:\n{}", desktop.log()));
-        let entries = |folder| std::fs::read_dir(format!("{process}/{folder}")).unwrap().count();
+        let entries = |folder| std::fs::read_dir(format!("{process}/{folder}")).unwrap().flatten();
+        let files = entries("fd").filter_map(|entry| entry.path().read_link().ok()).collect();
         let kibibytes: usize = line.split_whitespace().next().unwrap().parse().unwrap();
-        Self { mebibytes: kibibytes >> 10, threads: entries("task"), files: entries("fd") }
+        Self { mebibytes: kibibytes >> 10, threads: entries("task").count(), files }
     }
 
     /// The allocator keeps some of what is freed, and each new setting has its pipelines.
-    fn is_within(self, earlier: Self) -> bool {
+    fn is_within(&self, earlier: &Self) -> bool {
         self.mebibytes <= earlier.mebibytes + 96
             && self.threads <= earlier.threads
-            && self.files <= earlier.files
+            && self.files.len() <= earlier.files.len()
     }
 }
 
@@ -123,14 +126,15 @@ fn a_monkey_cannot_break_it() {
     desktop.tidy();
     desktop.point_at("DisclosureTriangle", "Settings");
     desktop.xdotool("click 1");
-    desktop.enter_seed(7);
 
     let mut rounds: Vec<Holdings> = Vec::new();
     for _ in 0..4 {
+        // An edit to the world in which it rests would give that a file.
+        desktop.enter_seed(7);
         let mut random = fastrand::Rng::with_seed(setting("BITVOX_MONKEY_SEED", 1));
         (0..setting("BITVOX_MONKEY_ACTIONS", 20)).for_each(|_| act(&mut desktop, &mut random));
         desktop.rest();
-        if let Some(&second) = rounds.get(1) {
+        if let Some(second) = rounds.get(1) {
             let what = format!("{:?} to fall to {second:?}", Holdings::of(&desktop));
             until(&what, || Holdings::of(&desktop).is_within(second));
         }

@@ -46,16 +46,18 @@ const MAGICAVOXEL: Format =
 const FORMATS: [Format; 5] = [SITE, WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
 
 impl Format {
+    fn check(&self, request: &Request) -> Result<()> {
+        ensure!(
+            self.has_dimensions || request.dimension.is_none(),
+            "only a Minecraft world has a --dimension"
+        );
+        ensure!(self.has_frames || request.frame.is_none(), "only a model has a --frame");
+        Ok(())
+    }
+
     fn scene(&self, files: &Arc<dyn Files>, path: &Path, request: &Request) -> Result<Scene> {
-        let open = || {
-            ensure!(
-                self.has_dimensions || request.dimension.is_none(),
-                "only a Minecraft world has a --dimension"
-            );
-            ensure!(self.has_frames || request.frame.is_none(), "only a model has a --frame");
-            (self.open)(files, path, request)
-        };
-        let scene = open().with_context(|| format!("cannot open {}", path.display()))?;
+        let scene = self.check(request).and_then(|()| (self.open)(files, path, request));
+        let scene = scene.with_context(|| format!("cannot open {}", path.display()))?;
         let whole = files.resolve(path).unwrap_or_default();
         let own = whole.file_name().map(|name| name.display().to_string());
         Ok(Scene { name: scene.name.clone().or(own), ..scene })
@@ -78,7 +80,9 @@ impl Scene {
         let files = &request.files();
         let scene = match (&request.edits, &request.place) {
             (Some(edits), _) => terrain::scene(edits.clone(), None, None, request)?,
-            (_, Place::Terrain) => terrain::of_seed(request)?,
+            (_, Place::Terrain) => {
+                WORLD_FILE.check(request).and_then(|()| terrain::of_seed(request))?
+            }
             (_, Place::World(path)) => {
                 terrain::create_if_missing(path, request)?;
                 WORLD_FILE.scene(files, path, request)?

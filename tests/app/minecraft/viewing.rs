@@ -313,6 +313,8 @@ fn a_flag_that_selects_nothing_is_refused_and_the_old_export_stays() {
         ("info w/DIM-1/region --dimension end", "one dimension"),
         ("info w/DIM-1 --frame 1", "only a model"),
         ("info lighthouse.vox --dimension end", "only a Minecraft world"),
+        ("mesh --seed 7 --box 0,0,0,9,9,9 --dimension end", "only a Minecraft world"),
+        ("screenshot a.png --frame 1", "only a model"),
         ("info .", "a folder of models"),
     ] {
         crate::command::assert_fails(&mut bitvox(folder.path(), arguments), 1, cause);

@@ -1,16 +1,12 @@
 //! The parts of the picture that can be switched off.
 
-use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Stage;
 
 /// One of them.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "kebab-case")]
 pub enum Effect {
     /// Of the sun and the moon.
     Shadows,
@@ -113,19 +109,5 @@ impl Effects {
 impl<const N: usize> From<[Effect; N]> for Effects {
     fn from(effects: [Effect; N]) -> Self {
         Self::default().with(&effects)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_effect_is_stored_by_its_name() {
-        assert_eq!(Effect::CloudShadows.name(), "cloud-shadows");
-        for effect in Effect::ALL {
-            assert_eq!(serde_json::to_value(effect).unwrap(), effect.name());
-            assert_eq!(serde_json::from_value::<Effect>(effect.name().into()).unwrap(), effect);
-        }
     }
 }

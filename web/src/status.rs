@@ -36,7 +36,12 @@ impl Page {
             "dimensions": viewer.session.scene().dimensions,
             "hasHud": viewer.hud.level != HudLevel::Hidden,
             "isTyping": painter.context().egui_wants_keyboard_input(),
-            "toggles": { "KeyF": choices.wireframe, "KeyO": choices.meshing.ao, "KeyP": choices.map.is_some() },
+            "toggles": {
+                "KeyF": choices.wireframe,
+                "KeyO": choices.meshing.ao,
+                "KeyP": choices.map.is_some(),
+                "KeyT": viewer.hud.has_table(),
+            },
             "panels": Vec::from_iter(panels),
             "notices": viewer.hud.notices_apart,
             "problem": self.problem.clone().or(loss),

@@ -27,6 +27,12 @@ pub(super) fn apply(context: &egui::Context) {
     });
 }
 
+/// Makes the controls that follow large enough to tap.
+pub(super) fn fit_fingers(ui: &mut Ui) {
+    let spacing = ui.spacing_mut();
+    (spacing.interact_size.y, spacing.icon_width, spacing.icon_width_inner) = (30.0, 22.0, 14.0);
+}
+
 /// What is behind any text.
 pub(super) fn backing() -> egui::Frame {
     egui::Frame::new().fill(Color32::from_rgba_unmultiplied(12, 16, 24, 205)).corner_radius(6)

@@ -18,7 +18,8 @@ pub(super) fn show(painter: &Painter, lens: &Lens, spawn: Option<IVec2>, cursor:
     let marker = spawn.and_then(|at| lens.point(DVec3::new(at.x.into(), 0.0, at.y.into()) + 0.5));
     if let Some(at) = marker.filter(|&at| painter.clip_rect().contains(at)) {
         painter.circle(at, 5.0, ACCENT, (2.0, Color32::BLACK));
-        label(painter, at, "spawn".to_owned(), ACCENT);
+        // Above, and so clear of a pointer's label.
+        label(painter, at - vec2(0.0, 34.0), "spawn".to_owned(), ACCENT);
     }
     if let Some(at) = cursor {
         let place = lens.ray(at)[0].floor().as_ivec3();

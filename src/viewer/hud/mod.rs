@@ -105,6 +105,11 @@ impl Hud {
         self.level = [HudLevel::Full, HudLevel::Hidden, HudLevel::Short][self.level as usize];
     }
 
+    /// Whether the meshers' table is open.
+    pub fn has_table(&self) -> bool {
+        self.table.is_open
+    }
+
     pub(super) fn toggle_table(&mut self) {
         self.table.is_open = self.level == HudLevel::Hidden || !self.table.is_open;
         self.reveal();
@@ -233,6 +238,7 @@ impl Hud {
             let above = if is_under { left.bottom() } else { 0.0 };
             let right = panel(ui.ctx(), Align2::RIGHT_TOP, [above, kept_free], |ui| {
                 job = selecting::show_panel(ui, selection, &self.job, self.has_touch);
+                self.has_touch.then(|| look::fit_fingers(ui));
                 ui.collapsing("Settings", |ui| {
                     seed = (!self.keeps_its_scene).then(|| self.seed.show(ui, session)).flatten();
                     settings::show(ui, session, &self.meter, choices);

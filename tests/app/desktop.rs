@@ -103,8 +103,9 @@ impl Desktop {
         self.run(&format!("xdotool {}", commands.replace("WINDOW", &self.window)));
     }
 
+    /// It may end in the middle of a character that is being written.
     pub fn log(&self) -> String {
-        fs::read_to_string(self.folder.path().join("log")).unwrap()
+        String::from_utf8_lossy(&fs::read(self.folder.path().join("log")).unwrap()).into_owned()
     }
 
     /// Waits for the app to log a text, and returns the rest of that line.
@@ -131,10 +132,10 @@ impl Desktop {
         serde_json::from_str(&self.wait_for("widgets ")).unwrap()
     }
 
-    /// Moves the mouse onto the widget with this role whose name contains a text.
+    /// Moves the mouse onto the widget with this role whose name starts with a text.
     pub fn point_at(&mut self, role: &str, name: &str) {
         let widgets = self.sync();
-        let found = widgets.iter().find(|widget| widget.0 == role && widget.1.contains(name));
+        let found = widgets.iter().find(|widget| widget.0 == role && widget.1.starts_with(name));
         let [x, y] = found.unwrap_or_else(|| panic!("no {role} {name} in {widgets:?}")).2;
         self.xdotool(&format!("mousemove --window WINDOW {x} {y}"));
         self.sync();

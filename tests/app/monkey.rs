@@ -11,7 +11,7 @@ use crate::rig::until;
 /// The memory budget is left alone, or memory could rightly grow.
 const SLIDERS: [&str; 6] = ["distance", "detail", "time of day", "field of view", "speed", "mouse"];
 const SWITCHES: [&str; 7] =
-    ["vsync", "freeze", "occlusion culling", "shadows", "light  ", "clouds", "smoothing"];
+    ["vsync", "freeze", "occlusion culling", "shadows", "light", "clouds", "smoothing"];
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())

@@ -16,7 +16,12 @@ const EDITED: Key = (0, 0, 22, 0);
 #[derive(Arbitrary, Debug)]
 enum Change {
     Bytes(Vec<(u32, u8)>, Option<u32>),
-    Values { facts: [Option<u64>; 3], camera: Option<[f64; 5]>, key: Option<Key>, chunk: Vec<(u16, u8)> },
+    Values {
+        facts: [Option<u64>; 3],
+        camera: Option<[f64; 5]>,
+        key: Option<Key>,
+        chunk: Vec<(u16, u8)>,
+    },
 }
 
 fn overwrite(bytes: &mut [u8], changes: impl Iterator<Item = (usize, u8)>) {
@@ -36,12 +41,15 @@ libfuzzer_sys::fuzz_target!(|change: Change| {
     if let Change::Values { facts, camera, key, chunk } = change {
         let transaction = Database::open(&file).unwrap().begin_write().unwrap();
         for (name, value) in ["format", "generator", "seed"].into_iter().zip(facts) {
-            let mut table = transaction.open_table(TableDefinition::<&str, u64>::new("bitvox")).unwrap();
+            let mut table =
+                transaction.open_table(TableDefinition::<&str, u64>::new("bitvox")).unwrap();
             value.inspect(|value| drop(table.insert(name, value)));
         }
-        let mut table = transaction.open_table(TableDefinition::<(), [f64; 5]>::new("camera")).unwrap();
+        let mut table =
+            transaction.open_table(TableDefinition::<(), [f64; 5]>::new("camera")).unwrap();
         camera.inspect(|camera| drop(table.insert((), camera)));
-        let mut chunks = transaction.open_table(TableDefinition::<Key, &[u8]>::new("chunks")).unwrap();
+        let mut chunks =
+            transaction.open_table(TableDefinition::<Key, &[u8]>::new("chunks")).unwrap();
         let mut packed = chunks.get(EDITED).unwrap().unwrap().value().to_vec();
         overwrite(&mut packed, chunk.into_iter().map(|(place, byte)| (place.into(), byte)));
         chunks.insert(key.unwrap_or(EDITED), &packed[..]).unwrap();

@@ -1,6 +1,6 @@
 // Draws patches: the faces of Minecraft blocks that are not opaque cubes, such as stairs, plants
 // and water. A patch stores only its cell, extent, ambient occlusion and the index of its facet (a
-// face of the block's model), as `crates/mesh/src/patch.rs` describes. Its corners and texture are
+// face of the block's model), as `crates/mesh/src/blocks/patch.rs` describes. Its corners and texture are
 // pulled from the block table.
 
 struct PatchCorner {

@@ -94,8 +94,7 @@ mod window;
 pub use bitvox_formats::export::{Colours, Export, ModelMesh, Origin};
 pub use bitvox_formats::model::{Model, ModelError, ModelFile};
 pub use bitvox_formats::volume::{Integer, Volume, VolumeBuffers, VolumeError, VolumeMesh};
-pub use bitvox_mesh::{Algorithm, Buffers, InstructionSet, Mesh, Mesher, Quad, Triangles, Vertex};
-pub use bitvox_mesh::{Block, Face, Id, PaddedChunk, Voxels, VoxelsError};
+pub use bitvox_mesh::*;
 
 /// Makes the examples in the manual into tests.
 #[cfg(doctest)]

@@ -44,13 +44,13 @@ impl CornerAo {
     /// Looks up the shades from a 9-bit mask of the opaque voxels in front of the face, with u
     /// running fastest.
     #[inline(always)]
-    pub(super) fn from_neighbours(opaque: usize) -> Self {
+    pub(crate) fn from_neighbours(opaque: usize) -> Self {
         BY_NEIGHBOURS[opaque % 512]
     }
 
     /// The ambient occlusion of a face, where `front` is the index of the voxel in front of it.
     #[inline]
-    pub(super) fn from_voxels(
+    pub(crate) fn from_voxels(
         front: usize,
         face: Face,
         layout: Layout,
@@ -65,7 +65,7 @@ impl CornerAo {
     /// The ambient occlusion of 64 faces at once, from the opaque masks of the three rows in front
     /// of them. Mask `n` of the result holds bit `n` of each face's `CornerAo`.
     #[inline(always)]
-    pub(super) fn bit_planes(rows: [u64; 3]) -> [u64; 8] {
+    pub(crate) fn bit_planes(rows: [u64; 3]) -> [u64; 8] {
         let mut planes = [0; 8];
         for (corner, touching) in TOUCHING.into_iter().enumerate() {
             let [a, b, diagonal] =
@@ -81,14 +81,14 @@ impl CornerAo {
     /// The corner at which a quad's vertices start, so that the triangles `0 1 2` and `0 2 3` share
     /// the brighter diagonal. The winding does not matter, since reversing it keeps both diagonals.
     #[inline]
-    pub(super) fn first_corner(self) -> usize {
+    pub(crate) fn first_corner(self) -> usize {
         let [a, b, c, d] = self.shades();
         usize::from(a + c < b + d)
     }
 
     /// The four corners' shades, in u, v order.
     #[inline]
-    pub(super) fn shades(self) -> [u8; 4] {
+    pub(crate) fn shades(self) -> [u8; 4] {
         [0, 2, 4, 6].map(|shift| self.0 >> shift & 3)
     }
 }

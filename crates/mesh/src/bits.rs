@@ -1,7 +1,7 @@
 //! A loop over the set bits of a mask.
 
 /// The positions of the set bits of a mask, lowest first.
-pub(super) struct Bits(pub u64);
+pub(crate) struct Bits(pub u64);
 
 impl Iterator for Bits {
     type Item = usize;
@@ -19,6 +19,6 @@ impl Iterator for Bits {
 
 /// Reads a mask as the diagrams write it, with the lowest bit on the left.
 #[cfg(test)]
-pub(super) fn diagram(bits: &str) -> u64 {
+pub(crate) fn diagram(bits: &str) -> u64 {
     bits.bytes().rev().fold(0, |mask, bit| mask << 1 | u64::from(bit == b'1'))
 }

@@ -2,19 +2,19 @@
 //! time.
 
 use super::ambient_occlusion::CornerAo;
-use crate::voxel::{BlockTable, Face, Id, Layout};
+use crate::voxel::{Face, Id, KindTable, Layout};
 
 /// The settings that every mesher obeys.
 #[derive(Clone, Debug, Default)]
-pub(super) struct MeshRules {
-    pub blocks: BlockTable,
+pub(crate) struct MeshRules {
+    pub blocks: KindTable,
     /// Whether to compute ambient occlusion.
     pub ao: bool,
 }
 
 /// The voxels and settings for the meshers that read one voxel at a time.
 #[derive(Clone, Copy)]
-pub(super) struct Input<'a, T> {
+pub(crate) struct Input<'a, T> {
     pub ids: &'a [T],
     pub light: Option<&'a [u8]>,
     pub layout: Layout,
@@ -23,7 +23,7 @@ pub(super) struct Input<'a, T> {
 
 /// The values that two faces must share to merge into one quad.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct MergeKey {
+pub(crate) struct MergeKey {
     pub id: u16,
     pub corner_ao: CornerAo,
     light: u8,

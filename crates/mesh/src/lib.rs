@@ -59,55 +59,43 @@
 //!
 //! Start with `naive_culled`, which defines the result. Then read `naive_greedy` (the classic
 //! algorithm), `plane_greedy` (its bitwise form) and `binary` (the two vectorised meshers).
-//! `block_mesher` adds blocks that are not cubes. The repository's `docs/mesher.md` is a tutorial.
+//! `blocks` adds blocks that are not cubes. The repository's `docs/mesher.md` is a tutorial.
 
 #![forbid(unsafe_code)]
 
 mod ambient_occlusion;
 mod binary;
 mod bits;
-mod block_mesher;
-#[doc(hidden)]
-pub mod caps;
-mod fluid_bodies;
-mod fluid_levels;
+mod blocks;
+mod draw;
 mod input;
 mod mesh;
 mod mesher;
 mod naive_culled;
 mod naive_greedy;
-mod patch;
 mod plane_greedy;
 mod quad;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub mod raw;
 mod simd;
-mod triangles;
+mod stored;
 mod voxel;
+mod world;
 
+pub use blocks::*;
+pub use draw::*;
 pub use mesh::Mesh;
 pub(crate) use mesh::Opacity;
 pub use mesher::{Algorithm, Mesher};
 pub use quad::{Quad, Vertex};
 pub use simd::InstructionSet;
-pub use triangles::{Buffers, Triangles};
+pub use stored::{ChunkError, ChunkView};
 pub use voxel::{AIR, Block, CHUNK, Face, Id, PADDED, PaddedChunk, Voxels, VoxelsError};
-
+pub use world::*;
 // For the other bitvox crates. Like every `#[doc(hidden)]` item, these may change in any release.
 #[doc(hidden)]
-pub use {
-    binary::MeshStage,
-    block_mesher::{BlockMesher, Patches},
-    fluid_bodies::{FluidBodies, remove_internal_faces},
-    patch::Patch,
-    triangles::{VertexSlices, quad_indices},
-    voxel::{
-        AlphaMode, BlockChunk, BlockClass, BlockEntry, CLIMATE_STEP, CLIMATES_ACROSS, Catalogue,
-        Climates, FaceCoverage, Facet, Fluid, Image, Layout, LightBlocking, Paint, Sprite,
-        SurfaceKind, Tint, Variants, linear_to_srgb, linear_to_srgb_bytes, srgb_bytes_to_linear,
-    },
-};
+pub use {binary::MeshStage, voxel::Layout};
 
 /// Makes the example in the README into a test.
 #[cfg(doctest)]

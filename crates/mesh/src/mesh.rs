@@ -41,7 +41,8 @@ pub struct Mesh {
     /// Where each group starts, and where the last one ends.
     bounds: [usize; 13],
     light: Vec<u8>,
-    pub(super) custom: Vec<([u8; 3], u16)>,
+    pub(crate) custom: Vec<([u8; 3], u16)>,
+    pub(crate) size: [usize; 3],
 }
 
 impl Mesh {
@@ -77,6 +78,19 @@ impl Mesh {
         &self.custom
     }
 
+    /// The size in voxels of the chunk that was meshed, without its padding.
+    #[inline]
+    pub fn size(&self) -> [usize; 3] {
+        self.size
+    }
+
+    /// The index in [`quads`](Self::quads) at which each of the twelve groups starts, followed by
+    /// the number of quads.
+    #[inline]
+    pub fn group_offsets(&self) -> [usize; 13] {
+        self.bounds
+    }
+
     #[inline]
     fn group(&self, group: usize) -> &[Quad] {
         &self.storage[self.group_range(group)]
@@ -84,18 +98,18 @@ impl Mesh {
 
     /// The range of a group in [`quads`](Self::quads).
     #[inline]
-    pub(super) fn group_range(&self, group: usize) -> Range<usize> {
+    pub(crate) fn group_range(&self, group: usize) -> Range<usize> {
         self.bounds[group]..self.bounds[group + 1]
     }
 
     /// The quads of a group that is being filled and has not been ended yet.
-    pub(super) fn open_group(&mut self, opacity: Opacity, face: Face) -> &mut [Quad] {
+    pub(crate) fn open_group(&mut self, opacity: Opacity, face: Face) -> &mut [Quad] {
         &mut self.storage[self.bounds[opacity.group(face)]..self.len]
     }
 
     /// Looks up the light of each quad. All faces of a quad have the same light, so only one face
     /// is read.
-    pub(super) fn read_light(&mut self, light: &[u8], layout: Layout) {
+    pub(crate) fn read_light(&mut self, light: &[u8], layout: Layout) {
         let first = layout.index([1; 3]);
         for (group, face) in Face::ALL.into_iter().cycle().take(12).enumerate() {
             let in_front = &light[layout.step(first, face)..];
@@ -105,7 +119,7 @@ impl Mesh {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.len = 0;
         self.bounds = [0; 13];
         self.light.clear();
@@ -114,13 +128,13 @@ impl Mesh {
 
     /// Removes the translucent quads. The caller must then call `end_group` again for each of their
     /// six groups.
-    pub(super) fn clear_translucent(&mut self) {
+    pub(crate) fn clear_translucent(&mut self) {
         self.len = self.bounds[Opacity::Translucent.group(Face::ALL[0])];
     }
 
     /// Removes all translucent quads, the light, and the opaque quads that `keep` rejects. `keep`
     /// gets each quad and its light, or 0 if there is no light.
-    pub(super) fn retain_opaque(&mut self, keep: impl Fn(Quad, u8) -> bool) {
+    pub(crate) fn retain_opaque(&mut self, keep: impl Fn(Quad, u8) -> bool) {
         let bounds = self.bounds;
         self.len = 0;
         for (group, range) in bounds.windows(2).enumerate().take(6) {
@@ -137,7 +151,7 @@ impl Mesh {
 
     /// Adds `count` quads to the group that is being filled, for the caller to overwrite.
     #[inline(always)]
-    pub(super) fn append(&mut self, count: usize) -> &mut [Quad] {
+    pub(crate) fn append(&mut self, count: usize) -> &mut [Quad] {
         let start = self.len;
         self.len += count;
         if self.len > self.storage.len() {
@@ -149,7 +163,7 @@ impl Mesh {
     /// Adds `count` quads, and returns a slice of `room` elements that starts with them. The caller
     /// may write anything to the rest of the slice.
     #[inline(always)]
-    pub(super) fn append_padded(&mut self, count: usize, room: usize) -> &mut [Quad] {
+    pub(crate) fn append_padded(&mut self, count: usize, room: usize) -> &mut [Quad] {
         let start = self.len;
         self.append(room);
         self.len = start + count;
@@ -159,7 +173,7 @@ impl Mesh {
     /// Returns the quads from index `first` on in arrays of `N`, each with the number of its
     /// elements that are in use. Also returns the mesh's light, for the caller to extend.
     #[inline(always)]
-    pub(super) fn batches<const N: usize>(
+    pub(crate) fn batches<const N: usize>(
         &mut self,
         first: usize,
     ) -> (impl Iterator<Item = (&mut [Quad; N], usize)>, &mut Vec<u8>) {
@@ -174,7 +188,7 @@ impl Mesh {
 
     /// Ends a group. All twelve must be ended, in order.
     #[inline]
-    pub(super) fn end_group(&mut self, opacity: Opacity, face: Face) {
+    pub(crate) fn end_group(&mut self, opacity: Opacity, face: Face) {
         self.bounds[opacity.group(face) + 1] = self.len;
     }
 }
@@ -187,7 +201,7 @@ impl fmt::Debug for Mesh {
 
 /// Sorts quads into groups, for the meshers that find them in any order.
 #[derive(Default)]
-pub(super) struct Groups {
+pub(crate) struct Groups {
     quads: [Vec<Quad>; 12],
     custom: Vec<([u8; 3], u16)>,
 }

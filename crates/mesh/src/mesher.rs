@@ -6,7 +6,7 @@ use super::binary::MeshStage;
 use super::input::{Input, MeshRules};
 use super::mesh::Groups;
 use super::{InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_greedy};
-use crate::voxel::{Block, BlockTable, Id, Ids, PaddedChunk, Voxels};
+use crate::voxel::{Block, Id, Ids, KindTable, PaddedChunk, Voxels};
 
 /// A meshing algorithm. All of them give the same surface with the same shading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,7 +79,7 @@ impl ScalarMesher {
 /// and up to 0.75 MiB more for an array that they [must copy](Voxels::new).
 pub struct Mesher {
     algorithm: Algorithm,
-    rules: MeshRules,
+    pub(crate) rules: MeshRules,
     instructions: InstructionSet,
     scratch: Scratch,
 }
@@ -129,7 +129,7 @@ impl Mesher {
     /// ```
     #[must_use]
     pub fn with_blocks(self, rule: impl FnMut(u16) -> Block) -> Self {
-        Self { rules: MeshRules { blocks: BlockTable::from_rule(rule), ..self.rules }, ..self }
+        Self { rules: MeshRules { blocks: KindTable::from_rule(rule), ..self.rules }, ..self }
     }
 
     /// Sets the translucent materials, replacing any earlier rule. Id 0 is always air, even if it
@@ -140,7 +140,7 @@ impl Mesher {
     #[must_use]
     pub fn with_translucent(self, materials: impl IntoIterator<Item = u8>) -> Self {
         Self {
-            rules: MeshRules { blocks: BlockTable::with_translucent(materials), ..self.rules },
+            rules: MeshRules { blocks: KindTable::with_translucent(materials), ..self.rules },
             ..self
         }
     }
@@ -151,7 +151,7 @@ impl Mesher {
         Self { instructions, ..self }
     }
 
-    pub(super) fn has_ao(&self) -> bool {
+    pub(crate) fn has_ao(&self) -> bool {
         self.rules.ao
     }
 
@@ -183,6 +183,7 @@ impl Mesher {
     fn mesh_until(&mut self, last_stage: MeshStage, voxels: Voxels, mesh: &mut Mesh) {
         let Self { algorithm, rules, instructions, scratch } = self;
         mesh.clear();
+        mesh.size = voxels.layout.size.map(|side| side - 2);
         match scratch {
             Scratch::Scalar(scalar, groups) => {
                 match voxels.ids {

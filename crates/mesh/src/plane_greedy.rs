@@ -14,7 +14,7 @@ use crate::voxel::{Block, CHUNK, Face, Id, PADDED};
 type Plane = [u64; PADDED];
 
 /// The scratch memory of the `plane-greedy` mesher.
-pub(super) struct Planes {
+pub(crate) struct Planes {
     /// The voxels that can have faces: for each axis, one mask for each column along it, indexed by
     /// v then u.
     filled: [[Plane; PADDED]; 3],
@@ -120,7 +120,7 @@ impl Planes {
 }
 
 /// Covers a plane's bits with rectangles, and gives `emit` the corner and size of each.
-pub(super) fn merge(mut plane: Plane, mut emit: impl FnMut([usize; 2], [usize; 2])) {
+pub(crate) fn merge(mut plane: Plane, mut emit: impl FnMut([usize; 2], [usize; 2])) {
     for v in 1..CHUNK + 1 {
         while plane[v] != 0 {
             let u = plane[v].trailing_zeros() as usize;

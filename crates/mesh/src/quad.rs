@@ -33,10 +33,10 @@ const HEIGHT_SHIFT: u32 = 24;
 
 impl Quad {
     /// The index in a padded chunk of (1, 1, 1), the first voxel that is not padding.
-    pub(super) const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
+    pub(crate) const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
     /// The bit offsets of x, y and z in the first word.
-    pub(super) const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
-    pub(super) const WIDTH_SHIFT: u32 = 18;
+    pub(crate) const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
+    pub(crate) const WIDTH_SHIFT: u32 = 18;
 
     /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
     #[inline(always)]
@@ -58,33 +58,33 @@ impl Quad {
     /// The second word of an unfinished quad, which the binary meshers use to record where the quad
     /// is in their masks.
     #[inline(always)]
-    pub(super) fn draft_info(&self) -> u32 {
+    pub(crate) fn draft_info(&self) -> u32 {
         u32::from_le_bytes(self.attributes)
     }
 
     /// Overwrites the second word with the quad's final face, id and ambient occlusion.
     #[inline(always)]
-    pub(super) fn set_attributes<T: Id>(&mut self, face: Face, id: T, occlusion: CornerAo) {
+    pub(crate) fn set_attributes<T: Id>(&mut self, face: Face, id: T, occlusion: CornerAo) {
         self.attributes = Self::pack_attributes(face, id, occlusion).to_le_bytes();
     }
 
     /// Packs a face, an id and ambient occlusion into a quad's second word.
     #[inline(always)]
-    pub(super) fn pack_attributes<T: Id>(face: Face, id: T, occlusion: CornerAo) -> u32 {
+    pub(crate) fn pack_attributes<T: Id>(face: Face, id: T, occlusion: CornerAo) -> u32 {
         let id = u32::from(id.into());
         let id = if size_of::<T>() == 1 { id } else { (id << 16 | id) & 0xff00_00ff };
         id | u32::from(occlusion.0) << 8 | (face as u32) << 16
     }
 
     #[inline(always)]
-    pub(super) fn occlusion(self) -> CornerAo {
+    pub(crate) fn occlusion(self) -> CornerAo {
         CornerAo(self.attributes[1])
     }
 
     /// Converts quads that were meshed with permuted axes back to the caller's axes, and sets their
     /// `face`. `axes` holds the caller's axis for each of the permuted x, y and z.
     #[inline(always)]
-    pub(super) fn permute_axes(quads: &mut [Self], axes: [usize; 3], face: Face, swap_uv: bool) {
+    pub(crate) fn permute_axes(quads: &mut [Self], axes: [usize; 3], face: Face, swap_uv: bool) {
         let [x, y, z] = axes.map(|axis| Self::POSITION_SHIFTS[axis]);
         // If u and v swap, so do the width and height, and so do corners 1 and 3.
         let (sizes, corners) = if swap_uv { (63 << Self::WIDTH_SHIFT, 3 << 42) } else { (0, 0) };
@@ -98,13 +98,13 @@ impl Quad {
 
     /// Sets the height of a quad whose height is still 1.
     #[inline(always)]
-    pub(super) fn set_height(&mut self, height: u32) {
+    pub(crate) fn set_height(&mut self, height: u32) {
         self.shape |= (height - 1) << HEIGHT_SHIFT;
     }
 
     /// The index of the quad's lowest voxel in a padded chunk, minus [`Self::PADDING`].
     #[inline(always)]
-    pub(super) fn index(&self) -> usize {
+    pub(crate) fn index(&self) -> usize {
         (self.shape % (1 << Self::WIDTH_SHIFT)) as usize
     }
 

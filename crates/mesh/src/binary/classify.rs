@@ -18,7 +18,7 @@ use fearless_simd::Simd;
 use super::masks::{Fill, LayerKinds, Masks};
 use super::reader::{Reader, Row};
 use super::scan::{KnownIds, Scan};
-use crate::voxel::{Block, BlockTable, IdRange, PADDED};
+use crate::voxel::{Block, IdRange, KindTable, PADDED};
 
 impl Masks {
     /// Makes the `opaque` masks of layer `y`. It also makes the `translucent` and `custom` masks if
@@ -27,7 +27,7 @@ impl Masks {
     pub fn classify<S: Simd, R: Row<S>>(
         &mut self,
         reader: Reader<S, R>,
-        blocks: &BlockTable,
+        blocks: &KindTable,
         known_ids: &mut KnownIds,
         y: usize,
         below: LayerKinds,
@@ -122,7 +122,7 @@ impl Masks {
     fn look_up<S: Simd, R: Row<S>>(
         &mut self,
         reader: Reader<S, R>,
-        blocks: &BlockTable,
+        blocks: &KindTable,
         known_ids: &mut KnownIds,
         y: usize,
     ) -> LayerKinds {
@@ -157,7 +157,7 @@ impl Masks {
 #[inline(always)]
 fn is_filled<S: Simd, R: Row<S>>(
     reader: Reader<S, R>,
-    blocks: &BlockTable,
+    blocks: &KindTable,
     y: usize,
     fill: Fill,
 ) -> bool {

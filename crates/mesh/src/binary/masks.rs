@@ -18,7 +18,7 @@ use super::rows::{Interior, LAYER, Rows, occupied};
 use super::scan::KnownIds;
 use super::transpose::{transpose, transpose_lanes};
 use crate::bits::Bits;
-use crate::voxel::{BlockTable, Face, PADDED};
+use crate::voxel::{Face, KindTable, PADDED};
 
 /// Masks of the voxels whose value (id or light) equals that of a neighbour: the voxel in the
 /// previous bit, in the previous row, and in the layer below.
@@ -114,7 +114,7 @@ impl Fill {
 pub(super) struct ReadIds<'a, L> {
     pub masks: &'a mut Masks,
     pub alike: &'a mut SameIds<L>,
-    pub blocks: &'a BlockTable,
+    pub blocks: &'a KindTable,
     pub merge: bool,
     /// The chunk's light. This pass only prefetches it, around the layers that have faces.
     pub light: Option<&'a [u8]>,

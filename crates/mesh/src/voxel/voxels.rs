@@ -77,15 +77,19 @@ impl Layout {
         axes
     }
 
-    /// Checks the size and strides, and returns the length of the shortest slice that holds the
-    /// box.
-    fn checked_len(&self) -> Result<usize, VoxelsError> {
+    /// A box with no gaps, in which x runs fastest, then z, then y.
+    #[inline]
+    pub fn contiguous(size: [usize; 3]) -> Self {
+        Self { size, strides: [1, size[0] * size[2], size[0]] }
+    }
+
+    /// Checks the strides, and returns the length of the shortest slice that holds the box. No side
+    /// may be 0.
+    #[inline]
+    pub(crate) fn checked_len(&self) -> Result<usize, VoxelsError> {
         let Self { size, strides } = *self;
-        if size.iter().any(|side| !(3..=PADDED).contains(side)) {
-            return Err(VoxelsError::Size { size });
-        }
         self.axes_by_stride().into_iter().try_fold(1, |len: usize, axis| {
-            if strides[axis] < len {
+            if strides[axis] < len && size[axis] > 1 {
                 return Err(VoxelsError::Overlap { size, strides, axis, least: len });
             }
             let last = strides[axis].checked_mul(size[axis] - 1);
@@ -213,6 +217,9 @@ impl<'a> Voxels<'a> {
         size: [usize; 3],
         strides: [usize; 3],
     ) -> Result<Self, VoxelsError> {
+        if size.iter().any(|side| !(3..=PADDED).contains(side)) {
+            return Err(VoxelsError::Size { size });
+        }
         let layout = Layout { size, strides };
         let needed = layout.checked_len()?;
         let ids = ids.get(..needed).ok_or(VoxelsError::ShortIds { needed, found: ids.len() })?;

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::Face;
+use crate::Face;
 
 /// The colour that a texture is multiplied by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

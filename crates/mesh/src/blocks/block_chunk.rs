@@ -4,7 +4,7 @@ use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::catalogue::{BlockClass, Catalogue, Fluid};
-use super::{AIR, PADDED, PaddedChunk};
+use crate::{AIR, PADDED, PaddedChunk};
 
 /// The distance in blocks between climate samples. Each sample is in the middle of a square this
 /// many blocks wide, and tints blend between samples.

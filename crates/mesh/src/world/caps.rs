@@ -7,10 +7,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u8x64};
 
-use super::Quad;
-use super::ambient_occlusion::CornerAo;
-use super::plane_greedy::merge;
-use crate::voxel::{AIR, CHUNK, Face, PADDED, PaddedChunk};
+use crate::Quad;
+use crate::ambient_occlusion::CornerAo;
+use crate::plane_greedy::merge;
+use crate::{AIR, CHUNK, Face, PADDED, PaddedChunk};
 
 /// How the materials of a chunk's caps are chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]

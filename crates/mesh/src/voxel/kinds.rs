@@ -73,14 +73,14 @@ impl NonOpaqueIds {
 
 /// The kind of [`Block`] that each id is.
 #[derive(Clone)]
-pub(crate) struct BlockTable {
+pub(crate) struct KindTable {
     /// The kinds, indexed by id. There are at least 256, and ids past the end are opaque.
     table: Box<[Block]>,
     /// The ids that are not opaque: first among `u8` ids, then among `u16` ids.
     non_opaque: [NonOpaqueIds; 2],
 }
 
-impl BlockTable {
+impl KindTable {
     pub fn from_rule(rule: impl FnMut(u16) -> Block) -> Self {
         Self::from_table((0..=u16::MAX).map(rule).collect())
     }
@@ -120,13 +120,13 @@ impl BlockTable {
     }
 }
 
-impl Default for BlockTable {
+impl Default for KindTable {
     fn default() -> Self {
         Self::with_translucent([])
     }
 }
 
-impl fmt::Debug for BlockTable {
+impl fmt::Debug for KindTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.non_opaque::<u16>().fmt(f)
     }

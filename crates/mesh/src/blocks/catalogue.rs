@@ -8,7 +8,7 @@ use glam::{IVec3, Vec3};
 
 use super::facet::{AlphaMode, FaceCoverage, Facet, Tint};
 use super::image::Image;
-use super::{AIR, Block, Face};
+use crate::{AIR, Block, Face};
 
 /// A kind of fluid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,9 +5,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::Quad;
-use super::ambient_occlusion::CornerAo;
-use crate::voxel::{Facet, Layout, PADDED};
+use crate::Quad;
+use crate::ambient_occlusion::CornerAo;
+use crate::{Facet, Layout, PADDED};
 
 /// One [`Facet`] placed at a cell of a chunk, or repeated over a rectangle of cells.
 ///

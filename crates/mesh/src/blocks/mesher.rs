@@ -7,13 +7,13 @@ use std::ops::Range;
 use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec3;
 
-use super::ambient_occlusion::CornerAo;
 use super::fluid_levels::FluidSurface;
 use super::patch::{Patch, merge_patches};
-use super::{Mesh, Mesher, Quad};
-use crate::voxel::{
+use crate::ambient_occlusion::CornerAo;
+use crate::{
     BlockChunk, BlockClass, BlockEntry, Catalogue, Face, Facet, Fluid, Layout, PADDED, Voxels,
 };
+use crate::{Mesh, Mesher, Quad};
 
 /// The faces of a chunk of blocks, other than those of its opaque cubes.
 #[derive(Clone, Debug, Default)]

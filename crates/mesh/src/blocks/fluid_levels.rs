@@ -3,10 +3,10 @@
 //! A mesher treats a fluid as whole cubes. The quads that reach the surface are lowered here: in
 //! one piece where the surface is flat, and cell by cell where it slopes.
 
-use super::Quad;
-use super::ambient_occlusion::CornerAo;
 use super::patch::Patch;
-use crate::voxel::{BlockChunk, Catalogue, Face, Fluid, Layout, PADDED};
+use crate::Quad;
+use crate::ambient_occlusion::CornerAo;
+use crate::{BlockChunk, Catalogue, Face, Fluid, Layout, PADDED};
 
 /// The step in index from a cell to the cell above it.
 const UP: usize = PADDED * PADDED;

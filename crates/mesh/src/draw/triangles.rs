@@ -12,9 +12,9 @@ use bytemuck::{Zeroable, cast};
 use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3, Vec4, Vec4Swizzles};
 
-use super::ambient_occlusion::CornerAo;
-use super::{Mesh, Opacity, Quad};
+use crate::ambient_occlusion::CornerAo;
 use crate::voxel::Face;
+use crate::{Mesh, Opacity, Quad};
 
 /// A [`Mesh`] as indexed triangles, with the opaque and the translucent ones apart.
 ///

@@ -3,8 +3,8 @@
 //! A mesher makes faces between two different translucent materials. In a sea whose colour varies,
 //! those faces would be visible as walls. Such faces are rare, so they are cut out after meshing.
 
-use super::{Mesh, Opacity, Quad};
-use crate::voxel::{Face, PaddedChunk};
+use crate::{Face, PaddedChunk};
+use crate::{Mesh, Opacity, Quad};
 
 /// Maps each material to a number shared by the materials of one body, or to 0 if it is in none.
 pub struct FluidBodies(pub [u8; 256]);

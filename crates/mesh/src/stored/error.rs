@@ -1,0 +1,132 @@
+//! The ways in which a stored chunk can be wrong.
+
+use std::fmt;
+
+use crate::VoxelsError;
+
+/// Why a [`ChunkView`](crate::ChunkView) cannot be made or read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChunkError {
+    /// A side is 0 or over 64.
+    Size {
+        /// The size that was passed in.
+        size: [usize; 3],
+    },
+    /// The strides make voxels overlap, or make an index overflow.
+    Strides(VoxelsError),
+    /// The ids end before the last voxel.
+    ShortIds {
+        /// The index of the last voxel, plus one.
+        needed: usize,
+        /// The length of the slice.
+        found: usize,
+    },
+    /// The light ends before the last voxel.
+    ShortLight {
+        /// The index of the last voxel, plus one.
+        needed: usize,
+        /// The length of the slice.
+        found: usize,
+    },
+    /// A palette index has more than 16 bits.
+    Bits {
+        /// The number of bits that was passed in.
+        bits: u32,
+    },
+    /// The words of palette indices end before the last voxel.
+    ShortWords {
+        /// The number of 64-bit words that the size and the bits need.
+        needed: usize,
+        /// The length of the slice.
+        found: usize,
+    },
+    /// The palette has no entries.
+    EmptyPalette,
+    /// A voxel's index is past the end of its chunk's palette.
+    PaletteIndex {
+        /// The chunk's offset from the one that was asked for.
+        offset: [i32; 3],
+        /// The voxel's position in that chunk.
+        voxel: [usize; 3],
+        /// The voxel's palette index.
+        index: usize,
+        /// The number of entries in the palette.
+        entries: usize,
+    },
+    /// A neighbour's size differs from that of the chunk in the middle.
+    NeighbourSize {
+        /// The neighbour's offset.
+        offset: [i32; 3],
+        /// The neighbour's size.
+        size: [usize; 3],
+        /// The size of the chunk in the middle.
+        expected: [usize; 3],
+    },
+    /// A voxel's id is past the end of the table of blocks.
+    UnknownId {
+        /// The voxel's id.
+        id: u16,
+        /// The number of blocks in the table.
+        blocks: usize,
+    },
+    /// The light was computed for a chunk of another size.
+    LightSize {
+        /// The size that the light was computed for.
+        size: [usize; 3],
+        /// The size of the chunk.
+        expected: [usize; 3],
+    },
+    /// A chunk cannot be halved, because one of its sides is odd.
+    OddSize {
+        /// The size of the chunk.
+        size: [usize; 3],
+    },
+}
+
+impl fmt::Display for ChunkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size { size } => {
+                write!(f, "the chunk's size is {size:?}, but each side must be 1 to 64")
+            }
+            Self::Strides(error) => error.fmt(f),
+            Self::ShortIds { needed, found } => write!(
+                f,
+                "the ids are too short: the size and strides need {needed}, and there are {found}"
+            ),
+            &Self::ShortLight { needed, found } => VoxelsError::ShortLight { needed, found }.fmt(f),
+            Self::Bits { bits } => {
+                write!(f, "a palette index may have at most 16 bits, not {bits}")
+            }
+            Self::ShortWords { needed, found } => write!(
+                f,
+                "the words are too short: the size and bits need {needed} words of 64 bits, and there are {found}"
+            ),
+            Self::EmptyPalette => f.write_str("the palette is empty"),
+            Self::PaletteIndex { offset, voxel, index, entries } => write!(
+                f,
+                "voxel {voxel:?} of the chunk at offset {offset:?} has the palette index {index}, but its palette ends at index {}",
+                entries.saturating_sub(1)
+            ),
+            Self::NeighbourSize { offset, size, expected } => write!(
+                f,
+                "the neighbour at offset {offset:?} has the size {size:?}, but the chunk in the middle has the size {expected:?}"
+            ),
+            Self::UnknownId { id, blocks } => write!(
+                f,
+                "a voxel has the id {id}, but the table of blocks ends at id {}",
+                blocks.saturating_sub(1)
+            ),
+            Self::LightSize { size, expected } => write!(
+                f,
+                "the light is for a chunk of size {size:?}, but this chunk has the size {expected:?}"
+            ),
+            Self::OddSize { size } => {
+                write!(f, "a chunk of size {size:?} cannot be halved: each side must be even")
+            }
+        }
+    }
+}
+
+impl std::error::Error for ChunkError {}

@@ -1,0 +1,4 @@
+//! What a world needs besides meshes.
+
+#[doc(hidden)]
+pub mod caps;

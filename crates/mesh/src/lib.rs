@@ -90,7 +90,7 @@ pub(crate) use mesh::Opacity;
 pub use mesher::{Algorithm, Mesher};
 pub use quad::{Quad, Vertex};
 pub use simd::InstructionSet;
-pub use stored::{ChunkError, ChunkView};
+pub use stored::{ChunkError, ChunkView, dirty_chunks};
 pub use voxel::{AIR, Block, CHUNK, Face, Id, PADDED, PaddedChunk, Voxels, VoxelsError};
 pub use world::*;
 // For the other bitvox crates. Like every `#[doc(hidden)]` item, these may change in any release.

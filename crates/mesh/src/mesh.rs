@@ -124,6 +124,31 @@ impl Mesh {
         self.bounds = [0; 13];
         self.light.clear();
         self.custom.clear();
+        self.size = [0; 3];
+    }
+
+    /// Moves the quads and the custom voxels by `offset`. Every position must stay under 64.
+    pub(crate) fn translate(&mut self, offset: [usize; 3]) {
+        for quad in &mut self.storage[..self.len] {
+            quad.translate(offset);
+        }
+        for (position, _) in &mut self.custom {
+            *position = [0, 1, 2].map(|axis| position[axis] + offset[axis] as u8);
+        }
+    }
+
+    /// Replaces the contents with those of all `parts`, group by group.
+    pub(crate) fn concatenate(&mut self, parts: &[Self]) {
+        self.clear();
+        for group in 0..12 {
+            for part in parts {
+                let quads = part.group(group);
+                self.append(quads.len()).copy_from_slice(quads);
+                self.light.extend(part.light.get(part.group_range(group)).unwrap_or_default());
+            }
+            self.bounds[group + 1] = self.len;
+        }
+        self.custom.extend(parts.iter().flat_map(|part| &part.custom));
     }
 
     /// Removes the translucent quads. The caller must then call `end_group` again for each of their

@@ -6,6 +6,7 @@ use super::binary::MeshStage;
 use super::input::{Input, MeshRules};
 use super::mesh::Groups;
 use super::{InstructionSet, Mesh, binary, naive_culled, naive_greedy, plane_greedy};
+use crate::stored::PaddingBuffers;
 use crate::voxel::{Block, Id, Ids, KindTable, PaddedChunk, Voxels};
 
 /// A meshing algorithm. All of them give the same surface with the same shading.
@@ -76,12 +77,14 @@ impl ScalarMesher {
 /// Meshes chunks, one at a time. Keep one for each thread.
 ///
 /// No chunk affects the mesh of the next. The binary meshers hold under 1.5 MiB of scratch memory,
-/// and up to 0.75 MiB more for an array that they [must copy](Voxels::new).
+/// and up to 0.75 MiB more for an array that they [must copy](Voxels::new), and as much again for
+/// [stored chunks](Self::mesh_chunk).
 pub struct Mesher {
     algorithm: Algorithm,
     pub(crate) rules: MeshRules,
     instructions: InstructionSet,
     scratch: Scratch,
+    pub(crate) padding: PaddingBuffers,
 }
 
 impl Mesher {
@@ -104,6 +107,7 @@ impl Mesher {
             rules: MeshRules::default(),
             instructions: InstructionSet::default(),
             scratch,
+            padding: PaddingBuffers::default(),
         }
     }
 
@@ -181,7 +185,7 @@ impl Mesher {
     }
 
     fn mesh_until(&mut self, last_stage: MeshStage, voxels: Voxels, mesh: &mut Mesh) {
-        let Self { algorithm, rules, instructions, scratch } = self;
+        let Self { algorithm, rules, instructions, scratch, .. } = self;
         mesh.clear();
         mesh.size = voxels.layout.size.map(|side| side - 2);
         match scratch {

@@ -96,6 +96,13 @@ impl Quad {
         }
     }
 
+    /// Moves the quad by `offset`. Its position must stay under 64.
+    #[inline(always)]
+    pub(crate) fn translate(&mut self, [x, y, z]: [usize; 3]) {
+        let [x_shift, y_shift, z_shift] = Self::POSITION_SHIFTS;
+        self.shape += (x << x_shift | y << y_shift | z << z_shift) as u32;
+    }
+
     /// Sets the height of a quad whose height is still 1.
     #[inline(always)]
     pub(crate) fn set_height(&mut self, height: u32) {
@@ -114,7 +121,7 @@ impl Quad {
         (self.shape >> (6 * index) & 63) as u8
     }
 
-    /// The `[x, y, z]` of the lowest voxel behind the quad, padding removed, so each is in `0..62`.
+    /// The `[x, y, z]` of the lowest voxel behind the quad, padding removed, so each is under 64.
     #[inline]
     pub fn voxel(self) -> [u8; 3] {
         [self.field(0), self.field(2), self.field(1)]
@@ -168,7 +175,7 @@ impl Quad {
         (u32::from(self.field(3)) + 1) * (u32::from(self.field(4)) + 1)
     }
 
-    /// The corners as `[x, y, z]` in `0..=62`, counter-clockwise from outside.
+    /// The corners as `[x, y, z]` in `0..=64`, counter-clockwise from outside.
     #[inline]
     pub fn corners(self) -> [[u8; 3]; 4] {
         let face = self.face();
@@ -183,7 +190,7 @@ impl Quad {
     pub fn bounds(quads: &[Self], face: Face) -> [[u8; 3]; 2] {
         // Shifts of the fields that hold u, v and the slice.
         let [u, v, slice] = face.to_plane(Self::POSITION_SHIFTS);
-        let (mut low, mut high) = ([63; 3], [0; 3]);
+        let (mut low, mut high) = ([64; 3], [0; 3]);
         for Self { shape, .. } in quads {
             let field = |shift: u32| (shape >> shift & 63) as i16;
             let first = [field(u), field(v), field(slice) + i16::from(face.is_positive())];
@@ -216,9 +223,16 @@ impl Quad {
     ///
     /// The vertices start at corner 0 or corner 1, whichever puts the shared edge on the brighter
     /// diagonal. Ambient occlusion then looks the same whichever way the quad is turned.
+    ///
+    /// # Panics
+    /// If a corner is at 64, which a [`Vertex`] cannot hold. Only chunks with a side of 64 have such
+    /// corners. [`PackedVertex`](crate::PackedVertex) holds them.
     #[inline]
     pub fn vertices(self) -> [Vertex; 4] {
         let corners = self.corners();
+        // Corner 2 is the highest along every axis.
+        let [x, y, z] = corners[2];
+        assert!(x | y | z < 64, "a Vertex cannot hold the coordinate 64: use PackedVertex");
         let ao = self.ao();
         let first = self.occlusion().first_corner();
         let shared = (self.face() as u32) << 18 | u32::from(self.material()) << 23;
@@ -259,7 +273,7 @@ impl fmt::Debug for Quad {
 pub struct Vertex(u32);
 
 impl Vertex {
-    /// The position as `[x, y, z]` in `0..=62`.
+    /// The position as `[x, y, z]` in `0..=63`.
     #[inline]
     pub fn position(self) -> [u8; 3] {
         [0, 6, 12].map(|shift| (self.0 >> shift & 63) as u8)

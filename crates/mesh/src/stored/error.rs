@@ -63,6 +63,8 @@ pub enum ChunkError {
         /// The size of the chunk in the middle.
         expected: [usize; 3],
     },
+    /// A neighbour is missing, and the mesher has no id that is air to put in its place.
+    NoAir,
     /// A voxel's id is past the end of the table of blocks.
     UnknownId {
         /// The voxel's id.
@@ -112,6 +114,9 @@ impl fmt::Display for ChunkError {
             Self::NeighbourSize { offset, size, expected } => write!(
                 f,
                 "the neighbour at offset {offset:?} has the size {size:?}, but the chunk in the middle has the size {expected:?}"
+            ),
+            Self::NoAir => f.write_str(
+                "a missing neighbour counts as air, but the mesher's kinds of block make no id air",
             ),
             Self::UnknownId { id, blocks } => write!(
                 f,

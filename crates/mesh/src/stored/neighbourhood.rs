@@ -1,5 +1,8 @@
 //! A chunk together with the 26 chunks around it.
 
+use std::convert::Infallible;
+
+use super::copy::Lines;
 use super::{ChunkError, ChunkView};
 use crate::voxel::Layout;
 
@@ -38,6 +41,17 @@ impl<'a> Neighbourhood<'a> {
         self.chunks[(13 + x + 3 * z + 9 * y) as usize].as_ref()
     }
 
+    /// The chunk at the offset `[0; 3]`.
+    #[inline]
+    pub fn middle(&self) -> &ChunkView<'a> {
+        self.chunk([0; 3]).expect("`new` has found a chunk in the middle")
+    }
+
+    /// Whether no neighbour is missing.
+    pub fn is_complete(&self) -> bool {
+        self.chunks.iter().all(Option::is_some)
+    }
+
     /// Copies the ids of the box of `to.size` voxels that starts at `low` into `out`, which has the
     /// layout `to`. The voxels of missing chunks get the id `air`.
     pub fn copy_box(
@@ -47,23 +61,83 @@ impl<'a> Neighbourhood<'a> {
         air: u16,
         out: &mut [u16],
     ) -> Result<(), ChunkError> {
-        for index in 0..27 {
-            let offset = [index % 3 - 1, index / 9 - 1, index / 3 % 3 - 1];
-            let origin = [0, 1, 2].map(|axis| offset[axis] * self.size[axis] as i32);
-            let first = [0, 1, 2].map(|axis| low[axis].max(origin[axis]));
-            let size = [0, 1, 2].map(|axis| {
-                let end =
-                    (low[axis] + to.size[axis] as i32).min(origin[axis] + self.size[axis] as i32);
-                (end - first[axis]).max(0) as usize
+        let missing = ChunkView::uniform(air, self.size);
+        self.for_each_part(low, to, |Part { offset, low, to, start }| {
+            self.chunk(offset).unwrap_or(&missing).copy_box(offset, low, to, &mut out[start..])
+        })
+    }
+
+    /// Copies the light of a box, as [`copy_box`](Self::copy_box) copies its ids. Chunks that are
+    /// missing or have no light give 0.
+    pub fn copy_light(&self, low: [i32; 3], to: Layout, out: &mut [u8]) {
+        let Ok(()) =
+            self.for_each_part::<Infallible>(low, to, |Part { offset, low, to, start }| {
+                let out = &mut out[start..];
+                match self.chunk(offset) {
+                    Some(&ChunkView { light: Some(light), layout, .. }) => {
+                        Lines::new(layout, low, to).copy(light, out);
+                    }
+                    _ => Lines::new(to, [0; 3], to).fill(0, out),
+                }
+                Ok(())
             });
-            if !size.contains(&0) {
-                let chunk =
-                    self.chunk(offset).copied().unwrap_or(ChunkView::uniform(air, self.size));
-                let start = to.index([0, 1, 2].map(|axis| (first[axis] - low[axis]) as usize));
-                let in_chunk = [0, 1, 2].map(|axis| (first[axis] - origin[axis]) as usize);
-                chunk.copy_box(offset, in_chunk, Layout { size, ..to }, &mut out[start..])?;
+    }
+
+    /// Cuts the box of `to.size` voxels that starts at `low` along the borders of the chunks, and
+    /// visits each part until one fails.
+    #[inline(always)]
+    fn for_each_part<E>(
+        &self,
+        low: [i32; 3],
+        to: Layout,
+        mut visit: impl FnMut(Part) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let spans = |axis: usize| {
+            let side = self.size[axis] as i32;
+            let end = low[axis] + to.size[axis] as i32;
+            [-1, 0, 1].map(|offset| {
+                let first = low[axis].max(offset * side);
+                Span {
+                    offset,
+                    low: (first - offset * side) as usize,
+                    len: (end.min((offset + 1) * side) - first).max(0) as usize,
+                    start: (first - low[axis]) as usize * to.strides[axis],
+                }
+            })
+        };
+        let [along_x, along_y, along_z] = [spans(0), spans(1), spans(2)];
+        for y in along_y.iter().filter(|span| span.len > 0) {
+            for z in along_z.iter().filter(|span| span.len > 0) {
+                for x in along_x.iter().filter(|span| span.len > 0) {
+                    visit(Part {
+                        offset: [x.offset, y.offset, z.offset],
+                        low: [x.low, y.low, z.low],
+                        to: Layout { size: [x.len, y.len, z.len], ..to },
+                        start: x.start + y.start + z.start,
+                    })?;
+                }
             }
         }
         Ok(())
     }
+}
+
+/// The part of a box that lies in one chunk.
+struct Part {
+    /// The chunk's offset.
+    offset: [i32; 3],
+    /// The part's lowest voxel, in that chunk.
+    low: [usize; 3],
+    /// The part's size, with the strides of the output.
+    to: Layout,
+    /// The index in the output of the part's lowest voxel.
+    start: usize,
+}
+
+/// A [`Part`] along one axis.
+struct Span {
+    offset: i32,
+    low: usize,
+    len: usize,
+    start: usize,
 }

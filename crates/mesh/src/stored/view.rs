@@ -132,36 +132,6 @@ impl<'a> ChunkView<'a> {
         }
     }
 
-    /// Copies the box of `to.size` voxels that starts at `low` into `out`, which has the layout
-    /// `to`. The box must be inside the chunk. `offset` names the chunk in an error.
-    pub(crate) fn copy_box(
-        &self,
-        offset: [i32; 3],
-        low: [usize; 3],
-        to: Layout,
-        out: &mut [u16],
-    ) -> Result<(), ChunkError> {
-        for y in 0..to.size[1] {
-            for z in 0..to.size[2] {
-                for x in 0..to.size[0] {
-                    let voxel = [low[0] + x, low[1] + y, low[2] + z];
-                    out[to.index([x, y, z])] =
-                        self.get(voxel).ok_or_else(|| self.index_error(offset, voxel))?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The error for a voxel whose index is past the end of the palette.
-    fn index_error(&self, offset: [i32; 3], voxel: [usize; 3]) -> ChunkError {
-        let Storage::Paletted { palette, indices } = self.storage else {
-            unreachable!("only a paletted chunk has indices")
-        };
-        let index = indices.get(self.layout.index(voxel));
-        ChunkError::PaletteIndex { offset, voxel, index, entries: palette.len() }
-    }
-
     /// Checks the size, which [`uniform`](Self::uniform) cannot do.
     #[inline]
     pub(crate) fn check(&self) -> Result<(), ChunkError> {

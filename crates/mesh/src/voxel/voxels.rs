@@ -70,17 +70,33 @@ impl Layout {
     }
 
     /// The axes (0 for x, 1 for y, 2 for z), sorted from the shortest stride to the longest.
+    /// Equal strides are in the order x, z, y.
     #[inline]
     pub fn axes_by_stride(&self) -> [usize; 3] {
-        let mut axes = [0, 1, 2];
-        axes.sort_unstable_by_key(|&axis| self.strides[axis]);
-        axes
+        let [x, y, z] = self.strides;
+        match (x <= z, z <= y, x <= y) {
+            (true, true, _) => [0, 2, 1],
+            (true, false, true) => [0, 1, 2],
+            (true, false, false) => [1, 0, 2],
+            (false, true, true) => [2, 0, 1],
+            (false, true, false) => [2, 1, 0],
+            (false, false, _) => [1, 2, 0],
+        }
     }
 
     /// A box with no gaps, in which x runs fastest, then z, then y.
     #[inline]
     pub fn contiguous(size: [usize; 3]) -> Self {
         Self { size, strides: [1, size[0] * size[2], size[0]] }
+    }
+
+    /// A box with no gaps, whose `axes` are listed from the shortest stride to the longest.
+    #[inline]
+    pub(crate) fn ordered(size: [usize; 3], axes: [usize; 3]) -> Self {
+        let mut strides = [1; 3];
+        strides[axes[1]] = size[axes[0]];
+        strides[axes[2]] = size[axes[0]] * size[axes[1]];
+        Self { size, strides }
     }
 
     /// Checks the strides, and returns the length of the shortest slice that holds the box. No side

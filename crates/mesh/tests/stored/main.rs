@@ -1,0 +1,5 @@
+//! Stored chunks give the meshes of padded arrays.
+
+mod errors;
+mod meshing;
+mod world;

@@ -33,7 +33,7 @@ impl MesherBenchmark {
                 for_materials: new().with_translucent(source.palette().translucent()),
                 for_blocks: source
                     .catalogue()
-                    .map(|catalogue| new().with_blocks(|id| catalogue.kind(id))),
+                    .map(|catalogue| new().with_blocks(|id| catalogue.cube_kind(id))),
             }
         };
         rows().map(pair).collect()

@@ -42,7 +42,7 @@ impl ChunkMesher {
 
     /// Creates a mesher for chunks of `catalogue`'s blocks.
     pub fn for_blocks(mesher: Mesher, catalogue: &Catalogue) -> Self {
-        Self::new(mesher.with_blocks(|id| catalogue.kind(id)))
+        Self::new(mesher.with_blocks(|id| catalogue.cube_kind(id)))
     }
 
     /// Creates a mesher for 3D printing: every material is opaque, and ambient occlusion is off.

@@ -176,7 +176,7 @@ impl<'a> BlockFlags<'a> {
         if entry.class == BlockClass::Opaque {
             return flags;
         }
-        if matches!(entry.fluid, Some((Fluid::Lava, _))) {
+        if matches!(entry.fluid, Some((Fluid::LAVA, _))) {
             // Lava's surface is below the top of its cell, so a strip of each block beside it is
             // visible.
             return flags | flag::GAPS & !flag::gap(Face::NegY);

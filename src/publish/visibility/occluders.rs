@@ -124,7 +124,7 @@ fn plain_layer<S: Simd>(simd: S, ids: &[u16; LAYER_BLOCKS], first_opaque: u16) -
     for (bits, ids) in hollow.iter_mut().zip(ids.as_chunks().0) {
         let ids = u16x32::load_array_ref(simd, ids);
         *bits = ids.simd_lt(first_opaque).to_bitmask() as u32;
-        others |= *bits & ids.simd_gt(Fluid::Water.id()).to_bitmask() as u32;
+        others |= *bits & ids.simd_gt(Fluid::WATER.id()).to_bitmask() as u32;
     }
     (others == 0).then(|| Layer {
         hollow: bytemuck::cast(hollow),

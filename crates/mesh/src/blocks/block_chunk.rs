@@ -3,7 +3,7 @@
 use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::catalogue::{BlockClass, Catalogue, Fluid};
+use super::{BlockClass, Catalogue, Fluid};
 use crate::{AIR, PADDED, PaddedChunk};
 
 /// The distance in blocks between climate samples. Each sample is in the middle of a square this
@@ -78,7 +78,7 @@ impl BlockChunk {
                 .map(|class| catalogue.first_id(class));
         cubes.resize(self.ids.len(), 0);
         dispatch!(Isa::new(), _ => for (cube, &id) in cubes.iter_mut().zip(&self.ids[..]) {
-            let fluid = if id < molten { Fluid::Water.id() } else { Fluid::Lava.id() };
+            let fluid = if id < molten { Fluid::WATER.id() } else { Fluid::LAVA.id() };
             let other = if id < shape { fluid } else { AIR.into() };
             *cube = if id.wrapping_sub(wet) < opaque - wet { other } else { id };
         });

@@ -73,7 +73,7 @@ impl FluidSurface<'_> {
     /// `mergeable`, to be merged later, and all other patches go to `out`.
     pub fn lower(&self, quad: Quad, out: &mut Vec<Patch>, mergeable: &mut Vec<Patch>) {
         let face = quad.face();
-        let first_facet = self.catalogue.fluids[self.fluid as usize];
+        let first_facet = self.catalogue.first_facet(self.fluid);
         let facet = first_facet + face as u32;
         let flat_surface = first_facet + 6;
         let open = CornerAo::OPEN;

@@ -104,7 +104,7 @@ impl BlockMesher {
         patches.inner.clear();
         let opaque_count: usize = Face::ALL.iter().map(|&face| mesh.opaque(face).len()).sum();
         for (quad_index, &quad) in mesh.quads().iter().enumerate().skip(opaque_count) {
-            match Fluid::ALL.iter().find(|fluid| fluid.id() == quad.id()) {
+            match [Fluid::WATER, Fluid::LAVA].iter().find(|fluid| fluid.id() == quad.id()) {
                 // A fluid's surface is below the top of its cell, so no block above hides it.
                 Some(&fluid)
                     if quad.face() == Face::PosY

@@ -1,65 +1,20 @@
 //! Bakes a block model into facets: textured quads, rotated as the block's state asks.
 //!
-//! Each side of each element becomes one facet. Baking also works out what the mesher needs to cull
-//! and merge facets, and separates coincident ones so that they do not z-fight.
+//! Each side of each element becomes one facet. Baking also separates coincident facets, so that
+//! they do not z-fight.
 
-use bitvox_mesh::{AlphaMode, Face, FaceCoverage, Facet, Paint, SurfaceKind};
-use glam::{Affine3A, BVec3, IVec3, Mat3A, Vec2, Vec3, Vec3A};
+use bitvox_mesh::geometry::{
+    BOX_CORNERS, EPSILON, FaceMaterial, Z_FIGHT_OFFSET, box_corner, is_cube, lift, nearest_face,
+    new_facet, projected, snap, texture_axes,
+};
+use bitvox_mesh::{AlphaMode, Face, Facet};
+use glam::{Affine3A, IVec3, Mat3A, Vec2, Vec3, Vec3A};
 
 use super::definition::{Element, ModelVariant, Side};
 
-/// Lengths that differ by less than this, in blocks, count as equal.
-const EPSILON: f32 = 1e-4;
 /// How far a corner may be outside its cell, in blocks. Corners that a rotation about a distant
 /// pivot moves further out are clamped to this distance.
 const MAX_OVERHANG: f32 = 2.0;
-/// How far a facet is moved from another in the same plane, in blocks, to prevent z-fighting.
-pub(super) const Z_FIGHT_OFFSET: f32 = 1.0 / 1024.0;
-
-/// The four corners of each face of an element, counter-clockwise from the top left of the texture.
-/// Bits 0, 1 and 2 say whether a corner takes its x, y and z from the element's `to` or, if clear,
-/// its `from`.
-const CORNERS: [[u8; 4]; 6] =
-    [[7, 5, 1, 3], [2, 0, 4, 6], [2, 6, 7, 3], [4, 0, 1, 5], [6, 4, 5, 7], [3, 1, 0, 2]];
-
-/// The 3D directions of a texture's u (right) and v (down) axes on one side of a whole cube.
-fn texture_axes(face: Face) -> [Vec3; 2] {
-    match face {
-        Face::PosX => [Vec3::NEG_Z, Vec3::NEG_Y],
-        Face::NegX => [Vec3::Z, Vec3::NEG_Y],
-        Face::PosY => [Vec3::X, Vec3::Z],
-        Face::NegY => [Vec3::X, Vec3::NEG_Z],
-        Face::PosZ => [Vec3::X, Vec3::NEG_Y],
-        Face::NegZ => [Vec3::NEG_X, Vec3::NEG_Y],
-    }
-}
-
-/// The texture coordinates of `point`, in blocks, when it is projected onto one side of a whole
-/// cube.
-fn projected(face: Face, point: Vec3) -> Vec2 {
-    Vec2::from(texture_axes(face).map(|axis| axis.dot(point - 0.5))) + 0.5
-}
-
-/// The face whose normal is nearest to `direction`. Ties go to y, then to z.
-fn nearest_face(direction: Vec3) -> Face {
-    let axis = (direction.abs() * Vec3::new(1.0, 1.002, 1.001)).max_position();
-    Face::ALL[2 * axis + usize::from(direction[axis] < 0.0)]
-}
-
-/// The surface of one side of an element, in one block state. The fields are those of [`Facet`].
-pub(super) struct FaceMaterial {
-    pub paint: Paint,
-    pub alpha: AlphaMode,
-    pub stuff: SurfaceKind,
-    pub glow: u8,
-}
-
-/// One corner of an element before any rotation, in sixteenths of a block. The bits of `ends`
-/// select the corner, as in [`CORNERS`].
-fn element_corner(element: &Element, ends: u8) -> Vec3 {
-    let is_far = BVec3::new(ends & 1 != 0, ends & 2 != 0, ends & 4 != 0);
-    Vec3::select(is_far, element.to, element.from)
-}
 
 /// The rotation of a model variant about the middle of its block.
 struct Rotation(Mat3A);
@@ -87,12 +42,12 @@ impl Rotation {
     /// One corner of an element after the element's own transform and then this rotation, in
     /// blocks.
     fn corner(&self, element: &Element, ends: u8) -> Vec3 {
-        let point = element_corner(element, ends);
+        let point = box_corner([element.from, element.to], ends);
         let point = element.transform.unwrap_or(Affine3A::IDENTITY).transform_point3a(point.into());
         // The rounding below removes the floating-point error of a rotation by a right angle.
         let turned = (self.0 * (point / 16.0 - 0.5) + 0.5)
             .clamp(Vec3A::splat(-MAX_OVERHANG), Vec3A::splat(1.0 + MAX_OVERHANG));
-        ((turned * 4096.0).round() / 4096.0).into()
+        snap(turned.into())
     }
 }
 
@@ -101,8 +56,8 @@ impl Rotation {
 fn uvs(element: &Element, face: Face, side: &Side, uv_lock: Option<&Rotation>) -> [Vec2; 4] {
     let [left, top, right, bottom] =
         side.uv.map(|uv| uv.map(|sixteenths| sixteenths / 16.0)).unwrap_or_else(|| {
-            let [first, _, last, _] = CORNERS[face as usize]
-                .map(|ends| projected(face, element_corner(element, ends) / 16.0));
+            let [first, _, last, _] = BOX_CORNERS[face as usize]
+                .map(|ends| projected(face, box_corner([element.from, element.to], ends) / 16.0));
             [first.x, first.y, last.x, last.y]
         });
     let mut uvs = [[left, top], [left, bottom], [right, bottom], [right, top]].map(Vec2::from);
@@ -117,94 +72,6 @@ fn uvs(element: &Element, face: Face, side: &Side, uv_lock: Option<&Rotation>) -
             rotation.0 * (right * (uv.x - 0.5) + down * (uv.y - 0.5)) + 0.5,
         )
     })
-}
-
-/// Builds a facet, and derives from its corners how it can be culled and merged. `cull` is the
-/// direction of the neighbour that may hide it.
-fn new_facet(
-    corners: [Vec3; 4],
-    uvs: [Vec2; 4],
-    cull: Option<Face>,
-    material: FaceMaterial,
-) -> Facet {
-    let FaceMaterial { paint, alpha, stuff, glow } = material;
-    let mut facet = Facet {
-        corners,
-        uvs,
-        paint,
-        overlay: None,
-        alpha,
-        surface: stuff,
-        glow,
-        face: Face::PosY,
-        is_slanted: false,
-        is_flush: false,
-        hidden_by: None,
-        repeats: [None; 2],
-    };
-    let face = nearest_face(facet.normal());
-    let depth = corners[0][face.axis()];
-    facet.face = face;
-    facet.is_slanted = corners.iter().any(|corner| (corner[face.axis()] - depth).abs() > EPSILON);
-    facet.is_flush = !facet.is_slanted && (depth - f32::from(face.is_positive())).abs() < EPSILON;
-    // Start at the lowest corner, as the mesher's quads do.
-    let first = (0..4).min_by_key(|&corner| (facet.in_plane(corner).element_sum() * 4096.0) as i32);
-    facet.corners.rotate_left(first.unwrap_or(0));
-    facet.uvs.rotate_left(first.unwrap_or(0));
-
-    let [low, high] = [Vec2::min, Vec2::max]
-        .map(|pick| (1..4).map(|corner| facet.in_plane(corner)).fold(facet.in_plane(0), pick));
-    if is_rectangle(&facet) {
-        facet.repeats = [0, 1].map(|axis| {
-            let next = [1, 3].into_iter().find(|&corner| facet.is_at_high_end(corner)[axis])?;
-            let step = facet.uvs[next] - facet.uvs[0];
-            let is_whole =
-                (step - step.round()).length() < EPSILON && step.abs().max_element() < 1.5;
-            (is_whole && low[axis].abs() < EPSILON && (high[axis] - 1.0).abs() < EPSILON)
-                .then(|| step.round())
-        });
-    }
-    facet.hidden_by = cull.map(|side| {
-        if side == face && facet.is_flush {
-            (
-                side,
-                FaceCoverage::from_rect((16.0 * low + 0.01).floor(), (16.0 * high - 0.01).ceil()),
-            )
-        } else {
-            (side, FaceCoverage::FULL)
-        }
-    });
-    facet
-}
-
-/// Whether all of a facet's edges are parallel to the axes.
-fn is_rectangle(facet: &Facet) -> bool {
-    let is_axis_aligned =
-        |next: usize| (facet.in_plane(next) - facet.in_plane(0)).abs().min_element() < EPSILON;
-    !facet.is_slanted && is_axis_aligned(1) && is_axis_aligned(3)
-}
-
-/// The part of a cell's side that `facet` covers opaquely. That part of the neighbouring block's
-/// face is hidden.
-pub(super) fn coverage(facet: &Facet) -> FaceCoverage {
-    if !facet.is_flush || facet.alpha != AlphaMode::Solid || !is_rectangle(facet) {
-        return FaceCoverage::default();
-    }
-    FaceCoverage::from_rect(
-        (16.0 * facet.in_plane(0) - 0.01).ceil(),
-        (16.0 * facet.in_plane(2) + 0.01).floor(),
-    )
-}
-
-/// Whether `facets` are the six whole sides of a cell, in the order of [`Face::ALL`], and each can
-/// be culled by its neighbour.
-pub(super) fn is_cube(facets: &[Facet]) -> bool {
-    let is_side = |(facet, face): (&Facet, Face)| {
-        facet.face == face
-            && facet.is_whole_side()
-            && facet.hidden_by.is_some_and(|(neighbour, _)| neighbour == face)
-    };
-    facets.len() == 6 && facets.iter().zip(Face::ALL).all(is_side)
 }
 
 /// Prevents z-fighting between facets that coincide. The later facet becomes an overlay texture on
@@ -226,16 +93,9 @@ fn separate_coincident(mut facets: Vec<Facet>) -> Vec<Facet> {
     for upper in (1..facets.len()).rev() {
         let under =
             facets[..upper].iter().filter(|lower| lower.corners == facets[upper].corners).count();
-        let lift = facets[upper].normal() * Z_FIGHT_OFFSET * under as f32;
-        translate(&mut facets[upper], lift);
+        lift(&mut facets[upper], Z_FIGHT_OFFSET * under as f32);
     }
     facets
-}
-
-fn translate(facet: &mut Facet, offset: Vec3) {
-    for corner in &mut facet.corners {
-        *corner += offset;
-    }
 }
 
 /// Bakes a model variant into facets, sorted by face. `material` gives the surface of each side.
@@ -249,7 +109,7 @@ pub(super) fn facets(
         for (face, side) in Face::ALL.into_iter().zip(&element.sides) {
             let Some(side) = side else { continue };
             let corners @ [a, b, c, d] =
-                CORNERS[face as usize].map(|ends| rotation.corner(element, ends));
+                BOX_CORNERS[face as usize].map(|ends| rotation.corner(element, ends));
             if (c - a).cross(d - b).length() > EPSILON * EPSILON {
                 let uvs = uvs(element, face, side, variant.locks_uv.then_some(&rotation));
                 let cull = side.cull.map(|cull| rotation.face(cull));
@@ -258,8 +118,7 @@ pub(super) fn facets(
                 // black.
                 let is_sheet = element.from[face.axis()] == element.to[face.axis()]
                     && element.sides[face.opposite() as usize].is_some();
-                let lift = facet.normal() * if is_sheet { 0.25 * Z_FIGHT_OFFSET } else { 0.0 };
-                translate(&mut facet, lift);
+                lift(&mut facet, if is_sheet { 0.25 * Z_FIGHT_OFFSET } else { 0.0 });
                 facets.push(facet);
             }
         }

@@ -137,7 +137,7 @@ impl Block {
             // From level 8 up a fluid is falling, and fills its cell as a source block does.
             Some((fluid, Fluid::SOURCE_DROP + level.filter(|&level| level < 8).unwrap_or(0)))
         } else if is_always_wet || properties.value(state, "waterlogged") == Some("true") {
-            Some((Fluid::Water, Fluid::SOURCE_DROP))
+            Some((Fluid::WATER, Fluid::SOURCE_DROP))
         } else {
             None
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bitvox_mesh::{BlockClass, Facet, Fluid, Variants};
+use bitvox_mesh::{BlockClass, BlockEntry, Facet, Variants};
 
 use super::block::Block;
 use super::sprites::Sprites;
@@ -161,16 +161,7 @@ impl CatalogueBuilder {
     /// Sorts the entries by block class, with water before lava, which gives the final ids.
     pub fn finish(self) -> CatalogueParts {
         let Self { facets, owners, mut baked_states, mut blocks, .. } = self;
-        let rank = |baked: &BakedState| {
-            (baked.entry.class, matches!(baked.entry.fluid, Some((Fluid::Lava, _))))
-        };
-        let mut order = Vec::from_iter(0..baked_states.len());
-        order.sort_by_key(|&provisional_id| rank(&baked_states[provisional_id]));
-        let mut final_ids = vec![0; order.len()];
-        for (id, provisional_id) in order.into_iter().enumerate() {
-            final_ids[provisional_id] = id as u16;
-        }
-        baked_states.sort_by_cached_key(rank);
+        let final_ids = BlockEntry::sort(&mut baked_states, |baked| &baked.entry);
         for id in blocks.iter_mut().flat_map(|(_, block)| &mut block.ids) {
             *id = final_ids[usize::from(*id)];
         }

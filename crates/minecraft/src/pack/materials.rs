@@ -159,7 +159,7 @@ impl<'a> AverageColour<'a> {
         let paint = |face| self.catalogue.facets[entry.side(face) as usize].paint;
         let sums = match (entry.fluid, &entry.parts[..]) {
             (Some((fluid, _)), []) => {
-                self.sum([self.catalogue.fluids[fluid as usize] + Face::PosY as u32])
+                self.sum([self.catalogue.first_facet(fluid) + Face::PosY as u32])
             }
             _ if entry.class == BlockClass::Opaque && paint(Face::PosY) != paint(Face::NegY) => {
                 self.sum([entry.side(Face::PosY)])
@@ -259,7 +259,7 @@ pub(super) fn assign(
             .map(|facet| facet.paint)
     };
     let is_cube = |id: u16| match roles_and_volumes[usize::from(id)] {
-        (Role::Fluid(Fluid::Lava), _) => true,
+        (Role::Fluid(Fluid::LAVA), _) => true,
         (Role::Glass, volume) => volume > 0.1,
         (_, volume) => volume > 0.3,
     };
@@ -267,7 +267,7 @@ pub(super) fn assign(
         top_paint(id).map(|paint| paint.tint),
         roles_and_volumes[usize::from(id)].0,
     ) {
-        (_, Role::Fluid(Fluid::Water)) => Some(WATER),
+        (_, Role::Fluid(Fluid::WATER)) => Some(WATER),
         (_, Role::Invisible) => Some(if catalogue[id].fluid.is_some() { WATER } else { AIR }),
         (Some(Tint::Grass), _) if is_cube(id) => Some(GRASS),
         (Some(Tint::Foliage), Role::Leaves) => Some(LEAVES),
@@ -289,7 +289,10 @@ pub(super) fn assign(
             Appearance::matte(linear_to_srgb_bytes(colour), pattern)
         }));
     }
-    let water = catalogue.facets[catalogue.fluids[0] as usize + Face::PosY as usize].paint.sprite;
+    let water = catalogue.facets
+        [catalogue.first_facet(Fluid::WATER) as usize + Face::PosY as usize]
+        .paint
+        .sprite;
     by_material.extend(WATER_TINTS.map(|tint| {
         let colour = linear_to_srgb_bytes(
             averages.means[usize::from(water)].0 * srgb_bytes_to_linear(rgb_bytes(tint)),
@@ -328,7 +331,7 @@ pub(super) fn assign(
         });
     }
     let snow = entry_materials[usize::from(default_id("snow_block"))];
-    for (entry, material) in catalogue.entries.iter_mut().zip(entry_materials) {
+    for (entry, material) in catalogue.table.entries.iter_mut().zip(entry_materials) {
         entry.material = material;
     }
     let palette = Palette(std::array::from_fn(|material| {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use bitvox_core::files::FileSystem;
-use bitvox_mesh::{Catalogue, Face, Facet};
+use bitvox_mesh::{BlockTable, Catalogue, Face, Facet};
 use rayon::prelude::*;
 
 use super::assets::{Assets, PackError};
@@ -178,14 +178,13 @@ impl Registry {
 
         let CatalogueParts { baked_states, ids_in_added_order, blocks: state_ids, facets, owners } =
             builder.finish();
-        let (entries, roles_and_volumes): (_, Vec<_>) =
-            baked_states.into_iter().map(|baked| (baked.entry, (baked.role, baked.volume))).unzip();
+        let roles_and_volumes =
+            Vec::from_iter(baked_states.iter().map(|baked| (baked.role, baked.entry.volume())));
+        let entries = baked_states.into_iter().map(|baked| baked.entry).collect();
         let mut catalogue = Catalogue {
-            entries,
-            facets,
+            table: BlockTable::from_sorted(entries, facets, fluids.into()),
             owners,
             sprites: sprites.all,
-            fluids,
             climates,
             far_materials: Vec::new(),
             far_tints: Vec::new(),
@@ -279,8 +278,8 @@ impl Registry {
 
     /// A checksum that changes when any id gets another shape, texture or tint.
     pub fn appearance_checksum(&self) -> u32 {
-        let Catalogue { entries, facets, sprites, climates, .. } = &*self.catalogue;
-        let shapes = postcard::to_stdvec(&(entries, facets, climates));
+        let Catalogue { table, sprites, climates, .. } = &*self.catalogue;
+        let shapes = postcard::to_stdvec(&(&table.entries, &table.facets, climates));
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&shapes.expect("every list in a catalogue has a length"));
         for sprite in sprites {

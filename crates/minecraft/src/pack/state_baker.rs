@@ -6,14 +6,15 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
+use bitvox_mesh::geometry::{self, FaceMaterial};
 use bitvox_mesh::{
-    AIR, AlphaMode, BlockClass, BlockEntry, Face, FaceCoverage, Facet, Fluid, LightBlocking, Paint,
-    SurfaceKind, Tint, Variants,
+    AlphaMode, BlockClass, BlockEntry, BlockTraits, FaceCoverage, Facet, Fluid, Paint, SurfaceKind,
+    Tint, Variants,
 };
 use foldhash::HashMap;
 use glam::Vec3;
 
-use super::bake::{self, FaceMaterial, Z_FIGHT_OFFSET};
+use super::bake;
 use super::block_type::Role;
 use super::definition::{Element, Model, ModelVariant, Part, Side};
 use super::sprites::Sprites;
@@ -46,8 +47,6 @@ pub(super) struct StateTraits {
 pub(super) struct BakedState {
     pub entry: BlockEntry,
     pub role: Role,
-    /// The total volume of the state's boxes, where a whole cell is 1.
-    pub volume: f32,
 }
 
 /// A part of a definition, once its models have been baked.
@@ -105,33 +104,21 @@ fn bake_variant(
                 tint: if side.is_tinted { state_traits.tint } else { Tint::None },
             },
             alpha: if side.is_translucent { AlphaMode::Blended } else { texture_alpha },
-            stuff: if is_leaf { SurfaceKind::Leaf } else { SurfaceKind::Plain },
+            surface: if is_leaf { SurfaceKind::Leaf } else { SurfaceKind::Plain },
             glow: state_traits.lamp.0.max(element.emission),
         }
     })
 }
 
-/// Bakes a fluid's cube into seven facets: the six sides of a full cell, and then the top surface
-/// of still fluid. The sides and the bottom are slightly inside the cell, behind the faces of any
-/// waterlogged block.
+/// Bakes a fluid's cube into the seven facets that [`geometry::fluid_facets`] describes.
 pub(super) fn bake_fluid(
     cube: &ModelVariant,
     state_traits: &StateTraits,
     sprites: &Sprites,
 ) -> Vec<Facet> {
-    let is_water = state_traits.role == Role::Fluid(Fluid::Water);
-    let mut facets = bake_variant(cube, state_traits, sprites);
-    facets.push(facets[Face::PosY as usize].clone());
-    for (index, facet) in facets.iter_mut().enumerate() {
-        let inset = match facet.face {
-            _ if index == 6 => f32::from(Fluid::SOURCE_DROP) / 9.0,
-            Face::PosY => 0.0,
-            _ => Z_FIGHT_OFFSET,
-        };
-        let step = facet.normal() * inset;
-        for corner in &mut facet.corners {
-            *corner -= step;
-        }
+    let is_water = state_traits.role == Role::Fluid(Fluid::WATER);
+    let mut facets = geometry::fluid_facets(bake_variant(cube, state_traits, sprites));
+    for facet in &mut facets {
         (facet.alpha, facet.surface) = if is_water {
             (AlphaMode::Blended, SurfaceKind::Water)
         } else {
@@ -190,12 +177,7 @@ impl<'a> StateBaker<'a> {
         let mut covers = [FaceCoverage::FULL; 6];
         for variant in &part.variants {
             let facets = bake_variant(variant, state_traits, self.sprites);
-            let mut variant_covers = [FaceCoverage::default(); 6];
-            for facet in facets.iter().filter(|facet| facet.is_flush) {
-                let side = &mut variant_covers[facet.face as usize];
-                *side = side.combine(bake::coverage(facet), |a, b| a | b);
-            }
-            covers = combine_coverage(covers, variant_covers, |a, b| a & b);
+            covers = combine_coverage(covers, geometry::opaque_coverage(&facets), |a, b| a & b);
             if self.facets.len() + facets.len() > MAX_BLOCK_FACETS {
                 return Err(OverLimit);
             }
@@ -241,17 +223,6 @@ impl<'a> StateBaker<'a> {
         Ok(*self.state_indices.entry(key).or_insert(index))
     }
 
-    /// If `shape` is a whole cube in every variant, returns the alpha mode of its most transparent
-    /// side.
-    fn cube_alpha(&self, shape: &[Variants]) -> Option<AlphaMode> {
-        let [variants] = shape else { return None };
-        let cubes = variants.iter().map(|(_, facets)| self.facets_in(facets));
-        if !cubes.clone().all(bake::is_cube) {
-            return None;
-        }
-        cubes.flatten().map(|facet| facet.alpha).max()
-    }
-
     /// If there are six parts and each is one side of a cube, as in a huge mushroom's block, merges
     /// them into one part. Any other parts are returned unchanged.
     fn merge_cube_sides(&mut self, parts: Vec<Variants>) -> Vec<Variants> {
@@ -261,7 +232,7 @@ impl<'a> StateBaker<'a> {
         let mut sides =
             Vec::from_iter(parts.iter().map(|part| self.facets_in(&part[0].1)[0].clone()));
         sides.sort_by_key(|facet| facet.face);
-        if bake::is_cube(&sides) { vec![[(1, self.add_facets(sides))].into()] } else { parts }
+        if geometry::is_cube(&sides) { vec![[(1, self.add_facets(sides))].into()] } else { parts }
     }
 
     /// Builds the catalogue entry of a state from the indices of its baked parts.
@@ -270,53 +241,21 @@ impl<'a> StateBaker<'a> {
         let parts = self.merge_cube_sides(
             indices.iter().map(|&part| self.baked_parts[part].variants.clone()).collect(),
         );
-        let class = match (fluid, self.cube_alpha(&parts)) {
-            (_, Some(AlphaMode::Solid)) => BlockClass::Opaque,
-            (Some((_, Fluid::SOURCE_DROP)), _) if matches!(role, Role::Fluid(_)) => {
-                BlockClass::Source
-            }
-            (Some((Fluid::Water, _)), _) => BlockClass::Wet,
-            (Some((Fluid::Lava, _)), _) => BlockClass::Molten,
-            // The mesher gives a merged quad one texture, so a transparent cube with several
-            // variants must have the class `Shape`, and not be meshed as a cube.
-            (None, Some(alpha)) if parts[0].len() == 1 => {
-                if role == Role::Glass || alpha == AlphaMode::Blended {
-                    BlockClass::Glass
-                } else {
-                    BlockClass::Lattice
-                }
-            }
-            _ if role == Role::Invisible && lamp.0 == 0 => BlockClass::Air,
-            _ => BlockClass::Shape,
-        };
         let baked_parts = indices.iter().map(|&part| &self.baked_parts[part]);
         let covers = baked_parts.clone().fold([FaceCoverage::default(); 6], |all, part| {
             combine_coverage(all, part.covers, |a, b| a | b)
         });
-        let closed = (0..6).map(|side| u8::from(covers[side] == FaceCoverage::FULL) << side).sum();
-        let boxes = baked_parts.flat_map(|part| &part.boxes).copied();
-        let volume = boxes.clone().map(|[low, high]| (high - low).element_product()).sum::<f32>();
-        let shade = match closed {
-            _ if role == Role::Leaves => LightBlocking::Canopy,
-            0b11_1111 => LightBlocking::Solid,
-            1.. if volume > 0.4 => LightBlocking::Bulky,
-            _ => LightBlocking::Clear,
-        };
-        let boxes = boxes.collect();
-        let is_passable = role == Role::Passable && class != BlockClass::Opaque;
-        let entry = BlockEntry {
-            class,
-            parts,
+        let boxes = baked_parts.flat_map(|part| &part.boxes).copied().collect();
+        let traits = BlockTraits {
             fluid,
-            covers,
-            full_sides: closed,
+            is_source: matches!((role, fluid), (Role::Fluid(_), Some((_, Fluid::SOURCE_DROP)))),
+            is_glass: role == Role::Glass,
+            is_leaves: role == Role::Leaves,
+            is_invisible: role == Role::Invisible,
+            is_passable: role == Role::Passable,
             cull_group: kin,
             lamp,
-            light_blocking: shade,
-            boxes,
-            is_passable,
-            material: AIR,
         };
-        BakedState { entry, role, volume }
+        BakedState { entry: BlockEntry::new(parts, &self.facets, covers, boxes, traits), role }
     }
 }

@@ -12,8 +12,8 @@ use std::ops::{Range, RangeInclusive};
 
 use bitvox_core::{Appearance, Palette};
 use bitvox_mesh::{
-    AIR, AlphaMode, BlockClass, BlockEntry, Catalogue, Face, FaceCoverage, Facet, Fluid, Image,
-    LightBlocking, Paint, Sprite, SurfaceKind, Tint, Variants,
+    AIR, AlphaMode, BlockClass, BlockEntry, BlockTable, Catalogue, Face, FaceCoverage, Facet,
+    Fluid, Image, LightBlocking, Paint, Sprite, SurfaceKind, Tint, Variants,
 };
 use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
@@ -142,7 +142,8 @@ impl BlockSubset {
             let far_material = registry.far.materials[usize::from(id)];
             blocks.insert(id, BakedBlock { state, entry, far_material });
         }
-        let fluids = catalogue.fluids.map(|first| {
+        let fluids = [Fluid::WATER, Fluid::LAVA].map(|fluid| {
+            let first = catalogue.first_facet(fluid);
             if old_facets.binary_search(&first).is_ok() { renumber(first) } else { 0 }
         });
         Self {
@@ -170,7 +171,7 @@ impl BlockSubset {
         let blank_cube = Variants::from([(1, 0..CUBE_FACETS)]);
         // The source blocks of water and lava have fixed ids, so every catalogue has entries up to
         // those ids.
-        let last_id = self.blocks.keys().copied().fold(Fluid::Lava.id(), u16::max);
+        let last_id = self.blocks.keys().copied().fold(Fluid::LAVA.id(), u16::max);
         let mut blocks = self.blocks;
         for id in 0..=last_id {
             let least_class = entries.last().map_or(BlockClass::Air, |previous| previous.class);
@@ -188,11 +189,9 @@ impl BlockSubset {
         }
         let palette = Palette(self.far_palette.try_into().ok()?);
         let catalogue = Catalogue {
-            entries,
-            facets: self.facets,
+            table: BlockTable::from_sorted(entries, self.facets, self.fluids.into()),
             owners: self.owners,
             sprites: self.textures.into_iter().map(Texture::into_sprite).collect(),
-            fluids: self.fluids,
             climates: self.climates,
             far_materials: Vec::new(),
             far_tints: Vec::new(),
@@ -232,7 +231,7 @@ fn facets_used_by(catalogue: &Catalogue, ids: &BTreeSet<u16>) -> BTreeSet<u32> {
             used.extend(facets.clone());
         }
         if let Some((fluid, _)) = catalogue[id].fluid {
-            let first = catalogue.fluids[fluid as usize];
+            let first = catalogue.first_facet(fluid);
             used.extend(first..first + FLUID_FACETS);
         }
     }
@@ -278,9 +277,9 @@ fn blank_facet(number: u32) -> Facet {
 /// The fluid that an id must have because of its class, if any.
 fn fluid_of(id: u16, class: BlockClass) -> Option<Fluid> {
     match class {
-        BlockClass::Source if id == Fluid::Water.id() => Some(Fluid::Water),
-        BlockClass::Source | BlockClass::Molten => Some(Fluid::Lava),
-        BlockClass::Wet => Some(Fluid::Water),
+        BlockClass::Source if id == Fluid::WATER.id() => Some(Fluid::WATER),
+        BlockClass::Source | BlockClass::Molten => Some(Fluid::LAVA),
+        BlockClass::Wet => Some(Fluid::WATER),
         _ => None,
     }
 }
@@ -289,7 +288,7 @@ fn fluid_of(id: u16, class: BlockClass) -> Option<Fluid> {
 fn classes_of(id: u16) -> RangeInclusive<BlockClass> {
     if id == u16::from(AIR) {
         BlockClass::Air..=BlockClass::Air
-    } else if id <= Fluid::Lava.id() {
+    } else if id <= Fluid::LAVA.id() {
         BlockClass::Source..=BlockClass::Source
     } else {
         BlockClass::Glass..=BlockClass::Opaque

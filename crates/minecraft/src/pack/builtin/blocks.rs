@@ -252,8 +252,8 @@ fn role(word: &str) -> Option<Role> {
         "glass" => Role::Glass,
         "snow" => Role::Snow,
         "invisible" => Role::Invisible,
-        "water" => Role::Fluid(Fluid::Water),
-        "lava" => Role::Fluid(Fluid::Lava),
+        "water" => Role::Fluid(Fluid::WATER),
+        "lava" => Role::Fluid(Fluid::LAVA),
         _ => return None,
     })
 }

@@ -72,7 +72,7 @@ fn cube_colour(surface: SurfacePoint) -> vec4f {
     let inside = surface.position + view.eye_fraction - 0.5 * surface.normal;
     let variant = ((hash(frame.eye_voxel + vec3i(floor(inside))) >> 16u) * surface.variants.y) >> 16u;
     let paint = table_entry(surface.variants.x + 6u * variant + surface.face);
-    let uv = uv_steps(paint) * to_xyz(surface.face, fract(inside)).xy;
+    let uv = uv_steps(paint) * bitvox_to_xyz(surface.face, fract(inside)).xy;
     let climate = climate_at(surface.position, max(paint.y, paint.z));
     let footprint = sqrt(surface.footprint * view.pixel * surface.distance) * 0.4 + 0.4 * surface.footprint;
     var colour = sample_tile(table_entry(paint.x & 65535u).w, uv, footprint).rgb * tinted(paint.y, climate);

@@ -84,7 +84,7 @@ fn decode_surface(pixel: vec2f, attributes: u32, depth: f32, is_block: bool) -> 
     let distance = length(line);
     let ray = line / distance;
     let face = (attributes >> 8u) & 7u;
-    let normal = face_normal(face);
+    let normal = bitvox_face_normal(face);
     let footprint = view.pixel * distance / max(abs(dot(ray, normal)), 0.002);
     var surface = SurfacePoint(position, depth, ray, distance, normal, footprint, cell_shift(attributes >> 11u), attributes & 255u, face, (attributes >> 22u) & 3u, f32(attributes >> 24u) / 255.0, BLOCK_NONE, vec2u(0u), attributes);
     if BLOCKS && is_block {
@@ -110,17 +110,12 @@ fn read_gbuffer(pixel: vec2f) -> SurfacePoint {
     return decode_surface(pixel, words.x, bitcast<f32>(words.y), (words.y & 1u) == 1u);
 }
 
-// At a T-junction, where the corner of one quad lies on the edge of another, rounding leaves
-// pinholes. So each edge moves outwards by this many pixels. The more nearly edge-on a quad is
-// seen, the farther its edges must move in world space.
+// Each edge of a quad moves outwards by this many pixels, to close the pinholes at T-junctions.
 const EXPANSION_PIXELS = 0.015;
 
 fn expand_quad(position: vec3f, face: u32, side: vec2u) -> vec3f {
     let line = line_of_sight(position, frame.shot.forward, frame.shot.parallel);
-    let outwards = to_xyz(face, vec3f(vec2f(side) * 2.0 - 1.0, 0.0));
-    let above = max(abs(dot(line, face_normal(face))), 1e-4);
-    let slant = min(sqrt(1.0 + line * line / (above * above)), vec3f(48.0));
-    return position + outwards * slant * (EXPANSION_PIXELS * frame.shot.pixel * length(line));
+    return position + bitvox_expansion(bitvox_outwards(face, side), line, EXPANSION_PIXELS * frame.shot.pixel);
 }
 
 // Whether this pipeline draws translucent quads. They are not expanded, because overlaps would
@@ -138,19 +133,19 @@ fn gbuffer_material(chunk: Chunk, material: u32, vertex: u32) -> u32 {
     return material;
 }
 
-fn quad_varyings(chunk: Chunk, corner: Corner, vertex: u32) -> QuadVaryings {
+fn quad_varyings(chunk: Chunk, corner: bitvox_corner, vertex: u32) -> QuadVaryings {
     var position = from_camera(chunk, corner);
     if !TRANSLUCENT {
         position = expand_quad(position, corner.face, corner.side);
     }
-    let across = vec3f(vec2f(corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
-    return varyings_at(position, across, gbuffer_material(chunk, corner.material, vertex) | (corner.face << 8u) | (chunk.scale << 11u));
+    let across = vec3f(vec2f(bitvox_corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
+    return varyings_at(position, across, gbuffer_material(chunk, corner.id & 255u, vertex) | (corner.face << 8u) | (chunk.scale << 11u));
 }
 
 // Bit 19 of a quad's second word is set if the quad's id is that of a Minecraft block. Bit 24 of
 // the attributes passes that flag to the fragment shader.
 fn packed_quad_varyings(chunk: Chunk, quad: vec2u, vertex: u32) -> QuadVaryings {
-    var out = quad_varyings(chunk, quad_corner(quad, vertex), vertex);
+    var out = quad_varyings(chunk, bitvox_quad_corner(quad, vertex), vertex);
     if BLOCKS && VIEW == VIEW_SHADED && ((quad.y >> 19u) & 1u) == 1u {
         out.attributes |= ((quad.y >> 24u) << 11u) | (1u << 24u);
     }
@@ -175,7 +170,7 @@ fn surface_from_vertices(chunk: Chunk, @builtin(vertex_index) vertex: u32, @loca
 // The ground plane under a model. It looks like the background, except where it is in shadow.
 @vertex
 fn ground(@builtin(vertex_index) vertex: u32) -> QuadVaryings {
-    let side = vec2f(corner_side((0x120230u >> (4u * vertex)) & 3u)) * 2.0 - 1.0;
+    let side = vec2f(bitvox_corner_side((0x120230u >> (4u * vertex)) & 3u)) * 2.0 - 1.0;
     let position = frame.ground.xyz + frame.ground.w * vec3f(side.x, 0.0, side.y);
     var out = varyings_at(position, vec3f(0.0, 0.0, 1.0), (UP << 8u) | (KIND_GROUND << 22u));
     // The whole model is above the plane, so the plane is pushed back to fail the depth test

@@ -40,10 +40,10 @@ fn sample_light_volume(surface: SurfacePoint) -> VolumeLight {
     let brick = frame.bricks[place.x + 4u * place.y + 16u * place.z];
     let own = vec3i(brick.xyz + vec3u(within) - 62u * place + 1u);
 
-    let off_centre = to_xyz(surface.face, fract(within) - 0.5).xy;
+    let off_centre = bitvox_to_xyz(surface.face, fract(within) - 0.5).xy;
     let towards = select(vec2f(-1.0), vec2f(1.0), off_centre > vec2f(0.0));
-    let u = vec3i(to_xyz(surface.face, vec3f(towards.x, 0.0, 0.0)));
-    let v = vec3i(to_xyz(surface.face, vec3f(0.0, towards.y, 0.0)));
+    let u = vec3i(bitvox_to_xyz(surface.face, vec3f(towards.x, 0.0, 0.0)));
+    let v = vec3i(bitvox_to_xyz(surface.face, vec3f(0.0, towards.y, 0.0)));
     let texels = mat4x4f(light_texel(own), light_texel(own + u), light_texel(own + v), light_texel(own + u + v));
     var open = saturate(1e3 * vec4f(texels[0].a, texels[1].a, texels[2].a, texels[3].a));
     if BLOCKS {

@@ -220,7 +220,7 @@ fn corner_position(chunk: Chunk, first: u32, nth: u32) -> vec3f {
     if PATCHES {
         return expand_patch(patch_corner(chunk, words, nth));
     }
-    var corner = quad_corner(words, nth);
+    var corner = bitvox_quad_corner(words, nth);
     if VERTICES {
         corner = unpack_vertex(nth, words[nth & 1u]);
     }

@@ -14,20 +14,15 @@ struct PatchCorner {
     paint: vec4u,
 }
 
-// Unpacks two signed 16-bit fixed-point numbers, in units of 1/4096.
-fn unpack_fixed_point(word: u32) -> vec2f {
-    return vec2f(vec2i(bitcast<i32>(word << 16u), bitcast<i32>(word)) >> vec2u(16u)) / 4096.0;
-}
-
 fn patch_corner(chunk: Chunk, words: vec2u, vertex: u32) -> PatchCorner {
     let first = FIRST_FACET + 5u * (words.y >> 8u);
     let ao = vec4f((vec4u(words.y) >> vec4u(0u, 2u, 4u, 6u)) & vec4u(3u));
     let corner = table_entry(first + ((vertex + u32(ao.x + ao.z < ao.y + ao.w)) & 3u));
     let paint = table_entry(first + 4u);
     let face = (paint.w >> 20u) & 7u;
-    var local = vec3f(unpack_fixed_point(corner.x), unpack_fixed_point(corner.y).x);
+    var local = vec3f(bitvox_fixed_point(corner.x), bitvox_fixed_point(corner.y).x);
     let side = (vec2u(corner.y) >> vec2u(16u, 17u)) & vec2u(1u);
-    let across = saturate(to_xyz(face, local).xy);
+    let across = saturate(bitvox_to_xyz(face, local).xy);
     let shade = mix(mix(ao.x, ao.y, across.x), mix(ao.w, ao.z, across.x), across.y);
 
     let is_sloped = (words.x >> 30u) == 1u;
@@ -36,8 +31,8 @@ fn patch_corner(chunk: Chunk, words: vec2u, vertex: u32) -> PatchCorner {
     let extra_cells = vec2f(((vec2u(words.x) >> vec2u(18u, 24u)) & vec2u(63u)) * side) * f32(!is_sloped);
     let voxel = chunk.origin + vec3i((vec3u(words.x) >> vec3u(0u, 12u, 6u)) & vec3u(63u));
     let cell = vec3f(voxel - frame.eye_voxel);
-    let position = cell + to_xyz(face, vec3f(extra_cells, 0.0)) + local - frame.shot.eye_fraction;
-    return PatchCorner(position, cell + 0.5 - frame.shot.eye_fraction, unpack_fixed_point(corner.z) + uv_steps(paint) * extra_cells, 0.4 + 0.2 * shade, side, paint);
+    let position = cell + bitvox_to_xyz(face, vec3f(extra_cells, 0.0)) + local - frame.shot.eye_fraction;
+    return PatchCorner(position, cell + 0.5 - frame.shot.eye_fraction, bitvox_fixed_point(corner.z) + uv_steps(paint) * extra_cells, 0.4 + 0.2 * shade, side, paint);
 }
 
 fn expand_patch(corner: PatchCorner) -> vec3f {
@@ -71,7 +66,7 @@ fn patch_varyings(chunk: Chunk, words: vec2u, vertex: u32) -> PatchVaryings {
     let attributes = (corner.paint.w & 0x1ff00u) | ((chunk.scale << 11u) & FADING_IN) | gbuffer_material(chunk, 0u, vertex);
     let along = vec4f(corner.uv, corner.ambient_occlusion, dot(position, frame.shot.forward));
     let tile = table_entry(corner.paint.x & 65535u).w;
-    return PatchVaryings(to_clip(position), along, vec3u(tile, tint, attributes), vec2f(corner_side(vertex & 3u)));
+    return PatchVaryings(to_clip(position), along, vec3u(tile, tint, attributes), vec2f(bitvox_corner_side(vertex & 3u)));
 }
 
 @vertex

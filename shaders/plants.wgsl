@@ -10,10 +10,11 @@ const TRIANGLES_PER_PLANT = 7u;
 
 // Projects a corner into the grass map. The depth encodes `256 * height + material`, where the
 // height is measured from 64 voxels below the camera. Faces without grass are clipped.
-fn grass_map_corner(chunk: Chunk, corner: Corner) -> vec4f {
+fn grass_map_corner(chunk: Chunk, corner: bitvox_corner) -> vec4f {
     let voxel = vec3f(chunk.origin + vec3i(corner.position) - frame.eye_voxel);
-    let depth = ((voxel.y + 64.0) * 256.0 + f32(corner.material) + 0.5) / 32768.0;
-    let is_turf = palette[corner.material].pattern == PATTERN_TURF;
+    let material = corner.id & 255u;
+    let depth = ((voxel.y + 64.0) * 256.0 + f32(material) + 0.5) / 32768.0;
+    let is_turf = palette[material].pattern == PATTERN_TURF;
     return vec4f(vec2f(voxel.x, -voxel.z) * 2.0 / f32(GRASS_MAP_SIDE), select(-1.0, depth, is_turf), 1.0);
 }
 

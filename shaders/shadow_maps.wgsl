@@ -17,7 +17,7 @@ fn caster_from_vertices(chunk: Chunk, @location(3) bits: u32) -> @builtin(positi
 
 @vertex
 fn caster_from_repeated(chunk: Chunk, @builtin(vertex_index) vertex: u32, @location(3) quad: vec2u) -> @builtin(position) vec4f {
-    return shadow_projection * vec4f(from_camera(chunk, quad_corner(quad, vertex)), 1.0);
+    return shadow_projection * vec4f(from_camera(chunk, bitvox_quad_corner(quad, vertex)), 1.0);
 }
 
 @group(0) @binding(2) var shadow_maps: texture_depth_2d_array;

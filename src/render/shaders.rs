@@ -10,8 +10,12 @@ use wgpu::naga::{self, Expression, Statement};
 
 use super::Gpu;
 
-/// The WGSL source of all shaders, which are compiled as one module.
-pub const SOURCE: &str = concat!(
+/// The WGSL source of all shaders, which are compiled as one module. It starts with the functions
+/// that the library ships to engines.
+pub static SOURCE: LazyLock<String> =
+    LazyLock::new(|| [bitvox_mesh::shaders::WGSL, RENDERER_SOURCE].concat());
+
+const RENDERER_SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
     include_str!("../../shaders/fullscreen.wgsl"),
     include_str!("../../shaders/unpack.wgsl"),
@@ -37,7 +41,7 @@ pub(super) type Constant = (&'static str, f64);
 
 /// For the name of each entry point, the names of the overrides that it uses.
 static USED_OVERRIDES: LazyLock<HashMap<String, BTreeSet<String>>> = LazyLock::new(|| {
-    let module = naga::front::wgsl::parse_str(SOURCE).expect("the shaders are valid");
+    let module = naga::front::wgsl::parse_str(&SOURCE).expect("the shaders are valid");
     // naga lists each function after all the functions that it calls.
     let mut by_function = Vec::new();
     for (_, function) in module.functions.iter() {
@@ -93,7 +97,7 @@ pub(super) struct Shaders {
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SOURCE.into());
+        let source = wgpu::ShaderSource::Wgsl(SOURCE.as_str().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
         Self {
             module: gpu.device.create_shader_module(descriptor),
@@ -125,7 +129,7 @@ mod tests {
     use super::*;
 
     fn parsed() -> naga::Module {
-        naga::front::wgsl::parse_str(SOURCE).unwrap()
+        naga::front::wgsl::parse_str(&SOURCE).unwrap()
     }
 
     fn override_names(module: &naga::Module) -> BTreeSet<&'static str> {

@@ -263,3 +263,39 @@ fn id_0_is_air_even_if_it_is_named_translucent() {
         .mesh(&chunk, &mut mesh);
     assert_eq!(mesh.quads().len(), 6);
 }
+
+#[test]
+fn a_watertight_volume_matches_every_opaque_edge_and_keeps_its_size() {
+    let mut random = Rng::with_seed(8);
+    for size in [[1, 1, 1], [5, 9, 3], [130, 4, 70], [3, 124, 63]] {
+        let mut id = 0u8;
+        let ids = Vec::from_iter(cells(size).map(|_| {
+            if random.u8(..9) == 0 {
+                id = random.u8(..4);
+            }
+            id
+        }));
+        let strides = [1, size[0], size[0] * size[1]].map(|stride| stride as isize);
+        let volume = Volume::new(&ids, size, strides).unwrap().with_ao(true).with_translucent([3]);
+        let volume = volume.with_spacing([0.3, 1.0, 7.0]).unwrap().with_watertight(true);
+        let buffers = volume.mesh().unwrap().buffers().unwrap();
+
+        let (opaque, translucent) = buffers.indices.split_at(buffers.opaque_indices);
+        assert!(translucent.iter().all(|&vertex| buffers.ids[vertex as usize] == 3));
+        let mut edges = Vec::new();
+        let mut enclosed = 0.0;
+        for triangle in opaque.as_chunks::<3>().0 {
+            let corners = triangle.map(|vertex| buffers.positions[vertex as usize]);
+            let [a, b, c] = corners.map(|corner| corner.map(f32::to_bits));
+            edges.extend([[a, b], [b, c], [c, a]]);
+            let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+            enclosed += a.dot(b.cross(c)) / 6.0;
+        }
+        let mut reversed = Vec::from_iter(edges.iter().map(|&[from, to]| [to, from]));
+        edges.sort_unstable();
+        reversed.sort_unstable();
+        assert!(edges == reversed, "{size:?}");
+        let solid_cells = ids.iter().filter(|id| [1, 2].contains(*id)).count();
+        assert_eq!((enclosed / 2.1).round() as usize, solid_cells);
+    }
+}

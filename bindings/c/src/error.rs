@@ -57,7 +57,7 @@ impl From<VolumeError> for Error {
         let status = match error {
             Size { .. } => bitvox_status::BadSize,
             Short { .. } => bitvox_status::ShortArray,
-            TooManyIds | TooManyQuads | OutOfMemory => bitvox_status::TooLarge,
+            TooManyIds | TooManyQuads | TooManyVertices | OutOfMemory => bitvox_status::TooLarge,
             _ => bitvox_status::BadValue,
         };
         Self { status, message: error.to_string() }

@@ -101,7 +101,6 @@ impl PackedFrameView {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct PackedFrame {
-    /// Named `shot` because `shaders/unpack.wgsl`, which users copy, reads it by that name.
     shot: PackedFrameView,
     view_projection: Mat4,
     last_projection: Mat4,
@@ -324,31 +323,31 @@ mod tests {
     #[test]
     fn the_shaders_are_valid_and_lay_uniforms_out_as_rust_does() {
         assert_eq!(
-            layout(SOURCE, "Appearance"),
+            layout(&SOURCE, "Appearance"),
             rust_layout!(PackedAppearance: colour opacity emission pattern)
         );
-        assert_eq!(layout(SOURCE, "ShadowMap"), rust_layout!(PackedShadowMap: lookup light texel));
+        assert_eq!(layout(&SOURCE, "ShadowMap"), rust_layout!(PackedShadowMap: lookup light texel));
         let view = rust_layout!(PackedFrameView: eye_fraction pixel forward parallel top_left reach right seconds
             down eye_height light night light_colour exposure zenith haze horizon underwater glow mist water
             headlamp top_light size output_size jitter blend min_sky_light);
-        assert_eq!(layout(SOURCE, "FrameView"), view);
+        assert_eq!(layout(&SOURCE, "FrameView"), view);
         let frame = rust_layout!(PackedFrame: shot view_projection last_projection maps face_light bricks
             eye_voxel cascades ground background volume shafts lit plant_area has_changed has_soft_light has_translucency
             has_bloom has_history);
-        assert_eq!(layout(SOURCE, "Frame"), frame);
+        assert_eq!(layout(&SOURCE, "Frame"), frame);
         assert_eq!(
-            layout(SOURCE, "Candidate"),
+            layout(&SOURCE, "Candidate"),
             rust_layout!(Candidate: low quads high first_span origin scale first_vertex draw)
         );
         let phase =
             rust_layout!(Phase: projection shift margin size spans candidates already_tested draws);
-        assert_eq!((layout(SOURCE, "Phase").0, 256), phase);
-        assert_eq!(layout(SOURCE, "Span").1 as u64, SPAN_BYTES);
+        assert_eq!((layout(&SOURCE, "Phase").0, 256), phase);
+        assert_eq!(layout(&SOURCE, "Span").1 as u64, SPAN_BYTES);
     }
 
     #[test]
     fn an_entry_point_that_reads_the_private_view_has_set_it() {
-        let module = naga::front::wgsl::parse_str(SOURCE).unwrap();
+        let module = naga::front::wgsl::parse_str(&SOURCE).unwrap();
         let mut validator =
             naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
         let info = validator.validate(&module).unwrap();
@@ -410,7 +409,7 @@ mod tests {
             lines.push(format!("@binding({}) var {target:?}:", target.binding()));
         }
         let plain = |text: &str| text.to_lowercase().replace('_', "");
-        let source = plain(SOURCE);
+        let source = plain(&SOURCE);
         for line in lines {
             assert!(source.contains(&plain(&line)), "{line}");
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use bitvox_core::{Aabb, Appearance, Pattern};
-use bitvox_mesh::AlphaMode;
+use bitvox_mesh::{AlphaMode, triangulate_outline};
 use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
 
 use super::atlas::bake;
@@ -15,7 +15,7 @@ use super::materials::{Material, for_export, material_classes};
 use super::options::{Colours, Export, Origin};
 use super::rect::{CORNERS, Rect};
 use super::shells::find_pieces;
-use super::t_junctions::{EdgeSplits, OutlinePoint, triangulate};
+use super::t_junctions::{EdgeSplits, OutlinePoint};
 use super::texture::{AO_ROWS, Texture, row_for_brightness};
 
 /// A node of an exported scene graph. Parents come before their children.
@@ -354,7 +354,11 @@ impl ModelMesh {
                     splits.add_points_on_side(&rect, side % 4, &mut outline);
                 }
             }
-            triangulate(&outline, opposite, &mut triangles);
+            let progress =
+                |point: usize| (outline[point].offset - outline[0].offset).abs().element_sum();
+            triangulate_outline(outline.len(), opposite, progress, |triangle| {
+                triangles.push(triangle.map(|point| point as u32));
+            });
             if rect.face.is_mirrored() {
                 for triangle in &mut triangles {
                     triangle.reverse();

@@ -1,4 +1,5 @@
-//! Closes T-junctions: each quad's edge is split wherever another quad's corner lies on it.
+//! Finds the T-junctions of an exported mesh, whose quads may be of any size and anywhere in a model.
+//! Each quad's edge is split wherever another quad's corner lies on it.
 //!
 //! Where two voxels share only an edge, four quads meet there, but a 3D printing slicer needs
 //! exactly two. So each voxel's pair of quads gets a point in the middle of that edge, nudged
@@ -126,30 +127,4 @@ impl EdgeSplits {
             points[start..].reverse();
         }
     }
-}
-
-/// Triangulates the outline of a rectangle, and keeps its winding. The first point and the point at
-/// index `opposite` must be opposite corners.
-///
-/// The triangles form a strip between the two paths from one corner to the other. Each triangle has
-/// its base on one path and its tip on the other. No side of one path is collinear with a side of
-/// the other, so no triangle is degenerate.
-pub(super) fn triangulate(points: &[OutlinePoint], opposite: usize, triangles: &mut Vec<[u32; 3]>) {
-    let progress = |index: usize| (points[index].offset - points[0].offset).abs().element_sum();
-    let mut ahead = 1;
-    let mut behind = points.len() - 1;
-    let mut add = |corners: [usize; 3]| triangles.push(corners.map(|corner| corner as u32));
-    add([behind, 0, ahead]);
-    while ahead + 1 < opposite || behind - 1 > opposite {
-        if ahead + 1 < opposite
-            && (behind - 1 == opposite || progress(ahead + 1) <= progress(behind - 1))
-        {
-            add([behind, ahead, ahead + 1]);
-            ahead += 1;
-        } else {
-            add([behind, ahead, behind - 1]);
-            behind -= 1;
-        }
-    }
-    add([behind, ahead, opposite]);
 }

@@ -45,7 +45,7 @@ impl<T: Integer> VolumeMesh<T> {
             ChunkQuads { origin: point(part.corner), quads: quads.collect(), covered: 0 }
         });
         let export = if is_solid { Export::for_printing() } else { Export::default() };
-        let export = Export { spacing: self.spacing, ..export };
+        let export = Export { spacing: self.spacing, ..export }.with_watertight(self.is_watertight);
         let bounds = Aabb { low: IVec3::ZERO, high: point(self.size) };
         ModelMesh::new(vec![chunks.collect()], Vec::new(), bounds, &appearances, export).save(path)
     }

@@ -50,6 +50,11 @@ pub enum VolumeError {
         "the mesh has more than {MAX_QUADS} quads, so its indices would overflow 32 bits. Mesh the volume in parts"
     )]
     TooManyQuads,
+    /// A watertight mesh has over 2³² vertices.
+    #[error(
+        "the watertight mesh has so many vertices that its indices would overflow 32 bits. Mesh the volume in parts"
+    )]
+    TooManyVertices,
     /// Memory for the mesh could not be allocated.
     #[error("there is not enough memory for the mesh")]
     OutOfMemory,

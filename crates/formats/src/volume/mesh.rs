@@ -31,7 +31,11 @@ impl ChunkQuads {
     /// Sorts `parts` with the opaque ones first, so that their order does not depend on thread
     /// timing.
     pub(super) fn sort(parts: &mut [Self]) {
-        parts.sort_unstable_by_key(|part| (part.is_translucent, part.corner));
+        parts.sort_unstable_by_key(Self::sort_key);
+    }
+
+    pub(super) fn sort_key(&self) -> (bool, [usize; 3]) {
+        (self.is_translucent, self.corner)
     }
 }
 
@@ -41,9 +45,9 @@ pub struct VolumeMesh<T> {
     pub(crate) parts: Vec<ChunkQuads>,
     /// The array's id for each [`Quad::id`], or `None` if the quads hold the array's own ids.
     pub(super) wide_ids: Option<Vec<u64>>,
-    #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only `save` reads it"))]
     pub(crate) size: [usize; 3],
     pub(crate) spacing: [f32; 3],
+    pub(crate) is_watertight: bool,
     pub(super) id: PhantomData<T>,
 }
 
@@ -71,7 +75,7 @@ pub struct VolumeBuffers<T> {
 }
 
 impl<T: Integer> VolumeMesh<T> {
-    /// The number of quads. Each is two triangles.
+    /// The number of quads. Each is two triangles, or more if the mesh is watertight.
     pub fn quads(&self) -> usize {
         self.parts.iter().map(|part| part.quads.len()).sum()
     }
@@ -100,10 +104,11 @@ impl<T: Integer> VolumeMesh<T> {
     }
 
     /// Makes four vertices and six indices for each quad, on all cores. For each quad, the result
-    /// takes 168 bytes plus the size of four ids.
+    /// takes 168 bytes plus the size of four ids. The vertices that make a mesh watertight come after
+    /// those of all the quads.
     ///
     /// # Errors
-    /// If there is too little memory.
+    /// If there is too little memory, or a watertight mesh has over 2³² vertices.
     pub fn buffers(&self) -> Result<VolumeBuffers<T>, VolumeError> {
         let quads = self.quads();
         // Reserve the total size in one request, so that even a system that overcommits memory can
@@ -158,6 +163,9 @@ impl<T: Integer> VolumeMesh<T> {
                 Ok::<_, Infallible>(())
             },
         );
+        if self.is_watertight {
+            self.split_edges(&mut buffers)?;
+        }
         Ok(buffers)
     }
 }

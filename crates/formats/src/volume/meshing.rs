@@ -40,6 +40,7 @@ pub struct Volume<'a, T> {
     array: StridedArray<'a, T>,
     ao: bool,
     has_one_id: bool,
+    is_watertight: bool,
     /// The translucent ids as unsigned bit patterns, sorted. Air is never among them.
     translucent: Vec<u64>,
     spacing: [f32; 3],
@@ -72,7 +73,14 @@ impl<'a, T: Integer> Volume<'a, T> {
     }
 
     fn from_array(array: StridedArray<'a, T>) -> Self {
-        Self { array, ao: false, has_one_id: false, translucent: Vec::new(), spacing: [1.0; 3] }
+        Self {
+            array,
+            ao: false,
+            has_one_id: false,
+            is_watertight: false,
+            translucent: Vec::new(),
+            spacing: [1.0; 3],
+        }
     }
 
     /// Turns ambient occlusion on or off, as [`Mesher::with_ao`] does. It starts off.
@@ -85,6 +93,16 @@ impl<'a, T: Integer> Volume<'a, T> {
     #[must_use]
     pub fn with_one_id(self, has_one_id: bool) -> Self {
         Self { has_one_id, ..self }
+    }
+
+    /// If `watertight` is true, the mesh's [`buffers`](VolumeMesh::buffers) and saved files have no
+    /// T-junctions. It starts as false.
+    ///
+    /// Once equal positions are merged, the opaque triangles form a closed surface. Each of its edges
+    /// has two triangles, or four where two cells touch only along that edge.
+    #[must_use]
+    pub fn with_watertight(self, watertight: bool) -> Self {
+        Self { is_watertight: watertight, ..self }
     }
 
     /// Sets the ids that are [`Block::Translucent`], replacing any earlier list. Id 0 is always
@@ -160,7 +178,14 @@ impl<'a, T: Integer> Volume<'a, T> {
                 parts => parts,
             }
         }?;
-        Ok(VolumeMesh { parts, wide_ids, size: array.size, spacing: self.spacing, id: PhantomData })
+        Ok(VolumeMesh {
+            parts,
+            wide_ids,
+            size: array.size,
+            spacing: self.spacing,
+            is_watertight: self.is_watertight,
+            id: PhantomData,
+        })
     }
 
     fn max_threads(&self) -> u64 {

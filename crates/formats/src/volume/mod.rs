@@ -7,6 +7,7 @@
 //! | `meshing` | [`Volume`], which meshes each chunk |
 //! | `mesh` | [`VolumeMesh`], which keeps the quads and turns them into vertices |
 //! | `threads` | spreads meshing or vertex generation over the cores |
+//! | `watertight` | splits the edges of the triangles at T-junctions |
 
 mod array;
 mod error;
@@ -14,6 +15,7 @@ mod id_map;
 mod mesh;
 mod meshing;
 mod threads;
+mod watertight;
 
 pub use array::Integer;
 pub use error::VolumeError;

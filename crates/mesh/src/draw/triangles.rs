@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::{array, fmt, mem};
 
-use bytemuck::{Zeroable, cast};
+use bytemuck::{Pod, Zeroable, cast, cast_slice_mut};
 use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec3, Vec3, Vec4, Vec4Swizzles};
 
+use super::{EdgeSplitter, SplitPoint};
 use crate::ambient_occlusion::CornerAo;
 use crate::voxel::Face;
 use crate::{Mesh, Opacity, Quad};
@@ -19,7 +20,8 @@ use crate::{Mesh, Opacity, Quad};
 /// A [`Mesh`] as indexed triangles, with the opaque and the translucent ones apart.
 ///
 /// Reuse one `Triangles` for many meshes, and it stops allocating. A quad becomes four vertices and
-/// six indices: 200 bytes.
+/// six indices: 200 bytes. Plain triangles show pinholes at T-junctions, unless they are
+/// [watertight](Self::with_watertight).
 ///
 /// ```
 /// use bitvox_mesh::{Algorithm, Mesh, Mesher, PaddedChunk, Triangles};
@@ -36,15 +38,18 @@ use crate::{Mesh, Opacity, Quad};
 #[derive(Clone, Default)]
 pub struct Triangles {
     by_opacity: [VertexArrays; 2],
-    /// The indices depend only on the number of quads, since the order of a quad's vertices chooses
-    /// its diagonal.
+    /// Unless edges are split, the indices depend only on the number of quads, since the order of a
+    /// quad's vertices chooses its diagonal.
     indices: Vec<[u32; 6]>,
+    is_watertight: bool,
+    splitter: EdgeSplitter,
 }
 
 /// One draw's worth of [`Triangles`]. All slices but `indices` have one element for each vertex.
 ///
 /// Vertices `4 * n` to `4 * n + 3` are the [`Quad::vertices`] of the `n`th opaque, or translucent,
-/// quad. `bytemuck::cast_slice` turns each slice into bytes.
+/// quad. The vertices that make the triangles watertight come after those of all the quads.
+/// `bytemuck::cast_slice` turns each slice into bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Buffers<'a> {
@@ -69,27 +74,54 @@ pub struct Buffers<'a> {
     pub indices: &'a [u32],
 }
 
-/// The vertex attributes of either the opaque or the translucent quads, with one element for each
-/// quad. The vectors never shrink, so that filling them needs no capacity checks.
+/// The vertex attributes of either the opaque or the translucent quads. The vectors never shrink,
+/// so that filling them needs no capacity checks.
 #[derive(Clone, Default)]
 struct VertexArrays {
-    /// How many elements of each vector are in use.
-    quads: usize,
-    positions: Vec<[f32; 12]>,
-    normals: Vec<[f32; 12]>,
-    uvs: Vec<[f32; 8]>,
-    ids: Vec<[u32; 4]>,
-    occlusion: Vec<[f32; 4]>,
-    light: Vec<[u32; 4]>,
+    /// How many elements of each attribute's vector are in use.
+    vertices: usize,
+    positions: Vec<[f32; 3]>,
+    normals: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    ids: Vec<u32>,
+    occlusion: Vec<f32>,
+    light: Vec<u32>,
+    /// The triangles, if edges have been split. Otherwise it is empty.
+    split_indices: Vec<u32>,
 }
 
 impl Triangles {
+    /// If `watertight` is true, [`fill`](Self::fill) leaves no T-junctions, so the triangles draw
+    /// without cracks in any shader. It starts as false.
+    ///
+    /// A quad's side is split wherever another quad's corner lies on it. A side on the chunk's
+    /// boundary is split at every voxel, so it matches any neighbouring chunk that is watertight too.
+    /// The shading and the texture stay the same.
+    #[must_use]
+    pub fn with_watertight(self, watertight: bool) -> Self {
+        Self { is_watertight: watertight, ..self }
+    }
+
     /// Replaces the contents with the quads of `mesh`.
     pub fn fill(&mut self, mesh: &Mesh) {
+        let splits_edges = self.is_watertight && !mesh.quads().is_empty();
+        if splits_edges {
+            self.splitter.start(mesh.size(), [[true; 2]; 3]);
+            self.splitter.mark_corners(mesh.quads());
+        }
         for (arrays, opacity) in self.by_opacity.iter_mut().zip(Opacity::ALL) {
-            dispatch!(Isa::new(), _ => arrays.fill(mesh, opacity));
-            let more = self.indices.len() as u32..arrays.quads as u32;
-            self.indices.extend(more.map(quad_indices));
+            let groups = Face::ALL.map(|face| mesh.group_range(opacity.group(face)));
+            let quads = &mesh.quads()[groups[0].start..groups[5].end];
+            dispatch!(Isa::new(), _ => arrays.fill(mesh, groups));
+            arrays.split_indices.clear();
+            if splits_edges {
+                let (points, indices) = self.splitter.split(quads, 0, arrays.vertices as u32);
+                arrays.add_points(points);
+                arrays.split_indices.extend_from_slice(indices);
+            } else {
+                let more = self.indices.len() as u32..quads.len() as u32;
+                self.indices.extend(more.map(quad_indices));
+            }
         }
     }
 
@@ -105,22 +137,27 @@ impl Triangles {
 
     fn buffers(&self, opacity: Opacity) -> Buffers<'_> {
         let arrays = &self.by_opacity[opacity as usize];
-        let quads = arrays.quads;
+        let vertices = arrays.vertices;
         Buffers {
-            positions: arrays.positions[..quads].as_flattened().as_chunks().0,
-            normals: arrays.normals[..quads].as_flattened().as_chunks().0,
-            uvs: arrays.uvs[..quads].as_flattened().as_chunks().0,
-            ids: arrays.ids[..quads].as_flattened(),
-            occlusion: arrays.occlusion[..quads].as_flattened(),
-            light: arrays.light[..quads].as_flattened(),
-            indices: self.indices[..quads].as_flattened(),
+            positions: &arrays.positions[..vertices],
+            normals: &arrays.normals[..vertices],
+            uvs: &arrays.uvs[..vertices],
+            ids: &arrays.ids[..vertices],
+            occlusion: &arrays.occlusion[..vertices],
+            light: &arrays.light[..vertices],
+            indices: if arrays.split_indices.is_empty() {
+                self.indices[..vertices / 4].as_flattened()
+            } else {
+                &arrays.split_indices
+            },
         }
     }
 }
 
 impl fmt::Debug for Triangles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [opaque, translucent] = self.by_opacity.each_ref().map(|arrays| 2 * arrays.quads);
+        let [opaque, translucent] =
+            Opacity::ALL.map(|opacity| self.buffers(opacity).indices.len() / 3);
         f.debug_struct("Triangles")
             .field("opaque", &opaque)
             .field("translucent", &translucent)
@@ -129,16 +166,16 @@ impl fmt::Debug for Triangles {
 }
 
 impl VertexArrays {
+    /// Writes the vertices of six consecutive groups of quads, one for each direction.
     #[inline(always)]
-    fn fill(&mut self, mesh: &Mesh, opacity: Opacity) {
-        let groups = Face::ALL.map(|face| mesh.group_range(opacity.group(face)));
+    fn fill(&mut self, mesh: &Mesh, groups: [Range<usize>; 6]) {
         let all = groups[0].start..groups[5].end;
-        self.quads = all.len();
+        self.resize(4 * all.len());
         for (face, group) in Face::ALL.into_iter().zip(groups) {
             let range = group.start - all.start..group.end - all.start;
             self.fill_group(&mesh.quads()[group], face, range);
         }
-        let light = grow_to(&mut self.light, 0..all.len());
+        let light: &mut [[u32; 4]] = by_quad(&mut self.light, 0..all.len());
         match mesh.light().get(all) {
             Some(quad_lights) => {
                 for (to, &from) in light.iter_mut().zip(quad_lights) {
@@ -152,20 +189,58 @@ impl VertexArrays {
     #[inline(always)]
     fn fill_group(&mut self, quads: &[Quad], face: Face, range: Range<usize>) {
         let slices = VertexSlices {
-            positions: grow_to(&mut self.positions, range.clone()),
-            normals: grow_to(&mut self.normals, range.clone()),
-            uvs: grow_to(&mut self.uvs, range.clone()),
-            occlusion: grow_to(&mut self.occlusion, range.clone()),
+            positions: by_quad(&mut self.positions, range.clone()),
+            normals: by_quad(&mut self.normals, range.clone()),
+            uvs: by_quad(&mut self.uvs, range.clone()),
+            occlusion: by_quad(&mut self.occlusion, range.clone()),
         };
-        let ids = grow_to(&mut self.ids, range);
+        let ids: &mut [[u32; 4]] = by_quad(&mut self.ids, range);
         slices.fill(quads, face, |index, quad, positions| {
             ids[index] = [quad.id().into(); 4];
             positions
         });
     }
+
+    /// Appends a vertex for each point. Only the position and the texture coordinates vary along a
+    /// side that can be split.
+    fn add_points(&mut self, points: &[SplitPoint]) {
+        let first = self.vertices;
+        self.resize(first + points.len());
+        for (vertex, point) in (first..).zip(points) {
+            let end = point.ends[0] as usize;
+            self.positions[vertex] = point.position.map(f32::from);
+            self.uvs[vertex] = point.uv(&self.uvs);
+            self.normals[vertex] = self.normals[end];
+            self.ids[vertex] = self.ids[end];
+            self.occlusion[vertex] = self.occlusion[end];
+            self.light[vertex] = self.light[end];
+        }
+    }
+
+    /// Sets the number of vertices in use, first growing the vectors if they are too short.
+    fn resize(&mut self, vertices: usize) {
+        self.vertices = vertices;
+        if self.positions.len() < vertices {
+            self.positions.resize(vertices, Zeroable::zeroed());
+            self.normals.resize(vertices, Zeroable::zeroed());
+            self.uvs.resize(vertices, Zeroable::zeroed());
+            self.ids.resize(vertices, 0);
+            self.occlusion.resize(vertices, 0.0);
+            self.light.resize(vertices, 0);
+        }
+    }
 }
 
-/// The six vertex indices of the two triangles of the `quad`th quad.
+/// The six vertex indices of the two triangles of quad number `quad`, if each quad has four
+/// vertices.
+///
+/// The pattern is the same for every mesh, so make one index buffer that is long enough for your
+/// largest, and share it. It suits packed quads, packed vertices and block vertices.
+///
+/// ```
+/// let indices: Vec<u32> = (0..2).flat_map(bitvox_mesh::quad_indices).collect();
+/// assert_eq!(indices, [0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7]);
+/// ```
 #[inline(always)]
 pub fn quad_indices(quad: u32) -> [u32; 6] {
     [0, 1, 2, 0, 2, 3].map(|corner| 4 * quad + corner)
@@ -251,13 +326,10 @@ fn four_times(point: [f32; 3]) -> [Vec4; 3] {
     [point.xyzx(), point.yzxy(), point.zxyz()]
 }
 
-/// Returns a range of `vector`, first growing the vector if it is too short.
+/// The values of one attribute for a range of quads, with each quad's four vertices in one element.
 #[inline(always)]
-fn grow_to<T: Zeroable + Clone>(vector: &mut Vec<T>, range: Range<usize>) -> &mut [T] {
-    if vector.len() < range.end {
-        vector.resize(range.end, T::zeroed());
-    }
-    &mut vector[range]
+fn by_quad<T: Pod, Four: Pod>(values: &mut [T], quads: Range<usize>) -> &mut [Four] {
+    cast_slice_mut(&mut values[4 * quads.start..4 * quads.end])
 }
 
 /// `4 * N` values, each a linear function of a quad's width and height.

@@ -1,6 +1,4 @@
-//! Generates `bitvox.h`, `bitvox.glsl` and `bitvox.hlsl` in the folder that holds the libraries.
-
-mod shaders;
+//! Writes `bitvox.h`, `bitvox.glsl` and `bitvox.hlsl` to the folder that holds the libraries.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -17,9 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let header = cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate()?;
     header.write_to_file(folder.join("bitvox.h"));
 
-    let shader = shaders::UnpackShader::new()?;
-    fs::write(folder.join("bitvox.glsl"), shader.glsl()?)?;
-    fs::write(folder.join("bitvox.hlsl"), shader.hlsl()?)?;
+    fs::write(folder.join("bitvox.glsl"), bitvox_mesh::shaders::GLSL)?;
+    fs::write(folder.join("bitvox.hlsl"), bitvox_mesh::shaders::HLSL)?;
 
     // Without a soname or an install name, a program would look for the shared library at the path
     // that it was linked from.

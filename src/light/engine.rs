@@ -5,14 +5,14 @@
 use std::collections::{HashMap, HashSet};
 
 use bitvox_core::{Aabb, ChunkKey, ReadError, Source};
+use bitvox_mesh::lighting::SkyHeightmap;
 use glam::{IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::coverage::{LightCoverage, SIDE, brick_bounds};
-use super::heightmap::SkyHeightmap;
-use super::obstacles::{ObstacleCache, Obstacles};
-use super::propagation::REACH;
-use super::solver::{LightSolver, LightTexels, Neighbours};
+use super::heightmap::{changed_sky, compute_heightmap};
+use super::obstacles::{ObstacleCache, changed_obstacles, read_obstacles};
+use super::texels::{BrickSolver, LightTexels, Neighbours, REACH};
 
 /// New light for a part of a brick.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct LightEngine {
     /// The chunk columns whose heightmaps may have changed.
     dirty_columns: HashSet<IVec2>,
     #[serde(skip)]
-    solver: LightSolver,
+    solver: BrickSolver,
     updates: Vec<LightUpdate>,
 }
 
@@ -128,8 +128,8 @@ impl LightEngine {
     ) -> Result<(), ReadError> {
         while let Some(&index) = self.dirty_chunks.last() {
             if let Some(old) = self.chunks.0.get_mut(&index) {
-                let before = std::mem::replace(old, Obstacles::read(source, index)?);
-                let changed = before.difference(old, index);
+                let before = std::mem::replace(old, read_obstacles(source, index)?);
+                let changed = changed_obstacles(&before, old, index);
                 self.mark_stale(changed);
             }
             self.dirty_chunks.pop();
@@ -138,13 +138,13 @@ impl LightEngine {
         while let Some(&column) = self.dirty_columns.iter().next() {
             let changed = match self.heightmaps.get_mut(&column) {
                 Some(old) => {
-                    let new = SkyHeightmap::compute(
+                    let new = compute_heightmap(
                         source,
                         &mut self.chunks,
                         column,
                         chunks.low.y..chunks.high.y,
                     )?;
-                    std::mem::replace(old, new).difference(old, column)
+                    changed_sky(&std::mem::replace(old, new), old, column)
                 }
                 None => Some(
                     Aabb { low: column.xxy() * SIDE, high: (column.xxy() + 1) * SIDE }
@@ -185,7 +185,7 @@ impl LightEngine {
                 let layers = coverage.chunks().low.y..coverage.chunks().high.y;
                 self.heightmaps.insert(
                     index.xz(),
-                    SkyHeightmap::compute(source, &mut self.chunks, index.xz(), layers)?,
+                    compute_heightmap(source, &mut self.chunks, index.xz(), layers)?,
                 );
             }
         }
@@ -194,7 +194,7 @@ impl LightEngine {
             chunks: indices.map(|index| &self.chunks.0[&index]),
             heightmaps: std::array::from_fn(|n| &self.heightmaps[&indices[n].xz()]),
         };
-        let texels = self.solver.light(part, &neighbours);
+        let texels = neighbours.light(part, &mut self.solver);
         let first = brick_bounds(brick).low - 1;
         self.updates.push(LightUpdate {
             brick,

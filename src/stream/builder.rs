@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use bitvox_core::{Chunk, ChunkKey, ChunkMesher, ReadError, Source};
-use bitvox_mesh::caps::{CapMaterials, TranslucentRanges};
-use bitvox_mesh::{BlockChunk, Catalogue, InstructionSet, Mesher, PaddedChunk};
+use bitvox_mesh::{
+    BlockChunk, Catalogue, InstructionSet, Mesher, PaddedChunk, PaddedSkirts, SkirtMaterials,
+};
 use serde::{Deserialize, Serialize};
 
 use super::chunk_mesh::{ChunkMesh, Shapes};
@@ -44,7 +45,7 @@ impl CachedMesher {
 
 /// Builds the chunks of one source on one thread, and reuses its buffers from chunk to chunk.
 pub(super) struct ChunkBuilder {
-    translucents: TranslucentRanges,
+    skirts: PaddedSkirts,
     instructions: InstructionSet,
     ao_mesher: CachedMesher,
     no_ao_mesher: CachedMesher,
@@ -61,7 +62,7 @@ pub(super) struct ChunkBuilder {
 impl ChunkBuilder {
     pub fn new(source: &dyn Source, instructions: InstructionSet) -> Self {
         Self {
-            translucents: TranslucentRanges::new(source.palette().translucent()),
+            skirts: PaddedSkirts::new(source.palette().translucent()),
             instructions,
             ao_mesher: CachedMesher::default(),
             no_ao_mesher: CachedMesher::default(),
@@ -120,12 +121,12 @@ impl ChunkBuilder {
         mesher.join_fluids(chunk);
 
         let finish = if key.level < policy.exact_cap_levels {
-            CapMaterials::Exact
+            SkirtMaterials::Exact
         } else {
-            CapMaterials::Simplified
+            SkirtMaterials::Simplified
         };
         let quads = (mesher.mesh(), None);
-        let mut mesh = ChunkMesh::pack((key, settings), quads, chunk, &self.translucents, finish);
+        let mut mesh = ChunkMesh::pack((key, settings), quads, chunk, &mut self.skirts, finish);
         mesh.has_lamps =
             mesher.mesh().quads().iter().any(|quad| palette[quad.material()].is_emissive());
         self.with_times(mesh, meshing_time)
@@ -154,8 +155,8 @@ impl ChunkBuilder {
             (key, settings),
             quads,
             border,
-            &self.translucents,
-            CapMaterials::Exact,
+            &mut self.skirts,
+            SkirtMaterials::Exact,
         );
         mesh.has_lamps = mesher.mesh().quads().iter().any(|quad| catalogue[quad.id()].lamp.0 > 0)
             || patches.outer.iter().any(|patch| catalogue.facets[patch.facet()].glow > 0);

@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use bitvox_core::ChunkKey;
-use bitvox_mesh::caps::{self, CapMaterials, TranslucentRanges};
 use bitvox_mesh::{
-    AIR, AlphaMode, Climates, Face, Facet, Mesh, PADDED, PaddedChunk, Patch, Patches, Quad,
+    AIR, AlphaMode, Climates, Face, Facet, Mesh, PADDED, PaddedChunk, PaddedSkirts, Patch, Patches,
+    Quad, SkirtMaterials,
 };
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -142,7 +142,7 @@ impl ChunkMesh {
             if material == AIR {
                 packed.open |= 1 << face as u8;
             } else {
-                packed.push_quads(MeshPart::Cap, face, &[caps::whole_side(face, material)]);
+                packed.push_quads(MeshPart::Cap, face, &[PaddedSkirts::whole_side(face, material)]);
             }
         }
         packed
@@ -154,15 +154,14 @@ impl ChunkMesh {
         (key, meshing): (ChunkKey, MeshSettings),
         (mesh, shapes): (&Mesh, Option<Shapes>),
         chunk: &PaddedChunk,
-        translucents: &TranslucentRanges,
-        finish: CapMaterials,
+        skirts: &mut PaddedSkirts,
+        finish: SkirtMaterials,
     ) -> Self {
         let mut packed = Self::empty(key, meshing);
         let mut caps = Vec::new();
         let sides = Face::ALL.map(|face| {
             let start = caps.len();
-            packed.open |= u8::from(caps::cap_side(chunk, translucents, face, finish, &mut caps))
-                << face as u8;
+            packed.open |= u8::from(skirts.add_side(chunk, face, finish, &mut caps)) << face as u8;
             start..caps.len()
         });
         let mut count = mesh.quads().len() + caps.len();

@@ -8,7 +8,7 @@
 use super::bits::Bits;
 use super::input::{Input, MergeKey};
 use super::mesh::Groups;
-use crate::voxel::{Block, CHUNK, Face, Id, PADDED};
+use crate::voxel::{Block, Face, Id, PADDED};
 
 /// 64 rows of 64 bits.
 type Plane = [u64; PADDED];
@@ -121,13 +121,13 @@ impl Planes {
 
 /// Covers a plane's bits with rectangles, and gives `emit` the corner and size of each.
 pub(crate) fn merge(mut plane: Plane, mut emit: impl FnMut([usize; 2], [usize; 2])) {
-    for v in 1..CHUNK + 1 {
+    for v in 0..PADDED {
         while plane[v] != 0 {
             let u = plane[v].trailing_zeros() as usize;
             let width = (plane[v] >> u).trailing_ones() as usize;
-            let run = ((1 << width) - 1) << u;
+            let run = u64::MAX >> (64 - width) << u;
             let mut height = 0;
-            while plane[v + height] & run == run {
+            while v + height < PADDED && plane[v + height] & run == run {
                 plane[v + height] &= !run;
                 height += 1;
             }

@@ -79,6 +79,11 @@ pub enum ChunkError {
         /// The size of the chunk.
         expected: [usize; 3],
     },
+    /// Too many chunks are said to lie above the one that is to be lit.
+    ChunksAbove {
+        /// The number that was passed in.
+        chunks_above: usize,
+    },
     /// A chunk cannot be halved, because one of its sides is odd.
     OddSize {
         /// The size of the chunk.
@@ -126,6 +131,11 @@ impl fmt::Display for ChunkError {
             Self::LightSize { size, expected } => write!(
                 f,
                 "the light is for a chunk of size {size:?}, but this chunk has the size {expected:?}"
+            ),
+            Self::ChunksAbove { chunks_above } => write!(
+                f,
+                "chunks_above is {chunks_above}, but it must be from 0 to {}",
+                crate::Lighter::MAX_CHUNKS_ABOVE
             ),
             Self::OddSize { size } => {
                 write!(f, "a chunk of size {size:?} cannot be halved: each side must be even")

@@ -16,3 +16,4 @@ pub use error::ChunkError;
 pub(crate) use meshing::{PaddingBuffers, pieces};
 pub(crate) use neighbourhood::Neighbourhood;
 pub use view::ChunkView;
+pub(crate) use view::Storage;

@@ -1,4 +1,13 @@
-//! What a world needs besides meshes.
+//! What a world needs besides meshes: light, levels of detail, ray casts and collision boxes.
 
+mod id_masks;
+mod light;
+mod skirts;
+
+pub use light::{ChunkLight, Light, Lighter};
+// For the other bitvox crates. Like every `#[doc(hidden)]` item, these may change in any release.
 #[doc(hidden)]
-pub mod caps;
+pub use {
+    light::lighting,
+    skirts::{PaddedSkirts, SkirtMaterials},
+};

@@ -50,7 +50,7 @@ impl MesherBenchmark {
                 (Ok(Chunk::Materials(chunk)), _) => materials.push(chunk),
                 (Ok(Chunk::Blocks(chunk)), Some(catalogue)) => {
                     let mut ids = Vec::new();
-                    chunk.write_cube_ids(catalogue, &mut ids);
+                    chunk.blocks().write_cube_ids(catalogue, &mut ids, &mut Vec::new());
                     cubes.push(ids);
                 }
                 (Err(ReadError::Failed(cause)), _) => return Err(cause.to_string()),

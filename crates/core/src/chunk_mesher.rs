@@ -1,7 +1,7 @@
 //! Meshes the chunks of a [`Source`](crate::Source), for the renderer and the exporters alike.
 
 use bitvox_mesh::{
-    BlockChunk, BlockMesher, Catalogue, FluidBodies, Mesh, Mesher, PaddedChunk, Patches, Voxels,
+    BlockChunk, Catalogue, FluidBodies, Mesh, Mesher, PaddedChunk, PatchMesher, Patches, Voxels,
     remove_internal_faces,
 };
 use glam::IVec3;
@@ -17,7 +17,7 @@ pub struct ChunkMesher {
     mesher: Mesher,
     fluid_bodies: FluidBodies,
     /// Created when the first chunk of blocks is meshed.
-    block_mesher: Option<BlockMesher>,
+    patch_mesher: Option<PatchMesher>,
     mesh: Mesh,
     patches: Patches,
 }
@@ -27,7 +27,7 @@ impl ChunkMesher {
         Self {
             mesher,
             fluid_bodies: FluidBodies([0; 256]),
-            block_mesher: None,
+            patch_mesher: None,
             mesh: Mesh::default(),
             patches: Patches::default(),
         }
@@ -79,9 +79,9 @@ impl ChunkMesher {
     /// Meshes a chunk of blocks whose lowest voxel is at `origin`. `catalogue` must be the one that
     /// was given to [`for_blocks`](Self::for_blocks).
     pub fn mesh_blocks(&mut self, catalogue: &Catalogue, origin: IVec3, chunk: &BlockChunk) {
-        self.block_mesher.get_or_insert_default().mesh(
-            (&mut self.mesher, catalogue),
-            (origin, chunk),
+        self.patch_mesher.get_or_insert_default().mesh(
+            (&mut self.mesher, &catalogue.table),
+            (origin, chunk.blocks()),
             &mut self.mesh,
             &mut self.patches,
         );

@@ -1,9 +1,8 @@
 //! A chunk at full detail, whose cells hold the block ids of a [`Catalogue`].
 
-use fearless_simd::{Level as Isa, dispatch};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::{BlockClass, Catalogue, Fluid};
+use super::{BlockClass, Catalogue, PaddedBlocks};
 use crate::{AIR, PADDED, PaddedChunk};
 
 /// The distance in blocks between climate samples. Each sample is in the middle of a square this
@@ -70,18 +69,10 @@ impl BlockChunk {
         self.ids.as_chunks().0
     }
 
-    /// Writes to `cubes` the ids that the cube mesher should see: flowing and waterlogged blocks
-    /// become their fluid's source block, and other shaped blocks become air.
-    pub fn write_cube_ids(&self, catalogue: &Catalogue, cubes: &mut Vec<u16>) {
-        let [wet, molten, shape, opaque] =
-            [BlockClass::Wet, BlockClass::Molten, BlockClass::Shape, BlockClass::Opaque]
-                .map(|class| catalogue.first_id(class));
-        cubes.resize(self.ids.len(), 0);
-        dispatch!(Isa::new(), _ => for (cube, &id) in cubes.iter_mut().zip(&self.ids[..]) {
-            let fluid = if id < molten { Fluid::WATER.id() } else { Fluid::LAVA.id() };
-            let other = if id < shape { fluid } else { AIR.into() };
-            *cube = if id.wrapping_sub(wet) < opaque - wet { other } else { id };
-        });
+    /// The chunk's ids, as the mesher reads them.
+    #[inline]
+    pub fn blocks(&self) -> PaddedBlocks<'_> {
+        PaddedBlocks { ids: &self.ids[..], size: [PADDED; 3] }
     }
 
     /// Fills the two outermost layers of `chunk` with materials: the padding and the cells next to

@@ -20,6 +20,15 @@ impl Pass {
     /// Every pass, in the order of their numbers (`pass as usize`).
     pub const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
 
+    /// The pass for faces whose textures have an alpha mode.
+    pub(super) fn from_alpha_mode(alpha: AlphaMode) -> Self {
+        match alpha {
+            AlphaMode::Solid => Self::Opaque,
+            AlphaMode::Cutout => Self::Cutout,
+            AlphaMode::Blended => Self::Translucent,
+        }
+    }
+
     /// How the alpha channel of this pass's textures is drawn.
     pub(super) fn alpha_mode(self) -> AlphaMode {
         match self {

@@ -1,4 +1,4 @@
-//! Lowers the surface of water and lava to its level within the block.
+//! Lowers the surface of a fluid to its level within the block.
 //!
 //! A mesher treats a fluid as whole cubes. The quads that reach the surface are lowered here: in
 //! one piece where the surface is flat, and cell by cell where it slopes.
@@ -6,15 +6,16 @@
 use super::patch::Patch;
 use crate::Quad;
 use crate::ambient_occlusion::CornerAo;
-use crate::{BlockChunk, Catalogue, Face, Fluid, Layout, PADDED};
+use crate::{BlockTable, Face, Fluid, Layout, PADDED};
 
 /// The step in index from a cell to the cell above it.
 const UP: usize = PADDED * PADDED;
 
 /// What is needed to work out the surface height of one fluid in one chunk.
 pub(super) struct FluidSurface<'a> {
-    pub catalogue: &'a Catalogue,
-    pub chunk: &'a BlockChunk,
+    pub table: &'a BlockTable,
+    /// The chunk's sorted ids.
+    pub ids: &'a [u16],
     /// The chunk's ids as the mesher saw them, with each fluid replaced by its source block.
     pub cubes: &'a [u16],
     pub fluid: Fluid,
@@ -41,7 +42,7 @@ impl FluidSurface<'_> {
             if self.has_fluid(index + UP) {
                 return 0;
             }
-            let drop = self.catalogue[self.chunk.ids[index]].fluid.map_or(0, |level| level.1);
+            let drop = self.table.sorted_entry(self.ids[index]).fluid.map_or(0, |level| level.1);
             let weight = if drop == Fluid::SOURCE_DROP { 10 } else { 1 };
             sum += weight * drop;
             weights += weight;
@@ -58,7 +59,8 @@ impl FluidSurface<'_> {
     /// starts at index `first`.
     fn is_flat(&self, first: usize, [width, depth]: [usize; 2]) -> bool {
         let is_source = |index: usize| {
-            self.catalogue[self.chunk.ids[index]]
+            self.table
+                .sorted_entry(self.ids[index])
                 .fluid
                 .is_none_or(|level| level.1 == Fluid::SOURCE_DROP)
         };
@@ -73,7 +75,7 @@ impl FluidSurface<'_> {
     /// `mergeable`, to be merged later, and all other patches go to `out`.
     pub fn lower(&self, quad: Quad, out: &mut Vec<Patch>, mergeable: &mut Vec<Patch>) {
         let face = quad.face();
-        let first_facet = self.catalogue.first_facet(self.fluid);
+        let first_facet = self.table.first_facet(self.fluid);
         let facet = first_facet + face as u32;
         let flat_surface = first_facet + 6;
         let open = CornerAo::OPEN;

@@ -1,191 +1,230 @@
-//! Meshes a chunk of blocks that have shapes. Whole cubes and fluids go through a [`Mesher`] and
-//! merge. Every other block adds a patch (a facet placed at a cell) for each of its facets (the
-//! faces of its model) that no neighbour hides.
+//! Meshes stored chunks of blocks into vertices.
 
-use std::ops::Range;
+use std::fmt;
 
-use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec3;
 
-use super::fluid_levels::FluidSurface;
-use super::patch::{Patch, merge_patches};
-use crate::ambient_occlusion::CornerAo;
-use crate::{
-    BlockChunk, BlockClass, BlockEntry, Catalogue, Face, Facet, Fluid, Layout, PADDED, Voxels,
-};
-use crate::{Mesh, Mesher, Quad};
+use super::gather::Gatherer;
+use super::vertex_writer::VertexWriter;
+use super::{BlockClass, BlockTable, BlockVertex, Pass, Patch, PatchMesher, Patches};
+use crate::stored::{Neighbourhood, Piece, Storage, pieces};
+use crate::{Algorithm, ChunkError, ChunkLight, ChunkView, Face, Light, Mesh, Mesher};
 
-/// The faces of a chunk of blocks, other than those of its opaque cubes.
-#[derive(Clone, Debug, Default)]
-pub struct Patches {
-    /// The faces of shaped blocks, fluids and translucent cubes.
-    pub outer: Vec<Patch>,
-    /// The faces between two equal [`BlockClass::Lattice`] cubes, such as the leaves inside a tree.
-    pub inner: Vec<Patch>,
+/// The vertices of one chunk of blocks, in three passes. Reuse one, and meshing stops allocating.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BlockMesh {
+    passes: [Vec<BlockVertex>; 3],
+    skirts: [Vec<BlockVertex>; 6],
 }
 
-/// Meshes chunks of shaped blocks. Keep one for each thread, so that its memory is reused.
-#[derive(Default)]
-pub struct BlockMesher {
-    /// The chunk's ids as [`BlockChunk::write_cube_ids`] simplifies them for the mesher.
-    cubes: Vec<u16>,
-    /// For each cell, a bit for each side that its shape covers fully. All zeros between chunks.
-    closed: Vec<u8>,
-    /// The indices of the cells that the cube mesher cannot handle alone.
-    shaped_cells: Vec<u32>,
-    /// Patches that need no further merging.
-    merged: Vec<Patch>,
-}
-
-/// Replaces `shaped_cells` with the indices of the cells whose id is in `ids`. Most rows have none.
-fn find_cells(chunk: &BlockChunk, ids: Range<u16>, shaped_cells: &mut Vec<u32>) {
-    shaped_cells.clear();
-    dispatch!(Isa::new(), _ => for (row, first) in chunk.rows().iter().zip((0..).step_by(PADDED)) {
-        let is_in = |id: u16| id.wrapping_sub(ids.start) < ids.end - ids.start;
-        if row.iter().fold(false, |any, &id| any | is_in(id)) {
-            shaped_cells.extend((first..).zip(row).filter(|(_, id)| is_in(**id)).map(|(index, _)| index));
-        }
-    });
-}
-
-/// The blocks of a chunk, for finding which facets are hidden and how they are shaded.
-struct Surroundings<'a> {
-    catalogue: &'a Catalogue,
-    ids: &'a [u16],
-    /// The lowest id that casts ambient occlusion, or `None` if ambient occlusion is off.
-    opaque: Option<u16>,
-}
-
-impl Surroundings<'_> {
-    /// Whether a neighbour hides `facet` of the block `entry` in the cell at `index`.
-    fn hides(&self, index: usize, entry: &BlockEntry, facet: &Facet) -> bool {
-        facet.hidden_by.as_ref().is_some_and(|(side, cover)| {
-            let other = &self.catalogue[self.ids[Layout::CHUNK.step(index, *side)]];
-            other.covers[side.opposite() as usize].contains(cover)
-                || entry.cull_group.is_some() && entry.cull_group == other.cull_group
-        })
+impl BlockMesh {
+    /// The vertices of one pass: four for each quad, counter-clockwise from the front.
+    /// [`quad_indices`](crate::quad_indices) gives each quad's triangles.
+    #[inline]
+    pub fn vertices(&self, pass: Pass) -> &[BlockVertex] {
+        &self.passes[pass as usize]
     }
 
-    /// A facet's ambient occlusion, computed as for the side of a cube from the layer of cells in
-    /// front of the facet. Slanted and glowing facets have none.
-    fn occlusion(&self, index: usize, facet: &Facet) -> CornerAo {
-        let Some(opaque) = self.opaque.filter(|_| !facet.is_slanted && facet.glow == 0) else {
-            return CornerAo::OPEN;
-        };
-        let front = if facet.is_flush { Layout::CHUNK.step(index, facet.face) } else { index };
-        CornerAo::from_voxels(front, facet.face, Layout::CHUNK, |index| self.ids[index] >= opaque)
+    /// The skirt of one side: the faces of opaque cubes there that the next chunk hides. Draw it in
+    /// the opaque pass while that chunk is drawn at another level of detail.
+    ///
+    /// It is empty unless the mesher was made [`with_skirts`](BlockMesher::with_skirts).
+    #[inline]
+    pub fn skirt(&self, side: Face) -> &[BlockVertex] {
+        &self.skirts[side as usize]
+    }
+
+    fn clear(&mut self) {
+        for vertices in self.passes.iter_mut().chain(&mut self.skirts) {
+            vertices.clear();
+        }
+    }
+}
+
+/// Meshes chunks of the blocks in a [`BlockTable`], one at a time. Keep one for each thread.
+///
+/// ```
+/// use bitvox_mesh::{BlockMesh, BlockMesher, BlockTable, BlockType, ChunkView, Pass};
+///
+/// let table = BlockTable::new([BlockType::cube([0; 6]), BlockType::fluid([1; 6])])?;
+/// // An endless lake. The chunk in the middle is water, on stone and under air.
+/// let chunk_at = |[_, y, _]: [i32; 3]| (y <= 0).then(|| ChunkView::uniform((y + 1) as u16, [16; 3]));
+///
+/// let mut mesh = BlockMesh::default();
+/// BlockMesher::new().mesh_chunk(&table, chunk_at, None, &mut mesh)?;
+///
+/// // The surface is one quad, a ninth of a block below the top of the chunk.
+/// let surface = mesh.vertices(Pass::Translucent);
+/// assert_eq!(surface.len(), 4);
+/// assert!((surface[0].unpack(&table).position[1] - (16.0 - 1.0 / 9.0)).abs() < 0.001);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct BlockMesher {
+    cube_mesher: Mesher,
+    /// The first id that `cube_mesher` takes to be opaque, if it has been given a rule. Tables that
+    /// agree on this id have the same rule.
+    first_opaque_cube: Option<u16>,
+    has_skirts: bool,
+    gatherer: Gatherer,
+    patch_mesher: PatchMesher,
+    quads: Mesh,
+    patches: Patches,
+    cell_light: Vec<[Light; 4]>,
+}
+
+impl Default for BlockMesher {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
 impl BlockMesher {
-    /// Replaces `mesh` with the chunk's opaque cubes, and `patches` with all its other faces.
-    ///
-    /// `mesher` must classify ids with [`Catalogue::kind`]. `origin` is the world position of the
-    /// chunk's lowest voxel. It is needed because a block's position picks its random variant.
-    pub fn mesh(
-        &mut self,
-        (mesher, catalogue): (&mut Mesher, &Catalogue),
-        (origin, chunk): (IVec3, &BlockChunk),
-        mesh: &mut Mesh,
-        patches: &mut Patches,
-    ) {
-        let opaque = catalogue.first_id(BlockClass::Opaque);
-        find_cells(chunk, catalogue.first_id(BlockClass::Lattice)..opaque, &mut self.shaped_cells);
-        chunk.write_cube_ids(catalogue, &mut self.cubes);
-        self.mesh_cubes(mesher, catalogue, chunk, mesh);
-
-        let Self { cubes, shaped_cells, merged, .. } = self;
-        let entry = |index: u32| &catalogue[chunk.ids[index as usize]];
-        let has_flow = shaped_cells
-            .iter()
-            .any(|&at| entry(at).fluid.is_some_and(|(_, drop)| drop != Fluid::SOURCE_DROP));
-        let shows = |quad: Quad, closed: u8| closed >> quad.face().opposite() as u8 & 1 == 0;
-        patches.outer.clear();
-        patches.inner.clear();
-        let opaque_count: usize = Face::ALL.iter().map(|&face| mesh.opaque(face).len()).sum();
-        for (quad_index, &quad) in mesh.quads().iter().enumerate().skip(opaque_count) {
-            match [Fluid::WATER, Fluid::LAVA].iter().find(|fluid| fluid.id() == quad.id()) {
-                // A fluid's surface is below the top of its cell, so no block above hides it.
-                Some(&fluid)
-                    if quad.face() == Face::PosY
-                        || shows(quad, covered_sides(mesh, quad_index)) =>
-                {
-                    let surface = FluidSurface { catalogue, chunk, cubes, fluid, has_flow };
-                    surface.lower(quad, merged, &mut patches.outer)
-                }
-                None if shows(quad, covered_sides(mesh, quad_index)) => {
-                    merged.push(Patch::from_quad(quad, catalogue[quad.id()].side(quad.face())))
-                }
-                _ => {}
-            }
+    /// A mesher with ambient occlusion on and skirts off.
+    pub fn new() -> Self {
+        Self {
+            cube_mesher: Mesher::new(Algorithm::BinaryGreedy).with_ao(true),
+            first_opaque_cube: None,
+            has_skirts: false,
+            gatherer: Gatherer::default(),
+            patch_mesher: PatchMesher::default(),
+            quads: Mesh::default(),
+            patches: Patches::default(),
+            cell_light: Vec::new(),
         }
-        mesh.retain_opaque(shows);
-
-        let blocks = Surroundings {
-            catalogue,
-            ids: &chunk.ids[..],
-            opaque: mesher.has_ao().then_some(opaque),
-        };
-        for &index in &*shaped_cells {
-            let cell = IVec3::from(Quad::POSITION_SHIFTS.map(|shift| (index >> shift) as i32 % 64));
-            if cell.min_element() > 0 && cell.max_element() < PADDED as i32 - 1 {
-                add_facets(&blocks, index as usize, origin + cell - 1, patches);
-            }
-        }
-        merge_patches(&mut patches.outer, &catalogue.facets);
-        merge_patches(&mut patches.inner, &catalogue.facets);
-        patches.outer.append(merged);
     }
 
-    /// Meshes the whole cubes, passing each cell's mask of fully covered sides in place of light.
+    /// Turns ambient occlusion on or off. Only opaque cubes cast it.
+    #[must_use]
+    pub fn with_ao(self, ao: bool) -> Self {
+        Self { cube_mesher: self.cube_mesher.with_ao(ao), ..self }
+    }
+
+    /// Turns [skirts](BlockMesh::skirt) on or off. Only worlds with levels of detail need them.
+    #[must_use]
+    pub fn with_skirts(self, has_skirts: bool) -> Self {
+        Self { has_skirts, ..self }
+    }
+
+    /// Replaces the contents of `mesh` with the visible faces of a chunk.
     ///
-    /// Faces with different light do not merge. So a shaped neighbour hides either all of a quad or
-    /// none of it, and the quad's "light" says which.
-    fn mesh_cubes(
+    /// `chunk_at` gives the chunk at an offset from `[-1; 3]` to `[1; 3]`, where `[0; 3]` is the one
+    /// to mesh. `None` is air, whatever id 0 is. The chunks must have one size, but may be stored in
+    /// different ways.
+    ///
+    /// With the chunk's `light`, each vertex gets smooth light. Without it, each has full sky light
+    /// and no block light. The bytes of [`ChunkView::with_light`] are not read.
+    ///
+    /// # Errors
+    /// If a size is wrong, or a voxel that is read has an index past the end of its palette or an id
+    /// past the end of `table`. `mesh` is then empty.
+    pub fn mesh_chunk<'a>(
         &mut self,
-        mesher: &mut Mesher,
-        catalogue: &Catalogue,
-        chunk: &BlockChunk,
-        mesh: &mut Mesh,
-    ) {
-        let Self { cubes, closed, shaped_cells, .. } = self;
-        closed.resize(cubes.len(), 0);
-        let mut any = 0;
-        for index in shaped_cells.iter().map(|&index| index as usize) {
-            closed[index] = catalogue[chunk.ids[index]].full_sides;
-            any |= closed[index];
+        table: &BlockTable,
+        chunk_at: impl FnMut([i32; 3]) -> Option<ChunkView<'a>>,
+        light: Option<&ChunkLight>,
+        mesh: &mut BlockMesh,
+    ) -> Result<(), ChunkError> {
+        mesh.clear();
+        let Some(chunks) = Neighbourhood::new(chunk_at)? else { return Ok(()) };
+        self.mesh_pieces(table, &chunks, light, mesh).inspect_err(|_| mesh.clear())
+    }
+
+    fn mesh_pieces(
+        &mut self,
+        table: &BlockTable,
+        chunks: &Neighbourhood,
+        light: Option<&ChunkLight>,
+        mesh: &mut BlockMesh,
+    ) -> Result<(), ChunkError> {
+        if let Some(size) = light.map(ChunkLight::size).filter(|&size| size != chunks.size) {
+            return Err(ChunkError::LightSize { size, expected: chunks.size });
         }
-        let voxels = Voxels::from_padded_ids(cubes);
-        let with_light = || voxels.with_light(closed).expect("`closed` has a byte for each cell");
-        mesher.mesh_voxels(if any == 0 { voxels } else { with_light() }, mesh);
-        for &index in shaped_cells.iter() {
-            closed[index as usize] = 0;
+        if has_no_faces(table, chunks, self.has_skirts) {
+            return Ok(());
         }
+        self.set_rule(table);
+        let daylight = ChunkLight::default();
+        let light = light.unwrap_or(&daylight);
+        pieces(chunks.size).try_for_each(|piece| self.mesh_piece(table, chunks, piece, light, mesh))
+    }
+
+    /// Tells the cube mesher what kind of block each sorted id is, unless it knows already.
+    fn set_rule(&mut self, table: &BlockTable) {
+        let first_opaque_cube = Some(table.first_id(BlockClass::Wet));
+        if self.first_opaque_cube != first_opaque_cube {
+            self.first_opaque_cube = first_opaque_cube;
+            self.cube_mesher = self.cube_mesher.fork().with_blocks(|id| table.cube_kind(id));
+        }
+    }
+
+    fn mesh_piece(
+        &mut self,
+        table: &BlockTable,
+        chunks: &Neighbourhood,
+        piece: Piece,
+        light: &ChunkLight,
+        mesh: &mut BlockMesh,
+    ) -> Result<(), ChunkError> {
+        let Self { cube_mesher, gatherer, patch_mesher, quads, patches, cell_light, .. } = self;
+        let blocks = gatherer.gather(table, chunks, piece)?;
+        // A user's blocks have no random variants, so the chunk's position does not matter.
+        patch_mesher.mesh((cube_mesher, table), (IVec3::ZERO, blocks), quads, patches);
+
+        let mut writer = VertexWriter::new(table, light, piece.low, cell_light);
+        for face in Face::ALL {
+            for &quad in quads.opaque(face) {
+                let patch = Patch::from_quad(quad, table.sorted_entry(quad.id()).side(face));
+                writer.write(patch, &mut mesh.passes[Pass::Opaque as usize]);
+            }
+        }
+        for &patch in patches.outer.iter().chain(&patches.inner) {
+            writer.write(patch, &mut mesh.passes[writer.pass(patch) as usize]);
+        }
+        if self.has_skirts {
+            for side in Face::ALL.into_iter().filter(|&side| touches(piece, side, chunks.size)) {
+                let out = &mut mesh.skirts[side as usize];
+                blocks.skirt(table, side, |patch| writer.write(patch, out));
+            }
+        }
+        Ok(())
     }
 }
 
-/// The mask of covered sides of the cells in front of a quad, which `mesh_cubes` passed as light.
-fn covered_sides(mesh: &Mesh, quad_index: usize) -> u8 {
-    mesh.light().get(quad_index).copied().unwrap_or(0)
+/// Whether a piece reaches one side of its chunk.
+fn touches(piece: Piece, side: Face, chunk_size: [usize; 3]) -> bool {
+    let axis = side.axis();
+    let low = piece.low[axis];
+    if side.is_positive() { low + piece.size[axis] == chunk_size[axis] } else { low == 0 }
 }
 
-/// Adds the visible facets of the block at `index`, whose world position is `position`.
-fn add_facets(blocks: &Surroundings, index: usize, position: IVec3, patches: &mut Patches) {
-    let id = blocks.ids[index];
-    let facets = &blocks.catalogue.facets;
-    let entry = &blocks.catalogue[id];
-    if entry.class == BlockClass::Lattice {
-        let within =
-            Face::ALL.into_iter().filter(|&face| blocks.ids[Layout::CHUNK.step(index, face)] == id);
-        patches
-            .inner
-            .extend(within.map(|face| Patch::new(index, entry.side(face), CornerAo::OPEN)));
-        return;
-    }
-    for number in entry.facets(position) {
-        let facet = &facets[number as usize];
-        if !blocks.hides(index, entry, facet) {
-            patches.outer.push(Patch::new(index, number, blocks.occlusion(index, facet)));
+/// Whether the uniform chunks among `chunks` are enough to show that the one in the middle has no
+/// faces: it is air, or it is cubes that all six neighbours hide.
+fn has_no_faces(table: &BlockTable, chunks: &Neighbourhood, has_skirts: bool) -> bool {
+    let uniform_id = |offset: [i32; 3]| match chunks.chunk(offset)?.storage {
+        Storage::Uniform(id) => table.sorted_id(id),
+        _ => None,
+    };
+    let Some(id) = uniform_id([0; 3]) else { return false };
+    let class = |id: u16| table.sorted_entry(id).class;
+    let hides = |face: Face| {
+        uniform_id(face.normal())
+            .is_some_and(|other| other == id || class(other) == BlockClass::Opaque)
+    };
+    match class(id) {
+        BlockClass::Air => true,
+        BlockClass::Opaque if has_skirts => false,
+        BlockClass::Source | BlockClass::Glass | BlockClass::Opaque => {
+            Face::ALL.into_iter().all(hides)
         }
+        _ => false,
+    }
+}
+
+impl fmt::Debug for BlockMesher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BlockMesher")
+            .field("ao", &self.cube_mesher.has_ao())
+            .field("skirts", &self.has_skirts)
+            .finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::Quad;
 use crate::ambient_occlusion::CornerAo;
-use crate::{Facet, Layout, PADDED};
+use crate::{Face, Facet, Layout, PADDED};
 
 /// One [`Facet`] placed at a cell of a chunk, or repeated over a rectangle of cells.
 ///
@@ -89,6 +89,33 @@ impl Patch {
         (0..width * height).map(move |nth| Self { shape: first + step(nth), ..self })
     }
 
+    /// The rectangle of `size` cells that starts `first` cells into the patch, along u and v. The
+    /// patch looks along `face`, and must not be sloped.
+    #[inline]
+    pub(super) fn part(self, face: Face, first: [usize; 2], size: [usize; 2]) -> Self {
+        let offset = Layout::CHUNK.index(face.to_xyz(first[0], first[1], 0));
+        Self { shape: self.shape + offset as u32, ..self }.with_size(size.map(|side| side as u8))
+    }
+
+    /// Whether the patch is one sloped face of a fluid.
+    #[inline]
+    pub(super) fn is_sloped(self) -> bool {
+        self.shape & SLOPED != 0
+    }
+
+    /// How many ninths of a block the patch lowers the corner of its facet that is at `position`.
+    #[inline]
+    pub(super) fn drop_at(self, position: Vec3) -> u32 {
+        let corner_index = u32::from(position.x > 0.5) + 2 * u32::from(position.z > 0.5);
+        let is_lowered = self.is_sloped() && position.y > 0.5;
+        if is_lowered { self.shape >> (18 + 3 * corner_index) & 7 } else { 0 }
+    }
+
+    #[inline]
+    pub(super) fn occlusion(self) -> CornerAo {
+        CornerAo(self.look as u8)
+    }
+
     /// The `[x, y, z]` of the patch's lowest cell, padding removed.
     #[inline]
     pub fn voxel(self) -> [u8; 3] {
@@ -126,8 +153,7 @@ impl Patch {
         let cell = Vec3::from(self.voxel().map(f32::from));
         let [u, v] = self.size().map(f32::from);
         let [low, high] = [Vec3::min, Vec3::max].map(|pick| facet.corners.into_iter().reduce(pick));
-        let drop =
-            Vec3::Y * f32::from(self.shape & SLOPED != 0 && facet.face == crate::voxel::Face::PosY);
+        let drop = Vec3::Y * f32::from(self.is_sloped() && facet.face == Face::PosY);
         let extra_cells = Vec3::from(facet.face.to_xyz(u - 1.0, v - 1.0, 0.0));
         [cell + low.unwrap_or_default() - drop, cell + high.unwrap_or_default() + extra_cells]
     }
@@ -137,7 +163,7 @@ impl Patch {
     pub fn corners(self, facet: &Facet) -> [Corner; 4] {
         let cell = Vec3::from(self.voxel().map(f32::from));
         let extra_cells = self.size().map(|side| side - 1);
-        let [a, b, c, d] = CornerAo(self.look as u8).shades().map(f32::from);
+        let [a, b, c, d] = self.occlusion().shades().map(f32::from);
         let cell =
             if self.shape & NUDGED == 0 { cell } else { cell + NUDGE_DISTANCE * facet.normal() };
         // Fast path: most patches cover one cell and have no ambient occlusion.
@@ -154,10 +180,7 @@ impl Patch {
             let ends = facet.is_at_high_end(corner);
             let [u, v] = [0, 1].map(|axis| f32::from(extra_cells[axis] * u8::from(ends[axis])));
             let [along_u, along_v] = facet.repeats.map(Option::unwrap_or_default);
-            if self.shape & SLOPED != 0 && position.y > 0.5 {
-                let corner_index = u32::from(position.x > 0.5) + 2 * u32::from(position.z > 0.5);
-                position.y -= (self.shape >> (18 + 3 * corner_index) & 7) as f32 / 9.0;
-            }
+            position.y -= self.drop_at(position) as f32 / 9.0;
             let at = facet.in_plane(corner).clamp(Vec2::ZERO, Vec2::ONE);
             Corner {
                 position: cell + position + Vec3::from(facet.face.to_xyz(u, v, 0.0)),
@@ -168,27 +191,37 @@ impl Patch {
     }
 }
 
-/// Merges one-cell patches into rows, and rows into rectangles, where their facet repeats and their
-/// ambient occlusion agrees. A floor of slabs or a field of snow becomes one patch.
-pub(super) fn merge_patches(patches: &mut Vec<Patch>, facets: &[Facet]) {
-    for axis in 0..2 {
-        let plane_position = |patch: &Patch| facets[patch.facet()].face.to_plane(patch.voxel());
-        // A key's low byte is the position along the axis, and its other bytes hold the values that
-        // must match. So patches that can merge have consecutive keys.
-        let key = |patch: &Patch| {
-            let at = plane_position(patch);
-            let across = patch.size()[1 - axis];
-            u64::from(patch.look) << 32
-                | u64::from(u32::from_be_bytes([at[2], at[1 - axis], across, at[axis]]))
-        };
-        let repeats = |patch: &mut Patch| facets[patch.facet()].repeats[axis].is_some();
-        let mut rows =
-            Vec::from_iter(patches.extract_if(.., repeats).map(|patch| (key(&patch), patch)));
-        rows.sort_unstable_by_key(|row| row.0);
-        patches.extend(rows.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| {
-            let mut size = run[0].1.size();
-            size[axis] = run.len() as u8;
-            run[0].1.with_size(size)
-        }));
+/// Merges patches, and keeps its memory from chunk to chunk.
+#[derive(Default)]
+pub(super) struct PatchMerger {
+    /// The patches that may merge along one axis, each with its sort key.
+    keyed: Vec<(u64, Patch)>,
+}
+
+impl PatchMerger {
+    /// Merges one-cell patches into rows, and rows into rectangles, where their facet repeats and their
+    /// ambient occlusion agrees. A floor of slabs or a field of snow becomes one patch.
+    pub fn merge(&mut self, patches: &mut Vec<Patch>, facets: &[Facet]) {
+        for axis in 0..2 {
+            let plane_position = |patch: &Patch| facets[patch.facet()].face.to_plane(patch.voxel());
+            // A key's low byte is the position along the axis, and its other bytes hold the values that
+            // must match. So patches that can merge have consecutive keys.
+            let key = |patch: &Patch| {
+                let at = plane_position(patch);
+                let across = patch.size()[1 - axis];
+                u64::from(patch.look) << 32
+                    | u64::from(u32::from_be_bytes([at[2], at[1 - axis], across, at[axis]]))
+            };
+            let repeats = |patch: &mut Patch| facets[patch.facet()].repeats[axis].is_some();
+            let rows = &mut self.keyed;
+            rows.clear();
+            rows.extend(patches.extract_if(.., repeats).map(|patch| (key(&patch), patch)));
+            rows.sort_unstable_by_key(|row| row.0);
+            patches.extend(rows.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| {
+                let mut size = run[0].1.size();
+                size[axis] = run.len() as u8;
+                run[0].1.with_size(size)
+            }));
+        }
     }
 }

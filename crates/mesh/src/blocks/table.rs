@@ -4,7 +4,9 @@
 //! vector compares classify a whole chunk. A map leads from the user's ids to those.
 
 use std::fmt;
+use std::sync::OnceLock;
 
+use super::vertex_writer::FacetPlan;
 use super::{BlockClass, BlockEntry, Facet, Fluid};
 use crate::Block;
 
@@ -42,6 +44,11 @@ pub struct BlockTable {
     /// For each facet, whether a neighbour of the same id hides it although both are see-through.
     /// Facets past the end are not hidden in that way.
     pub(super) joined_facets: Vec<bool>,
+    /// The rows of [`corners`](Self::corners). Like `plans`, they are made on first use, because the
+    /// app draws patches and needs neither.
+    pub(super) corners: OnceLock<Vec<[u32; 4]>>,
+    /// For each facet, how to write its vertices.
+    pub(super) plans: OnceLock<Vec<FacetPlan>>,
 }
 
 impl BlockTable {
@@ -56,7 +63,15 @@ impl BlockTable {
     /// index of each fluid's first facet.
     #[doc(hidden)]
     pub fn from_sorted(entries: Vec<BlockEntry>, facets: Vec<Facet>, fluids: Vec<u32>) -> Self {
-        Self { entries, facets, fluids, sorted_ids: None, joined_facets: Vec::new() }
+        Self {
+            entries,
+            facets,
+            fluids,
+            sorted_ids: None,
+            joined_facets: Vec::new(),
+            corners: OnceLock::new(),
+            plans: OnceLock::new(),
+        }
     }
 
     /// The number of block ids, which is at least 1.

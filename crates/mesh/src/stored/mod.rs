@@ -13,7 +13,7 @@ mod view;
 
 pub use dirty::dirty_chunks;
 pub use error::ChunkError;
-pub(crate) use meshing::{PaddingBuffers, pieces};
-pub(crate) use neighbourhood::Neighbourhood;
+pub(crate) use meshing::{PaddingBuffers, Piece, pieces};
+pub(crate) use neighbourhood::{Neighbourhood, Part};
 pub use view::ChunkView;
 pub(crate) use view::Storage;

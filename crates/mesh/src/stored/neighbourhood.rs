@@ -86,7 +86,7 @@ impl<'a> Neighbourhood<'a> {
     /// Cuts the box of `to.size` voxels that starts at `low` along the borders of the chunks, and
     /// visits each part until one fails.
     #[inline(always)]
-    fn for_each_part<E>(
+    pub fn for_each_part<E>(
         &self,
         low: [i32; 3],
         to: Layout,
@@ -123,15 +123,15 @@ impl<'a> Neighbourhood<'a> {
 }
 
 /// The part of a box that lies in one chunk.
-struct Part {
+pub(crate) struct Part {
     /// The chunk's offset.
-    offset: [i32; 3],
+    pub offset: [i32; 3],
     /// The part's lowest voxel, in that chunk.
-    low: [usize; 3],
+    pub low: [usize; 3],
     /// The part's size, with the strides of the output.
-    to: Layout,
+    pub to: Layout,
     /// The index in the output of the part's lowest voxel.
-    start: usize,
+    pub start: usize,
 }
 
 /// A [`Part`] along one axis.

@@ -94,6 +94,26 @@ fn add_skirt(
     Ok(())
 }
 
+/// Merges one side's skirt of `[width, height]` cells. `hidden_id` gives the id of the cell at
+/// `[u, v]` if its face is hidden, and `emit` gets the corner, size and id of each quad.
+pub(crate) fn merge_skirt(
+    [width, height]: [usize; 2],
+    hidden_id: impl Fn([usize; 2]) -> Option<u16>,
+    emit: impl FnMut([usize; 2], [usize; 2], u16),
+) {
+    let mut side = Side::new();
+    let mut hidden = [0; 64];
+    for (v, row) in hidden.iter_mut().enumerate().take(height) {
+        for u in 0..width {
+            if let Some(id) = hidden_id([u, v]) {
+                side.inside[v][u] = id;
+                *row |= 1 << u;
+            }
+        }
+    }
+    dispatch!(Isa::new(), simd => side.merge_by_id(simd, hidden, Sharing::None, emit));
+}
+
 /// How the materials of a padded chunk's skirts are chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SkirtMaterials {

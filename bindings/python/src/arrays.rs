@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use bytemuck::{Pod, try_cast_slice};
 use numpy::ndarray::{ArrayView, Dimension};
 use numpy::npyffi::_PyArray_GET_ITEM_DATA;
 use numpy::prelude::*;
@@ -10,6 +11,8 @@ use pyo3::PyClass;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
+
+use crate::value_error;
 
 /// A borrowed view of a three-dimensional NumPy array of integers or booleans.
 pub struct VoxelArray<'a> {
@@ -41,14 +44,41 @@ impl<'a> VoxelArray<'a> {
         let (offset, length) = memory_range(size, strides, item_bytes).ok_or_else(|| {
             PyValueError::new_err(format!("the strides {strides:?} overflow at shape {size:?}"))
         })?;
-        // SAFETY: an array's elements lie in one buffer, which lives as long as `array` does, and the
-        // slice runs from the lowest element to the highest. As with NumPy's own functions, the caller
-        // must not write to the array from another thread meanwhile.
-        let bytes = unsafe {
-            let origin = (*_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data.cast::<u8>();
-            slice::from_raw_parts(origin.offset(offset), length)
-        };
+        // SAFETY: the range runs from the array's lowest element to the end of its highest.
+        let bytes = unsafe { memory(array, offset, length) };
         Ok(Self { bytes, size, strides, item_bytes, is_bool })
+    }
+
+    /// The array's memory as items of type `T`, and its strides in items.
+    pub fn items<T: Pod>(&self) -> PyResult<(&'a [T], [usize; 3])> {
+        let strides = self.strides.map(|stride| stride.max(0) as usize / size_of::<T>());
+        Ok((try_cast_slice(self.bytes).map_err(value_error)?, strides))
+    }
+}
+
+/// Borrows the items of a contiguous array of `T`.
+pub fn as_slice<'a, T: Pod>(array: &'a Bound<PyUntypedArray>) -> PyResult<&'a [T]> {
+    if !array.is_contiguous() {
+        return Err(PyValueError::new_err("the palette and the words must stay contiguous"));
+    }
+    if array.is_empty() {
+        return Ok(&[]);
+    }
+    // SAFETY: the elements of a contiguous array follow its first without gaps.
+    let bytes = unsafe { memory(array, 0, array.len() * array.dtype().itemsize()) };
+    try_cast_slice(bytes).map_err(value_error)
+}
+
+/// Borrows `length` bytes of an array, from `offset` bytes after its first element.
+///
+/// # Safety
+/// The range must lie within the array's elements.
+unsafe fn memory<'a>(array: &'a Bound<PyUntypedArray>, offset: isize, length: usize) -> &'a [u8] {
+    // SAFETY: an array's elements lie in one buffer, which lives as long as `array` does. As with
+    // NumPy's own functions, the caller must not write to the array from another thread meanwhile.
+    unsafe {
+        let origin = (*_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data.cast::<u8>();
+        slice::from_raw_parts(origin.offset(offset), length)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Meshes one padded chunk at a time.
+//! Meshes one padded or stored chunk at a time.
 //!
 //! The NumPy arrays of a [`ChunkMesh`] are views of its buffers, and keep it alive. The buffers go
 //! back to the mesher only when the last view is dropped, so an array never dangles or changes.
@@ -6,15 +6,16 @@
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
-use bitvox_mesh::{Algorithm, Block, Buffers, Face, Id, Mesh, Voxels};
-use bytemuck::{Pod, cast_slice, try_cast_slice};
+use bitvox_mesh::{Algorithm, Block, Buffers, Id, Mesh, Voxels};
+use bytemuck::{Pod, cast_slice};
 use numpy::ndarray::{ArrayView1, ArrayView2};
 use numpy::{PyArray1, PyArray2, PyUntypedArray};
 use parking_lot::Mutex;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{ArrayOwner, VoxelArray, readonly_view};
+use crate::stored::StoredChunk;
+use crate::value_error;
 
 /// The buffers of the most recently dropped [`ChunkMesh`], which the next one reuses.
 #[derive(Default)]
@@ -26,13 +27,20 @@ struct SpareBuffers {
 #[pyclass(frozen, module = "bitvox._native")]
 pub struct Mesher {
     mesher: Mutex<bitvox_mesh::Mesher>,
+    is_watertight: bool,
     spare: Arc<Mutex<SpareBuffers>>,
 }
 
 #[pymethods]
 impl Mesher {
     #[new]
-    fn new(ao: bool, air: Vec<u16>, translucent: Vec<u16>, custom: Vec<u16>) -> Self {
+    fn new(
+        ao: bool,
+        watertight: bool,
+        air: Vec<u16>,
+        translucent: Vec<u16>,
+        custom: Vec<u16>,
+    ) -> Self {
         let mut kinds = vec![Block::Opaque; 1 << 16];
         for (ids, kind) in
             [(air, Block::Air), (translucent, Block::Translucent), (custom, Block::Custom)]
@@ -43,7 +51,7 @@ impl Mesher {
         }
         let mesher = bitvox_mesh::Mesher::new(Algorithm::BinaryGreedy).with_ao(ao);
         let mesher = mesher.with_blocks(|id| kinds[usize::from(id)]);
-        Self { mesher: Mutex::new(mesher), spare: Arc::default() }
+        Self { mesher: Mutex::new(mesher), is_watertight: watertight, spare: Arc::default() }
     }
 
     /// Meshes one padded chunk. `light` must have the same memory layout as `chunk`.
@@ -61,18 +69,37 @@ impl Mesher {
         };
         let mut mesh = mem::take(&mut self.spare.lock().mesh);
         chunk.py().detach(|| self.mesher.lock().mesh_voxels(voxels, &mut mesh));
-        Ok(ChunkMesh { mesh, triangles: OnceLock::new(), spare: self.spare.clone() })
+        Ok(self.wrap(mesh))
+    }
+
+    /// Meshes the chunk in the middle of 3 × 3 × 3 chunks, among which z runs fastest, then y.
+    fn mesh_chunk(&self, py: Python, chunks: [Option<Py<StoredChunk>>; 27]) -> PyResult<ChunkMesh> {
+        let mut views = [None; 27];
+        for (view, chunk) in views.iter_mut().zip(&chunks) {
+            *view = chunk.as_ref().map(|chunk| chunk.get().view(py)).transpose()?;
+        }
+        let chunk_at = |[x, y, z]: [i32; 3]| views[(13 + 9 * x + 3 * y + z) as usize];
+        let mut mesh = mem::take(&mut self.spare.lock().mesh);
+        py.detach(|| self.mesher.lock().mesh_chunk(chunk_at, &mut mesh)).map_err(value_error)?;
+        Ok(self.wrap(mesh))
+    }
+}
+
+impl Mesher {
+    fn wrap(&self, mesh: Mesh) -> ChunkMesh {
+        let Self { is_watertight, spare, .. } = self;
+        ChunkMesh {
+            mesh,
+            triangles: OnceLock::new(),
+            is_watertight: *is_watertight,
+            spare: spare.clone(),
+        }
     }
 }
 
 fn voxels<'a, T: Id + Pod>(cells: &VoxelArray<'a>) -> PyResult<Voxels<'a>> {
-    let strides = cells.strides.map(|stride| stride.max(0) as usize / size_of::<T>());
-    let ids = try_cast_slice::<_, T>(cells.bytes).map_err(value_error)?;
+    let (ids, strides) = cells.items::<T>()?;
     Voxels::new(ids, cells.size, strides).map_err(value_error)
-}
-
-fn value_error(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
 }
 
 /// The mesh of one chunk. Its arrays are read-only, and never change.
@@ -80,6 +107,7 @@ fn value_error(error: impl ToString) -> PyErr {
 pub struct ChunkMesh {
     mesh: Mesh,
     triangles: OnceLock<bitvox_mesh::Triangles>,
+    is_watertight: bool,
     spare: Arc<Mutex<SpareBuffers>>,
 }
 
@@ -99,7 +127,8 @@ impl Drop for ChunkMesh {
 impl ChunkMesh {
     fn triangles(&self) -> &bitvox_mesh::Triangles {
         self.triangles.get_or_init(|| {
-            let mut triangles = mem::take(&mut self.spare.lock().triangles);
+            let spare = mem::take(&mut self.spare.lock().triangles);
+            let mut triangles = spare.with_watertight(self.is_watertight);
             triangles.fill(&self.mesh);
             triangles
         })
@@ -132,14 +161,8 @@ impl ChunkMesh {
     /// Group n is `quads[groups[n] : groups[n + 1]]`. Groups 0 to 5 are opaque, and face
     /// +x, -x, +y, -y, +z and -z. Groups 6 to 11 are translucent, in that order.
     #[getter]
-    fn groups(&self) -> Vec<usize> {
-        let opaque = Face::ALL.map(|face| self.mesh.opaque(face).len());
-        let translucent = Face::ALL.map(|face| self.mesh.translucent(face).len());
-        let mut offsets = vec![0; 13];
-        for (group, count) in opaque.into_iter().chain(translucent).enumerate() {
-            offsets[group + 1] = offsets[group] + count;
-        }
-        offsets
+    fn groups(&self) -> [usize; 13] {
+        self.mesh.group_offsets()
     }
 
     /// For each quad, the light of the voxels in front of it. Empty if you passed no light.
@@ -193,7 +216,7 @@ impl Triangles {
 
 #[pymethods]
 impl Triangles {
-    /// The x, y and z of each vertex, in voxels from the first voxel inside the padding.
+    /// The x, y and z of each vertex, in voxels from the chunk's lowest corner, padding excluded.
     #[getter]
     fn positions<'py>(this: &Bound<'py, Self>) -> Bound<'py, PyArray2<f32>> {
         readonly_view(this, |owner| owner.buffers().positions.into())

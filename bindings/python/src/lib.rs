@@ -3,16 +3,24 @@
 
 mod arrays;
 mod chunk;
+mod stored;
 mod volume;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(volume::mesh, module)?)?;
+    module.add_function(wrap_pyfunction!(stored::dirty_chunks, module)?)?;
+    module.add_class::<stored::StoredChunk>()?;
     module.add_class::<volume::Surface>()?;
     module.add_class::<chunk::Mesher>()?;
     module.add_class::<chunk::ChunkMesh>()?;
     module.add_class::<chunk::Triangles>()
+}
+
+fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
 }

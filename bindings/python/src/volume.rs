@@ -64,6 +64,7 @@ impl Surface {
 pub fn mesh<'py>(
     cells: &Bound<'py, PyUntypedArray>,
     ao: bool,
+    watertight: bool,
     translucent: Vec<u64>,
     spacing: [f32; 3],
 ) -> PyResult<Bound<'py, PyTuple>> {
@@ -75,19 +76,21 @@ pub fn mesh<'py>(
         4 => mesh_as::<u32>,
         _ => mesh_as::<u64>,
     };
-    mesh(py, cells, ao, translucent, spacing)
+    mesh(py, cells, ao, watertight, translucent, spacing)
 }
 
 fn mesh_as<'py, T: RawId>(
     py: Python<'py>,
     cells: VoxelArray,
     ao: bool,
+    watertight: bool,
     translucent: Vec<u64>,
     spacing: [f32; 3],
 ) -> PyResult<Bound<'py, PyTuple>> {
     let meshed = py.detach(|| {
         let mesh = Volume::<T>::from_bytes(cells.bytes, cells.size, cells.strides)?
             .with_ao(ao)
+            .with_watertight(watertight)
             .with_one_id(cells.is_bool)
             .with_translucent(translucent.into_iter().filter_map(|id| id.try_into().ok()))
             .with_spacing(spacing)?

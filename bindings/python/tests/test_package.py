@@ -16,3 +16,4 @@ def test_it_is_installed_with_its_types_and_for_the_stable_abi():
 def test_the_example_makes_a_trimesh_of_the_same_volume():
     names = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "to_trimesh.py"))
     assert names["solid"].volume == pytest.approx(names["ball"].sum())
+    assert names["solid"].is_watertight

@@ -1,10 +1,20 @@
 """Fast greedy meshing of NumPy arrays of voxels. Axes are right-handed, with y up.
 
-Use `mesh` for a whole array, or `Mesher` for a game engine's padded chunks.
+Use `mesh` for a whole array, or `Mesher` for a game engine's chunks.
 """
 
 from ._chunk import Mesher
 from ._native import ChunkMesh, Triangles, __version__
+from ._stored import ChunkView, dirty_chunks
 from ._volume import Mesh, mesh
 
-__all__ = ["ChunkMesh", "Mesh", "Mesher", "Triangles", "__version__", "mesh"]
+__all__ = [
+    "ChunkMesh",
+    "ChunkView",
+    "Mesh",
+    "Mesher",
+    "Triangles",
+    "__version__",
+    "dirty_chunks",
+    "mesh",
+]

@@ -6,12 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self
 
-__all__ = ["ChunkMesh", "Mesher", "Surface", "Triangles", "__version__", "mesh"]
+__all__ = [
+    "ChunkMesh",
+    "Mesher",
+    "StoredChunk",
+    "Surface",
+    "Triangles",
+    "__version__",
+    "dirty_chunks",
+    "mesh",
+]
 
 __version__: str
 
 def mesh(
-    cells: NDArray[Any], ao: bool, translucent: Sequence[int], spacing: Sequence[float]
+    cells: NDArray[Any],
+    ao: bool,
+    watertight: bool,
+    translucent: Sequence[int],
+    spacing: Sequence[float],
 ) -> tuple[
     NDArray[np.float32],
     NDArray[np.float32],
@@ -28,12 +41,37 @@ class Surface:
     def ids(self) -> list[int]: ...
     def save(self, path: str | PathLike[str], palette: dict[int, list[int]]) -> None: ...
 
+def dirty_chunks(
+    voxel: Sequence[int], chunk_size: Sequence[int], reach: int
+) -> list[tuple[int, int, int]]: ...
+
+@final
+class StoredChunk:
+    @staticmethod
+    def dense(ids: NDArray[Any], light: NDArray[Any] | None) -> StoredChunk: ...
+    @staticmethod
+    def paletted(
+        palette: NDArray[np.uint16],
+        words: NDArray[np.uint64],
+        bits: int,
+        size: Sequence[int],
+        light: NDArray[Any] | None,
+    ) -> StoredChunk: ...
+    @staticmethod
+    def uniform(id: int, size: Sequence[int], light: NDArray[Any] | None) -> StoredChunk: ...
+
 @final
 class Mesher:
     def __new__(
-        cls, ao: bool, air: Sequence[int], translucent: Sequence[int], custom: Sequence[int]
+        cls,
+        ao: bool,
+        watertight: bool,
+        air: Sequence[int],
+        translucent: Sequence[int],
+        custom: Sequence[int],
     ) -> Self: ...
     def mesh(self, chunk: NDArray[Any], light: NDArray[Any] | None) -> ChunkMesh: ...
+    def mesh_chunk(self, chunks: Sequence[StoredChunk | None]) -> ChunkMesh: ...
 
 @final
 class ChunkMesh:

@@ -17,7 +17,7 @@ DEFAULT_SPACING = (1.0, 1.0, 1.0)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Mesh:
-    """The result of `mesh`. It has four vertices and two triangles for each quad."""
+    """The result of `mesh`. A quad has four vertices and two triangles, or more if watertight."""
 
     positions: NDArray[np.float32]
     """Shape (vertices, 3). Vertex positions. Cell (0, 0, 0) spans from 0 to `spacing`."""
@@ -64,6 +64,7 @@ def mesh(
     ao: bool = False,
     translucent: Iterable[SupportsIndex] = (),
     spacing: ArrayLike = DEFAULT_SPACING,
+    watertight: bool = False,
 ) -> Mesh:
     """Meshes `cells[x, y, z]`, with air all round, on all cores and without the GIL.
 
@@ -74,6 +75,9 @@ def mesh(
         ao: Whether to compute ambient occlusion. It about doubles the number of quads of terrain.
         translucent: Ids that hide only faces of the same id, and cast no ambient occlusion.
         spacing: The size of a cell along x, y and z.
+        watertight: Whether to split the triangles so that they have no T-junctions. Once equal
+            positions are merged, the opaque triangles are then a closed surface. It is manifold
+            unless two cells touch only along an edge or at a corner.
 
     Raises:
         TypeError: If an argument is of the wrong type.
@@ -88,7 +92,7 @@ def mesh(
         bits = np.array([*translucent_ids], dtype).view(_unsigned(dtype)).tolist()
     sides = DEFAULT_SPACING if spacing is DEFAULT_SPACING else _as_spacing(spacing)
     positions, normals, uvs, raw, occlusion, indices, opaque, surface = _native.mesh(
-        array, bool(ao), bits, sides
+        array, bool(ao), bool(watertight), bits, sides
     )
     ids = raw.view(dtype)
     if not dtype.isnative:

@@ -82,9 +82,11 @@ impl EdgeSplitter {
 
     /// Marks the corners of `quads`. Mark all of a chunk's quads before splitting any.
     pub fn mark_corners(&mut self, quads: &[Quad]) {
-        for quad in quads {
-            for corner in quad.corners() {
-                let bit = self.bit(corner);
+        for &quad in quads {
+            let (low, [u_step, v_step]) = self.place(quad);
+            let [width, height] = quad.size().map(usize::from);
+            let (along_u, along_v) = (width * u_step, height * v_step);
+            for bit in [low, low + along_u, low + along_v, low + along_u + along_v] {
                 self.marks[bit / 64] |= 1 << (bit % 64);
             }
         }
@@ -104,15 +106,27 @@ impl EdgeSplitter {
         self.indices.clear();
         for (index, &quad) in quads.iter().enumerate() {
             let number = first_quad + index as u32;
-            if quad.size() == [1, 1] || !self.split_quad(quad, 4 * number, first_point) {
+            if self.needs_split(quad) {
+                self.split_quad(quad, 4 * number, first_point);
+            } else {
                 self.indices.extend(quad_indices(number));
             }
         }
         (&self.points, &self.indices)
     }
 
-    /// Adds a quad's points and triangles. Returns false, and adds nothing, if it needs no split.
-    fn split_quad(&mut self, quad: Quad, first_vertex: u32, first_point: u32) -> bool {
+    /// Whether a marked point lies within one of a quad's sides. For most quads, none does.
+    #[inline]
+    fn needs_split(&self, quad: Quad) -> bool {
+        let (low, [u_step, v_step]) = self.place(quad);
+        let [width, height] = quad.size().map(usize::from);
+        let is_on_either_side = |bit, across| self.is_marked(bit) | self.is_marked(bit + across);
+        (1..width).any(|u| is_on_either_side(low + u * u_step, height * v_step))
+            || (1..height).any(|v| is_on_either_side(low + v * v_step, width * u_step))
+    }
+
+    /// Adds a quad's points and triangles.
+    fn split_quad(&mut self, quad: Quad, first_vertex: u32, first_point: u32) {
         let corners = quad.corners();
         let first_corner = quad.occlusion().first_corner();
         self.outline.clear();
@@ -131,7 +145,7 @@ impl EdgeSplitter {
             let mut bit = self.bit(from);
             for distance in 1..length {
                 bit = bit.wrapping_add_signed(step * self.strides[axis] as isize);
-                if self.marks[bit / 64] >> (bit % 64) & 1 == 1 {
+                if self.is_marked(bit) {
                     let mut position = from;
                     position[axis] = from[axis].wrapping_add_signed(step as i8 * distance as i8);
                     let vertex = first_point.wrapping_add(self.points.len() as u32);
@@ -141,15 +155,24 @@ impl EdgeSplitter {
             }
             walked += u16::from(length);
         }
-        if self.outline.len() == 4 {
-            return false;
-        }
         let Self { outline, indices, .. } = self;
         let progress = |point: usize| outline[point].1.min(walked - outline[point].1);
         triangulate_outline(outline.len(), opposite, progress, |triangle| {
             indices.extend(triangle.map(|point| outline[point].0));
         });
-        true
+    }
+
+    /// The bit of a quad's lowest corner, and the distances to the next bits along u and along v.
+    #[inline]
+    fn place(&self, quad: Quad) -> (usize, [usize; 2]) {
+        let face = quad.face();
+        let [u_step, v_step, slice_step] = face.to_plane(self.strides);
+        (self.bit(quad.voxel()) + usize::from(face.is_positive()) * slice_step, [u_step, v_step])
+    }
+
+    #[inline]
+    fn is_marked(&self, bit: usize) -> bool {
+        self.marks[bit / 64] >> (bit % 64) & 1 == 1
     }
 
     #[inline]

@@ -1,5 +1,4 @@
-//! Ray casting through voxels, by the grid traversal (DDA) of Amanatides and Woo: always step
-//! across the nearest cell border.
+//! Ray casting through a source's materials, some of which may not be loaded yet.
 
 use bitvox_mesh::AIR;
 use glam::{DVec3, IVec3};
@@ -37,24 +36,20 @@ pub fn cast_ray(
     medium: u8,
     mut material_at: impl FnMut(IVec3) -> Option<u8>,
 ) -> RayResult {
-    let mut voxel = origin.floor().as_ivec3();
-    let step = direction.signum().as_ivec3();
-    let stride = direction.abs().recip();
-    // How far along the ray the next border is. If the ray does not move along an axis, `gap *
-    // stride` may be 0 × ∞, which is NaN, so infinity is selected instead.
-    let gap = ((voxel + step.max(IVec3::ZERO)).as_dvec3() - origin).abs();
-    let mut border = DVec3::select(stride.is_finite_mask(), gap * stride, DVec3::INFINITY);
-    while border.min_element() <= reach {
-        let axis = border.min_position();
-        let before = voxel;
-        voxel[axis] += step[axis];
-        border[axis] += stride[axis];
-        let Some(material) = material_at(voxel) else { return RayResult::Unknown };
-        if material != AIR && material != medium {
-            return RayResult::Hit(RayHit { voxel, before, material });
-        }
+    let mut found = None;
+    let hit = bitvox_mesh::cast_ray(origin.into(), direction.into(), reach, |voxel| {
+        found = material_at(voxel.into());
+        found.is_none_or(|material| material != AIR && material != medium)
+    });
+    match (hit, found) {
+        (None, _) => RayResult::Clear,
+        (Some(_), None) => RayResult::Unknown,
+        (Some(hit), Some(material)) => RayResult::Hit(RayHit {
+            voxel: hit.voxel.into(),
+            before: hit.adjacent().into(),
+            material,
+        }),
     }
-    RayResult::Clear
 }
 
 #[cfg(test)]

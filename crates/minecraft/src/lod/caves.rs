@@ -9,10 +9,10 @@
 use std::ops::Range;
 
 use bitvox_mesh::AIR;
+use bitvox_mesh::downsample::BATCH_CELLS;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as SimdLevel, dispatch, u8x64};
 
-use super::downsample::BATCH_CELLS;
 use super::level::LodLevel;
 use crate::anvil::region::REGION_CHUNKS;
 use crate::pack::FarMaterials;

@@ -4,11 +4,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bitvox_mesh::AIR;
+use bitvox_mesh::downsample::{BATCH_CELLS, halve};
 use fearless_simd::{Level as SimdLevel, dispatch};
 use glam::IVec2;
 
-use super::downsample::{BATCH_CELLS, BATCH_SIDE, halve, split_rows};
 use crate::anvil::column::{ChunkColumn, LAYER_BLOCKS};
+use crate::pack::FarMaterials;
+
+/// The side of the square of cells that are downsampled together, as one batch.
+pub(crate) const BATCH_SIDE: usize = BATCH_CELLS.isqrt();
+
+/// Splits one input layer of a batch, 16×16 cells, into its rows of even z and its rows of odd z.
+#[inline(always)]
+fn split_rows(layer: &[u8; LAYER_BLOCKS]) -> [[u8; 2 * BATCH_CELLS]; 2] {
+    let mut rows = [[AIR; 2 * BATCH_CELLS]; 2];
+    for (z, row) in layer.as_chunks::<{ 2 * BATCH_SIDE }>().0.iter().enumerate() {
+        rows[z % 2][z / 2 * 2 * BATCH_SIDE..][..2 * BATCH_SIDE].copy_from_slice(row);
+    }
+    rows
+}
 
 /// A vertical stack of layers, each of 8×8 cells. At LOD level 1 a tower covers one stored chunk,
 /// and four towers are downsampled into one of the next level.
@@ -31,8 +45,9 @@ impl Tower {
         let mut carried = [AIR; BATCH_CELLS];
         let mut layers = vec![[AIR; BATCH_CELLS]; (top - bottom) as usize];
         dispatch!(SimdLevel::new(), _ => for (y, cells) in (bottom..top).zip(&mut layers).rev() {
-            let (upper, lower) = (layer(rise * y + rise - 1), layer(rise * y));
-            *cells = halve(&split_rows(&upper), &split_rows(&lower), &mut carried);
+            let upper = split_rows(&layer(rise * y + rise - 1));
+            let lower = split_rows(&layer(rise * y));
+            *cells = halve(upper.each_ref(), lower.each_ref(), &mut carried, FarMaterials::is_water);
         });
         while layers.pop_if(|layer| *layer == [AIR; BATCH_CELLS]).is_some() {}
         Self { bottom, layers }

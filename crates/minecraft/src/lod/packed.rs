@@ -6,7 +6,7 @@ use bitvox_mesh::{AIR, PaddedChunk};
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::downsample::BATCH_SIDE;
+use super::level::BATCH_SIDE;
 use super::level::LodLevel;
 use crate::anvil::column::{REGION_SIDE, column_bounds};
 

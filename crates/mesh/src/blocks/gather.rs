@@ -70,26 +70,34 @@ fn with_sorted_palette<'a>(
     Some(ChunkView { storage, ..*chunk })
 }
 
-/// Replaces the user's ids in a box by sorted ids. Rows along x must be contiguous.
+/// Replaces the user's ids in a box by sorted ids. The box has the strides of [`Layout::CHUNK`].
 fn sort_ids(table: &BlockTable, layout: Layout, ids: &mut [u16]) -> Result<(), ChunkError> {
-    let sorted_id =
-        |id: u16| table.sorted_id(id).ok_or(ChunkError::UnknownId { id, blocks: table.len() });
-    let [width, height, depth] = layout.size;
-    dispatch!(Isa::new(), _ => {
-        for y in 0..height {
-            for z in 0..depth {
-                let row = &mut ids[layout.index([0, y, z])..][..width];
-                let first = row[0];
-                // Most rows are all of one block.
-                if row.iter().fold(0, |differences, &id| differences | (id ^ first)) == 0 {
-                    row.fill(sorted_id(first)?);
-                } else {
-                    for id in row {
-                        *id = sorted_id(*id)?;
-                    }
+    // The usual widths get loops of a constant length.
+    dispatch!(Isa::new(), _ => match layout.size[0] {
+        1 => sort_rows(table, layout, 1, ids),
+        16 => sort_rows(table, layout, 16, ids),
+        32 => sort_rows(table, layout, 32, ids),
+        width => sort_rows(table, layout, width, ids),
+    })
+    .map_err(|id| ChunkError::UnknownId { id, blocks: table.len() })
+}
+
+/// Does the work of [`sort_ids`] for rows of `width` ids. The error is an unknown id.
+#[inline(always)]
+fn sort_rows(table: &BlockTable, layout: Layout, width: usize, ids: &mut [u16]) -> Result<(), u16> {
+    for y in 0..layout.size[1] {
+        for z in 0..layout.size[2] {
+            let row = &mut ids[Layout::CHUNK.index([0, y, z])..][..width];
+            let first = row[0];
+            // Most rows are all of one block.
+            if row.iter().fold(0, |differences, &id| differences | (id ^ first)) == 0 {
+                row.fill(table.sorted_id(first).ok_or(first)?);
+            } else {
+                for id in row {
+                    *id = table.sorted_id(*id).ok_or(*id)?;
                 }
             }
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

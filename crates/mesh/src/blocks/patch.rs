@@ -97,6 +97,12 @@ impl Patch {
         Self { shape: self.shape + offset as u32, ..self }.with_size(size.map(|side| side as u8))
     }
 
+    /// A number that orders patches as their lowest cells are ordered in the chunk.
+    #[inline]
+    pub(super) fn cell_order(self) -> u32 {
+        self.shape % (1 << 18)
+    }
+
     /// Whether the patch is one sloped face of a fluid.
     #[inline]
     pub(super) fn is_sloped(self) -> bool {
@@ -194,34 +200,64 @@ impl Patch {
 /// Merges patches, and keeps its memory from chunk to chunk.
 #[derive(Default)]
 pub(super) struct PatchMerger {
-    /// The patches that may merge along one axis, each with its sort key.
-    keyed: Vec<(u64, Patch)>,
+    /// A hash table with linear probing. A key stands for a line of cells and all that patches on
+    /// it must share to merge. Its value is the index of the latest run of patches on that line.
+    runs: Vec<(u64, u32)>,
 }
 
 impl PatchMerger {
-    /// Merges one-cell patches into rows, and rows into rectangles, where their facet repeats and their
-    /// ambient occlusion agrees. A floor of slabs or a field of snow becomes one patch.
+    /// The key of a free slot. No patch has these bits, since it would be sloped.
+    const FREE: u64 = u64::MAX;
+
+    /// Merges one-cell patches into rows, and rows into rectangles, where their facet repeats and
+    /// their ambient occlusion agrees. A floor of slabs or a field of snow becomes one patch.
+    ///
+    /// The patches of each facet must be in the order of their cells.
     pub fn merge(&mut self, patches: &mut Vec<Patch>, facets: &[Facet]) {
-        for axis in 0..2 {
-            let plane_position = |patch: &Patch| facets[patch.facet()].face.to_plane(patch.voxel());
-            // A key's low byte is the position along the axis, and its other bytes hold the values that
-            // must match. So patches that can merge have consecutive keys.
-            let key = |patch: &Patch| {
-                let at = plane_position(patch);
-                let across = patch.size()[1 - axis];
-                u64::from(patch.look) << 32
-                    | u64::from(u32::from_be_bytes([at[2], at[1 - axis], across, at[axis]]))
-            };
-            let repeats = |patch: &mut Patch| facets[patch.facet()].repeats[axis].is_some();
-            let rows = &mut self.keyed;
-            rows.clear();
-            rows.extend(patches.extract_if(.., repeats).map(|patch| (key(&patch), patch)));
-            rows.sort_unstable_by_key(|row| row.0);
-            patches.extend(rows.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| {
-                let mut size = run[0].1.size();
-                size[axis] = run.len() as u8;
-                run[0].1.with_size(size)
-            }));
+        self.merge_along(0, patches, facets);
+        self.merge_along(1, patches, facets);
+    }
+
+    /// Merges along u or v. Each patch must be one cell long on that axis.
+    #[inline(always)]
+    fn merge_along(&mut self, axis: usize, patches: &mut Vec<Patch>, facets: &[Facet]) {
+        self.runs.clear();
+        self.runs.resize((2 * patches.len()).next_power_of_two(), (Self::FREE, 0));
+        let size_shift = 18 + 6 * axis;
+        let mut kept = 0;
+        for index in 0..patches.len() {
+            let patch = patches[index];
+            let facet = &facets[patch.facet()];
+            if facet.repeats[axis].is_some() {
+                let shift = facet.face.to_plane(Quad::POSITION_SHIFTS)[axis];
+                let line = u64::from(patch.look) << 32 | u64::from(patch.shape & !(63 << shift));
+                let slot = self.slot(line);
+                if slot.0 == line {
+                    let run = &mut patches[slot.1 as usize].shape;
+                    let end = (*run >> shift & 63) + (*run >> size_shift & 63) + 1;
+                    if end == patch.shape >> shift & 63 {
+                        *run += 1 << size_shift;
+                        continue;
+                    }
+                }
+                *slot = (line, kept as u32);
+            }
+            patches[kept] = patch;
+            kept += 1;
         }
+        patches.truncate(kept);
+    }
+
+    /// The slot that has `key`, or else a free one for it.
+    #[inline(always)]
+    fn slot(&mut self, key: u64) -> &mut (u64, u32) {
+        let mask = self.runs.len() - 1;
+        // The highest bits of the product depend on all bits of the key.
+        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut index = (hash >> (mask as u64).leading_zeros()) as usize;
+        while self.runs[index].0 != key && self.runs[index].0 != Self::FREE {
+            index = (index + 1) & mask;
+        }
+        &mut self.runs[index]
     }
 }

@@ -105,6 +105,7 @@ impl PatchMesher {
             }
         }
         mesh.retain_opaque(shows);
+        patches.outer.sort_unstable_by_key(|patch| patch.cell_order());
 
         let blocks =
             Surroundings { table, ids: chunk.ids, opaque: mesher.has_ao().then_some(opaque) };

@@ -3,6 +3,7 @@
 //! Light is added after merging. A merged patch is cut only where the light at the corners of its
 //! cells changes, so the picture is that of one face for each cell.
 
+use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::{BlockTable, BlockVertex, Facet, Pass, Patch};
@@ -19,6 +20,8 @@ pub(super) struct FacetPlan {
     is_slanted: bool,
     /// The step from a cell to the cell whose light the facet takes.
     light_offset: [i8; 3],
+    /// The steps to the next cell along u and along v, as [`BlockVertex::cell_bits`].
+    steps: [u32; 2],
     /// For each corner, the corner of the cell's face that it moves with when the facet is
     /// stretched, in u, v order.
     ends: [u8; 4],
@@ -46,6 +49,8 @@ impl FacetPlan {
             face: facet.face,
             is_slanted: facet.is_slanted,
             light_offset: facet.face.normal().map(|step| step as i8 * i8::from(facet.is_flush)),
+            steps: [(1, 0), (0, 1)]
+                .map(|(u, v)| BlockVertex::cell_bits(facet.face.to_xyz(u, v, 0))),
             ends,
             weights: (!is_whole).then_some(weights),
         }
@@ -125,47 +130,68 @@ impl<'a> VertexWriter<'a> {
     fn vertices(&self, patch: Patch, light: CornerLight) -> [BlockVertex; 4] {
         let plan = &self.plans[patch.facet()];
         let shades = patch.occlusion().shades();
-        let on_face = [0, 1, 2, 3].map(|end| [5 * shades[end], light[end].sky, light[end].block]);
-        let shading = match &plan.weights {
-            None => plan.ends.map(|end| on_face[usize::from(end % 4)]),
-            Some(weights) => weights.map(|weights| blend(on_face, weights)),
-        };
-
-        let [extra_u, extra_v] = patch.size().map(|side| u32::from(side) - 1);
-        let along_u = BlockVertex::cell_bits(plan.face.to_xyz(extra_u, 0, 0));
-        let along_v = BlockVertex::cell_bits(plan.face.to_xyz(0, extra_v, 0));
+        let mut on_face = [Shading::default(); 4];
+        for end in 0..4 {
+            on_face[end] = Shading::new(shades[end], light[end]);
+        }
+        let [width, height] = patch.size();
+        let along_u = plan.steps[0] * (u32::from(width) - 1);
+        let along_v = plan.steps[1] * (u32::from(height) - 1);
         let first = BlockVertex::cell_bits(self.cell(patch));
         let cells = [first, first + along_u, first + along_u + along_v, first + along_v];
-        let drops = if patch.is_sloped() {
-            self.table.facets[patch.facet()].corners.map(|corner| patch.drop_at(corner))
-        } else {
-            [0; 4]
-        };
-        let [a, b, c, d] = [0, 1, 2, 3].map(|corner| {
-            let cell = cells[usize::from(plan.ends[corner] % 4)];
-            let row = (4 * patch.facet() + corner) as u32;
-            BlockVertex::new(cell, drops[corner], row, shading[corner])
-        });
 
-        // Ambient occlusion decides, and light breaks a tie.
-        let brightness = shading.map(|[occlusion, sky, block]| {
-            1024 * u32::from(occlusion) + u32::from(sky) + u32::from(block)
-        });
-        if brightness[0] + brightness[2] < brightness[1] + brightness[3] {
-            [b, c, d, a]
-        } else {
-            [a, b, c, d]
+        let mut vertices = [BlockVertex::zeroed(); 4];
+        let mut brightness = [0; 4];
+        for corner in 0..4 {
+            let end = usize::from(plan.ends[corner] % 4);
+            let shading = match &plan.weights {
+                None => on_face[end],
+                Some(weights) => Shading::blend(on_face, weights[corner]),
+            };
+            let drop = if patch.is_sloped() {
+                patch.drop_at(self.table.facets[patch.facet()].corners[corner])
+            } else {
+                0
+            };
+            let row = (4 * patch.facet() + corner) as u32;
+            vertices[corner] = BlockVertex::new(cells[end], drop, row, shading.channels());
+            brightness[corner] = shading.0;
         }
+        if brightness[0] + brightness[2] < brightness[1] + brightness[3] {
+            let [a, b, c, d] = vertices;
+            vertices = [b, c, d, a];
+        }
+        vertices
     }
 }
 
-/// The weighted mean of the shading at four corners. The weights add up to 256.
-#[inline(always)]
-fn blend(corners: [[u8; 3]; 4], weights: [u16; 4]) -> [u8; 3] {
-    [0, 1, 2].map(|channel| {
-        let sum: u16 = (0..4).map(|end| u16::from(corners[end][channel]) * weights[end]).sum();
-        ((sum + 128) >> 8) as u8
-    })
+/// The sky light, the block light and the ambient occlusion from 0 to 15 at a corner, in 16 bits
+/// each from the lowest up. So sums of them compare by occlusion first, and then by light.
+#[derive(Clone, Copy, Default)]
+struct Shading(u64);
+
+impl Shading {
+    /// A 1 in each channel.
+    const ONES: u64 = 1 | 1 << 16 | 1 << 32;
+
+    /// `shade` is the ambient occlusion from 0 to 3.
+    #[inline(always)]
+    fn new(shade: u8, light: Light) -> Self {
+        Self(u64::from(light.sky) | u64::from(light.block) << 16 | (5 * u64::from(shade)) << 32)
+    }
+
+    /// The weighted mean of four corners. The weights add up to 256, so no channel overflows.
+    #[inline(always)]
+    fn blend(corners: [Self; 4], weights: [u16; 4]) -> Self {
+        let sum: u64 = (0..4).map(|end| corners[end].0 * u64::from(weights[end])).sum();
+        Self((sum + 128 * Self::ONES) >> 8 & (255 * Self::ONES))
+    }
+
+    /// The ambient occlusion, the sky light and the block light.
+    #[inline(always)]
+    fn channels(self) -> [u8; 3] {
+        [(self.0 >> 32) as u8, self.0 as u8, (self.0 >> 16) as u8]
+    }
 }
 
 /// Cuts a grid of cells into rectangles that look the same as their cells, greedily. `visit` gets

@@ -116,26 +116,36 @@ impl ChunkLight {
         if let Some(light) = self.uniform() {
             return [light; 4];
         }
+        // Each axis gets its own copy of the code, in which the sides of cells are constants.
+        match face.axis() {
+            0 => self.smooth_corners(cell, Face::PosX),
+            1 => self.smooth_corners(cell, Face::PosY),
+            _ => self.smooth_corners(cell, Face::PosZ),
+        }
+    }
+
+    #[inline(always)]
+    fn smooth_corners(&self, cell: [i32; 3], face: Face) -> [Light; 4] {
         let middle = self.index(cell, face.to_xyz(0, 0, 1));
         let [u_step, v_step, _] = face.to_plane(self.layout().strides);
         let first = middle - u_step - v_step;
-        let row = |v: usize| [0, 1, 2].map(|u| self.cells[first + u * u_step + v * v_step]);
-        let around = [row(0), row(1), row(2)];
-        let front = around[1][1];
+        let mut around = [Cell(0); 9];
+        for (nth, cell) in around.iter_mut().enumerate() {
+            *cell = self.cells[first + nth % 3 * u_step + nth / 3 * v_step];
+        }
+        let front = around[4];
         let is_like_front = |cell: &Cell| (cell.levels() == front.levels()) | cell.is_solid();
-        if around
-            .as_flattened()
-            .iter()
-            .fold(!front.is_solid(), |all, cell| all & is_like_front(cell))
-        {
+        if around.iter().fold(!front.is_solid(), |all, cell| all & is_like_front(cell)) {
             return [front.light(); 4];
         }
-        let [u_axis, v_axis, _] = face.to_plane([0, 1, 2]);
-        let side = |axis: usize, end: usize| Face::ALL[2 * axis + usize::from(end == 0)];
-        [[0, 0], [2, 0], [2, 2], [0, 2]].map(|[u, v]| {
-            let cells = [front, around[1][u], around[v][1], around[v][u]];
-            corner_light(cells, side(u_axis, u), side(v_axis, v))
-        })
+        let [high_u, high_v, _] = face.to_plane([Face::PosX, Face::PosY, Face::PosZ]);
+        let [low_u, low_v] = [high_u.opposite(), high_v.opposite()];
+        [
+            corner_light([front, around[3], around[1], around[0]], low_u, low_v),
+            corner_light([front, around[5], around[1], around[2]], high_u, low_v),
+            corner_light([front, around[5], around[7], around[8]], high_u, high_v),
+            corner_light([front, around[3], around[7], around[6]], low_u, high_v),
+        ]
     }
 
     #[inline]
@@ -144,12 +154,13 @@ impl ChunkLight {
     }
 
     /// The index in `cells` of a voxel, which is first moved to within `margin` of the chunk.
-    #[inline]
+    #[inline(always)]
     fn index(&self, voxel: [i32; 3], margin: [i32; 3]) -> usize {
-        self.layout().index([0, 1, 2].map(|axis| {
+        let padded = |axis: usize| {
             let last = self.size[axis] as i32 - 1 + margin[axis];
             (voxel[axis].max(-margin[axis]).min(last) + 1) as usize
-        }))
+        };
+        self.layout().index([padded(0), padded(1), padded(2)])
     }
 
     /// Gives a chunk of `size` the same light everywhere.
@@ -183,24 +194,35 @@ fn corner_light(cells: [Cell; 4], along_u: Face, along_v: Face) -> Light {
     let reaches_v = start.opens_into(along_v, beside_v);
     let reaches_diagonal = reaches_u & beside_u.opens_into(along_v, diagonal)
         | reaches_v & beside_v.opens_into(along_u, diagonal);
-    let mut sky = 0;
-    let mut block = 0;
-    let mut count = 0;
-    for (cell, counts) in
-        cells.into_iter().zip([!front.is_solid(), reaches_u, reaches_v, reaches_diagonal])
-    {
-        let levels = u32::from(cell.levels()) * u32::from(counts);
-        sky += levels & 15;
-        block += levels >> 4;
-        count += usize::from(counts);
-    }
+    // The sum has the levels of sky light in its low byte, and those of block light in the next.
+    // Its third byte counts the cells.
+    let term = |cell: Cell, counts: bool| {
+        let levels = u32::from(cell.levels());
+        ((levels | levels << 4) & 0x0f0f | 1 << 16) * u32::from(counts)
+    };
+    let sum = term(front, !front.is_solid())
+        + term(beside_u, reaches_u)
+        + term(beside_v, reaches_v)
+        + term(diagonal, reaches_diagonal);
+    let [sky, block, count, _] = sum.to_le_bytes();
     if count == 0 {
         return front.light();
     }
-    // Twelve is a multiple of every count, so the division is by a constant.
-    let weight = 17 * [0, 12, 6, 4, 3][count];
-    Light { sky: ((sky * weight + 6) / 12) as u8, block: ((block * weight + 6) / 12) as u8 }
+    let means = &MEANS[usize::from(count - 1) % 4];
+    Light { sky: means[usize::from(sky) % 64], block: means[usize::from(block) % 64] }
 }
+
+/// The rounded mean light from 0 to 255, for one to four cells and each sum of their levels.
+static MEANS: [[u8; 64]; 4] = {
+    let mut means = [[0; 64]; 4];
+    let mut index = 0;
+    while index < 4 * 64 {
+        let (count, sum) = (index / 64 + 1, index % 64);
+        means[count - 1][sum] = ((17 * sum + count / 2) / count) as u8;
+        index += 1;
+    }
+    means
+};
 
 impl fmt::Debug for ChunkLight {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

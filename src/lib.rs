@@ -99,6 +99,7 @@ pub use bitvox_mesh::*;
 /// Makes the examples in the manual into tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../README.md")]
 struct Manual;

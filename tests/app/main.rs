@@ -19,6 +19,7 @@ mod models;
 mod monkey;
 mod occlusion_culling;
 mod output_files;
+mod ready_shaders;
 mod render_harness;
 mod render_scale;
 mod rendering;

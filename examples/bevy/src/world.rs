@@ -1,110 +1,132 @@
-//! What a game engine would already have: blocks, their textures, and one array of `u16` ids for
-//! the whole world.
+//! Stores the chunks, streams them in and out, and lights and meshes them on other threads.
 
-use bevy::asset::RenderAssetUsages;
-use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
-use bevy::prelude::*;
-use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use bitvox_mesh::Block;
+use std::{cell::RefCell, collections::HashMap, sync::Arc};
 
-/// The world's size, with one layer of padding all round.
-pub const SIZE: [usize; 3] = [98, 66, 98];
-pub const STRIDES: [usize; 3] = [1, SIZE[0] * SIZE[2], SIZE[0]];
+use bevy::tasks::{AsyncComputeTaskPool, Task, block_on};
+use bevy::{camera::primitives::Aabb, prelude::*};
+use bitvox_mesh::{BlockMesh, BlockMesher, ChunkError, ChunkLight, ChunkView, Lighter, Pass};
 
-// Ids need not be small or close together.
-const AIR: u16 = 0;
-const GRASS: u16 = 300;
-const EARTH: u16 = 556;
-const SAND: u16 = 9_000;
-const CRATE: u16 = 41_000;
-const WATER: u16 = 65_000;
-const FLOWER: u16 = 65_535;
-const SEA_LEVEL: usize = 27;
+use crate::blocks::{self, AIR, STONE, TABLE};
+use crate::material::{Materials, to_bevy_mesh};
 
-pub fn kind_of(id: u16) -> Block {
-    match id {
-        AIR => Block::Air,
-        WATER => Block::Translucent,
-        FLOWER => Block::Custom,
-        _ => Block::Opaque,
+const SIDE: usize = 32;
+const SIZE: IVec3 = IVec3::splat(SIDE as i32);
+/// The height of the world, and how far it is drawn from the camera, in chunks.
+const HEIGHT: i32 = 2;
+const RADIUS: i32 = 4;
+
+type Meshes = Result<[Option<Mesh>; 3], ChunkError>;
+
+#[derive(Resource, Default)]
+pub struct Chunks {
+    /// Each chunk's ids, and whether it has been edited. An edit copies the ids if a job has them.
+    stored: HashMap<IVec3, (Arc<[u8]>, bool)>,
+    /// A chunk's new job replaces and cancels its old one, so a stale mesh is never shown.
+    pub jobs: HashMap<IVec3, Task<Meshes>>,
+    shown: HashMap<IVec3, Entity>,
+}
+
+/// Every position in the box from `low` to `high`. y runs fastest, then z, then x.
+pub fn cells(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    let columns = (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| (x, z)));
+    columns.flat_map(move |(x, z)| (low.y..=high.y).map(move |y| IVec3::new(x, y, z)))
+}
+
+/// Borrows a cube of ids that are in the order of [`cells`].
+pub fn view(ids: &[u8], side: usize) -> ChunkView<'_> {
+    ChunkView::dense(ids, [side; 3], [side * side, 1, side]).expect("the ids fill the cube")
+}
+
+impl Chunks {
+    /// The chunk at `key`, which is generated if it is not stored.
+    fn chunk(&mut self, key: IVec3) -> &mut (Arc<[u8]>, bool) {
+        let (low, high) = (key * SIZE, (key + 1) * SIZE - 1);
+        let column = |at: IVec3| (low.y..=high.y).map(blocks::column(at.xz()));
+        let generate = || (cells(low, high.with_y(low.y)).flat_map(column).collect(), false);
+        self.stored.entry(key).or_insert_with(generate)
     }
-}
 
-pub fn index([x, y, z]: [usize; 3]) -> usize {
-    x * STRIDES[0] + y * STRIDES[1] + z * STRIDES[2]
-}
+    pub fn get(&mut self, at: IVec3) -> u8 {
+        self.chunk(at.div_euclid(SIZE)).0[index(at)]
+    }
 
-/// Generates hills round a pond, with a stack of crates. The padding is air, so the edges of
-/// the world get faces.
-pub fn generate() -> Vec<u16> {
-    let mut ids = vec![AIR; SIZE.iter().product()];
-    for (x, z) in (1..SIZE[0] - 1).flat_map(|x| (1..SIZE[2] - 1).map(move |z| (x, z))) {
-        let (u, v) = (x as f32 / 11.0, z as f32 / 13.0);
-        let ground = (30.0 + 5.0 * u.sin() * v.cos() + 2.0 * (u + 1.7 * v).sin()) as usize;
-        let crates = 4usize.saturating_sub(x.abs_diff(78).max(z.abs_diff(80)));
-        for y in 1..SIZE[1] - 1 {
-            ids[index([x, y, z])] = match y {
-                _ if y < ground => EARTH,
-                _ if y == ground && ground <= SEA_LEVEL => SAND,
-                _ if y == ground => GRASS,
-                _ if crates > 0 && y <= 35 + crates => CRATE,
-                ..=SEA_LEVEL => WATER,
-                _ if y == ground + 1 && ground > SEA_LEVEL && hash(x, z).is_multiple_of(61) => {
-                    FLOWER
+    /// Replaces a block, and meshes again each chunk whose faces or light that may change.
+    pub fn set(&mut self, at: IVec3, id: u8) {
+        if (1..HEIGHT * SIZE.y).contains(&at.y) {
+            let (ids, is_edited) = self.chunk(at.div_euclid(SIZE));
+            (Arc::make_mut(ids)[index(at)], *is_edited) = (id, true);
+            for key in Lighter::dirty_chunks(at.into(), [SIDE; 3], 0).map(IVec3::from) {
+                if self.shown.contains_key(&key) || self.jobs.contains_key(&key) {
+                    self.start_job(key);
                 }
-                _ => AIR,
-            };
+            }
         }
     }
-    ids
-}
 
-fn hash(a: usize, b: usize) -> u32 {
-    let mixed = (a as u32).wrapping_mul(0x9e37_79b1) ^ (b as u32).wrapping_mul(0x85eb_ca6b);
-    mixed.wrapping_mul(0xc2b2_ae35) >> 16
-}
-
-/// Returns the layer of [`textures`] for a face with this id and normal.
-pub fn layer(id: u32, normal: [f32; 3]) -> f32 {
-    match id as u16 {
-        GRASS if normal[1] > 0.0 => 0.0,
-        GRASS if normal[1] == 0.0 => 1.0,
-        SAND => 3.0,
-        CRATE => 4.0,
-        WATER => 5.0,
-        _ => 2.0,
+    fn start_job(&mut self, key: IVec3) {
+        let keys = cells((key - 1).with_y(0), (key + 1).with_y(HEIGHT - 1));
+        let around = keys.map(|other| (other - key, self.chunk(other).0.clone())).collect();
+        self.jobs.insert(key, AsyncComputeTaskPool::get().spawn(async move { mesh(key, around) }));
     }
 }
 
-/// Builds a texture array with six layers of 8×8 texels. The crate's texture has a letter F, which
-/// would reveal a rotated or mirrored texture.
-pub fn textures() -> Image {
-    const LETTER: [u8; 8] = [0, 0x3c, 0x20, 0x38, 0x20, 0x20, 0x20, 0];
-    let texel = |index: usize| {
-        let (layer, row, column) = (index / 64, index / 8 % 8, index % 8);
-        let [red, green, blue, alpha]: [u8; 4] = match (layer, row) {
-            (0, _) | (1, ..2) => [96, 160, 64, 255],
-            (1 | 2, _) => [134, 98, 66, 255],
-            (3, _) => [218, 202, 150, 255],
-            (4, _) if LETTER[row] << column & 0x80 != 0 => [60, 36, 20, 255],
-            (4, _) => [214, 160, 84, 255],
-            _ => [50, 120, 200, 160],
-        };
-        let grain = (hash(index, layer) % 16) as u8;
-        [red + grain, green + grain, blue + grain, alpha]
+fn index(at: IVec3) -> usize {
+    at.rem_euclid(SIZE).dot(IVec3::new(SIZE.y * SIZE.z, 1, SIZE.y)) as usize
+}
+
+/// Lights and meshes the chunk at `key`. `around` has it and its neighbours, by their offsets.
+fn mesh(key: IVec3, around: HashMap<IVec3, Arc<[u8]>>) -> Meshes {
+    thread_local!(static KIT: RefCell<(Lighter, ChunkLight, BlockMesher, BlockMesh)> = default());
+    let chunk_at = |offset: [i32; 3]| {
+        let outside = if offset[1] < 0 { STONE } else { AIR };
+        let stored = around.get(&IVec3::from(offset)).map(|ids| view(ids, SIDE));
+        stored.or(Some(ChunkView::uniform(outside.into(), [SIDE; 3])))
     };
-    let mut image = Image::new(
-        Extent3d { width: 8, height: 8, depth_or_array_layers: 6 },
-        TextureDimension::D2,
-        (0..6 * 64).flat_map(texel).collect(),
-        TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::RENDER_WORLD,
-    );
-    // A quad's UVs run from 0 to its size, so the texture must repeat.
-    image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
-        address_mode_u: ImageAddressMode::Repeat,
-        address_mode_v: ImageAddressMode::Repeat,
-        ..ImageSamplerDescriptor::nearest()
-    });
-    image
+    KIT.with_borrow_mut(|(lighter, light, mesher, mesh)| {
+        lighter.light_chunk(&TABLE, (HEIGHT - 1 - key.y) as usize, chunk_at, light)?;
+        mesher.mesh_chunk(&TABLE, chunk_at, Some(light), mesh)?;
+        Ok(Pass::ALL.map(|pass| to_bevy_mesh(mesh.vertices(pass))))
+    })
+}
+
+/// Shows the jobs' meshes once all are ready, so that an edit on a border never opens a hole.
+pub fn show_meshes(
+    mut commands: Commands,
+    mut chunks: ResMut<Chunks>,
+    mut assets: ResMut<Assets<Mesh>>,
+    materials: Res<Materials>,
+) -> Result {
+    if chunks.jobs.values().all(Task::is_finished) {
+        for (key, job) in std::mem::take(&mut chunks.jobs) {
+            let place = Transform::from_translation((key * SIZE).as_vec3());
+            let mut chunk = commands.spawn((place, Visibility::default()));
+            for (mesh, material) in block_on(job)?.into_iter().zip(&materials.0) {
+                let Some(mesh) = mesh else { continue };
+                let bounds = Aabb::from_min_max(Vec3::ZERO, SIZE.as_vec3());
+                chunk.with_child((Mesh3d(assets.add(mesh)), material.clone(), bounds));
+            }
+            if let Some(old) = chunks.shown.insert(key, chunk.id()) {
+                commands.entity(old).despawn();
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Drops the chunks that are far from the camera, and starts on the nearest that are missing.
+pub fn stream(mut commands: Commands, mut chunks: ResMut<Chunks>, eye: crate::Eye) {
+    let centre = eye.translation.floor().as_ivec3().div_euclid(SIZE);
+    let distance = |key: &IVec3| (key - centre).xz().abs().max_element();
+    chunks.stored.retain(|key, (_, is_edited)| *is_edited || distance(key) <= RADIUS + 2);
+    for (_, entity) in chunks.shown.extract_if(|key, _| distance(key) > RADIUS + 1) {
+        commands.entity(entity).despawn();
+    }
+    if chunks.jobs.is_empty() {
+        let near = cells((centre - RADIUS).with_y(0), (centre + RADIUS).with_y(HEIGHT - 1));
+        let mut missing = Vec::from_iter(near.filter(|key| !chunks.shown.contains_key(key)));
+        missing.sort_by_key(distance);
+        for key in missing.into_iter().take(12) {
+            chunks.start_job(key);
+        }
+    }
 }

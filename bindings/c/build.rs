@@ -1,4 +1,4 @@
-//! Writes `bitvox.h`, `bitvox.glsl` and `bitvox.hlsl` to the folder that holds the libraries.
+//! Writes `bitvox.h` and the shaders to the folder that holds the libraries.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -15,6 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let header = cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate()?;
     header.write_to_file(folder.join("bitvox.h"));
 
+    fs::write(folder.join("bitvox.wgsl"), bitvox_mesh::shaders::WGSL)?;
     fs::write(folder.join("bitvox.glsl"), bitvox_mesh::shaders::GLSL)?;
     fs::write(folder.join("bitvox.hlsl"), bitvox_mesh::shaders::HLSL)?;
 

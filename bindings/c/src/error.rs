@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bitvox_formats::volume::VolumeError;
-use bitvox_mesh::VoxelsError;
+use bitvox_mesh::{ChunkError, VoxelsError};
 
 /// The result of a call: BITVOX_STATUS_OK, or the kind of error.
 #[repr(C)]
@@ -51,6 +52,21 @@ impl From<VoxelsError> for Error {
     }
 }
 
+impl From<ChunkError> for Error {
+    fn from(error: ChunkError) -> Self {
+        use ChunkError::*;
+        let status = match error {
+            Size { .. } | NeighbourSize { .. } | LightSize { .. } | OddSize { .. } => {
+                bitvox_status::BadSize
+            }
+            Strides(_) => bitvox_status::BadStrides,
+            ShortIds { .. } | ShortLight { .. } | ShortWords { .. } => bitvox_status::ShortArray,
+            _ => bitvox_status::BadValue,
+        };
+        Self { status, message: error.to_string() }
+    }
+}
+
 impl From<VolumeError> for Error {
     fn from(error: VolumeError) -> Self {
         use VolumeError::*;
@@ -66,6 +82,18 @@ impl From<VolumeError> for Error {
 
 pub fn bad_value(message: String) -> Error {
     Error { status: bitvox_status::BadValue, message }
+}
+
+/// Converts the `number` of a C enum, such as `bitvox_pass`, into one of `choices`. `name` is the
+/// argument's or field's name, and `expected` says what it must be.
+pub fn choose<T: Copy, const N: usize>(
+    name: impl Display,
+    number: u8,
+    expected: &str,
+    choices: [T; N],
+) -> Result<T> {
+    let wrong = || bad_value(format!("`{name}` is {number}, which is not a {expected}"));
+    choices.get(usize::from(number)).copied().ok_or_else(wrong)
 }
 
 thread_local! {

@@ -3,13 +3,22 @@
 
 #![allow(non_camel_case_types)]
 
+mod block_mesher;
+mod block_table;
+mod block_type;
+mod collision;
+mod dirty;
 mod error;
+mod halver;
+mod light;
 mod mesher;
 mod options;
 mod pointers;
+mod ray;
 mod triangles;
 mod volume;
 mod voxels;
+mod world;
 
 #[cfg(panic = "abort")]
 compile_error!("a panic must unwind, to be returned as an error: remove `panic = \"abort\"`");

@@ -2,12 +2,13 @@
 
 use bitvox_mesh::{Algorithm, Block, Mesher};
 
-use crate::error::{Result, bad_value};
-use crate::pointers::{as_ref, as_slice};
+use crate::error::{Result, bad_value, choose};
+use crate::pointers::{as_optional, as_slice};
 
 /// How the voxels of an id are meshed. An opaque or translucent voxel gets a face towards each
 /// neighbour that is not opaque and has a different id.
 #[repr(C)]
+#[expect(dead_code, reason = "the enum names the numbers in the header")]
 pub enum bitvox_kind {
     /// Empty space: has no faces, and hides no neighbour's face.
     Air = 0,
@@ -18,6 +19,9 @@ pub enum bitvox_kind {
     /// Has a shape of your own. It is meshed as air, and listed in bitvox_chunk's `custom`.
     Custom = 3,
 }
+
+/// The kind of block for each `bitvox_kind`.
+pub(crate) const KINDS: [Block; 4] = [Block::Air, Block::Opaque, Block::Translucent, Block::Custom];
 
 /// Options for bitvox_mesher_new(). With all zeros or a null pointer, there is no ambient
 /// occlusion, id 0 is air and every other id is opaque.
@@ -38,14 +42,26 @@ pub struct bitvox_mesher_options {
 /// `options` is null or valid, and so is its `kinds` table.
 pub unsafe fn mesher_from_options(options: *const bitvox_mesher_options) -> Result<Mesher> {
     let mesher = Mesher::new(Algorithm::BinaryGreedy);
-    if options.is_null() {
-        return Ok(mesher);
+    // SAFETY: the caller guarantees that `options` and its table are valid.
+    unsafe {
+        Ok(match as_optional("options", options)? {
+            None => mesher,
+            Some(options) if options.kind_count == 0 => mesher.with_ao(options.ao),
+            Some(&bitvox_mesher_options { ao, kinds, kind_count }) => {
+                mesher.with_ao(ao).with_blocks(rule_from_kinds(kinds, kind_count)?)
+            }
+        })
     }
-    // SAFETY: the caller guarantees that `options` is valid.
-    let &bitvox_mesher_options { ao, kinds, kind_count } = unsafe { as_ref("options", options) }?;
-    if kind_count == 0 {
-        return Ok(mesher.with_ao(ao));
-    }
+}
+
+/// Checks a table of `bitvox_kind`s, and returns the function that gives each id's kind.
+///
+/// # Safety
+/// `kinds` is null, or has `kind_count` elements.
+pub unsafe fn rule_from_kinds(
+    kinds: *const u8,
+    kind_count: usize,
+) -> Result<impl Fn(u16) -> Block> {
     if kind_count > 1 << 16 {
         return Err(bad_value(format!(
             "`kind_count` is {kind_count}, but there are only 65536 ids"
@@ -55,25 +71,10 @@ pub unsafe fn mesher_from_options(options: *const bitvox_mesher_options) -> Resu
     let kinds = unsafe { as_slice("kinds", kinds, kind_count) }?;
     let mut blocks = Vec::with_capacity(kinds.len());
     for (id, &kind) in kinds.iter().enumerate() {
-        let Some(block) = block_from_kind(kind) else {
-            return Err(bad_value(format!("`kinds[{id}]` is {kind}, which is not a bitvox_kind")));
-        };
-        blocks.push(block);
+        blocks.push(choose(format_args!("kinds[{id}]"), kind, "bitvox_kind", KINDS)?);
     }
-    let block_of = |id| blocks.get(usize::from(id)).copied().unwrap_or(Block::Opaque);
-    Ok(mesher.with_ao(ao).with_blocks(block_of))
-}
-
-fn block_from_kind(kind: u8) -> Option<Block> {
-    const AIR: u8 = bitvox_kind::Air as u8;
-    const OPAQUE: u8 = bitvox_kind::Opaque as u8;
-    const TRANSLUCENT: u8 = bitvox_kind::Translucent as u8;
-    const CUSTOM: u8 = bitvox_kind::Custom as u8;
-    match kind {
-        AIR => Some(Block::Air),
-        OPAQUE => Some(Block::Opaque),
-        TRANSLUCENT => Some(Block::Translucent),
-        CUSTOM => Some(Block::Custom),
-        _ => None,
+    if blocks.is_empty() {
+        blocks.push(Block::Air);
     }
+    Ok(move |id| blocks.get(usize::from(id)).copied().unwrap_or(Block::Opaque))
 }

@@ -4,7 +4,8 @@ use bitvox_mesh::Buffers;
 
 use crate::pointers::ptr_or_null;
 
-/// Indexed triangles: four vertices and six indices for each quad. An empty array is null.
+/// Indexed triangles: four vertices and six indices for each quad, and then any vertices that make
+/// the triangles watertight. An empty array is null.
 #[repr(C)]
 #[derive(Default)]
 pub struct bitvox_triangles {

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use bitvox_formats::volume::{Integer, Volume, VolumeBuffers, VolumeError};
 
 use crate::error::{Error, Result, bad_value, bitvox_status, report};
-use crate::pointers::{as_mut, as_ref, as_slice, free_box, init_output, ptr_or_null};
+use crate::pointers::{as_mut, as_optional, as_ref, as_slice, free_box, init_output, ptr_or_null};
 use crate::triangles::bitvox_triangles;
 use crate::voxels::bitvox_voxels;
 
@@ -54,24 +54,23 @@ pub unsafe extern "C" fn bitvox_mesh_volume(
     options: *const bitvox_volume_options,
     surface: *mut bitvox_surface,
 ) -> bitvox_status {
-    report(|| {
-        let defaults = bitvox_volume_options::default();
-        // SAFETY: the caller guarantees that every pointer and length is valid.
-        unsafe {
-            let surface = init_output("surface", surface)?;
-            let voxels = as_ref("voxels", voxels)?;
-            let options = if options.is_null() { &defaults } else { as_ref("options", options)? };
-            let translucent =
-                as_slice("translucent", options.translucent, options.translucent_count)?;
-            *surface = match voxels.id_bytes {
-                1 => mesh(voxels.ids::<u8>()?, voxels, options, translucent),
-                2 => mesh(voxels.ids::<u16>()?, voxels, options, translucent),
-                4 => mesh(voxels.ids::<u32>()?, voxels, options, translucent),
-                other => Err(bad_value(format!("`id_bytes` is {other}, but must be 1, 2 or 4"))),
-            }?;
-        }
-        Ok(())
-    })
+    // SAFETY: the caller guarantees that every pointer and length is valid.
+    report(|| unsafe { mesh_volume(voxels, options, false, surface) })
+}
+
+/// As bitvox_mesh_volume(), but with no T-junctions, so the triangles draw without cracks in any
+/// shader. Once equal positions are merged, the opaque triangles form a closed surface.
+///
+/// # Safety
+/// Each pointer is null or valid, and each array is as long as its count says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bitvox_mesh_watertight_volume(
+    voxels: *const bitvox_voxels,
+    options: *const bitvox_volume_options,
+    surface: *mut bitvox_surface,
+) -> bitvox_status {
+    // SAFETY: the caller guarantees that every pointer and length is valid.
+    report(|| unsafe { mesh_volume(voxels, options, true, surface) })
 }
 
 /// Frees a surface's arrays, and leaves it empty. A null pointer or an empty surface is ignored.
@@ -88,11 +87,39 @@ pub unsafe extern "C" fn bitvox_surface_free(surface: *mut bitvox_surface) {
     }
 }
 
+/// Checks the arguments, and meshes the volume by the type of its ids.
+///
+/// # Safety
+/// Each pointer is null or valid, and each array is as long as its count says.
+unsafe fn mesh_volume(
+    voxels: *const bitvox_voxels,
+    options: *const bitvox_volume_options,
+    is_watertight: bool,
+    surface: *mut bitvox_surface,
+) -> Result<()> {
+    let defaults = bitvox_volume_options::default();
+    // SAFETY: the caller guarantees that every pointer and length is valid.
+    unsafe {
+        let surface = init_output("surface", surface)?;
+        let voxels = as_ref("voxels", voxels)?;
+        let options = as_optional("options", options)?.unwrap_or(&defaults);
+        let translucent = as_slice("translucent", options.translucent, options.translucent_count)?;
+        *surface = match voxels.id_bytes {
+            1 => mesh(voxels.ids::<u8>()?, voxels, options, translucent, is_watertight),
+            2 => mesh(voxels.ids::<u16>()?, voxels, options, translucent, is_watertight),
+            4 => mesh(voxels.ids::<u32>()?, voxels, options, translucent, is_watertight),
+            other => Err(bad_value(format!("`id_bytes` is {other}, but must be 1, 2 or 4"))),
+        }?;
+    }
+    Ok(())
+}
+
 fn mesh<T: Integer + TryFrom<u32> + Into<u32>>(
     ids: &[T],
     voxels: &bitvox_voxels,
     options: &bitvox_volume_options,
     translucent: &[u32],
+    is_watertight: bool,
 ) -> Result<bitvox_surface> {
     let strides = voxels.strides.map(usize::cast_signed);
     if strides.iter().any(|stride| stride.is_negative()) {
@@ -102,6 +129,7 @@ fn mesh<T: Integer + TryFrom<u32> + Into<u32>>(
     let spacing = if options.spacing == [0.0; 3] { [1.0; 3] } else { options.spacing };
     let volume = Volume::new(ids, voxels.size, strides)?
         .with_ao(options.ao)
+        .with_watertight(is_watertight)
         .with_translucent(translucent.iter().filter_map(|&id| T::try_from(id).ok()))
         .with_spacing(spacing)?;
     let buffers = volume.mesh()?.buffers()?;

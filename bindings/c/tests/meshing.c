@@ -6,9 +6,6 @@
 #include "oracle.h"
 #include "support.h"
 
-#define OK(call) CHECK((call) == BITVOX_STATUS_OK)
-#define FAILS(call, status, words) CHECK((call) == BITVOX_STATUS_##status && strstr(bitvox_last_error(), words))
-
 static void free_scene(const scene *s) {
     free((void *)s->voxels.ids);
     free((void *)s->light);

@@ -1,12 +1,16 @@
-// Runs bitvox_unpack from a GLSL file on OpenGL ES, and compares it with the vertex arrays.
+// Runs the unpacking functions of a GLSL file on OpenGL ES, and compares them with the vertex arrays.
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES3/gl3.h>
 #include <math.h>
 
+#include "cave.h"
 #include "oracle.h"
-#include "support.h"
+
+enum { QUADS, PACKED_VERTICES, BLOCK_VERTICES };
+// The number of floats that the shader writes for each vertex.
+enum { OUTPUTS = 12 };
 
 static void open_context(void) {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
@@ -31,7 +35,6 @@ static void attach(GLuint program, GLenum stage, const char *source) {
     glAttachShader(program, shader);
 }
 
-// The shader takes a quad for each instance, and writes ten floats for each vertex.
 static void use_program(const char *path) {
     static char source[1 << 16];
     FILE *file = fopen(path, "r");
@@ -41,47 +44,99 @@ static void use_program(const char *path) {
     GLuint program = glCreateProgram();
     attach(program, GL_VERTEX_SHADER, source);
     attach(program, GL_FRAGMENT_SHADER, "#version 300 es\nvoid main() {}");
-    const char *outputs[] = {"position", "normal", "look"};
-    glTransformFeedbackVaryings(program, 3, outputs, GL_INTERLEAVED_ATTRIBS);
+    const char *outputs[] = {"position", "normal", "look", "light"};
+    glTransformFeedbackVaryings(program, 4, outputs, GL_INTERLEAVED_ATTRIBS);
     glLinkProgram(program);
     glUseProgram(program);
     CHECK(glGetError() == GL_NO_ERROR);
 }
 
-static void compare(const bitvox_quad *quads, const bitvox_triangles *mesh) {
-    size_t count = mesh->vertex_count / 4;
-    CHECK(count > 1000);
-    GLsizeiptr bytes = (GLsizeiptr)(mesh->vertex_count * 10 * sizeof(float));
-    GLuint buffers[2];
-    glGenBuffers(2, buffers);
-    glBindBuffer(GL_ARRAY_BUFFER, buffers[0]);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *quads), quads, GL_STATIC_DRAW);
-    glVertexAttribIPointer(0, 2, GL_UNSIGNED_INT, 0, NULL);
-    glVertexAttribDivisor(0, 1);
-    glEnableVertexAttribArray(0);
-    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffers[1]);
+static void upload(GLuint location, GLint words, size_t count, const void *data) {
+    GLuint buffer;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)count * words * 4, data, GL_STATIC_DRAW);
+    glVertexAttribIPointer(location, words, GL_UNSIGNED_INT, 0, NULL);
+    glEnableVertexAttribArray(location);
+}
+
+// Runs the shader on `count` vertices, whose words are in `data`, and returns its outputs.
+static const float *run(unsigned form, size_t count, const void *data) {
+    GLsizei instances = form == QUADS ? (GLsizei)count / 4 : 1;
+    upload(0, 2, form == QUADS ? count / 4 : count, data);
+    glVertexAttribDivisor(0, form == QUADS);
+    glVertexAttribI4ui(2, form, 0, 0, 0);
+    GLsizeiptr bytes = (GLsizeiptr)(count * OUTPUTS * sizeof(float));
+    GLuint buffer;
+    glGenBuffers(1, &buffer);
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer);
     glBufferData(GL_TRANSFORM_FEEDBACK_BUFFER, bytes, NULL, GL_STREAM_READ);
     glEnable(GL_RASTERIZER_DISCARD);
     glBeginTransformFeedback(GL_POINTS);
-    glDrawArraysInstanced(GL_POINTS, 0, 4, (GLsizei)count);
+    glDrawArraysInstanced(GL_POINTS, 0, (GLsizei)count / instances, instances);
     glEndTransformFeedback();
     const float *found = glMapBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, bytes, GL_MAP_READ_BIT);
     CHECK(found && glGetError() == GL_NO_ERROR);
+    return found;
+}
 
+static void compare(unsigned form, const void *data, const bitvox_triangles *mesh) {
+    CHECK(mesh->vertex_count > 4000);
+    const float *found = run(form, mesh->vertex_count, data);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        const float *vertex = found + 10 * i;
+        const float *vertex = found + OUTPUTS * i;
         size_t first = i / 4 * 4;
         for (size_t axis = 0; axis < 3; axis++) {
             CHECK(vertex[axis] == mesh->positions[3 * i + axis]);
             CHECK(vertex[3 + axis] == mesh->normals[3 * i + axis]);
         }
         for (size_t axis = 0; axis < 2; axis++) {
-            float shift = found[10 * first + 6 + axis] - mesh->uvs[2 * first + axis];
+            float shift = found[OUTPUTS * first + 6 + axis] - mesh->uvs[2 * first + axis];
             CHECK(shift == floorf(shift) && vertex[6 + axis] == mesh->uvs[2 * i + axis] + shift);
         }
         CHECK(vertex[8] == (float)mesh->ids[i]);
         CHECK(fabsf(vertex[9] - mesh->occlusion[i]) < 1e-5f);
+        CHECK(form == QUADS || vertex[10] == (float)mesh->light[i]);
     }
+}
+
+static void compare_blocks(void) {
+    bitvox_block_table *table = new_table();
+    bitvox_lighter *lighter;
+    bitvox_chunk_light *light;
+    bitvox_block_mesher *mesher;
+    bitvox_block_mesh mesh;
+    bitvox_block_corners corners;
+    for (size_t i = 0; i < SIDE * SIDE * SIDE; i++)
+        cave[i / SIDE / SIDE][i / SIDE % SIDE][i % SIDE] = (uint16_t)(random_below(2) * random_below(BLOCKS));
+    OK(bitvox_block_table_corners(table, &corners));
+    OK(bitvox_lighter_new(&lighter));
+    OK(bitvox_chunk_light_new(&light));
+    OK(bitvox_lighter_light_chunk(lighter, table, &world, zero, 0, light));
+    OK(bitvox_block_mesher_new(&(bitvox_block_mesher_options){.ao = true}, &mesher));
+    OK(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, light, &mesh));
+    for (size_t pass = 0; pass < 3; pass++) {
+        bitvox_block_vertices draw = mesh.passes[pass];
+        CHECK(draw.vertex_count > 100);
+        uint32_t *rows = zeros(draw.vertex_count, 16);
+        for (size_t i = 0; i < draw.vertex_count; i++)
+            memcpy(rows + 4 * i, corners.rows + 4 * (draw.vertices[i].look & 0xfffff), 16);
+        upload(1, 4, draw.vertex_count, rows);
+        const float *found = run(BLOCK_VERTICES, draw.vertex_count, draw.vertices);
+        bitvox_block_attributes *attributes = unpack(table, draw);
+        for (size_t i = 0; i < draw.vertex_count; i++) {
+            float expected[OUTPUTS];
+            memcpy(expected, &attributes[i], sizeof expected);
+            expected[8] = (float)attributes[i].layer;
+            for (size_t n = 0; n < OUTPUTS; n++) CHECK(fabsf(found[OUTPUTS * i + n] - expected[n]) < 1e-4f);
+        }
+        free(attributes);
+        free(rows);
+    }
+    bitvox_block_mesher_free(mesher);
+    bitvox_chunk_light_free(light);
+    bitvox_lighter_free(lighter);
+    bitvox_block_table_free(table);
 }
 
 int main(int argc, char **argv) {
@@ -95,9 +150,12 @@ int main(int argc, char **argv) {
         bitvox_chunk chunk;
         bitvox_triangles opaque, translucent;
         CHECK(bitvox_mesher_new(&s.options, &mesher) == BITVOX_STATUS_OK);
-        CHECK(bitvox_mesher_mesh(mesher, &s.voxels, NULL, 0, &chunk) == BITVOX_STATUS_OK);
+        CHECK(bitvox_mesher_mesh(mesher, &s.voxels, s.light, s.light ? s.voxels.id_count : 0, &chunk) == BITVOX_STATUS_OK);
         CHECK(bitvox_mesher_triangles(mesher, &opaque, &translucent) == BITVOX_STATUS_OK);
-        compare(chunk.quads, &opaque);
+        compare(QUADS, chunk.quads, &opaque);
+        bitvox_packed_vertices packed;
+        OK(bitvox_mesher_packed_vertices(mesher, &packed));
+        compare(PACKED_VERTICES, packed.vertices, &opaque);
         wide += s.voxels.id_bytes == 2;
         shaded += s.options.ao;
         bitvox_mesher_free(mesher);
@@ -105,6 +163,7 @@ int main(int argc, char **argv) {
         free((void *)s.light);
     }
     CHECK(wide && shaded);
+    compare_blocks();
     printf("%s: matches the vertex arrays\n", argv[1]);
     return 0;
 }

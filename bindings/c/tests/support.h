@@ -1,11 +1,13 @@
-// Helpers for the C tests: an assertion, seeded random numbers and allocation.
+// Helpers for the C tests: assertions, seeded random numbers and allocation.
 
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
+#include <bitvox.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CHECK(condition)                                                    \
     do {                                                                    \
@@ -14,6 +16,9 @@
             exit(EXIT_FAILURE);                                             \
         }                                                                   \
     } while (0)
+
+#define OK(call) CHECK((call) == BITVOX_STATUS_OK)
+#define FAILS(call, status, words) CHECK((call) == BITVOX_STATUS_##status && strstr(bitvox_last_error(), words))
 
 // Returns a random number from 0 to `end` - 1. The sequence is the same in every run.
 static inline size_t random_below(size_t end) {

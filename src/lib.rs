@@ -101,6 +101,7 @@ pub use bitvox_mesh::*;
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/drawing.md")]
+#[doc = include_str!("../docs/worlds.md")]
 #[doc = include_str!("../README.md")]
 struct Manual;
 

@@ -1,4 +1,5 @@
-//! Times `BlockMesher::mesh_chunk` on hills with slabs, water, trees and torches.
+//! Times the block mesher, light, skirts, halving and collision boxes, on hills with slabs, water,
+//! trees and torches.
 //!
 //! Run it with `cargo bench -p bitvox-mesh --bench blocks`. It rotates through 16 chunks that hold
 //! the surface, and reports the mean time for a chunk in the best of 200 rounds.
@@ -8,8 +9,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use bitvox_mesh::{
-    Algorithm, BlockMesh, BlockMesher, BlockTable, BlockType, ChunkLight, ChunkView, Lighter, Mesh,
-    Mesher, Pass,
+    Algorithm, BlockMesh, BlockMesher, BlockTable, BlockType, ChunkLight, ChunkView,
+    CollisionBoxes, Halver, Lighter, Mesh, Mesher, Pass,
 };
 
 const AIR: u16 = 0;
@@ -71,36 +72,80 @@ impl World {
         Self { side, chunks: keys.map(chunk).collect() }
     }
 
+    fn view(&self, key: [i32; 3], is_paletted: bool) -> Option<ChunkView<'_>> {
+        let side = self.side;
+        let (ids, words) = self.chunks.get(&key)?;
+        Some(if is_paletted {
+            ChunkView::paletted(&[0, 1, 2, 3, 4, 5, 6], words, 4, [side; 3]).unwrap()
+        } else {
+            ChunkView::dense(ids, [side; 3], [1, side * side, side]).unwrap()
+        })
+    }
+
     /// The views around the `nth` of the 16 chunks to mesh, looked up before any timing.
     fn around<'a>(
         &'a self,
         nth: i32,
         is_paletted: bool,
     ) -> impl Fn([i32; 3]) -> Option<ChunkView<'a>> {
-        let side = self.side;
-        let views = Vec::from_iter((0..27).map(|i| {
-            let (ids, words) =
-                &self.chunks[&[nth % 4 + i % 3 - 1, i / 9 - 1, nth / 4 + i / 3 % 3 - 1]];
-            if is_paletted {
-                ChunkView::paletted(&[0, 1, 2, 3, 4, 5, 6], words, 4, [side; 3]).unwrap()
-            } else {
-                ChunkView::dense(ids, [side; 3], [1, side * side, side]).unwrap()
-            }
-        }));
-        move |[x, y, z]| Some(views[(13 + x + 3 * z + 9 * y) as usize])
+        let key = |i| [nth % 4 + i % 3 - 1, i / 9 - 1, nth / 4 + i / 3 % 3 - 1];
+        let views = Vec::from_iter((0..27).map(|i| self.view(key(i), is_paletted)));
+        move |[x, y, z]| views[(13 + x + 3 * z + 9 * y) as usize]
     }
 }
 
-/// Prints the time that `mesh` takes for one of 16 chunks, and the mean of the quads that it counts.
-fn report(name: &str, mut mesh: impl FnMut(usize) -> usize) {
+/// Prints the time that `mesh` takes for one of 16 chunks, and the mean of the `things` that it counts.
+fn report(name: &str, things: &str, mut mesh: impl FnMut(usize) -> usize) {
     let mut best = Duration::MAX;
-    let mut quads = 0;
+    let mut count = 0;
     for _ in 0..200 {
         let start = Instant::now();
-        quads = black_box((0..16).map(&mut mesh).sum());
+        count = black_box((0..16).map(&mut mesh).sum());
         best = best.min(start.elapsed());
     }
-    println!("{name:40} {:6.1} µs {:5} quads", best.as_secs_f64() * 1e6 / 16.0, quads / 16);
+    println!("{name:40} {:6.1} µs {:5} {things}", best.as_secs_f64() * 1e6 / 16.0, count / 16);
+}
+
+/// Times the jobs that a world needs besides its meshes.
+fn report_world(name: &str, table: &BlockTable, world: &World, is_paletted: bool) {
+    let chunks = Vec::from_iter((0..16).map(|nth| world.around(nth, is_paletted)));
+    let mut lighter = Lighter::default();
+    let mut light = ChunkLight::default();
+    report(&format!("{name}, Lighter"), "chunk", |nth| {
+        lighter.light_chunk(table, 1, &chunks[nth], &mut light).unwrap();
+        1
+    });
+    // Each edit is on the ground, in one of the four chunks in the middle.
+    let side = world.side as i32;
+    report(&format!("{name}, light after an edit"), "chunks", |nth| {
+        let [x, z] = [17, 27].map(|step| side + step * nth as i32 % (2 * side));
+        let ground = (0..16).find(|&y| terrain([x, y, z]) == GRASS).unwrap();
+        let mut count = 0;
+        for [x, y, z] in Lighter::dirty_chunks([x, ground + 1, z], [world.side; 3], ground) {
+            let chunk_at =
+                |at: [i32; 3]| world.view([x + at[0], y + at[1], z + at[2]], is_paletted);
+            lighter.light_chunk(table, (1 - y) as usize, chunk_at, &mut light).unwrap();
+            count += 1;
+        }
+        count
+    });
+    let mesher = Mesher::new(Algorithm::BinaryGreedy).with_blocks(|id| table.kind(id));
+    let mut skirts = Mesh::default();
+    report(&format!("{name}, skirts"), "quads", |nth| {
+        mesher.mesh_skirts(&chunks[nth], &mut skirts).unwrap();
+        skirts.quads().len()
+    });
+    let mut halver = Halver::new(table);
+    let mut ids = Vec::new();
+    report(&format!("{name}, halving"), "voxels", |nth| {
+        halver.halve(chunks[nth]([0; 3]).unwrap(), &mut ids).unwrap();
+        ids.len()
+    });
+    let mut boxes = CollisionBoxes::default();
+    report(&format!("{name}, collision boxes"), "boxes", |nth| {
+        table.collision_boxes(chunks[nth]([0; 3]).unwrap(), &mut boxes).unwrap();
+        boxes.boxes().len()
+    });
 }
 
 fn main() {
@@ -118,17 +163,27 @@ fn main() {
                 Lighter::default().light_chunk(&table, 1, chunk_at, &mut light).unwrap();
                 light
             }));
-            report(&format!("{name}, Mesher (cubes only)"), |nth| {
+            report(&format!("{name}, Mesher (cubes only)"), "quads", |nth| {
                 cube_mesher.mesh_chunk(&chunks[nth], &mut cubes).unwrap();
                 cubes.quads().len()
             });
             for (lighting, is_lit) in [("no light", false), ("smooth light", true)] {
-                report(&format!("{name}, {lighting}"), |nth| {
+                report(&format!("{name}, {lighting}"), "quads", |nth| {
                     let light = is_lit.then_some(&lights[nth]);
                     mesher.mesh_chunk(&table, &chunks[nth], light, &mut mesh).unwrap();
                     Pass::ALL.iter().map(|&pass| mesh.vertices(pass).len() / 4).sum()
                 });
             }
+            report_world(&name, &table, &world, is_paletted);
+        }
+        for (name, id) in [("air", AIR), ("stone", STONE)] {
+            let mut lighter = Lighter::default();
+            let mut light = ChunkLight::default();
+            report(&format!("{}³, uniform {name}, Lighter", world.side), "chunk", |_| {
+                let chunk_at = |_| Some(ChunkView::uniform(id, [world.side; 3]));
+                lighter.light_chunk(&table, 1, chunk_at, &mut light).unwrap();
+                1
+            });
         }
     }
 }

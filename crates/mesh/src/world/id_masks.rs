@@ -171,3 +171,27 @@ pub(super) fn listed_ids<'a>(chunk: &'a ChunkView) -> Option<&'a [u16]> {
         Storage::Uniform(id) => Some(std::slice::from_ref(id)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::InstructionSet;
+
+    #[test]
+    fn every_instruction_set_finds_the_ids_in_a_range() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for set in InstructionSet::available().flat_map(|set| [set; 50]) {
+            let words = [(); 64].map(|()| random.u16(..));
+            let bytes = words.map(|id| id as u8);
+            let check = |ids: [u16; 64], found: &dyn Fn(IdRange) -> u64| {
+                let [first, last] = [ids[0].min(ids[1]), ids[0].max(ids[1])];
+                let bit = |x: usize| u64::from((first..=last).contains(&ids[x])) << x;
+                let expected: u64 = (0..64).map(bit).sum();
+                assert_eq!(found(IdRange { first, extra: last - first }), expected, "{set:?}");
+            };
+            check(words, &|range| dispatch!(set.isa, simd => within(simd, &words, range)));
+            let widened = bytes.map(u16::from);
+            check(widened, &|range| dispatch!(set.isa, simd => within(simd, &bytes, range)));
+        }
+    }
+}

@@ -5,9 +5,6 @@
 //! Each scene is cut into small chunks. Only chunks with a visible face are meshed, because engines
 //! skip the others.
 
-#[path = "../../tests/support/arrays.rs"]
-mod layouts;
-
 use std::hint::black_box;
 
 use binary_greedy_meshing as bgm;
@@ -15,21 +12,18 @@ use bitvox::{Algorithm, Block, Mesh, Mesher, PaddedChunk, Triangles};
 use block_mesh::RIGHT_HANDED_Y_UP_CONFIG;
 use block_mesh::ndshape::RuntimeShape;
 use block_mesh_bgm::{BinaryGreedyQuadsBuffer, binary_greedy_quads};
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u16x8, u16x16, u16x32};
+use fearless_simd::{Level, dispatch};
 
-use self::layouts::{Array, ORDERS, cells};
+use crate::fast_mesh::FastMesh;
+use crate::layouts::{Array, ORDERS, cells};
 use crate::race::{self, Contender, contender};
-use crate::{Options, SEEDS, peer, scenes};
+use crate::{Options, SEEDS, peer, scatter, scenes};
 
 /// The limit on the total number of voxels in a scene's `Pieces`. At this limit, the pieces take
 /// about as many bytes as the scene's 62³ chunks.
 const VOXELS: usize = 1 << 21;
-
-/// Spreads the materials over the whole range of `u16` ids. Air stays 0.
-fn scatter(material: u8) -> u16 {
-    u16::from(material).wrapping_mul(40_503)
-}
+/// The order of axes that `binary-greedy-meshing` reads.
+const PEER_ORDER: [usize; 3] = [2, 0, 1];
 
 /// Small chunks cut out of a scene's 62³ chunks.
 struct Pieces {
@@ -88,10 +82,6 @@ impl Pieces {
     }
 }
 
-fn greedy(options: &Options) -> Mesher {
-    Mesher::new(Algorithm::BinaryGreedy).with_instruction_set(options.instructions)
-}
-
 fn ours(
     name: &str,
     mut mesher: Mesher,
@@ -105,41 +95,6 @@ fn ours(
         mesher.mesh_voxels(lit.unwrap_or(voxels), &mut mesh);
         black_box(mesh.quads()).len()
     })
-}
-
-/// `binary-greedy-meshing`, with its masks built using the processor's widest SIMD instructions.
-struct FastMesh<const N: usize> {
-    ids: Vec<Array<u16>>,
-    mesher: bgm::Mesher<N>,
-    opaque: Vec<u64>,
-    translucent: Vec<u64>,
-}
-
-impl<const N: usize> FastMesh<N> {
-    fn new(pieces: &Pieces) -> Self {
-        let masks = vec![0; (N + 2) * (N + 2)];
-        let ids = pieces.ids([2, 0, 1]);
-        let mesher = bgm::Mesher::new();
-        Self { ids, mesher, opaque: masks.clone(), translucent: masks }
-    }
-
-    fn mesh(&mut self, index: usize) -> usize {
-        let ids = &self.ids[index].values;
-        dispatch!(Level::new(), simd => {
-            for (mask, row) in self.opaque.iter_mut().zip(ids.chunks_exact(N + 2)) {
-                let low = match N {
-                    32 => u16x32::from_slice(simd, &row[..32]).simd_ne(0).to_bitmask(),
-                    _ => u16x16::from_slice(simd, &row[..16]).simd_ne(0).to_bitmask(),
-                };
-                *mask = low | u16x8::from_slice(simd, &row[N - 6..]).simd_ne(0).to_bitmask() << (N - 6);
-            }
-        });
-        // The peer's `clear` also zeroes masks that `fast_mesh` overwrites, so clear only its
-        // quads.
-        self.mesher.quads.iter_mut().for_each(Vec::clear);
-        self.mesher.fast_mesh(ids, &self.opaque, &self.translucent);
-        black_box(&self.mesher.quads).iter().map(Vec::len).sum()
-    }
 }
 
 fn block_mesh_bgm(pieces: &Pieces) -> Contender<'static> {
@@ -178,7 +133,7 @@ pub fn to_quads<const N: usize>(options: &Options) {
     race::print_heading(&format!("{N}³ of u16 to quads; the axes are named from stride 1 up"));
     on_terrain(options, N, |pieces| {
         let mut list = Vec::from_iter(ORDERS.map(|(name, order)| {
-            ours(&format!("binary-greedy, {name}"), greedy(options), pieces.ids(order), Vec::new())
+            ours(&format!("binary-greedy, {name}"), options.greedy(), pieces.ids(order), Vec::new())
         }));
         let (ids, light) = (pieces.ids(ORDERS[0].1), pieces.light(ORDERS[0].1));
         let two_ranges = |id| match id {
@@ -194,15 +149,17 @@ pub fn to_quads<const N: usize>(options: &Options) {
             }
         };
         for (name, mesher, light) in [
-            ("xzy + AO", greedy(options).with_ao(true), Vec::new()),
-            ("xzy + AO + light", greedy(options).with_ao(true), light),
-            ("xzy, kinds in two ranges", greedy(options).with_blocks(two_ranges), Vec::new()),
-            ("xzy, kinds in no order", greedy(options).with_blocks(no_ranges), Vec::new()),
+            ("xzy + AO", options.greedy().with_ao(true), Vec::new()),
+            ("xzy + AO + light", options.greedy().with_ao(true), light),
+            ("xzy, kinds in two ranges", options.greedy().with_blocks(two_ranges), Vec::new()),
+            ("xzy, kinds in no order", options.greedy().with_blocks(no_ranges), Vec::new()),
         ] {
             list.push(ours(name, mesher, ids.clone(), light));
         }
-        let mut peer = FastMesh::<N>::new(pieces);
-        list.push(contender("binary-greedy-meshing", true, move |index| peer.mesh(index)));
+        let (mut peer, ids) = (FastMesh::<N>::new(), pieces.ids(PEER_ORDER));
+        list.push(contender("binary-greedy-meshing", true, move |index| {
+            peer.mesh(&ids[index].values)
+        }));
         list.push(block_mesh_bgm(pieces));
         list
     });
@@ -260,7 +217,7 @@ pub fn to_vertices<const N: usize>(options: &Options) {
     on_terrain(options, N, |pieces| {
         let mut list = Vec::from([("binary-greedy", false), ("binary-greedy + AO", true)].map(
             |(name, ao)| {
-                let (ids, mut mesher) = (pieces.ids(ORDERS[0].1), greedy(options).with_ao(ao));
+                let (ids, mut mesher) = (pieces.ids(ORDERS[0].1), options.greedy().with_ao(ao));
                 let mut mesh = Mesh::default();
                 let mut triangles = Triangles::default();
                 contender(name, false, move |index| {
@@ -270,10 +227,11 @@ pub fn to_vertices<const N: usize>(options: &Options) {
                 })
             },
         ));
-        let (mut peer, mut buffers) = (FastMesh::<N>::new(pieces), PeerBuffers::default());
+        let (mut peer, ids) = (FastMesh::<N>::new(), pieces.ids(PEER_ORDER));
+        let mut buffers = PeerBuffers::default();
         list.push(contender("binary-greedy-meshing", true, move |index| {
-            let count = peer.mesh(index);
-            buffers.fill(&peer.mesher.quads, count);
+            let count = peer.mesh(&ids[index].values);
+            buffers.fill(peer.quads(), count);
             black_box(&buffers);
             count
         }));

@@ -5,19 +5,23 @@
 //! median over the rounds.
 //!
 //! A filter selects the scenes whose names contain it. `--input=NAME` selects one input: `62`,
-//! `32`, `16` or `vertices`. `--cold` flushes the caches before every chunk, `--quick` leaves out
+//! `32`, `16`, `vertices` or `stored`. `--cold` flushes the caches before every chunk, `--quick` leaves out
 //! the slow contenders and halves the time, and `--simd=NAME` picks our instruction set. Each
 //! `.vox` file in the folder `BITVOX_PUBLIC_MODELS` is one more scene of 62³ chunks.
 
 mod arrays;
 mod chunks;
+mod fast_mesh;
+#[path = "../../tests/support/arrays.rs"]
+mod layouts;
 #[path = "../../tests/support/peer.rs"]
 mod peer;
 mod race;
 #[path = "../../tests/support/scenes.rs"]
 mod scenes;
+mod stored;
 
-use bitvox::InstructionSet;
+use bitvox::{Algorithm, InstructionSet, Mesher};
 
 /// The number of different chunks made for each scene.
 const SEEDS: u32 = 16;
@@ -34,6 +38,16 @@ impl Options {
     fn wants(&self, scene: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|filter| scene.contains(filter))
     }
+
+    /// Our default mesher, with the chosen instruction set.
+    fn greedy(&self) -> Mesher {
+        Mesher::new(Algorithm::BinaryGreedy).with_instruction_set(self.instructions)
+    }
+}
+
+/// Spreads the materials over the whole range of `u16` ids. Air stays 0.
+fn scatter(material: u8) -> u16 {
+    u16::from(material).wrapping_mul(40_503)
 }
 
 fn main() {
@@ -57,6 +71,7 @@ fn main() {
         ("32", arrays::to_quads::<32>),
         ("16", arrays::to_quads::<16>),
         ("vertices", arrays::to_vertices::<32>),
+        ("stored", stored::run),
     ];
     for (name, run) in inputs {
         if value("--input=").is_none_or(|wanted| wanted == name) {

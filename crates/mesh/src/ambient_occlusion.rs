@@ -10,6 +10,9 @@
 //!   0 1 2  u
 //! ```
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u16x16};
+
 use crate::voxel::{Face, Layout};
 
 /// The ambient occlusion of a face: a 2-bit shade for each corner, from 0 (dark) to 3 (open).
@@ -37,6 +40,29 @@ static BY_NEIGHBOURS: [CornerAo; 512] = {
     table
 };
 
+/// For each of the three rows in front of a face, and each pattern of its three opaque bits, the
+/// corners that those voxels touch. Bit `2 * corner` is for a side voxel, and the bit above it is
+/// for a diagonal voxel.
+const BY_ROW: [[u8; 8]; 3] = {
+    let mut table = [[0; 8]; 3];
+    let mut index = 0;
+    while index < 8 * 4 * 3 {
+        let (pattern, corner, nth) = (index / 12, index / 3 % 4, index % 3);
+        let voxel = TOUCHING[corner][nth];
+        table[voxel / 3][pattern] |= ((pattern >> (voxel % 3) & 1) << (2 * corner + nth / 2)) as u8;
+        index += 1;
+    }
+    table
+};
+
+/// Replaces the low byte of each lane, which is under 8, with that entry of `table`. The high byte
+/// becomes `table[0]`.
+#[inline(always)]
+fn look_up<S: Simd>(table: [u8; 8], indices: u16x16<S>) -> u16x16<S> {
+    let table = u8x32::from_fn(indices.token(), |index| table[index % 8]);
+    table.swizzle_dyn_within_blocks(indices.to_bytes()).bitcast()
+}
+
 impl CornerAo {
     /// No corner is darkened.
     pub const OPEN: Self = Self(u8::MAX);
@@ -60,6 +86,24 @@ impl CornerAo {
         let bit =
             |bit: usize| usize::from(is_opaque(front - u - v + bit % 3 * u + bit / 3 * v)) << bit;
         Self::from_neighbours((0..9).map(bit).sum())
+    }
+
+    /// The ambient occlusion of 16 faces at once, in the low byte of each lane. `rows` holds the
+    /// opaque bits of the three rows in front of each face, and the three that matter start at bit
+    /// `first`, which is under 8.
+    #[inline(always)]
+    pub(crate) fn from_rows<S: Simd>(rows: [u16x16<S>; 3], first: u16x16<S>) -> u16x16<S> {
+        // Multiplying moves the three bits to the top of the lane. Few instruction sets can shift
+        // each lane by its own amount. Shifting left first drops the lookup's high byte.
+        let factor = look_up([128, 64, 32, 16, 8, 4, 2, 1], first) << 8 >> 2;
+        let [before, middle, after] =
+            [(rows[0] * factor) >> 13, (rows[1] * factor) >> 13, (rows[2] * factor) >> 13];
+        // Each of these has one bit for each corner, in the low bit of that corner's shade.
+        let outer = look_up(BY_ROW[0], before) | look_up(BY_ROW[2], after);
+        let (side, other_side) = (outer & 0x55, look_up(BY_ROW[1], middle));
+        // Two opaque sides count as three opaque voxels, whatever the diagonal one is.
+        let diagonal = (outer >> 1) & 0x55 | (side & other_side);
+        (side + other_side + diagonal) ^ 0xff
     }
 
     /// The ambient occlusion of 64 faces at once, from the opaque masks of the three rows in front

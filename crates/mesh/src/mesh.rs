@@ -195,20 +195,10 @@ impl Mesh {
         &mut self.storage[start..][..room]
     }
 
-    /// Returns the quads from index `first` on in arrays of `N`, each with the number of its
-    /// elements that are in use. Also returns the mesh's light, for the caller to extend.
+    /// Adds the light of the quads that were appended last.
     #[inline(always)]
-    pub(crate) fn batches<const N: usize>(
-        &mut self,
-        first: usize,
-    ) -> (impl Iterator<Item = (&mut [Quad; N], usize)>, &mut Vec<u8>) {
-        let count = self.len - first;
-        self.append_padded(0, N);
-        let batches = self.storage[first..].as_chunks_mut().0.iter_mut().take(count.div_ceil(N));
-        (
-            batches.enumerate().map(move |(index, batch)| (batch, N.min(count - index * N))),
-            &mut self.light,
-        )
+    pub(crate) fn extend_light(&mut self, light: impl Iterator<Item = u8>) {
+        self.light.extend(light);
     }
 
     /// Ends a group. All twelve must be ended, in order.

@@ -29,14 +29,13 @@ pub struct Quad {
     attributes: [u8; 4],
 }
 
-const HEIGHT_SHIFT: u32 = 24;
-
 impl Quad {
     /// The index in a padded chunk of (1, 1, 1), the first voxel that is not padding.
     pub(crate) const PADDING: u32 = 1 | 1 << 6 | 1 << 12;
     /// The bit offsets of x, y and z in the first word.
     pub(crate) const POSITION_SHIFTS: [u32; 3] = [0, 12, 6];
     pub(crate) const WIDTH_SHIFT: u32 = 18;
+    pub(crate) const HEIGHT_SHIFT: u32 = 24;
 
     /// `cell` is `[u, v, slice]` in padded coordinates, and `size` is `[width, height]`.
     #[inline(always)]
@@ -50,30 +49,25 @@ impl Quad {
         let [x, y, z] = face.to_xyz(cell[0], cell[1], cell[2]);
         let [width, height] = size.map(|size| size as u32 - 1);
         let position = PaddedChunk::index(x, y, z) as u32 - Self::PADDING;
-        let shape = position | width << Self::WIDTH_SHIFT | height << HEIGHT_SHIFT;
+        let shape = position | width << Self::WIDTH_SHIFT | height << Self::HEIGHT_SHIFT;
         let [low, high] = id.to_le_bytes();
         Self { shape, attributes: [low, occlusion.0, face as u8, high] }
     }
 
-    /// The second word of an unfinished quad, which the binary meshers use to record where the quad
-    /// is in their masks.
+    /// Sets the id of a quad whose id is 0.
     #[inline(always)]
-    pub(crate) fn draft_info(&self) -> u32 {
-        u32::from_le_bytes(self.attributes)
+    pub(crate) fn set_id<T: Id>(&mut self, id: T) {
+        let [low, high] = id.into().to_le_bytes();
+        self.attributes[0] = low;
+        if size_of::<T>() > 1 {
+            self.attributes[3] = high;
+        }
     }
 
-    /// Overwrites the second word with the quad's final face, id and ambient occlusion.
+    /// Packs a face and ambient occlusion into a quad's second word, with the id 0.
     #[inline(always)]
-    pub(crate) fn set_attributes<T: Id>(&mut self, face: Face, id: T, occlusion: CornerAo) {
-        self.attributes = Self::pack_attributes(face, id, occlusion).to_le_bytes();
-    }
-
-    /// Packs a face, an id and ambient occlusion into a quad's second word.
-    #[inline(always)]
-    pub(crate) fn pack_attributes<T: Id>(face: Face, id: T, occlusion: CornerAo) -> u32 {
-        let id = u32::from(id.into());
-        let id = if size_of::<T>() == 1 { id } else { (id << 16 | id) & 0xff00_00ff };
-        id | u32::from(occlusion.0) << 8 | (face as u32) << 16
+    pub(crate) fn pack_attributes(face: Face, occlusion: CornerAo) -> u32 {
+        u32::from(occlusion.0) << 8 | (face as u32) << 16
     }
 
     #[inline(always)]
@@ -101,12 +95,6 @@ impl Quad {
     pub(crate) fn translate(&mut self, [x, y, z]: [usize; 3]) {
         let [x_shift, y_shift, z_shift] = Self::POSITION_SHIFTS;
         self.shape += (x << x_shift | y << y_shift | z << z_shift) as u32;
-    }
-
-    /// Sets the height of a quad whose height is still 1.
-    #[inline(always)]
-    pub(crate) fn set_height(&mut self, height: u32) {
-        self.shape |= (height - 1) << HEIGHT_SHIFT;
     }
 
     /// The index of the quad's lowest voxel in a padded chunk, minus [`Self::PADDING`].
@@ -196,7 +184,7 @@ impl Quad {
             let first = [field(u), field(v), field(slice) + i16::from(face.is_positive())];
             let last = [
                 first[0] + field(Self::WIDTH_SHIFT) + 1,
-                first[1] + field(HEIGHT_SHIFT) + 1,
+                first[1] + field(Self::HEIGHT_SHIFT) + 1,
                 first[2],
             ];
             for axis in 0..3 {

@@ -6,7 +6,7 @@ use fearless_simd::Level as Isa;
 
 /// A set of vector instructions that this processor has. The default is the best one.
 ///
-/// Every set gives the same quads. Choosing a lower one is for tests and comparisons.
+/// Every set gives the same quads, in the same order. Choosing a lower one is for tests and comparisons.
 #[derive(Clone, Copy)]
 pub struct InstructionSet {
     name: &'static str,

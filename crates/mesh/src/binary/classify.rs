@@ -37,7 +37,7 @@ impl Masks {
         if let Some(fill) = below.fill
             && is_filled(reader, blocks, y, fill)
         {
-            opaque.fill(fill.row());
+            self.unwritten[fill as usize] |= 1 << y;
             return below;
         }
         let air = reader.splat(non_opaque.air.unwrap_or(0));

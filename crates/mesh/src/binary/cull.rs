@@ -7,8 +7,6 @@
 //! faces     0 1 1 0 0 1 1 0      opaque & !front
 //! ```
 //!
-//! Most bands have no face in a given direction, so the later stages get a list of those that do.
-//!
 //! Each direction reads masks whose bits run along its u:
 //!
 //! | Faces | Masks | Bit | Row | Layer |
@@ -17,15 +15,13 @@
 //! | ±y | `along_x` | u (x) | v (z) | normal (y) |
 //! | ±z | `along_x` | u (x) | normal (z) | v (y) |
 
-use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::lane::{Band, Lane, lanes};
+use super::lane::{Band, Lane};
 use super::masks::{EqualityMasks, Masks, OrientedMasks, SameIds};
-use super::rows::{Interior, LAYER, ROWS, Rows, occupied};
+use super::rows::{Interior, LAYER, Rows};
 use crate::Opacity;
-use crate::bits::Bits;
-use crate::voxel::{Face, PADDED};
+use crate::voxel::Face;
 
 /// A view of the masks for faces of one direction and opacity, in which bits always run along u.
 ///
@@ -34,8 +30,6 @@ use crate::voxel::{Face, PADDED};
 #[derive(Clone, Copy)]
 pub(super) struct Direction<'a, L, const HORIZONTAL: bool> {
     pub face: Face,
-    /// One bit for each layer that may have faces.
-    layers: u64,
     pub is_lit: bool,
     opacity: Opacity,
     masks: &'a OrientedMasks,
@@ -47,18 +41,24 @@ impl<'a, L: Lane, const HORIZONTAL: bool> Direction<'a, L, HORIZONTAL> {
     pub const NEXT: isize = if HORIZONTAL { 1 } else { LAYER };
 
     #[inline(always)]
-    pub fn new(
-        masks: &'a Masks,
-        alike: &'a SameIds<L>,
-        face: Face,
-        opacity: Opacity,
-        layers: u64,
-    ) -> Self {
+    pub fn new(masks: &'a Masks, alike: &'a SameIds<L>, face: Face, opacity: Opacity) -> Self {
         let (oriented, same_id) = match face.axis() {
             0 => (&masks.along_z, &alike.along_z),
             _ => (&masks.along_x, &alike.along_x),
         };
-        Self { face, layers, is_lit: masks.is_lit, opacity, masks: oriented, same_id }
+        Self { face, is_lit: masks.is_lit, opacity, masks: oriented, same_id }
+    }
+
+    /// Whether the faces are opaque and have no light, as most are.
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        self.opacity == Opacity::Opaque && !self.is_lit
+    }
+
+    /// This direction, which must be [plain](Self::is_plain), in a form that shows the compiler so.
+    #[inline(always)]
+    pub fn as_plain(self) -> Self {
+        Self { opacity: Opacity::Opaque, is_lit: false, ..self }
     }
 
     /// The index of the row in front of the faces of `row`.
@@ -66,6 +66,14 @@ impl<'a, L: Lane, const HORIZONTAL: bool> Direction<'a, L, HORIZONTAL> {
     pub fn front(self, row: usize) -> usize {
         let step = if HORIZONTAL { LAYER } else { 1 };
         row.wrapping_add_signed(if self.face.is_positive() { step } else { -step })
+    }
+
+    /// The steps from a row to the three rows that shade its faces: the row in front, and those
+    /// before and after it along v.
+    #[inline(always)]
+    pub fn rows_in_front(self) -> [isize; 3] {
+        let front = self.front(0).cast_signed();
+        [front - Self::NEXT, front, front + Self::NEXT]
     }
 
     #[inline(always)]
@@ -99,12 +107,16 @@ impl<'a, L: Lane, const HORIZONTAL: bool> Direction<'a, L, HORIZONTAL> {
         if HORIZONTAL { [bit, row, layer] } else { [bit, layer, row] }
     }
 
-    /// The visible faces of the band that starts at `row`, with the padding masked off.
+    /// The visible faces of the band that starts at `row`, with the padding masked off. The masks of
+    /// a layer with no faces may be stale, so unless `has_faces`, the band gets none.
     #[inline(always)]
-    pub fn faces<S: Simd>(self, simd: S, row: usize) -> Band<S, L> {
+    pub fn faces<S: Simd>(self, simd: S, row: usize, has_faces: bool) -> Band<S, L> {
         L::from_padded_rows::<S>(
             #[inline(always)]
-            |offset| self.exposed(simd, row, offset) & self.inner().band(simd, row + offset),
+            |offset| {
+                self.exposed(simd, row, offset)
+                    & self.inner().band_if(simd, row + offset, has_faces)
+            },
         )
     }
 
@@ -124,47 +136,5 @@ impl<'a, L: Lane, const HORIZONTAL: bool> Direction<'a, L, HORIZONTAL> {
                 self.masks.translucent.band(simd, row, offset) & open & !same
             }
         }
-    }
-}
-
-/// The list of bands that have a face in one direction, each given by its first row. It may include
-/// a few bands whose only faces belong to the padding.
-#[derive(Zeroable)]
-pub(super) struct Bands {
-    rows: [u16; ROWS / 2 + PADDED],
-    count: usize,
-}
-
-impl Bands {
-    /// Lists the bands that have a face in `direction`. Every band is written to the list, and an
-    /// empty band is overwritten by the next one, so there is no branch to mispredict.
-    #[inline(always)]
-    pub fn cull<S: Simd, L: Lane, const HORIZONTAL: bool>(
-        &mut self,
-        simd: S,
-        direction: Direction<L, HORIZONTAL>,
-    ) {
-        let inner = direction.inner().band(simd, 1)[0];
-        let lanes = lanes::<S, L>();
-        let mut count = 0;
-        for y in Bits(direction.layers) {
-            let rows = &mut self.rows[count % (ROWS / 2)..][..PADDED];
-            let mut kept = 0;
-            for z in direction.inner().bands::<S, L>() {
-                let mut faces = direction.exposed(simd, y * PADDED, z);
-                if L::IS_NARROW {
-                    faces |= direction.exposed(simd, y * PADDED, z + lanes / 2);
-                }
-                rows[kept % PADDED] = (y * PADDED + z) as u16;
-                kept += usize::from(occupied::<S, u64>(faces & inner) != 0);
-            }
-            count += kept;
-        }
-        self.count = count;
-    }
-
-    #[inline(always)]
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.rows[..self.count].iter().map(|&row| row.into())
     }
 }

@@ -13,117 +13,116 @@
 //!
 //! A word's *origin* is the `64 * row + voxel` of its lowest bit. A run may start in the low word
 //! of a `u64` row and end in the high one, so the top bits of the high word's origin hold the
-//! position of the last run start in the low word.
-//!
-//! A draft's second word holds a [`DraftInfo`], from which [`finish`](super::finish) works out the
-//! fields that need a table or a loop.
+//! position of the last run start in the low word. Positions of bits are kept as the exponents of
+//! floats, and the origin has their bias subtracted in advance.
 
 use fearless_simd::prelude::*;
 
-use super::cull::Bands;
-use super::lane::{Lane, Words};
-use super::merge::Runs;
-use super::queue::{Entries, Queue};
-use crate::voxel::{Face, PADDED};
-use crate::{Mesh, Quad};
+use super::drafts::{Drafts, Place};
+use super::lane::{Band, Lane, Words};
+use super::queue::{Entries, Queue, compress};
+use crate::Quad;
+use crate::voxel::Face;
 
 /// The sign and exponent bits of an `f32`.
 const EXPONENT: u32 = 0xff80_0000;
+/// The exponent of the `f32` 1.0.
+const BIAS: u32 = 127;
+/// The bits of a position in a padded chunk.
+const POSITION: u32 = (1 << Quad::WIDTH_SHIFT) - 1;
+/// Adding this to a position subtracts [`BIAS`] from it, with no borrow from the exponent bits.
+const UNBIAS: u32 = POSITION + 1 - BIAS;
 
-/// The second word of an unfinished quad: where in the masks its first run of faces ends, and
-/// whether the next row continues that run.
-#[derive(Clone, Copy)]
-pub(super) struct DraftInfo(pub u32);
-
-impl DraftInfo {
-    /// Marks a quad of several rows. It is the sign bit, which a vector turns into a mask in one
-    /// step.
-    const TALL: u32 = 1 << 31;
-
-    /// The index of the mask row that holds the quad's first run.
-    #[inline(always)]
-    pub fn row(self) -> usize {
-        self.0 as usize / PADDED
+/// The queue entries for the band at `row`. `quads` has the end of each quad's first run, `starts`
+/// has the start of every run, and `tall` has the ends of the runs that the next row continues.
+#[inline(always)]
+pub(super) fn entries<S: Simd, L: Lane>(
+    row: usize,
+    quads: Band<S, L>,
+    starts: Band<S, L>,
+    tall: Band<S, L>,
+) -> Entries<S> {
+    let [quads, starts, tall] = [L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall)];
+    let in_band = |word| if L::IS_NARROW { 64 * word + 1 } else { 32 * word } as u32 + UNBIAS;
+    let mut origins = Words::<S>::from_fn(quads.token(), in_band) + (64 * row) as u32;
+    if !L::IS_NARROW {
+        // A run may start in the low word of a row, so tell the high word where the low word's last
+        // run starts. Seen from the high word, that position is negative.
+        let last = highest_as_float::<S>(starts >> 1).bitcast::<S::f32s>() * 0.5f32.powi(31);
+        origins |= (last.bitcast::<S::u64s>() << 32).bitcast::<Words<S>>() & EXPONENT;
     }
-
-    /// The padded coordinate, along the row, of the voxel just before the run's last face.
-    #[inline(always)]
-    pub fn before_end(self) -> usize {
-        self.0 as usize % PADDED
-    }
+    Entries { origins, quads, starts, tall }
 }
 
-/// Fills `queue` with the 32-bit mask words in which a quad begins. `next` is the step from a row
-/// to the next along v.
+/// The first row of a band, from the origins of its entries.
 #[inline(always)]
-pub(super) fn queue<S: Simd, L: Lane>(
-    simd: S,
-    bands: &Bands,
-    runs: &mut Runs<L>,
-    next: isize,
-    queue: &mut Queue,
-) {
-    let in_band = |word| if L::IS_NARROW { 64 * word + 1 } else { 32 * word } as u32;
-    let in_band = Words::<S>::from_fn(simd, in_band);
-    let mut len = 0;
-    for row in bands.rows() {
-        let [quads, starts, tall] = runs.quads(simd, row, next);
-        let [quads, starts, tall] =
-            [L::words::<S>(quads), L::words::<S>(starts), L::words::<S>(tall)];
-        runs.clear_starts(simd, row);
-        let mut origins = in_band + (64 * row) as u32;
-        if !L::IS_NARROW {
-            // A run may start in the low word of a row, so tell the high word where the low word's
-            // last run starts.
-            let last = highest_as_float::<S>(starts) & EXPONENT;
-            origins |= (last.bitcast::<S::u64s>() << 32).bitcast::<Words<S>>();
-        }
-        len = queue.put::<S>(Entries { origins, quads, starts, tall }, len);
-    }
-    queue.len = len;
+pub(super) fn first_row<S: Simd>(entries: Entries<S>) -> usize {
+    ((entries.origins[0] + BIAS) & POSITION) as usize / 64
 }
 
-/// Empties the queue, adding each of its quads to `mesh` with only a position and a width.
+/// Runs rounds of the queue, which add drafts, until it is empty or there are enough drafts to
+/// finish.
 #[inline(always)]
-pub(super) fn drafts<S: Simd>(simd: S, face: Face, queue: &mut Queue, mesh: &mut Mesh) {
+pub(super) fn drafts<S: Simd>(simd: S, face: Face, queue: &mut Queue, drafts: &mut Drafts) {
     let words = Words::<S>::LEN;
-    while let queued @ 1.. = queue.take(simd) {
-        let room = mesh.append_padded(queued, queued.next_multiple_of(words));
+    while queue.len > 0 && !drafts.has_enough() {
+        let queued = queue.take(simd);
+        if queued <= words {
+            return drain(face, queue.get(simd, 0), drafts);
+        }
+        let room = drafts.len..drafts.len + queued.next_multiple_of(words);
+        let shapes = drafts.shapes[room.clone()].chunks_exact_mut(words);
+        let places = drafts.details[room].chunks_exact_mut(words);
         let mut kept = 0;
-        for (done, drafts) in room.chunks_exact_mut(words).enumerate() {
+        for (done, (shapes, places)) in shapes.zip(places).enumerate() {
             let entries = queue.get(simd, done * words);
             let rest = entries.quads & (entries.quads - 1);
-            let (shapes, infos) = draft(face, entries, rest);
-            let (low, high) = shapes.interleave(infos);
-            let (first, second) = bytemuck::cast_slice_mut(drafts).split_at_mut(words);
-            low.store_slice(first);
-            high.store_slice(second);
-            kept = queue.put(Entries { quads: rest, ..entries }, kept);
+            let (shape, place) = draft(face, entries, rest);
+            shape.store_slice(shapes);
+            place.store_slice(places);
+            kept = queue.put(Entries { quads: rest, ..entries }, kept, false);
         }
+        drafts.len += queued;
         queue.len = kept;
     }
 }
 
-/// For each entry, builds the two words of the draft for the quad at the entry's lowest set bit.
+/// Runs the last rounds, on one vector of entries that stays in registers. Through the queue, each of
+/// them would spend most of its time waiting for the previous round's stores.
+#[inline(always)]
+fn drain<S: Simd>(face: Face, mut entries: Entries<S>, drafts: &mut Drafts) {
+    let words = Words::<S>::LEN;
+    let mut len = drafts.len;
+    while let chosen @ 1.. = entries.with_quads() {
+        let rest = entries.quads & (entries.quads - 1);
+        let (shape, place) = draft(face, entries, rest);
+        compress::<S>(shape, chosen).store_slice(&mut drafts.shapes[len..][..words]);
+        compress::<S>(place, chosen).store_slice(&mut drafts.details[len..][..words]);
+        len += chosen.count_ones() as usize;
+        entries.quads = rest;
+    }
+    drafts.len = len;
+}
+
+/// For each entry, builds the shape and the place of the draft for the quad at the entry's lowest set bit.
 /// `rest` is `entries.quads` without that quad's bit.
 #[inline(always)]
 fn draft<S: Simd>(face: Face, entries: Entries<S>, rest: Words<S>) -> (Words<S>, Words<S>) {
     let Entries { origins, quads, starts, tall } = entries;
-    let end = position::<S>(as_float::<S>(quads ^ rest));
-    // The run starts at the highest bit of `starts` that is at or below the run's end.
-    let start = position::<S>(highest_as_float::<S>(starts & (quads ^ (quads - 1))));
-    let start = start.max(position::<S>(origins) - 32).cast_unsigned();
-    let end = end.cast_unsigned();
-    let origins = origins & !EXPONENT;
-    let mut index = origins + start;
+    let end = exponent::<S>(as_float::<S>(quads ^ rest));
+    // The run starts at the highest bit of `starts` that is at or below the run's end. If there is
+    // none, that float is zero, and the one in `origins` is the larger.
+    let start = exponent::<S>(highest_as_float::<S>(starts & (quads ^ (quads - 1))).max(origins));
+    let mut index = (origins + start) & POSITION;
     if face.axis() == 0 {
         // These faces use the transposed masks, so swap the x and z fields of the index.
         let difference = (index ^ index >> 6) & 63;
         index ^= difference | difference << 6;
     }
     // Adding 2³¹ − 1 sets the sign bit of a word that has one bit set, but not of a zero word.
-    let is_tall = ((tall & (quads ^ rest)) + (DraftInfo::TALL - 1)) & DraftInfo::TALL;
-    (index - Quad::PADDING + ((end - start) << Quad::WIDTH_SHIFT), (origins + end - 1) | is_tall)
+    let is_tall = ((tall & (quads ^ rest)) + (Drafts::TALL - 1)) & Drafts::TALL;
+    let shape = index | (end - start) << Quad::WIDTH_SHIFT | is_tall;
+    (shape, Place::pack::<S>(origins + end - 1))
 }
 
 /// Converts each word to an `f32`, whose exponent is the position of the word's highest bit. Every
@@ -147,11 +146,11 @@ fn highest_as_float<S: Simd>(bits: Words<S>) -> Words<S> {
     as_float::<S>(bits & !(bits >> 1))
 }
 
-/// Reads a bit position from each float's exponent, or −127 if the word was zero. Bit 31 makes the
-/// float negative, which reads as more than 31, so the result is clamped.
+/// Reads each float's exponent, which is a bit's position plus [`BIAS`]. Bit 31 makes the float
+/// negative, which reads as more than that, so the result is clamped.
 #[inline(always)]
-fn position<S: Simd>(float: Words<S>) -> S::i32s {
-    ((float >> 23).cast_signed() - 127).min(31)
+fn exponent<S: Simd>(float: Words<S>) -> Words<S> {
+    (float >> 23).min(BIAS + 31)
 }
 
 #[cfg(test)]
@@ -163,7 +162,7 @@ mod tests {
     use crate::bits::diagram;
 
     fn highest<S: Simd>(simd: S, bits: u32) -> i32 {
-        position::<S>(highest_as_float::<S>(Words::<S>::splat(simd, bits)))[0]
+        exponent::<S>(highest_as_float::<S>(Words::<S>::splat(simd, bits)))[0] as i32 - 127
     }
 
     #[test]

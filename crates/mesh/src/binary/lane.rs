@@ -40,6 +40,9 @@ pub(super) trait Lane: SimdIntElement + Pod + Into<u64> {
 
     /// Reinterprets a band as 32-bit words.
     fn words<S: Simd>(band: Band<S, Self>) -> Words<S>;
+
+    /// Reinterprets 32-bit words as a band.
+    fn from_words<S: Simd>(words: Words<S>) -> Band<S, Self>;
 }
 
 impl Lane for u32 {
@@ -59,6 +62,11 @@ impl Lane for u32 {
     fn words<S: Simd>(band: Band<S, Self>) -> Words<S> {
         band
     }
+
+    #[inline(always)]
+    fn from_words<S: Simd>(words: Words<S>) -> Band<S, Self> {
+        words
+    }
 }
 
 impl Lane for u64 {
@@ -77,5 +85,10 @@ impl Lane for u64 {
     #[inline(always)]
     fn words<S: Simd>(band: Band<S>) -> Words<S> {
         band.bitcast()
+    }
+
+    #[inline(always)]
+    fn from_words<S: Simd>(words: Words<S>) -> Band<S> {
+        words.bitcast()
     }
 }

@@ -10,15 +10,17 @@
 //! face, and the other rows keep stale masks from an earlier chunk, which are never used.
 
 use bytemuck::Zeroable;
-use fearless_simd::prelude::*;
+use fearless_simd::{Level as Isa, Simd, dispatch};
 
-use super::lane::{Band, Lane};
+use super::face_rows::FaceRows;
+use super::lane::Lane;
 use super::reader::{Pass, Reader, Row};
-use super::rows::{Interior, LAYER, Rows, occupied};
+use super::rows::{Interior, Rows};
 use super::scan::KnownIds;
-use super::transpose::{transpose, transpose_lanes};
+use super::transpose::{transpose, transpose_lanes, transpose_up_to};
+use crate::Opacity;
 use crate::bits::Bits;
-use crate::voxel::{Face, KindTable, PADDED};
+use crate::voxel::{KindTable, PADDED};
 
 /// Masks of the voxels whose value (id or light) equals that of a neighbour: the voxel in the
 /// previous bit, in the previous row, and in the layer below.
@@ -64,16 +66,15 @@ pub(super) struct Masks {
     rows: [u64; PADDED],
     /// The number of layers, padding included.
     pub height: usize,
-    /// One bit for each layer that has an opaque face.
-    pub exposed: u64,
-    /// One bit for each layer that has an opaque face that looks down in the caller's axes. Open
-    /// ground has none.
-    pub overhanging: u64,
-    /// One bit for each layer that has a translucent face that looks along y.
-    pub translucent_horizontal: u64,
-    /// One bit for each layer that has a translucent face that looks along x or z. Still water has
-    /// none.
-    pub translucent_vertical: u64,
+    /// The rows that have a face, for each group of a mesh. Directions are in the kernel's axes.
+    pub faces: [FaceRows; 12],
+    /// One bit for each layer whose `opaque` masks have been transposed.
+    transposed: u64,
+    /// For each kind of [`Fill`], one bit for each such layer whose `opaque` masks are stale. They
+    /// are written only if a neighbouring layer may have faces.
+    pub unwritten: [u64; 2],
+    /// The length of the longest row or layer, padding included.
+    side: usize,
     /// Whether the chunk has light, so that the `same_light` masks are valid.
     pub is_lit: bool,
 }
@@ -118,8 +119,6 @@ pub(super) struct ReadIds<'a, L> {
     pub merge: bool,
     /// The chunk's light. This pass only prefetches it, around the layers that have faces.
     pub light: Option<&'a [u8]>,
-    /// The caller's "down" in the kernel's axes: −y or −x.
-    pub down: Face,
     pub custom: &'a mut Vec<([u8; 3], u16)>,
 }
 
@@ -129,15 +128,22 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
     /// the step before, so that it never waits for a recent store.
     #[inline(always)]
     fn run<S: Simd, R: Row<S>>(self, reader: Reader<S, R>) {
-        let Self { masks, alike, blocks, merge, light, down, custom } = self;
+        let Self { masks, alike, blocks, merge, light, custom } = self;
         let simd = reader.simd;
         let [width, height, depth] = reader.layout.size;
         masks.along_x.inner.resize(width, depth);
         masks.along_z.inner.resize(depth, width);
         masks.height = height;
+        masks.side = width.max(depth);
+        masks.transposed = 0;
+        masks.unwritten = [0; 2];
+        masks.is_lit = false;
+        for group in &mut masks.faces {
+            group.layers = 0;
+        }
 
-        // `exposed`, `overhanging`, `translucent`, `empty` and `solid` have one bit for each layer.
-        let (mut exposed, mut overhanging, mut translucent) = (0, 0, 0u64);
+        // `translucent`, `empty` and `solid` have one bit for each layer.
+        let mut translucent = 0u64;
         let mut found = LayerKinds::default();
         let mut rows = 0;
         let (mut empty, mut solid) = (0, 0);
@@ -162,10 +168,7 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
             let rows_below = std::mem::take(&mut rows);
             let faceless = empty | (solid << 1 & solid & solid >> 1);
             if reader.layout.inner(1).contains(&y) && faceless >> y & 1 == 0 {
-                let overhangs;
-                (rows, overhangs) = masks.along_x.exposed_rows(simd, y, down);
-                overhanging |= u64::from(overhangs) << y;
-                exposed |= u64::from(rows != 0) << y;
+                rows = masks.find_opaque_rows(simd.level(), y);
                 masks.rows[y % PADDED] = rows;
                 if let Some(light) = light
                     && rows != 0
@@ -185,18 +188,12 @@ impl<L: Lane> Pass for ReadIds<'_, L> {
                 alike.along_x.compare(reader, y, rows_below);
             }
         }
-        masks.exposed = exposed;
-        masks.overhanging = overhanging;
-        masks.is_lit = false;
-        (masks.translucent_horizontal, masks.translucent_vertical) = (0, 0);
         for y in Bits(translucent & Interior::bits(height)) {
-            let (horizontal, vertical) = masks.along_x.translucent_faces(simd, y);
-            masks.translucent_horizontal |= u64::from(horizontal != 0) << y;
-            masks.translucent_vertical |= u64::from(vertical != 0) << y;
+            let rows = masks.find_translucent_rows(simd.level(), y);
             if merge {
-                alike.along_x.compare(reader, y, (horizontal | vertical) & !masks.rows[y]);
+                alike.along_x.compare(reader, y, rows & !masks.rows[y]);
             }
-            masks.rows[y] |= horizontal | vertical;
+            masks.rows[y] |= rows;
         }
     }
 }
@@ -208,7 +205,7 @@ impl Pass for ReadLight<'_> {
     #[inline(always)]
     fn run<S: Simd, R: Row<S>>(self, reader: Reader<S, R>) {
         let Self(masks) = self;
-        let faces = masks.exposed | masks.translucent_horizontal | masks.translucent_vertical;
+        let faces = masks.faces.iter().fold(0, |layers, group| layers | group.layers);
         for y in Bits(faces | faces << 1 | faces >> 1) {
             let [below, here, above] =
                 [y.wrapping_sub(1), y, y + 1].map(|y| masks.rows[y % PADDED]);
@@ -239,19 +236,57 @@ impl Masks {
         }
     }
 
-    /// Transposes the masks along x into `along_z`, in the layers that later stages will read. No
-    /// row or layer is longer than `SIDE`.
+    /// Finds the rows of layer `y` that have an opaque face. This has its own `dispatch!`, so that
+    /// one compiled copy serves every type of id.
+    #[inline(never)]
+    fn find_opaque_rows(&mut self, isa: Isa, y: usize) -> u64 {
+        dispatch!(isa, simd => {
+            self.write_filled_layers_around(y);
+            let layers = 0b111 << (y - 1) & !self.transposed;
+            self.transposed |= layers;
+            for y in Bits(layers) {
+                let (from, to) = (self.along_x.opaque.layer(y), self.along_z.opaque.layer_mut(y));
+                transpose_up_to(simd, self.side, from, to);
+            }
+            self.find_opaque_faces(simd, y)
+        })
+    }
+
+    /// Finds the rows of layer `y` that have a translucent face.
+    #[inline(never)]
+    fn find_translucent_rows(&mut self, isa: Isa, y: usize) -> u64 {
+        dispatch!(isa, simd => {
+            self.write_filled_layers_around(y);
+            self.find_translucent_faces(simd, y)
+        })
+    }
+
+    /// Writes the `opaque` masks of the [`unwritten`](Self::unwritten) layers from `y - 1` to `y + 1`.
+    #[inline(always)]
+    fn write_filled_layers_around(&mut self, y: usize) {
+        for fill in [Fill::Air, Fill::Opaque] {
+            let layers = self.unwritten[fill as usize] & 0b111 << (y - 1);
+            self.unwritten[fill as usize] ^= layers;
+            self.transposed |= layers;
+            for y in Bits(layers) {
+                self.along_x.opaque.layer_mut(y).fill(fill.row());
+                self.along_z.opaque.layer_mut(y).fill(fill.row());
+            }
+        }
+    }
+
+    /// Transposes the remaining masks along x into `along_z`, in the layers that later stages will
+    /// read. No row or layer is longer than `SIDE`.
     #[inline(always)]
     pub fn transpose_all<S: Simd, L: Lane, const SIDE: usize>(
         &mut self,
         simd: S,
         alike: &mut SameIds<L>,
         merge: bool,
-        ao: bool,
     ) {
-        let Self { exposed, translucent_vertical: translucent, .. } = *self;
-        let faces = exposed | translucent;
-        let occluders = if ao { faces | faces << 1 | faces >> 1 } else { faces };
+        let translucent = self.layers_facing_x(Opacity::Translucent);
+        let faces = self.layers_facing_x(Opacity::Opaque) | translucent;
+        let occluders = (faces | faces << 1 | faces >> 1) & !self.transposed;
         let merging = if merge { faces } else { 0 };
         let lit = if self.is_lit { faces } else { 0 };
         let (from, to) = (&self.along_x, &mut self.along_z);
@@ -274,57 +309,6 @@ impl Masks {
             ];
             transpose_lanes::<S, L, SIDE>(simd, pairs);
         }
-    }
-}
-
-impl OrientedMasks {
-    /// Returns one bit for each row of layer `y` that has an opaque face, and whether any of those
-    /// faces looks `down`.
-    #[inline(always)]
-    fn exposed_rows<S: Simd>(&self, simd: S, y: usize, down: Face) -> (u64, bool) {
-        let zero = Band::<S>::splat(simd, 0);
-        let (mut rows, mut open_below, mut open_before) = (0, zero, zero);
-        for z in self.inner.bands::<S, u64>() {
-            let row = y * PADDED + z;
-            let opaque = &self.opaque;
-            let (here, below) = (opaque.band(simd, row, 0), opaque.band(simd, row, -LAYER));
-            let buried = (here << 1)
-                & (here >> 1)
-                & (opaque.band(simd, row, -1) & opaque.band(simd, row, 1))
-                & (below & opaque.band(simd, row, LAYER));
-            let inner = here & self.inner.band(simd, z);
-            rows |= occupied::<S, u64>(inner & !buried) << z;
-            open_below |= inner & !below;
-            open_before |= inner & !(here << 1);
-        }
-        (rows, occupied::<S, u64>(if down == Face::NegY { open_below } else { open_before }) != 0)
-    }
-
-    /// Returns two masks of the rows of layer `y`: those with a translucent face that looks along
-    /// y, and those with one that looks sideways.
-    #[inline(always)]
-    fn translucent_faces<S: Simd>(&self, simd: S, y: usize) -> (u64, u64) {
-        let (mut horizontal, mut vertical) = (0, 0);
-        for z in self.inner.bands::<S, u64>() {
-            let row = y * PADDED + z;
-            let inner = self.translucent.band(simd, row, 0) & self.inner.band(simd, z);
-            let opaque = self.opaque.band(simd, row, 0);
-            let same = self.same_id.bit.band(simd, row, 0);
-            let along_x = (opaque << 1 | same) & (opaque | same) >> 1;
-            let sideways = along_x & self.covered(simd, row, &self.same_id.row, 1);
-            vertical |= occupied::<S, u64>(inner & !sideways) << z;
-            let upright = self.covered(simd, row, &self.same_id.layer, LAYER);
-            horizontal |= occupied::<S, u64>(inner & !upright) << z;
-        }
-        (horizontal, vertical)
-    }
-
-    /// The voxels that are hidden on both sides: the neighbours `step` rows before and after are
-    /// each opaque or of the same id.
-    #[inline(always)]
-    fn covered<S: Simd>(&self, simd: S, row: usize, same: &Rows, step: isize) -> Band<S> {
-        (self.opaque.band(simd, row, -step) | same.band(simd, row, 0))
-            & (self.opaque.band(simd, row, step) | same.band(simd, row, step))
     }
 }
 

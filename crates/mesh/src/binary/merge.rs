@@ -3,139 +3,168 @@
 //! Faces join along u into *runs*, and a run is represented by two bits: its start and its end. A
 //! run *continues* the row before if that row has a run with the same start, end, id, light and
 //! ambient occlusion. Each run that continues nothing is the first row of a quad.
+//!
+//! One pass culls, merges and queues each band that has a face.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::cull::{Bands, Direction};
-use super::lane::{Band, Lane};
-use super::rows::Rows;
+use super::cull::Direction;
+use super::emit;
+use super::face_rows::FaceRows;
+use super::lane::{Band, Lane, lanes};
+use super::queue::Queue;
+use super::rows::{ROWS, Rows, band_at};
+use crate::bits::Bits;
+use crate::voxel::PADDED;
 
-/// The runs of merged faces in one direction, as masks of their first and last faces. Outside the
-/// bands that have faces, no run starts or continues.
+/// The memory of the merge stage.
 #[derive(Zeroable)]
-pub(super) struct Runs<L> {
-    starts: Rows<L>,
-    ends: Rows<L>,
-    /// One bit for the last face of each run that continues the row before.
+#[repr(C, align(64))]
+pub(super) struct Merger<L> {
+    /// For faces that do not look along y, the runs of the layer below, starting with row 1. Every
+    /// run is followed by a row with none, so this is all zeros between directions.
+    below: Runs<[L; PADDED]>,
+    /// One bit for the last face of each run that continues the row before. Only the rows that were
+    /// visited for the latest direction are valid.
     continues: Rows<L>,
-    /// The number of rows that have at least one run.
-    pub rows: usize,
 }
 
-impl<L: Lane> Runs<L> {
-    /// Finds the runs in each row, and then the runs that continue the row before. Within each step
-    /// no band depends on another's result.
+/// The runs of some rows, as masks.
+#[derive(Clone, Copy, Zeroable)]
+struct Runs<B> {
+    /// The first face of each run.
+    starts: B,
+    /// The last face of each run.
+    ends: B,
+    /// The ends of the runs that continue the row before.
+    continues: B,
+}
+
+impl<L: Lane> Merger<L> {
+    /// Merges the faces in `face_rows`, and fills `queue` with the words in which a quad begins.
+    ///
+    /// Without `MERGE`, each face is a quad of its own. If `is_dense`, every band is queued whole, for
+    /// [`singles`](super::singles). `PLAIN` promises that the direction is
+    /// [plain](Direction::is_plain) and not dense, which removes those branches from the loop.
     #[inline(always)]
-    pub fn merge<S: Simd, const HORIZONTAL: bool, const AO: bool>(
+    pub fn merge<
+        S: Simd,
+        const HORIZONTAL: bool,
+        const MERGE: bool,
+        const AO: bool,
+        const PLAIN: bool,
+    >(
         &mut self,
         simd: S,
         direction: Direction<L, HORIZONTAL>,
-        bands: &Bands,
+        face_rows: &FaceRows,
+        is_dense: bool,
+        queue: &mut Queue,
     ) {
-        self.find(
-            simd,
-            direction,
-            bands,
-            #[inline(always)]
-            |row| alike::<S, L, HORIZONTAL, AO, U>(simd, direction, row),
-        );
-        let before = -Direction::<L, HORIZONTAL>::NEXT;
-        for row in bands.rows() {
-            let starts = self.starts.band(simd, row, 0) & self.starts.band(simd, row, before);
-            let starts = starts & alike::<S, L, HORIZONTAL, AO, V>(simd, direction, row);
-            let ends = shared_ends(
-                starts,
-                self.ends.band(simd, row, 0),
-                self.ends.band(simd, row, before),
-            );
-            self.continues.set_band::<S>(row, ends);
+        let next = Direction::<L, HORIZONTAL>::NEXT as usize;
+        let direction = if PLAIN { direction.as_plain() } else { direction };
+        let none = Band::<S, L>::splat(simd, L::truncate(0));
+        // For faces that look along y, the band that was visited last. If that is not adjacent to
+        // the present band, its last row has no faces, so it makes no difference.
+        let mut last = Runs { starts: none, ends: none, continues: none };
+        let mut queued = 0;
+        // A band's entries are queued one step late. By then they have been computed, so the
+        // processor does not stall on them.
+        let mut pending = emit::entries::<S, L>(0, none, none, none);
+        let keeps_empty = !PLAIN && is_dense;
+        for y in Bits(face_rows.layers_to_visit::<HORIZONTAL>()) {
+            let has_faces = HORIZONTAL || face_rows.layers >> y & 1 == 1;
+            for band in Bits(face_rows.bands_to_visit::<HORIZONTAL>(y, lanes::<S, L>())) {
+                queued = queue.put(pending, queued, keeps_empty);
+                // Bands are aligned, and saying so removes the bounds checks.
+                let band = band & (PADDED - lanes::<S, L>());
+                let row = y * PADDED + 1 + band;
+                let faces = direction.faces(simd, row, has_faces);
+                let [alike_u, alike_v] = if MERGE {
+                    [
+                        alike::<S, L, HORIZONTAL, AO, U>(simd, direction, row),
+                        alike::<S, L, HORIZONTAL, AO, V>(simd, direction, row),
+                    ]
+                } else {
+                    [none; 2]
+                };
+                let (starts, ends) = runs(faces, alike_u);
+                let before = if HORIZONTAL { last } else { self.below.band(simd, band) };
+                let starts_before = rows_before::<S, L, HORIZONTAL>(before.starts, starts);
+                let ends_before = rows_before::<S, L, HORIZONTAL>(before.ends, ends);
+                let continues = shared_ends(starts & starts_before & alike_v, ends, ends_before);
+                self.continues.set_band::<S>(row, continues);
+                last = Runs { starts, ends, continues };
+                if !HORIZONTAL {
+                    self.below.set_band::<S>(band, last);
+                }
+
+                // The rows before are now complete: this band says which of their quads are tall.
+                let continued = rows_before::<S, L, HORIZONTAL>(before.continues, continues);
+                let quads = ends_before ^ continued;
+                pending = emit::entries::<S, L>(row - next, quads, starts_before, continues);
+            }
         }
-    }
-
-    /// Makes each face a run of its own, for `binary-culled`.
-    #[inline(always)]
-    pub fn without_merging<S: Simd, const HORIZONTAL: bool>(
-        &mut self,
-        simd: S,
-        direction: Direction<L, HORIZONTAL>,
-        bands: &Bands,
-    ) {
-        self.find(
-            simd,
-            direction,
-            bands,
-            #[inline(always)]
-            |_| Band::<S, L>::splat(simd, L::truncate(0)),
-        );
-    }
-
-    /// Finds the starts and ends of the runs. `alike(row)` gives the faces of a band that may merge
-    /// with the previous face along u.
-    #[inline(always)]
-    fn find<S: Simd, const HORIZONTAL: bool>(
-        &mut self,
-        simd: S,
-        direction: Direction<L, HORIZONTAL>,
-        bands: &Bands,
-        alike: impl Fn(usize) -> Band<S, L>,
-    ) {
-        let mut rows = Band::<S, L>::splat(simd, L::truncate(0));
-        for row in bands.rows() {
-            let faces = direction.faces(simd, row);
-            let (starts, ends) = runs(faces, alike(row));
-            self.starts.set_band::<S>(row, starts);
-            self.ends.set_band::<S>(row, ends);
-            rows = faces.simd_eq(L::truncate(0)).select(rows, rows + L::truncate(1));
-        }
-        self.rows = rows.reduce_sum().into() as usize;
-    }
-
-    /// Clears the run starts of one band while it is in the L1 cache, ready for the next direction.
-    #[inline(always)]
-    pub fn clear_starts<S: Simd>(&mut self, simd: S, row: usize) {
-        self.starts.set_band::<S>(row, Band::<S, L>::splat(simd, L::truncate(0)));
-    }
-
-    /// Clears the `continues` masks, ready for the next direction.
-    #[inline(always)]
-    pub fn clear_continues<S: Simd>(&mut self, simd: S, bands: &Bands) {
-        for row in bands.rows() {
-            self.continues.set_band::<S>(row, Band::<S, L>::splat(simd, L::truncate(0)));
-        }
-    }
-
-    /// Returns three masks for the band at `row`: the end of each quad's first run, the starts of
-    /// all runs, and the ends of the runs that continue into the row `next` rows later.
-    #[inline(always)]
-    pub fn quads<S: Simd>(&self, simd: S, row: usize, next: isize) -> [Band<S, L>; 3] {
-        let quads = self.ends.band(simd, row, 0) ^ self.continues.band(simd, row, 0);
-        [quads, self.starts.band(simd, row, 0), self.continues.band(simd, row, next)]
-    }
-
-    /// Removes from the band at `row` the quads whose first run ends at a bit of `quads`.
-    #[inline(always)]
-    pub fn remove<S: Simd>(&mut self, simd: S, row: usize, quads: Band<S, L>) {
-        self.ends.set_band::<S>(row, self.ends.band(simd, row, 0) ^ quads);
+        queue.len = queue.put(pending, queued, keeps_empty);
     }
 
     /// The height of a quad that has two rows or more. Its first run is in `row` and stops at bit
     /// `end`, and `next` is the step to its next row.
     #[inline(always)]
     pub fn height(&self, row: usize, end: usize, next: isize) -> u32 {
-        let continues_at = |row, offset| self.continues.get(row, offset).into() >> (end % 64);
-        // Most quads are short, so testing a few rows without branching makes the loop below
-        // predictable.
-        let mut height = 2;
-        let mut is_open = 1;
+        let position = row * 8 * size_of::<L>() + end;
+        // Most quads are short, so counting a few rows without branching makes the loop below
+        // predictable. The count is kept at the quad's own bit.
+        let mut is_open = 1 << (position % 8);
+        let mut count = 0;
         for offset in 2..6 {
-            is_open &= continues_at(row, offset * next);
-            height += is_open as usize;
+            is_open &= u32::from(
+                self.continues.bytes(offset * next)[position / 8 % (ROWS * size_of::<L>())],
+            );
+            count += is_open;
         }
-        while is_open == 1 && continues_at(row + height * next as usize, 0) & 1 == 1 {
+        let mut height = 2 + (count >> (position % 8)) as usize;
+        while is_open != 0
+            && self.continues.get(row + height * next as usize, 0).into() >> (end % 64) & 1 == 1
+        {
             height += 1;
         }
         height as u32
+    }
+}
+
+impl<L: Lane> Runs<[L; PADDED]> {
+    #[inline(always)]
+    fn band<S: Simd>(&self, simd: S, first: usize) -> Runs<Band<S, L>> {
+        Runs {
+            starts: band_at(simd, &self.starts, first),
+            ends: band_at(simd, &self.ends, first),
+            continues: band_at(simd, &self.continues, first),
+        }
+    }
+
+    #[inline(always)]
+    fn set_band<S: Simd>(&mut self, first: usize, runs: Runs<Band<S, L>>) {
+        let rows = first..first + lanes::<S, L>();
+        runs.starts.store_slice(&mut self.starts[rows.clone()]);
+        runs.ends.store_slice(&mut self.ends[rows.clone()]);
+        runs.continues.store_slice(&mut self.continues[rows]);
+    }
+}
+
+/// For each row of `band`, the row before it along v. `last` is the previous band along v.
+#[inline(always)]
+fn rows_before<S: Simd, L: Lane, const HORIZONTAL: bool>(
+    last: Band<S, L>,
+    band: Band<S, L>,
+) -> Band<S, L> {
+    match lanes::<S, L>() {
+        _ if !HORIZONTAL => last,
+        2 => last.slide::<1>(band),
+        4 => last.slide::<3>(band),
+        8 => last.slide::<7>(band),
+        _ => last.slide::<15>(band),
     }
 }
 

@@ -5,11 +5,11 @@
 //! |---|---|---|
 //! | [`classify`], [`scan`], [`masks`] | a row of ids | which voxels are opaque, and which equal their neighbours |
 //! | [`transpose`] | a layer | the same masks along z, for the faces that look along x |
-//! | [`cull`] | a band of rows | the bands that have a face |
-//! | [`merge`] | a band of rows | one bit for each quad |
-//! | [`queue`], [`emit`] | a vector of words | each quad's position and width |
+//! | [`face_rows`] | a layer | the rows that have a face, for each direction |
+//! | [`cull`], [`merge`] | a band of rows | one bit for each quad |
+//! | [`queue`], [`emit`] | a vector of words | [`drafts`]: each quad's position and width |
 //! | [`singles`] | a dense row | the same, for its quads of a single face |
-//! | [`finish`] | a quad | its height, id, ambient occlusion and light |
+//! | [`finish`] | a vector of quads | their height, id, ambient occlusion and light |
 //!
 //! A *row* is a line of voxels, held as a bit mask. A *layer* is the rows at one height. A *band*
 //! is as many consecutive rows as fit in one SIMD vector.
@@ -19,7 +19,8 @@
 //! array, and [`axes`] permutes its axes so that x has stride 1. The stages in between see only
 //! masks, whatever the array's type and layout.
 //!
-//! `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
+//! This file runs the stages that serve the whole chunk, and [`group`] runs the rest for each
+//! direction. `binary-culled` leaves out `merge`. The idea of meshing 62³ chunks with `u64` masks is Erik
 //! Johansson's. `docs/mesher.md` walks through every stage with diagrams.
 //!
 //! Functions that take a `simd` token are inlined into a `dispatch!`, which compiles them for
@@ -28,8 +29,11 @@
 mod axes;
 mod classify;
 mod cull;
+mod drafts;
 mod emit;
+mod face_rows;
 mod finish;
+mod group;
 mod lane;
 mod masks;
 mod merge;
@@ -46,13 +50,9 @@ use bytemuck::{Zeroable, zeroed_box};
 use fearless_simd::{Level as Isa, dispatch};
 
 use self::axes::{Axes, Repacked};
-use self::cull::{Bands, Direction};
-use self::finish::VoxelLookup;
+use self::group::{Group, GroupBuffers};
 use self::lane::Lane;
 use self::masks::{Masks, ReadIds, ReadLight, SameIds};
-use self::merge::Runs;
-use self::queue::Queue;
-use super::Opacity::{Opaque, Translucent};
 use super::input::MeshRules;
 use super::{Mesh, Opacity};
 use crate::voxel::{Face, Voxels};
@@ -60,9 +60,9 @@ use crate::voxel::{Face, Voxels};
 /// A stage of the binary meshers to stop after, so that a benchmark can time the stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MeshStage {
-    /// Turns ids into bit masks.
+    /// Turns ids into bit masks, and finds the rows that have faces.
     Masks,
-    /// Transposes the masks along x into masks along z.
+    /// Transposes the masks of equal ids and of equal light.
     Transpose,
     /// Culls hidden faces, merges the rest and queues the rows that have quads.
     Merge,
@@ -92,18 +92,7 @@ pub(super) struct Kernel {
 #[derive(Zeroable)]
 struct Stages<L> {
     alike: SameIds<L>,
-    bands: Bands,
-    runs: Runs<L>,
-    queue: Queue,
-}
-
-/// The faces of one direction and opacity, which become one group of a mesh.
-struct FaceGroup {
-    /// The direction, in the kernel's permuted axes.
-    face: Face,
-    opacity: Opacity,
-    /// One bit for each layer that may have such faces.
-    layers: u64,
+    buffers: GroupBuffers<L>,
 }
 
 impl Default for Kernel {
@@ -136,12 +125,11 @@ impl<L: Lane> Stages<L> {
         voxels: Voxels,
         mesh: &mut Mesh,
     ) {
-        let KernelOptions { isa, rules: &MeshRules { ref blocks, ao }, merge, last_stage } =
+        let KernelOptions { isa, rules: &MeshRules { ref blocks, .. }, merge, last_stage } =
             *options;
         let alike = &mut self.alike;
-        let down = axes.to_kernel(Face::NegY);
         let light = voxels.light.filter(|_| merge);
-        let pass = ReadIds { masks, alike, blocks, merge, light, down, custom: &mut mesh.custom };
+        let pass = ReadIds { masks, alike, blocks, merge, light, custom: &mut mesh.custom };
         reader::read::<L>(isa, voxels.ids, voxels.layout, pass);
         for (position, _) in &mut mesh.custom {
             axes.restore_position(position);
@@ -152,84 +140,28 @@ impl<L: Lane> Stages<L> {
         match voxels.layout.size[0].max(voxels.layout.size[2]) {
             _ if last_stage < MeshStage::Transpose => {}
             _ if const { !L::IS_NARROW } => {
-                dispatch!(isa, simd => masks.transpose_all::<_, L, 64>(simd, alike, merge, ao))
+                dispatch!(isa, simd => masks.transpose_all::<_, L, 64>(simd, alike, merge))
             }
-            19.. => dispatch!(isa, simd => masks.transpose_all::<_, L, 34>(simd, alike, merge, ao)),
-            _ => dispatch!(isa, simd => masks.transpose_all::<_, L, 18>(simd, alike, merge, ao)),
+            19.. => dispatch!(isa, simd => masks.transpose_all::<_, L, 34>(simd, alike, merge)),
+            _ => dispatch!(isa, simd => masks.transpose_all::<_, L, 18>(simd, alike, merge)),
         }
         if last_stage < MeshStage::Merge {
             return;
         }
-        let array = VoxelLookup::new(voxels);
         for opacity in Opacity::ALL {
             for face in Face::ALL {
                 let kernel_face = axes.to_kernel(face);
-                let layers = match opacity {
-                    Opaque if face == Face::NegY => masks.overhanging,
-                    Opaque => masks.exposed,
-                    Translucent if kernel_face.axis() == 1 => masks.translucent_horizontal,
-                    Translucent => masks.translucent_vertical,
-                };
-                if layers != 0 {
-                    let group = if kernel_face.axis() == 1 {
-                        Self::group::<true>
+                if masks.faces[opacity.group(kernel_face)].layers != 0 {
+                    let group = Group { masks, alike, options, voxels, face: kernel_face, opacity };
+                    if kernel_face.axis() == 1 {
+                        group.mesh::<true>(&mut self.buffers, mesh);
                     } else {
-                        Self::group::<false>
-                    };
-                    group(
-                        self,
-                        masks,
-                        options,
-                        FaceGroup { face: kernel_face, opacity, layers },
-                        &array,
-                        mesh,
-                    );
+                        group.mesh::<false>(&mut self.buffers, mesh);
+                    }
                     axes.restore_quads(isa, mesh.open_group(opacity, face), face);
                 }
                 mesh.end_group(opacity, face);
             }
         }
     }
-
-    /// Culls, merges and emits one group of faces. `HORIZONTAL` says whether they look along y.
-    fn group<const HORIZONTAL: bool>(
-        &mut self,
-        masks: &Masks,
-        &KernelOptions { isa, rules: &MeshRules { ao, .. }, merge, last_stage }: &KernelOptions,
-        FaceGroup { face, opacity, layers }: FaceGroup,
-        array: &VoxelLookup,
-        mesh: &mut Mesh,
-    ) {
-        let Self { alike, bands, runs, queue } = self;
-        let direction = Direction::<L, HORIZONTAL>::new(masks, alike, face, opacity, layers);
-        dispatch!(isa, simd => bands.cull(simd, direction));
-        match (merge, ao) {
-            (true, true) => {
-                dispatch!(isa, simd => runs.merge::<_, HORIZONTAL, true>(simd, direction, bands))
-            }
-            (true, false) => {
-                dispatch!(isa, simd => runs.merge::<_, HORIZONTAL, false>(simd, direction, bands))
-            }
-            (false, _) => dispatch!(isa, simd => runs.without_merging(simd, direction, bands)),
-        }
-        // Search for dense rows only if over 7/8 of the rows have a face, as in noise. Terrain
-        // skips the search.
-        let is_dense = 8 * runs.rows > 7 * direction.inner().rows() * (masks.height - 2);
-        if is_dense && last_stage == MeshStage::Emit {
-            dispatch!(isa, simd => singles::emit(simd, direction, ao, bands, runs, array, mesh));
-        }
-        dispatch!(isa, simd => emit::queue(simd, bands, runs, Direction::<L, HORIZONTAL>::NEXT, queue));
-        if last_stage == MeshStage::Emit {
-            let first = mesh.quads().len();
-            drafts(isa, face, queue, mesh);
-            dispatch!(isa, simd => finish::all(simd, direction, ao, runs, array, mesh, first));
-        }
-        dispatch!(isa, simd => runs.clear_continues(simd, bands));
-    }
-}
-
-/// Dispatches [`emit::drafts`] outside the generic code, so that one compiled copy serves every
-/// lane type and direction.
-fn drafts(isa: Isa, face: Face, queue: &mut Queue, mesh: &mut Mesh) {
-    dispatch!(isa, simd => emit::drafts(simd, face, queue, mesh));
 }

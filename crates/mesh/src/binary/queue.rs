@@ -8,12 +8,14 @@ use super::lane::Words;
 use super::rows::{MAX_BAND_ROWS, ROWS, band_at};
 
 /// The most entries that the queue can hold: two words for each `u64` row.
-const CAPACITY: usize = 2 * ROWS;
+pub(super) const CAPACITY: usize = 2 * ROWS;
 
-/// One field of every entry, with room to write a whole vector after the last.
+/// One field of every entry, with room to write a whole vector after the last. The rest of the spare
+/// room keeps the fields from lying a multiple of 4 KiB apart, at which distance the processor
+/// mistakes a load from one for a load of what was just stored to another.
 #[derive(Zeroable)]
 #[repr(align(64))]
-struct Field([u32; CAPACITY + MAX_BAND_ROWS]);
+struct Field([u32; CAPACITY + 16 * MAX_BAND_ROWS]);
 
 impl Field {
     #[inline(always)]
@@ -50,21 +52,27 @@ pub(super) struct Entries<S: Simd> {
     pub tall: Words<S>,
 }
 
-impl Queue {
-    /// Writes the entries that still have quads, starting at index `to`, and returns the index
-    /// after them.
+impl<S: Simd> Entries<S> {
+    /// One bit for each entry that has a quad.
     #[inline(always)]
-    pub fn put<S: Simd>(
-        &mut self,
-        Entries { origins, quads, starts, tall }: Entries<S>,
-        to: usize,
-    ) -> usize {
-        let chosen = quads.simd_ne(0);
+    pub fn with_quads(self) -> u64 {
+        self.quads.simd_eq(0).to_bitmask() ^ ((1 << Words::<S>::LEN) - 1)
+    }
+}
+
+impl Queue {
+    /// Writes the entries that still have quads, or all of them with `keeps_empty`, starting at
+    /// index `to`. Returns the index after them.
+    #[inline(always)]
+    pub fn put<S: Simd>(&mut self, entries: Entries<S>, to: usize, keeps_empty: bool) -> usize {
+        let all = (1 << Words::<S>::LEN) - 1;
+        let chosen = entries.with_quads() | (all * u64::from(keeps_empty));
+        let Entries { origins, quads, starts, tall } = entries;
         self.origins.set::<S>(to, compress::<S>(origins, chosen));
         self.quads.set::<S>(to, compress::<S>(quads, chosen));
         self.starts.set::<S>(to, compress::<S>(starts, chosen));
         self.tall.set::<S>(to, compress::<S>(tall, chosen));
-        to + chosen.to_bitmask().count_ones() as usize
+        to + chosen.count_ones() as usize
     }
 
     /// Empties the queue and returns how many entries it had. They can still be read, and the
@@ -88,20 +96,26 @@ impl Queue {
 
 /// Moves the `chosen` words to the front of the vector. The lanes after them are unspecified.
 #[inline(always)]
-fn compress<S: Simd>(words: Words<S>, chosen: S::mask32s) -> Words<S> {
+pub(super) fn compress<S: Simd>(words: Words<S>, chosen: u64) -> Words<S> {
     let simd = words.token();
-    let bits = chosen.to_bitmask() as usize;
+    let bits = chosen as usize;
     #[cfg(target_arch = "x86_64")]
     if let (Some(avx2), 8) = (simd.level().as_avx2(), Words::<S>::LEN) {
         static EIGHT: [[u8; 8]; 256] = compress_table(1);
         let moved = super::x86::permute(avx2, words.as_slice(), EIGHT[bits % 256]);
         return Words::<S>::from_slice(simd, &moved);
     }
+    #[cfg(target_arch = "x86_64")]
+    if simd.level().as_sse4_2().is_none() {
+        // SSE2 has no byte shuffle.
+        static FOUR: [[u8; 4]; 16] = compress_table(1);
+        return Words::<S>::from_fn(simd, |lane| words[usize::from(FOUR[bits % 16][lane % 4]) % 4]);
+    }
     if Words::<S>::LEN == 4 {
         static FOUR: [[u8; 16]; 16] = compress_table(4);
         return words.swizzle_dyn(S::u8s::from_slice(simd, &FOUR[bits % 16]));
     }
-    words.compress(chosen)
+    words.compress(S::mask32s::from_bitmask(simd, chosen))
 }
 
 /// Builds a shuffle table: for each mask of chosen words, the source indices that move those words
@@ -109,7 +123,7 @@ fn compress<S: Simd>(words: Words<S>, chosen: S::mask32s) -> Words<S> {
 ///
 /// A table is used because the portable `compress` also zeroes the unused lanes, which takes up to
 /// three times as many instructions.
-const fn compress_table<const CHOICES: usize, const LEN: usize>(
+pub(super) const fn compress_table<const CHOICES: usize, const LEN: usize>(
     parts: usize,
 ) -> [[u8; LEN]; CHOICES] {
     let mut sources = [[0; LEN]; CHOICES];

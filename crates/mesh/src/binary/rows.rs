@@ -18,6 +18,9 @@ pub(super) const MAX_BAND_ROWS: usize = 16;
 /// chosen to align that row in memory.
 const MARGIN: usize = 5 * PADDED + MAX_BAND_ROWS - 1;
 
+/// Spare rows that put the same row of consecutive [`Rows`] in different sets of the L1 cache.
+const STAGGER: usize = 8;
+
 /// The index at which each vector starts, when `count` elements (at most 64) are read a vector at a
 /// time.
 #[inline(always)]
@@ -37,7 +40,7 @@ pub(super) fn band_at<S: Simd, L: Lane>(simd: S, masks: &[L], first: usize) -> B
 /// drop the bounds checks.
 #[derive(Zeroable)]
 #[repr(align(64))]
-pub(super) struct Rows<L = u64>([L; ROWS + 2 * MARGIN]);
+pub(super) struct Rows<L = u64>([L; ROWS + 2 * MARGIN + STAGGER]);
 
 impl<L: Lane> Rows<L> {
     #[inline(always)]
@@ -49,6 +52,12 @@ impl<L: Lane> Rows<L> {
     #[inline(always)]
     pub fn get(&self, row: usize, offset: isize) -> L {
         self.0[Self::index(row, offset)]
+    }
+
+    /// The masks as bytes, starting `offset` rows after row 0.
+    #[inline(always)]
+    pub fn bytes(&self, offset: isize) -> &[u8] {
+        &bytemuck::cast_slice(&self.0[Self::index(0, offset)..])[..=ROWS * size_of::<L>()]
     }
 
     /// The band that starts `offset` rows after `row`.
@@ -114,7 +123,15 @@ impl Interior {
 
     #[inline(always)]
     pub fn band<S: Simd>(&self, simd: S, row: usize) -> Band<S> {
-        band_at(simd, &self.masks, row.wrapping_sub(1) % PADDED)
+        self.band_if(simd, row, true)
+    }
+
+    /// The masks of the band that starts at `row` if `condition` holds, and otherwise zeros.
+    #[inline(always)]
+    pub fn band_if<S: Simd>(&self, simd: S, row: usize, condition: bool) -> Band<S> {
+        let first =
+            std::hint::select_unpredictable(condition, row.wrapping_sub(1) % PADDED, PADDED);
+        band_at(simd, &self.masks, first)
     }
 }
 

@@ -2,8 +2,7 @@
 //!
 //! In noise or a lattice, most quads are a single face. Those need no width or height, so a whole
 //! row can be emitted at once. With AVX-512, `compress` packs the bytes that a mask selects.
-//! Without AVX-512, a plain loop visits the bits, and a dense row has enough of them to outweigh
-//! the loop's one branch misprediction.
+//! Otherwise a table lists the set bits of each byte of the mask.
 //!
 //! ```text
 //! quads      0 1 0 1 0 0 1 1      each at the end of its first run
@@ -14,161 +13,129 @@
 //! ```
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x64};
+use fearless_simd::{mask8x64, u8x64, u32x16};
 
-use super::cull::{Bands, Direction};
-use super::finish::{self, VoxelLookup};
-use super::lane::{Band, Lane, lanes};
-use super::merge::Runs;
-use super::rows;
+use super::cull::Direction;
+use super::drafts::{Drafts, ROOM};
+use super::emit::first_row;
+use super::lane::{Lane, Words};
+use super::queue::{Entries, Queue, compress_table};
 use crate::ambient_occlusion::CornerAo;
 use crate::bits::Bits;
 use crate::voxel::{Face, PADDED};
-use crate::{Mesh, Quad};
 
 /// The fewest single-face quads that make a row dense.
 const MIN_DENSE_FACES: u64 = 8;
-/// Drafts are finished once more than this many are waiting, while they are still in the L1 cache.
-const MAX_DRAFTS: usize = 1024;
 
-/// Emits the single-face quads of dense rows to `mesh`, and removes them from `runs`.
+/// Turns the single-face quads of dense rows into drafts that hold their ambient occlusion, and
+/// removes them from `queue`, which must hold whole bands. Calls `finish` to empty `drafts`.
 #[inline(always)]
 pub(super) fn emit<S: Simd, L: Lane, const HORIZONTAL: bool>(
     simd: S,
     direction: Direction<L, HORIZONTAL>,
     ao: bool,
-    bands: &Bands,
-    runs: &mut Runs<L>,
-    array: &VoxelLookup,
-    mesh: &mut Mesh,
+    queue: &mut Queue,
+    drafts: &mut Drafts,
+    mut finish: impl FnMut(&mut Drafts),
 ) {
-    // The loop over bits reads a `PaddedChunk`'s ids as it goes. In every other case `finish` fills
-    // in the ids afterwards.
-    let ids = array.chunk.filter(|_| !can_compress::<S>());
-    let mut finished = mesh.quads().len();
-    for (remaining, first) in (0..bands.rows().len()).rev().zip(bands.rows()) {
-        let [quads, starts, tall] = runs.quads(simd, first, Direction::<L, HORIZONTAL>::NEXT);
-        let singles = quads & starts & !tall;
+    let mut kept = 0;
+    for band in 0..queue.len / Words::<S>::LEN {
+        let entries = queue.get(simd, band * Words::<S>::LEN);
+        let first = first_row(entries);
+        let singles = L::from_words::<S>(entries.quads & entries.starts & !entries.tall);
         let is_dense = singles.count_ones().simd_ge(L::truncate(MIN_DENSE_FACES));
         for lane in Bits(is_dense.to_bitmask()) {
-            let row = first + lane;
-            let singles = singles[lane].into() << L::FIRST;
-            let drafts = mesh.append_padded(singles.count_ones() as usize, PADDED);
-            let row = DenseRow::new(direction.face, row, singles);
-            match (ao, can_compress::<S>()) {
-                (true, true) => row.compress(row_ao(simd, direction, first + lane), drafts),
-                (false, true) => row.compress(u8x64::splat(simd, CornerAo::OPEN.0), drafts),
-                (true, false) => {
-                    let shading: [u8; PADDED] = row_ao(simd, direction, first + lane).into();
-                    row.one_by_one(ids, |u| shading[u], drafts);
-                }
-                (false, false) => row.one_by_one(ids, |_| CornerAo::OPEN.0, drafts),
-            }
+            let row = DenseRow::new(direction.face, first + lane, singles[lane].into() << L::FIRST);
+            let shading = if ao { Some(row_ao(simd, direction, first + lane)) } else { None };
+            let shapes = drafts.shapes[drafts.len..].first_chunk_mut().expect(ROOM);
+            let shades = drafts.details[drafts.len..].first_chunk_mut().expect(ROOM);
+            row.write(simd, shading, shapes, shades);
+            drafts.len += row.singles.count_ones() as usize;
         }
-        runs.remove(simd, first, is_dense.select(singles, singles & L::truncate(0)));
-        if ids.is_none() && (mesh.quads().len() > finished + MAX_DRAFTS || remaining == 0) {
-            finish::singles(simd, direction.face, array, mesh, finished);
-            finished = mesh.quads().len();
+        let emitted = L::words::<S>(is_dense.select(singles, singles & L::truncate(0)));
+        kept = queue.put(Entries { quads: entries.quads ^ emitted, ..entries }, kept, false);
+        if drafts.has_enough() {
+            finish(drafts);
         }
     }
-}
-
-/// Whether one native vector holds 64 bytes, as with AVX-512, so that a byte `compress` is fast.
-#[inline(always)]
-const fn can_compress<S: Simd>() -> bool {
-    S::u8s::LEN == PADDED
+    queue.len = kept;
+    if drafts.len > 0 {
+        finish(drafts);
+    }
 }
 
 /// The single-face quads of one padded row.
 #[derive(Clone, Copy)]
 struct DenseRow {
     singles: u64,
-    /// The index of the row's first voxel in a padded chunk.
-    index: usize,
+    /// The index of the row's first voxel in a padded chunk, which is also its draft's shape.
+    first: u32,
     /// The step in index from one voxel of the row to the next is `1 << shift`.
     shift: u32,
-    /// The packed quad for the row's first voxel, with no id or ambient occlusion.
-    first: u64,
 }
 
 impl DenseRow {
     #[inline(always)]
     fn new(face: Face, row: usize, singles: u64) -> Self {
         // For faces that look along x, a bit's position gives z and the row's position gives x.
-        let (index, shift) = match face.axis() {
+        let (first, shift) = match face.axis() {
             0 => (row / PADDED * PADDED * PADDED + row % PADDED, 6),
             _ => (row * PADDED, 0),
         };
-        let attributes = u64::from(Quad::pack_attributes(face, 0u8, CornerAo(0)));
-        let first = (attributes << 32 | index as u64).wrapping_sub(Quad::PADDING.into());
-        Self { singles, index, shift, first }
+        Self { singles, first: first as u32, shift }
     }
 
-    /// Writes the row's quads with a byte `compress`. `shading` holds each face's ambient
-    /// occlusion.
+    /// Writes the row's drafts. `shading` holds each face's ambient occlusion.
     #[inline(always)]
-    fn compress<S: Simd>(self, shading: u8x64<S>, drafts: &mut [Quad]) {
-        let simd = shading.token();
-        let drafts: &mut [u64] = bytemuck::cast_slice_mut(drafts);
-        let chosen = mask8x64::from_bitmask(simd, self.singles);
-        let indices = u8x64::from_fn(simd, |u| u as u8).compress(chosen).into();
-        let shading = shading.compress(chosen).into();
-        for done in rows::bands::<S, u64>(self.singles.count_ones() as usize) {
-            let shapes = (widen(simd, &indices, done) << self.shift) + self.first;
-            (shapes | widen(simd, &shading, done) << 40)
-                .store_slice(&mut drafts[done..][..lanes::<S, u64>()]);
-        }
-    }
-
-    /// Writes the row's quads with a loop over its bits. `shade(u)` gives a face's ambient
-    /// occlusion.
-    #[inline(always)]
-    fn one_by_one(
+    fn write<S: Simd>(
         self,
-        ids: Option<&[u8; PADDED.pow(3)]>,
-        shade: impl Fn(usize) -> u8,
-        drafts: &mut [Quad],
+        simd: S,
+        shading: Option<u8x64<S>>,
+        shapes: &mut [u32; PADDED],
+        shades: &mut [u32; PADDED],
     ) {
-        static NO_IDS: [u8; PADDED * PADDED] = [0; _];
-        let ids = ids.map_or(&NO_IDS[..], |ids| &ids[self.index..]);
-        let drafts = bytemuck::cast_slice_mut(drafts);
-        match self.shift {
-            0 => self.by_steps::<1>(ids, shade, drafts),
-            _ => self.by_steps::<PADDED>(ids, shade, drafts),
+        let vectors = (self.singles.count_ones() as usize).div_ceil(16);
+        let positions = set_bits(simd, self.singles);
+        for (vector, shapes) in shapes.as_chunks_mut().0[..vectors].iter_mut().enumerate() {
+            ((widen(simd, &positions, vector) << self.shift) + self.first).store_array(shapes);
         }
-    }
-
-    /// The loop of `one_by_one`, for voxels that are `STEP` apart. It writes two quads at a time,
-    /// so it may write one past the last.
-    #[inline(always)]
-    fn by_steps<const STEP: usize>(
-        self,
-        ids: &[u8],
-        shade: impl Fn(usize) -> u8,
-        drafts: &mut [u64],
-    ) {
-        let ids = &ids[..=(PADDED - 1) * STEP];
-        let mut remaining = self.singles;
-        for pair in
-            &mut drafts.as_chunks_mut::<2>().0[..remaining.count_ones().div_ceil(2) as usize]
-        {
-            for draft in pair {
-                let u = (remaining | 1 << 63).trailing_zeros() as usize;
-                let attributes = u64::from(ids[u * STEP]) | u64::from(shade(u)) << 8;
-                *draft = self.first.wrapping_add((u * STEP) as u64 + (attributes << 32));
-                remaining &= remaining.wrapping_sub(1);
+        if let Some(shading) = shading {
+            let shading = shading.swizzle_dyn(u8x64::load_array(simd, positions)).into();
+            for (vector, shades) in shades.as_chunks_mut().0[..vectors].iter_mut().enumerate() {
+                widen(simd, &shading, vector).store_array(shades);
             }
         }
     }
 }
 
-/// Zero-extends the bytes from index `first` on into `u64` lanes.
+/// The positions of the set bits of `mask`, lowest first. The elements after them are under 64.
 #[inline(always)]
-fn widen<S: Simd>(simd: S, bytes: &[u8; PADDED], first: usize) -> Band<S> {
-    Band::<S>::from_fn(
+fn set_bits<S: Simd>(simd: S, mask: u64) -> [u8; PADDED] {
+    // A byte `compress` is fast only if one native vector holds 64 bytes, as with AVX-512.
+    if S::u8s::LEN == PADDED {
+        return u8x64::from_fn(simd, |u| u as u8)
+            .compress(mask8x64::from_bitmask(simd, mask))
+            .into();
+    }
+    static IN_BYTE: [[u8; 8]; 256] = compress_table(1);
+    let mut positions = [0; PADDED];
+    let mut count = 0;
+    for (first, byte) in (0..).step_by(8).zip(mask.to_le_bytes()) {
+        let in_byte = u64::from_le_bytes(IN_BYTE[usize::from(byte)]);
+        let in_mask = in_byte + u64::from_le_bytes([first; 8]);
+        positions[count..][..8].copy_from_slice(&in_mask.to_le_bytes());
+        count += byte.count_ones() as usize;
+    }
+    positions
+}
+
+/// Zero-extends one of the four groups of 16 bytes.
+#[inline(always)]
+fn widen<S: Simd>(simd: S, bytes: &[u8; PADDED], group: usize) -> u32x16<S> {
+    u32x16::from_fn(
         simd,
         #[inline(always)]
-        |lane| bytes[first + lane].into(),
+        |lane| bytes[16 * group + lane].into(),
     )
 }
 

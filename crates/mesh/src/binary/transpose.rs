@@ -12,9 +12,10 @@
 
 use bytemuck::{cast_mut, cast_ref, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
-use fearless_simd::{u32x16, u64x4};
+use fearless_simd::u32x16;
 
-use super::lane::Lane;
+use super::lane::{Band, Lane, lanes};
+use super::rows::band_at;
 
 /// Transposes two layers of masks, each given as a source and a destination. With padding, no row
 /// or layer is longer than `SIDE`. Narrow lanes omit the padding, so their bit 0 pairs with row 1.
@@ -70,6 +71,16 @@ fn riffle<S: Simd>(upper: u32x16<S>, lower: u32x16<S>, size: u32) -> (u32x16<S>,
     upper.interleave(lower)
 }
 
+/// [`transpose`] for a `side` that is known only at run time.
+#[inline(always)]
+pub(super) fn transpose_up_to<S: Simd>(simd: S, side: usize, from: &[u64; 64], to: &mut [u64; 64]) {
+    match side {
+        ..=18 => transpose::<S, 18>(simd, from, to),
+        19..=34 => transpose::<S, 34>(simd, from, to),
+        _ => transpose::<S, 64>(simd, from, to),
+    }
+}
+
 /// Sets bit `j` of `to[i]` to bit `i` of `from[j]`, for `i` and `j` under `SIDE`. Rows beyond
 /// `SIDE`, rounded up to a multiple of 8, are neither read nor kept, so the compiler removes the
 /// work on them.
@@ -80,26 +91,86 @@ pub(super) fn transpose<S: Simd, const SIDE: usize>(simd: S, from: &[u64; 64], t
     if let Some(avx512) = simd.level().as_avx512() {
         return super::x86::transpose(avx512, &from[..side], &mut to[..side]);
     }
-    // The rounds may run in any order. Those that swap squares of 32 and 16 bits go first, on rows
-    // that are 16 apart.
-    let squares = SIDE.next_multiple_of(16);
+    // The rounds may run in any order. The three that move whole bytes go first, as riffles of
+    // eight rows that are 8 apart.
+    let lanes = lanes::<S, u64>();
+    let mut bytes = [0; 64];
     unrolled(
         #[inline(always)]
-        |quarter| {
-            let rows = two_rounds::<S, 16>(load(simd, &from[..side], 4 * quarter, 16));
-            store(&mut to[..squares], 4 * quarter, 16, rows);
+        |group| {
+            if group * lanes < 8 {
+                let mut rows = load_eight(simd, &from[..side], group * lanes);
+                rows = riffle_bytes(riffle_bytes(riffle_bytes(rows)));
+                for (index, band) in rows.iter().enumerate() {
+                    band.store_slice(&mut bytes[(8 * group + index) * lanes..][..lanes]);
+                }
+            }
         },
     );
     unrolled(
         #[inline(always)]
-        |quarter| {
-            let rows = two_rounds::<S, 4>(load(simd, &to[..squares], 16 * quarter, 4));
-            // The last two rounds pair rows that share a vector, so a 4×4 transpose first moves
-            // those rows into separate vectors, and another moves them back.
-            let rows = transpose_4x4(two_rounds::<S, 1>(transpose_4x4(rows)));
-            store(&mut to[..side], 16 * quarter, 4, rows);
+        |group| {
+            if 8 * group * lanes < side {
+                let rows = load_eight(simd, &bytes, group * lanes);
+                let rows = swap_all::<S, 1>(swap_all::<S, 2>(swap_all::<S, 4>(rows)));
+                store_lane_by_lane::<S>(rows, &mut to[8 * group * lanes..side]);
+            }
         },
     );
+}
+
+/// Loads eight bands that are 8 rows apart. Bands past the end of `rows` are zero.
+#[inline(always)]
+fn load_eight<S: Simd>(simd: S, rows: &[u64], first: usize) -> [Band<S>; 8] {
+    let mut bands = [Band::<S>::splat(simd, 0); 8];
+    for (band, rows) in bands.iter_mut().zip(rows.as_chunks::<8>().0) {
+        *band = band_at(simd, rows, first);
+    }
+    bands
+}
+
+/// Interleaves the bytes of the first four bands with those of the last four.
+#[inline(always)]
+fn riffle_bytes<S: Simd, B: SimdInt<S>>(bands: [B; 8]) -> [B; 8] {
+    let mut riffled = bands;
+    for pair in 0..4 {
+        let [upper, lower] = [bands[pair].bitcast::<B::ByteVector>(), bands[pair + 4].bitcast()];
+        let (low, high) = upper.interleave(lower);
+        (riffled[2 * pair], riffled[2 * pair + 1]) = (low.bitcast(), high.bitcast());
+    }
+    riffled
+}
+
+/// Runs the round that swaps squares of `SIZE` bits, on bands that are `SIZE` apart.
+#[inline(always)]
+fn swap_all<S: Simd, const SIZE: usize>(mut bands: [Band<S>; 8]) -> [Band<S>; 8] {
+    for pair in 0..4 {
+        let upper = pair / SIZE * 2 * SIZE + pair % SIZE;
+        (bands[upper], bands[upper + SIZE]) =
+            swap_quarters(bands[upper], bands[upper + SIZE], SIZE as u32);
+    }
+    bands
+}
+
+/// Stores the first lane of all eight bands, then the second lane, and so on until `rows` is full.
+#[inline(always)]
+fn store_lane_by_lane<S: Simd>(bands: [Band<S>; 8], rows: &mut [u64]) {
+    let lanes = lanes::<S, u64>();
+    for first in (0..8).step_by(lanes) {
+        // Riffling a square of lanes transposes it.
+        let mut square = bands;
+        square[..lanes].copy_from_slice(&bands[first..][..lanes]);
+        for _ in 0..lanes.ilog2() {
+            let before = square;
+            for pair in 0..lanes / 2 {
+                (square[2 * pair], square[2 * pair + 1]) =
+                    before[pair].interleave(before[pair + lanes / 2]);
+            }
+        }
+        for (band, rows) in square[..lanes].iter().zip(rows.as_chunks_mut::<8>().0) {
+            band.store_slice(&mut rows[first..][..lanes]);
+        }
+    }
 }
 
 /// Calls `step` with 0 to 3, without a loop that the compiler might keep.
@@ -109,15 +180,6 @@ fn unrolled(mut step: impl FnMut(usize)) {
     step(1);
     step(2);
     step(3);
-}
-
-/// Runs the transpose rounds that swap blocks of `2 * SIZE` bits and of `SIZE` bits, on four
-/// vectors of rows that are `SIZE` rows apart.
-#[inline(always)]
-fn two_rounds<S: Simd, const SIZE: u32>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
-    let ((a, c), (b, d)) = (swap_quarters(a, c, 2 * SIZE), swap_quarters(b, d, 2 * SIZE));
-    let ((a, b), (c, d)) = (swap_quarters(a, b, SIZE), swap_quarters(c, d, SIZE));
-    [a, b, c, d]
 }
 
 /// In each group of `2 * size` bits, swaps the high half of `upper` with the low half of `lower`.
@@ -132,34 +194,6 @@ fn swap_quarters<S: Simd, B: SimdInt<S, Element: Lane>>(upper: B, lower: B, size
     }
     let difference = ((upper >> size) ^ lower) & low_bits;
     (upper ^ (difference << size), lower ^ difference)
-}
-
-/// Transposes four vectors of four lanes.
-#[inline(always)]
-fn transpose_4x4<S: Simd>([a, b, c, d]: [u64x4<S>; 4]) -> [u64x4<S>; 4] {
-    let ((a, c), (b, d)) = (a.interleave(c), b.interleave(d));
-    let ((a, b), (c, d)) = (a.interleave(b), c.interleave(d));
-    [a, b, c, d]
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, rows: &[u64], first: usize, step: usize) -> [u64x4<S>; 4] {
-    let mut vectors = [u64x4::splat(simd, 0); 4];
-    for (index, vector) in vectors.iter_mut().enumerate() {
-        if let Some(rows) = rows.as_chunks::<4>().0.get((first + index * step) / 4) {
-            *vector = u64x4::from_slice(simd, rows);
-        }
-    }
-    vectors
-}
-
-#[inline(always)]
-fn store<S: Simd>(rows: &mut [u64], first: usize, step: usize, vectors: [u64x4<S>; 4]) {
-    for (index, vector) in vectors.iter().enumerate() {
-        if let Some(rows) = rows.as_chunks_mut::<4>().0.get_mut((first + index * step) / 4) {
-            vector.store_slice(rows);
-        }
-    }
 }
 
 #[cfg(test)]

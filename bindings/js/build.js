@@ -1,4 +1,5 @@
-// Compiles wasm/ into dist/wasm.js. `npm pack` runs this, and it needs only Node and Rust.
+// Compiles wasm/ into dist/wasm.js, and copies the shaders into dist/shaders.js.
+// `npm pack` runs this, and it needs only Node and Rust.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -46,4 +47,9 @@ if (status !== 0) process.exit(status ?? 1);
 const wasm = readFileSync(join(targetDir, TARGET, "npm/bitvox_wasm.wasm"));
 mkdirSync("dist", { recursive: true });
 writeFileSync("dist/wasm.js", `export default "${wasm.toString("base64")}";\n`);
+const shaders = ["WGSL", "GLSL", "HLSL"].map((language) => {
+  const source = readFileSync(join(root, `crates/mesh/shaders/bitvox.${language.toLowerCase()}`), "utf8");
+  return `export const ${language} = ${JSON.stringify(source)};\n`;
+});
+writeFileSync("dist/shaders.js", shaders.join(""));
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join(root, licence), join("dist", licence));

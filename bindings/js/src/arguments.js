@@ -7,7 +7,7 @@
  */
 
 /** @param {unknown} value */
-function typeName(value) {
+export function typeName(value) {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 
@@ -31,9 +31,9 @@ export function checkArrayType(name, array, types) {
  * @template T
  * @param {T} options
  */
-export function checkObject(options) {
+export function checkObject(options, name = "options") {
   if (typeof options === "object" && options !== null && !(Symbol.iterator in options)) return options;
-  throw new TypeError(`options is of type ${typeName(options)}, but must be an object`);
+  throw new TypeError(`${name} is of type ${typeName(options)}, but must be an object`);
 }
 
 /**
@@ -50,7 +50,7 @@ export function checkBoolean(name, value = false) {
  * @param {unknown} list
  * @returns {number[]}
  */
-function checkNumbers(name, list) {
+export function checkNumbers(name, list) {
   if (typeof list !== "object" || list === null || !(Symbol.iterator in list)) {
     throw new TypeError(`${name} is of type ${typeName(list)}, but must be a list of numbers`);
   }
@@ -68,7 +68,7 @@ function checkNumbers(name, list) {
  */
 export function checkIntegers(name, list, min, max) {
   const items = checkNumbers(name, list);
-  const invalid = items.find((item) => !Number.isInteger(item) || item < min || item > max);
+  const invalid = items.find((item) => !isInteger(item, min, max));
   if (invalid === undefined) return items;
   throw new RangeError(`${name} holds ${invalid}, but must hold whole numbers from ${min} to ${max}`);
 }
@@ -84,14 +84,89 @@ export function checkTriple(name, list) {
 }
 
 /**
+ * @param {string} name
+ * @param {unknown} list
+ * @param {number} min
+ * @param {number} max
+ */
+export function checkIntegerTriple(name, list, min = -(2 ** 31), max = 2 ** 31 - 1) {
+  // Meshing a stored chunk checks 54 triples, so accept the usual kind without the general checks.
+  if (Array.isArray(list) && list.length === 3) {
+    const [x, y, z] = list;
+    if (isInteger(x, min, max) && isInteger(y, min, max) && isInteger(z, min, max)) return [x, y, z];
+  }
+  return checkIntegers(name, checkTriple(name, list), min, max);
+}
+
+/**
+ * @param {unknown} value
+ * @param {number} min
+ * @param {number} max
+ * @returns {value is number}
+ */
+function isInteger(value, min, max) {
+  return typeof value === "number" && Number.isInteger(value) && value >= min && value <= max;
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function checkNumber(name, value) {
+  if (typeof value === "number") return value;
+  throw new TypeError(`${name} is of type ${typeName(value)}, but must be a number`);
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ * @param {number} min
+ * @param {number} max
+ */
+export function checkInteger(name, value, min, max) {
+  if (isInteger(value, min, max)) return value;
+  throw new RangeError(`${name} is ${checkNumber(name, value)}, but must be a whole number from ${min} to ${max}`);
+}
+
+/**
+ * @template T
+ * @param {string} name
+ * @param {T} value
+ */
+export function checkFunction(name, value) {
+  if (typeof value === "function") return value;
+  throw new TypeError(`${name} is of type ${typeName(value)}, but must be a function`);
+}
+
+/**
+ * Returns the items of a list of anything.
+ * @template T
+ * @param {string} name
+ * @param {Iterable<T>} list
+ */
+export function checkList(name, list) {
+  if (typeof list === "object" && list !== null && Symbol.iterator in list) return [...list];
+  throw new TypeError(`${name} is of type ${typeName(list)}, but must be a list`);
+}
+
+/**
+ * Returns an error whose message starts by saying where it arose.
+ * @param {string} place
+ * @param {unknown} error
+ */
+export function locate(place, error) {
+  if (error instanceof Error) error.message = `${place}: ${error.message}`;
+  return error;
+}
+
+/**
  * @param {import("./api.js").Layout} options
  * @returns {Layout}
  */
 export function parseLayout(options) {
-  /** @type {(name: string, list: unknown) => number[]} */
-  const counts = (name, list) => checkIntegers(name, checkTriple(name, list), 0, 2 ** 31 - 1);
-  const size = counts("size", options.size);
-  const strides = options.strides === undefined ? [1, size[0], size[0] * size[1]] : counts("strides", options.strides);
+  const size = checkIntegerTriple("size", options.size, 0);
+  const strides =
+    options.strides === undefined ? [1, size[0], size[0] * size[1]] : checkIntegerTriple("strides", options.strides, 0);
   const span = size.includes(0) ? 0 : size.reduce((sum, side, axis) => sum + (side - 1) * strides[axis], 1);
   return { size, strides, span };
 }

@@ -26,6 +26,7 @@ export const mesh = (ids, options) => {
   const layout = parseLayout(checkObject(options));
   checkLength("ids", ids, layout, options.strides === undefined);
   const ao = checkBoolean("ao", options.ao);
+  const watertight = checkBoolean("watertight", options.watertight);
   const [x, y, z] = checkTriple("spacing", options.spacing ?? [1, 1, 1]);
   const values = 256 ** IdType.BYTES_PER_ELEMENT;
   const min = IdType.name.startsWith("Int") ? -values / 2 : 0;
@@ -38,7 +39,7 @@ export const mesh = (ids, options) => {
   instance.write(Slot.ids, ids.subarray(0, layout.span));
   instance.write(Slot.kinds, new IdType(translucent));
   const { exports, inputs } = instance;
-  const arrays = instance.call(() => exports.volume_mesh(inputs, IdType.BYTES_PER_ELEMENT, ao, x, y, z));
+  const arrays = instance.call(() => exports.volume_mesh(inputs, IdType.BYTES_PER_ELEMENT, ao, watertight, x, y, z));
   if (exports.memory.buffer.byteLength <= MAX_CACHED_BYTES) cachedInstance = instance;
 
   const SameType = /** @type {import("./arrays.js").ArrayType<never>} */ (/** @type {unknown} */ (IdType));

@@ -22,11 +22,11 @@ test("they do in a Worker too", async () => {
   assert.deepEqual(await once(worker, "message"), [true]);
 });
 
-test("the WebAssembly is under 400 KB", async (t) => {
+test("the WebAssembly is under 750 KB", async (t) => {
   const { default: base64 } = await import(new URL("../dist/wasm.js", import.meta.resolve("bitvox")));
   const { length } = Buffer.from(base64, "base64");
   t.diagnostic(`${length} bytes`);
-  assert.ok(length < 400_000, `${length} bytes`);
+  assert.ok(length < 750_000, `${length} bytes`);
 });
 
 test("without strides x runs fastest, and spacing scales the positions", () => {

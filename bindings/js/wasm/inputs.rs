@@ -5,25 +5,29 @@ use bytemuck::{Pod, cast_slice};
 /// Names one of the input buffers. The order must match `Slot` in `src/instance.js`.
 #[derive(Clone, Copy)]
 pub enum Slot {
-    /// The size along x, y and z, then the three strides.
+    /// Two triples. For an array, they are its size and its strides. For stored chunks, they are the
+    /// lowest offset and the number of chunks along each axis.
     Layout,
+    /// The ids of an array, or all the arrays of stored chunks.
     Ids,
     Light,
-    /// When a mesher is created, this holds the block kind of each id. When a volume is meshed, it
-    /// holds the list of translucent ids instead.
+    /// What the ids stand for: the block kind of each id for a mesher or a halver, the translucent
+    /// ids for a volume, or the block types for a table.
     Kinds,
+    /// A description of each stored chunk.
+    Chunks,
 }
 
 #[derive(Default)]
 struct Buffer {
-    /// The storage. It is made of `u32`s, so that it is aligned for every type of id.
-    words: Vec<u32>,
+    /// The storage. It is made of `u64`s, so that it is aligned for every type of array.
+    words: Vec<u64>,
     used_bytes: usize,
 }
 
 /// One input buffer for each [`Slot`].
 #[derive(Default)]
-pub struct Inputs([Buffer; 4]);
+pub struct Inputs([Buffer; 5]);
 
 impl Inputs {
     pub fn get<T: Pod>(&self, slot: Slot) -> &[T] {
@@ -45,12 +49,12 @@ extern "C" fn inputs_new() -> Box<Inputs> {
 /// Makes room for `bytes` bytes in a slot. Returns the address to write them to, or null if memory
 /// has run out.
 #[unsafe(no_mangle)]
-extern "C" fn inputs_reserve(inputs: &mut Inputs, slot: usize, bytes: usize) -> *mut u32 {
+extern "C" fn inputs_reserve(inputs: &mut Inputs, slot: usize, bytes: usize) -> *mut u64 {
     let buffer = &mut inputs.0[slot];
-    if buffer.words.len() < bytes.div_ceil(4) {
+    if buffer.words.len() < bytes.div_ceil(8) {
         // Free the old buffer first, so that its memory can be reused.
         *buffer = Buffer::default();
-        let Ok(words) = bytemuck::try_zeroed_vec(bytes.div_ceil(4)) else {
+        let Ok(words) = bytemuck::try_zeroed_vec(bytes.div_ceil(8)) else {
             return std::ptr::null_mut();
         };
         buffer.words = words;

@@ -1,12 +1,15 @@
-//! The exports behind JavaScript's `Mesher` class, which meshes one padded chunk at a time.
+//! The exports behind JavaScript's `Mesher` class, which meshes one padded or stored chunk at a time.
 
-use bitvox_mesh::{Algorithm, Block, Face, Mesh, Mesher, Triangles, Voxels, VoxelsError};
+use bitvox_mesh::{
+    Algorithm, Block, Mesh, Mesher, PackedVertices, Triangles, Voxels, VoxelsError, quad_indices,
+};
 
+use crate::chunks::Chunks;
 use crate::host::{report, send_array};
 use crate::inputs::{Inputs, Slot};
 
 /// The block kind that each number in the `Slot::Kinds` buffer stands for. The order must match
-/// `KINDS` in `src/mesher.js`.
+/// `KINDS` in `src/kinds.js`.
 const KINDS: [Block; 4] = [Block::Opaque, Block::Air, Block::Translucent, Block::Custom];
 
 /// The mesher and the reusable output buffers of one JavaScript `Mesher`.
@@ -15,19 +18,38 @@ struct State {
     mesh: Mesh,
     custom: Vec<[u16; 4]>,
     triangles: Triangles,
+    vertices: PackedVertices,
+}
+
+impl State {
+    /// Sends the latest mesh as four arrays: quads, group offsets, light and custom voxels.
+    fn send_mesh(&mut self) {
+        let Self { mesh, custom, .. } = self;
+        custom.clear();
+        custom.extend(
+            mesh.custom().iter().map(|&([x, y, z], id)| [x.into(), y.into(), z.into(), id]),
+        );
+        send_array(mesh.quads());
+        send_array(&mesh.group_offsets());
+        send_array(mesh.light());
+        send_array(custom);
+    }
+}
+
+/// The block kind of each id, from the `Slot::Kinds` buffer.
+pub fn kinds(inputs: &Inputs) -> impl Fn(u16) -> Block {
+    let kinds = inputs.get::<u8>(Slot::Kinds);
+    |id| KINDS[usize::from(kinds[usize::from(id)])]
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn mesher_new(inputs: &Inputs, ao: bool) -> Box<State> {
-    let kinds = inputs.get::<u8>(Slot::Kinds);
-    let mesher = Mesher::new(Algorithm::BinaryGreedy)
-        .with_ao(ao)
-        .with_blocks(|id| KINDS[usize::from(kinds[usize::from(id)])]);
+extern "C" fn mesher_new(inputs: &Inputs, ao: bool, watertight: bool) -> Box<State> {
     Box::new(State {
-        mesher,
+        mesher: Mesher::new(Algorithm::BinaryGreedy).with_ao(ao).with_blocks(kinds(inputs)),
         mesh: Mesh::default(),
         custom: Vec::new(),
-        triangles: Triangles::default(),
+        triangles: Triangles::default().with_watertight(watertight),
+        vertices: PackedVertices::default(),
     })
 }
 
@@ -45,10 +67,9 @@ extern "C" fn chunk_check(inputs: &Inputs) {
     });
 }
 
-/// Meshes a chunk, and sends four arrays: quads, group offsets, light and custom voxels.
+/// Meshes a padded chunk, and sends the mesh.
 #[unsafe(no_mangle)]
 extern "C" fn mesher_mesh(state: &mut State, inputs: &Inputs, id_bytes: usize, has_light: bool) {
-    let State { mesher, mesh, custom, .. } = state;
     let [size, strides] = inputs.layout();
     report(|| {
         let voxels = match id_bytes {
@@ -56,16 +77,24 @@ extern "C" fn mesher_mesh(state: &mut State, inputs: &Inputs, id_bytes: usize, h
             _ => Voxels::new::<u16>(inputs.get(Slot::Ids), size, strides)?,
         };
         let voxels = if has_light { voxels.with_light(inputs.get(Slot::Light))? } else { voxels };
-        mesher.mesh_voxels(voxels, mesh);
+        state.mesher.mesh_voxels(voxels, &mut state.mesh);
+        state.send_mesh();
+        Ok(())
+    });
+}
 
-        custom.clear();
-        custom.extend(
-            mesh.custom().iter().map(|&([x, y, z], id)| [x.into(), y.into(), z.into(), id]),
-        );
-        send_array(mesh.quads());
-        send_array(&group_offsets(mesh));
-        send_array(mesh.light());
-        send_array(custom);
+/// Meshes a stored chunk or its skirts, and sends the mesh.
+#[unsafe(no_mangle)]
+extern "C" fn mesher_mesh_chunk(state: &mut State, inputs: &Inputs, wants_skirts: bool) {
+    report(|| {
+        let chunks = Chunks::new(inputs)?;
+        let chunk_at = |offset| chunks.at(offset);
+        if wants_skirts {
+            state.mesher.mesh_skirts(chunk_at, &mut state.mesh)?;
+        } else {
+            state.mesher.mesh_chunk(chunk_at, &mut state.mesh)?;
+        }
+        state.send_mesh();
         Ok(())
     });
 }
@@ -87,14 +116,17 @@ extern "C" fn mesher_triangles(state: &mut State) {
     }
 }
 
-/// Returns the index of the first quad of each of the 12 groups, then the number of quads. The
-/// groups are the opaque quads of each face direction, then the translucent quads of each.
-fn group_offsets(mesh: &Mesh) -> [usize; 13] {
-    let opaque = Face::ALL.map(|face| mesh.opaque(face).len());
-    let translucent = Face::ALL.map(|face| mesh.translucent(face).len());
-    let mut offsets = [0; 13];
-    for (group, count) in opaque.into_iter().chain(translucent).enumerate() {
-        offsets[group + 1] = offsets[group] + count;
-    }
-    offsets
+/// Converts the latest mesh into packed vertices. Sends the opaque ones, then the translucent ones.
+#[unsafe(no_mangle)]
+extern "C" fn mesher_vertices(state: &mut State) {
+    let State { mesh, vertices, .. } = state;
+    vertices.fill(mesh);
+    send_array(vertices.opaque());
+    send_array(vertices.translucent());
+}
+
+/// Sends the indices of the triangles of `quads` quads.
+#[unsafe(no_mangle)]
+extern "C" fn indices_of_quads(quads: u32) {
+    send_array(&Vec::from_iter((0..quads).map(quad_indices)));
 }

@@ -9,18 +9,27 @@ use crate::inputs::{Inputs, Slot};
 /// and the index array, then the number of opaque indices. Ids are only compared, so signed ids are
 /// read as unsigned.
 #[unsafe(no_mangle)]
-extern "C" fn volume_mesh(inputs: &Inputs, id_bytes: usize, ao: bool, x: f32, y: f32, z: f32) {
+extern "C" fn volume_mesh(
+    inputs: &Inputs,
+    id_bytes: usize,
+    ao: bool,
+    watertight: bool,
+    x: f32,
+    y: f32,
+    z: f32,
+) {
     report(|| match id_bytes {
-        1 => mesh::<u8>(inputs, ao, [x, y, z]),
-        2 => mesh::<u16>(inputs, ao, [x, y, z]),
-        _ => mesh::<u32>(inputs, ao, [x, y, z]),
+        1 => mesh::<u8>(inputs, ao, watertight, [x, y, z]),
+        2 => mesh::<u16>(inputs, ao, watertight, [x, y, z]),
+        _ => mesh::<u32>(inputs, ao, watertight, [x, y, z]),
     });
 }
 
-fn mesh<T: Integer>(inputs: &Inputs, ao: bool, spacing: [f32; 3]) -> Result {
+fn mesh<T: Integer>(inputs: &Inputs, ao: bool, watertight: bool, spacing: [f32; 3]) -> Result {
     let [size, strides] = inputs.layout();
     let volume = Volume::<T>::new(inputs.get(Slot::Ids), size, strides.map(usize::cast_signed))?
         .with_ao(ao)
+        .with_watertight(watertight)
         .with_translucent(inputs.get(Slot::Kinds).iter().copied())
         .with_spacing(spacing)?;
     let buffers = volume.mesh()?.buffers()?;

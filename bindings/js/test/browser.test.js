@@ -69,22 +69,73 @@ test("bundled into a classic script, on a page and in a Web Worker", async () =>
   assert.equal(await page.evaluate(askWorker, ["/bundle.js", "classic"]), true);
 });
 
-test("the three.js example draws land and water", async () => {
+/** Opens the game. `game` is a handle to an object with the exports of its modules. */
+async function openGame() {
   const { page, errors } = await open("/example/");
-  await page.getByText("triangles").waitFor();
-  const picture = await page.screenshot({ path: process.env.BITVOX_EXAMPLE_PICTURE });
-  const shares = await page.evaluate(async (png) => {
-    const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
-    const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    canvas.drawImage(image, 0, 0);
-    const pixels = new Uint32Array(canvas.getImageData(0, 0, image.width, image.height).data.buffer);
-    const share = (is) =>
-      pixels.filter((pixel) => is(pixel & 255, (pixel >> 8) & 255, (pixel >> 16) & 255)).length / pixels.length;
-    return [share((r, g, b) => g > r + 20 && g > b + 40), share((r, g, b) => b > r + 60 && b > g)];
-  }, picture.toString("base64"));
+  const game = await page.evaluateHandle(async () => ({
+    ...(await import("/example/main.js")),
+    ...(await import("/example/blocks.js")),
+    ...(await import("/example/display.js")),
+    ...(await import("/test/cracks.js")),
+  }));
+  return { page, errors, game };
+}
+
+test("a flight through the game shows no background pixel, unless nothing closes the cracks", async (t) => {
+  const { page, errors, game } = await openGame();
+  const stops = Number(process.env.BITVOX_FLIGHT_STOPS ?? 3);
+  const cracks = await game.evaluate(({ fly }, stops) => fly(stops, 6), stops);
+  t.diagnostic(`background pixels in ${6 * stops} frames: ${JSON.stringify(cracks)}`);
+  for (const way of ["blocks", "packed vertices", "orthographic"]) {
+    assert.equal(cracks[way], 0, way);
+    assert.ok(cracks[`${way}, not expanded`] > 0, way);
+  }
+  // SwiftShader sometimes culls a triangle that is almost edge-on, which leaves a gap that is no T-junction's.
+  assert.ok(100 * cracks["watertight triangles"] < cracks["plain triangles"]);
   assert.deepEqual(errors, []);
-  assert.ok(
-    shares.every((share) => share > 0.03),
-    `grass and water cover ${shares}`,
+  await page.close();
+});
+
+test("in the game, the player steps up a slab, stops at a wall, and places and digs a torch", async () => {
+  const { page, errors, game } = await openGame();
+  await game.evaluate(({ untilMeshed }) => untilMeshed());
+  await page.screenshot({ path: process.env.BITVOX_EXAMPLE_PICTURE });
+  // A platform in the sky, across the border of two chunks, with a slab and then a wall towards −z.
+  await game.evaluate(({ world, player, camera, STONE, SLAB }) => {
+    for (let z = -4; z < 4; z++) world.set([5, 70, z], STONE);
+    for (const z of [-1, -2]) world.set([5, 71, z], SLAB);
+    for (const y of [71, 72, 73]) world.set([5, y, -3], STONE);
+    player.box.translate(player.eye.negate().add({ x: 5.5, y: 73, z: 3.5 }));
+    camera.rotation.set(0, 0, 0);
+  });
+  await page.keyboard.down("KeyW");
+  await page.waitForFunction(({ player }) => player.box.min.z < -1.99, game);
+  await page.keyboard.up("KeyW");
+  const feet = await game.evaluate(({ player }) => player.box.min.toArray());
+  assert.deepEqual(
+    feet.slice(1).map((at) => at.toFixed(1)),
+    ["71.5", "-2.0"],
   );
+
+  await page.mouse.click(480, 300);
+  await page.waitForFunction(() => document.pointerLockElement);
+  await page.keyboard.press("Digit9");
+  await page.getByText("a torch").waitFor();
+  /** Clicks a mouse button, and returns the brightest block light in the chunk behind the player. */
+  const lightAfterClick = async (button, pitch) => {
+    await game.evaluate(({ camera }, pitch) => camera.rotation.set(pitch, 0, 0), pitch);
+    await page.mouse.down({ button });
+    await page.mouse.up({ button });
+    return game.evaluate(async ({ scene, untilMeshed }) => {
+      await untilMeshed();
+      const words = scene.getObjectByName("0,2,0").geometry.attributes.words.array;
+      return Math.max(...words.map((word, n) => (n % 2 ? word >>> 24 : 0)));
+    });
+  };
+  assert.ok((await lightAfterClick("right", 0.5)) > 100);
+  await game.evaluate(({ player }) => player.box.translate({ x: 0, y: 0, z: 1 }));
+  await page.waitForFunction(({ camera }) => camera.position.z > -1, game);
+  assert.equal(await lightAfterClick("left", 0.4), 0);
+  assert.deepEqual(errors, []);
+  await page.close();
 });

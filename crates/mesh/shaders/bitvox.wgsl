@@ -164,8 +164,8 @@ fn bitvox_expansion(outwards: vec3f, sight: vec3f, angle: f32) -> vec3f {
 
 // At a T-junction, where the corner of one quad lies on the edge of another, rounding leaves
 // pinholes. This closes them by moving each edge outwards by a sixteenth of a pixel, which is the
-// coarsest step to which a rasteriser may round a vertex. Do not expand translucent quads, because
-// their overlaps would blend twice.
+// coarsest step to which a rasteriser may round a vertex. The quads then overlap by a sliver, so
+// expand translucent ones only if a stencil test keeps them from blending twice.
 //
 // `position` and `eye` are in one space, whose axes are parallel to the chunk's.
 // `eye` is (the camera's position, 1), or for an orthographic camera (its unit forward vector, 0).

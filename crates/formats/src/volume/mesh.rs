@@ -111,22 +111,25 @@ impl<T: Integer> VolumeMesh<T> {
     /// If there is too little memory, or a watertight mesh has over 2³² vertices.
     pub fn buffers(&self) -> Result<VolumeBuffers<T>, VolumeError> {
         let quads = self.quads();
+        // Leave room for the vertices and triangles that splitting usually adds. Growing the vectors
+        // afterwards would take longer than the splitting.
+        let room = if self.is_watertight { quads + quads / 2 } else { quads };
         // Reserve the total size in one request, so that even a system that overcommits memory can
         // refuse it. This also makes glibc keep that much memory mapped, so a loop over small
         // volumes avoids the page faults that would take most of its time.
-        let total_bytes = quads.saturating_mul(168 + 4 * size_of::<T>());
+        let total_bytes = room.saturating_mul(168 + 4 * size_of::<T>());
         black_box(&mut Vec::<u8>::new())
             .try_reserve_exact(total_bytes)
             .map_err(|_| VolumeError::OutOfMemory)?;
 
         let opaque = self.parts.iter().filter(|part| !part.is_translucent);
         let mut buffers = VolumeBuffers {
-            positions: zeroed(quads, 4)?,
-            normals: zeroed(quads, 4)?,
-            uvs: zeroed(quads, 4)?,
-            ids: zeroed(quads, 4)?,
-            occlusion: zeroed(quads, 4)?,
-            indices: zeroed(quads, 6)?,
+            positions: zeroed(quads, room, 4)?,
+            normals: zeroed(quads, room, 4)?,
+            uvs: zeroed(quads, room, 4)?,
+            ids: zeroed(quads, room, 4)?,
+            occlusion: zeroed(quads, room, 4)?,
+            indices: zeroed(quads, room, 6)?,
             opaque_indices: opaque.map(|part| 6 * part.quads.len()).sum(),
         };
         let mut shapes = VertexSlices {
@@ -176,6 +179,10 @@ impl<T: Integer> fmt::Debug for VolumeMesh<T> {
     }
 }
 
-fn zeroed<E: Pod>(quads: usize, per_quad: usize) -> Result<Vec<E>, VolumeError> {
-    bytemuck::try_zeroed_vec(quads.saturating_mul(per_quad)).map_err(|()| VolumeError::OutOfMemory)
+/// A vector of zeros for `quads` quads, with the capacity for `room` quads.
+fn zeroed<E: Pod>(quads: usize, room: usize, per_quad: usize) -> Result<Vec<E>, VolumeError> {
+    let mut zeros = bytemuck::try_zeroed_vec(room.saturating_mul(per_quad))
+        .map_err(|()| VolumeError::OutOfMemory)?;
+    zeros.truncate(quads * per_quad);
+    Ok(zeros)
 }

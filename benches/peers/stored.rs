@@ -2,7 +2,7 @@
 //!
 //! Each 64³ scene is mirrored along x and z, which makes a seamless world of 4×2×4 chunks that wraps
 //! round. Every chunk has its own arrays and its own palette. The chunks that have a face are meshed
-//! in a random order, so their neighbours are not in the inner caches.
+//! in a random order, in which their neighbours are not in the inner caches, and then row by row.
 
 use std::hint::black_box;
 
@@ -73,7 +73,7 @@ struct Worlds {
 }
 
 impl Worlds {
-    fn new(scene: fn(u32) -> PaddedChunk) -> Self {
+    fn new(scene: fn(u32) -> PaddedChunk, is_shuffled: bool) -> Self {
         let mut worlds = Self { chunks: Vec::new(), neighbourhoods: Vec::new() };
         for voxels in (0..WORLDS).map(scene) {
             let first = worlds.chunks.len();
@@ -100,7 +100,9 @@ impl Worlds {
             .collect::<Vec<_>>()
             .into_iter();
         worlds.neighbourhoods.retain(|_| has_faces.next().unwrap());
-        fastrand::Rng::with_seed(1).shuffle(&mut worlds.neighbourhoods);
+        if is_shuffled {
+            fastrand::Rng::with_seed(1).shuffle(&mut worlds.neighbourhoods);
+        }
         worlds.neighbourhoods.truncate(MESHED);
         worlds
     }
@@ -228,8 +230,16 @@ fn against_peer<'a>(
 }
 
 pub fn run(options: &Options) {
+    for (order, is_shuffled) in [("in a random order", true), ("row by row", false)] {
+        println!("Stored 32³ chunks, meshed {order}\n");
+        run_in_order(options, is_shuffled);
+    }
+}
+
+fn run_in_order(options: &Options, is_shuffled: bool) {
     let scenes = scenes::SCENES[..3].iter().filter(|(name, _)| options.wants(name));
-    let scenes = Vec::from_iter(scenes.map(|&(name, scene)| (name, Worlds::new(scene))));
+    let scenes =
+        Vec::from_iter(scenes.map(|&(name, scene)| (name, Worlds::new(scene, is_shuffled))));
     let table = |heading: &str, contenders: &dyn Fn(&Worlds) -> Vec<Contender>| {
         race::print_heading(heading);
         let mut terrain = Vec::new();
@@ -240,7 +250,7 @@ pub fn run(options: &Options) {
         }
         race::print_mean(&terrain);
     };
-    let heading = "Stored 32³ chunks with AO; here the peer is our own mesher on a padded array";
+    let heading = "To packed quads with AO; here the peer is our own mesher on a padded array";
     table(heading, &|worlds| against_padded(worlds, options));
     table("4-bit palettes to packed quads", &|worlds| against_peer(worlds, options, false));
     table("4-bit palettes to 8-byte vertices", &|worlds| against_peer(worlds, options, true));

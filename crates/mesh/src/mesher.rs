@@ -82,7 +82,7 @@ impl ScalarMesher {
 pub struct Mesher {
     algorithm: Algorithm,
     pub(crate) rules: MeshRules,
-    instructions: InstructionSet,
+    pub(crate) instructions: InstructionSet,
     scratch: Scratch,
     pub(crate) padding: PaddingBuffers,
 }

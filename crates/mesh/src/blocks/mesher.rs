@@ -125,8 +125,9 @@ impl BlockMesher {
         mesh: &mut BlockMesh,
     ) -> Result<(), ChunkError> {
         mesh.clear();
-        let Some(chunks) = Neighbourhood::new(chunk_at)? else { return Ok(()) };
-        self.mesh_pieces(table, &chunks, light, mesh).inspect_err(|_| mesh.clear())
+        let mut chunks = Neighbourhood::EMPTY;
+        let Some(chunks) = chunks.fill(chunk_at)? else { return Ok(()) };
+        self.mesh_pieces(table, chunks, light, mesh).inspect_err(|_| mesh.clear())
     }
 
     fn mesh_pieces(

@@ -1,158 +1,13 @@
-//! Copies a box of voxels out of a stored chunk into an array.
+//! Reads boxes of voxels out of a stored chunk.
 
-use fearless_simd::{Level as Isa, Simd, dispatch};
+use fearless_simd::{Level as Isa, dispatch};
 
-use super::packed::{BadIndex, NibblePalette, PackedIndices};
+use super::lines::Lines;
+use super::nibbles::Nibbles;
+use super::packed::BadIndex;
 use super::view::Storage;
 use super::{ChunkError, ChunkView};
-use crate::voxel::{Ids, Layout};
-
-/// A box to copy, as lines of voxels. Each array is ordered as: along a line, from line to line, and
-/// from one plane of lines to the next.
-#[derive(Clone, Copy)]
-pub(super) struct Lines {
-    counts: [usize; 3],
-    /// The position in the chunk's storage of the box's first voxel.
-    first: usize,
-    from_steps: [usize; 3],
-    to_steps: [usize; 3],
-}
-
-impl Lines {
-    /// The lines of the box of `to.size` voxels that starts at `low`. They run along the shortest
-    /// stride of `to` on which the box is more than one voxel long.
-    #[inline(always)]
-    pub fn new(from: Layout, low: [usize; 3], to: Layout) -> Self {
-        let mut axes = to.axes_by_stride();
-        for _ in 0..2 {
-            if to.size[axes[0]] == 1 {
-                axes = [axes[1], axes[2], axes[0]];
-            }
-        }
-        Self {
-            counts: axes.map(|axis| to.size[axis]),
-            first: from.index(low),
-            from_steps: axes.map(|axis| from.strides[axis]),
-            to_steps: axes.map(|axis| to.strides[axis]),
-        }
-    }
-
-    /// Calls `visit` with where each line starts in the chunk and in the output.
-    #[inline(always)]
-    fn for_each(self, mut visit: impl FnMut(usize, usize)) {
-        let Self { counts, first, from_steps, to_steps } = self;
-        for plane in 0..counts[2] {
-            for line in 0..counts[1] {
-                let from = first + plane * from_steps[2] + line * from_steps[1];
-                visit(from, plane * to_steps[2] + line * to_steps[1]);
-            }
-        }
-    }
-
-    /// The elements of `out` that hold the line that starts at `start`.
-    #[inline(always)]
-    fn cells<T>(self, out: &mut [T], start: usize) -> impl Iterator<Item = &mut T> {
-        let step = self.to_steps[0];
-        let line = &mut out[start..][..(self.counts[0] - 1) * step + 1];
-        line.chunks_mut(step).map(|cell| &mut cell[0])
-    }
-
-    #[inline(always)]
-    fn is_contiguous(self) -> bool {
-        self.from_steps[0] == 1 && self.to_steps[0] == 1
-    }
-
-    /// Sets the whole box to `value`.
-    #[inline(always)]
-    pub fn fill<T: Copy>(self, value: T, out: &mut [T]) {
-        self.for_each(
-            #[inline(always)]
-            |_, to| {
-                if self.to_steps[0] == 1 {
-                    out[to..][..self.counts[0]].fill(value);
-                } else {
-                    for cell in self.cells(out, to) {
-                        *cell = value;
-                    }
-                }
-            },
-        );
-    }
-
-    /// Copies the box out of a dense array.
-    #[inline(always)]
-    pub fn copy<F: Copy + Into<T>, T>(self, values: &[F], out: &mut [T]) {
-        // The usual sides get loops of a constant length, which compile to a few vector moves.
-        match self.counts[0] {
-            16 if self.is_contiguous() => self.copy_contiguous(16, values, out),
-            32 if self.is_contiguous() => self.copy_contiguous(32, values, out),
-            count if self.is_contiguous() => self.copy_contiguous(count, values, out),
-            count => self.for_each(
-                #[inline(always)]
-                |from, to| {
-                    for index in 0..count {
-                        out[to + index * self.to_steps[0]] =
-                            values[from + index * self.from_steps[0]].into();
-                    }
-                },
-            ),
-        }
-    }
-
-    #[inline(always)]
-    fn copy_contiguous<F: Copy + Into<T>, T>(self, count: usize, values: &[F], out: &mut [T]) {
-        self.for_each(
-            #[inline(always)]
-            |from, to| {
-                for (cell, &value) in out[to..][..count].iter_mut().zip(&values[from..][..count]) {
-                    *cell = value.into();
-                }
-            },
-        );
-    }
-
-    /// Copies the box out of a paletted chunk.
-    #[inline(always)]
-    fn unpack<S: Simd>(
-        self,
-        simd: S,
-        palette: &[u16],
-        indices: PackedIndices,
-        out: &mut [u16],
-    ) -> Result<(), BadIndex> {
-        let [count, ..] = self.counts;
-        let has_whole_words =
-            (count | self.first | self.from_steps[1] | self.from_steps[2]) % 16 == 0;
-        if indices.bits == 4 && self.is_contiguous() && has_whole_words {
-            let mut nibbles = NibblePalette::new(simd, palette);
-            self.for_each(
-                #[inline(always)]
-                |from, to| {
-                    let (pairs, odd) = indices.words[from / 16..][..count / 16].as_chunks::<2>();
-                    let (blocks, rest) = out[to..][..count].as_chunks_mut::<32>();
-                    for (block, &pair) in blocks.iter_mut().zip(pairs) {
-                        *block = nibbles.look_up(pair);
-                    }
-                    if let &[word] = odd {
-                        rest[..16].copy_from_slice(&nibbles.look_up([word; 2])[..16]);
-                    }
-                },
-            );
-            return nibbles.check();
-        }
-        let mut result = Ok(());
-        self.for_each(
-            #[inline(always)]
-            |from, to| {
-                let cells = self.cells(out, to);
-                if indices.read_strided(palette, from, self.from_steps[0], cells).is_err() {
-                    result = Err(BadIndex);
-                }
-            },
-        );
-        result
-    }
-}
+use crate::voxel::{Id, Ids, Layout};
 
 impl ChunkView<'_> {
     /// Copies the box of `to.size` voxels that starts at `low` into `out`, which has the layout
@@ -164,24 +19,63 @@ impl ChunkView<'_> {
         to: Layout,
         out: &mut [u16],
     ) -> Result<(), ChunkError> {
-        dispatch!(Isa::new(), simd => self.copy_lines(simd, Lines::new(self.layout, low, to), out))
+        self.copy_lines(Isa::new(), &Lines::new(&self.layout, low, to), out)
             .map_err(|BadIndex| self.index_error(offset))
     }
 
-    #[inline(always)]
-    fn copy_lines<S: Simd>(&self, simd: S, lines: Lines, out: &mut [u16]) -> Result<(), BadIndex> {
+    pub(super) fn copy_lines(
+        &self,
+        isa: Isa,
+        lines: &Lines,
+        out: &mut [u16],
+    ) -> Result<(), BadIndex> {
         match self.storage {
-            Storage::Dense(Ids::Bytes(ids)) => lines.copy(ids, out),
-            Storage::Dense(Ids::Words(ids)) => lines.copy(ids, out),
-            Storage::Paletted { palette, indices } => lines.unpack(simd, palette, indices, out)?,
-            Storage::Uniform(id) => lines.fill(id, out),
+            Storage::Dense(Ids::Bytes(ids)) => dispatch!(isa, _ => lines.copy(ids, out)),
+            Storage::Dense(Ids::Words(ids)) => dispatch!(isa, _ => lines.copy(ids, out)),
+            Storage::Paletted { palette, indices } => indices.unpack(isa, palette, lines, out)?,
+            Storage::Uniform(id) => dispatch!(isa, _ => lines.fill(id, out)),
         }
         Ok(())
     }
 
+    /// The chunk's indices and palette, if it has indices of 4 bits.
+    #[inline]
+    fn nibbles(&self) -> Option<Nibbles<'_>> {
+        match self.storage {
+            Storage::Paletted { palette, indices } if indices.bits == 4 => {
+                Some(Nibbles { words: indices.words, palette })
+            }
+            _ => None,
+        }
+    }
+
+    /// The number of layers that are left without those at the top that are all of the id `air`. It
+    /// may be too high.
+    pub(super) fn height_without(&self, isa: Isa, air: u16) -> usize {
+        let Layout { size: [width, height, depth], strides } = self.layout;
+        let mut top = height;
+        dispatch!(isa, _ => while top > 0 {
+            let first = (top - 1) * strides[1];
+            let is_air = match self.storage {
+                Storage::Dense(Ids::Bytes(ids)) => is_layer_of(air, &ids[first..], self.layout),
+                Storage::Dense(Ids::Words(ids)) => is_layer_of(air, &ids[first..], self.layout),
+                Storage::Paletted { palette, indices } => {
+                    let index = indices.uniform_index(first, width * depth);
+                    index.and_then(|index| palette.get(index)) == Some(&air)
+                }
+                Storage::Uniform(id) => id == air,
+            };
+            if !is_air {
+                break;
+            }
+            top -= 1;
+        });
+        top
+    }
+
     /// The error for the chunk's first voxel whose index is past the end of the palette.
     #[cold]
-    fn index_error(&self, offset: [i32; 3]) -> ChunkError {
+    pub(super) fn index_error(&self, offset: [i32; 3]) -> ChunkError {
         let Storage::Paletted { palette, indices } = self.storage else {
             unreachable!("only a paletted chunk has indices")
         };
@@ -195,4 +89,73 @@ impl ChunkView<'_> {
             entries: palette.len(),
         }
     }
+}
+
+/// Whether the layer that starts at `ids[0]` is all `id`. It gives a false negative unless the stride
+/// of x or z is 1, since the search would then be slow.
+#[inline(always)]
+fn is_layer_of<T: Id>(id: u16, ids: &[T], Layout { size, strides }: Layout) -> bool {
+    let [along, across] = if strides[0] == 1 { [0, 2] } else { [2, 0] };
+    // Rows with no gaps between them are searched as one.
+    let is_one_row = strides[across] == size[along];
+    let [len, rows] = if is_one_row { [size[0] * size[2], 1] } else { [size[along], size[across]] };
+    if strides[along] != 1 {
+        return false;
+    }
+    let mut differences = 0;
+    for row in 0..rows {
+        for &other in &ids[row * strides[across]..][..len] {
+            differences |= other.into() ^ id;
+        }
+    }
+    differences == 0
+}
+
+/// Copies whole rows of the second of three chunks that lie side by side, with one voxel of each of
+/// the others. Returns `false` if the chunks are not stored alike in a way that allows that, or if an
+/// index is bad. They must then be copied one by one.
+pub(super) fn copy_padded(
+    isa: Isa,
+    chunks: [&ChunkView; 3],
+    lines: &Lines,
+    out: &mut [u16],
+) -> bool {
+    let [before, middle, after] = chunks;
+    let strides = middle.layout.strides;
+    let is_alike =
+        are_equal(before.layout.strides, strides) && are_equal(after.layout.strides, strides);
+    if !is_alike || lines.from_steps[0] != 1 {
+        return false;
+    }
+    match (before.storage, middle.storage, after.storage) {
+        (
+            Storage::Dense(Ids::Bytes(a)),
+            Storage::Dense(Ids::Bytes(b)),
+            Storage::Dense(Ids::Bytes(c)),
+        ) => {
+            dispatch!(isa, _ => lines.copy_padded([a, b, c], out));
+            true
+        }
+        (
+            Storage::Dense(Ids::Words(a)),
+            Storage::Dense(Ids::Words(b)),
+            Storage::Dense(Ids::Words(c)),
+        ) => {
+            dispatch!(isa, _ => lines.copy_padded([a, b, c], out));
+            true
+        }
+        _ => match (before.nibbles(), middle.nibbles(), after.nibbles()) {
+            (Some(a), Some(b), Some(c)) if Nibbles::has_whole_words(lines) => {
+                dispatch!(isa, simd => Nibbles::unpack_padded([a, b, c], simd, lines, out)).is_ok()
+            }
+            _ => false,
+        },
+    }
+}
+
+/// Compares number by number. `==` would load the arrays as vectors, which stalls the processor when
+/// their numbers have only just been stored.
+#[inline(always)]
+pub(super) fn are_equal(a: [usize; 3], b: [usize; 3]) -> bool {
+    a[0] == b[0] && a[1] == b[1] && a[2] == b[2]
 }

@@ -1,5 +1,7 @@
 //! Meshes a stored chunk: gathers it into a padded array, in pieces if it is too large for one.
 
+use fearless_simd::Level as Isa;
+
 use super::{ChunkError, ChunkView, Neighbourhood};
 use crate::voxel::{CHUNK, Ids, Layout};
 use crate::{Mesh, Mesher, Voxels};
@@ -31,10 +33,16 @@ pub(crate) fn pieces(size: [usize; 3]) -> impl ExactSizeIterator<Item = Piece> {
 /// The memory that [`Mesher::mesh_chunk`] reuses from chunk to chunk.
 #[derive(Default)]
 pub(crate) struct PaddingBuffers {
-    ids: Vec<u16>,
-    light: Vec<u8>,
+    padded: PaddedCopy,
     /// The mesh of each piece of a chunk that has several.
     piece_meshes: Vec<Mesh>,
+}
+
+/// The ids and the light of one piece with its padding.
+#[derive(Default)]
+struct PaddedCopy {
+    ids: Vec<u16>,
+    light: Vec<u8>,
 }
 
 impl Mesher {
@@ -67,10 +75,11 @@ impl Mesher {
         mesh: &mut Mesh,
     ) -> Result<(), ChunkError> {
         mesh.clear();
-        let Some(chunks) = Neighbourhood::new(chunk_at)? else { return Ok(()) };
+        let mut chunks = Neighbourhood::EMPTY;
+        let Some(chunks) = chunks.fill(chunk_at)? else { return Ok(()) };
         // The buffers are moved out, so that the mesher can be borrowed while they are.
         let mut buffers = std::mem::take(&mut self.padding);
-        let result = buffers.mesh(self, &chunks, mesh);
+        let result = buffers.mesh(self, chunks, mesh);
         self.padding = buffers;
         result
     }
@@ -83,38 +92,51 @@ impl PaddingBuffers {
         chunks: &Neighbourhood,
         mesh: &mut Mesh,
     ) -> Result<(), ChunkError> {
+        let blocks = &mesher.rules.blocks;
+        let isa = mesher.instructions.isa;
+        let air = blocks.non_opaque::<u16>().air;
+        if air.is_none() && !chunks.is_complete() {
+            return Err(ChunkError::NoAir);
+        }
+        // Buried chunks, and the layers of air at the top of a chunk, are not even gathered.
+        let height = match air {
+            _ if chunks.is_uniform_with_sides(|id| blocks.is_opaque(id)) => 0,
+            Some(air) => chunks.middle().height_without(isa, air),
+            None => chunks.size[1],
+        };
+        let Self { padded, piece_meshes } = self;
         let count = pieces(chunks.size).len();
-        if count == 1 {
-            let whole = Piece { low: [0; 3], size: chunks.size };
-            let voxels = self.pad(mesher, chunks, whole)?;
-            mesher.mesh_voxels(voxels, mesh);
-        } else {
-            self.piece_meshes.resize_with(8, Mesh::default);
-            for (index, piece) in pieces(chunks.size).enumerate() {
-                let mut piece_mesh = std::mem::take(&mut self.piece_meshes[index]);
-                let voxels = self.pad(mesher, chunks, piece)?;
-                mesher.mesh_voxels(voxels, &mut piece_mesh);
-                piece_mesh.translate(piece.low);
-                self.piece_meshes[index] = piece_mesh;
+        if piece_meshes.len() < count {
+            piece_meshes.resize_with(count, Mesh::default);
+        }
+        for (mut piece, piece_mesh) in pieces(chunks.size).zip(&mut *piece_meshes) {
+            let target = if count == 1 { &mut *mesh } else { piece_mesh };
+            piece.size[1] = piece.size[1].min(height.saturating_sub(piece.low[1]));
+            target.clear();
+            if piece.size[1] > 0 {
+                mesher.mesh_voxels(padded.gather(isa, chunks, piece, air.unwrap_or(0))?, target);
             }
-            mesh.concatenate(&self.piece_meshes[..count]);
+            if piece.low != [0; 3] {
+                target.translate(piece.low);
+            }
+        }
+        if count > 1 {
+            mesh.concatenate(&piece_meshes[..count]);
         }
         mesh.size = chunks.size;
         Ok(())
     }
+}
 
-    /// Gathers a piece and one layer of the voxels around it.
-    fn pad(
+impl PaddedCopy {
+    /// Gathers a piece and one layer of the voxels around it. Missing chunks get the id `air`.
+    fn gather(
         &mut self,
-        mesher: &Mesher,
+        isa: Isa,
         chunks: &Neighbourhood,
         piece: Piece,
+        air: u16,
     ) -> Result<Voxels<'_>, ChunkError> {
-        let air = match mesher.rules.blocks.non_opaque::<u16>().air {
-            Some(air) => air,
-            None if chunks.is_complete() => 0,
-            None => return Err(ChunkError::NoAir),
-        };
         let middle = chunks.middle();
         let low = piece.low.map(|at| at as i32 - 1);
         // The copy keeps the chunk's order of axes, so that whole rows are copied.
@@ -122,7 +144,7 @@ impl PaddingBuffers {
             Layout::ordered(piece.size.map(|side| side + 2), middle.layout.axes_by_stride());
         let len = layout.size.iter().product();
         let ids = first_elements(&mut self.ids, len);
-        chunks.copy_box(low, layout, air, ids)?;
+        chunks.copy_box(isa, low, layout, air, ids)?;
         let light = middle.light.map(|_| {
             let light = first_elements(&mut self.light, len);
             chunks.copy_light(low, layout, light);

@@ -6,9 +6,12 @@
 mod copy;
 mod dirty;
 mod error;
+mod lines;
 mod meshing;
 mod neighbourhood;
+mod nibbles;
 mod packed;
+mod unpack;
 mod view;
 
 pub use dirty::dirty_chunks;

@@ -2,49 +2,79 @@
 
 use std::convert::Infallible;
 
-use super::copy::Lines;
-use super::{ChunkError, ChunkView};
-use crate::voxel::Layout;
+use fearless_simd::Level as Isa;
+
+use super::copy::{are_equal, copy_padded};
+use super::lines::Lines;
+use super::{ChunkError, ChunkView, Storage};
+use crate::voxel::{Face, Layout};
 
 /// A chunk and its neighbours, all of one size. Positions count from the lowest voxel of the chunk
 /// in the middle, so those in a neighbour may be negative.
 pub(crate) struct Neighbourhood<'a> {
-    /// The chunk at the offset `[x, y, z]` is at index `13 + x + 3 * z + 9 * y`.
+    /// The chunks, with x running fastest, then z, then y.
     chunks: [Option<ChunkView<'a>>; 27],
     /// The size of each chunk.
     pub size: [usize; 3],
 }
 
 impl<'a> Neighbourhood<'a> {
+    /// A neighbourhood to [`fill`](Self::fill). It is large, so it is filled where it lies.
+    pub const EMPTY: Self = Self { chunks: [None; 27], size: [0; 3] };
+
     /// Asks `chunk_at` for each offset, and checks the sizes. Returns `None` if there is no chunk in
     /// the middle.
-    pub fn new(
+    #[inline]
+    pub fn fill(
+        &mut self,
         mut chunk_at: impl FnMut([i32; 3]) -> Option<ChunkView<'a>>,
-    ) -> Result<Option<Self>, ChunkError> {
+    ) -> Result<Option<&Self>, ChunkError> {
         let Some(middle) = chunk_at([0; 3]) else { return Ok(None) };
         middle.check()?;
         let expected = middle.size();
-        let mut chunks = [None; 27];
-        for (index, slot) in (0..).zip(&mut chunks) {
-            let offset = [index % 3 - 1, index / 9 - 1, index / 3 % 3 - 1];
-            *slot = if offset == [0; 3] { Some(middle) } else { chunk_at(offset) };
-            if let Some(size) = slot.map(|chunk| chunk.size()).filter(|&size| size != expected) {
-                return Err(ChunkError::NeighbourSize { offset, size, expected });
+        self.size = expected;
+        for y in -1..2 {
+            for z in -1..2 {
+                for x in -1..2 {
+                    let offset = [x, y, z];
+                    self.chunks[Self::index(offset)] =
+                        if (x, y, z) == (0, 0, 0) { Some(middle) } else { chunk_at(offset) };
+                    if let Some(size) = self.chunk(offset).map(ChunkView::size)
+                        && !are_equal(size, expected)
+                    {
+                        return Err(ChunkError::NeighbourSize { offset, size, expected });
+                    }
+                }
             }
         }
-        Ok(Some(Self { chunks, size: expected }))
+        Ok(Some(self))
     }
 
     /// The chunk at an offset from `[-1; 3]` to `[1; 3]`.
     #[inline]
-    pub fn chunk(&self, [x, y, z]: [i32; 3]) -> Option<&ChunkView<'a>> {
-        self.chunks[(13 + x + 3 * z + 9 * y) as usize].as_ref()
+    pub fn chunk(&self, offset: [i32; 3]) -> Option<&ChunkView<'a>> {
+        self.chunks[Self::index(offset)].as_ref()
+    }
+
+    #[inline]
+    fn index([x, y, z]: [i32; 3]) -> usize {
+        (13 + x + 3 * z + 9 * y) as usize
     }
 
     /// The chunk at the offset `[0; 3]`.
     #[inline]
     pub fn middle(&self) -> &ChunkView<'a> {
-        self.chunk([0; 3]).expect("`new` has found a chunk in the middle")
+        self.chunk([0; 3]).expect("`fill` has found a chunk in the middle")
+    }
+
+    /// Whether the chunk and the six that share a side with it are each all of one id, and
+    /// `condition` holds for those ids.
+    pub fn is_uniform_with_sides(&self, condition: impl Fn(u16) -> bool) -> bool {
+        let holds = |offset| match self.chunk(offset) {
+            Some(&ChunkView { storage: Storage::Uniform(id), .. }) => condition(id),
+            _ => false,
+        };
+        holds([0; 3]) && Face::ALL.iter().all(|face| holds(face.normal()))
     }
 
     /// Whether no neighbour is missing.
@@ -56,15 +86,50 @@ impl<'a> Neighbourhood<'a> {
     /// layout `to`. The voxels of missing chunks get the id `air`.
     pub fn copy_box(
         &self,
+        isa: Isa,
         low: [i32; 3],
         to: Layout,
         air: u16,
         out: &mut [u16],
     ) -> Result<(), ChunkError> {
         let missing = ChunkView::uniform(air, self.size);
-        self.for_each_part(low, to, |Part { offset, low, to, start }| {
-            self.chunk(offset).unwrap_or(&missing).copy_box(offset, low, to, &mut out[start..])
-        })
+        let copy_part = |Part { offset, low, to, start }, out: &mut [u16]| {
+            let chunk = self.chunk(offset).unwrap_or(&missing);
+            let lines = Lines::new(&chunk.layout, low, to);
+            chunk.copy_lines(isa, &lines, &mut out[start..]).map_err(|_| chunk.index_error(offset))
+        };
+        let [axis, ..] = to.axes_by_stride();
+        let side = self.size[axis];
+        let has_padded_rows = low[axis] == -1 && to.size[axis] == side + 2 && to.strides[axis] == 1;
+        if !has_padded_rows || side == 1 {
+            return self.for_each_part(low, to, |part| copy_part(part, out));
+        }
+        // Each row of the box is a whole row of one chunk, between one voxel of each of two others.
+        // So only the parts in the middle are visited, and each brings its two sides along.
+        let (mut low, mut rows) = (low, to);
+        (low[axis], rows.size[axis]) = (0, side);
+        self.for_each_part(
+            low,
+            rows,
+            #[inline(always)]
+            |mut part| {
+                let (index, step) = (Self::index(part.offset), [1, 9, 3][axis]);
+                if let (Some(before), Some(middle), Some(after)) =
+                    (&self.chunks[index - step], &self.chunks[index], &self.chunks[index + step])
+                {
+                    let lines = Lines::new(&middle.layout, part.low, part.to);
+                    if copy_padded(isa, [before, middle, after], &lines, &mut out[part.start..]) {
+                        return Ok(());
+                    }
+                }
+                for (offset, low, len) in [(-1, side - 1, 1), (0, 0, side), (1, 0, 1)] {
+                    (part.offset[axis], part.low[axis], part.to.size[axis]) = (offset, low, len);
+                    copy_part(part, out)?;
+                    part.start += len;
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Copies the light of a box, as [`copy_box`](Self::copy_box) copies its ids. Chunks that are
@@ -75,9 +140,9 @@ impl<'a> Neighbourhood<'a> {
                 let out = &mut out[start..];
                 match self.chunk(offset) {
                     Some(&ChunkView { light: Some(light), layout, .. }) => {
-                        Lines::new(layout, low, to).copy(light, out);
+                        Lines::new(&layout, low, to).copy(light, out);
                     }
-                    _ => Lines::new(to, [0; 3], to).fill(0, out),
+                    _ => Lines::new(&to, [0; 3], to).fill(0, out),
                 }
                 Ok(())
             });
@@ -95,7 +160,7 @@ impl<'a> Neighbourhood<'a> {
         let spans = |axis: usize| {
             let side = self.size[axis] as i32;
             let end = low[axis] + to.size[axis] as i32;
-            [-1, 0, 1].map(|offset| {
+            let span = |offset: i32| {
                 let first = low[axis].max(offset * side);
                 Span {
                     offset,
@@ -103,7 +168,8 @@ impl<'a> Neighbourhood<'a> {
                     len: (end.min((offset + 1) * side) - first).max(0) as usize,
                     start: (first - low[axis]) as usize * to.strides[axis],
                 }
-            })
+            };
+            [span(-1), span(0), span(1)]
         };
         let [along_x, along_y, along_z] = [spans(0), spans(1), spans(2)];
         for y in along_y.iter().filter(|span| span.len > 0) {
@@ -123,6 +189,7 @@ impl<'a> Neighbourhood<'a> {
 }
 
 /// The part of a box that lies in one chunk.
+#[derive(Clone, Copy)]
 pub(crate) struct Part {
     /// The chunk's offset.
     pub offset: [i32; 3],

@@ -41,8 +41,9 @@ impl Mesher {
         mesh: &mut Mesh,
     ) -> Result<(), ChunkError> {
         mesh.clear();
-        match Neighbourhood::new(chunk_at)? {
-            Some(chunks) => self.mesh_skirts_in(&chunks, mesh),
+        let mut chunks = Neighbourhood::EMPTY;
+        match chunks.fill(chunk_at)? {
+            Some(chunks) => self.mesh_skirts_in(chunks, mesh),
             None => Ok(()),
         }
     }

@@ -125,8 +125,8 @@ impl<L: Lane> Stages<L> {
         voxels: Voxels,
         mesh: &mut Mesh,
     ) {
-        let KernelOptions { isa, rules: &MeshRules { ref blocks, .. }, merge, last_stage } =
-            *options;
+        let KernelOptions { isa, rules, merge, last_stage } = *options;
+        let blocks = &rules.blocks;
         let alike = &mut self.alike;
         let light = voxels.light.filter(|_| merge);
         let pass = ReadIds { masks, alike, blocks, merge, light, custom: &mut mesh.custom };

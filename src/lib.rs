@@ -16,7 +16,8 @@
 //! }
 //! ```
 //!
-//! To mesh an array of your own, see [`Voxels`]; to draw the result, [`Triangles`]. For an array of
+//! To mesh chunks of your own, see [`ChunkView`], [`Voxels`] and [`BlockMesher`]; to
+//! draw the result, [`Triangles`]. For an array of
 //! any size, with no padding, see [`Volume`]. Depend on this crate with `default-features = false`
 //! to leave out the renderer and its crates.
 //!
@@ -39,7 +40,7 @@
 //! | block | A kind of voxel: a [`Block`] says how an id meshes, and Minecraft's blocks have names. |
 //! | material | An id that is a byte, as in a [`PaddedChunk`]. 0 is air. |
 //! | cell | What one byte of a chunk stands for: a voxel, or a box of them at a coarser level. |
-//! | chunk | Up to 62³ cells, meshed together. |
+//! | chunk | Cells that are meshed together: up to 62³ inside padding, or 64³ in a [`ChunkView`]. |
 //! | padding | One layer round a chunk, copied from its neighbours, so it can be meshed alone. |
 //! | volume | An array of ids of any size, with air all round. It is meshed a chunk at a time. |
 //! | row | Up to 64 cells in a line: one `u64` mask. |
@@ -53,7 +54,7 @@
 //! | tile | The quads that face one way in a ninth of a chunk. They are culled together. |
 //! | brick | 62³ voxels of light. The grid of bricks is offset from the chunks by half a chunk. |
 //! | stamp | A file's metadata, which is compared to see whether the file has changed. |
-//! | cap | A hidden face on a chunk's border, drawn only beside a chunk of another level. |
+//! | cap, skirt | A hidden face on a chunk's border, drawn only beside a chunk of another level. |
 //! | revision | A source's changes, with their new meshes. All become visible in the same frame. |
 
 #![forbid(unsafe_code)]

@@ -1,4 +1,15 @@
-//! Binary greedy meshing: turns a chunk of voxels into the quads or triangles that a GPU draws.
+//! Binary greedy meshing, and the rest of what a voxel engine needs between its stored chunks and
+//! its GPU.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Mesh cubes | [`Mesher`], with a [`ChunkView`] or padded [`Voxels`] |
+//! | Mesh textured blocks, shapes and fluids | [`BlockTable`], [`BlockMesher`] |
+//! | Find the chunks that an edit affects | [`dirty_chunks`] |
+//! | Spread light | [`Lighter`] |
+//! | Make levels of detail | [`Halver`], [`Mesher::mesh_skirts`] |
+//! | Cast rays and collide | [`BlockTable::cast_ray`], [`BlockTable::collision_boxes`] |
+//! | Draw with no cracks | [`PackedVertices`], [`shaders`], [`Triangles`] |
 //!
 //! The crate is safe Rust, and uses no files, threads or graphics API. It picks the best vector
 //! instructions that the processor has at run time.
@@ -33,10 +44,10 @@
 //!
 //! # Padding
 //!
-//! The outermost layer of the input is *padding*: a copy of the neighbouring chunks' voxels. It
-//! hides faces and casts ambient occlusion, but gets no faces. So a 32³ chunk is a 34³ array, and
-//! the largest chunk is 62³ in 64³. Positions in the mesh count from the first voxel inside the
-//! padding.
+//! [`Mesher::mesh_chunk`] pads stored chunks itself. Otherwise, the outermost layer of the input is
+//! *padding*: a copy of the neighbouring chunks' voxels. It hides faces and casts ambient occlusion,
+//! but gets no faces. So a 32³ chunk is a 34³ array, and the largest is 62³ in 64³. Positions in
+//! the mesh count from the first voxel inside the padding.
 //!
 //! # Axes and winding
 //!
@@ -59,7 +70,8 @@
 //!
 //! Start with `naive_culled`, which defines the result. Then read `naive_greedy` (the classic
 //! algorithm), `plane_greedy` (its bitwise form) and `binary` (the two vectorised meshers).
-//! `blocks` adds blocks that are not cubes. The repository's `docs/mesher.md` is a tutorial.
+//! `stored` gathers chunks that have no padding, `blocks` adds blocks that are not cubes, `world`
+//! has light and levels of detail, and `draw` makes vertices. The repository's `docs/mesher.md` is a tutorial.
 
 #![forbid(unsafe_code)]
 

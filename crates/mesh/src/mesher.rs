@@ -77,8 +77,8 @@ impl ScalarMesher {
 /// Meshes chunks, one at a time. Keep one for each thread.
 ///
 /// No chunk affects the mesh of the next. The binary meshers hold under 1.5 MiB of scratch memory,
-/// and up to 0.75 MiB more for an array that they [must copy](Voxels::new), and as much again for
-/// [stored chunks](Self::mesh_chunk).
+/// and up to 0.75 MiB more for an array that they [must copy](Voxels::new), and as much again
+/// for [stored chunks](Self::mesh_chunk).
 pub struct Mesher {
     algorithm: Algorithm,
     pub(crate) rules: MeshRules,

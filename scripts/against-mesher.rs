@@ -2,10 +2,8 @@
 //! takes the place of the peer in the race.
 
 #[path = "../benches/peers/race.rs"]
-#[expect(dead_code, reason = "only the means are printed")]
 mod race;
 #[path = "../tests/support/scenes.rs"]
-#[expect(dead_code, reason = "only terrain is timed")]
 mod scenes;
 
 use std::hint::black_box;

@@ -30,7 +30,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-24.04]
-        script: [test, test-c, test-js, test-python, test-web]
+        script: [test, test-c, test-js, test-python, test-web, bevy]
         include:
           - { os: macos-latest, script: test }
           - { os: windows-latest, script: test }

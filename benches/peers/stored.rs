@@ -118,7 +118,7 @@ impl Worlds {
     /// A copy of a chunk inside one layer of its neighbours.
     fn padded(&self, index: usize) -> Array<u16> {
         Array::new([PADDED; 3], ORDERS[0].1, [0; 3], 0, |cell| {
-            let offset = cell.map(|at| ((at + SIDE - 1) / SIDE) as i32 - 1);
+            let offset = cell.map(|at| at.div_ceil(SIDE) as i32 - 1);
             let [x, y, z] = cell.map(|at| (at + SIDE - 1) % SIDE);
             self.chunk(index, offset).map_or(0, |chunk| chunk.dense[x + SIDE * (z + SIDE * y)])
         })

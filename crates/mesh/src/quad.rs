@@ -1,4 +1,4 @@
-//! The two packed output formats, [`Quad`] and [`Vertex`]. `shaders/unpack.wgsl` reads the same
+//! The two packed output formats, [`Quad`] and [`Vertex`]. The ready shaders read the same
 //! bits.
 
 use std::fmt;

@@ -6,7 +6,7 @@
 use super::patch::Patch;
 use crate::Quad;
 use crate::ambient_occlusion::CornerAo;
-use crate::{BlockTable, Face, Fluid, Layout, PADDED};
+use crate::{BlockClass, BlockTable, Face, Fluid, Layout, PADDED};
 
 /// The step in index from a cell to the cell above it.
 const UP: usize = PADDED * PADDED;
@@ -71,6 +71,26 @@ impl FluidSurface<'_> {
         })
     }
 
+    /// Adds the surface of the one cell at `index`, as [`lower`](Self::lower) does for a quad. A cell
+    /// whose fluid touches a cube above it at all four corners gets none.
+    pub fn add_cell(&self, index: usize, out: &mut Vec<Patch>, mergeable: &mut Vec<Patch>) {
+        let first_facet = self.table.first_facet(self.fluid);
+        let open = CornerAo::OPEN;
+        match self.drops(index) {
+            [0, 0, 0, 0] if self.is_under_cube(index) => {}
+            drops if drops == [Fluid::SOURCE_DROP; 4] => {
+                mergeable.push(Patch::new(index, first_facet + 6, open))
+            }
+            drops => {
+                out.push(Patch::new(index, first_facet + Face::PosY as u32, open).with_slope(drops))
+            }
+        }
+    }
+
+    fn is_under_cube(&self, index: usize) -> bool {
+        self.table.sorted_entry(self.ids[index + UP]).class == BlockClass::Opaque
+    }
+
     /// Converts one of the fluid's quads to patches. Single cells with a flat surface go to
     /// `mergeable`, to be merged later, and all other patches go to `out`.
     pub fn lower(&self, quad: Quad, out: &mut Vec<Patch>, mergeable: &mut Vec<Patch>) {
@@ -91,15 +111,7 @@ impl FluidSurface<'_> {
             }
             Face::PosY => {
                 for index in (0..height).flat_map(row) {
-                    match self.drops(index) {
-                        [
-                            Fluid::SOURCE_DROP,
-                            Fluid::SOURCE_DROP,
-                            Fluid::SOURCE_DROP,
-                            Fluid::SOURCE_DROP,
-                        ] => mergeable.push(Patch::new(index, flat_surface, open)),
-                        drops => out.push(Patch::new(index, facet, open).with_slope(drops)),
-                    }
+                    self.add_cell(index, out, mergeable);
                 }
             }
             _ if face == Face::NegY || row(height - 1).all(is_deep) => {

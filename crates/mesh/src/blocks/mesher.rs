@@ -86,7 +86,7 @@ impl BlockMesher {
             first_opaque_cube: None,
             has_skirts: false,
             gatherer: Gatherer::default(),
-            patch_mesher: PatchMesher::default(),
+            patch_mesher: PatchMesher::with_covered_surfaces(),
             quads: Mesh::default(),
             patches: Patches::default(),
             cell_light: Vec::new(),

@@ -2,12 +2,15 @@
 //! merge. Every other block adds a patch (a facet placed at a cell) for each of its facets (the
 //! faces of its model) that no neighbour hides.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level as Isa, dispatch, u16x32};
 use glam::IVec3;
 
 use super::fluid_levels::FluidSurface;
 use super::patch::{Patch, PatchMerger};
 use super::{BlockClass, BlockEntry, BlockTable, Facet, Fluid, PaddedBlocks};
 use crate::ambient_occlusion::CornerAo;
+use crate::bits::Bits;
 use crate::{Face, Layout, Mesh, Mesher, Quad, Voxels};
 
 /// The faces of a chunk of blocks, other than those of its opaque cubes.
@@ -32,6 +35,9 @@ pub struct PatchMesher {
     /// Patches that need no further merging.
     merged: Vec<Patch>,
     merger: PatchMerger,
+    /// Whether a fluid has a surface in the gap under an opaque cube. The app leaves those out, so
+    /// that the flooded caves of a large world add no translucent faces.
+    has_covered_surfaces: bool,
 }
 
 /// The blocks of a chunk, for finding which facets are hidden and how they are shaded.
@@ -67,6 +73,11 @@ impl Surroundings<'_> {
 }
 
 impl PatchMesher {
+    /// A mesher that also gives a fluid its surface under opaque cubes.
+    pub(super) fn with_covered_surfaces() -> Self {
+        Self { has_covered_surfaces: true, ..Self::default() }
+    }
+
     /// Replaces `mesh` with the chunk's opaque cubes, and `patches` with all its other faces.
     ///
     /// `mesher` must classify ids with [`BlockTable::cube_kind`]. `origin` is the world position of the
@@ -82,7 +93,7 @@ impl PatchMesher {
         chunk.write_cube_ids(table, &mut self.cubes, &mut self.shaped_cells);
         self.mesh_cubes(mesher, table, chunk, mesh);
 
-        let Self { cubes, shaped_cells, merged, merger, .. } = self;
+        let Self { cubes, shaped_cells, merged, merger, has_covered_surfaces, .. } = self;
         let entry = |index: u32| table.sorted_entry(chunk.ids[index as usize]);
         let has_flow = shaped_cells
             .iter()
@@ -103,6 +114,12 @@ impl PatchMesher {
                 None if is_shown => merged.push(Patch::from_quad(quad, entry.side(quad.face()))),
                 _ => {}
             }
+        }
+        if *has_covered_surfaces {
+            for_each_covered_fluid(table, chunk, cubes, |index, fluid| {
+                let surface = FluidSurface { table, ids: chunk.ids, cubes, fluid, has_flow };
+                surface.add_cell(index, merged, &mut patches.outer);
+            });
         }
         mesh.retain_opaque(shows);
         patches.outer.sort_unstable_by_key(|patch| patch.cell_order());
@@ -147,6 +164,35 @@ impl PatchMesher {
             closed[index as usize] = 0;
         }
     }
+}
+
+/// Visits each cell that holds a fluid and has an opaque cube above it. The cube mesher gives such a
+/// cell no top face.
+fn for_each_covered_fluid(
+    table: &BlockTable,
+    chunk: PaddedBlocks,
+    cubes: &[u16],
+    mut visit: impl FnMut(usize, Fluid),
+) {
+    let layout = chunk.layout();
+    let fluid_count = table.fluids.len() as u16;
+    let opaque = table.first_id(BlockClass::Opaque);
+    let inside = (1 << (layout.size[0] - 1)) - 2;
+    dispatch!(Isa::new(), simd => for y in layout.inner(1) {
+        for z in layout.inner(2) {
+            let row = layout.index([0, y, z]);
+            let mut covered = 0;
+            for x in (0..layout.size[0]).step_by(32) {
+                let load = |first: usize| u16x32::from_slice(simd, &cubes[first + x..][..32]);
+                // The source blocks of the fluids have the ids from 1 up.
+                let is_fluid = (load(row) - 1).simd_lt(fluid_count);
+                covered |= (is_fluid & load(layout.step(row, Face::PosY)).simd_ge(opaque)).to_bitmask() << x;
+            }
+            for x in Bits(covered & inside) {
+                visit(row + x, Fluid((cubes[row + x] - 1) as u8));
+            }
+        }
+    });
 }
 
 /// The mask of covered sides of the cells in front of a quad, which `mesh_cubes` passed as light.

@@ -7,6 +7,7 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::{BlockTable, BlockVertex, Facet, Pass, Patch};
+use super::{Fluid, LightBlocking};
 use crate::{CHUNK, ChunkLight, Face, Light};
 
 /// The light at the four corners of one cell's face, in u, v order.
@@ -31,6 +32,20 @@ pub(super) struct FacetPlan {
 }
 
 impl FacetPlan {
+    fn for_table(table: &BlockTable) -> Vec<Self> {
+        let mut plans = Vec::from_iter(table.facets.iter().map(Self::new));
+        for (fluid, &first) in (0..=u8::MAX).map(Fluid).zip(&table.fluids) {
+            // A fluid's surface is inside its cell, and the cell above may be solid. So the surface
+            // takes the light of its own cell, unless no light enters that.
+            if table.sorted_entry(fluid.id()).light_blocking < LightBlocking::Bulky {
+                for top in [Face::PosY as usize, 6] {
+                    plans[first as usize + top].light_offset = [0; 3];
+                }
+            }
+        }
+        plans
+    }
+
     fn new(facet: &Facet) -> Self {
         let ends = [0, 1, 2, 3].map(|corner| match facet.is_at_high_end(corner) {
             [false, false] => 0,
@@ -75,7 +90,7 @@ impl<'a> VertexWriter<'a> {
         low: [usize; 3],
         cell_light: &'a mut Vec<CornerLight>,
     ) -> Self {
-        let plans = table.plans.get_or_init(|| table.facets.iter().map(FacetPlan::new).collect());
+        let plans = table.plans.get_or_init(|| FacetPlan::for_table(table));
         Self { table, plans, light, low, cell_light }
     }
 

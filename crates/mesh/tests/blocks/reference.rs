@@ -151,13 +151,25 @@ impl Reference<'_> {
         let (fluid, _) = self.fluid(cell)?;
         let next = step(cell, face);
         let is_covered = match face {
-            Face::PosY => self.block(next).is_opaque_cube(),
+            Face::PosY => {
+                let touches = |[x, z]: [usize; 2]| {
+                    self.drop(cell + IVec3::new(x as i32, 0, z as i32), fluid) == 0
+                };
+                self.block(next).is_opaque_cube() && ENDS.into_iter().all(touches)
+            }
             _ => self.neighbour_covers(cell, WHOLE, face, false),
         };
         if is_covered || self.has_fluid(next, fluid) {
             return None;
         }
         let mut side = self.side(cell, WHOLE, face, false);
+        if face == Face::PosY {
+            // The surface has the light of its own cell, as the top of the cell below would.
+            let below = self.side(cell - IVec3::Y, WHOLE, face, false);
+            for ((_, shading), (_, own)) in side.corners.iter_mut().zip(below.corners) {
+                *shading = own;
+            }
+        }
         for (position, _) in &mut side.corners {
             if position[1] > cell.y * STEPS {
                 let corner = IVec3::new(position[0] / STEPS, cell.y, position[2] / STEPS);

@@ -26,7 +26,7 @@ impl PackedIndices<'_> {
             return dispatch!(isa, simd => Nibbles { words: self.words, palette }.unpack(simd, lines, out));
         }
         let has_long_rows = lines.line() == Line::row(count) && count >= 8;
-        // `unpack_rows` reads whole words, so a bad index that it finds may be outside the box.
+        // `unpack_rows` reads the gaps between rows too, so a bad index that it finds may be outside the box.
         if has_long_rows
             && self.bits <= MAX_VECTOR_BITS
             && dispatch!(isa, simd => self.unpack_rows(simd, palette, lines, out)).is_ok()
@@ -59,8 +59,11 @@ impl PackedIndices<'_> {
                 let rows = rows_at_once.min(rows - first_row);
                 let first = lines.first + plane * plane_step + first_row * row_step;
                 let (first_word, skipped) = self.locate(first);
-                let (last_word, _) = self.locate(first + (rows - 1) * row_step + count - 1);
-                let len = splitter.split(&self.words[first_word..=last_word], &mut buffer);
+                let span = (rows - 1) * row_step + count;
+                let (last_word, _) = self.locate(first + span - 1);
+                splitter.split(&self.words[first_word..=last_word], &mut buffer);
+                // The end of the chunk's last word may hold anything.
+                let len = skipped as usize + span;
                 let whole_vectors = &mut buffer[..len.next_multiple_of(64)];
                 whole_vectors[len..].fill(0);
                 look_up(simd, palette, &palette_bytes, whole_vectors)?;
@@ -116,9 +119,9 @@ impl<S: Simd> WordSplitter<S> {
         }
     }
 
-    /// Writes the indices of `words` to `out`, and returns their number. It may write 15 more.
+    /// Writes the indices of `words` to `out`. It may write 15 more.
     #[inline(always)]
-    fn split(&self, words: &[u64], out: &mut [u16]) -> usize {
+    fn split(&self, words: &[u64], out: &mut [u16]) {
         let per_word = (64 / self.bits) as usize;
         for (index, &word) in words.iter().enumerate() {
             self.sixteen(word).store_slice(&mut out[index * per_word..][..16]);
@@ -127,7 +130,6 @@ impl<S: Simd> WordSplitter<S> {
                 indices.store_slice(&mut out[index * per_word + first..][..16]);
             }
         }
-        words.len() * per_word
     }
 
     #[inline(always)]

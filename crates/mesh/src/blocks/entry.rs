@@ -62,8 +62,8 @@ pub enum LightBlocking {
     Clear,
     /// Light spreads through the block, but cells below it do not count as under open sky.
     Canopy,
-    /// The block stops light, but is itself lit through the sides that it does not cover, as a slab
-    /// is.
+    /// Light enters and leaves through the sides that the block does not cover, as with a slab. Cells
+    /// below it do not count as under open sky.
     Bulky,
     /// The block stops light.
     Solid,

@@ -25,8 +25,8 @@ impl BlockMesh {
         &self.passes[pass as usize]
     }
 
-    /// The skirt of one side: the faces of opaque cubes there that the next chunk hides. Draw it in
-    /// the opaque pass while that chunk is drawn at another level of detail.
+    /// The skirt of one side: the opaque faces of cubes and shapes there that the next chunk hides.
+    /// Draw it in the opaque pass while that chunk is drawn at another level of detail.
     ///
     /// It is empty unless the mesher was made [`with_skirts`](BlockMesher::with_skirts).
     #[inline]
@@ -185,6 +185,7 @@ impl BlockMesher {
             for side in Face::ALL.into_iter().filter(|&side| touches(piece, side, chunks.size)) {
                 let out = &mut mesh.skirts[side as usize];
                 blocks.skirt(table, side, |patch| writer.write(patch, out));
+                patch_mesher.skirt_of_shapes(table, blocks, side, |patch| writer.write(patch, out));
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use glam::IVec3;
 
 use super::fluid_levels::FluidSurface;
 use super::patch::{Patch, PatchMerger};
-use super::{BlockClass, BlockEntry, BlockTable, Facet, Fluid, PaddedBlocks};
+use super::{AlphaMode, BlockClass, BlockEntry, BlockTable, Facet, Fluid, PaddedBlocks};
 use crate::ambient_occlusion::CornerAo;
 use crate::bits::Bits;
 use crate::{Face, Layout, Mesh, Mesher, Quad, Voxels};
@@ -126,16 +126,48 @@ impl PatchMesher {
 
         let blocks =
             Surroundings { table, ids: chunk.ids, opaque: mesher.has_ao().then_some(opaque) };
-        let far_padding = IVec3::from(chunk.size.map(|side| side as i32 - 1));
         for &index in &*shaped_cells {
-            let cell = IVec3::from(Quad::POSITION_SHIFTS.map(|shift| (index >> shift) as i32 % 64));
-            if cell.min_element() > 0 && cell.cmplt(far_padding).all() {
+            if let Some(cell) = inner_cell(chunk, index) {
                 add_facets(&blocks, index as usize, origin + cell - 1, patches);
             }
         }
         merger.merge(&mut patches.outer, &table.facets);
         merger.merge(&mut patches.inner, &table.facets);
         patches.outer.append(merged);
+    }
+
+    /// Gives `emit` the opaque faces of shapes on one side of `chunk` that the padding hides. `chunk`
+    /// must be the one that was meshed last.
+    pub(super) fn skirt_of_shapes(
+        &mut self,
+        table: &BlockTable,
+        chunk: PaddedBlocks,
+        side: Face,
+        emit: impl FnMut(Patch),
+    ) {
+        let blocks = Surroundings { table, ids: chunk.ids, opaque: None };
+        let slice = if side.is_positive() { chunk.size[side.axis()] - 2 } else { 1 };
+        for &index in &self.shaped_cells {
+            let is_on_side = index as usize >> Quad::POSITION_SHIFTS[side.axis()] & 63 == slice;
+            if !is_on_side || inner_cell(chunk, index).is_none() {
+                continue;
+            }
+            let index = index as usize;
+            let entry = table.sorted_entry(chunk.ids[index]);
+            if entry.class == BlockClass::Lattice {
+                continue;
+            }
+            // A user's blocks have no random variants, so the position does not matter.
+            let hidden = entry.facets(IVec3::ZERO).filter(|&number| {
+                let facet = &table.facets[number as usize];
+                facet.face == side
+                    && facet.alpha == AlphaMode::Solid
+                    && blocks.hides(index, entry, number as usize)
+            });
+            self.merged.extend(hidden.map(|number| Patch::new(index, number, CornerAo::OPEN)));
+        }
+        self.merger.merge(&mut self.merged, &table.facets);
+        self.merged.drain(..).for_each(emit);
     }
 
     /// Meshes the whole cubes, passing each cell's mask of fully covered sides in place of light.
@@ -164,6 +196,14 @@ impl PatchMesher {
             closed[index as usize] = 0;
         }
     }
+}
+
+/// The padded position of the cell at `index`, or `None` if the cell is padding.
+#[inline(always)]
+fn inner_cell(chunk: PaddedBlocks, index: u32) -> Option<IVec3> {
+    let far_padding = IVec3::from(chunk.size.map(|side| side as i32 - 1));
+    let cell = IVec3::from(Quad::POSITION_SHIFTS.map(|shift| (index >> shift) as i32 % 64));
+    (cell.min_element() > 0 && cell.cmplt(far_padding).all()).then_some(cell)
 }
 
 /// Visits each cell that holds a fluid and has an opaque cube above it. The cube mesher gives such a

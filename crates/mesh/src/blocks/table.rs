@@ -81,7 +81,8 @@ impl BlockTable {
         self.sorted_ids.as_ref().map_or(self.entries.len(), Vec::len)
     }
 
-    /// How a plain [`Mesher`](crate::Mesher) should treat an id. Pass `|id| table.kind(id)` to
+    /// How a plain [`Mesher`](crate::Mesher) should treat an id, so that it can mesh just the cubes
+    /// of the same chunks, for example for far land. Pass `|id| table.kind(id)` to
     /// [`with_blocks`](crate::Mesher::with_blocks).
     ///
     /// See-through cubes and cells of nothing but fluid are translucent, shapes are custom, and ids

@@ -1,7 +1,11 @@
-//! The ways in which a stored chunk can be wrong.
+//! The ways in which a stored chunk can be wrong, and the check of its palette indices.
 
 use std::fmt;
 
+use fearless_simd::{Level as Isa, dispatch};
+
+use super::packed::PackedIndices;
+use super::{ChunkView, Storage};
 use crate::VoxelsError;
 
 /// Why a [`ChunkView`](crate::ChunkView) cannot be made or read.
@@ -145,3 +149,36 @@ impl fmt::Display for ChunkError {
 }
 
 impl std::error::Error for ChunkError {}
+
+impl ChunkView<'_> {
+    /// Checks every palette index of the chunk at the offset `[0; 3]`, without unpacking them.
+    pub(crate) fn check_indices(&self) -> Result<(), ChunkError> {
+        match self.storage {
+            Storage::Paletted { palette, indices }
+                if palette.len() < 1 << indices.bits
+                    && has_index_from(palette.len(), indices, self.size().iter().product()) =>
+            {
+                Err(self.index_error([0; 3]))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether any of the first `count` indices is `limit` or more.
+fn has_index_from(limit: usize, indices: PackedIndices, count: usize) -> bool {
+    let PackedIndices { words, bits, per_word, .. } = indices;
+    // With every other index masked out, adding `2^bits - limit` to those that are left makes the
+    // bad ones carry into the gap above them.
+    let ones = (0..per_word).step_by(2).fold(0u64, |ones, slot| ones | 1 << (slot * bits));
+    let mask = ones * ((1 << bits) - 1);
+    let excess = ones * ((1 << bits) - limit as u64);
+    let sums = |word: u64| ((word & mask) + excess) | ((word >> bits & mask) + excess);
+    let (last, in_last) = indices.locate(count - 1);
+    let used_bits = |slots: u32| u64::MAX >> (64 - slots * bits);
+    let used = used_bits(per_word);
+    let rest = dispatch!(Isa::new(), _ => {
+        words[..last].iter().fold(0, |all, word| all | sums(word & used))
+    });
+    (rest | sums(words[last] & used_bits(in_last + 1))) & !mask != 0
+}

@@ -52,7 +52,8 @@ impl BlockTable {
     /// Replaces `out` with boxes that cover exactly what bodies collide with in `chunk`.
     ///
     /// Whole cubes merge whatever their ids, and so do equal boxes of shapes that touch, such as a
-    /// floor of slabs. Two boxes overlap only if one block's own boxes do.
+    /// floor of slabs. Two boxes overlap only if one block's own boxes do. A block's boxes are cut
+    /// to its cell.
     ///
     /// ```
     /// use bitvox_mesh::{BlockTable, BlockType, ChunkView, CollisionBoxes};
@@ -75,6 +76,7 @@ impl BlockTable {
         let CollisionBoxes { boxes, ids, rows, shapes } = out;
         boxes.clear();
         chunk.check()?;
+        chunk.check_indices()?;
         let size @ [_, _, depth] = chunk.size();
         let is_all = |boxes: &[[Vec3; 2]]| {
             listed_ids(&chunk)

@@ -3,20 +3,24 @@
 use std::fmt;
 
 use fearless_simd::{Level as Isa, dispatch};
+use glam::IVec3;
 
 use super::downsample::{BATCH_CELLS, halve};
 use crate::voxel::Layout;
-use crate::{Block, BlockClass, BlockTable, ChunkError, ChunkView, LightBlocking};
+use crate::{AlphaMode, Block, BlockClass, BlockTable, ChunkError, ChunkView, LightBlocking};
 
 // A cell is 0 if it is empty. Otherwise its low 16 bits are an id, and it has one of these flags.
-const FILLED: u32 = 1 << 16;
+const OPAQUE: u32 = 1 << 16;
 const FLUID: u32 = 1 << 17;
+const SEE_THROUGH: u32 = 1 << 18;
 
 /// Makes chunks whose voxels are twice as large, for coarser levels of detail. Keep one for each
 /// thread.
 ///
 /// A coarse voxel is filled if at least four of its eight fine voxels are. It takes the commonest id
-/// among those that are seen from above, so grass stays on top, and a fluid wins a tie.
+/// among those that are seen from above, so grass stays on top, and a fluid wins a tie. Cut-out and
+/// translucent blocks other than fluids, such as glass, are ignored where four of the eight are
+/// opaque, so they never make land see-through.
 ///
 /// ```
 /// use bitvox_mesh::{BlockTable, BlockType, ChunkView, Halver};
@@ -57,7 +61,10 @@ impl Halver {
                 matches!(block.class, BlockClass::Opaque | BlockClass::Glass | BlockClass::Lattice);
             let is_bulky = !block.parts.is_empty() && block.light_blocking >= LightBlocking::Bulky;
             if is_cube || is_bulky {
-                return FILLED | u32::from(id);
+                let is_opaque = |facet: u32| table.facets[facet as usize].alpha == AlphaMode::Solid;
+                let flag =
+                    if block.facets(IVec3::ZERO).all(is_opaque) { OPAQUE } else { SEE_THROUGH };
+                return flag | u32::from(id);
             }
             let source = block.fluid.and_then(|(fluid, _)| {
                 sources.iter().find(|(_, source)| source.fluid.is_some_and(|(it, _)| it == fluid))
@@ -72,7 +79,7 @@ impl Halver {
     pub fn from_kinds(rule: impl FnMut(u16) -> Block) -> Self {
         let kinds = Vec::from_iter((0..=u16::MAX).map(rule));
         let cells = kinds.iter().zip(0..).map(|(kind, id)| match kind {
-            Block::Opaque => FILLED | id,
+            Block::Opaque => OPAQUE | id,
             Block::Translucent => FLUID | id,
             Block::Air | Block::Custom => 0,
         });
@@ -180,10 +187,11 @@ impl Halver {
             }
             let batches = out.chunks_mut(BATCH_CELLS).zip(&mut self.carried);
             for (batch, (out, carried)) in batches.enumerate() {
-                let rows =
-                    |layer: usize, parity: usize| &self.layers[layer][parity].as_chunks().0[batch];
-                let [upper, lower] = [[rows(0, 0), rows(0, 1)], [rows(1, 0), rows(1, 1)]];
-                let cells = halve(upper, lower, carried, |cell| cell & FLUID != 0);
+                let [[a, b], [c, d]] = &mut self.layers;
+                let mut rows = [a, b, c, d].map(|rows| &mut rows.as_chunks_mut().0[batch]);
+                remove_see_through(&mut rows, carried);
+                let [a, b, c, d] = rows;
+                let cells = halve([a, b], [c, d], carried, |cell| cell & FLUID != 0);
                 for (id, cell) in out.iter_mut().zip(cells) {
                     *id = id_of(cell);
                 }
@@ -222,6 +230,37 @@ impl Halver {
             }
         }
         Ok(None)
+    }
+}
+
+/// Empties the see-through cells of a batch that could replace an opaque one: those that are carried
+/// from above, and those in a coarse cell that its opaque cells fill by themselves.
+#[inline(always)]
+fn remove_see_through(
+    rows: &mut [&mut [u32; 2 * BATCH_CELLS]; 4],
+    carried: &mut [u32; BATCH_CELLS],
+) {
+    for cell in carried {
+        *cell = if *cell & SEE_THROUGH == 0 { *cell } else { 0 };
+    }
+    let mut opaque = [0; 2 * BATCH_CELLS];
+    let mut flags = 0;
+    for row in &*rows {
+        for (sum, cell) in opaque.iter_mut().zip(row.iter()) {
+            *sum += cell & OPAQUE;
+            flags |= cell;
+        }
+    }
+    if flags & SEE_THROUGH == 0 {
+        return;
+    }
+    for pair in opaque.as_chunks_mut::<2>().0 {
+        *pair = [pair[0] + pair[1]; 2];
+    }
+    for row in rows {
+        for (cell, sum) in row.iter_mut().zip(&opaque) {
+            *cell = if (*cell & SEE_THROUGH != 0) & (*sum >= 4 * OPAQUE) { 0 } else { *cell };
+        }
     }
 }
 

@@ -56,6 +56,9 @@ impl BlockTable {
     /// pass through. It does not hit a box that it starts inside. The other arguments are as for
     /// [`cast_ray`].
     ///
+    /// Boxes are cut to their cell. A shape that has only quads is hit at their bounding box, and
+    /// one that has boxes too is hit only at those.
+    ///
     /// ```
     /// use bitvox_mesh::{BlockTable, BlockType};
     ///

@@ -34,7 +34,8 @@ impl Mesher {
     /// ```
     ///
     /// # Errors
-    /// If a size or a palette index is wrong. `mesh` is then empty.
+    /// If a size or a palette index is wrong. `mesh` is then empty. All of the chunk's own indices
+    /// are checked, but of a neighbour only those that touch the chunk.
     pub fn mesh_skirts<'a>(
         &self,
         chunk_at: impl FnMut([i32; 3]) -> Option<ChunkView<'a>>,
@@ -43,7 +44,10 @@ impl Mesher {
         mesh.clear();
         let mut chunks = Neighbourhood::EMPTY;
         match chunks.fill(chunk_at)? {
-            Some(chunks) => self.mesh_skirts_in(chunks, mesh),
+            Some(chunks) => {
+                chunks.middle().check_indices()?;
+                self.mesh_skirts_in(chunks, mesh)
+            }
             None => Ok(()),
         }
     }

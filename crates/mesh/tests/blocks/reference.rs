@@ -76,15 +76,16 @@ impl Reference<'_> {
         faces
     }
 
-    /// The faces of opaque cubes on one side of the chunk that the next chunk hides.
+    /// The opaque faces on one side of the chunk that the next chunk hides.
     pub fn skirt(&self, face: Face) -> Vec<UnitFace> {
         let last = self.world.size[face.axis()] as i32 - 1;
         let slice = if face.is_positive() { last } else { 0 };
         cells(self.world.size)
             .map(IVec3::from)
-            .filter(|&cell| cell[face.axis()] == slice && self.block(cell).is_opaque_cube())
-            .filter(|&cell| self.neighbour_covers(cell, WHOLE, face, false))
-            .map(|cell| self.side(cell, WHOLE, face, false))
+            .filter(|&cell| cell[face.axis()] == slice && self.block(cell).pass == Pass::Opaque)
+            .flat_map(|cell| self.block(cell).boxes.iter().map(move |&bounds| (cell, bounds)))
+            .filter(|&(cell, bounds)| self.neighbour_covers(cell, bounds, face, false))
+            .map(|(cell, bounds)| self.side(cell, bounds, face, false))
             .collect()
     }
 

@@ -1,13 +1,20 @@
 //! Halved chunks follow the rule for one voxel at a time, and skirts close their seams.
 
-use bitvox_mesh::{Algorithm, Block, ChunkError, ChunkView, Face, Halver, Mesh, Mesher, Quad};
+use bitvox_mesh::{
+    Algorithm, Block, BlockMesh, BlockMesher, BlockVertex, ChunkError, ChunkView, Face, Halver,
+    Mesh, Mesher, Pass, Quad,
+};
 use fastrand::Rng;
 
 use crate::grid::*;
 
 /// The number of filled voxels in a coarse one, the id that is seen most from above, and how often.
 fn votes(fine: &Grid<u16>, coarse: [i32; 3]) -> (usize, u16, usize) {
-    let id = |cell| match fine.get(add(coarse.map(|at| 2 * at), cell)) {
+    let stored = |cell| fine.get(add(coarse.map(|at| 2 * at), cell));
+    let is_opaque = |id| !matches!(id, AIR | WATER | TORCH | WET_TORCH | GLASS | LEAVES);
+    let opaque = cells([2; 3]).filter(|&cell| is_opaque(stored(cell))).count();
+    let id = |cell| match stored(cell) {
+        GLASS | LEAVES if opaque >= 4 => AIR,
         TORCH => AIR,
         WET_TORCH => WATER,
         id => id,
@@ -25,7 +32,11 @@ fn reference(fine: &Grid<u16>) -> Grid<u16> {
     Grid::from_fn(fine.size.map(|side| side / 2), |cell| {
         match (votes(fine, cell), votes(fine, add(cell, [0, 1, 0]))) {
             ((..4, ..), _) => AIR,
-            ((_, top, _), (..4, above, 2..)) if top != WATER && above != WATER => above,
+            ((_, top, _), (..4, above, 2..))
+                if top != WATER && !matches!(above, WATER | GLASS | LEAVES) =>
+            {
+                above
+            }
             ((_, top, _), _) => top,
         }
     })
@@ -71,6 +82,24 @@ fn grass_stays_on_top_and_air_need_not_be_id_0() {
 }
 
 #[test]
+fn glass_and_leaves_do_not_replace_stone() {
+    let mut halver = Halver::new(&table());
+    let mut ids = Vec::new();
+    for cover in [GLASS, LEAVES] {
+        // The cover shares a coarse voxel with the stone, lies thinly above it, or fills its own.
+        for (stone, width, expected) in [(1, 2, AIR), (2, 1, AIR), (2, 2, cover)] {
+            let fine = Grid::from_fn([2, 4, 2], |[x, y, _]| match y - stone {
+                ..0 => STONE,
+                0 if x < width => cover,
+                _ => AIR,
+            });
+            halver.halve(Chunk::new(&mut Rng::with_seed(0), &fine).view(), &mut ids).unwrap();
+            assert_eq!(ids, [STONE, expected]);
+        }
+    }
+}
+
+#[test]
 fn wrong_input_is_named() {
     let mut halver = Halver::new(&table());
     let mut ids = vec![1];
@@ -107,11 +136,65 @@ impl Rectangle {
     }
 }
 
+const SIZE: [usize; 3] = [8; 3];
+
+/// The faces of a chunk and those of its skirt on one side, given the chunk's origin and scale.
+type MeshSide<'a> = &'a mut dyn FnMut(ChunkAt, Face, [i32; 3], i32) -> [Vec<Rectangle>; 2];
+type ChunkAt<'a, 'b> = &'a dyn Fn([i32; 3]) -> Option<ChunkView<'b>>;
+
 #[test]
 fn skirts_close_the_seam_between_two_levels() {
-    const SIZE: [usize; 3] = [8; 3];
     let mut random = Rng::with_seed(6);
     let fine = Grid::from_fn([32, 16, 16], |[_, y, _]| u16::from(y < random.i32(3..13)));
+    let mut mesher = Mesher::new(Algorithm::BinaryGreedy);
+    let [mut mesh, mut skirts] = [Mesh::default(), Mesh::default()];
+    check_seam(&fine, &mut |chunk_at, side, origin, scale| {
+        mesher.mesh_chunk(chunk_at, &mut mesh).unwrap();
+        mesher.mesh_skirts(chunk_at, &mut skirts).unwrap();
+        let place = |quad: &Quad| Rectangle::new(*quad, origin, scale);
+        [mesh.quads(), skirts.opaque(side)].map(|quads| quads.iter().map(place).collect())
+    });
+}
+
+#[test]
+fn skirts_close_a_seam_that_runs_through_slabs_and_stairs() {
+    let table = table();
+    let mut random = Rng::with_seed(6);
+    let floor = Grid::from_fn([32, 16, 16], |[_, y, _]| match y {
+        ..4 => STONE,
+        4 => SLAB,
+        _ => AIR,
+    });
+    let jumble = Grid::from_fn([32, 16, 16], |[_, y, _]| {
+        let block = [STONE, SLAB, TOP_SLAB, STAIR][random.usize(..4)];
+        if y < random.i32(3..13) { block } else { AIR }
+    });
+    let mut mesher = BlockMesher::new().with_skirts(true);
+    let mut mesh = BlockMesh::default();
+    for fine in [floor, jumble] {
+        check_seam(&fine, &mut |chunk_at, side, origin, scale| {
+            mesher.mesh_chunk(&table, chunk_at, None, &mut mesh).unwrap();
+            let place = |quad: &[BlockVertex]| {
+                let [a, c] = [0, 2].map(|corner| quad[corner].unpack(&table));
+                let normal = a.normal.map(|along| along.round() as i32);
+                let face = Face::ALL.into_iter().find(|face| face.normal() == normal).unwrap();
+                let corner = |pick: fn(f32, f32) -> f32| {
+                    [0, 1, 2].map(|axis| {
+                        let within = f64::from(pick(a.position[axis], c.position[axis]));
+                        (f64::from(origin[axis]) + within) * f64::from(scale)
+                    })
+                };
+                Rectangle(face, [corner(f32::min), corner(f32::max)])
+            };
+            [mesh.vertices(Pass::Opaque), mesh.skirt(side)]
+                .map(|vertices| vertices.chunks(4).map(place).collect())
+        });
+    }
+}
+
+/// Checks that rays find gaps between fine and coarse chunks without their skirts, and none with.
+fn check_seam(fine: &Grid<u16>, mesh_side: MeshSide) {
+    let mut random = Rng::with_seed(6);
     let fine = fine.cut(&mut random, SIZE);
     let mut halver = Halver::new(&table());
     let coarse = [0, 2].map(|x| {
@@ -125,24 +208,12 @@ fn skirts_close_the_seam_between_two_levels() {
     };
 
     // Fine chunks are drawn up to x = 16, and one coarse chunk from there on.
-    let mut mesher = Mesher::new(Algorithm::BinaryGreedy);
-    let mut mesh = Mesh::default();
-    let mut surface = Vec::new();
-    let mut skirts = Vec::new();
+    let [mut surface, mut skirts] = mesh_side(&coarse_at, Face::NegX, [8, 0, 0], 2);
     for index in cells([2; 3]) {
-        let place = |quad: &Quad| Rectangle::new(*quad, origin(index, SIZE), 1);
-        mesher.mesh_chunk(fine.around(index), &mut mesh).unwrap();
-        surface.extend(mesh.quads().iter().map(place));
-        if index[0] == 1 {
-            mesher.mesh_skirts(fine.around(index), &mut mesh).unwrap();
-            skirts.extend(mesh.opaque(Face::PosX).iter().map(place));
-        }
+        let [faces, skirt] = mesh_side(&fine.around(index), Face::PosX, origin(index, SIZE), 1);
+        surface.extend(faces);
+        skirts.extend(skirt.into_iter().filter(|_| index[0] == 1));
     }
-    let place = |quad: &Quad| Rectangle::new(*quad, [8, 0, 0], 2);
-    mesher.mesh_chunk(coarse_at, &mut mesh).unwrap();
-    surface.extend(mesh.quads().iter().map(place));
-    mesher.mesh_skirts(coarse_at, &mut mesh).unwrap();
-    skirts.extend(mesh.opaque(Face::NegX).iter().map(place));
 
     // A ray from the air that first meets the back of a quad has come through a gap.
     let mut gaps = [0, 0];

@@ -18,13 +18,30 @@ fn hides_sky(id: u16) -> bool {
 /// The air that is kept around a world, so that light can pass around and under it.
 const BORDER: i32 = 17;
 
+/// A bit for each quarter of one side of a block that stops light.
+fn closed_quarters(id: u16, face: Face) -> u8 {
+    if !stops_light(id) {
+        return 0;
+    }
+    let is_closed = |quarter: &u8| {
+        let [u, v] = [quarter % 2, quarter / 2].map(|half| 0.25 + 0.5 * f32::from(half));
+        let at = face.to_xyz(u, v, f32::from(face.is_positive()));
+        boxes(id).iter().any(|[low, high]| (0..3).all(|a| (low[a]..=high[a]).contains(&at[a])))
+    };
+    (0..4).filter(is_closed).map(|quarter| 1 << quarter).sum()
+}
+
 /// Spreads the levels in `light` by a breadth-first search.
 fn flood(ids: &Grid<u16>, mut light: Grid<u8>) -> Grid<u8> {
     let mut queue = VecDeque::from_iter(cells(light.size).filter(|&at| light.get(at) > 0));
     while let Some(at) = queue.pop_front() {
         let level = light.get(at).saturating_sub(17);
-        for next in Face::ALL.map(|face| add(at, face.normal())) {
-            if light.get(next) < level && !stops_light(ids.get(next)) {
+        for (face, next) in Face::ALL.map(|face| (face, add(at, face.normal()))) {
+            let own =
+                || if ids.get(at) == GLOWSTONE { 0 } else { closed_quarters(ids.get(at), face) };
+            if light.get(next) < level
+                && own() | closed_quarters(ids.get(next), face.opposite()) != 15
+            {
                 light.set(next, level);
                 queue.extend((light.get(next) == level).then_some(next));
             }
@@ -41,6 +58,9 @@ fn reference(world: &Grid<u16>) -> impl Fn([i32; 3]) -> Light + use<> {
     for [x, _, z] in cells([size[0], 1, size[2]]) {
         for y in (0..size[1] as i32).rev().take_while(|&y| !hides_sky(ids.get([x, y, z]))) {
             sky.set([x, y, z], 255);
+            if matches!(ids.get([x, y - 1, z]), SLAB | STAIR) {
+                sky.set([x, y - 1, z], 255);
+            }
         }
     }
     let lamps = Grid::from_fn(size, |at| match ids.get(at) {
@@ -52,16 +72,7 @@ fn reference(world: &Grid<u16>) -> impl Fn([i32; 3]) -> Light + use<> {
     let channels = [flood(&ids, sky), flood(&ids, lamps)];
     move |at| {
         let at = add(at, [BORDER; 3]);
-        let [sky, block] = channels.each_ref().map(|light| {
-            let closed: &[Face] = match ids.get(at) {
-                SLAB => &[Face::NegY],
-                TOP_SLAB => &[Face::PosY],
-                STAIR => &[Face::NegY, Face::PosX],
-                _ => return light.get(at),
-            };
-            let open = Face::ALL.into_iter().filter(|face| !closed.contains(face));
-            open.map(|face| light.get(add(at, face.normal()))).max().unwrap()
-        });
+        let [sky, block] = channels.each_ref().map(|light| light.get(at));
         Light { sky, block }
     }
 }
@@ -124,11 +135,11 @@ fn the_farthest_lamp_that_matters_reaches_a_slab_in_the_padding() {
         let first = if face.is_positive() { 8 } else { 9 };
         let mut grid = Grid::from_fn([48; 3], |_| AIR);
         grid.set(step(first), if face == Face::NegY { TOP_SLAB } else { SLAB });
-        grid.set(step(first + 15), GLOWSTONE);
+        grid.set(step(first + 14), GLOWSTONE);
         let world = grid.cut(&mut Rng::with_seed(0), [16; 3]);
         let light = light_of(&mut Lighter::default(), &table(), &world, [1; 3]);
         assert_eq!(light.get(add(step(first), [-16; 3])).block, 17, "{face:?}");
-        assert!(Lighter::dirty_chunks(step(first + 15), [16; 3], i32::MAX).any(|at| at == [1; 3]));
+        assert!(Lighter::dirty_chunks(step(first + 14), [16; 3], i32::MAX).any(|at| at == [1; 3]));
     }
 }
 
@@ -232,6 +243,63 @@ fn no_light_leaks_into_a_hut_with_no_corner_posts_and_a_roof_of_slabs() {
     for inside in cells([3; 3]).map(|cell| add(cell, [3, 1, 3])) {
         for face in Face::ALL {
             assert_eq!(light.corners(inside, face), [Light::default(); 4], "{inside:?} {face:?}");
+        }
+    }
+}
+
+#[test]
+fn light_fades_along_a_floor_of_slabs_under_stone() {
+    let grid = Grid::from_fn([9; 3], |at| match at {
+        [_, 0, _] => SLAB,
+        [2..7, 1, 2..7] => STONE,
+        _ => AIR,
+    });
+    let light = light_alone(&grid);
+    assert_eq!([1, 2, 3, 4].map(|x| light.get([x, 0, 4]).sky), [255, 238, 221, 204]);
+}
+
+#[test]
+fn a_roof_that_steps_from_bottom_slabs_to_top_slabs_keeps_the_sky_out() {
+    let grid = Grid::from_fn([9; 3], |at| match at {
+        [4, 4, 1..8] => TOP_SLAB,
+        [1..8, 4, 1..8] => SLAB,
+        [1..8, 1..4, 1..8] => AIR,
+        [_, ..5, _] => STONE,
+        _ => AIR,
+    });
+    let light = light_alone(&grid);
+    assert_eq!(light.get([4, 3, 4]), Light::default());
+    assert_eq!(light.corners([4, 4, 4], Face::NegY), [Light::default(); 4]);
+    assert_eq!(light.corners([3, 4, 4], Face::PosY), [Light::SKY; 4]);
+}
+
+#[test]
+fn light_in_a_jumble_of_slabs_does_not_depend_on_how_the_world_is_cut() {
+    let table = table();
+    let mut random = Rng::with_seed(3);
+    let mut lighter = Lighter::default();
+    let jumble = Grid::from_fn([36, 24, 36], |_| match random.u16(..800) {
+        0 => GLOWSTONE,
+        1 => TORCH,
+        n => [AIR, STONE, SLAB, SLAB, TOP_SLAB, STAIR][usize::from(n) % 6],
+    });
+    // In the first chunks, only slabs are in shade.
+    let covered_floor = Grid::from_fn([36, 24, 36], |at| match at {
+        [_, 10, ..14] => SLAB,
+        [_, ..12, ..14] | [_, ..10, _] | [_, 11, ..17] => STONE,
+        _ => AIR,
+    });
+    for grid in [jumble, covered_floor] {
+        let expected = reference(&grid);
+        for size in [[12; 3], [36, 8, 9]] {
+            let world = grid.cut(&mut random, size);
+            for index in cells(world.counts) {
+                let light = light_of(&mut lighter, &table, &world, index);
+                for cell in cells(size) {
+                    let at = add(origin(index, size), cell);
+                    assert_eq!(light.get(cell), expected(at), "{size:?} {at:?}");
+                }
+            }
         }
     }
 }

@@ -4,5 +4,6 @@ mod collision;
 mod grid;
 mod halving;
 mod light;
+mod palette_indices;
 mod ray;
 mod skirts;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Level as Isa, dispatch};
 
+use super::bulky::BulkyLight;
 use super::chunk_light::{Cell, ChunkLight, Light};
 use super::heightmap::SkyHeightmap;
 use super::obstacles::{LightProperties, Obstacles};
@@ -45,6 +46,7 @@ struct Scratch {
     ids: Vec<u16>,
     obstacles: Obstacles<1>,
     heightmap: SkyHeightmap,
+    bulky: BulkyLight,
 }
 
 impl Lighter {
@@ -65,7 +67,9 @@ impl Lighter {
     ///
     /// # Errors
     /// If a size, a palette index or an id is wrong, or `chunks_above` is over 4,096. `light` is
-    /// then its default.
+    /// then its default. All of the chunk's own voxels are checked. Those of another chunk are
+    /// checked only where they are read, and none is read if the chunk's palette is enough to show
+    /// how it obstructs light.
     pub fn light_chunk<'a>(
         &mut self,
         table: &BlockTable,
@@ -79,6 +83,7 @@ impl Lighter {
         }
         let Some(middle) = chunk_at([0; 3]) else { return Ok(()) };
         middle.check()?;
+        middle.check_indices()?;
         let mut world = Surroundings {
             table,
             chunk_at: &mut chunk_at,
@@ -173,7 +178,9 @@ impl Surroundings<'_, '_> {
         solver: &mut LightSolver<Stepped, WIDTH, 1>,
         light: &mut ChunkLight,
     ) -> Result<(), ChunkError> {
-        solver.begin(self.size.map(|side| side + 2));
+        let padded = self.size.map(|side| side + 2);
+        solver.begin(padded);
+        self.scratch.bulky.begin(padded);
         for z in self.offsets(2) {
             for x in self.offsets(0) {
                 self.add_column(self.span(0, x), self.span(2, z), solver)?;
@@ -184,8 +191,8 @@ impl Surroundings<'_, '_> {
         {
             light.fill(self.size, Light { sky, block: 0 });
         } else {
-            solver.solve();
-            write_light(solver, self.size, light);
+            solver.solve_with(&mut self.scratch.bulky, self.table);
+            write_light(solver, &self.scratch.bulky, self.table, self.size, light);
         }
         Ok(())
     }
@@ -231,6 +238,11 @@ impl Surroundings<'_, '_> {
             if offset <= self.top && self.read([x, y, z])? {
                 self.scratch.heightmap.cover(&self.scratch.obstacles, y.start);
                 solver.add_obstacles(&self.scratch.obstacles, [x, y, z].map(|span| span.start + 1));
+                let low = [x, y, z].map(|span| (span.start + Lighter::REACH as i32) as u8);
+                for &(at, closed_sides, id) in &self.scratch.obstacles.bulky {
+                    let at = [0, 1, 2].map(|axis| low[axis] + at[axis]);
+                    self.scratch.bulky.add(at, id, closed_sides);
+                }
             }
         }
         solver.add_sky(&self.scratch.heightmap, [x.start + 1, 1, z.start + 1]);
@@ -281,6 +293,8 @@ fn shared_properties(table: &BlockTable, ids: &[u16]) -> Option<LightProperties<
 /// Copies the solver's result to `light`, for a chunk of `size`.
 fn write_light<const WIDTH: usize>(
     solver: &LightSolver<Stepped, WIDTH, 1>,
+    bulky: &BulkyLight,
+    table: &BlockTable,
     size: [usize; 3],
     light: &mut ChunkLight,
 ) {
@@ -299,9 +313,8 @@ fn write_light<const WIDTH: usize>(
                 cells.extend_from_slice(&packed[Stepped::MARGIN..][..width]);
             }
         }
-        for bulky in solver.bulky_blocks() {
-            let light = Light { sky: bulky.sky, block: bulky.lamps[0] };
-            cells[layout.index(bulky.voxel)] = Cell::new(light, bulky.closed_sides);
+        for (voxel, [sky, block], closed_sides) in bulky.lit_blocks(table) {
+            cells[layout.index(voxel)] = Cell::new(Light { sky, block }, closed_sides);
         }
     }));
 }

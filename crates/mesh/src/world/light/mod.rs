@@ -7,9 +7,11 @@
 //! | `heightmap` | the height above which each column is open to the sky |
 //! | `propagation` | spreads light from voxel to voxel |
 //! | `solver` | lights a box, given its obstacles and heightmaps |
+//! | `bulky` | then spreads light through slabs and stairs |
 //! | `lighter` | feeds stored chunks to the solver |
 //! | `chunk_light` | the result, and its smooth values at the corners of faces |
 
+mod bulky;
 mod chunk_light;
 mod heightmap;
 mod lighter;

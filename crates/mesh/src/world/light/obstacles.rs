@@ -50,9 +50,9 @@ pub struct Obstacles<const LAMPS: usize> {
     pub(super) rows: Vec<[u64; 3]>,
     /// The position and the levels of each voxel that emits light.
     pub lamps: Vec<([u8; 3], [u8; LAMPS])>,
-    /// The position of each [`LightBlocking::Bulky`] block, and a bit for each of its sides that
-    /// blocks light.
-    pub(super) bulky: Vec<([u8; 3], u8)>,
+    /// The position of each [`LightBlocking::Bulky`] block, a bit for each of its sides that blocks
+    /// light, and its id.
+    pub(super) bulky: Vec<([u8; 3], u8, u16)>,
 }
 
 impl<const LAMPS: usize> Obstacles<LAMPS> {
@@ -86,7 +86,7 @@ impl<const LAMPS: usize> Obstacles<LAMPS> {
                     self.lamps.push((voxel.map(|at| at as u8), levels));
                 }
                 if block.blocking == LightBlocking::Bulky {
-                    self.bulky.push((voxel.map(|at| at as u8), block.closed_sides));
+                    self.bulky.push((voxel.map(|at| at as u8), block.closed_sides, id));
                 }
             }
         }

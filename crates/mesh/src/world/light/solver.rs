@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use fearless_simd::{Level as Isa, dispatch};
 
+use super::bulky::{BulkyLight, Channel};
 use super::heightmap::SkyHeightmap;
 use super::obstacles::Obstacles;
-use super::propagation::{Falloff, is_same, spread};
-use crate::Face;
+use super::propagation::{Falloff, Stepped, is_same, spread};
+use crate::{BlockTable, Face};
 
 /// The distance from the box, in voxels, beyond which a lamp has no effect.
 const LAMP_REACH: usize = 15;
@@ -115,7 +116,7 @@ impl<F: Falloff, const WIDTH: usize, const LAMPS: usize> LightSolver<F, WIDTH, L
             lamps.filter_map(|&(at, levels)| Some((place(at, F::MARGIN - LAMP_REACH)?, levels))),
         );
         let bulky = obstacles.bulky.iter();
-        self.bulky.extend(bulky.filter_map(|&(at, sides)| Some((place(at, F::MARGIN)?, sides))));
+        self.bulky.extend(bulky.filter_map(|&(at, sides, _)| Some((place(at, F::MARGIN)?, sides))));
     }
 
     /// Adds the part of `heightmap` that is in the region. `origin` is the position of its first
@@ -157,12 +158,17 @@ impl<F: Falloff, const WIDTH: usize, const LAMPS: usize> LightSolver<F, WIDTH, L
         (usize::from(lowest) >= self.size[1] || is_solid()).then_some(0)
     }
 
-    /// Spreads the light of the sky and of the lamps.
+    /// Spreads the light of the sky and of the lamps. Bulky blocks pass none on.
     pub fn solve(&mut self) {
+        self.spread_channels(false);
+    }
+
+    /// With `needs_margin`, sky light spreads around the box even if none of the box is in shade.
+    fn spread_channels(&mut self, needs_margin: bool) {
         dispatch!(Isa::new(), _ => {
             let has_sky = self.fill_passable_and_sky();
             // Light has to spread only if something is in shade, in the box or next to it.
-            if has_sky && self.inner_rows(1).any(|row| self.unsettled[row]) {
+            if has_sky && (needs_margin || self.inner_rows(1).any(|row| self.unsettled[row])) {
                 let Self { sky_light, passable, unsettled, size, .. } = self;
                 spread::<F, WIDTH>(sky_light, passable, size[2], unsettled);
             }
@@ -176,7 +182,7 @@ impl<F: Falloff, const WIDTH: usize, const LAMPS: usize> LightSolver<F, WIDTH, L
         self.row_at(z + F::MARGIN + self.size[2] * (y + F::MARGIN))
     }
 
-    /// The light of the bulky blocks in the box. Such a block passes no light on. It takes the light
+    /// The light of the bulky blocks in the box, after [`solve`](Self::solve). Each takes the light
     /// of its brightest neighbour, counting only its sides that do not block light.
     pub fn bulky_blocks(&self) -> impl Iterator<Item = LitBlock<LAMPS>> {
         self.bulky.iter().map(|&(at, closed_sides)| {
@@ -269,6 +275,18 @@ impl<F: Falloff, const WIDTH: usize, const LAMPS: usize> LightSolver<F, WIDTH, L
                 }
             }
             spread::<F, WIDTH>(light, &self.passable, depth, &mut self.unsettled);
+        }
+    }
+}
+
+impl<const WIDTH: usize> LightSolver<Stepped, WIDTH, 1> {
+    /// As [`solve`](Self::solve), but light also passes through the blocks of `bulky`.
+    pub(super) fn solve_with(&mut self, bulky: &mut BulkyLight, table: &BlockTable) {
+        self.spread_channels(!bulky.is_empty());
+        for (light, is_sky) in [(&mut self.sky_light, true), (&mut self.lamp_light, false)] {
+            if !light.is_empty() {
+                bulky.spread(table, Channel { light, passable: &self.passable, is_sky });
+            }
         }
     }
 }

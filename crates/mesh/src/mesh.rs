@@ -119,7 +119,8 @@ impl Mesh {
         }
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// Empties the mesh, and keeps its memory for the next one.
+    pub fn clear(&mut self) {
         self.len = 0;
         self.bounds = [0; 13];
         self.light.clear();

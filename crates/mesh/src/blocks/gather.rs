@@ -40,7 +40,11 @@ impl Gatherer {
                 return sorted.copy_box(offset, low, to, out);
             }
             chunk.copy_box(offset, low, to, out)?;
-            sort_ids(table, to, out)
+            sort_ids(table, to, out).map_err(|id| ChunkError::UnknownId {
+                offset: Some(offset),
+                id,
+                blocks: table.len(),
+            })
         })?;
         Ok(PaddedBlocks { ids: &self.ids[..len], size })
     }
@@ -71,7 +75,8 @@ fn with_sorted_palette<'a>(
 }
 
 /// Replaces the user's ids in a box by sorted ids. The box has the strides of [`Layout::CHUNK`].
-fn sort_ids(table: &BlockTable, layout: Layout, ids: &mut [u16]) -> Result<(), ChunkError> {
+/// The error is an unknown id.
+fn sort_ids(table: &BlockTable, layout: Layout, ids: &mut [u16]) -> Result<(), u16> {
     // The usual widths get loops of a constant length.
     dispatch!(Isa::new(), _ => match layout.size[0] {
         1 => sort_rows(table, layout, 1, ids),
@@ -79,10 +84,9 @@ fn sort_ids(table: &BlockTable, layout: Layout, ids: &mut [u16]) -> Result<(), C
         32 => sort_rows(table, layout, 32, ids),
         width => sort_rows(table, layout, width, ids),
     })
-    .map_err(|id| ChunkError::UnknownId { id, blocks: table.len() })
 }
 
-/// Does the work of [`sort_ids`] for rows of `width` ids. The error is an unknown id.
+/// Does the work of [`sort_ids`] for rows of `width` ids.
 #[inline(always)]
 fn sort_rows(table: &BlockTable, layout: Layout, width: usize, ids: &mut [u16]) -> Result<(), u16> {
     for y in 0..layout.size[1] {

@@ -71,6 +71,9 @@ pub enum ChunkError {
     NoAir,
     /// A voxel's id is past the end of the table of blocks.
     UnknownId {
+        /// The chunk's offset from the one that was asked for. `None` for a ray cast, which reads
+        /// single voxels.
+        offset: Option<[i32; 3]>,
         /// The voxel's id.
         id: u16,
         /// The number of blocks in the table.
@@ -127,11 +130,14 @@ impl fmt::Display for ChunkError {
             Self::NoAir => f.write_str(
                 "a missing neighbour counts as air, but the mesher's kinds of block make no id air",
             ),
-            Self::UnknownId { id, blocks } => write!(
-                f,
-                "a voxel has the id {id}, but the table of blocks ends at id {}",
-                blocks.saturating_sub(1)
-            ),
+            Self::UnknownId { offset, id, blocks } => {
+                f.write_str("a voxel")?;
+                if let Some(offset) = offset {
+                    write!(f, " of the chunk at offset {offset:?}")?;
+                }
+                let last = blocks.saturating_sub(1);
+                write!(f, " has the id {id}, but the table of blocks ends at id {last}")
+            }
             Self::LightSize { size, expected } => write!(
                 f,
                 "the light is for a chunk of size {size:?}, but this chunk has the size {expected:?}"

@@ -95,7 +95,11 @@ impl BlockTable {
             let is_cube = boxes == [WHOLE_CELL];
             Some([is_cube, !is_cube && !boxes.is_empty()])
         };
-        ids.sort(classify, rows).map_err(|id| ChunkError::UnknownId { id, blocks: self.len() })?;
+        ids.sort(classify, rows).map_err(|id| ChunkError::UnknownId {
+            offset: Some([0; 3]),
+            id,
+            blocks: self.len(),
+        })?;
         shapes.clear();
         for row in 0..rows.len() {
             merge_row(rows, depth, row, WHOLE_CELL, boxes);

@@ -219,8 +219,12 @@ impl Halver {
         }
         let lowest = self.ids.iter().fold(u16::MAX, |a, &b| a.min(b));
         let highest = self.ids.iter().fold(0, |a, &b| a.max(b));
-        let unknown = ChunkError::UnknownId { id: highest, blocks: self.cells.len() };
-        let cells = self.cells.get(..=usize::from(highest)).ok_or(unknown)?;
+        let Some(cells) = self.cells.get(..=usize::from(highest)) else {
+            let index = self.ids.iter().position(|&id| id == highest).expect("a voxel has the id");
+            let offset = [index % width / side_x, y / side_y, index / width / side_z];
+            let offset = Some(offset.map(|at| at as i32));
+            return Err(ChunkError::UnknownId { offset, id: highest, blocks: self.cells.len() });
+        };
         if lowest == highest {
             return Ok(Some(cells[usize::from(highest)]));
         }

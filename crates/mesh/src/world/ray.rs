@@ -82,7 +82,8 @@ impl BlockTable {
         let mut entry = None;
         loop {
             let id = id_at(ray.voxel);
-            let block = self.entry(id).ok_or(ChunkError::UnknownId { id, blocks: self.len() })?;
+            let unknown = ChunkError::UnknownId { offset: None, id, blocks: self.len() };
+            let block = self.entry(id).ok_or(unknown)?;
             let hits = block.boxes.iter().filter_map(|&bounds| ray.hit_box(bounds, entry));
             let nearest = hits.min_by(|a, b| a.distance.total_cmp(&b.distance));
             entry = ray.next();

@@ -148,9 +148,9 @@ fn wrong_chunks_are_errors_and_leave_the_mesh_empty() {
         ChunkView::dense(&ids, size, [1, 128, 64]).unwrap(),
         ChunkView::paletted(&[0, 3], &words, 1, size).unwrap(),
     ] {
-        let error = Err(ChunkError::UnknownId { id: 3, blocks: 3 });
-        assert_eq!(mesh(wrong, stone, None), error);
-        assert_eq!(mesh(stone, wrong, None), error);
+        let error = |offset| Err(ChunkError::UnknownId { offset: Some(offset), id: 3, blocks: 3 });
+        assert_eq!(mesh(wrong, stone, None), error([0; 3]));
+        assert_eq!(mesh(stone, wrong, None), error([0, 1, 0]));
     }
     let unused_entry = ChunkView::paletted(&[0, 3], &[0; 4], 1, size).unwrap();
     assert_eq!(mesh(unused_entry, stone, None), Ok(()));

@@ -66,7 +66,7 @@ fn wrong_input_is_named() {
     let error = |chunk| table().collision_boxes(chunk, &mut CollisionBoxes::default()).unwrap_err();
     assert_eq!(
         error(ChunkView::uniform(999, [4; 3])),
-        ChunkError::UnknownId { id: 999, blocks: 301 }
+        ChunkError::UnknownId { offset: Some([0; 3]), id: 999, blocks: 301 }
     );
     assert_eq!(error(ChunkView::uniform(AIR, [0; 3])), ChunkError::Size { size: [0; 3] });
 }

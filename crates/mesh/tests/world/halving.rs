@@ -106,7 +106,16 @@ fn wrong_input_is_named() {
     let mut error = |id, size| halver.halve(ChunkView::uniform(id, size), &mut ids).unwrap_err();
     assert_eq!(error(AIR, [4, 3, 4]), ChunkError::OddSize { size: [4, 3, 4] });
     assert_eq!(error(AIR, [66; 3]), ChunkError::Size { size: [66; 3] });
-    assert_eq!(error(999, [4; 3]), ChunkError::UnknownId { id: 999, blocks: 301 });
+    assert_eq!(
+        error(999, [4; 3]),
+        ChunkError::UnknownId { offset: Some([0; 3]), id: 999, blocks: 301 }
+    );
+    for wrong in cells([2; 3]) {
+        let chunk_at =
+            |at| Some(ChunkView::uniform(if at == wrong { 999 } else { AIR }, [3, 5, 2]));
+        let message = halver.halve_eight(chunk_at, &mut ids).unwrap_err().to_string();
+        assert!(message.contains(&format!("offset {wrong:?} has the id 999")), "{message}");
+    }
     let sizes = |[x, ..]: [i32; 3]| Some(ChunkView::uniform(AIR, [4 + x as usize; 3]));
     assert_eq!(
         halver.halve_eight(sizes, &mut ids).unwrap_err(),

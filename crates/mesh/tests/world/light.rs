@@ -317,7 +317,7 @@ fn wrong_input_is_named_and_leaves_the_default_light() {
     };
     assert_eq!(
         error(9, [1, 9, 0], ChunkView::uniform(ORE + 1, [16; 3])),
-        ChunkError::UnknownId { id: ORE + 1, blocks: table.len() }
+        ChunkError::UnknownId { offset: Some([1, 9, 0]), id: ORE + 1, blocks: table.len() }
     );
     assert_eq!(
         error(9, [0, 5, -1], ChunkView::uniform(AIR, [8; 3])),

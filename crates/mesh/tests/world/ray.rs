@@ -99,5 +99,5 @@ fn strange_numbers_end_the_ray() {
         assert_eq!(cast_ray([0.5; 3], [length, 0.0, 0.0], 1.0, |_| true).unwrap().distance, 0.5);
     }
     let unknown = table.cast_ray([0.5; 3], [1.0; 3], 9.0, |_| 999);
-    assert_eq!(unknown, Err(ChunkError::UnknownId { id: 999, blocks: 301 }));
+    assert_eq!(unknown, Err(ChunkError::UnknownId { offset: None, id: 999, blocks: 301 }));
 }

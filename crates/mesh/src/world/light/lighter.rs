@@ -267,9 +267,9 @@ impl Surroundings<'_, '_> {
             None => {
                 let rows =
                     IdRows::from_chunk(&chunk, offset, part.map(|span| span.low), size, ids)?;
-                obstacles
-                    .scan(rows, |id| properties(table, id))
-                    .map_err(|id| ChunkError::UnknownId { id, blocks: table.len() })?;
+                obstacles.scan(rows, |id| properties(table, id)).map_err(|id| {
+                    ChunkError::UnknownId { offset: Some(offset), id, blocks: table.len() }
+                })?;
             }
         }
         Ok(true)

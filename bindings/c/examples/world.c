@@ -75,7 +75,7 @@ int main(void) {
     require(bitvox_block_table_new(types, BLOCKS, &table));
     require(bitvox_lighter_new(&lighter));
     require(bitvox_chunk_light_new(&light));
-    require(bitvox_block_mesher_new(&(bitvox_block_mesher_options){.ao = true}, &mesher));
+    require(bitvox_block_mesher_new(NULL, &mesher));
 
     // A slope with slabs on its steps, which runs down into a lake.
     for (int x = 0; x < CHUNKS * SIDE; x++)

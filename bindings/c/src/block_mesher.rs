@@ -17,12 +17,13 @@ pub struct bitvox_block_mesher {
     mesh: BlockMesh,
 }
 
-/// Options for bitvox_block_mesher_new(). All zeros, or a null pointer, turns both off.
+/// Options for bitvox_block_mesher_new(). With all zeros or a null pointer, there is ambient
+/// occlusion and there are no skirts.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct bitvox_block_mesher_options {
-    /// Whether to compute ambient occlusion.
-    pub ao: bool,
+    /// Whether to leave out ambient occlusion.
+    pub no_ao: bool,
     /// Whether to make skirts. Only worlds with levels of detail need them.
     pub skirts: bool,
 }
@@ -100,7 +101,7 @@ pub unsafe extern "C" fn bitvox_block_mesher_new(
     unsafe {
         create("mesher", mesher, || {
             let options = as_optional("options", options)?.copied().unwrap_or_default();
-            let mesher = BlockMesher::new().with_ao(options.ao).with_skirts(options.skirts);
+            let mesher = BlockMesher::new().with_ao(!options.no_ao).with_skirts(options.skirts);
             Ok(bitvox_block_mesher { mesher, mesh: BlockMesh::default() })
         })
     }

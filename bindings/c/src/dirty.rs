@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use bitvox_mesh::{ChunkError, ChunkView, Lighter, dirty_chunks};
 
-use crate::error::{Result, bitvox_status, report};
+use crate::error::{Result, bad_value, bitvox_status, report};
 use crate::pointers::{as_function, as_ref};
 use crate::world::bitvox_position;
 
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn bitvox_dirty_chunks(
     visit: bitvox_chunk_visitor,
     user: *mut c_void,
 ) -> bitvox_status {
-    let chunks = |size| dirty_chunks(voxel.into(), size, reach.into());
+    let chunks = |size| Ok(dirty_chunks(voxel.into(), size, reach.into()));
     // SAFETY: the caller guarantees that every pointer is null or valid.
     report(|| unsafe { visit_all(chunk_size, chunks, visit, user) })
 }
@@ -35,7 +35,8 @@ pub unsafe extern "C" fn bitvox_dirty_chunks(
 /// chunks to mesh again. `chunk_size` points to the three sides of a chunk.
 ///
 /// `bottom` is the y of the first block under `voxel` that hides the sky. Any lower y, such as the
-/// floor of your world, is right too, but lists more chunks.
+/// floor of your world, is right too, but lists more chunks. It may be at most the height of 4,096
+/// chunks below `voxel`.
 ///
 /// # Safety
 /// Each pointer is null or valid.
@@ -47,7 +48,16 @@ pub unsafe extern "C" fn bitvox_dirty_light_chunks(
     visit: bitvox_chunk_visitor,
     user: *mut c_void,
 ) -> bitvox_status {
-    let chunks = |size| Lighter::dirty_chunks(voxel.into(), size, bottom);
+    let chunks = |size: [usize; 3]| {
+        let lowest = voxel.y.saturating_sub((Lighter::MAX_CHUNKS_ABOVE * size[1]) as i32);
+        if bottom < lowest {
+            return Err(bad_value(format!(
+                "`bottom` is {bottom}, but must be at least {lowest}, which is {} chunks below `voxel`",
+                Lighter::MAX_CHUNKS_ABOVE
+            )));
+        }
+        Ok(Lighter::dirty_chunks(voxel.into(), size, bottom))
+    };
     // SAFETY: the caller guarantees that every pointer is null or valid.
     report(|| unsafe { visit_all(chunk_size, chunks, visit, user) })
 }
@@ -58,7 +68,7 @@ pub unsafe extern "C" fn bitvox_dirty_light_chunks(
 /// `chunk_size` is null or points to three sides, and `visit` may be called with `user`.
 unsafe fn visit_all<I: Iterator<Item = [i32; 3]>>(
     chunk_size: *const usize,
-    chunks: impl FnOnce([usize; 3]) -> I,
+    chunks: impl FnOnce([usize; 3]) -> Result<I>,
     visit: bitvox_chunk_visitor,
     user: *mut c_void,
 ) -> Result<()> {
@@ -68,7 +78,7 @@ unsafe fn visit_all<I: Iterator<Item = [i32; 3]>>(
         return Err(ChunkError::Size { size }.into());
     }
     let visit = as_function("visit", visit)?;
-    for index in chunks(size) {
+    for index in chunks(size)? {
         // SAFETY: the caller guarantees that the function accepts `user`.
         unsafe { visit(user, index.into()) };
     }

@@ -63,7 +63,18 @@ impl From<ChunkError> for Error {
             ShortIds { .. } | ShortLight { .. } | ShortWords { .. } => bitvox_status::ShortArray,
             _ => bitvox_status::BadValue,
         };
-        Self { status, message: error.to_string() }
+        // Rust's messages name a chunk by its offset. C has indices, which `with_chunks` adds.
+        let message = match error {
+            PaletteIndex { voxel, index, entries, .. } => format!(
+                "voxel {voxel:?} has the palette index {index}, but `palette_count` is {entries}"
+            ),
+            NeighbourSize { size, expected, .. } => {
+                format!("`size` is {size:?}, but another chunk has the size {expected:?}")
+            }
+            UnknownId { id, blocks, .. } => UnknownId { offset: None, id, blocks }.to_string(),
+            _ => error.to_string(),
+        };
+        Self { status, message }
     }
 }
 

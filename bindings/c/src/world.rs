@@ -31,15 +31,15 @@ impl From<bitvox_position> for [i32; 3] {
     }
 }
 
-/// How a stored chunk holds its ids.
+/// How a stored chunk holds its ids. None is 0, so that a chunk with no `storage` is an error.
 #[repr(C)]
 pub enum bitvox_storage {
     /// Every voxel has the same id.
-    Uniform = 0,
+    Uniform = 1,
     /// An array has the id of each voxel.
-    Dense = 1,
+    Dense = 2,
     /// Each voxel has an index into a palette of ids.
-    Paletted = 2,
+    Paletted = 3,
 }
 
 /// Describes a chunk as your engine stores it, with no padding. It is read in place. The fields of
@@ -47,7 +47,7 @@ pub enum bitvox_storage {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct bitvox_chunk_view {
-    /// A bitvox_storage.
+    /// A bitvox_storage. It has no default.
     pub storage: u8,
     /// The number of voxels along x, y and z, each from 1 to 64.
     pub size: [usize; 3],
@@ -108,8 +108,9 @@ impl bitvox_chunk_view {
                     ChunkView::paletted(palette, words, self.bits, size)?
                 }
                 (other, _) => {
+                    let found = if other == 0 { "not set".to_owned() } else { other.to_string() };
                     return Err(bad_value(format!(
-                        "`storage` is {other}, which is not a bitvox_storage"
+                        "`storage` is {found}, but must be BITVOX_STORAGE_UNIFORM, BITVOX_STORAGE_DENSE or BITVOX_STORAGE_PALETTED"
                     )));
                 }
             };
@@ -170,9 +171,22 @@ pub unsafe fn with_chunks<'a, T>(
             }
         }
     });
-    if let Some((at, Error { status, message })) = failure {
+    if let Some((at, error)) = failure {
         let _ = job(&mut |_| None);
-        return Err(Error { status, message: format!("chunk {at:?}: {message}") });
+        return Err(in_chunk(at, error));
     }
-    Ok(result?)
+    result.map_err(|error| match error {
+        ChunkError::PaletteIndex { offset: [x, y, z], .. }
+        | ChunkError::NeighbourSize { offset: [x, y, z], .. }
+        | ChunkError::UnknownId { offset: Some([x, y, z]), .. } => {
+            // The chunk was read, so its index does not overflow.
+            in_chunk([index.x + x, index.y + y, index.z + z], error.into())
+        }
+        _ => error.into(),
+    })
+}
+
+/// Starts an error's message with the index that `chunk_at` was given for the wrong chunk.
+fn in_chunk(index: [i32; 3], Error { status, message }: Error) -> Error {
+    Error { status, message: format!("chunk {index:?}: {message}") }
 }

@@ -81,7 +81,7 @@ static void light_reaches_the_vertices(void) {
 
     bitvox_block_mesher *mesher;
     bitvox_block_mesh mesh;
-    OK(bitvox_block_mesher_new(&(bitvox_block_mesher_options){.ao = true, .skirts = true}, &mesher));
+    OK(bitvox_block_mesher_new(&(bitvox_block_mesher_options){.skirts = true}, &mesher));
     OK(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, light, &mesh));
     CHECK(mesh.skirts[3].vertex_count > 0 && mesh.skirts[2].vertex_count == 0);
     bitvox_block_attributes *vertices = unpack(table, mesh.passes[BITVOX_PASS_OPAQUE]);
@@ -99,7 +99,7 @@ static void light_reaches_the_vertices(void) {
     FAILS(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, other, &mesh), BAD_SIZE, "light is for a chunk");
     CHECK(!mesh.passes[0].vertices && !mesh.skirts[3].vertex_count);
     cave[1][1][1] = 77;
-    FAILS(bitvox_lighter_light_chunk(lighter, table, &world, zero, 0, other), BAD_VALUE, "the id 77");
+    FAILS(bitvox_lighter_light_chunk(lighter, table, &world, (bitvox_position){1, 0, 0}, 0, other), BAD_VALUE, "chunk [0, 0, 0]: a voxel has the id 77");
     FAILS(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, NULL, &mesh), BAD_VALUE, "the id 77");
     FAILS(bitvox_block_mesher_mesh_chunk(mesher, NULL, &world, zero, NULL, &mesh), BAD_POINTER, "`table` is null");
     FAILS(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, NULL, NULL), BAD_POINTER, "`mesh` is null");
@@ -112,6 +112,24 @@ static void light_reaches_the_vertices(void) {
     bitvox_chunk_light_free(other);
     bitvox_chunk_light_free(light);
     bitvox_lighter_free(lighter);
+}
+
+static void ambient_occlusion_is_on_unless_it_is_turned_off(void) {
+    const bitvox_block_mesher_options *options[] = {NULL, &(bitvox_block_mesher_options){0}, &(bitvox_block_mesher_options){.no_ao = true}};
+    place_pair(STONE);
+    cave[3][5][4] = STONE;
+    for (size_t n = 0; n < 3; n++) {
+        bitvox_block_mesher *mesher;
+        bitvox_block_mesh mesh;
+        OK(bitvox_block_mesher_new(options[n], &mesher));
+        OK(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, NULL, &mesh));
+        bitvox_block_attributes *vertices = unpack(table, mesh.passes[BITVOX_PASS_OPAQUE]);
+        bool is_shaded = false;
+        for (size_t i = 0; i < mesh.passes[BITVOX_PASS_OPAQUE].vertex_count; i++) is_shaded |= vertices[i].occlusion < 1;
+        CHECK(is_shaded == (n < 2));
+        free(vertices);
+        bitvox_block_mesher_free(mesher);
+    }
 }
 
 static bool no_chunk(void *user, bitvox_position index, bitvox_chunk_view *view) {
@@ -135,12 +153,12 @@ static void chunks_are_halved(void) {
     CHECK(!view.size[0]);
     FAILS(bitvox_halver_halve_eight(halver, &world, zero, ids, COUNT - 1, &view), SHORT_ARRAY, "512 voxels");
     FAILS(bitvox_halver_halve_eight(halver, &world, zero, NULL, COUNT, &view), BAD_POINTER, "`ids` is null");
-    FAILS(bitvox_halver_halve(halver, &(bitvox_chunk_view){.size = {2, 3, 2}}, ids, COUNT, &view), BAD_SIZE, "even");
+    FAILS(bitvox_halver_halve(halver, &(bitvox_chunk_view){BITVOX_STORAGE_UNIFORM, {2, 3, 2}, .id = 0}, ids, COUNT, &view), BAD_SIZE, "even");
     FAILS(bitvox_halver_halve(halver, NULL, ids, COUNT, &view), BAD_POINTER, "`fine` is null");
     bitvox_halver_free(halver);
 
     OK(bitvox_halver_from_kinds((uint8_t[]){BITVOX_KIND_CUSTOM, BITVOX_KIND_AIR}, 2, &halver));
-    OK(bitvox_halver_halve(halver, &(bitvox_chunk_view){.size = {2, 2, 2}, .id = 0}, ids, 1, &view));
+    OK(bitvox_halver_halve(halver, &(bitvox_chunk_view){BITVOX_STORAGE_UNIFORM, {2, 2, 2}, .id = 0}, ids, 1, &view));
     CHECK(ids[0] == 1);
     bitvox_halver_free(halver);
     FAILS(bitvox_halver_from_kinds((uint8_t[]){9}, 1, &halver), BAD_VALUE, "`kinds[0]` is 9");
@@ -185,7 +203,9 @@ static void boxes_are_merged(void) {
     OK(bitvox_box_merger_merge(merger, table, &view, &merged));
     CHECK(merged.box_count == 1 && merged.boxes->min[0] == 3 && merged.boxes->max[0] == 5);
     CHECK(merged.boxes->max[1] == 4.25f && merged.boxes->max[2] == 4.5f);
-    FAILS(bitvox_box_merger_merge(merger, table, &(bitvox_chunk_view){0}, &merged), BAD_SIZE, "[0, 0, 0]");
+    FAILS(bitvox_box_merger_merge(merger, table, &(bitvox_chunk_view){.storage = BITVOX_STORAGE_UNIFORM}, &merged), BAD_SIZE, "[0, 0, 0]");
+    cave[0][0][0] = 77;
+    FAILS(bitvox_box_merger_merge(merger, table, &view, &merged), BAD_VALUE, "a voxel has the id 77");
     CHECK(!merged.boxes);
     FAILS(bitvox_box_merger_merge(merger, table, NULL, &merged), BAD_POINTER, "`chunk` is null");
     bitvox_box_merger_free(merger);
@@ -220,6 +240,7 @@ int main(void) {
     table = new_table();
     each_block_has_its_pass_layer_and_shape();
     light_reaches_the_vertices();
+    ambient_occlusion_is_on_unless_it_is_turned_off();
     chunks_are_halved();
     rays_hit_voxels_or_boxes();
     boxes_are_merged();

@@ -113,7 +113,7 @@ static void compare_blocks(void) {
     OK(bitvox_lighter_new(&lighter));
     OK(bitvox_chunk_light_new(&light));
     OK(bitvox_lighter_light_chunk(lighter, table, &world, zero, 0, light));
-    OK(bitvox_block_mesher_new(&(bitvox_block_mesher_options){.ao = true}, &mesher));
+    OK(bitvox_block_mesher_new(NULL, &mesher));
     OK(bitvox_block_mesher_mesh_chunk(mesher, table, &world, zero, light, &mesh));
     for (size_t pass = 0; pass < 3; pass++) {
         bitvox_block_vertices draw = mesh.passes[pass];

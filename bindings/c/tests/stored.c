@@ -101,7 +101,7 @@ static void stored_chunks_match_the_oracle(void) {
 // A world of stone, but for the chunk (1, 0, 0), which is `*user` if that is not null.
 static bool stone_at(void *user, bitvox_position index, bitvox_chunk_view *view) {
     bool is_odd_one = user && index.x == 1 && !index.y && !index.z;
-    *view = is_odd_one ? *(const bitvox_chunk_view *)user : (bitvox_chunk_view){.size = {4, 4, 4}, .id = 1};
+    *view = is_odd_one ? *(const bitvox_chunk_view *)user : (bitvox_chunk_view){BITVOX_STORAGE_UNIFORM, {4, 4, 4}, .id = 1};
     return true;
 }
 
@@ -173,6 +173,10 @@ static void edits_list_their_chunks(void) {
     memset(sums, 0, sizeof sums);
     OK(bitvox_dirty_light_chunks((bitvox_position){32, 160, 96}, size, 32, add_index, sums));
     CHECK(!memcmp(sums, (int[]){0, 3, 3, 3}, sizeof sums));
+    const bitvox_position edit = {32, 0, 32};
+    OK(bitvox_dirty_light_chunks(edit, size, -4096 * 64, add_index, sums));
+    OK(bitvox_dirty_light_chunks((bitvox_position){0, INT32_MIN + 9, 0}, size, INT32_MIN, add_index, sums));
+    FAILS(bitvox_dirty_light_chunks(edit, size, INT32_MIN, add_index, sums), BAD_VALUE, "must be at least -262144");
     FAILS(bitvox_dirty_chunks(middle, NULL, 1, add_index, sums), BAD_POINTER, "`chunk_size` is null");
     FAILS(bitvox_dirty_chunks(middle, size, 1, NULL, sums), BAD_POINTER, "`visit` is null");
     FAILS(bitvox_dirty_light_chunks(middle, (size_t[]){4, 0, 4}, 0, add_index, sums), BAD_SIZE, "[4, 0, 4]");
@@ -194,7 +198,8 @@ static void bad_stored_chunks_are_named(void) {
     OK(MESH(dense, id = 0));
     OK(MESH(paletted, id = 0));
     CHECK(chunk.quad_count == 1);
-    FAILS(MESH(dense, storage = 3), BAD_VALUE, "chunk [1, 0, 0]: `storage` is 3");
+    FAILS(MESH(dense, storage = 0), BAD_VALUE, "chunk [1, 0, 0]: `storage` is not set");
+    FAILS(MESH(dense, storage = 4), BAD_VALUE, "chunk [1, 0, 0]: `storage` is 4");
     OK(bitvox_mesher_packed_vertices(mesher, &packed));
     CHECK(chunk.quad_count == 0 && packed.vertex_count == 0 && !packed.vertices);
     FAILS(MESH(dense, ids = NULL), BAD_POINTER, "`ids` is null");
@@ -202,7 +207,7 @@ static void bad_stored_chunks_are_named(void) {
     FAILS(MESH(dense, id_count = 63), SHORT_ARRAY, "need 64");
     FAILS(MESH(dense, strides[2] = 1), BAD_STRIDES, "overlap");
     FAILS(MESH(dense, size[1] = 65), BAD_SIZE, "[4, 65, 4]");
-    FAILS(MESH(dense, size[1] = 3), BAD_SIZE, "offset [1, 0, 0]");
+    FAILS(MESH(dense, size[1] = 3), BAD_SIZE, "chunk [1, 0, 0]: `size` is [4, 3, 4]");
     FAILS(MESH(dense, light_count = 64), BAD_POINTER, "`light` is null");
     FAILS(MESH(dense, light = (const uint8_t *)ids), SHORT_ARRAY, "light is too short");
     FAILS(MESH(paletted, words = NULL), BAD_POINTER, "`words` is null");
@@ -211,6 +216,9 @@ static void bad_stored_chunks_are_named(void) {
     FAILS(MESH(paletted, palette_count = 0), BAD_VALUE, "palette is empty");
     FAILS(MESH(paletted, palette_count = 2), BAD_VALUE, "palette index 2");
     FAILS(bitvox_mesher_mesh_skirts(mesher, &world, zero, &chunk), BAD_VALUE, "palette index 2");
+    // A message gives the wrong chunk's index, and not its offset from the one to mesh.
+    FAILS(bitvox_mesher_mesh_chunk(mesher, &world, (bitvox_position){1, 0, 0}, &chunk), BAD_VALUE, "chunk [1, 0, 0]: voxel");
+    CHECK(strstr(bitvox_last_error(), "`palette_count` is 2") && !strstr(bitvox_last_error(), "offset"));
     FAILS(bitvox_mesher_mesh_chunk(NULL, &world, zero, &chunk), BAD_POINTER, "`mesher` is null");
     FAILS(bitvox_mesher_mesh_chunk(mesher, NULL, zero, &chunk), BAD_POINTER, "`world` is null");
     FAILS(bitvox_mesher_mesh_chunk(mesher, &(bitvox_world){0}, zero, &chunk), BAD_POINTER, "`chunk_at` is null");

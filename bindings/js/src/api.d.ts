@@ -63,7 +63,7 @@ export type StoredChunk = DenseChunk | PalettedChunk | UniformChunk;
 
 /**
  * Gives the chunk at an offset, in chunks, from the one that is being meshed or lit. A missing chunk
- * is air. The chunks must have one size, but may be stored in different ways.
+ * is air. The chunks must have one size, but may be stored in different ways. It cannot be `async`.
  */
 export type ChunkAt = (x: number, y: number, z: number) => StoredChunk | null | undefined;
 
@@ -174,6 +174,8 @@ export interface ChunkTriangles extends Triangles<Uint32Array<ArrayBuffer>> {
  * The arrays that a method returns are overwritten by the next call of that method on this mesher,
  * where {@link mesh} and {@link meshChunk} count as one method.
  * Nothing else changes them, not even {@link free}. To keep an array, `slice()` it or transfer its buffer.
+ *
+ * After a call that meshes has thrown, {@link vertices} and {@link triangles} give empty arrays.
  */
 export class Mesher {
   constructor(options?: MesherOptions);

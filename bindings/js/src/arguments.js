@@ -37,6 +37,28 @@ export function checkObject(options, name = "options") {
 }
 
 /**
+ * Throws if an object has a field that is not one of `fields`. A misspelt field would otherwise be ignored.
+ * @template {object} T
+ * @param {string} name
+ * @param {T} object
+ * @param {string[]} fields
+ */
+export function checkFields(name, object, fields) {
+  const unknown = Object.keys(checkObject(object, name)).find((field) => !fields.includes(field));
+  if (unknown === undefined) return object;
+  throw new TypeError(`${name} has the field ${unknown}, but may have only ${fields.join(", ")}`);
+}
+
+/**
+ * Throws if a call that has no options was given some, which would otherwise be ignored.
+ * @param {string} call
+ * @param {unknown} options
+ */
+export function checkNoOptions(call, options) {
+  if (options !== undefined) throw new TypeError(`${call} takes no options`);
+}
+
+/**
  * @param {string} name
  * @param {unknown} value
  */

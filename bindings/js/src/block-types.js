@@ -3,11 +3,11 @@
 
 import {
   checkBoolean,
+  checkFields,
   checkInteger,
   checkIntegers,
   checkList,
   checkNumbers,
-  checkObject,
   checkTriple,
   locate,
 } from "./arguments.js";
@@ -43,6 +43,7 @@ const FIELDS = [
   "lightBlocking",
   "collision",
 ];
+const BOX_FIELDS = ["min", "max", "layers"];
 const PASSES = ["opaque", "cutout", "translucent"];
 const LIGHT_BLOCKING = ["clear", "canopy", "bulky", "solid"];
 const FULL_LEVEL = 8;
@@ -85,7 +86,7 @@ function* steps(block) {
   if (fluid !== undefined) yield [Step.fluid, ...layers("fluid", fluid)];
   for (const [index, box] of checkList("boxes", boxes).entries()) {
     const name = `boxes[${index}]`;
-    yield [Step.box, ...bounds(name, box), ...layers(`${name}.layers`, box.layers)];
+    yield [Step.box, ...bounds(name, checkFields(name, box, BOX_FIELDS)), ...layers(`${name}.layers`, box.layers)];
   }
   for (const [index, quad] of checkList("quads", quads).entries()) {
     const name = `quads[${index}]`;
@@ -109,22 +110,13 @@ function* steps(block) {
   if (collision !== undefined) {
     const list = checkList("collision", collision);
     yield [Step.collision, checkInteger("the length of collision", list.length, 0, 0xffff)];
-    for (const [index, box] of list.entries()) yield bounds(`collision[${index}]`, box);
+    for (const [index, box] of list.entries()) {
+      const name = `collision[${index}]`;
+      // A box of the block's shape may serve for collisions too.
+      yield bounds(name, checkFields(name, box, BOX_FIELDS));
+    }
   }
   yield [Step.end];
-}
-
-/**
- * Throws if an object has a field that is not one of `fields`. A misspelt field would otherwise make a block air.
- * @template {object} T
- * @param {string} name
- * @param {T} object
- * @param {string[]} fields
- */
-function checkFields(name, object, fields) {
-  const unknown = Object.keys(checkObject(object, name)).find((field) => !fields.includes(field));
-  if (unknown === undefined) return object;
-  throw new TypeError(`${name} has the field ${unknown}, but may have only ${fields.join(", ")}`);
 }
 
 /**
@@ -152,7 +144,7 @@ function layers(name, value) {
  * @param {api.Box} box
  */
 function bounds(name, box) {
-  return [...checkTriple(`${name}.min`, checkObject(box, name).min), ...checkTriple(`${name}.max`, box.max)];
+  return [...checkTriple(`${name}.min`, box.min), ...checkTriple(`${name}.max`, box.max)];
 }
 
 /**

@@ -1,6 +1,14 @@
 // Blocks beyond cubes: the table that describes them, and the mesher for them.
 
-import { checkArrayType, checkBoolean, checkFunction, checkInteger, checkList, checkObject } from "./arguments.js";
+import {
+  checkArrayType,
+  checkBoolean,
+  checkFields,
+  checkFunction,
+  checkInteger,
+  checkList,
+  checkNoOptions,
+} from "./arguments.js";
 import { cast, createReusingCopier } from "./arrays.js";
 import { encodeBlocks } from "./block-types.js";
 import { writeChunk, writeNeighbourhood } from "./chunks.js";
@@ -18,8 +26,12 @@ export class BlockTable {
   /** The number of rays that are being cast. Rust reads the table meanwhile, so it must not be freed. */
   #rays = 0;
 
-  /** @param {Iterable<api.BlockType>} blocks */
-  constructor(blocks) {
+  /**
+   * @param {Iterable<api.BlockType>} blocks
+   * @param {undefined} [options]
+   */
+  constructor(blocks, options) {
+    checkNoOptions("new BlockTable", options);
     const list = checkList("blocks", blocks);
     const { exports, inputs } = this.#instance;
     this.#instance.write(Slot.kinds, encodeBlocks(list));
@@ -89,7 +101,8 @@ export class BlockMesher {
 
   /** @param {api.BlockMesherOptions} options */
   constructor(options = {}) {
-    const ao = checkBoolean("ao", checkObject(options).ao ?? true);
+    checkFields("options", options, ["ao", "skirts"]);
+    const ao = checkBoolean("ao", options.ao ?? true);
     const hasSkirts = checkBoolean("skirts", options.skirts);
     const { exports } = this.#instance;
     this.#handle = new Handle("BlockMesher", exports.block_mesher_new(ao, hasSkirts), exports.block_mesher_free);

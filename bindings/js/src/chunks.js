@@ -77,6 +77,11 @@ export function writeBox(chunkAt, low, high) {
 export function askFor(chunkAt, offset) {
   const chunk = checkFunction("chunkAt", chunkAt)(offset[0], offset[1], offset[2]);
   if (chunk === undefined || chunk === null) return undefined;
+  if (chunk instanceof Promise) {
+    throw new TypeError(
+      "chunkAt returned a Promise, but must return the chunk itself: load the chunks before the call",
+    );
+  }
   try {
     return parseChunk(chunk, offset);
   } catch (error) {
@@ -130,6 +135,10 @@ function parseChunk(stored, offset) {
 
   if ("ids" in stored) {
     const idBytes = checkArrayType("ids", stored.ids, CHUNK_ID_TYPES).BYTES_PER_ELEMENT;
+    // A chunk may have fields of the user's own, but this one would silently scramble its axes.
+    if (stored.strides === undefined && "stride" in stored) {
+      throw new TypeError("the chunk has the field stride, but its layout must be named strides");
+    }
     layout = parseLayout({ size, strides: stored.strides });
     isExact = stored.strides === undefined;
     checkLength("ids", stored.ids, layout, isExact);

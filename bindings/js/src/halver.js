@@ -1,12 +1,12 @@
 // Halves stored chunks, for coarser levels of detail.
 
-import { checkObject } from "./arguments.js";
+import { checkFields, typeName } from "./arguments.js";
 import { cast } from "./arrays.js";
 import { BlockTable } from "./blocks.js";
 import { writeBox, writeChunk } from "./chunks.js";
 import { Handle } from "./handle.js";
 import { Slot, sharedInstance } from "./instance.js";
-import { tableOfKinds } from "./kinds.js";
+import { MESHER_OPTIONS, tableOfKinds } from "./kinds.js";
 
 /** @import * as api from "./api.js" */
 
@@ -19,8 +19,15 @@ export class Halver {
   constructor(blocks = {}) {
     const { exports, inputs } = this.#instance;
     let table = 0;
-    if (blocks instanceof BlockTable) table = Handle.ofArgument("blocks", blocks, "BlockTable").address;
-    else this.#instance.write(Slot.kinds, tableOfKinds(checkObject(/** @type {api.Kinds} */ (blocks), "blocks")));
+    if (blocks instanceof BlockTable) {
+      table = Handle.ofArgument("blocks", blocks, "BlockTable").address;
+    } else if (typeName(blocks) === "Object") {
+      const kinds = checkFields("blocks", /** @type {api.Kinds} */ (blocks), MESHER_OPTIONS);
+      this.#instance.write(Slot.kinds, tableOfKinds(kinds));
+    } else {
+      const choices = "new BlockTable([...]), or lists of ids such as { translucent: [9] }";
+      throw new TypeError(`blocks is of type ${typeName(blocks)}, but must be ${choices}`);
+    }
     this.#handle = new Handle("Halver", exports.halver_new(inputs, table), exports.halver_free);
   }
 

@@ -16,6 +16,7 @@ import base64 from "../dist/wasm.js";
  * @property {(inputs: number, ao: boolean, watertight: boolean) => number} mesher_new
  * @property {(state: number, inputs: number, idBytes: number, hasLight: boolean) => void} mesher_mesh
  * @property {(state: number, inputs: number, wantsSkirts: boolean) => void} mesher_mesh_chunk
+ * @property {(state: number) => void} mesher_clear
  * @property {(state: number) => void} mesher_triangles
  * @property {(state: number) => void} mesher_vertices
  * @property {(state: number) => void} mesher_free

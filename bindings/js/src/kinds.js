@@ -5,6 +5,9 @@ import { checkIntegers } from "./arguments.js";
 /** The number of each block kind, where 0 is opaque. The numbers must match `KINDS` in `wasm/mesher.rs`. */
 const KINDS = /** @type {const} */ ({ air: 1, translucent: 2, custom: 3 });
 
+/** The options of a `Mesher`. A `Halver` accepts them too, so that one object can serve both. */
+export const MESHER_OPTIONS = ["ao", "watertight", ...Object.keys(KINDS)];
+
 /** @param {import("./api.js").Kinds} options */
 export function tableOfKinds(options) {
   const table = new Uint8Array(1 << 16);

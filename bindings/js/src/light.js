@@ -1,6 +1,6 @@
 // Sky light and block light. A chunk's light stays in WebAssembly memory, where the block mesher reads it.
 
-import { checkInteger, checkIntegerTriple } from "./arguments.js";
+import { checkInteger, checkIntegerTriple, checkNoOptions } from "./arguments.js";
 import { askFor, writeBox } from "./chunks.js";
 import { MAX_CHUNKS_ABOVE, dirtyLight } from "./dirty.js";
 import { Handle } from "./handle.js";
@@ -13,6 +13,11 @@ export class Lighter {
   #instance = sharedInstance();
   #handle = new Handle("Lighter", this.#instance.exports.lighter_new(), this.#instance.exports.lighter_free);
   #light = new ChunkLight(this.#handle);
+
+  /** @param {undefined} [options] */
+  constructor(options) {
+    checkNoOptions("new Lighter", options);
+  }
 
   /** @type {typeof api.Lighter.dirtyChunks} */
   static dirtyChunks(voxel, chunkSize, bottom) {

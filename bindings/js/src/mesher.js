@@ -1,11 +1,20 @@
 // The chunk interface, for game engines: meshes one padded or stored chunk at a time into reused buffers.
 
-import { checkArrayType, checkBoolean, checkInteger, checkLength, checkObject, parseLayout } from "./arguments.js";
+import {
+  checkArrayType,
+  checkBoolean,
+  checkFields,
+  checkInteger,
+  checkLength,
+  checkNoOptions,
+  checkObject,
+  parseLayout,
+} from "./arguments.js";
 import { BYTE_TYPES, CHUNK_ID_TYPES, cast, createReusingCopier, gather, isSparse, triangles } from "./arrays.js";
 import { writeNeighbourhood } from "./chunks.js";
 import { Handle } from "./handle.js";
 import { Slot, sharedInstance } from "./instance.js";
-import { tableOfKinds } from "./kinds.js";
+import { MESHER_OPTIONS, tableOfKinds } from "./kinds.js";
 
 /** @import * as api from "./api.js" */
 
@@ -20,7 +29,8 @@ export class Mesher {
 
   /** @param {api.MesherOptions} options */
   constructor(options = {}) {
-    const ao = checkBoolean("ao", checkObject(options).ao);
+    checkFields("options", options, MESHER_OPTIONS);
+    const ao = checkBoolean("ao", options.ao);
     const watertight = checkBoolean("watertight", options.watertight);
     const { exports, inputs } = this.#instance;
     this.#instance.write(Slot.kinds, tableOfKinds(options));
@@ -33,6 +43,7 @@ export class Mesher {
    * @returns {api.ChunkMesh}
    */
   mesh(ids, options) {
+    this.#forgetMesh();
     const idBytes = checkArrayType("ids", ids, CHUNK_ID_TYPES).BYTES_PER_ELEMENT;
     const layout = parseLayout(checkObject(options));
     const { light } = options;
@@ -57,14 +68,25 @@ export class Mesher {
     return chunkMesh(instance.call(run, this.#copiers.quads));
   }
 
-  /** @param {api.ChunkAt} chunkAt */
-  meshChunk(chunkAt) {
+  /**
+   * @param {api.ChunkAt} chunkAt
+   * @param {undefined} [options]
+   */
+  meshChunk(chunkAt, options) {
+    this.#forgetMesh();
+    checkNoOptions("meshChunk", options);
     return this.#meshStored(chunkAt, false);
   }
 
   /** @param {api.ChunkAt} chunkAt */
   meshSkirts(chunkAt) {
+    this.#forgetMesh();
     return this.#meshStored(chunkAt, true);
+  }
+
+  /** Empties the latest mesh, so that a call that throws does not leave another chunk's vertices behind. */
+  #forgetMesh() {
+    this.#instance.exports.mesher_clear(this.#handle.address);
   }
 
   /**

@@ -263,7 +263,8 @@ test("the shaders come in three languages", () => {
 
 test("a wrong chunk is an error that names it, and does no harm", () => {
   const mesher = new Mesher();
-  const beside = (chunk) => () => mesher.meshChunk((x, y, z) => (x === 1 && !y && !z ? chunk : { id: 0, size }));
+  // The other chunks are stone, because a chunk of air does not read its neighbours' voxels.
+  const beside = (chunk) => () => mesher.meshChunk((x, y, z) => (x === 1 && !y && !z ? chunk : { id: STONE, size }));
   const words = new BigUint64Array(4);
   wrong(TypeError, /chunkAt is of type Object/, () => mesher.meshChunk({ id: 1, size }));
   wrong(TypeError, /offset \[1, 0, 0\]: the chunk is of type Uint8Array/, beside(new Uint8Array(64)));
@@ -288,7 +289,9 @@ test("a wrong chunk is an error that names it, and does no harm", () => {
   const stone = alone({ id: STONE, size });
   const lighter = new Lighter();
   const smallLight = lighter.lightChunk(table, 0, alone({ id: 0, size: [2, 2, 2] }));
-  wrong(RangeError, /the id 6, but the table/, () => new BlockMesher().meshChunk(table, alone({ id: 6, size })));
+  wrong(RangeError, /offset \[0, 0, 0\] has the id 6, but the table/, () =>
+    new BlockMesher().meshChunk(table, alone({ id: 6, size })),
+  );
   wrong(RangeError, /light is for a chunk of size \[2, 2, 2\]/, () =>
     new BlockMesher().meshChunk(table, stone, smallLight),
   );
@@ -303,6 +306,48 @@ test("a wrong chunk is an error that names it, and does no harm", () => {
   wrong(RangeError, /vertex 0 was not meshed with this table/, () => table.unpack(new Uint32Array([0, 99_999])));
   lighter.free();
   wrong(Error, /Lighter has been freed/, () => smallLight.get([0, 0, 0]));
+});
+
+test("a misspelt or misplaced option is refused", () => {
+  const stone = alone({ id: STONE, size });
+  wrong(TypeError, /options has the field watertigth, but may have only ao, /, () => new Mesher({ watertigth: true }));
+  wrong(TypeError, /options has the field skirt,/, () => new BlockMesher({ skirt: true }));
+  wrong(TypeError, /blocks has the field transparent,/, () => new Halver({ transparent: [WATER] }));
+  wrong(TypeError, /boxes\[0\] has the field pass,/, () => new BlockTable([{ boxes: [{ ...slab, pass: "cutout" }] }]));
+  wrong(TypeError, /new BlockTable takes no options/, () => new BlockTable([{}], { ao: true }));
+  wrong(TypeError, /new Lighter takes no options/, () => new Lighter({ sky: false }));
+  wrong(TypeError, /meshChunk takes no options/, () => new Mesher().meshChunk(stone, { ao: true }));
+  const ids = new Uint8Array(64).fill(STONE);
+  wrong(TypeError, /field stride,/, () => new Mesher().meshChunk(alone({ ids, size, stride: [1, 16, 4] })));
+
+  // A halver takes its mesher's options, and a chunk may have fields of the user's own.
+  assert.equal(new Halver({ ao: true, translucent: [WATER] }).halve({ ids, size, isEdited: true }).ids[0], STONE);
+});
+
+test("a list of blocks for a halver, and an async chunkAt, are told what to pass", () => {
+  wrong(TypeError, /blocks is of type Array, but must be new BlockTable/, () => new Halver([{}, { cube: 1 }]));
+  const load = async () => ({ id: STONE, size });
+  wrong(TypeError, /chunkAt returned a Promise/, () => new Mesher().meshChunk(load));
+  wrong(TypeError, /chunkAt returned a Promise/, () => new Lighter().lightChunk(table, 0, load));
+});
+
+test("a mesher has no vertices after any call that fails", () => {
+  const mesher = new Mesher();
+  const words = new BigUint64Array(4).fill(9n);
+  const failures = [
+    () => mesher.meshChunk(alone({ size })),
+    () => mesher.meshChunk(alone({ palette: [], words, bits: 4, size })),
+    () => mesher.meshChunk(alone({ palette: [1], words, bits: 4, size })),
+    () => mesher.meshChunk(() => assert.fail()),
+    () => mesher.meshSkirts(alone({ size })),
+    () => mesher.mesh(new Uint8Array(5), { size }),
+  ];
+  for (const fail of failures) {
+    mesher.meshChunk(alone({ id: STONE, size }));
+    assert.equal(mesher.vertices().opaque.length, 48);
+    assert.throws(fail);
+    assert.deepEqual([mesher.vertices().opaque.length, mesher.triangles().opaque.indices.length], [0, 0]);
+  }
 });
 
 test("a wrong table is an error that names the block", () => {

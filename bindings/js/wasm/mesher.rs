@@ -56,6 +56,12 @@ extern "C" fn mesher_new(inputs: &Inputs, ao: bool, watertight: bool) -> Box<Sta
 #[unsafe(no_mangle)]
 extern "C" fn mesher_free(_: Box<State>) {}
 
+/// Empties the latest mesh.
+#[unsafe(no_mangle)]
+extern "C" fn mesher_clear(state: &mut State) {
+    state.mesh.clear();
+}
+
 /// Reports an error if the size or the strides are invalid for a chunk. JavaScript calls this
 /// before it copies any ids.
 #[unsafe(no_mangle)]

@@ -135,6 +135,8 @@ ONE = np.ones((1, 1, 1), np.uint8)
         (ONE, {"translucent": 9}, TypeError, "translucent must be a collection"),
         (ONE, {"translucent": [1.5]}, TypeError, "translucent.*float"),
         (ONE, {"translucent": [256]}, ValueError, "translucent holds 256"),
+        (ONE, {"watertight": "no"}, TypeError, "watertight must be True or False, not 'no'"),
+        (ONE, {"ao": 0.5}, TypeError, "ao must be True or False"),
         (ONE, {"spacing": (1, 1)}, ValueError, "spacing must be three"),
         (ONE, {"spacing": "abc"}, TypeError, "spacing must be three"),
         (ONE, {"spacing": (1, 0, 1)}, ValueError, "spacing is"),

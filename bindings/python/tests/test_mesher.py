@@ -116,6 +116,8 @@ CUBE = np.ones((3, 3, 3), int)
         ({}, CUBE, CUBE * 256, ValueError, "light holds 256"),
         ({}, CUBE, CUBE / 2, TypeError, "light.*float64"),
         ({"custom": [65_536]}, CUBE, None, ValueError, "custom holds 65536"),
+        ({"watertight": "no"}, CUBE, None, TypeError, "watertight must be True or False, not 'no'"),
+        ({"ao": None}, CUBE, None, TypeError, "ao must be True or False"),
         ({"air": "a"}, CUBE, None, TypeError, "air must be"),
         ({"air": [4], "translucent": [4]}, CUBE, None, ValueError, "id 4 is in more than one"),
     ],

@@ -27,6 +27,13 @@ def test_trimesh_finds_a_volume_watertight_only_with_the_option(ao, tmp_path):
             assert solid.volume == pytest.approx(0.3 * np.count_nonzero(cells), rel=1e-5)
 
 
+def test_the_documented_check_merges_vertices_whatever_their_normals(tmp_path):
+    bitvox.mesh(hills((20, 20, 20)), watertight=np.True_).save(tmp_path / "hills.glb")
+    solid = trimesh.load_mesh(tmp_path / "hills.glb")
+    solid.merge_vertices(merge_tex=True, merge_norm=True)
+    assert solid.is_watertight
+
+
 def test_watertight_chunks_join_into_one_solid():
     cells = np.pad(hills((48, 32, 48)), 1)
     mesher = bitvox.Mesher(ao=True, watertight=True)

@@ -45,6 +45,13 @@ def check_range(name: str, low: int, high: int, dtype: np.dtype[Any]) -> None:
         )
 
 
+def as_bool(name: str, value: object) -> bool:
+    """Returns `value` if it is a boolean. `bool(value)` would take the string "no" as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def as_integer(name: str, value: SupportsIndex, low: int, high: int) -> int:
     try:
         number = operator.index(value)

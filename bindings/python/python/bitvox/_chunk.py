@@ -6,7 +6,7 @@ from typing import SupportsIndex
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import UINT16, as_cells, as_chunk_ids, as_ids, as_light, with_same_layout
+from ._arguments import UINT16, as_bool, as_cells, as_chunk_ids, as_ids, as_light, with_same_layout
 from ._stored import ChunkView, Offset
 
 # A chunk and its neighbours, in the order that the native module takes them.
@@ -45,7 +45,11 @@ class Mesher:
         if shared:
             raise ValueError(f"id {min(shared)} is in more than one of translucent, custom and air")
         self._mesher = _native.Mesher(
-            bool(ao), bool(watertight), [0, *air_ids], [*translucent_ids], [*custom_ids]
+            as_bool("ao", ao),
+            as_bool("watertight", watertight),
+            [0, *air_ids],
+            [*translucent_ids],
+            [*custom_ids],
         )
 
     def mesh(self, chunk: ArrayLike, light: ArrayLike | None = None) -> _native.ChunkMesh:

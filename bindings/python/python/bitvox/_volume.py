@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import as_cells, as_ids
+from ._arguments import as_bool, as_cells, as_ids
 from ._palette import Palette, colours
 
 DEFAULT_SPACING = (1.0, 1.0, 1.0)
@@ -92,7 +92,7 @@ def mesh(
         bits = np.array([*translucent_ids], dtype).view(_unsigned(dtype)).tolist()
     sides = DEFAULT_SPACING if spacing is DEFAULT_SPACING else _as_spacing(spacing)
     positions, normals, uvs, raw, occlusion, indices, opaque, surface = _native.mesh(
-        array, bool(ao), bool(watertight), bits, sides
+        array, as_bool("ao", ao), as_bool("watertight", watertight), bits, sides
     )
     ids = raw.view(dtype)
     if not dtype.isnative:

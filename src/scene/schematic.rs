@@ -51,7 +51,7 @@ pub(super) fn open(
 }
 
 fn describe(source: &SchematicSource) -> Facts {
-    let (bounds, states) = source.schematic.count(source.bounds.unwrap_or_default());
+    let bounds = source.bounds;
     let size = ("size", Fact::new(bounds.unwrap_or_default().size().to_array()));
-    [size].into_iter().chain(block_facts(bounds, &states)).collect()
+    [size].into_iter().chain(block_facts(bounds, &source.states())).collect()
 }

@@ -11,9 +11,10 @@
 //! | `nbt` | The game's binary format |
 //! | `anvil` | From a region file to columns of block ids |
 //! | `legacy` | From the numeric block ids of before 1.13 to today's block states |
+//! | `renames` | From the block states of 1.13 and later to today's |
 //! | `world` | A dimension at full detail, as a source of chunks, and its statistics |
 //! | `lod` | Building and caching the coarser levels of detail (LODs) of each region |
-//! | `schematic` | A box of blocks in one file |
+//! | `schematic` | A build in one file |
 //! | [`pack`] | What blocks look like: resource packs and the built-in looks |
 
 #![forbid(unsafe_code)]
@@ -25,6 +26,7 @@ mod locate;
 mod lod;
 mod nbt;
 pub mod pack;
+mod renames;
 mod schematic;
 mod world;
 
@@ -43,6 +45,7 @@ pub use self::locate::{contains_world, looks_like_world, world_folders};
 pub use self::lod::disk_cache::LodCache;
 pub use self::lod::packed::{HeightRange, PackedLod};
 pub use self::lod::pyramid::LodBuilder;
+pub use self::renames::{NamingEra, current_state, former_names, naming_era};
 pub use self::schematic::{Schematic, SchematicSource, looks_like_schematic};
 pub use self::world::census::{BlockCensus, count_by_name};
 pub use self::world::diagnostics::{ChunkSet, Diagnostics};

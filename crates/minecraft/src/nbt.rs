@@ -127,13 +127,6 @@ impl<'a> Tag<'a> {
         fields(&mut rest, names)
     }
 
-    /// A file's root compound. `None` if it is damaged or nested too deeply.
-    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
-        text(&mut rest)?;
-        value(COMPOUND, &mut rest, 0)
-    }
-
     /// Every field of a compound, with its name. Empty if this tag is not a compound.
     pub fn entries(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         let mut rest = if let Self::Compound(rest) = self { rest } else { &[] };
@@ -207,8 +200,46 @@ impl<'a> Tag<'a> {
         if let Self::Integer(number) = self { Some(number) } else { None }
     }
 
+    /// The contents of an array of bytes. Empty if this tag is not one.
+    pub fn bytes(self) -> &'a [u8] {
+        if let Self::Bytes(bytes) = self { bytes } else { &[] }
+    }
+
     pub fn text(self) -> Option<&'a [u8]> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+/// The fields of a compound, indexed in one pass. [`Tag::field`] walks the whole compound on every
+/// call, which is slow if that holds long lists.
+pub(crate) struct Fields<'a>(Vec<(&'a [u8], Tag<'a>)>);
+
+impl<'a> Fields<'a> {
+    /// The most fields that are kept. Any more are checked for damage, and then ignored.
+    const MAX_KEPT: usize = 4096;
+
+    /// The fields of a file's root compound. `None` if it is damaged or nested too deeply.
+    pub fn root(bytes: &'a [u8]) -> Option<Self> {
+        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
+        text(&mut rest)?;
+        let mut fields = Vec::new();
+        while let kind @ 1.. = *rest.split_off_first()? {
+            let field = (text(&mut rest)?, value(kind, &mut rest, 1)?);
+            if fields.len() < Self::MAX_KEPT {
+                fields.push(field);
+            }
+        }
+        Some(Self(fields))
+    }
+
+    /// The fields of a compound. There are none if `compound` is another type of tag.
+    pub fn new(compound: Tag<'a>) -> Self {
+        Self(compound.entries().take(Self::MAX_KEPT).collect())
+    }
+
+    /// The last field with this name, or [`Tag::Absent`].
+    pub fn get(&self, name: &str) -> Tag<'a> {
+        self.0.iter().rfind(|field| field.0 == name.as_bytes()).map_or(Tag::Absent, |field| field.1)
     }
 }
 

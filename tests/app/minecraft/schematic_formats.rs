@@ -10,7 +10,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{anvil, info};
-use crate::command::{assert_fails, bitvox};
+use crate::command::{assert_fails, bitvox, statistics};
 
 fn parse(file: &Nbt) -> Schematic {
     Schematic::parse(&fastnbt::to_bytes(file).unwrap()).unwrap()
@@ -166,6 +166,19 @@ fn each_format_is_known_by_its_content_packed_or_not() {
 }
 
 #[test]
+fn regions_far_apart_are_counted_and_exported() {
+    let folder = TempDir::new().unwrap();
+    let block = |at| region(at, [1; 3], &["minecraft:stone"], &[0]);
+    let file = litematic(&[block([0; 3]), block([1_000_000, 2000, 1_000_000])]);
+    fs::write(folder.path().join("a.litematic"), fastnbt::to_bytes(&file).unwrap()).unwrap();
+    let found = info(folder.path(), "a.litematic");
+    assert_eq!(found["blocks"], json!({ "minecraft:stone": 2 }));
+    assert_eq!(found["size"], json!([1_000_001, 2001, 1_000_001]));
+    let exported = statistics(&mut bitvox(folder.path(), "mesh a.litematic -o a.glb"));
+    assert_eq!(exported["triangles"], 24);
+}
+
+#[test]
 fn what_is_no_schematic_or_too_large_a_one_gets_one_message() {
     let folder = TempDir::new().unwrap();
     let block = |at| region(at, [1; 3], &["a"], &[0]);
@@ -173,14 +186,12 @@ fn what_is_no_schematic_or_too_large_a_one_gets_one_message() {
     let files = [
         (with(mcedit([1; 3], &[]), "Materials", nbt!("Pocket")), "Pocket Edition"),
         (with(mcedit([2; 3], &[]), "Data", bytes(&[0; 7])), "fewer blocks"),
-        (litematic(&[block([0; 3]), block([999; 3])]), "1000 by 1000 by 1000"),
         (litematic(&[block([i32::MIN; 3]), block([i32::MAX; 3])]), "4294967296 by"),
-        (litematic(&[block([0; 3]), block([0, 70_000, 0])]), "65535 along a side"),
+        (litematic(&[block([0; 3]), block([0, 1 << 24, 0])]), "16777216 along a side"),
         (litematic(&[region([0; 3], [33, 1, 1], &["a"], &[0])]), "fewer blocks"),
         (litematic(&[region([0; 3], [1; 3], &["a"], &[1])]), "not in its palette"),
-        (stone(structure([i32::MAX; 3], &[])), "2147483647 by"),
+        (stone(structure([1; 3], &[([1; 3], 0), ([i32::MAX; 3], 0)])), "2147483647 by"),
         (stone(structure([1, -1, 1], &[])), "negative"),
-        (stone(structure([1; 3], &[([0, 1, 0], 0)])), "outside its size"),
         (stone(structure([1; 3], &[([0; 3], -1)])), "not in its palette"),
         (
             with(structure([1; 3], &[]), "palette", palette(&vec!["a"; 65_537])),

@@ -65,6 +65,8 @@ pub(crate) struct StoredChunk<'a> {
     pub sections: Vec<Section<'a>>,
     /// The biomes of the whole chunk, before 1.18.
     pub biomes: Tag<'a>,
+    /// The version of the game that saved the chunk, which says what its blocks' names mean.
+    pub data_version: Option<i64>,
     /// The `Level` compound, which held all of a chunk's data before 1.18.
     level: Tag<'a>,
 }
@@ -89,7 +91,8 @@ impl<'a> StoredChunk<'a> {
             _ => {}
         }
         let listed = sections.or(old_sections).or(lower_case).items_with(Section::FIELDS);
-        let may_span = version.integer().unwrap_or(0) < PADDED_LONGS;
+        let data_version = version.integer();
+        let may_span = data_version.unwrap_or(0) < PADDED_LONGS;
         if listed.len() > MAX_SECTIONS {
             return Err(Damaged);
         }
@@ -100,7 +103,7 @@ impl<'a> StoredChunk<'a> {
         sections.reverse();
         sections.sort_by_key(|section| section.y);
         sections.dedup_by_key(|section| section.y);
-        Ok(Some(Self { sections, biomes, level }))
+        Ok(Some(Self { sections, biomes, data_version, level }))
     }
 
     /// The blocks of a section from before 1.13, with the extra state from their tile entities.

@@ -9,6 +9,7 @@
 mod entities;
 mod names;
 mod neighbours;
+mod old_states;
 mod properties;
 mod side;
 #[cfg(test)]
@@ -18,7 +19,9 @@ mod variants;
 use bitvox_mesh::Face;
 use glam::IVec3;
 
+pub(crate) use self::old_states::{Vintage, vintage};
 use crate::nbt::Tag;
+use crate::pack::StateText;
 
 /// A pattern that matches the numeric ids of all stairs.
 macro_rules! stairs {
@@ -68,6 +71,12 @@ impl LegacyBlock {
     /// A block with no extra state, from its stored value: 16 times its numeric id, plus its variant.
     pub(crate) fn new(raw: u16) -> Self {
         Self(raw.into())
+    }
+
+    /// The block that a state from before 1.13 stands for, such as `stone[variant=granite]`, with no
+    /// extra state. Gives `None` for a name that the game did not have then.
+    pub(crate) fn from_old_state(state: StateText) -> Option<Self> {
+        old_states::parse(state)
     }
 
     /// The block's numeric id.

@@ -2,8 +2,7 @@
 
 use super::{LegacyBlock, entities};
 
-/// The blocks that have one name for all their variants. A number in the text is the id of the next
-/// name, and the names after that have consecutive ids.
+/// The blocks that have one name for all their variants, in the form that [`numbered`] reads.
 const FIXED_NAMES: &str = "\
     0 air 2 grass_block 4 cobblestone 7 bedrock water water lava lava 13 gravel gold_ore iron_ore \
     coal_ore 20 glass lapis_ore lapis_block dispenser 25 note_block 27 powered_rail detector_rail \
@@ -29,10 +28,10 @@ const FIXED_NAMES: &str = "\
     purpur_stairs purpur_slab purpur_slab end_stone_bricks beetroots dirt_path end_gateway \
     repeating_command_block chain_command_block frosted_ice magma_block nether_wart_block \
     red_nether_bricks bone_block structure_void observer 255 structure_block";
-const DYES: &str = "\
+pub(super) const DYES: &str = "\
     white orange magenta light_blue yellow lime pink gray light_gray cyan purple blue brown green \
     red black";
-const WOODS: &str = "oak spruce birch jungle acacia dark_oak";
+pub(super) const WOODS: &str = "oak spruce birch jungle acacia dark_oak";
 /// The woods of the gates and fences other than oak's, in the order of their numeric ids.
 const FENCE_WOODS: &str = "spruce birch jungle dark_oak acacia";
 const STONES: &str =
@@ -124,13 +123,19 @@ pub(super) fn name(block: LegacyBlock) -> Option<String> {
 
 /// Looks a numeric id up in [`FIXED_NAMES`].
 fn fixed_name(number: usize) -> Option<&'static str> {
+    numbered(FIXED_NAMES).find(|&(listed, _)| listed == number).map(|(_, name)| name)
+}
+
+/// The names in a list, each with its numeric id. A number in the list is the id of the next name,
+/// and the names after that have consecutive ids.
+pub(super) fn numbered(list: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut next = 0;
-    for word in FIXED_NAMES.split(' ') {
-        match word.parse() {
-            Ok(listed) => next = listed,
-            Err(_) if next == number => return Some(word),
-            Err(_) => next += 1,
+    list.split(' ').filter_map(move |word| {
+        if let Ok(listed) = word.parse() {
+            next = listed;
+            return None;
         }
-    }
-    None
+        next += 1;
+        Some((next - 1, word))
+    })
 }

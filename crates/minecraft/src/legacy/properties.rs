@@ -5,13 +5,14 @@ use super::neighbours::{CLIMBS, DOWN, NO_POST, UP};
 use super::side::Side;
 use super::{LegacyBlock, doors, gates, panes, stairs, wooden_fences};
 
-const FACINGS: &str = "down up north south west east";
+pub(super) const FACINGS: &str = "down up north south west east";
 const CORNERS: &str = "straight inner_left inner_right outer_left outer_right";
 const RAILS: &str = "\
     north_south east_west ascending_east ascending_west ascending_north ascending_south south_east \
     south_west north_west north_east";
 
-fn nth(words: &str, place: usize) -> &str {
+/// The word at `place` in a list of words, or an empty one if the list is shorter.
+pub(super) fn nth(words: &str, place: usize) -> &str {
     words.split(' ').nth(place).unwrap_or_default()
 }
 
@@ -134,7 +135,7 @@ fn each_side(value: impl Fn(Side) -> &'static str) -> String {
 }
 
 /// The properties `east`, `north`, `south` and `west`, each true if that side is in the bit set.
-fn sides(set: usize) -> String {
+pub(super) fn sides(set: usize) -> String {
     each_side(|side| if set & side.bit() == 0 { "false" } else { "true" })
 }
 

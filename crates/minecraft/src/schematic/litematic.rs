@@ -1,14 +1,16 @@
 //! Litematica's `.litematic`: several boxes, which it calls regions, each with its own palette.
 
 use bitvox_core::Aabb;
+use foldhash::HashMap;
 use glam::{I64Vec3, IVec3};
 
-use super::error::SchematicError::{self, Damaged};
-use super::error::{NOT_IN_PALETTE, TOO_FEW_BLOCKS};
-use super::palette::{AIR, PaletteBuilder};
-use super::{Schematic, checked_extent};
+use super::error::NOT_IN_PALETTE;
+use super::error::SchematicError::{self, Damaged, TooFewBlocks};
+use super::grid::SparseGrid;
+use super::palette::PaletteBuilder;
+use super::{Schematic, check_span, read_xyz, upgrade};
 use crate::anvil::chunk::{index_bits, spanning_index};
-use crate::nbt::Tag;
+use crate::nbt::{Fields, Tag};
 
 struct Region<'a> {
     /// The region's lowest corner. Blocks are stored from here, whichever corner the selection began at.
@@ -16,64 +18,84 @@ struct Region<'a> {
     size: I64Vec3,
     palette: Tag<'a>,
     longs: &'a [[u8; 8]],
-}
-
-fn vector(tag: Tag) -> Option<I64Vec3> {
-    let [x, y, z] = tag.fields(["x", "y", "z"]).map(|part| i32::try_from(part.integer()?).ok());
-    Some(IVec3::new(x?, y?, z?).into())
+    /// The list of tile entities, whose positions are measured from `low`.
+    entities: Tag<'a>,
 }
 
 impl<'a> Region<'a> {
-    /// Parses each region in the `Regions` compound, and skips those with no volume.
-    fn all_in(regions: Tag<'a>) -> impl Iterator<Item = Result<Self, SchematicError>> {
-        regions.entries().filter_map(|(_, region)| Self::parse(region).transpose())
-    }
-
+    /// Parses a region. Gives `None` for one with no volume.
     fn parse(region: Tag<'a>) -> Result<Option<Self>, SchematicError> {
-        let [corner, size, palette, data] =
-            region.fields(["Position", "Size", "BlockStatePalette", "BlockStates"]);
-        let (corner, size) =
-            vector(corner).zip(vector(size)).ok_or(Damaged("a region has no position or size"))?;
+        let [corner, size, palette, data, entities] =
+            region.fields(["Position", "Size", "BlockStatePalette", "BlockStates", "TileEntities"]);
+        let [Some(corner), Some(size)] = [corner, size].map(read_xyz) else {
+            return Err(Damaged("a region has no position or size"));
+        };
+        let [corner, size] = [corner, size].map(I64Vec3::from);
         // A size may be negative: a region at position 10 with size -3 covers 8, 9 and 10.
-        let (low, size) = (corner + (size + 1).min(I64Vec3::ZERO), size.abs());
+        let low = corner + (size + 1).min(I64Vec3::ZERO);
         let longs = if let Tag::Longs(longs) = data { longs } else { &[] };
-        let region = Self { low, size, palette, longs };
-        match checked_extent(size)?.volume() as u64 {
-            0 => Ok(None),
-            cells if cells * region.bits() as u64 > 64 * longs.len() as u64 => Err(TOO_FEW_BLOCKS),
-            _ => Ok(Some(region)),
+        let region = Self { low, size: size.abs(), palette, longs, entities };
+        let cells: i128 = region.size.to_array().into_iter().map(i128::from).product();
+        if cells * region.bits() as i128 > 64 * longs.len() as i128 {
+            return Err(TooFewBlocks(region.size));
         }
+        Ok((cells > 0).then_some(region))
     }
 
     fn bits(&self) -> usize {
         index_bits(self.palette.items().len()).max(2)
     }
+
+    /// The region's box, measured from `origin`.
+    fn area(&self, origin: I64Vec3) -> Aabb {
+        let low = (self.low - origin).as_ivec3();
+        Aabb { low, high: low + self.size.as_ivec3() }
+    }
+
+    /// Each tile entity inside the region, with its position measured from `origin`.
+    fn entities(&self, origin: I64Vec3) -> impl Iterator<Item = (IVec3, Tag<'a>)> {
+        let area = self.area(origin);
+        self.entities.items().filter_map(move |entity| {
+            let at = area.low.saturating_add(read_xyz(entity)?);
+            // Version 1 of the format wraps the entity's data in a compound.
+            area.contains(at).then(|| (at, entity.field("TileNBT").or(entity)))
+        })
+    }
 }
 
 /// Reads a Litematica file. Where regions overlap the later one wins, except where it has air.
-pub(super) fn read(root: Tag) -> Result<Schematic, SchematicError> {
-    let [regions, version] = root.fields(["Regions", "MinecraftDataVersion"]);
-    let mut hull = None::<[I64Vec3; 2]>;
-    for region in Region::all_in(regions) {
-        let [low, high] = region.map(|region| [region.low, region.low + region.size])?;
-        hull = Some(hull.map_or([low, high], |hull| [hull[0].min(low), hull[1].max(high)]));
+pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
+    let mut regions = Vec::new();
+    for (_, region) in root.get("Regions").entries() {
+        regions.extend(Region::parse(region)?);
     }
-    let [origin, end] = hull.unwrap_or_default();
-    let extent = checked_extent(end - origin)?;
+    let origin = regions.iter().map(|region| region.low).reduce(I64Vec3::min).unwrap_or_default();
+    let end = regions.iter().map(|region| region.low + region.size).reduce(I64Vec3::max);
+    check_span(end.unwrap_or_default() - origin)?;
+
     let mut states = PaletteBuilder::default();
-    let mut cells = vec![AIR; extent.volume()];
-    for region in Region::all_in(regions).flatten() {
+    let mut grid = SparseGrid::default();
+    for region in &regions {
         let indices = states.add_palette(region.palette, |_| true)?;
         let bits = region.bits();
-        let low = (region.low - origin).as_ivec3();
-        let rows = extent.row_ranges(Aabb { low, high: low + region.size.as_ivec3() });
-        for (index, cell) in rows.flatten().enumerate() {
-            let entry = spanning_index(region.longs, bits, index);
-            match *indices.get(usize::from(entry)).ok_or(NOT_IN_PALETTE)? {
-                AIR => {}
-                palette_index => cells[cell] = palette_index,
+        let mut done = 0;
+        grid.fill(region.area(origin), |cells| {
+            for (place, cell) in (done..).zip(&mut *cells) {
+                let entry = spanning_index(region.longs, bits, place);
+                let Some(&index) = indices.get(usize::from(entry)) else {
+                    return Err(NOT_IN_PALETTE);
+                };
+                *cell = index;
             }
-        }
+            done += cells.len();
+            Ok(())
+        })?;
     }
-    Ok(Schematic::new(extent, states, cells, version.integer()))
+    let version = root.get("MinecraftDataVersion").integer();
+    let states = states.into_list(version);
+    if !upgrade::has_old_names(&states, version) {
+        return Ok(Schematic::new(grid, states, version));
+    }
+    let entities = HashMap::from_iter(regions.iter().flat_map(|region| region.entities(origin)));
+    upgrade::from_names(&grid, &states, &entities, version)
 }

@@ -1,30 +1,34 @@
-//! Schematics: boxes of blocks that players save to share. `sponge`, `mcedit`, `litematic` and
-//! `structure` each read one format, `palette` collects their block states, and `source` serves the
-//! result as chunks.
+//! Schematics: builds that players save to share. `sponge`, `mcedit`, `litematic` and `structure` each
+//! read one format, into a sparse `grid` of `section`s and a `palette` of block states. `upgrade`
+//! converts the blocks of before 1.13, and `source` serves the result as chunks.
 
 mod error;
+mod grid;
 mod litematic;
 mod mcedit;
 mod palette;
+mod section;
 mod source;
 mod sponge;
 mod structure;
+#[cfg(test)]
+mod tests;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use bitvox_core::Aabb;
 use bitvox_core::files::{FileSystem, has_extension};
-use bitvox_core::{Aabb, VoxelCounts};
-use glam::{I64Vec3, IVec3};
+use glam::{I64Vec3, IVec2, IVec3};
 
 use self::error::SchematicError::{self, Damaged};
-use self::error::{MAX_BLOCKS, MAX_BYTES, MAX_SIDE};
-use self::palette::PaletteBuilder;
+use self::error::{MAX_BYTES, MAX_SIDE};
+use self::grid::{BlockCounts, SparseGrid};
 pub use self::source::SchematicSource;
 use crate::locate::unsupported::{SCHEMATIC_EXTENSIONS, UnsupportedFormat};
-use crate::nbt::Tag;
+use crate::nbt::{Fields, Tag};
 use crate::pack::Climate;
-use crate::world::census::is_air;
 use crate::{is_zip, unpack_gzip};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -32,43 +36,63 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// of the length of its name.
 const NBT_MAGIC: [u8; 2] = [10, 0];
 
-/// A box of blocks that was read from a `.schem`, `.schematic`, `.litematic` or `.nbt` file.
+/// The blocks that were read from a `.schem`, `.schematic`, `.litematic` or `.nbt` file.
 pub struct Schematic {
-    /// The box that `cells` fills.
-    extent: Aabb,
-    /// The palette of block states, such as `minecraft:oak_stairs[facing=east]`.
+    /// Each block's index into `states`.
+    grid: SparseGrid,
+    /// The palette of block states, such as `minecraft:oak_stairs[facing=east]`. The first is air.
     states: Vec<String>,
-    /// Each block's index into `states`, with x running fastest, then z.
-    cells: Vec<u16>,
-    /// The climate of each column of blocks. Empty if the file has no biomes.
-    climates: Vec<Climate>,
+    biomes: Option<Biomes>,
     /// The `DataVersion` of the game that the schematic was saved from, if known.
     pub data_version: Option<i64>,
 }
 
-/// The box of this size at the origin, or an error if the size is negative or past the limits.
-fn checked_extent(size: I64Vec3) -> Result<Aabb, SchematicError> {
-    let volume =
-        size.to_array().into_iter().try_fold(1, |all: i64, side| all.checked_mul(side.max(1)));
-    match volume {
-        _ if size.min_element() < 0 => Err(Damaged("its size is negative")),
-        Some(..=MAX_BLOCKS) if size.max_element() <= MAX_SIDE => {
-            Ok(Aabb { low: IVec3::ZERO, high: size.as_ivec3() })
-        }
-        _ => Err(SchematicError::TooLarge(size)),
+/// The climate of each column of blocks.
+struct Biomes {
+    /// The columns that `climates` covers, as one layer of cells at y = 0. It is not empty.
+    area: Aabb,
+    climates: Vec<Climate>,
+}
+
+impl Biomes {
+    /// The climate at an x and z. Outside the area, it is that of the nearest column.
+    fn at(&self, column: IVec2) -> Climate {
+        let cell = IVec3::new(column.x, 0, column.y).clamp(self.area.low, self.area.high - 1);
+        self.climates[self.area.index_of(cell)]
     }
 }
 
+/// Checks the size of the box round everything in a schematic.
+fn check_span(size: I64Vec3) -> Result<(), SchematicError> {
+    if size.max_element() > MAX_SIDE { Err(SchematicError::TooLarge(size)) } else { Ok(()) }
+}
+
 /// Reads the box from the `Width`, `Height` and `Length` fields of Sponge's and MCEdit's formats.
-fn read_extent(root: Tag) -> Result<Aabb, SchematicError> {
+/// `most_cells` is the greatest number of cells that the file's arrays can hold.
+fn read_extent(root: &Fields, most_cells: usize) -> Result<Aabb, SchematicError> {
     // Sizes are unsigned 16-bit numbers, which NBT stores as signed.
-    let side = |side: Tag| {
-        side.integer().map(|side| if (-32_768..0).contains(&side) { side + 65_536 } else { side })
+    let side = |name| {
+        let side = root.get(name).integer()?;
+        Some(if (-32_768..0).contains(&side) { side + 65_536 } else { side })
     };
-    match root.fields(["Width", "Height", "Length"]).map(side) {
-        [Some(x), Some(y), Some(z)] => checked_extent(I64Vec3::new(x, y, z)),
-        _ => Err(Damaged("it has no size")),
+    let [Some(x), Some(y), Some(z)] = ["Width", "Height", "Length"].map(side) else {
+        return Err(Damaged("it has no size"));
+    };
+    let size = I64Vec3::new(x, y, z);
+    if size.min_element() < 0 {
+        return Err(Damaged("its size is negative"));
     }
+    check_span(size)?;
+    if (x * y).saturating_mul(z) > most_cells as i64 {
+        return Err(SchematicError::TooFewBlocks(size));
+    }
+    Ok(Aabb { low: IVec3::ZERO, high: size.as_ivec3() })
+}
+
+/// Reads the `x`, `y` and `z` fields of a compound.
+fn read_xyz(tag: Tag) -> Option<IVec3> {
+    let [x, y, z] = tag.fields(["x", "y", "z"]).map(|part| i32::try_from(part.integer()?).ok());
+    Some(IVec3::new(x?, y?, z?))
 }
 
 /// Whether a file is meant as a schematic: it has a schematic's extension, or else it starts with
@@ -84,18 +108,19 @@ pub fn looks_like_schematic(files: &dyn FileSystem, path: &Path) -> bool {
 
 /// Reads uncompressed NBT in any of the formats, which it recognises by their fields.
 fn read(bytes: &[u8]) -> Result<Schematic, SchematicError> {
-    let root = Tag::parse(bytes).ok_or_else(|| explain_invalid_nbt(bytes))?;
-    let root = root.field("Schematic").or(root);
-    let [blocks, palette, regions, listed, data] =
-        root.fields(["Blocks", "Palette", "Regions", "blocks", "Data"]);
-    let [name, spawn, version] = data.fields(["LevelName", "SpawnX", "DataVersion"]);
-    match (blocks.field("Palette").or(palette), blocks, regions, listed) {
-        (_, Tag::Bytes(_), ..) => mcedit::read(root),
-        (Tag::Compound(_), ..) => sponge::read(root),
-        (_, _, Tag::Compound(_), _) => litematic::read(root),
-        (.., Tag::List(..)) => structure::read(root),
-        _ if matches!(name.or(spawn).or(version), Tag::Absent) => Err(SchematicError::Unknown),
-        _ => Err(SchematicError::Level),
+    let mut root = Fields::root(bytes).ok_or_else(|| explain_invalid_nbt(bytes))?;
+    if let inner @ Tag::Compound(_) = root.get("Schematic") {
+        root = Fields::new(inner);
+    }
+    match ["Blocks", "Palette", "Regions", "blocks"].map(|name| root.get(name)) {
+        [Tag::Bytes(_), ..] => mcedit::read(&root),
+        [Tag::Compound(_), ..] | [_, Tag::Compound(_), ..] => sponge::read(&root),
+        [_, _, Tag::Compound(_), _] => litematic::read(&root),
+        [.., Tag::List(..)] => structure::read(&root),
+        _ => match root.get("Data").fields(["LevelName", "SpawnX", "DataVersion"]) {
+            [Tag::Absent, Tag::Absent, Tag::Absent] => Err(SchematicError::Unknown),
+            _ => Err(SchematicError::Level),
+        },
     }
 }
 
@@ -114,14 +139,8 @@ fn explain_invalid_nbt(bytes: &[u8]) -> SchematicError {
 
 impl Schematic {
     /// A schematic with no biomes.
-    fn new(extent: Aabb, states: PaletteBuilder, cells: Vec<u16>, version: Option<i64>) -> Self {
-        Self {
-            extent,
-            states: states.into_list(),
-            cells,
-            climates: Vec::new(),
-            data_version: version,
-        }
+    fn new(grid: SparseGrid, states: Vec<String>, data_version: Option<i64>) -> Self {
+        Self { grid, states, biomes: None, data_version }
     }
 
     /// Reads a schematic file, and moves it so that the bounding box of its blocks starts at the origin.
@@ -146,30 +165,30 @@ impl Schematic {
             return Err(SchematicError::TooLong);
         }
         let mut schematic = read(bytes)?;
-        let lowest = schematic.tally(Aabb::EVERYWHERE).bounds().unwrap_or_default().low;
-        let Aabb { low, high } = schematic.extent;
-        schematic.extent = Aabb { low: low - lowest, high: high - lowest };
+        let lowest = schematic.grid.bounds().unwrap_or_default().low;
+        schematic.grid.translate(-lowest);
+        if let Some(Biomes { area, .. }) = &mut schematic.biomes {
+            area.low -= lowest.with_y(0);
+            area.high -= lowest.with_y(0);
+        }
         Ok(schematic)
     }
 
     /// The bounding box of the blocks inside `within`, and the number of those blocks in each
     /// state, such as `minecraft:oak_log[axis=x]`. Air does not count.
     pub fn count(&self, within: Aabb) -> (Option<Aabb>, BTreeMap<String, u64>) {
-        let counts = self.tally(within);
+        let counts = self.grid.count(within, self.states.len());
+        (counts.bounds, self.by_state(&counts))
+    }
+
+    /// Turns counts by palette index into counts by state, and leaves out those of 0.
+    fn by_state(&self, counts: &BlockCounts) -> BTreeMap<String, u64> {
         let mut sums = BTreeMap::new();
-        for (state, &count) in self.states.iter().zip(counts.by_id()) {
+        for (state, &count) in self.states.iter().zip(&counts.by_value) {
             if count > 0 {
                 *sums.entry(state.clone()).or_default() += count;
             }
         }
-        (counts.bounds(), sums)
-    }
-
-    /// Counts the blocks inside `within` by their indices in the palette.
-    fn tally(&self, within: Aabb) -> VoxelCounts<Vec<u64>> {
-        let is_air = Vec::from_iter(self.states.iter().map(|state| is_air(state)));
-        let mut counts = VoxelCounts::with_ids(is_air.len());
-        counts.add_array(&self.cells, self.extent, within, |index| is_air[usize::from(index)]);
-        counts
+        sums
     }
 }

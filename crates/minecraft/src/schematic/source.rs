@@ -1,14 +1,18 @@
 //! A schematic as a source of chunks.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bitvox_core::{Aabb, CellShape, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source};
 use bitvox_mesh::{AIR, CHUNK, Catalogue, Climates};
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::Schematic;
+use super::grid::{self, BlockCounts, SparseGrid};
+use super::section::ROW_CELLS;
 use crate::anvil::id_cache::id_or_guess;
 use crate::pack::{Climate, Registry};
+use crate::renames::current_state;
 use crate::world::census::block_name;
 use crate::world::diagnostics::UnknownBlocks;
 
@@ -17,11 +21,53 @@ pub struct SchematicSource {
     /// The whole schematic, without cropping.
     pub schematic: Schematic,
     registry: Arc<Registry>,
-    /// The block id for each entry of the schematic's palette.
+    /// The block id for each entry of the schematic's palette. An entry that no block inside the
+    /// crop box uses is air.
     ids: Vec<u16>,
     /// The bounding box of the blocks inside the crop box, or `None` if there is only air.
     pub bounds: Option<Aabb>,
+    /// The blocks inside the crop box.
+    counts: BlockCounts,
+    /// The columns of chunks that have a block inside the crop box, by their z and x.
+    columns: BTreeMap<[i32; 2], Column>,
     notes: Vec<String>,
+}
+
+/// The part of a schematic that is in one column of chunks.
+#[derive(Default)]
+struct Column {
+    /// The y index of each chunk that has a block.
+    chunks: BTreeSet<i32>,
+    /// A y coordinate that is above all the column's blocks.
+    ceiling: i32,
+}
+
+/// The level 0 chunk with this index.
+fn chunk_key(index: IVec3) -> ChunkKey {
+    ChunkKey { index, level: 0, cell_shape: CellShape::Cubic }
+}
+
+/// The indices of the level 0 chunks that a box overlaps. The box must not be empty.
+fn chunk_indices(area: Aabb) -> Aabb {
+    let index = |voxel| ChunkKey::containing(voxel, 0, CellShape::Cubic).index;
+    Aabb::from_corners(index(area.low), index(area.high - 1))
+}
+
+/// Finds the chunks that have a block inside `cut`, and groups them by their z and x.
+fn occupied_columns(grid: &SparseGrid, cut: Aabb) -> BTreeMap<[i32; 2], Column> {
+    let mut columns = BTreeMap::<_, Column>::new();
+    for section in grid.sections_in(cut) {
+        let shown = section.bounds().intersection(cut);
+        for index in chunk_indices(shown).cells() {
+            let part = Aabb::of_padded_chunk(chunk_key(index)).grown(-1).intersection(shown);
+            if section.has_block_in(part) {
+                let column = columns.entry([index.z, index.x]).or_default();
+                column.chunks.insert(index.y);
+                column.ceiling = column.ceiling.max(part.high.y);
+            }
+        }
+    }
+    columns
 }
 
 impl SchematicSource {
@@ -33,12 +79,17 @@ impl SchematicSource {
         registry: Arc<Registry>,
         mut notes: Vec<String>,
     ) -> Self {
-        let ids = schematic.states.iter().map(|state| id_or_guess(registry.parse(state))).collect();
-        let (bounds, states) = schematic.count(cut);
+        let counts = schematic.grid.count(cut, schematic.states.len());
+        let bounds = counts.bounds;
+        let mut ids = vec![AIR.into(); schematic.states.len()];
         let mut unknown = UnknownBlocks::default();
-        for name in states.keys().map(|state| block_name(state)) {
-            if registry.parse(name).is_err() {
-                unknown.insert(name);
+        for (index, state) in schematic.states.iter().enumerate() {
+            if counts.by_value[index] > 0 {
+                let found = registry.parse(&current_state(state, None));
+                if found.is_err() {
+                    unknown.insert(block_name(state));
+                }
+                ids[index] = id_or_guess(found);
             }
         }
         if let Some(note) = unknown.note() {
@@ -47,7 +98,18 @@ impl SchematicSource {
         if bounds.is_none() {
             notes.push("it has no blocks to show".to_owned());
         }
-        Self { schematic, registry, ids, bounds, notes }
+        let columns = occupied_columns(&schematic.grid, cut);
+        Self { schematic, registry, ids, bounds, counts, columns, notes }
+    }
+
+    /// The number of blocks in each state inside the crop box, as [`Schematic::count`] gives it.
+    pub fn states(&self) -> BTreeMap<String, u64> {
+        self.schematic.by_state(&self.counts)
+    }
+
+    /// The column of chunks at an x and z, in chunks, if it has a block.
+    fn column(&self, column: IVec2) -> Option<&Column> {
+        self.columns.get(&[column.y, column.x])
     }
 
     /// The overlap of a box with the bounds of the blocks, unless it is empty.
@@ -58,25 +120,74 @@ impl SchematicSource {
     /// Reads the block ids and climates of a chunk at full detail (level 0).
     fn read_blocks(&self, key: ChunkKey, chunk: &mut Chunk) {
         let padded = Aabb::of_padded_chunk(key);
-        let Schematic { extent, cells, climates, .. } = &self.schematic;
-        let Some(part) = self.part(padded) else {
+        let is_occupied =
+            self.column(key.index.xz()).is_some_and(|column| column.chunks.contains(&key.index.y));
+        let Some(part) = self.part(padded).filter(|_| is_occupied) else {
             *chunk = Chunk::EMPTY;
             return;
         };
         let chunk = chunk.blocks_mut();
         chunk.ids.fill(AIR.into());
-        for (from, to) in extent.row_ranges(part).zip(padded.row_ranges(part)) {
-            for (id, &state) in chunk.ids[to].iter_mut().zip(&cells[from]) {
-                *id = self.ids[usize::from(state)];
+        let palette = &self.ids[..];
+        let translate = |row: &[u16], ids: &mut [u16]| {
+            for (id, &state) in ids.iter_mut().zip(row) {
+                *id = palette[usize::from(state)];
             }
+        };
+        for section in self.schematic.grid.sections_in(part) {
+            section.rows(part).for_each(|(first, row)| {
+                let ids = &mut chunk.ids[padded.index_of(first)..][..row.len()];
+                // Whole rows are the commonest, and their known length lets the loop unroll.
+                match row.first_chunk::<ROW_CELLS>() {
+                    Some(whole) if *whole == [grid::AIR; ROW_CELLS] => {}
+                    Some(whole) => translate(whole, &mut ids[..ROW_CELLS]),
+                    None => translate(row, ids),
+                }
+            });
         }
+        let biomes = self.schematic.biomes.as_ref();
         chunk.climates = Climates::sample(key.origin(), |column| {
-            let at = column.clamp(extent.low.xz(), extent.high.xz() - 1) - extent.low.xz();
-            climates
-                .get((at.x + at.y * extent.size().x as i32) as usize)
-                .unwrap_or(&Climate::PLAINS)
-                .0
+            biomes.map_or(Climate::PLAINS, |biomes| biomes.at(column)).0
         });
+    }
+
+    /// Reads a chunk of a coarser LOD level, in which each cell has the material of its highest block.
+    fn read_coarse(&self, key: ChunkKey, chunk: &mut Chunk) {
+        let padded = Aabb::of_padded_chunk(key);
+        let in_blocks = |cells: Aabb| {
+            let scale = |corner: IVec3| corner.saturating_mul(key.cell_size());
+            self.part(Aabb { low: scale(cells.low), high: scale(cells.high) }).unwrap_or_default()
+        };
+        let inside = in_blocks(padded.grown(-1));
+        let sections = self.schematic.grid.sections_in(inside);
+        if !sections.iter().any(|section| section.has_block_in(inside)) {
+            *chunk = Chunk::EMPTY;
+            return;
+        }
+        let materials =
+            Vec::from_iter(self.ids.iter().map(|&id| self.registry.catalogue[id].material));
+        let cells = chunk.materials_mut().as_bytes_mut();
+        cells.fill(AIR);
+        // Sections come in no order, so each cell keeps the y, z and x of its highest block so far.
+        let part = in_blocks(padded);
+        let written = Aabb::from_corners(part.low >> key.level, (part.high - 1) >> key.level);
+        let mut highest = vec![[0; 3]; written.volume()];
+        for section in self.schematic.grid.sections_in(part) {
+            section.rows(part).for_each(|(first, row)| {
+                for (x, &state) in (first.x..).zip(row) {
+                    let material = materials[usize::from(state)];
+                    if material == AIR {
+                        continue;
+                    }
+                    let cell = first.with_x(x) >> key.level;
+                    let highest = &mut highest[written.index_of(cell)];
+                    if [first.y, first.z, x] >= *highest {
+                        *highest = [first.y, first.z, x];
+                        cells[padded.index_of(cell)] = material;
+                    }
+                }
+            });
+        }
     }
 }
 
@@ -95,29 +206,12 @@ impl Source for SchematicSource {
         keys.filter(|key| key.axis_distances(eye).xz().length() <= reach).collect()
     }
 
-    /// At a coarser LOD level, each cell has the material of the highest block in it. Such levels
-    /// are used only to aim the camera at the schematic.
+    /// Coarser LOD levels are used only to aim the camera at the schematic.
     fn read(&self, key: ChunkKey, chunk: &mut Chunk) -> Result<(), ReadError> {
         if key.level == 0 {
             self.read_blocks(key, chunk);
-            return Ok(());
-        }
-        let cells = Aabb::of_padded_chunk(key);
-        let Some(part) =
-            self.part(Aabb { low: cells.low << key.level, high: cells.high << key.level })
-        else {
-            *chunk = Chunk::EMPTY;
-            return Ok(());
-        };
-        let materials =
-            Vec::from_iter(self.ids.iter().map(|&id| self.registry.catalogue[id].material));
-        let chunk = chunk.materials_mut();
-        chunk.as_bytes_mut().fill(AIR);
-        for (first, row) in part.rows().zip(self.schematic.extent.row_ranges(part)) {
-            let row = self.schematic.cells[row].iter().map(|&state| materials[usize::from(state)]);
-            for (x, material) in (first.x..).zip(row).filter(|&(_, material)| material != AIR) {
-                chunk.as_bytes_mut()[cells.index_of(first.with_x(x) >> key.level)] = material;
-            }
+        } else {
+            self.read_coarse(key, chunk);
         }
         Ok(())
     }
@@ -126,19 +220,27 @@ impl Source for SchematicSource {
         Some(&self.registry.catalogue)
     }
 
-    fn ceiling(&self, _: IVec2) -> i32 {
-        self.bounds.map_or(0, |bounds| bounds.high.y)
+    fn ceiling(&self, column: IVec2) -> i32 {
+        let floor = self.bounds.map_or(0, |bounds| bounds.low.y);
+        let column = self.column(column.div_euclid(IVec2::splat(CHUNK as i32)));
+        column.map_or(floor, |column| column.ceiling)
     }
 
     fn columns(&self, within: Aabb) -> Box<dyn Iterator<Item = IVec2> + '_> {
-        Box::new(self.part(within).into_iter().flat_map(|part| part.grid_squares(CHUNK as i32)))
+        let Some(part) = self.part(within) else { return Box::new(std::iter::empty()) };
+        let Aabb { low, high } = chunk_indices(part);
+        let rows = self.columns.range([low.z, low.x]..[high.z - 1, high.x]);
+        let columns = rows.map(|(&[z, x], _)| IVec2::new(x, z));
+        Box::new(columns.filter(move |column| (low.x..high.x).contains(&column.x)))
     }
 
     fn chunks_in_column(&self, column: IVec2, within: Aabb) -> Vec<ChunkKey> {
-        self.part(within)
-            .into_iter()
-            .flat_map(|part| part.chunks_in_column(column, CellShape::Cubic))
-            .collect()
+        let (Some(part), Some(found)) = (self.part(within), self.column(column)) else {
+            return Vec::new();
+        };
+        let Aabb { low, high } = chunk_indices(part);
+        let heights = found.chunks.range(low.y..high.y);
+        heights.map(|&y| chunk_key(IVec3::new(column.x, y, column.y))).collect()
     }
 
     fn notes(&self) -> Vec<Note> {

@@ -1,71 +1,146 @@
 //! Sponge's `.schem`, versions 1 to 3, which WorldEdit writes.
 
-use super::error::SchematicError::{self, Damaged};
-use super::error::{NOT_IN_PALETTE, TOO_FEW_BLOCKS};
-use super::{Schematic, read_extent};
-use crate::nbt::Tag;
+use bitvox_core::Aabb;
+
+use super::error::NOT_IN_PALETTE;
+use super::error::SchematicError::{self, Damaged, TooFewBlocks};
+use super::grid::{AIR, SparseGrid};
+use super::palette::PaletteBuilder;
+use super::{Biomes, Schematic, read_extent};
+use crate::nbt::{Fields, Tag};
 use crate::pack::Climate;
 
-/// The names in a palette, ordered by their indices. An index that the palette skips is air.
-fn palette(palette: Tag) -> Result<Vec<String>, SchematicError> {
-    let mut names = Vec::new();
+/// The `DataVersion` of 1.13.2. Version 1 of the format has no `DataVersion`, and WorldEdit wrote it
+/// only for 1.13.
+const FIRST_FORMAT_VERSION: i64 = 1631;
+/// How many varints are tested at a time for being one byte each.
+const GROUP: usize = 16;
+
+/// The value that `value_of` gives to each name in a palette, ordered by the names' indices. An
+/// index that the palette skips has the value `missing`.
+fn read_palette(
+    palette: Tag,
+    missing: u16,
+    mut value_of: impl FnMut(&str) -> Result<u16, SchematicError>,
+) -> Result<Vec<u16>, SchematicError> {
+    let mut values = Vec::new();
     for (name, number) in palette.entries() {
         let number = number.integer().and_then(|number| u16::try_from(number).ok());
         let number = usize::from(number.ok_or(Damaged("a number in its palette is out of range"))?);
-        names.resize(names.len().max(number + 1), "minecraft:air".to_owned());
-        names[number] = String::from_utf8_lossy(name).into_owned();
+        values.resize(values.len().max(number + 1), missing);
+        values[number] = value_of(&String::from_utf8_lossy(name))?;
     }
-    Ok(names)
+    Ok(values)
 }
 
-/// Reads `count` palette indices, each less than `entries`. They are varints: seven bits in each
-/// byte, lowest first.
-fn indices(data: Tag, count: usize, entries: usize) -> Result<Vec<u16>, SchematicError> {
-    let bytes = if let Tag::Bytes(bytes) = data { bytes } else { &[] };
-    if count > bytes.len() {
-        return Err(TOO_FEW_BLOCKS);
-    }
-    let mut indices = Vec::with_capacity(count);
-    for varint in bytes.split_inclusive(|byte| byte & 0x80 == 0).take(count) {
-        let index = varint
-            .iter()
-            .rev()
-            .fold(0usize, |high, byte| high.saturating_mul(128) | usize::from(byte & 0x7f));
-        if index >= entries {
-            return Err(NOT_IN_PALETTE);
+/// Why [`Indices::read`] failed.
+enum IndexError {
+    CutShort,
+    NotInPalette,
+}
+
+/// The palette indices that have yet to be read. They are varints: seven bits in each byte, lowest
+/// first, with the top bit set in every byte but the last.
+struct Indices<'a>(&'a [u8]);
+
+impl Indices<'_> {
+    /// Fills `cells` with the entries of `palette` that the next indices select.
+    fn read(&mut self, palette: &[u16], cells: &mut [u16]) -> Result<(), IndexError> {
+        let entry = |index: usize| palette.get(index).copied().ok_or(IndexError::NotInPalette);
+        for cells in cells.chunks_mut(GROUP) {
+            match (self.0.split_first_chunk::<GROUP>(), cells.first_chunk_mut::<GROUP>()) {
+                (Some((bytes, rest)), Some(cells)) if bytes.is_ascii() => {
+                    if *bytes == [bytes[0]; GROUP] {
+                        *cells = [entry(bytes[0].into())?; GROUP];
+                    } else {
+                        for (cell, &byte) in cells.iter_mut().zip(bytes) {
+                            *cell = entry(byte.into())?;
+                        }
+                    }
+                    self.0 = rest;
+                }
+                _ => {
+                    for cell in cells {
+                        *cell = entry(self.next().ok_or(IndexError::CutShort)?)?;
+                    }
+                }
+            }
         }
-        indices.push(index as u16);
+        Ok(())
     }
-    if indices.len() == count { Ok(indices) } else { Err(TOO_FEW_BLOCKS) }
+
+    /// Reads one index. One that is too large for a `usize` saturates.
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let (index, rest) = match self.0 {
+            [only @ ..0x80, rest @ ..] => (usize::from(*only), rest),
+            [low, high @ ..0x80, rest @ ..] => {
+                (usize::from(low & 0x7f) | usize::from(*high) << 7, rest)
+            }
+            bytes => {
+                let (varint, rest) = bytes.split_at(bytes.iter().position(u8::is_ascii)? + 1);
+                let add = |high: usize, byte| high.saturating_mul(128) | usize::from(byte & 0x7f);
+                (varint.iter().copied().rev().fold(0, add), rest)
+            }
+        };
+        self.0 = rest;
+        Some(index)
+    }
+
+    /// Skips `count` indices, or gives `None` if there are fewer.
+    fn skip(&mut self, mut count: u64) -> Option<()> {
+        // Each index takes at least one byte, so the next `count` bytes never hold too many.
+        while count > 0 {
+            let bytes = self.0.split_off(..usize::try_from(count).ok()?)?;
+            count -= bytes.iter().filter(|byte| byte.is_ascii()).count() as u64;
+        }
+        Some(())
+    }
 }
 
-/// The climates of the top layer of biomes. If they cannot be read, the schematic loses only its tints.
-fn climates(names: Tag, data: Tag, area: usize, layers: usize) -> Option<Vec<Climate>> {
-    let names =
-        Vec::from_iter(palette(names).ok()?.iter().map(|name| Climate::from_biome_name(name)));
-    let cells = indices(data, area * layers, names.len()).ok()?;
-    let top_layer = &cells[cells.len().checked_sub(area)?..];
-    Some(top_layer.iter().map(|&index| names[usize::from(index)]).collect())
+/// Reads the top one of `layers` layers of biomes. If it cannot be read, the schematic loses only its
+/// tints.
+fn read_biomes(names: Tag, data: Tag, extent: Aabb, layers: u32) -> Option<Biomes> {
+    let climate_of = |name: &str| Ok(Climate::from_biome_name(name).0.into());
+    let palette = read_palette(names, Climate::PLAINS.0.into(), climate_of).ok()?;
+    let size = extent.size();
+    let mut indices = Indices(data.bytes());
+    indices.skip(u64::from(size.x) * u64::from(size.z) * u64::from(layers.checked_sub(1)?))?;
+    let mut climates = Vec::new();
+    let mut row = vec![0; size.x as usize];
+    for _ in 0..size.z {
+        indices.read(&palette, &mut row).ok()?;
+        climates.extend(row.iter().map(|&climate| Climate(climate as u8)));
+    }
+    Some(Biomes { area: extent.with_y_range(0, 1), climates })
 }
 
-pub(super) fn read(root: Tag) -> Result<Schematic, SchematicError> {
-    let [version, blocks, old_palette, old_data] =
-        root.fields(["DataVersion", "Blocks", "Palette", "BlockData"]);
-    let [names, data] = blocks.fields(["Palette", "Data"]);
-    let extent = read_extent(root)?;
-    let states = palette(names.or(old_palette))?;
-    let [x, y, z] = extent.size().to_array();
-    let cells = indices(data.or(old_data), extent.volume(), states.len())?;
-    let [biomes, flat_names, flat_data] = root.fields(["Biomes", "BiomePalette", "BiomeData"]);
-    let [names, data] = biomes.fields(["Palette", "Data"]);
-    let area = (x * z) as usize;
-    let climates = climates(names, data, area, y as usize)
-        .or_else(|| climates(flat_names, flat_data, area, 1));
-    Ok(Schematic {
-        extent,
-        states,
-        cells,
-        climates: climates.unwrap_or_default(),
-        data_version: version.integer(),
-    })
+pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
+    let [names, data] = root.get("Blocks").fields(["Palette", "Data"]);
+    let names = names.or(root.get("Palette"));
+    if !matches!(names, Tag::Compound(_)) {
+        return Err(SchematicError::Unknown);
+    }
+    let mut indices = Indices(data.or(root.get("BlockData")).bytes());
+    let extent = read_extent(root, indices.0.len())?;
+    let mut states = PaletteBuilder::default();
+    let palette = read_palette(names, AIR, |name| states.add(name.to_owned()))?;
+    let mut grid = SparseGrid::default();
+    grid.fill(extent, |cells| {
+        indices.read(&palette, cells).map_err(|error| match error {
+            IndexError::CutShort => TooFewBlocks(extent.size().into()),
+            IndexError::NotInPalette => NOT_IN_PALETTE,
+        })
+    })?;
+
+    let data_version = root.get("DataVersion").integer();
+    let is_first_format = root.get("Version").integer() == Some(1);
+    let naming_version = data_version.or(is_first_format.then_some(FIRST_FORMAT_VERSION));
+    let mut schematic = Schematic::new(grid, states.into_list(naming_version), data_version);
+    if schematic.grid.bounds().is_some() {
+        let [names, data] = root.get("Biomes").fields(["Palette", "Data"]);
+        schematic.biomes = read_biomes(names, data, extent, extent.size().y)
+            .or_else(|| read_biomes(root.get("BiomePalette"), root.get("BiomeData"), extent, 1));
+    }
+    Ok(schematic)
 }

@@ -13,6 +13,7 @@ use crate::anvil::region::{Damaged, Decompressor};
 use crate::legacy::LegacyBlock;
 use crate::nbt::strip_vanilla_namespace;
 use crate::pack::StateText;
+use crate::renames::{current_state, unambiguous_state};
 
 /// The most different block states that are counted separately. Any further states are counted as
 /// `other`. No real world has this many.
@@ -120,7 +121,7 @@ impl BlockCensus {
             }
         }
         for name in census.states.keys().map(|state| block_name(state)) {
-            if dimension.registry().parse(name).is_err() {
+            if dimension.registry().parse(&current_state(name, None)).is_err() {
                 diagnostics.unknown.insert(name);
             }
         }
@@ -140,9 +141,10 @@ impl BlockCensus {
         // The y and the blocks of the most recently read section in the pre-1.13 format.
         let mut previous = None;
         for section in &stored.sections {
-            let mut names = Vec::from_iter(
-                section.palette().map(|state| state.text().chars().take(512).collect::<String>()),
-            );
+            let mut names = Vec::from_iter(section.palette().map(|state| {
+                let text = state.text();
+                unambiguous_state(&text, stored.data_version).chars().take(512).collect::<String>()
+            }));
             match section.unpack(&mut indices)? {
                 Indexing::Uniform if is_air(&names[0]) => continue,
                 Indexing::Uniform => indices.fill(0),
@@ -188,5 +190,28 @@ impl BlockCensus {
             *self.states.entry(name).or_default() += count;
         }
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastnbt::nbt;
+
+    use super::*;
+
+    #[test]
+    fn each_chunks_names_go_by_its_own_version() {
+        let census = |version: i32| {
+            let sections = nbt!([
+                { "Y": 0, "Palette": [{ "Name": "minecraft:stone_slab" }] },
+                { "Y": 1, "Palette": [{ "Name": "minecraft:grass" }] },
+            ]);
+            let chunk = nbt!({ "DataVersion": version, "Level": { "Sections": sections } });
+            let bytes = fastnbt::to_bytes(&chunk).unwrap();
+            BlockCensus::from_chunk(&bytes, IVec2::ZERO, Aabb::EVERYWHERE).ok().flatten().unwrap()
+        };
+        let expected = [("grass", 8192), ("smooth_stone_slab", 4096), ("stone_slab", 4096)];
+        let expected = expected.map(|(name, count)| (format!("minecraft:{name}"), count));
+        assert_eq!(census(1631).merge(census(1976)).states, expected.into());
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::pack::StateText;
+use crate::renames::{current_state, vanilla_name};
 
 /// The slots in a shulker box.
 const SHULKER_SLOTS: u64 = 27;
@@ -38,11 +39,12 @@ impl ItemCount {
 /// A key is a state such as `minecraft:oak_door[facing=east,half=upper]`. The namespace may be
 /// missing, and a property that is left out has its default. A mod's block, or a bare number,
 /// counts as an item of the same name. If it has the properties of a door, a bed or a slab, it is
-/// counted like one.
+/// counted like one. A block that stands in water needs a bucket of water too.
 pub fn material_list(states: &BTreeMap<String, u64>) -> Vec<ItemCount> {
     let mut totals = BTreeMap::<(String, u64), u64>::new();
     for (key, &blocks) in states {
-        let state = State(StateText::parse(key));
+        let key = current_state(key, None);
+        let state = State(StateText::parse(&key));
         let count = blocks.saturating_mul(state.pieces());
         let mut add = |name, stack, count| {
             if count > 0 {
@@ -50,9 +52,15 @@ pub fn material_list(states: &BTreeMap<String, u64>) -> Vec<ItemCount> {
                 *total = total.saturating_add(count);
             }
         };
-        if let Some(block) = state.vanilla_name() {
+        if state.holds_water() {
+            add("minecraft:water_bucket".to_owned(), 1, blocks);
+        }
+        if let Some(block) = vanilla_name(state.0.name) {
+            if let Some((item, each)) = contents(block, &state) {
+                add(format!("minecraft:{item}"), stack_size(item), blocks.saturating_mul(each));
+            }
             let count = count.saturating_mul(amount(block, &state));
-            for item in ingredients(block, &state) {
+            for item in ingredients(block) {
                 add(format!("minecraft:{item}"), stack_size(&item), count);
             }
         } else {
@@ -70,13 +78,7 @@ pub fn material_list(states: &BTreeMap<String, u64>) -> Vec<ItemCount> {
 /// A block state, with helper methods for making a material list.
 struct State<'a>(StateText<'a>);
 
-impl<'a> State<'a> {
-    /// The name without its namespace, if the block is the game's own.
-    fn vanilla_name(&self) -> Option<&'a str> {
-        let name = self.0.name.strip_prefix("minecraft:").unwrap_or(self.0.name);
-        (!name.contains(':') && !name.bytes().all(|byte| byte.is_ascii_digit())).then_some(name)
-    }
-
+impl State<'_> {
     fn is(&self, property: &str, value: &str) -> bool {
         self.0.property(property) == Some(value)
     }
@@ -84,6 +86,23 @@ impl<'a> State<'a> {
     /// The value of a numeric property, or 0 if it is missing or not a number.
     fn number(&self, property: &str) -> u64 {
         self.0.property(property).and_then(|value| value.parse().ok()).unwrap_or(0)
+    }
+
+    /// Whether the block's cell is a source of water too.
+    fn holds_water(&self) -> bool {
+        let name = vanilla_name(self.0.name).unwrap_or_default();
+        if matches!(name, "kelp" | "kelp_plant" | "seagrass" | "tall_seagrass" | "bubble_column") {
+            return true;
+        }
+        match self.0.property("waterlogged") {
+            // Some tools write booleans as 1 and 0.
+            Some(value) => matches!(value, "true" | "1"),
+            None => {
+                let corals = ["_coral", "_coral_fan", "_coral_wall_fan"];
+                matches!(name, "sea_pickle" | "conduit")
+                    || corals.iter().any(|coral| name.ends_with(coral))
+            }
+        }
     }
 
     /// How many placed blocks this state counts as: 0 for the second half of a door, tall plant or
@@ -115,8 +134,22 @@ fn amount(block: &str, state: &State) -> u64 {
     }
 }
 
+/// The item that a player puts into a vanilla block after placing it, and how many of that item.
+fn contents(block: &str, state: &State) -> Option<(&'static str, u64)> {
+    match block {
+        "end_portal_frame" => Some(("ender_eye", state.is("eye", "true").into())),
+        "respawn_anchor" => Some(("glowstone", state.number("charges").min(4))),
+        "lectern" => Some(("writable_book", state.is("has_book", "true").into())),
+        "chiseled_bookshelf" => {
+            let is_occupied = |slot: &u8| state.is(&format!("slot_{slot}_occupied"), "true");
+            Some(("book", (0..6).filter(is_occupied).count() as u64))
+        }
+        _ => None,
+    }
+}
+
 /// The names, without a namespace, of the items needed to place a vanilla block.
-fn ingredients(block: &str, state: &State) -> Vec<String> {
+fn ingredients(block: &str) -> Vec<String> {
     if let Some(plant) = block.strip_prefix("potted_") {
         return vec!["flower_pot".into(), plant.replace("azalea_bush", "azalea")];
     }
@@ -127,12 +160,8 @@ fn ingredients(block: &str, state: &State) -> Vec<String> {
         return vec!["cauldron".into(), format!("{filling}_bucket")];
     }
     let item = match block {
-        "cauldron" if state.number("level") > 0 => return ingredients("water_cauldron", state),
-        "end_portal_frame" if state.is("eye", "true") => {
-            return vec![block.into(), "ender_eye".into()];
-        }
         "water" | "lava" | "powder_snow" => &format!("{block}_bucket"),
-        "farmland" | "dirt_path" | "grass_path" => "dirt",
+        "farmland" | "dirt_path" => "dirt",
         "redstone_wire" => "redstone",
         "tripwire" => "string",
         "wheat" => "wheat_seeds",
@@ -152,9 +181,6 @@ fn ingredients(block: &str, state: &State) -> Vec<String> {
         "bamboo_sapling" => "bamboo",
         "big_dripleaf_stem" => "big_dripleaf",
         "tall_seagrass" => "seagrass",
-        "grass" => "short_grass",
-        "chain" => "iron_chain",
-        "sign" | "wall_sign" => "oak_sign",
         "wall_torch" => "torch",
         _ => &block.replace("_wall_", "_"),
     };
@@ -166,6 +192,7 @@ fn stack_size(item: &str) -> u64 {
     match item.rsplit('_').next() {
         Some("bed" | "cake" | "bucket") => 1,
         Some("box") if item.ends_with("shulker_box") => 1,
+        Some("book") if item == "writable_book" => 1,
         Some("sign" | "banner") => 16,
         _ => 64,
     }
@@ -183,7 +210,21 @@ mod tests {
     fn a_block_gives_what_a_player_gathers() {
         for (state, expected) in [
             ("minecraft:oak_door[facing=east,half=upper]", ""),
-            ("oak_stairs[half=top,waterlogged=true]", "1 oak_stairs/64"),
+            ("oak_stairs[half=top,waterlogged=true]", "1 oak_stairs/64, 1 water_bucket/1"),
+            ("oak_stairs[waterlogged=false]", "1 oak_stairs/64"),
+            ("mod:pipe[waterlogged=true]", "1 water_bucket/1, 1 mod:pipe/64"),
+            ("small_dripleaf[half=upper,waterlogged=true]", "1 water_bucket/1"),
+            ("sea_pickle[pickles=3,waterlogged=true]", "3 sea_pickle/64, 1 water_bucket/1"),
+            ("kelp_plant", "1 kelp/64, 1 water_bucket/1"),
+            ("bubble_column", "1 water_bucket/1"),
+            ("tube_coral_wall_fan", "1 tube_coral_fan/64, 1 water_bucket/1"),
+            ("tube_coral_block", "1 tube_coral_block/64"),
+            ("respawn_anchor[charges=3]", "3 glowstone/64, 1 respawn_anchor/64"),
+            ("lectern[has_book=true]", "1 lectern/64, 1 writable_book/1"),
+            ("chiseled_bookshelf[slot_5_occupied=true]", "1 book/64, 1 chiseled_bookshelf/64"),
+            ("grass_path", "1 dirt/64"),
+            ("wall_sign", "1 oak_sign/16"),
+            ("chain", "1 iron_chain/64"),
             ("red_bed", "1 red_bed/1"),
             ("oak_slab[type=double]", "2 oak_slab/64"),
             ("snow[layers=7]", "7 snow/64"),
@@ -198,7 +239,7 @@ mod tests {
             ("water[level=3]", ""),
             ("mod:wall_torch[type=double]", "2 mod:wall_torch/64"),
             ("mod:cot[part=foot]", "1 mod:cot/1"),
-            ("sea_pickle[pickles=99,=,", "4 sea_pickle/64"),
+            ("sea_pickle[pickles=99,=,", "4 sea_pickle/64, 1 water_bucket/1"),
         ] {
             let line =
                 |item: &ItemCount| format!("{} {}/{}", item.count, item.name, item.stack_size);

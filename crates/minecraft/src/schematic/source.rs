@@ -174,12 +174,16 @@ impl SchematicSource {
         let mut highest = vec![[0; 3]; written.volume()];
         for section in self.schematic.grid.sections_in(part) {
             section.rows(part).for_each(|(first, row)| {
-                for (x, &state) in (first.x..).zip(row) {
+                // Only the row's last block in each cell can be that cell's highest.
+                let mut previous_x = None;
+                for (offset, &state) in row.iter().enumerate().rev() {
+                    let x = first.x + offset as i32;
                     let material = materials[usize::from(state)];
-                    if material == AIR {
+                    if material == AIR || previous_x == Some(x >> key.level) {
                         continue;
                     }
                     let cell = first.with_x(x) >> key.level;
+                    previous_x = Some(cell.x);
                     let highest = &mut highest[written.index_of(cell)];
                     if [first.y, first.z, x] >= *highest {
                         *highest = [first.y, first.z, x];

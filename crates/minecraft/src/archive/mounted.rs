@@ -13,7 +13,9 @@ use bitvox_core::cache::{MemoryCache, memory_cache};
 use bitvox_core::files::{FileStamp, FileSystem, OpenFile};
 use quick_cache::{Lifecycle, Weighter};
 
-use super::zip::{MAX_ENTRY_BYTES, Zip};
+use super::entry::MAX_ENTRY_BYTES;
+use super::reader::{damaged, part_of, too_large};
+use super::zip::Zip;
 
 /// Each cached file counts as at least this many bytes, so the cache's limit also bounds the number
 /// of files.
@@ -72,9 +74,10 @@ impl MountedZip {
         &self.root
     }
 
-    /// The path of every file relative to the root, with `/` between its parts, sorted.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.zip.files_under("")
+    /// The path of every file relative to the root, with `/` between its parts, sorted by
+    /// folder and then by name.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.zip.paths()
     }
 
     fn inner<'a>(&self, path: &'a Path) -> io::Result<&'a Path> {
@@ -128,7 +131,7 @@ impl MountedFile {
             }
         })?;
         if bytes.len() as u64 > self.length {
-            return Err(io::Error::new(ErrorKind::InvalidData, "it is damaged"));
+            return Err(damaged());
         }
         bytes.shrink_to_fit();
         Ok(bytes)
@@ -136,8 +139,7 @@ impl MountedFile {
 
     fn read(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
         if self.length > MAX_ENTRY_BYTES {
-            let cause = format!("it is larger than {} MiB", MAX_ENTRY_BYTES >> 20);
-            return Err(io::Error::new(ErrorKind::FileTooLarge, cause));
+            return Err(too_large(format!("it is larger than {} MiB", MAX_ENTRY_BYTES >> 20)));
         }
         let file = match self.inflated.take().or_else(|| self.cache.get(&self.path)) {
             Some(file) => file,
@@ -153,8 +155,7 @@ impl MountedFile {
         self.inflated = Some(file.clone());
         let whole = file.bytes.get_or_init(|| self.inflate()).as_ref();
         let whole = whole.map_err(|error| io::Error::new(error.kind(), error.to_string()))?;
-        let within = |place: u64| place.min(whole.len() as u64) as usize;
-        bytes.extend_from_slice(&whole[within(offset)..within(offset.saturating_add(length))]);
+        bytes.extend_from_slice(part_of(whole, offset, length));
         Ok(())
     }
 }

@@ -72,7 +72,7 @@ pub(crate) fn locate_in_zip(
 /// The archive's files that may belong to a world. It leaves out the `._` metadata file that macOS
 /// adds for each file, and a mod's `assets`, which may contain a world of their own.
 fn contents(zip: &MountedZip) -> impl Iterator<Item = PathBuf> {
-    let is_relevant = |name: &&str| {
+    let is_relevant = |name: &String| {
         let is_metadata = name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._"));
         !is_metadata && !name.starts_with("assets/") && name.matches('/').count() <= MAX_DEPTH
     };

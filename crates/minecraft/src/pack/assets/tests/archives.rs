@@ -12,13 +12,52 @@ fn names_imply_folders_and_stay_inside() {
     let sandbox = Sandbox::new();
     let zip = Zip::open(&Disk, &sandbox.zip("z", &entries)).unwrap();
     let list = |folder: &str| zip.list(folder.as_ref());
-    assert_eq!(list("").unwrap(), ["a.txt", "a", "e"].map(PathBuf::from));
+    assert_eq!(list("").unwrap(), ["a", "a.txt", "e"].map(PathBuf::from));
     assert_eq!(list("a").unwrap(), ["a/b", "a/d"].map(PathBuf::from));
     assert_eq!(zip.read("a/d".as_ref(), 9).unwrap(), b"2");
     assert!(zip.is_folder("a/b".as_ref()) && list("e").is_err());
     for absent in ["f", "../f", "a/../e", "/e", "a/b/c/d"] {
         assert_eq!(zip.stamp(absent.as_ref()).unwrap_err().kind(), ErrorKind::NotFound);
     }
+}
+
+#[test]
+fn the_last_spelling_of_a_name_wins_and_any_bytes_make_a_name() {
+    let mut bytes = zipped(&[("a/b", "1"), ("c/??", "2"), ("./a//b", "3"), ("c/!!", "4")]);
+    for (name, spelling) in [(b"c/??", b"c/\xe9\xff"), (b"c/!!", b"c/\xe8\xff")] {
+        let start = bytes.windows(4).rposition(|window| window == name).unwrap();
+        bytes[start..][..4].copy_from_slice(spelling);
+    }
+    let sandbox = Sandbox::new();
+    let zip = Zip::open(&Disk, &sandbox.file("z", bytes)).unwrap();
+    assert_eq!(Vec::from_iter(zip.paths()), ["a/b", "c/èÿ", "c/éÿ"]);
+    assert_eq!(zip.read("a/b".as_ref(), 9).unwrap(), b"3");
+}
+
+#[test]
+fn other_bytes_may_come_before_and_after_an_archive() {
+    let bytes = [&[7; 5000][..], &zipped(&[("a", "1")]), &[7; 5000]].concat();
+    let sandbox = Sandbox::new();
+    let zip = Zip::open(&Disk, &sandbox.file("z", bytes)).unwrap();
+    assert_eq!(zip.read("a".as_ref(), 9).unwrap(), b"1");
+}
+
+#[test]
+fn an_archive_may_be_empty() {
+    let entries: [(&str, &str); 0] = [];
+    assert_eq!(Zip::open(&Disk, &Sandbox::new().zip("z", &entries)).unwrap().paths().count(), 0);
+}
+
+#[test]
+fn a_large_entry_is_read_whole_and_checked() {
+    let contents = Vec::from_iter((0..100_000u32).flat_map(|n| n.wrapping_mul(n).to_le_bytes()));
+    let mut bytes = zipped(&[("a", &contents)]);
+    let sandbox = Sandbox::new();
+    let read =
+        |bytes: &[u8]| Zip::open(&Disk, &sandbox.file("z", bytes))?.read("a".as_ref(), u64::MAX);
+    assert!(read(&bytes).unwrap() == contents);
+    bytes[100_000] ^= 1;
+    assert_says(read(&bytes).err(), "it is damaged");
 }
 
 #[test]
@@ -35,8 +74,9 @@ fn any_part_of_an_entry_can_be_read() {
 #[test]
 fn a_count_past_the_limit_is_refused_before_room_is_made() {
     let count = (1u64 << 40).to_le_bytes();
-    let record = [&b"PK\x06\x06"[..], &[0; 20], &count, &count, &[0; 16]].concat();
-    let bytes = [&record[..], b"PK\x06\x07", &[0; 16], b"PK\x05\x06", &[0; 18]].concat();
+    let record = [&b"PK\x06\x06"[..], &44u64.to_le_bytes(), &[0; 12], &count, &count, &[0; 16]];
+    let end = [&b"PK\x05\x06"[..], &[0; 4], &[0xff; 4], &[0; 10]];
+    let bytes = [&record.concat()[..], b"PK\x06\x07", &[0; 16], &end.concat()].concat();
     assert_says(open(&[&Sandbox::new().file("z", bytes)]).err(), "more than 500000 entries");
 }
 
@@ -62,9 +102,7 @@ fn no_damage_panics() {
         flipped[index] ^= 0xff;
         for bytes in [&flipped, &whole[..index]] {
             if let Ok(assets) = open(&[&sandbox.file("z", bytes)]) {
-                for block in assets.blocks() {
-                    let _ = assets.definition(&block);
-                }
+                let _ = assets.definition("a");
             }
         }
     }

@@ -103,6 +103,9 @@ pub(super) struct ModelVariant {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Model {
     pub elements: Vec<Element>,
+    /// Whether a pack gives the model's geometry, even as an empty list. If not, the model has no
+    /// elements because code in the game or in a mod draws its block.
+    pub has_element_list: bool,
 }
 
 /// One box of a model. Its coordinates are in sixteenths of a block.

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use bitvox_core::files::FileSystem;
 
 use super::error::printable;
 use super::pack::Pack;
-use crate::Zip;
+use super::source::PackSource;
 
 /// Where launchers keep their files, relative to the user's home folder.
 const IN_HOME: [&str; 8] = [
@@ -216,8 +215,7 @@ fn parse_snapshot(name: &str) -> Option<Vec<u32>> {
 /// Opens a jar, and returns its `DataVersion` and the game. Returns `None` if the jar is
 /// unreadable, has no block states, or is from before 1.13.
 fn open_jar(files: &dyn FileSystem, Jar { path, name, .. }: &Jar) -> Option<(i64, Game)> {
-    let zip = Arc::new(Zip::open(files, path).ok()?);
-    let pack = Pack::from_folder(zip, PathBuf::new(), path).ok()?;
+    let pack = Pack::new(PackSource::open_zip(files, path).ok()?, path).ok()?;
     let has_blocks = pack.has("assets/minecraft/blockstates");
     let version = pack.game.unwrap_or_default();
     let data = version

@@ -2,68 +2,82 @@
 //! types of [`definition`](super::definition). A pack is the game's jar, a mod's jar, or a resource
 //! pack as a zip or a folder.
 
+mod atlas;
 mod block_states;
 mod cache;
 mod element;
 mod error;
+mod folder;
 mod game;
 mod json;
+mod loader;
 mod meta;
 mod model;
 mod model_file;
+mod nested;
 mod pack;
 mod parents;
 mod resource_location;
+mod source;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod texture;
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 pub(super) use self::error::AssetError;
+pub use self::error::PackError;
 pub use self::game::{LauncherFolders, find_game};
-use self::meta::LATEST_FORMAT;
 use self::model::Models;
-pub use self::pack::PackError;
 use self::resource_location::ResourceLocation;
 use bitvox_core::files::FileSystem;
 use bitvox_mesh::Image;
 
-use self::pack::{Pack, PackFile, find_topmost};
+use self::atlas::{Atlas, TextureFiles};
+use self::pack::Pack;
+use self::stack::{PackStack, find_topmost};
 use super::definition::BlockDefinition;
 
 /// A stack of open packs. In look-ups, a name without a namespace is in `minecraft`, and a name
 /// that the game would reject is never found.
 #[derive(Default)]
 pub(super) struct Assets {
-    /// The packs, from the lowest priority to the highest.
-    packs: Vec<Pack>,
+    packs: PackStack,
     models: Models,
+    atlas: Atlas,
 }
 
 impl Assets {
-    /// Opens the packs at `paths`. Later packs override earlier ones.
+    /// Opens the packs, and the folders of packs, at `paths`. Later packs override earlier ones.
     pub fn open(files: &Arc<dyn FileSystem>, paths: &[PathBuf]) -> Result<Self, PackError> {
-        if paths.is_empty() {
-            return Ok(Self::default());
+        Ok(Self { packs: PackStack::open(files, paths)?, ..Self::default() })
+    }
+
+    /// Notes for the user on the packs that were left out of a folder or a jar. A jar inside a jar
+    /// has a note only once a look-up has needed the jars inside jars.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn notes(&self) -> Vec<String> {
+        self.packs.notes()
+    }
+
+    /// A hash that changes whenever the packs' contents or their order may have changed. It does
+    /// not depend on where the packs are. Each call walks the packs that are folders.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (position, pack) in self.packs.outer().iter().enumerate() {
+            hasher.write_u64(position as u64);
+            pack.hash_contents(&mut hasher);
         }
-        // Open every pack before looking for errors, so that the error reported is always that of
-        // the first bad pack.
-        let opened: Vec<_> = paths.par_iter().map(|path| Pack::open(files, path)).collect();
-        let mut packs = opened.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let format = packs.iter().rev().find_map(|pack| pack.game.as_ref()?.format);
-        for pack in &mut packs {
-            pack.add_overlays(format.unwrap_or(LATEST_FORMAT));
-        }
-        Ok(Self { packs, models: Models::default() })
+        hasher.finish()
     }
 
     /// The `namespace:name` of every block that has a file in `blockstates`, sorted.
     pub fn blocks(&self) -> Vec<String> {
-        let mut blocks = Vec::from_iter(self.packs.iter().flat_map(Pack::blocks));
+        let mut blocks = Vec::from_iter(self.packs.outer().iter().flat_map(Pack::blocks));
         blocks.sort();
         blocks.dedup();
         blocks
@@ -80,15 +94,15 @@ impl Assets {
     /// Reads a texture such as `minecraft:block/stone`, or returns `None` if no pack has it. Every
     /// call decodes the file again.
     pub fn image(&self, texture: &str) -> Option<Result<Image, AssetError>> {
-        Some(texture::read(&self.texture(texture)?))
+        Some(self.texture(texture)?.read())
     }
 
     /// Whether a texture comes from the game's own jar.
     pub fn is_from_game(&self, texture: &str) -> bool {
-        self.texture(texture).is_some_and(|found| found.pack.game.is_some())
+        self.texture(texture).is_some_and(|found| found.is_from_game())
     }
 
-    fn texture(&self, name: &str) -> Option<PackFile<'_>> {
-        find_topmost(&self.packs, &ResourceLocation::new(name)?.file("textures", "png"))
+    fn texture(&self, name: &str) -> Option<TextureFiles<'_>> {
+        self.atlas.find(&self.packs, &ResourceLocation::new(name)?)
     }
 }

@@ -1,40 +1,27 @@
-//! Reads the files in a pack's `models`, and merges each model with its parents.
+//! Reads the files in a pack's `models`, and merges each model with its parents and children.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::Deserialize;
-
 use super::cache::Cache;
-use super::element::ElementJson;
 use super::error::AssetError;
 use super::json::check_count;
-use super::model_file::{ModelFile, TextureVariable};
-use super::pack::{Pack, PackFile, find_topmost};
+use super::loader::Loader;
+use super::model_file::{MAX_COMPOSITE_DEPTH, MAX_ELEMENTS, ModelFile, ModelJson, TextureVariable};
+use super::pack::PackFile;
 use super::parents;
 use super::resource_location::ResourceLocation;
+use super::stack::{PackStack, find_topmost};
 use crate::pack::definition::{Element, Model};
 
-/// The most elements in one model.
-const MAX_ELEMENTS: usize = 1024;
-/// The most texture variables in one model file.
-const MAX_VARIABLES: usize = 1024;
 /// The limit on the total number of elements and texture variables in all models, which all stay in
 /// memory. The game's own models have about 15,000.
 const MAX_TOTAL_ITEMS: usize = 1_000_000;
 /// The longest chain of parent models, or of texture variables that refer to each other.
 const MAX_CHAIN_LENGTH: usize = 32;
-
-/// A model file as the JSON has it, before validation.
-#[derive(Deserialize)]
-struct ModelJson {
-    parent: Option<String>,
-    #[serde(default)]
-    textures: BTreeMap<String, TextureVariable>,
-    elements: Option<Vec<ElementJson>>,
-}
+/// The most children in one composite model, with those of its children.
+const MAX_CHILDREN: usize = 1024;
 
 /// A cache of every model that has been asked for.
 #[derive(Default)]
@@ -58,12 +45,19 @@ enum ModelError {
     Missing,
 }
 
+impl From<String> for ModelError {
+    fn from(cause: String) -> Self {
+        Self::Chain(cause)
+    }
+}
+
 impl Models {
     /// Loads the model `name`. `referrer` is the file that refers to the model. Errors name that
-    /// file if the model has no file of its own.
+    /// file if the model has no file of its own. A model whose loader cannot be drawn is an error,
+    /// unless it has plain elements as well.
     pub fn get(
         &self,
-        packs: &[Pack],
+        packs: &PackStack,
         name: &ResourceLocation,
         referrer: &PackFile,
     ) -> Result<Arc<Model>, AssetError> {
@@ -82,57 +76,42 @@ impl Models {
 
     fn merge_with_parents(
         &self,
-        packs: &[Pack],
+        packs: &PackStack,
         name: &ResourceLocation,
     ) -> Result<Arc<Model>, ModelError> {
-        let mut chain = Vec::new();
-        let mut next = Some(name.clone());
-        let is_built_in = |name: &ResourceLocation| {
-            name.minecraft_path().is_some_and(|path| path.starts_with("builtin/"))
-        };
-        while let Some(name) = next.filter(|name| !is_built_in(name)) {
-            if chain.len() == MAX_CHAIN_LENGTH {
-                return Err(ModelError::Chain(format!(
-                    "its parents loop, or are over {MAX_CHAIN_LENGTH} deep"
-                )));
-            }
-            let model_file =
-                self.files.get(&name, || match find_topmost(packs, &model_path(&name)) {
-                    Some(found) => Some(self.read(&found).map(Arc::new)),
-                    None => parents::stand_in(name.minecraft_path()?)
-                        .map(|model_file| Ok(Arc::new(model_file))),
-                });
-            let model_file = match model_file {
-                Some(model_file) => model_file.map_err(ModelError::File)?,
-                None if chain.is_empty() => return Err(ModelError::Missing),
-                None => {
-                    return Err(ModelError::Chain(format!(
-                        "its parent `{}` is in no pack",
-                        name.text()
-                    )));
-                }
-            };
-            next = model_file.parent.clone();
-            chain.push(model_file);
-        }
-        let elements = resolve_elements(&chain).map_err(ModelError::Chain)?;
-        self.reserve(elements.len()).map_err(ModelError::Chain)?;
-        Ok(Arc::new(Model { elements }))
+        let file = self.file(packs, name)?.ok_or(ModelError::Missing)?;
+        let mut builder =
+            ModelBuilder { models: self, packs, model: Model::default(), child_count: 0 };
+        builder.add(file, &[], 0)?;
+        self.reserve(builder.model.elements.len())?;
+        Ok(Arc::new(builder.model))
     }
 
-    fn read(&self, found: &PackFile) -> Result<ModelFile, AssetError> {
-        let ModelJson { parent, textures, elements } = found.json()?;
-        let check = || -> Result<ModelFile, String> {
-            let count = elements.as_ref().map_or(0, Vec::len);
-            check_count(count, MAX_ELEMENTS, "elements")?;
-            check_count(textures.len(), MAX_VARIABLES, "textures")?;
-            self.reserve(count + textures.len())?;
-            let parent =
-                parent.filter(|name| !name.is_empty()).map(|name| ResourceLocation::parse(&name));
-            let elements = elements.map(|all| all.into_iter().map(ElementJson::check).collect());
-            Ok(ModelFile { parent: parent.transpose()?, textures, elements: elements.transpose()? })
-        };
-        check().map_err(|cause| found.error(cause))
+    /// The model file `name` from the topmost pack that has it, or else its stand-in.
+    fn file(
+        &self,
+        packs: &PackStack,
+        name: &ResourceLocation,
+    ) -> Result<Option<Arc<ModelFile>>, ModelError> {
+        let file = self.files.get(name, || {
+            let file = match find_topmost(packs, &model_path(name)) {
+                Some(found) if !parents::is_built_in(name) => self.read(&found, name),
+                _ => Ok(parents::stand_in(name)?),
+            };
+            Some(file.map(Arc::new))
+        });
+        file.transpose().map_err(ModelError::File)
+    }
+
+    fn read(&self, found: &PackFile, name: &ResourceLocation) -> Result<ModelFile, AssetError> {
+        let mut file = found.json::<ModelJson>()?.check(0).map_err(|cause| found.error(cause))?;
+        self.reserve(file.item_count()).map_err(|cause| found.error(cause))?;
+        // The game's own file for air has no list of elements, though no code draws it either. Mods
+        // use it for blocks that are meant to be invisible.
+        if name.minecraft_path() == Some("block/air") && file.parent.is_none() {
+            file.elements.get_or_insert_default();
+        }
+        Ok(file)
     }
 
     /// Counts `count` more items against [`MAX_TOTAL_ITEMS`], or fails if they do not fit.
@@ -146,18 +125,93 @@ impl Models {
     }
 }
 
-fn model_path(name: &ResourceLocation) -> PathBuf {
+/// Collects the elements of one model from its parents and, if it is a composite, its children.
+struct ModelBuilder<'a> {
+    models: &'a Models,
+    packs: &'a PackStack,
+    model: Model,
+    /// The children that have been added, counted against [`MAX_CHILDREN`].
+    child_count: usize,
+}
+
+impl ModelBuilder<'_> {
+    /// Adds the elements of `file`. It is inside `depth` composite models, whose files and their
+    /// parents are `outer`. Those supply the texture variables that `file` and its parents lack.
+    fn add(
+        &mut self,
+        file: Arc<ModelFile>,
+        outer: &[Arc<ModelFile>],
+        depth: usize,
+    ) -> Result<(), ModelError> {
+        let chain = self.with_parents(file)?;
+        let scope = [&chain[..], outer].concat();
+        let elements = chain.iter().find_map(|file| file.elements.as_ref());
+        match chain.iter().find_map(|file| file.loader.as_ref()) {
+            Some(Loader::Composite(children)) => {
+                self.child_count += children.len();
+                check_count(self.child_count, MAX_CHILDREN, "children")?;
+                check_count(depth + 1, MAX_COMPOSITE_DEPTH, "levels of composite models")?;
+                self.model.has_element_list |= children.is_empty();
+                for child in children {
+                    self.add(child.clone(), &scope, depth + 1)?;
+                }
+            }
+            Some(Loader::Unsupported(loader)) => {
+                match resolve_elements(elements.cloned().unwrap_or_default(), &scope) {
+                    Ok(elements) if !elements.is_empty() => self.add_elements(elements)?,
+                    _ => return Err(format!("bitvox cannot draw its loader `{loader}`").into()),
+                }
+            }
+            None => {
+                if let Some(elements) = elements {
+                    self.add_elements(resolve_elements(elements.clone(), &scope)?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_elements(&mut self, elements: Vec<Element>) -> Result<(), String> {
+        self.model.has_element_list = true;
+        self.model.elements.extend(elements);
+        check_count(self.model.elements.len(), MAX_ELEMENTS, "elements")
+    }
+
+    /// `file`, followed by its ancestors.
+    fn with_parents(&self, file: Arc<ModelFile>) -> Result<Vec<Arc<ModelFile>>, ModelError> {
+        let mut next = file.parent.clone();
+        let mut chain = vec![file];
+        while let Some(name) = next {
+            if chain.len() == MAX_CHAIN_LENGTH {
+                return Err(format!("its parents loop, or are over {MAX_CHAIN_LENGTH} deep").into());
+            }
+            let Some(parent) = self.models.file(self.packs, &name)? else {
+                // A model with a loader seldom needs its parent, which often comes with the loader.
+                if chain.iter().any(|file| file.loader.is_some()) {
+                    break;
+                }
+                return Err(format!("its parent `{}` is in no pack", name.text()).into());
+            };
+            next = parent.parent.clone();
+            chain.push(parent);
+        }
+        Ok(chain)
+    }
+}
+
+fn model_path(name: &ResourceLocation) -> String {
     name.file("models", "json")
 }
 
-/// The elements of a model, with their texture variables resolved. `chain` is the model's file
-/// followed by its ancestors.
+/// Resolves the texture variables of a model's elements. `chain` is the files that may define them,
+/// of which the first takes precedence.
 ///
 /// A side whose variable leads to no texture is left out, because some of the game's own models
 /// have such sides where they cannot be seen.
-fn resolve_elements(chain: &[Arc<ModelFile>]) -> Result<Vec<Element>, String> {
-    let mut elements =
-        chain.iter().find_map(|model_file| model_file.elements.clone()).unwrap_or_default();
+fn resolve_elements(
+    mut elements: Vec<Element>,
+    chain: &[Arc<ModelFile>],
+) -> Result<Vec<Element>, String> {
     let mut textures = BTreeMap::new();
     for slot in elements.iter_mut().flat_map(|element| &mut element.sides) {
         let Some(side) = slot else { continue };

@@ -1,108 +1,106 @@
 //! Stand-ins for the game's common parent models, so that the blocks of a mod or a pack can be
-//! drawn without the game's jar.
+//! drawn without the game's jar. Their shapes are in `parents.txt`.
 
-use bitvox_mesh::Face;
-use glam::Vec3;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use super::element::rotation_transform;
 use super::model_file::{ModelFile, TextureVariable};
 use super::resource_location::ResourceLocation;
-use crate::pack::definition::{Element, Side};
+use crate::pack::builtin::parse_models;
+use crate::pack::definition::Model;
 
-const UP: usize = Face::PosY as usize;
-const DOWN: usize = Face::NegY as usize;
+/// The shapes in `parents.txt`, by their names in the game's `models/block`.
+static SHAPES: LazyLock<HashMap<String, Model>> =
+    LazyLock::new(|| parse_models(&[include_str!("parents.txt")]));
 
-/// The stand-in for the game's model at a path such as `block/cube_all`, if there is one.
-pub(super) fn stand_in(path: &str) -> Option<ModelFile> {
-    let cube = |variables| cuboid([0, 0, 0], [16, 16, 16], variables);
-    let column = |top, bottom| ["side", "side", top, bottom, "side", "side"];
-    let slab = |from, to| cuboid(from, to, column("top", "bottom"));
-    let stairs = |steps: &[([u8; 3], [u8; 3])]| {
-        let steps = steps.iter().map(|&(from, to)| {
-            let mut step = slab(from, to);
-            step.sides[DOWN] = None;
-            step
-        });
-        steps.chain([slab([0, 0, 0], [16, 8, 16])]).collect()
-    };
-    let east_step = ([8, 8, 0], [16, 16, 16]);
-    let elements = match path.strip_prefix("block/")? {
-        "block" | "thin_block" => return Some(ModelFile::default()),
-        "orientable" => {
-            let textures = [("bottom".into(), TextureVariable::Plain("#top".into()))].into();
-            let parent = ResourceLocation::new("block/orientable_with_bottom");
-            return Some(ModelFile { parent, textures, elements: None });
-        }
-        "orientable_with_bottom" => vec![cube(["side", "side", "top", "bottom", "side", "front"])],
-        "cube" => vec![cube(["east", "west", "up", "down", "south", "north"])],
-        "cube_all" => vec![cube(["all"; 6])],
-        "cube_column" => vec![cube(column("end", "end"))],
-        "cube_column_horizontal" => {
-            let mut log = cube(column("end", "end"));
-            log.sides[UP].as_mut()?.turns = 2;
-            vec![log]
-        }
-        "cube_bottom_top" => vec![cube(column("top", "bottom"))],
-        "cube_top" => vec![cube(column("top", "side"))],
-        "leaves" => vec![tinted(cube(["all"; 6]))],
-        "cross" => cross().into(),
-        "tinted_cross" => cross().map(tinted).into(),
-        // Crops are lowered by a sixteenth, since farmland is that much lower than a whole block.
-        "crop" => [(0, 4.0), (0, 12.0), (2, 4.0), (2, 12.0)]
-            .map(|(axis, position)| {
-                sheet(axis, position, Vec3::NEG_Y, Vec3::new(16., 15., 16.), "crop")
-            })
-            .into(),
-        "slab" => vec![slab([0, 0, 0], [16, 8, 16])],
-        "slab_top" => vec![slab([0, 8, 0], [16, 16, 16])],
-        "stairs" => stairs(&[east_step]),
-        "inner_stairs" => stairs(&[east_step, ([0, 8, 8], [8, 16, 16])]),
-        "outer_stairs" => stairs(&[([8, 8, 8], [16, 16, 16])]),
-        "carpet" => vec![cuboid([0, 0, 0], [16, 1, 16], ["wool"; 6])],
-        _ => return None,
-    };
-    Some(ModelFile { elements: Some(elements), ..ModelFile::default() })
+/// The models that only give their parent's texture variables new values: each one's name, its
+/// parent, and its variables as `name,name=value`.
+const RETEXTURED: [(&str, &str, &str); 16] = [
+    ("cube_all", "cube", "east,west,up,down,south,north=#all"),
+    ("cube_mirrored_all", "cube_mirrored", "east,west,up,down,south,north=#all"),
+    (
+        "cube_north_west_mirrored_all",
+        "cube_north_west_mirrored",
+        "east,west,up,down,south,north=#all",
+    ),
+    ("cube_top", "cube", "east,west,down,south,north=#side up=#top"),
+    ("cube_bottom_top", "cube", "east,west,south,north=#side up=#top down=#bottom"),
+    ("cube_column", "cube", "east,west,south,north=#side up,down=#end"),
+    ("cube_column_mirrored", "cube_mirrored", "east,west,south,north=#side up,down=#end"),
+    ("orientable_with_bottom", "cube", "east,west,south=#side north=#front up=#top down=#bottom"),
+    ("orientable", "orientable_with_bottom", "bottom=#top"),
+    ("orientable_vertical", "cube", "east,west,down,south,north=#side up=#front"),
+    (
+        "template_command_block",
+        "cube_directional",
+        "east,west,up,down=#side north=#front south=#back",
+    ),
+    ("pointed_dripstone", "cross", ""),
+    // Packs still refer to these four, which the game has had under other names since 1.21.4.
+    (
+        "bee_nest",
+        "orientable_with_bottom",
+        "front=block/bee_nest_front side=block/bee_nest_side top=block/bee_nest_top bottom=block/bee_nest_bottom",
+    ),
+    ("bee_nest_honey", "bee_nest", "front=block/bee_nest_front_honey"),
+    (
+        "beehive",
+        "orientable",
+        "front=block/beehive_front side=block/beehive_side top=block/beehive_end",
+    ),
+    ("beehive_honey", "beehive", "front=block/beehive_front_honey"),
+];
+
+/// Whether a model is one of those that the game has in its code, such as `builtin/entity`. No pack
+/// can replace these.
+pub(super) fn is_built_in(name: &ResourceLocation) -> bool {
+    name.minecraft_path().is_some_and(|path| path.starts_with("builtin/"))
 }
 
-fn side(variable: &str, uv: Option<[f32; 4]>, cull: Option<Face>) -> Side {
-    Side { texture: variable.into(), is_translucent: false, uv, turns: 0, cull, is_tinted: false }
-}
-
-/// A box with a texture variable for each side. Sides on the block's boundary can be culled by the
-/// neighbour there.
-fn cuboid(from: [u8; 3], to: [u8; 3], variables: [&str; 6]) -> Element {
-    let sides = Face::ALL.map(|face| {
-        let touches =
-            if face.is_positive() { to[face.axis()] == 16 } else { from[face.axis()] == 0 };
-        Some(side(variables[face as usize], None, touches.then_some(face)))
-    });
-    let [from, to] = [from, to].map(|corner| corner.map(f32::from).into());
-    Element { from, to, transform: None, emission: 0, sides }
-}
-
-/// A box that is flattened to `position` along `axis`, with the whole texture on both sides.
-fn sheet(axis: usize, position: f32, mut from: Vec3, mut to: Vec3, variable: &str) -> Element {
-    from[axis] = position;
-    to[axis] = position;
-    let whole = || side(variable, Some([0.0, 0.0, 16.0, 16.0]), None);
-    let sides = Face::ALL.map(|face| (face.axis() == axis).then(whole));
-    Element { from, to, transform: None, emission: 0, sides }
-}
-
-/// The two crossed sheets of a plant, which run along nine tenths of the block's diagonals.
-fn cross() -> [Element; 2] {
-    let middle = Vec3::splat(8.0);
-    let half = Vec3::new(7.2, 8.0, 7.2);
-    let transform = Some(rotation_transform(middle, [0.0, 45.0, 0.0], true));
-    [2, 0].map(|axis| Element {
-        transform,
-        ..sheet(axis, 8.0, middle - half, middle + half, "cross")
-    })
-}
-
-fn tinted(mut element: Element) -> Element {
-    for side in element.sides.iter_mut().flatten() {
-        side.is_tinted = true;
+/// The stand-in for a model such as `minecraft:block/cube_all`, if there is one.
+pub(super) fn stand_in(name: &ResourceLocation) -> Option<ModelFile> {
+    // These models have no geometry. They only say how an item is held.
+    let is_blank = matches!(
+        name.parts(),
+        ("minecraft", "block/block" | "block/thin_block") | ("forge" | "neoforge", "block/default")
+    );
+    if is_blank || is_built_in(name) {
+        return Some(ModelFile::default());
     }
-    element
+    let name = name.minecraft_path()?.strip_prefix("block/")?;
+    match RETEXTURED.iter().find(|(own_name, ..)| *own_name == name) {
+        Some((_, parent, variables)) => retextured(parent, variables),
+        None => SHAPES.get(name).map(from_shape),
+    }
+}
+
+/// The model file for a row of [`RETEXTURED`].
+fn retextured(parent: &str, variables: &str) -> Option<ModelFile> {
+    let parent = ResourceLocation::new(&format!("block/{parent}"));
+    let mut file = ModelFile { parent, ..ModelFile::default() };
+    for assignment in variables.split_whitespace() {
+        let (names, value) = assignment.split_once('=')?;
+        for name in names.split(',') {
+            file.textures.insert(name.into(), TextureVariable::Plain(value.into()));
+        }
+    }
+    Some(file)
+}
+
+/// The model file for a shape. The table's parser gives each texture its full name, so the variable
+/// `#side` arrives as `minecraft:block/#side`.
+fn from_shape(shape: &Model) -> ModelFile {
+    let mut file = ModelFile::default();
+    let mut elements = shape.elements.clone();
+    for side in elements.iter_mut().flat_map(|element| &mut element.sides).flatten() {
+        if let Some((_, variable)) = side.texture.split_once('#') {
+            side.texture = variable.into();
+        } else {
+            // A fixed texture becomes a variable that is named after its value.
+            let texture = side.texture.to_string();
+            file.textures.insert(texture.clone(), TextureVariable::Plain(texture));
+        }
+    }
+    file.elements = Some(elements);
+    file
 }

@@ -1,7 +1,6 @@
 //! Resource locations: the names by which packs and worlds refer to files. Only a validated name
 //! becomes a path, so no name can lead outside its pack.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The longest resource location, in bytes.
@@ -33,6 +32,11 @@ impl ResourceLocation {
         &self.0
     }
 
+    /// The namespace, and the path after the colon.
+    pub fn parts(&self) -> (&str, &str) {
+        self.0.split_once(':').unwrap_or_default()
+    }
+
     /// The part after the colon, if the namespace is `minecraft`.
     pub fn minecraft_path(&self) -> Option<&str> {
         self.0.strip_prefix("minecraft:")
@@ -40,9 +44,9 @@ impl ResourceLocation {
 
     /// The resource's path inside a pack: `assets/{namespace}/{kind}/{path}.{extension}`. `kind` is
     /// a folder such as `models`.
-    pub fn file(&self, kind: &str, extension: &str) -> PathBuf {
-        let (namespace, path) = self.0.split_once(':').unwrap_or_default();
-        ["assets/", namespace, "/", kind, "/", path, ".", extension].concat().into()
+    pub fn file(&self, kind: &str, extension: &str) -> String {
+        let (namespace, path) = self.parts();
+        ["assets/", namespace, "/", kind, "/", path, ".", extension].concat()
     }
 }
 

@@ -91,12 +91,17 @@ fn animate(sheet: Image, animation: &Value) -> Result<Image, String> {
     let mut texels = Vec::with_capacity((count * size.element_product()) as usize);
     for frame in 0..count {
         let corner = UVec2::new(frame % grid.x, frame / grid.x) * size;
-        for y in corner.y..corner.y + size.y {
-            let start = (y * sheet.size.x + corner.x) as usize;
-            texels.extend_from_slice(&sheet.texels[start..][..size.x as usize]);
-        }
+        copy_region(&sheet, corner, size, &mut texels);
     }
     Ok(Image { size, texels, timeline })
+}
+
+/// Appends the rows of a region to `texels`. The region must lie inside `sheet`.
+pub(super) fn copy_region(sheet: &Image, corner: UVec2, size: UVec2, texels: &mut Vec<[u8; 4]>) {
+    for y in corner.y..corner.y + size.y {
+        let start = (y * sheet.size.x + corner.x) as usize;
+        texels.extend_from_slice(&sheet.texels[start..][..size.x as usize]);
+    }
 }
 
 /// The steps of an animation of `count` frames, each as a frame's index and its duration in

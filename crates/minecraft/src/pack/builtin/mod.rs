@@ -23,6 +23,7 @@ mod textures;
 
 use bitvox_mesh::Image;
 
+pub(super) use self::models::parse as parse_models;
 use super::block_type::BlockType;
 
 /// A texture of the built-in pack.

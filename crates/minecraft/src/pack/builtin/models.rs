@@ -36,11 +36,16 @@ const SIDE_LETTERS: &str = "ewudsn";
 const MIDDLE: Vec3 = Vec3::splat(8.0);
 
 /// The built-in models by name. Their textures still have placeholders such as `$1`.
-pub(super) type Models = HashMap<String, Model>;
+pub(in crate::pack) type Models = HashMap<String, Model>;
 
 pub(super) fn all() -> Models {
+    parse(&TABLES)
+}
+
+/// Parses tables of models. A model may include any that comes before it.
+pub(in crate::pack) fn parse(tables: &[&str]) -> Models {
     let mut models = Models::new();
-    for entry in table::entries(&TABLES) {
+    for entry in table::entries(tables) {
         let model = model(&entry.clauses, &models);
         models.extend(entry.names().map(|name| (name.to_owned(), model.clone())));
     }
@@ -131,7 +136,7 @@ fn model(clauses: &[String], earlier: &Models) -> Model {
             remove_covered_sides(element, from, to);
         }
     }
-    Model { elements }
+    Model { elements, has_element_list: true }
 }
 
 /// Parses a box: six coordinates, and then textures for its sides.

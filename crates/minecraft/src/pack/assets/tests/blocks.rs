@@ -4,7 +4,6 @@ use bitvox_mesh::Face;
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::super::AssetError;
 use super::*;
 use crate::pack::definition::{BlockDefinition, Element};
 
@@ -100,7 +99,7 @@ fn bad_chains_are_errors() {
     let error = |parent| child(json!({"parent": "block/b"}), parent).err();
     assert_says(error(json!({"parent": "block/a"})), "a.json in p.zip: its parents loop");
     assert_says(error(json!({"parent": "absent"})), "parent `minecraft:absent` is in no pack");
-    assert_says(error(json!({"parent": "block/cube_all"})), "`#all` leads to no texture");
+    assert_says(error(json!({"parent": "block/cube_all"})), "`#down` leads to no texture");
     let many = vec![json!({"from": [0, 0, 0], "to": [1, 1, 1]}); 1025];
     assert_says(error(json!({"elements": many})), "b.json in p.zip: it has more than 1024");
 }
@@ -167,7 +166,7 @@ fn common_parents_need_no_game() {
     let of = |parent| child(json!({"parent": parent, "textures": own}), json!({})).unwrap();
     assert_eq!(textures(&of("block/orientable")[0]), ["a:s", "a:s", "a:t", "a:t", "a:s", "a:f"]);
     assert_eq!(of("block/inner_stairs").len(), 3);
-    assert!(of("block/tinted_cross")[1].sides[0].as_ref().unwrap().is_tinted);
+    assert!(of("block/tinted_cross")[1].sides[4].as_ref().unwrap().is_tinted);
     let slab = of("block/slab")[0].sides.clone().map(|side| side?.cull);
     assert_eq!((slab[0], slab[2]), (Some(Face::PosX), None));
 }

@@ -4,13 +4,17 @@ use bitvox_mesh::Image;
 use png::{BitDepth, ColorType};
 use serde_json::{Value, json};
 
-use super::super::AssetError;
 use super::*;
 
 const PNG: &str = "assets/minecraft/textures/a.png";
 const META: &str = "assets/minecraft/textures/a.png.mcmeta";
 
-fn encoded([width, height]: [u32; 2], color: ColorType, depth: BitDepth, data: &[u8]) -> Vec<u8> {
+pub(super) fn encoded(
+    [width, height]: [u32; 2],
+    color: ColorType,
+    depth: BitDepth,
+    data: &[u8],
+) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(color);

@@ -1,10 +1,14 @@
 //! Tests that write small packs to disk and read them back.
 
 mod archives;
+mod atlases;
 mod blocks;
 mod games;
 mod images;
+mod loaders;
+mod mods;
 mod packs;
+mod parents;
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -16,7 +20,8 @@ use tempfile::TempDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{Assets, PackError};
+use super::{AssetError, Assets, PackError, ResourceLocation, find_topmost};
+use crate::pack::definition::Model;
 
 const STATES: &str = "assets/minecraft/blockstates/a.json";
 const MODEL: &str = "assets/minecraft/models/block/a.json";
@@ -70,6 +75,12 @@ fn open(paths: &[&Path]) -> Result<Assets, PackError> {
 /// Zips `entries` into a pack, opens it, and passes it to `inspect`.
 fn with<T>(entries: &[(&str, impl AsRef<[u8]>)], inspect: impl FnOnce(&Assets) -> T) -> T {
     inspect(&open(&[&Sandbox::new().zip("p.zip", entries)]).unwrap())
+}
+
+/// Loads the model `name` from packs that have the file [`STATES`].
+fn load_model(assets: &Assets, name: &str) -> Result<Arc<Model>, AssetError> {
+    let referrer = find_topmost(&assets.packs, STATES).unwrap();
+    assets.models.get(&assets.packs, &ResourceLocation::new(name).unwrap(), &referrer)
 }
 
 #[track_caller]

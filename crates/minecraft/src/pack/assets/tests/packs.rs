@@ -123,7 +123,7 @@ fn links_stay_inside_a_pack() {
     symlink(".", states.join("circle")).unwrap();
     symlink(&pack, sandbox.path("link")).unwrap();
     let assets = open(&[&sandbox.path("link")]).unwrap();
-    assert_eq!(assets.blocks().len(), 3);
+    assert_eq!(assets.fingerprint(), open(&[&pack]).unwrap().fingerprint());
     assert!(assets.definition("in").unwrap().is_ok());
     assert_says(assets.definition("out").unwrap().err(), "leads out of the pack");
 }

@@ -33,9 +33,9 @@ pub(super) struct SelectionFlags {
     /// The frame of an animated model, counted from 0
     #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
     pub frame: Option<u32>,
-    /// A game jar, mod jar or resource pack that gives Minecraft's blocks their look. Repeat the flag to
-    /// add more; later packs override earlier ones. The installed game is used beneath them unless you
-    /// give `none`, but `publish` uses it only if you give `game`
+    /// A game jar, mod jar, resource pack or folder of them that gives Minecraft's blocks their look. Repeat
+    /// the flag to add more; later packs override earlier ones. The installed game and the mods of the scene's
+    /// instance are used beneath them unless you give `none`, but `publish` uses those only if you give `game`
     #[arg(long = "pack", value_name = "PATH|game|none", help_heading = "Scene")]
     pub packs: Vec<PathBuf>,
 }

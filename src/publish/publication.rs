@@ -164,14 +164,14 @@ impl Publication<'_> {
         }
     }
 
-    /// The paths of the packs that the user asks for. The installed game is included only with
-    /// `--pack game`.
+    /// The paths of the packs that the user asks for. The installed game and the mods beside the
+    /// scene are included only with `--pack game`.
     fn find_packs(&self, scene: &Scene, run: &mut Run) -> Vec<PathBuf> {
         let mut request = self.request.clone();
         request.packs.game.get_or_insert(false);
         let path = self.request.path().unwrap_or(Path::new(""));
-        let (paths, note) = packs::find(&disk(), path, scene.data_version, &request);
-        run.outcome.notes.extend(note.map(Note::from));
+        let (paths, notes) = packs::find(&disk(), path, scene.data_version, &request);
+        run.outcome.notes.extend(notes.into_iter().map(Note::from));
         paths
     }
 

@@ -5,37 +5,49 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bitvox_core::files::FileSystem;
+use bitvox_minecraft::find_mods;
 use bitvox_minecraft::pack::{LauncherFolders, Registry, find_game};
 
 use super::request::SceneRequest;
 
 /// Lists the resource packs to use, lowest priority first: the installed game whose `DataVersion`
-/// is nearest to `version`, then the requested packs. Also returns a note for the user on which
-/// game was found. `scene` is the path of the world or schematic.
+/// is nearest to `version`, the mods of the instance that the scene is in, and then the requested
+/// packs. Also returns notes for the user on what was found. `scene` is the path of the world or
+/// schematic.
 pub(crate) fn find(
     files: &Arc<dyn FileSystem>,
     scene: &Path,
     version: Option<i64>,
     SceneRequest { packs, .. }: &SceneRequest,
-) -> (Vec<PathBuf>, Option<String>) {
-    let game = if packs.game == Some(false) {
-        None
-    } else {
-        find_game(&**files, scene, &LauncherFolders::for_current_user(), version)
-    };
-    let note = match &game {
-        Some(game) => Some(format!(
-            "blocks look as in Minecraft {}, from {}. --pack none leaves that out",
-            game.version,
-            game.path.display()
-        )),
-        None if packs.game == Some(true) => {
-            Some("no installed game of 1.13 or later was found. --pack can name its jar".to_owned())
+) -> (Vec<PathBuf>, Vec<String>) {
+    let mut paths = Vec::new();
+    let mut notes = Vec::new();
+    if packs.game != Some(false) {
+        if let Some(game) =
+            find_game(&**files, scene, &LauncherFolders::for_current_user(), version)
+        {
+            notes.push(format!(
+                "blocks look as in Minecraft {}, from {}. --pack none leaves that out",
+                game.version,
+                game.path.display()
+            ));
+            paths.push(game.path);
+        } else if packs.game == Some(true) {
+            let note = "no installed game of 1.13 or later was found. --pack can name its jar";
+            notes.push(note.to_owned());
         }
-        None => None,
-    };
-    let paths = game.into_iter().map(|game| game.path).chain(packs.paths.iter().cloned());
-    (paths.collect(), note)
+        if let Some(mods) = find_mods(&**files, scene)
+            && !packs.paths.iter().any(|path| files.resolve(path).is_ok_and(|path| path == mods))
+        {
+            notes.push(format!(
+                "the mods in {} are used. --pack none leaves them out",
+                mods.display()
+            ));
+            paths.push(mods);
+        }
+    }
+    paths.extend_from_slice(&packs.paths);
+    (paths, notes)
 }
 
 /// Opens the packs that [`find`] lists. Returns their block registry, and notes for the user.
@@ -45,8 +57,8 @@ pub(crate) fn open(
     version: Option<i64>,
     request: &SceneRequest,
 ) -> Result<(Arc<Registry>, Vec<String>)> {
-    let (paths, note) = find(files, scene, version, request);
+    let (paths, notes) = find(files, scene, version, request);
     let registry = Registry::open(files, &paths)?;
-    let notes = registry.notes().iter().cloned().chain(note).collect();
+    let notes = registry.notes().iter().cloned().chain(notes).collect();
     Ok((registry, notes))
 }

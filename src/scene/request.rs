@@ -41,8 +41,8 @@ pub enum OpenPurpose {
 /// The resource packs that give Minecraft blocks their appearance, on top of the built-in pack.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Packs {
-    /// Whether to use the installed game's assets beneath the other packs. `None` means that the
-    /// user has not said, and the game is then used if it is found.
+    /// Whether to use the installed game, and the mods of the scene's instance, beneath the other
+    /// packs. `None` means that the user has not said, and they are then used if they are found.
     pub game: Option<bool>,
     /// The paths of game jars and resource packs. Later ones override earlier ones.
     pub paths: Vec<PathBuf>,

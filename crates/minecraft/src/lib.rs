@@ -39,6 +39,7 @@ pub use self::anvil::region::{REGION_CHUNKS, RegionFile};
 pub use self::archive::gzip::unpack_gzip;
 pub use self::archive::zip::{Zip, is_zip};
 pub use self::locate::layout::short_dimension_name;
+pub use self::locate::packs::find_mods;
 pub use self::locate::unsupported::MODEL_EXTENSIONS;
 pub use self::locate::zipped::is_resource_pack;
 pub use self::locate::{contains_world, looks_like_world, world_folders};

@@ -1,7 +1,7 @@
 //! Finds a dimension's region files from any path that the user gives.
 
 pub(crate) mod layout;
-mod packs;
+pub(crate) mod packs;
 mod server;
 pub(crate) mod unsupported;
 pub(crate) mod zipped;

@@ -9,7 +9,7 @@ use bitvox_core::files::{FileSystem, has_extension};
 use crate::archive::mounted::MountedZip;
 
 use super::layout::{companions, dimensions, has_level_dat, region_position};
-use super::packs::contains_pack;
+use super::packs::{contains_pack, is_mods_folder};
 use super::server::{active_world, chosen_world_note, has_server_properties};
 use super::unsupported::{SCHEMATIC_EXTENSIONS, UnsupportedFormat};
 use super::{DimensionFiles, LocateError, locate};
@@ -33,11 +33,11 @@ pub(crate) fn mount(files: &dyn FileSystem, path: &Path) -> Result<MountedZip, L
     })
 }
 
-/// Whether a zip, a jar or a folder is a resource pack and contains no world. This reads an
-/// archive's list of entries, which is too slow for the frame thread.
+/// Whether a zip, a jar or a folder is a resource pack or a folder of mods, and contains no world.
+/// This reads an archive's list of entries, which is too slow for the frame thread.
 pub fn is_resource_pack(files: &dyn FileSystem, path: &Path) -> bool {
     if !is_zip(files, path) {
-        return contains_pack(files, path);
+        return contains_pack(files, path) || is_mods_folder(files, path);
     }
     mount(files, path).is_ok_and(|zip| contains_pack(&zip, zip.root()) && worlds(&zip).is_empty())
 }

@@ -87,7 +87,6 @@ fn stream_world(world: &Path, cache: &Path, side: usize) -> Timing {
     let disk: Arc<dyn FileSystem> = Arc::new(Disk);
     let pack = std::env::var_os("BITVOX_PACK");
     let registry = Registry::open(&disk, &Vec::from_iter(pack.map(Into::into))).unwrap();
-    let _tables = BlockTables::new(registry.catalogue().clone());
     let dimension =
         Dimension::open(disk, world, None, None).unwrap().with_packs(registry, Vec::new());
     let source =

@@ -39,7 +39,9 @@ fn sample_tile(tile: u32, uv: vec2f, footprint: f32) -> vec4f {
     // A sampler rounds coordinates to a 256th of a texel. The margin stops that rounding from
     // moving a sample into the next tile.
     let margin = exp2(level - 5.0);
-    let texel = vec2f((vec2u(tile) >> vec2u(0u, 11u)) & vec2u(2047u)) + clamp(fract(uv) * side, vec2f(margin), vec2f(side - margin));
+    // The middle of a texel is an exact number, so the sample does not depend on where the tile is.
+    let middle = floor(clamp(fract(uv) * side, vec2f(margin), vec2f(side - margin))) + 0.5;
+    let texel = vec2f((vec2u(tile) >> vec2u(0u, 11u)) & vec2u(2047u)) + middle;
     return textureSampleLevel(atlas, atlas_sampler, texel / f32(textureDimensions(atlas).x), tile >> 26u, level);
 }
 

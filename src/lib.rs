@@ -124,8 +124,8 @@ pub mod internal {
     };
     pub use crate::light::{LightCoverage, LightEngine, LightTexels, LightUpdate};
     pub use crate::render::{
-        Acquired, Background, BlockTables, Camera, CameraMedium, Canvas, Capabilities, Display,
-        Effect, Effects, Gpu, GpuFault, MeshArena, Picture, Renderer, Settings, View,
+        Acquired, Background, Camera, CameraMedium, Canvas, Capabilities, Display, Effect, Effects,
+        Gpu, GpuFault, MeshArena, Picture, Renderer, Settings, View,
     };
     pub use crate::scene::{OpenPurpose, Packs, Scene, SceneLocation, SceneRequest};
     pub use crate::site::FORMAT as SITE_FORMAT;
@@ -150,11 +150,12 @@ pub mod internal {
         Aabb, BackgroundImport, Cell, CellShape, Chunk, ChunkKey, Cropped, LodPolicy, Note,
         Palette, ReadError, Source, VoxelSampler, read_chunk,
     };
+    pub use bitvox_core::{BlockChunk, Catalogue, SharedCatalogue};
     pub use bitvox_mesh::MeshStage;
-    pub use bitvox_mesh::{
-        AlphaMode, BlockChunk, BlockClass, BlockEntry, Catalogue, Facet, Fluid, Tint,
+    pub use bitvox_mesh::{AlphaMode, BlockClass, BlockEntry, Facet, Fluid, Tint};
+    pub use bitvox_minecraft::pack::{
+        ProblemKind, Registry, Resolved, block_names, built_in_states,
     };
-    pub use bitvox_minecraft::pack::Registry;
     pub use bitvox_minecraft::{
         BlockCensus, Dimension, LodCache, Schematic, SchematicSource, WorldSource, count_by_name,
     };

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 use bitvox_core::{
-    Aabb, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source, VoxelCounts,
+    Aabb, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, SharedCatalogue, Source,
+    VoxelCounts,
 };
-use bitvox_mesh::Catalogue;
 use glam::{DVec3, IVec2};
 
 use super::progress::Monitor;
@@ -36,7 +36,7 @@ impl Source for CancellableSource<'_> {
         self.source.roots(eye, reach)
     }
 
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
         self.source.catalogue()
     }
 

@@ -72,19 +72,22 @@ pub(super) fn read_obstacles(source: &dyn Source, index: IVec3) -> Result<Obstac
             obstacles.fill([CHUNK; 3], material(id.into()));
             obstacles
         }
-        (Chunk::Materials(chunk), _) => scan(chunk.as_bytes(), 256, material),
+        (Chunk::Materials(chunk), _) => scan(chunk.as_bytes(), 256, usize::from, material),
         (Chunk::Blocks(chunk), catalogue) => {
-            let catalogue = catalogue.expect("blocks come from a catalogue");
+            let catalogue = catalogue.expect("blocks come from a catalogue").snapshot();
             let ids = chunk.rows().as_flattened();
-            scan(ids, catalogue.entries.len(), |id| block_properties(&catalogue[id]))
+            let index = |id| catalogue.entry_index(id);
+            scan(ids, catalogue.ids().len(), index, |id| block_properties(&catalogue[id]))
         }
     })
 }
 
-/// Scans a padded chunk whose ids are all below `id_count`. `properties` is called once per id.
+/// Scans a padded chunk. `index` gives each id a number below `id_count`, and `properties` is called
+/// once per id.
 fn scan<T: Id>(
     ids: &[T],
     id_count: usize,
+    index: impl Fn(u16) -> usize,
     properties: impl Fn(u16) -> LightProperties,
 ) -> Obstacles {
     let inner = Layout { size: [CHUNK; 3], ..Layout::CHUNK };
@@ -92,7 +95,7 @@ fn scan<T: Id>(
     let mut known = vec![None; id_count];
     let mut obstacles = Obstacles::default();
     obstacles
-        .scan(rows, |id| Some(*known[usize::from(id)].get_or_insert_with(|| properties(id))))
+        .scan(rows, |id| Some(*known[index(id)].get_or_insert_with(|| properties(id))))
         .expect("every id has properties");
     obstacles
 }

@@ -45,7 +45,7 @@ impl DimensionPublisher<'_> {
             block_flags: BlockFlags::new(self.whole.registry()),
             cut: self.shown.crop_box(),
             outdoors: if self.has_caves { Outdoors::Everywhere } else { outdoors },
-            filler: self.whole.registry().parse(filler).unwrap_or_else(|guess| guess),
+            filler: self.whole.registry().id(filler),
             label: label.to_lowercase(),
             folder: self.folder,
         }
@@ -107,7 +107,7 @@ impl DimensionPublisher<'_> {
             name: self.whole.name().to_owned(),
             cut: encoder.cut,
             spawn: self.shown.spawn(),
-            filler: encoder.filler,
+            filler: self.whole.registry().catalogue().snapshot().state(encoder.filler).clone(),
             headers: now.iter().filter_map(header).collect(),
         };
         Ok((dimension, DimensionRecord(now.into_iter().collect())))

@@ -1,10 +1,13 @@
 //! What one run of `publish` records in the site, so that the next run makes only what has changed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use bitvox_core::{Aabb, Note};
 use bitvox_minecraft::ChunkSet;
+use bitvox_minecraft::pack::Registry;
 use glam::IVec2;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::site::Piece;
@@ -19,8 +22,8 @@ pub(super) struct Scope {
     pub source: Option<u32>,
     /// Whether `--caves` was given.
     pub has_caves: bool,
-    /// A checksum of the shapes, textures and tints from the user's packs, if there are any packs.
-    pub packs: Option<u32>,
+    /// The [`Registry::fingerprint`] of the user's packs, if there are any.
+    pub packs: Option<u64>,
     /// The `--box`.
     pub cut: Option<Aabb>,
 }
@@ -29,18 +32,51 @@ pub(super) struct Scope {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct RunRecord {
     pub scope: Scope,
-    /// A checksum of the blocks' ids, and a checksum of the materials that represent the blocks in
-    /// distant terrain.
-    pub block_checksums: [u64; 2],
+    /// The [`Registry::fingerprint`] of a world's blocks.
+    pub blocks_fingerprint: u64,
+    /// The block states that the regions have, sorted. It is filled only while the record is stored, when
+    /// each region has indices into this list in place of ids.
+    states: Vec<Arc<str>>,
     /// The regions of each dimension of a Minecraft world, by the dimension's name.
     pub dimensions: BTreeMap<String, DimensionRecord>,
 }
 
 impl RunRecord {
+    /// The record of a run that has published nothing yet.
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    fn renumber_blocks(&mut self, renumber: impl Fn(u16) -> Option<u16>) {
+        for (_, region) in self.dimensions.values_mut().flat_map(|dimension| &mut dimension.0) {
+            region.ids = region.ids.iter().filter_map(|&id| renumber(id)).collect();
+        }
+    }
+
+    /// Prepares the record to be stored. Block ids mean nothing to another run, so they are replaced by
+    /// the texts of their states.
+    pub fn store_states(&mut self, registry: &Registry) {
+        let catalogue = registry.catalogue().snapshot();
+        let ids = self.dimensions.values().flat_map(DimensionRecord::ids);
+        let ids = BTreeSet::from_iter(ids);
+        let mut states = Vec::from_iter(ids.into_iter().map(|id| catalogue.state(id).clone()));
+        states.sort_unstable();
+        self.renumber_blocks(|id| Some(states.binary_search(catalogue.state(id)).ok()? as u16));
+        self.states = states;
+    }
+
+    /// The reverse of [`store_states`](Self::store_states). It bakes the states, on the current rayon
+    /// pool.
+    pub fn restore_ids(&mut self, registry: &Registry) {
+        let states = std::mem::take(&mut self.states);
+        let ids: Vec<u16> = states.par_iter().map(|state| registry.id_of_baked(state)).collect();
+        self.renumber_blocks(|index| ids.get(usize::from(index)).copied());
+    }
+
     /// Whether a region of the `last` run, if its file is unchanged, would have the same pieces
     /// (data files) now.
     pub fn can_reuse(&self, last: &Self) -> bool {
-        self.scope == last.scope && self.block_checksums == last.block_checksums
+        self.scope == last.scope && self.blocks_fingerprint == last.blocks_fingerprint
     }
 
     /// Whether the user has chosen to publish at least as much of the scene as in the `last` run.

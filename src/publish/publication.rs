@@ -88,7 +88,7 @@ impl Publication<'_> {
         let folder = SiteFolder::open(output)?;
         let mut run = Run {
             folder: &folder,
-            record: RunRecord { scope: self.scope(), ..RunRecord::default() },
+            record: RunRecord::new(self.scope()),
             last: folder.last_record(),
             outcome: Published::default(),
             used_ids: BTreeSet::new(),
@@ -108,7 +108,9 @@ impl Publication<'_> {
                 }
                 self.write_world(&names, registry, &mut run)?
             }
-            _ => self.write_snapshot(&scene, default_box, pack_paths, &mut run)?,
+            _ => {
+                self.write_snapshot(&scene, default_box, pack_paths, registry.as_deref(), &mut run)?
+            }
         };
 
         let Run { record, last, mut outcome, used_ids, .. } = run;
@@ -175,18 +177,15 @@ impl Publication<'_> {
         paths
     }
 
-    /// Bakes every block of the packs. The site's pieces (data files) use the block ids of the
-    /// returned registry.
+    /// Opens the packs, as the registry from which the site's blocks are taken.
     fn open_packs(&self, paths: &[PathBuf], run: &mut Run) -> Result<Arc<Registry>> {
         if paths.is_empty() {
             return Ok(Registry::built_in());
         }
-        (self.progress)("reading the packs", 0, 1);
         let registry = Registry::open(&disk(), paths)?;
         let licence = "the site has the packs' textures. Make sure that you may publish them";
-        let notes = registry.notes().iter().cloned().chain([licence.to_owned()]);
-        run.outcome.notes.extend(notes.map(Note::from));
-        run.record.scope.packs = Some(registry.appearance_checksum());
+        run.outcome.notes.push(licence.to_owned().into());
+        run.record.scope.packs = Some(registry.fingerprint());
         Ok(registry)
     }
 
@@ -199,8 +198,11 @@ impl Publication<'_> {
     ) -> Result<SiteContents> {
         let path = self.request.path().context("a world has a path")?;
         let cut = self.request.crop;
-        run.record.block_checksums = [registry.id_checksum().into(), registry.fingerprint];
-        let reusable = run.last.as_ref().filter(|last| run.record.can_reuse(last));
+        run.record.blocks_fingerprint = registry.fingerprint();
+        let mut reusable = run.last.as_mut().filter(|last| run.record.can_reuse(last));
+        if let Some(last) = &mut reusable {
+            last.restore_ids(registry);
+        }
         let mut dimensions = Vec::new();
         for &name in names {
             let open = |cut| {
@@ -219,10 +221,11 @@ impl Publication<'_> {
                 folder: run.folder,
                 progress: &|done, total| (self.progress)(name, done, total),
             };
-            let last = reusable.and_then(|last| last.dimensions.get(name));
+            let last = reusable.as_ref().and_then(|last| last.dimensions.get(name));
             let (dimension, record) =
                 publisher.publish(last.unwrap_or(&DimensionRecord::default()))?;
-            for note in whole.notes() {
+            let about_packs = registry.notes();
+            for note in whole.notes().into_iter().filter(|note| !about_packs.contains(&note.text)) {
                 run.outcome
                     .notes
                     .push(Note { text: format!("in the {name}, {}", note.text), ..note });
@@ -234,6 +237,7 @@ impl Publication<'_> {
             }
             run.record.dimensions.insert(name.to_owned(), record);
         }
+        run.outcome.notes.extend(registry.notes().into_iter().map(Note::from));
         if let Some(last) = &run.last {
             run.outcome.notes.extend(run.record.notes_on_lost_land(last, self.has_all_dimensions));
         }
@@ -245,6 +249,7 @@ impl Publication<'_> {
         }
         run.folder.keep_only(run.record.dimensions.values().flat_map(DimensionRecord::pieces));
         run.used_ids = run.record.dimensions.values().flat_map(DimensionRecord::ids).collect();
+        run.record.store_states(registry);
         Ok(SiteContents::World(dimensions))
     }
 
@@ -255,6 +260,7 @@ impl Publication<'_> {
         bare: &Scene,
         default_box: Aabb,
         pack_paths: Vec<PathBuf>,
+        registry: Option<&Registry>,
         run: &mut Run,
     ) -> Result<SiteContents> {
         let cut =
@@ -269,12 +275,13 @@ impl Publication<'_> {
         let (snapshot, used_ids) = Snapshot::write(&*scene.source, bounds, run.folder, progress)?;
         ensure!(!snapshot.is_empty(), "there are no voxels to publish");
         run.record.scope.cut = cut;
-        run.used_ids = used_ids;
-        // The scene has opened the packs again, so drop the notes about them that the run already
-        // has.
-        let mut notes = scene.source.notes();
-        notes.retain(|note| run.outcome.notes.iter().all(|told| told.text != note.text));
-        run.outcome.notes.extend(notes);
+        if let (Some(registry), Some(catalogue)) = (registry, scene.source.catalogue()) {
+            // The scene has opened the packs again, so it has ids of its own.
+            let catalogue = catalogue.snapshot();
+            run.used_ids
+                .extend(used_ids.into_iter().map(|id| registry.id_of_baked(catalogue.state(id))));
+        }
+        run.outcome.notes.extend(scene.source.notes());
         let mut material_names = Vec::new();
         if !scene.has_blocks() {
             material_names

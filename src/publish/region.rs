@@ -17,7 +17,7 @@ use glam::IVec2;
 use super::history::RegionRecord;
 use super::surroundings::Surroundings;
 use super::visibility::{BlockFlags, ChunkRect, Neighbour, Outdoors, Visibility};
-use crate::site::{Piece, RegionHeader, Runs, SiteFolder, TILE, Tile};
+use crate::site::{Piece, RegionHeader, Runs, SiteFolder, TILE, TileBuilder};
 
 /// How many of a region's levels of detail get a piece of their own. The coarser levels are stored
 /// in the region's header.
@@ -134,7 +134,7 @@ impl RegionEncoder<'_> {
     pub fn encode(&self, region: IVec2) -> Result<(RegionRecord, Diagnostics)> {
         let mut surroundings = Surroundings::new(self.whole, &self.block_flags, region);
         let fingerprint = surroundings.own_file().map(|file| file.fingerprint);
-        let far = &self.whole.registry().far;
+        let registry = self.whole.registry();
         let mut record = RegionRecord::default();
         let mut lods = LodBuilder::default();
         let mut tile_pieces = BTreeMap::new();
@@ -145,18 +145,19 @@ impl RegionEncoder<'_> {
                 continue;
             }
             surroundings.forget_before(strip.low.y - KEPT_ROWS);
-            let mut tiles = BTreeMap::<[i32; 2], Tile>::new();
+            let mut tiles = BTreeMap::<[i32; 2], TileBuilder>::new();
             for (chunk, runs) in self.visible_runs(region, strip, &mut surroundings, &mut record) {
                 let tile = tiles.entry(chunk.div_euclid(IVec2::splat(TILE)).into()).or_default();
                 tile.add(chunk, &runs);
                 lods.add(
-                    &runs.expand_to_far_materials(self.filler, far),
+                    &runs.expand_to_far_materials(self.filler, registry),
                     chunk - region * REGION_CHUNKS,
                 );
                 record.chunks.insert(chunk);
             }
             for ([x, z], tile) in tiles {
                 record.ids.extend(tile.ids().iter().chain([&self.filler]));
+                let tile = tile.finish(&registry.catalogue().snapshot());
                 let piece = self.folder.add(&format!("{}_0_{x}_{z}", self.label), &tile)?;
                 tile_pieces.insert([x, z], piece);
             }

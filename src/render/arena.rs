@@ -5,8 +5,7 @@
 
 use std::collections::HashSet;
 
-use bitvox_core::Aabb;
-use bitvox_mesh::Climates;
+use bitvox_core::{Aabb, Climates};
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 use offset_allocator::{Allocation, Allocator};

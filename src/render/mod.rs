@@ -31,7 +31,6 @@ mod settings;
 mod shaders;
 
 pub use self::arena::MeshArena;
-pub use self::blocks::tables::BlockTables;
 pub use self::camera::Camera;
 pub use self::device::gpu::{Capabilities, Gpu, GpuFault};
 pub use self::device::timer::{GpuTimes, Stage};

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use bitvox_core::SharedCatalogue;
+
 use glam::UVec2;
 
 use super::arena::MeshArena;
-use super::blocks::tables::BlockTables;
 use super::blocks::textures::BlockTextures;
 use super::culling::frustum_culling::FrustumCuller;
 use super::culling::occlusion_culling::{HiZView, OcclusionCuller};
@@ -60,7 +61,7 @@ impl Renderer {
         let layouts = Layouts::new(&gpu);
         let shadows = ShadowMaps::new(&gpu, &layouts, ShadowMaps::shape_for(&Settings::default()));
         let volume = LightVolume::placeholder(&gpu);
-        let textures = BlockTextures::new(&gpu, None);
+        let textures = BlockTextures::new(&gpu);
         Self {
             arena: MeshArena::new(&gpu, &layouts),
             pipelines: PipelineCache::new(&gpu, &layouts),
@@ -250,9 +251,8 @@ impl Renderer {
     }
 
     /// Brings the block textures up to date: their tables, animated sprites and biome tints.
-    fn update_block_textures(&mut self, blocks: Option<&Arc<BlockTables>>, seconds: f32) {
-        if self.textures.tables.as_ref().map(Arc::as_ptr) != blocks.map(Arc::as_ptr) {
-            self.textures = BlockTextures::new(&self.gpu, blocks.cloned());
+    fn update_block_textures(&mut self, blocks: Option<&Arc<SharedCatalogue>>, seconds: f32) {
+        if self.textures.update(&self.gpu, blocks) {
             self.recreate_uniforms();
         }
         self.textures.animate(&self.gpu, seconds);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use bitvox_core::{Aabb, Palette};
+use bitvox_core::{Aabb, Palette, SharedCatalogue};
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{BlockTables, Camera, Capabilities, Effect, Effects};
+use super::{Camera, Capabilities, Effect, Effects};
 use crate::light::LightCoverage;
 use crate::stream::DrawnChunk;
 
@@ -155,7 +155,7 @@ pub struct Frame<'a> {
     /// The appearance of each material.
     pub palette: &'a Palette,
     /// The models and textures of blocks, if the scene has Minecraft blocks.
-    pub blocks: Option<&'a Arc<BlockTables>>,
+    pub blocks: Option<&'a Arc<SharedCatalogue>>,
     /// The region that the light volume covers, if there is one.
     pub light_coverage: Option<LightCoverage>,
     /// The horizontal distance at which fog hides everything, in voxels.

@@ -41,7 +41,7 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
     for index in chunks.cells() {
         let key = ChunkKey { index, level: level as u8, cell_shape: CellShape::Cubic };
         let Ok(mut chunk) = read_chunk(source, key) else { continue };
-        chunk.simplify_blocks(key, source.catalogue().map(|catalogue| &**catalogue));
+        chunk.simplify_blocks(key, source);
         if !matches!(chunk, Chunk::Materials(_)) {
             continue;
         }
@@ -52,7 +52,7 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
             })
             .cells()
         {
-            let (material, at) = (chunk.cell(key, cell).material(None), cell - cells.low);
+            let (material, at) = (chunk.cell(key, cell).material(source), cell - cells.low);
             let projections = [
                 (at.xy(), -at.z),
                 (at.zy(), at.x),

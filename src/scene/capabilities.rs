@@ -11,7 +11,7 @@ use super::contents::Contents;
 use super::editor::{Editor, SaveOutcome};
 use super::outline::Outline;
 use crate::edit::{CameraPose, EditedTerrain};
-use crate::render::{BlockTables, Surroundings};
+use crate::render::Surroundings;
 
 /// A value that is computed on first use, because computing it may read files.
 pub(crate) type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
@@ -31,9 +31,6 @@ pub struct Scene {
     pub(crate) surroundings: Surroundings,
     /// Where the camera starts. Already computed in any scene that was opened for viewing.
     pub(crate) framing: Lazy<Framing>,
-    /// The renderer's block tables, if the scene has Minecraft blocks. Already computed in any
-    /// scene that was opened for viewing.
-    pub(crate) tables: Lazy<Option<Arc<BlockTables>>>,
     pub(crate) defaults: ViewDefaults,
     pub(crate) contents: Contents,
     pub(crate) editor: Option<Editor>,
@@ -118,9 +115,7 @@ impl Scene {
     /// A scene for any source, with empty surroundings and the camera at the origin. Each format
     /// starts from this and overrides what it needs.
     pub fn new(source: Arc<dyn Source>) -> Self {
-        let catalogue = source.catalogue().cloned();
         Self {
-            tables: lazy(|| catalogue.map(BlockTables::new).map(Arc::new)),
             name: None,
             caption: None,
             source,

@@ -104,13 +104,14 @@ impl Scene {
     pub fn open(request: &SceneRequest) -> Result<Self> {
         let scene = Self::open_lazily(request)?;
         if request.purpose != OpenPurpose::Export {
-            LazyLock::force(&scene.tables);
+            // A palette may be chosen on first use, which must not be on the frame thread.
+            scene.source.palette();
             LazyLock::force(&scene.framing);
         }
         Ok(scene)
     }
 
-    /// Opens a scene, but leaves the starting camera and the block tables to be computed on first
+    /// Opens a scene, but leaves the starting camera and the palette to be computed on first
     /// use.
     pub fn open_lazily(request: &SceneRequest) -> Result<Self> {
         let files = &request.files();

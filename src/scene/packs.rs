@@ -58,7 +58,5 @@ pub(crate) fn open(
     request: &SceneRequest,
 ) -> Result<(Arc<Registry>, Vec<String>)> {
     let (paths, notes) = find(files, scene, version, request);
-    let registry = Registry::open(files, &paths)?;
-    let notes = registry.notes().iter().cloned().chain(notes).collect();
-    Ok((registry, notes))
+    Ok((Registry::open(files, &paths)?, notes))
 }

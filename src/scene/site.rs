@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bitvox_core::files::{FileSystem, has_extension};
-use bitvox_core::{Aabb, Cell, Chunk, Cropped, Source, VoxelCounts, VoxelSampler};
+use bitvox_core::{Aabb, Catalogue, Cell, Chunk, Cropped, Source, VoxelCounts, VoxelSampler};
 use bitvox_minecraft::pack::Registry;
 use bitvox_minecraft::{LodCache, WorldSource, count_by_name, short_dimension_name};
 
@@ -43,26 +43,24 @@ pub(crate) fn open(
     ensure!(site.read::<String>(&index)? == FORMAT, OTHER_FORMAT);
     let (_, SiteIndex { name, blocks, contents }): (String, _) = site.read(&index)?;
     ensure!(request.packs.paths.is_empty(), "a site has its own packs, and takes no other");
-    let blocks = blocks.map(|blocks| blocks.read(&site)).transpose()?;
-    let (registry, states) = blocks.map(|(registry, states)| (Arc::new(registry), states)).unzip();
+    let registry = blocks.map(|blocks| blocks.read(&site)).transpose()?.map(Arc::new);
     let mut scene = match contents {
         SiteContents::World(dimensions) => {
             open_world(dimensions, registry.context(OTHER_FORMAT)?, site, request)?
         }
         SiteContents::Snapshot(snapshot) => open_snapshot(*snapshot, registry, site, request)?,
     };
-    if let Some(states) = states {
-        let states = Arc::new(states);
+    if let Some(catalogue) = scene.source.catalogue().map(|catalogue| catalogue.snapshot()) {
         scene.contents.describe = {
             let source = scene.source.clone();
-            let states = states.clone();
-            Box::new(move |_| Ok(describe(&*source, &states)))
+            let catalogue = catalogue.clone();
+            Box::new(move |_| Ok(describe(&*source, &catalogue)))
         };
         let source = scene.source.clone();
         scene.contents.voxel_name =
             Box::new(move |at, _| match VoxelSampler::new(&*source).cell(at) {
-                Some(Cell::Block(id)) => {
-                    count_by_name(&[(states[usize::from(id)].clone(), 1)].into())
+                Some(Cell::Block(id)) if id != 0 => {
+                    count_by_name(&[(catalogue.state(id).to_string(), 1)].into())
                         .into_keys()
                         .collect()
                 }
@@ -140,9 +138,9 @@ fn open_snapshot(
     })
 }
 
-/// Counts a site's blocks. `states` has a block state for each id.
-fn describe(source: &dyn Source, states: &[String]) -> Facts {
-    let mut counts = VoxelCounts::with_ids(states.len());
+/// Counts a site's blocks.
+fn describe(source: &dyn Source, catalogue: &Catalogue) -> Facts {
+    let mut counts = VoxelCounts::with_ids(1 << u16::BITS);
     let mut chunk = Chunk::default();
     for column in source.columns(Aabb::EVERYWHERE) {
         for key in source.chunks_in_column(column, Aabb::EVERYWHERE) {
@@ -154,6 +152,8 @@ fn describe(source: &dyn Source, states: &[String]) -> Facts {
             }
         }
     }
-    let by_state = states.iter().cloned().zip(counts.by_id().iter().copied());
+    let by_state = catalogue
+        .ids()
+        .map(|id| (catalogue.state(id).to_string(), counts.by_id()[usize::from(id)]));
     block_facts(counts.bounds(), &BTreeMap::from_iter(by_state.filter(|&(_, count)| count > 0)))
 }

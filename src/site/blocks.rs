@@ -1,9 +1,11 @@
 //! The shapes and textures of the blocks that a site has.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use bitvox_minecraft::pack::{BlockSubset, Registry, Texture};
+use bitvox_core::Sprite;
+use bitvox_minecraft::pack::{BlockSubset, Registry};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -35,26 +37,25 @@ impl SiteBlocks {
         has_packs: bool,
         folder: &SiteFolder,
     ) -> Result<Self> {
-        let mut subset = BlockSubset::new(registry, ids);
+        let mut subset = BlockSubset::new(registry, ids.iter().copied());
         let groups =
-            if has_packs { split(std::mem::take(&mut subset.textures)) } else { Vec::new() };
+            if has_packs { split(std::mem::take(&mut subset.rows.sprites)) } else { Vec::new() };
         let pieces = groups.par_iter().map(|textures| folder.add("pack", textures));
         Ok(Self { subset, texture_pieces: pieces.collect::<Result<_>>()? })
     }
 
-    /// Builds a registry from the stored shapes and textures. Also gives, for each block id, a
-    /// block state that has that id.
-    pub fn read(self, site: &SiteReader) -> Result<(Registry, Vec<String>)> {
+    /// Builds a registry from the stored shapes and textures.
+    pub fn read(self, site: &SiteReader) -> Result<Registry> {
         let Self { mut subset, texture_pieces } = self;
         for piece in texture_pieces {
-            subset.textures.extend(site.read::<Vec<Texture>>(&piece)?);
+            subset.rows.sprites.extend(site.read::<Vec<Arc<Sprite>>>(&piece)?);
         }
         subset.into_registry().context("the looks of its blocks are damaged")
     }
 }
 
 /// Groups textures into pieces, and keeps their order.
-fn split(textures: Vec<Texture>) -> Vec<Vec<Texture>> {
+fn split(textures: Vec<Arc<Sprite>>) -> Vec<Vec<Arc<Sprite>>> {
     let mut groups = Vec::new();
     let mut group = Vec::new();
     let mut bytes = 0;
@@ -63,7 +64,7 @@ fn split(textures: Vec<Texture>) -> Vec<Vec<Texture>> {
             groups.push(std::mem::take(&mut group));
             bytes = 0;
         }
-        bytes += texture.bytes();
+        bytes += size_of_val(&texture.image.texels[..]);
         group.push(texture);
     }
     groups.push(group);

@@ -5,8 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use bitvox_core::{Aabb, Note};
-use bitvox_mesh::Catalogue;
+use bitvox_core::{Aabb, Note, SharedCatalogue};
 use bitvox_minecraft::{
     ChunkColumn, Dimension, HeightRange, PackedLod, REGION_CHUNKS, RegionStore, StoredDimension,
 };
@@ -28,8 +27,8 @@ pub struct SiteDimension {
     pub cut: Aabb,
     /// The x and z at which players start.
     pub spawn: Option<IVec2>,
-    /// The id of the block that stands in for everything hidden.
-    pub filler: u16,
+    /// The block state that stands in for everything hidden.
+    pub filler: Arc<str>,
     /// The [`RegionHeader`] of each region, by the region's x and z.
     pub headers: BTreeMap<[i32; 2], Piece>,
 }
@@ -71,7 +70,7 @@ pub struct RegionHeader {
 /// The regions of a dimension, read from a site.
 struct SiteRegions {
     site: SiteReader,
-    filler: u16,
+    filler: Arc<str>,
     header_pieces: BTreeMap<[i32; 2], Piece>,
     headers: PieceCache<IVec2, RegionHeader>,
     /// The chunks of each tile, by their indices in it.
@@ -89,12 +88,10 @@ impl SiteRegions {
     fn read_tile(
         &self,
         piece: &Piece,
-        catalogue: &Catalogue,
+        catalogue: &SharedCatalogue,
     ) -> Result<HashMap<u8, Runs>, PieceError> {
         let tile: Tile = self.site.read(piece)?;
-        if !catalogue.has_all(&[self.filler], &[]) {
-            return Err(piece.damaged());
-        }
+        catalogue.find(&self.filler).ok_or_else(|| piece.damaged())?;
         tile.unpack(catalogue).ok_or_else(|| piece.damaged())
     }
 }
@@ -111,7 +108,7 @@ impl RegionStore for SiteRegions {
         chunks
     }
 
-    fn chunk_column(&self, chunk: IVec2, catalogue: &Catalogue) -> ChunkColumn<u16> {
+    fn chunk_column(&self, chunk: IVec2, catalogue: &SharedCatalogue) -> ChunkColumn<u16> {
         let tile = chunk.div_euclid(IVec2::splat(TILE));
         let header = self.header(chunk.div_euclid(IVec2::splat(REGION_CHUNKS)));
         let Some(piece) = header.as_ref().and_then(|header| header.tiles.get(&tile.to_array()))
@@ -120,9 +117,9 @@ impl RegionStore for SiteRegions {
         };
         let chunks =
             self.site.or_empty(self.tiles.get_or_make(tile, || self.read_tile(piece, catalogue)));
-        match chunks.get(&Tile::index_of(chunk)) {
-            Some(runs) => runs.expand(self.filler, |id, _| id),
-            None => ChunkColumn::default(),
+        match (chunks.get(&Tile::index_of(chunk)), catalogue.find(&self.filler)) {
+            (Some(runs), Some(filler)) => runs.expand(filler, |id, _| id),
+            _ => ChunkColumn::default(),
         }
     }
 

@@ -29,5 +29,5 @@ pub use self::piece::{Piece, is_intact_piece};
 pub use self::reader::SiteReader;
 pub use self::runs::Runs;
 pub use self::snapshot::{Snapshot, SnapshotSource};
-pub use self::tile::{TILE, Tile};
+pub use self::tile::{TILE, TileBuilder};
 pub use self::viewer::{FORMAT, WebViewer, index_of};

@@ -2,7 +2,7 @@
 //! changes its id are kept. Once everything hidden has become one filler block, there are few such
 //! heights.
 
-use bitvox_minecraft::pack::{Climate, FarMaterials, SNOWFALL};
+use bitvox_minecraft::pack::{Climate, FarMaterials, Registry, SNOWFALL};
 use bitvox_minecraft::{ChunkColumn, LAYER_BLOCKS, SECTION_SIDE};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u16x32};
@@ -79,15 +79,16 @@ impl Runs {
     }
 
     /// Decodes the chunk into the materials that represent its blocks at coarse levels of detail.
-    pub fn expand_to_far_materials(&self, filler: u16, far: &FarMaterials) -> ChunkColumn<u8> {
-        let material = |id: u16| far.materials[usize::from(id)];
+    pub fn expand_to_far_materials(&self, filler: u16, registry: &Registry) -> ChunkColumn<u8> {
+        let catalogue = registry.catalogue().snapshot();
+        let material = |id: u16| catalogue.far_material(id);
         let mut chunk = self.expand(material(filler), |id, column| {
             let [x, z] = [column % SECTION_SIDE as u8, column / SECTION_SIDE as u8]
                 .map(|block| usize::from(block / 8));
             FarMaterials::tinted(material(id), self.climates[x + 2 * z])
         });
         if self.changes.iter().any(|change| material(change.id) == SNOWFALL) {
-            chunk.flatten_snow_layers(far.snow);
+            chunk.flatten_snow_layers(registry.far().snow);
         }
         chunk
     }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use bitvox_core::{
-    Aabb, Appearance, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source, read_chunk,
+    Aabb, Appearance, BlockChunk, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError,
+    SharedCatalogue, Source, read_chunk,
 };
-use bitvox_mesh::{AIR, BlockChunk, CHUNK, Catalogue, raw};
+use bitvox_mesh::{AIR, CHUNK, raw};
 use bitvox_minecraft::pack::Registry;
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec2Swizzles, Vec3Swizzles};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,12 @@ use super::reader::{PieceCache, SiteReader};
 /// A [`Chunk`] that is compressed separately from the others in its stack, so that a stack in the
 /// cache stays small.
 #[derive(Serialize, Deserialize)]
-struct PackedChunk(#[serde(with = "raw")] Vec<u8>);
+struct PackedChunk {
+    /// For a chunk of blocks, the states that its cells are indices of.
+    states: Vec<Arc<str>>,
+    #[serde(with = "raw")]
+    bytes: Vec<u8>,
+}
 
 /// A vertical stack of chunks, keyed by y. A chunk is left out if it is empty at its own level and
 /// at every finer level.
@@ -45,17 +51,30 @@ fn stack_key(key: ChunkKey) -> (u8, i32, i32) {
     (key.level, key.index.x, key.index.z)
 }
 
-/// The different block ids that a chunk has.
-fn distinct_ids(chunk: &BlockChunk) -> Vec<u16> {
-    let mut is_seen = vec![false; 1 << u16::BITS];
+/// Replaces each block id in a chunk with its index in a list of the chunk's ids, and returns that list.
+fn palettise(chunk: &mut BlockChunk) -> Vec<u16> {
+    let mut indices = vec![None; 1 << u16::BITS];
     let mut ids = Vec::new();
-    for &id in &chunk.ids[..] {
-        if !is_seen[usize::from(id)] {
-            is_seen[usize::from(id)] = true;
-            ids.push(id);
-        }
+    for cell in &mut chunk.ids[..] {
+        *cell = *indices[usize::from(*cell)].get_or_insert_with(|| {
+            ids.push(*cell);
+            (ids.len() - 1) as u16
+        });
     }
     ids
+}
+
+/// The reverse of [`palettise`]. Returns `None` if the chunk refers to anything that is missing.
+fn restore_ids(
+    chunk: &mut BlockChunk,
+    states: &[Arc<str>],
+    catalogue: &SharedCatalogue,
+) -> Option<()> {
+    let ids: Vec<u16> = states.iter().map(|state| catalogue.find(state)).collect::<Option<_>>()?;
+    for cell in &mut chunk.ids[..] {
+        *cell = *ids.get(usize::from(*cell))?;
+    }
+    catalogue.snapshot().has_climates(&chunk.climates.grid).then_some(())
 }
 
 /// Reads and packs a chunk, unless it is empty. Adds the ids of its blocks to `used_ids`.
@@ -64,19 +83,22 @@ fn pack_chunk(
     key: ChunkKey,
     used_ids: &Mutex<BTreeSet<u16>>,
 ) -> Result<Option<PackedChunk>> {
-    let chunk = read_chunk(source, key).map_err(|unavailable| match unavailable {
+    let mut chunk = read_chunk(source, key).map_err(|unavailable| match unavailable {
         ReadError::Failed(cause) => anyhow!(cause),
         ReadError::NotYet => anyhow!("the scene is being edited"),
     })?;
-    match &chunk {
+    let mut states = Vec::new();
+    match &mut chunk {
         Chunk::Uniform { material: AIR, at_all_levels: true } => return Ok(None),
         Chunk::Blocks(blocks) => {
-            let ids = distinct_ids(blocks);
+            let ids = palettise(blocks);
+            let catalogue = source.catalogue().expect("blocks come from a catalogue").snapshot();
+            states.extend(ids.iter().map(|&id| catalogue.state(id).clone()));
             used_ids.lock().extend(ids);
         }
         _ => {}
     }
-    Ok(Some(PackedChunk(pack(&chunk))))
+    Ok(Some(PackedChunk { states, bytes: pack(&chunk) }))
 }
 
 impl Snapshot {
@@ -151,19 +173,25 @@ impl SnapshotSource {
         Self { snapshot, palette, registry, site, stacks: PieceCache::with_capacity(256) }
     }
 
+    fn stack(&self, piece: &Piece) -> Result<Arc<Stack>, PieceError> {
+        self.stacks.get_or_make(piece.clone(), || self.site.read(piece))
+    }
+
     fn chunk(&self, key: ChunkKey) -> Result<Chunk, PieceError> {
         let Some(piece) = self.snapshot.stacks.get(&stack_key(key)) else {
             return Ok(Chunk::EMPTY);
         };
-        let stack = self.stacks.get_or_make(piece.clone(), || self.site.read(piece))?;
-        let Some(PackedChunk(bytes)) = stack.get(&key.index.y) else { return Ok(Chunk::EMPTY) };
-        let is_sound = |chunk: &Chunk| match chunk {
-            Chunk::Blocks(blocks) => self.catalogue().is_some_and(|catalogue| {
-                key.level == 0 && catalogue.has_all(&blocks.ids[..], &blocks.climates.grid)
-            }),
-            _ => true,
+        let stack = self.stack(piece)?;
+        let Some(PackedChunk { states, bytes }) = stack.get(&key.index.y) else {
+            return Ok(Chunk::EMPTY);
         };
-        unpack(bytes).filter(is_sound).ok_or_else(|| piece.damaged())
+        let mut chunk = unpack(bytes).ok_or_else(|| piece.damaged())?;
+        if let Chunk::Blocks(blocks) = &mut chunk {
+            let catalogue = self.catalogue().filter(|_| key.level == 0);
+            let restored = catalogue.and_then(|catalogue| restore_ids(blocks, states, catalogue));
+            restored.ok_or_else(|| piece.damaged())?;
+        }
+        Ok(chunk)
     }
 }
 
@@ -191,7 +219,7 @@ impl Source for SnapshotSource {
         Ok(())
     }
 
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
         self.registry.as_ref().map(|registry| registry.catalogue())
     }
 
@@ -200,15 +228,28 @@ impl Source for SnapshotSource {
     }
 
     fn columns(&self, within: Aabb) -> Box<dyn Iterator<Item = IVec2> + '_> {
-        let part = Some(within.intersection(self.snapshot.bounds)).filter(|part| !part.is_empty());
-        Box::new(part.into_iter().flat_map(|part| part.grid_squares(CHUNK as i32)))
+        let stacks = self.snapshot.stacks.keys().take_while(|&&(level, ..)| level == 0);
+        let mut columns = Vec::from_iter(stacks.map(|&(_, x, z)| IVec2::new(x, z)));
+        let part = within.intersection(self.snapshot.bounds);
+        columns.retain(|&column| {
+            let low = (column * CHUNK as i32).xxy();
+            let footprint = Aabb { low, high: low + CHUNK as i32 };
+            !footprint.with_y_range(part.low.y, part.high.y).intersection(part).is_empty()
+        });
+        columns.sort_unstable_by_key(|column| [column.y, column.x]);
+        Box::new(columns.into_iter())
     }
 
     fn chunks_in_column(&self, column: IVec2, within: Aabb) -> Vec<ChunkKey> {
-        within
-            .intersection(self.snapshot.bounds)
-            .chunks_in_column(column, self.policy().cell_shape)
-            .collect()
+        let Some(piece) = self.snapshot.stacks.get(&(0, column.x, column.y)) else {
+            return Vec::new();
+        };
+        let stack = self.site.or_empty(self.stack(piece));
+        let cell_shape = self.policy().cell_shape;
+        let key = |&y| ChunkKey { index: IVec3::new(column.x, y, column.y), level: 0, cell_shape };
+        let is_inside =
+            |&key: &ChunkKey| !Aabb::of_padded_chunk(key).grown(-1).intersection(within).is_empty();
+        stack.keys().map(key).filter(is_inside).collect()
     }
 
     fn notes(&self) -> Vec<Note> {

@@ -8,7 +8,9 @@
 //! lengths       1                            1 1
 //! ```
 
-use bitvox_mesh::Catalogue;
+use std::sync::Arc;
+
+use bitvox_core::{Catalogue, SharedCatalogue};
 use bitvox_minecraft::pack::Climate;
 use bitvox_minecraft::{HEIGHT_LIMIT, LAYER_BLOCKS};
 use foldhash::HashMap;
@@ -34,16 +36,23 @@ struct ChunkHeader {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tile {
     headers: Vec<ChunkHeader>,
-    /// The tile's palette: the block id of each symbol, from symbol 1 up.
-    ids: Vec<u16>,
+    /// The tile's palette: the block state of each symbol, from symbol 1 up.
+    states: Vec<Arc<str>>,
     /// The symbol of each run. A 0 ends a column.
     symbols: Vec<u16>,
     /// The height of each column's first change, relative to that of the column before it.
     starts: Vec<i16>,
     /// The distance from each change to the next one in its column.
     lengths: Vec<u16>,
+}
+
+/// Makes a [`Tile`].
+#[derive(Default)]
+pub struct TileBuilder {
+    tile: Tile,
+    /// The block id of each symbol, from symbol 1 up.
+    ids: Vec<u16>,
     /// By block id: its symbol, or 0 if the tile does not have it yet.
-    #[serde(skip)]
     symbol_by_id: Vec<u16>,
 }
 
@@ -64,12 +73,7 @@ fn sorted_by(changes: &[Change], key_count: usize, key: impl Fn(&Change) -> usiz
     sorted
 }
 
-impl Tile {
-    /// The index of a stored chunk within its tile, with x running fastest.
-    pub(super) fn index_of(chunk: IVec2) -> u8 {
-        chunk.rem_euclid(IVec2::splat(TILE)).dot(IVec2::new(1, TILE)) as u8
-    }
-
+impl TileBuilder {
     /// The block ids that the tile's runs have. The filler block below each column's first run is
     /// not included.
     pub fn ids(&self) -> &[u16] {
@@ -91,8 +95,8 @@ impl Tile {
 
     /// Adds the runs of one stored chunk. `chunk` is its position in the world, in chunks.
     pub fn add(&mut self, chunk: IVec2, runs: &Runs) {
-        self.headers.push(ChunkHeader {
-            index: Self::index_of(chunk),
+        self.tile.headers.push(ChunkHeader {
+            index: Tile::index_of(chunk),
             bottom: runs.bottom,
             height: runs.height,
             climates: runs.climates.map(|climate| climate.0),
@@ -104,21 +108,39 @@ impl Tile {
             let mut last_y = None;
             while let Some(change) = changes.next_if(|change| change.column == column) {
                 if let Some(last_y) = last_y {
-                    self.lengths.push(change.y - last_y);
+                    self.tile.lengths.push(change.y - last_y);
                 } else {
-                    self.starts.push(change.y as i16 - last_start);
+                    self.tile.starts.push(change.y as i16 - last_start);
                     last_start = change.y as i16;
                 }
                 last_y = Some(change.y);
                 let symbol = self.symbol(change.id);
-                self.symbols.push(symbol);
+                self.tile.symbols.push(symbol);
             }
-            self.symbols.push(0);
+            self.tile.symbols.push(0);
         }
     }
 
+    /// Finishes the tile. `catalogue` must have all its blocks.
+    pub fn finish(self, catalogue: &Catalogue) -> Tile {
+        Tile {
+            states: self.ids.iter().map(|&id| catalogue.state(id).clone()).collect(),
+            ..self.tile
+        }
+    }
+}
+
+impl Tile {
+    /// The index of a stored chunk within its tile, with x running fastest.
+    pub(super) fn index_of(chunk: IVec2) -> u8 {
+        chunk.rem_euclid(IVec2::splat(TILE)).dot(IVec2::new(1, TILE)) as u8
+    }
+
     /// Gives each stored chunk by its index in the tile, or `None` if the tile is damaged.
-    pub(super) fn unpack(self, catalogue: &Catalogue) -> Option<HashMap<u8, Runs>> {
+    pub(super) fn unpack(self, catalogue: &SharedCatalogue) -> Option<HashMap<u8, Runs>> {
+        let ids: Vec<u16> =
+            self.states.iter().map(|state| catalogue.find(state)).collect::<Option<_>>()?;
+        let catalogue = catalogue.snapshot();
         let mut symbols = self.symbols.into_iter();
         let mut starts = self.starts.into_iter();
         let mut lengths = self.lengths.into_iter();
@@ -126,7 +148,7 @@ impl Tile {
         for ChunkHeader { index, bottom, height, climates } in self.headers {
             let is_in_the_world =
                 (-HEIGHT_LIMIT..=HEIGHT_LIMIT - i32::from(height)).contains(&bottom);
-            if !is_in_the_world || !catalogue.has_all(&self.ids, &climates) {
+            if !is_in_the_world || !catalogue.has_climates(&climates) {
                 return None;
             }
             let mut changes = Vec::new();
@@ -144,7 +166,7 @@ impl Tile {
                         return None;
                     }
                     last_y = Some(y);
-                    changes.push(Change { y, column, id: *self.ids.get(usize::from(symbol))? });
+                    changes.push(Change { y, column, id: *ids.get(usize::from(symbol))? });
                 }
             }
             let changes = sorted_by(&changes, height.into(), |change| change.y.into());

@@ -12,7 +12,7 @@ use super::piece::Piece;
 
 /// Names the format of a site's pieces. Change it whenever the same scene would give different
 /// pieces. `scripts/web` copies it from this line into a file of the viewer.
-pub const FORMAT: &str = "(bitvox site, format 2)";
+pub const FORMAT: &str = "(bitvox site, format 3)";
 /// The text in the page that comes just before the path of the site's index. That path is empty in
 /// a viewer that is not part of a site.
 const INDEX_TAG: &str = r#"<meta name="bitvox-site" content=""#;

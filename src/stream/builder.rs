@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use bitvox_core::{Chunk, ChunkKey, ChunkMesher, ReadError, Source};
-use bitvox_mesh::{
-    BlockChunk, Catalogue, InstructionSet, Mesher, PaddedChunk, PaddedSkirts, SkirtMaterials,
-};
+use bitvox_core::{BlockChunk, Catalogue, Chunk, ChunkKey, ChunkMesher, ReadError, Source};
+use bitvox_mesh::{InstructionSet, Mesher, PaddedChunk, PaddedSkirts, SkirtMaterials};
 use serde::{Deserialize, Serialize};
 
 use super::chunk_mesh::{ChunkMesh, Shapes};
@@ -93,7 +91,7 @@ impl ChunkBuilder {
             Chunk::Materials(materials) => self.build_materials(source, materials, key, settings),
             Chunk::Blocks(blocks) => {
                 let catalogue = source.catalogue().expect("blocks come from a catalogue");
-                self.build_blocks(catalogue, blocks, key, settings)
+                self.build_blocks(&catalogue.snapshot(), blocks, key, settings)
             }
         };
         self.chunk = chunk;

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use bitvox_core::ChunkKey;
+use bitvox_core::{CatalogueMirror, ChunkKey, Climates};
 use bitvox_mesh::{
-    AIR, AlphaMode, Climates, Face, Facet, Mesh, PADDED, PaddedChunk, PaddedSkirts, Patch, Patches,
-    Quad, SkirtMaterials,
+    AIR, AlphaMode, Face, Facet, Mesh, PADDED, PaddedChunk, PaddedSkirts, Patch, Patches, Quad,
+    SkirtMaterials,
 };
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -292,6 +292,28 @@ impl ChunkMesh {
             }
         };
         self.groups.extend(self.tiles[first..].iter().cloned().reduce(join));
+    }
+
+    /// Translates a remote worker's block ids and facets into those of our own catalogue.
+    pub(super) fn renumber_blocks(&mut self, mirror: &CatalogueMirror) {
+        if self.climates.is_none() {
+            return;
+        }
+        let words_per_quad = self.packing.words_per_quad() as usize;
+        for QuadGroup { part, quads, .. } in
+            self.groups.iter().filter(|it| it.part != MeshPart::Cap)
+        {
+            let words = words_per_quad * quads.start as usize..words_per_quad * quads.end as usize;
+            for pair in self.words[words].as_chunks_mut::<2>().0 {
+                *pair = if part.has_patches() {
+                    let patch: Patch = bytemuck::cast(*pair);
+                    bytemuck::cast(patch.with_facet(mirror.facet(patch.facet())))
+                } else {
+                    let quad: Quad = bytemuck::cast(*pair);
+                    bytemuck::cast(quad.with_id(mirror.id(quad.id())))
+                };
+            }
+        }
     }
 
     /// The size of the packed quads in bytes.

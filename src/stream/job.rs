@@ -1,7 +1,7 @@
 //! The jobs that workers run, and their results. Both are serialisable, so the same types serve
 //! worker threads and Web Workers.
 
-use bitvox_core::{Chunk, ChunkKey};
+use bitvox_core::{CatalogueMirror, Chunk, ChunkKey};
 use serde::{Deserialize, Serialize};
 
 use super::builder::BuiltChunk;
@@ -40,6 +40,21 @@ pub(super) enum JobResult {
     },
     /// The encoded answer to a query.
     Answer(Vec<u8>),
+}
+
+impl JobResult {
+    /// Translates a remote worker's block ids and facets into those of our own catalogue.
+    pub fn renumber_blocks(&mut self, mirror: &CatalogueMirror) {
+        match self {
+            Self::Mesh(_, MeshOutcome::Ready(built)) => built.mesh.renumber_blocks(mirror),
+            Self::Chunk(_, Some(Chunk::Blocks(blocks))) => {
+                for id in &mut blocks.ids[..] {
+                    *id = mirror.id(*id);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// How a request to mesh one chunk ended.

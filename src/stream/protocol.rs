@@ -1,7 +1,7 @@
 //! The messages between a [`RemotePool`](super::RemotePool) and its
 //! [`RemoteWorker`](super::RemoteWorker)s, and their encoding as bytes.
 
-use bitvox_core::{Aabb, Note};
+use bitvox_core::{Aabb, CatalogueRows, Note};
 use bitvox_mesh::raw;
 use glam::DVec3;
 use serde::de::DeserializeOwned;
@@ -43,6 +43,9 @@ pub(super) enum ToWorker {
 /// A message from a worker to the remote pool.
 #[derive(Serialize, Deserialize)]
 pub(super) enum FromWorker {
+    /// The blocks that this worker has baked since it last sent any. Its results use its own ids for
+    /// them.
+    Baked(CatalogueRows),
     /// The one result of a job, or a result for each chunk of a stack. A stack that was abandoned
     /// because a new world started has no results.
     Done(JobId, Vec<JobResult>),

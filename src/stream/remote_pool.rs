@@ -3,11 +3,14 @@
 //! Each worker has its own copy of the source. The workers divide the background import among
 //! themselves, and the pool forwards the data that one worker has imported to all workers. So every
 //! copy applies the same changes at the same point in its stream of messages.
+//!
+//! Each worker also bakes its own blocks, and so gives them its own ids. The pool adds those blocks to
+//! the frame thread's catalogue, and renumbers the worker's results.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bitvox_core::{Aabb, Note, Source};
+use bitvox_core::{Aabb, CatalogueMirror, Note, Source};
 
 use super::error::StreamError;
 use super::job::Job;
@@ -45,6 +48,8 @@ pub struct RemotePool {
     outbox: Vec<(usize, Vec<u8>)>,
     /// For each worker, notes on the parts of the source that it could not read.
     losses: Vec<Vec<Note>>,
+    /// For each worker, the blocks that it has baked.
+    mirrors: Vec<CatalogueMirror>,
 }
 
 impl RemotePool {
@@ -58,6 +63,7 @@ impl RemotePool {
             focus: None,
             outbox: Vec::new(),
             losses: vec![Vec::new(); workers],
+            mirrors: (0..workers).map(|_| CatalogueMirror::default()).collect(),
         }
     }
 
@@ -75,10 +81,22 @@ impl RemotePool {
     pub fn receive(&mut self, worker: usize, message: &[u8]) {
         let Some(AttachedWorld { queues, source }) = self.world.clone() else { return };
         match decode_message(message) {
-            FromWorker::Done(id, results) => {
+            FromWorker::Baked(rows) => {
+                let catalogue = source.catalogue().expect("every copy of a source has a catalogue");
+                if self.mirrors[worker].adopt(rows, catalogue).is_err() {
+                    let cause = "the scene has more kinds of block than fit in memory";
+                    queues.send_event(Event::Failed(StreamError::Source(cause.into())));
+                }
+            }
+            FromWorker::Done(id, mut results) => {
                 self.jobs_in_flight[worker] -= 1;
                 // A job from an earlier world has no recipient any more.
                 let Some(recipient) = self.recipients.remove(&id) else { return };
+                if source.catalogue().is_some_and(|catalogue| !catalogue.is_complete()) {
+                    for result in &mut results {
+                        result.renumber_blocks(&self.mirrors[worker]);
+                    }
+                }
                 // `repeat_n` moves `recipient` into its last item instead of cloning it. A leftover
                 // clone would keep a revision from being delivered.
                 for (recipient, result) in

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use bitvox_core::{Aabb, Cropped, Note, Source};
+use bitvox_core::{Aabb, Cropped, Note, RowCursor, Source};
 use bitvox_mesh::InstructionSet;
 
 use super::job::{Job, JobResult};
@@ -30,6 +30,8 @@ pub struct RemoteWorker {
     light_caches: LightEngine,
     /// The notes on unreadable parts of the source that were last sent to the remote pool.
     reported_losses: Vec<Note>,
+    /// How much of the source's catalogue has been sent to the remote pool.
+    sent_rows: RowCursor,
     /// Encoded results that wait to be sent.
     outbox: Vec<Vec<u8>>,
 }
@@ -53,6 +55,7 @@ impl RemoteWorker {
             queued_stacks: VecDeque::new(),
             light_caches: LightEngine::default(),
             reported_losses: Vec::new(),
+            sent_rows: RowCursor::default(),
             outbox: Vec::new(),
         }
     }
@@ -145,6 +148,12 @@ impl RemoteWorker {
     }
 
     fn send_results(&mut self, id: JobId, results: Vec<JobResult>) {
+        if let Some(catalogue) = self.source.catalogue().filter(|it| !it.is_complete()) {
+            let rows = catalogue.snapshot().rows_since(&mut self.sent_rows);
+            if !rows.is_empty() {
+                self.outbox.push(encode_message(&FromWorker::Baked(rows)));
+            }
+        }
         self.outbox.push(encode_message(&FromWorker::Done(id, results)));
     }
 }

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use bitvox_core::{Aabb, Cell, ChunkKey, Note, Source};
+use bitvox_core::{Aabb, Catalogue, Cell, ChunkKey, Note, Source};
 use glam::{DVec3, IVec3};
 use serde::Serialize;
 
@@ -71,6 +71,8 @@ pub struct World {
     pool: Pool,
     scheduler: MeshScheduler,
     voxel_cache: RefCell<VoxelCache>,
+    /// A snapshot of the source's catalogue, which has all the blocks in `voxel_cache`.
+    catalogue: Option<Arc<Catalogue>>,
     lighting: Lighting,
     tree: Octree,
     shown: Vec<DrawnChunk>,
@@ -95,6 +97,7 @@ impl World {
         Ok(Self {
             pool: Pool::new(source.clone(), workers)?,
             voxel_cache: RefCell::new(VoxelCache::new(&*source)),
+            catalogue: None,
             source,
             scheduler: MeshScheduler::default(),
             lighting: Lighting::new(),
@@ -146,6 +149,7 @@ impl World {
 
         let mut store = TrackedStore::new(store, self.totals);
         let received = self.receive(meshing, &mut store);
+        self.catalogue = self.source.catalogue().map(|catalogue| catalogue.snapshot());
         if let Ok(refusal) = received
             && (!self.is_at_rest || previous != Some(inputs))
         {
@@ -411,9 +415,14 @@ impl World {
         self.voxel_cache.borrow_mut().cell(at, self.source.policy().cell_shape, &self.pool)
     }
 
+    /// The blocks of the chunks that are cached, if the source has blocks.
+    pub fn catalogue(&self) -> Option<&Catalogue> {
+        self.catalogue.as_deref()
+    }
+
     /// The material at a voxel position, or `None` if its chunk is not cached yet.
     pub fn voxel(&self, at: IVec3) -> Option<u8> {
-        Some(self.cell(at)?.material(self.source.catalogue().map(|catalogue| &**catalogue)))
+        Some(self.cell(at)?.material(&*self.source))
     }
 
     /// The material that surrounds a camera at `eye`, or `None` if its chunk is not cached yet. A
@@ -421,7 +430,7 @@ impl World {
     /// fluid's surface.
     pub fn material_around(&self, eye: DVec3) -> Option<u8> {
         let at = eye.floor().as_ivec3();
-        let (Cell::Block(id), Some(catalogue)) = (self.cell(at)?, self.source.catalogue()) else {
+        let (Cell::Block(id), Some(catalogue)) = (self.cell(at)?, self.catalogue()) else {
             return self.voxel(at);
         };
         let above = self.cell(at + IVec3::Y)?;

@@ -33,6 +33,7 @@ impl MesherBenchmark {
                 for_materials: new().with_translucent(source.palette().translucent()),
                 for_blocks: source
                     .catalogue()
+                    .map(|catalogue| catalogue.snapshot())
                     .map(|catalogue| new().with_blocks(|id| catalogue.cube_kind(id))),
             }
         };
@@ -50,7 +51,7 @@ impl MesherBenchmark {
                 (Ok(Chunk::Materials(chunk)), _) => materials.push(chunk),
                 (Ok(Chunk::Blocks(chunk)), Some(catalogue)) => {
                     let mut ids = Vec::new();
-                    chunk.blocks().write_cube_ids(catalogue, &mut ids, &mut Vec::new());
+                    chunk.blocks().write_cube_ids(&catalogue.snapshot(), &mut ids, &mut Vec::new());
                     cubes.push(ids);
                 }
                 (Err(ReadError::Failed(cause)), _) => return Err(cause.to_string()),

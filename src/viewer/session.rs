@@ -465,7 +465,7 @@ impl Session {
             &self.options.settings,
             SceneFeatures {
                 is_model: self.scene.object_bounds().is_some(),
-                has_blocks: self.scene.tables.is_some(),
+                has_blocks: self.scene.has_blocks(),
             },
             self.options.meshing.draw_mode,
             format,
@@ -489,14 +489,14 @@ impl Session {
         // has Minecraft blocks, whose textures can be animated.
         let is_still = self.options.settings.studio
             && self.scene.object_bounds().is_some()
-            && self.scene.tables.is_none();
+            && !self.scene.has_blocks();
         let frame = Frame {
             camera: self.camera,
             scale,
             frozen_camera: self.frozen,
             chunks: self.world.drawn_chunks(),
             palette: self.world.source().palette(),
-            blocks: self.scene.tables.as_ref(),
+            blocks: self.scene.source.catalogue(),
             light_coverage: self.world.light_coverage(),
             view_distance: self.options.range.distance_from(self.camera.position),
             surroundings: self.scene.surroundings,

@@ -272,7 +272,7 @@ impl<F: Fn(ChunkKey) -> Result<(), ReadError> + Send + Sync> Source for Gated<F>
 /// blocks.
 pub fn read_materials(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
     let mut chunk = read_chunk(source, key).unwrap();
-    chunk.simplify_blocks(key, source.catalogue().map(|catalogue| &**catalogue));
+    chunk.simplify_blocks(key, source);
     match chunk {
         Chunk::Uniform { material, .. } => PaddedChunk::from_fn(|_, _, _| material),
         Chunk::Materials(chunk) => chunk,

@@ -1,9 +1,9 @@
 //! The contents of one chunk, as a [`Source`](crate::Source) returns them.
 
-use bitvox_mesh::{AIR, BlockChunk, Catalogue, PaddedChunk};
+use bitvox_mesh::{AIR, PaddedChunk};
 use glam::IVec3;
 
-use crate::ChunkKey;
+use crate::{BlockChunk, ChunkKey, Source};
 
 /// The contents of a chunk and of its padding.
 #[derive(Debug)]
@@ -34,12 +34,12 @@ pub enum Cell {
 }
 
 impl Cell {
-    /// The cell's material. For a block, this is the material nearest to the block's colour.
+    /// The material of a cell of `source`. For a block, this is the material nearest to the block's colour.
     #[inline]
-    pub fn material(self, catalogue: Option<&Catalogue>) -> u8 {
+    pub fn material(self, source: &dyn Source) -> u8 {
         match self {
             Self::Material(material) => material,
-            Self::Block(id) => catalogue.map_or(AIR, |catalogue| catalogue[id].material),
+            Self::Block(id) => source.catalogue().map_or(AIR, |it| it.snapshot().material(id)),
         }
     }
 }
@@ -72,10 +72,10 @@ impl Chunk {
 
     /// Replaces blocks with the materials that represent them in distant views. Each block becomes
     /// a whole cube or air. Other kinds of chunk are unchanged.
-    pub fn simplify_blocks(&mut self, key: ChunkKey, catalogue: Option<&Catalogue>) {
-        if let (Self::Blocks(blocks), Some(catalogue)) = (&*self, catalogue) {
+    pub fn simplify_blocks(&mut self, key: ChunkKey, source: &dyn Source) {
+        if let (Self::Blocks(blocks), Some(catalogue)) = (&*self, source.catalogue()) {
             let mut materials = PaddedChunk::default();
-            blocks.paint_from_afar(catalogue, key.first_cell(), &mut materials);
+            blocks.paint_from_afar(&catalogue.snapshot(), key.first_cell(), &mut materials);
             *self = Self::Materials(materials);
         }
     }

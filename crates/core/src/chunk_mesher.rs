@@ -1,12 +1,11 @@
 //! Meshes the chunks of a [`Source`](crate::Source), for the renderer and the exporters alike.
 
 use bitvox_mesh::{
-    BlockChunk, Catalogue, FluidBodies, Mesh, Mesher, PaddedChunk, PatchMesher, Patches, Voxels,
-    remove_internal_faces,
+    FluidBodies, Mesh, Mesher, PaddedChunk, PatchMesher, Patches, Voxels, remove_internal_faces,
 };
 use glam::IVec3;
 
-use crate::Palette;
+use crate::{BlockChunk, Catalogue, Palette};
 
 /// A [`Mesher`] that is set up for the materials or the blocks of one source, with output buffers
 /// that it reuses from chunk to chunk. Each thread needs its own.
@@ -40,7 +39,7 @@ impl ChunkMesher {
         Self { fluid_bodies: palette.water_bodies(), ..Self::new(mesher) }
     }
 
-    /// Creates a mesher for chunks of `catalogue`'s blocks.
+    /// Creates a mesher for chunks of `catalogue`'s blocks, and of any that it gains later.
     pub fn for_blocks(mesher: Mesher, catalogue: &Catalogue) -> Self {
         Self::new(mesher.with_blocks(|id| catalogue.cube_kind(id)))
     }
@@ -76,8 +75,8 @@ impl ChunkMesher {
         self.mesher.mesh_voxels(voxels, &mut self.mesh);
     }
 
-    /// Meshes a chunk of blocks whose lowest voxel is at `origin`. `catalogue` must be the one that
-    /// was given to [`for_blocks`](Self::for_blocks).
+    /// Meshes a chunk of blocks whose lowest voxel is at `origin`. `catalogue` must have all its
+    /// blocks.
     pub fn mesh_blocks(&mut self, catalogue: &Catalogue, origin: IVec3, chunk: &BlockChunk) {
         self.patch_mesher.get_or_insert_default().mesh(
             (&mut self.mesher, &catalogue.table),

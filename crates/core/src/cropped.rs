@@ -3,10 +3,13 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use bitvox_mesh::{AIR, Catalogue};
+use bitvox_mesh::AIR;
 use glam::{DVec3, IVec2};
 
-use crate::{Aabb, BackgroundImport, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source};
+use crate::{
+    Aabb, BackgroundImport, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, SharedCatalogue,
+    Source,
+};
 
 /// A source cropped to a box. Everything outside the box is air, so the cut sides have faces.
 pub struct Cropped<S> {
@@ -72,7 +75,7 @@ impl<S: Deref<Target: Source> + Send + Sync> Source for Cropped<S> {
         Ok(())
     }
 
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
         self.inner.catalogue()
     }
 

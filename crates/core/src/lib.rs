@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod aabb;
+mod blocks;
 pub mod cache;
 mod chunk;
 mod chunk_key;
@@ -17,6 +18,7 @@ mod sampler;
 mod source;
 
 pub use aabb::Aabb;
+pub use blocks::*;
 pub use chunk::{Cell, Chunk};
 pub use chunk_key::{CellShape, ChunkKey, POSITION_LIMIT, clamp_position};
 pub use chunk_mesher::ChunkMesher;

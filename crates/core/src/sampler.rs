@@ -40,7 +40,7 @@ impl<'a> VoxelSampler<'a> {
 
     /// The material at a world position, or `None` if its chunk cannot be read.
     pub fn voxel(&mut self, position: IVec3) -> Option<u8> {
-        Some(self.cell(position)?.material(self.source.catalogue().map(|catalogue| &**catalogue)))
+        Some(self.cell(position)?.material(self.source))
     }
 
     /// A position for the camera: 40 voxels above the highest voxel in the column at `xz`.

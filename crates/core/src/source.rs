@@ -3,10 +3,10 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use bitvox_mesh::{CHUNK, Catalogue};
+use bitvox_mesh::CHUNK;
 use glam::{DVec3, IVec2};
 
-use crate::{Aabb, CellShape, Chunk, ChunkKey, Palette, VoxelCounts};
+use crate::{Aabb, CellShape, Chunk, ChunkKey, Palette, SharedCatalogue, VoxelCounts};
 
 /// Why [`Source::read`] could not return a chunk.
 #[derive(Debug)]
@@ -102,7 +102,7 @@ pub trait Source: Send + Sync {
     /// How this source's chunks are shaped and meshed at each LOD level. It never blocks.
     fn policy(&self) -> LodPolicy;
 
-    /// The appearance of this source's materials. It never blocks.
+    /// The appearance of this source's materials. Only the first call may block.
     fn palette(&self) -> &Palette;
 
     /// The roots of the LOD octree: chunks that do not overlap, and that cover everything within a
@@ -113,8 +113,8 @@ pub trait Source: Send + Sync {
     fn read(&self, key: ChunkKey, chunk: &mut Chunk) -> Result<(), ReadError>;
 
     /// The shapes and textures of this source's blocks, if its level 0 chunks are
-    /// [`Chunk::Blocks`]. It never blocks.
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
+    /// [`Chunk::Blocks`]. [`read`](Self::read) adds to it. It never blocks.
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
         None
     }
 

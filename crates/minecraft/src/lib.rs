@@ -34,7 +34,6 @@ pub use self::anvil::chunk::SECTION_SIDE;
 pub use self::anvil::column::{
     ChunkColumn, HEIGHT_LIMIT, LAYER_BLOCKS, REGION_SIDE, column_bounds,
 };
-pub use self::anvil::id_cache::id_or_guess;
 pub use self::anvil::region::{REGION_CHUNKS, RegionFile};
 pub use self::archive::gzip::unpack_gzip;
 pub use self::archive::zip::{Zip, is_zip};
@@ -46,7 +45,6 @@ pub use self::locate::{contains_world, looks_like_world, world_folders};
 pub use self::lod::disk_cache::LodCache;
 pub use self::lod::packed::{HeightRange, PackedLod};
 pub use self::lod::pyramid::LodBuilder;
-pub use self::renames::{NamingEra, current_state, former_names, naming_era};
 pub use self::schematic::{Schematic, SchematicSource, looks_like_schematic};
 pub use self::world::census::{BlockCensus, count_by_name};
 pub use self::world::diagnostics::{ChunkSet, Diagnostics};

@@ -46,7 +46,7 @@ pub(crate) fn vanilla_name(name: &str) -> Option<&str> {
 
 /// A range of the game's versions in which every block state has one meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum NamingEra {
+pub(crate) enum NamingEra {
     /// 1.13 and its snapshots.
     Flattening,
     /// 1.14 and later.
@@ -59,7 +59,7 @@ pub enum NamingEra {
 /// A missing version counts as current. So does one from before 1.13, since that can only be wrong
 /// in a file that has the block states of 1.13 or later.
 #[inline]
-pub fn naming_era(data_version: Option<i64>) -> NamingEra {
+pub(crate) fn naming_era(data_version: Option<i64>) -> NamingEra {
     match data_version {
         Some(FLATTENING..NEW_STONE_SLAB) => NamingEra::Flattening,
         _ => NamingEra::Current,
@@ -71,7 +71,7 @@ pub fn naming_era(data_version: Option<i64>) -> NamingEra {
 ///
 /// The state keeps its namespace, or its lack of one. Converting the result again with no version
 /// changes nothing.
-pub fn current_state(state_text: &str, data_version: Option<i64>) -> Cow<'_, str> {
+pub(crate) fn current_state(state_text: &str, data_version: Option<i64>) -> Cow<'_, str> {
     let state = StateText::parse(state_text);
     let Some(name) = vanilla_name(state.name) else { return state_text.into() };
     let new_name = match name {
@@ -141,7 +141,10 @@ pub(crate) fn unambiguous_state(state_text: &str, data_version: Option<i64>) -> 
 ///
 /// `pack_version` is the `DataVersion` of the game that the pack was made for. A name that another
 /// block has today, such as `stone_slab`, is given only if that version is known to be old enough.
-pub fn former_names(name: &str, pack_version: Option<i64>) -> impl Iterator<Item = &'static str> {
+pub(crate) fn former_names(
+    name: &str,
+    pack_version: Option<i64>,
+) -> impl Iterator<Item = &'static str> {
     let reused = match (name, pack_version) {
         ("smooth_stone_slab", Some(..NEW_STONE_SLAB)) => Some("stone_slab"),
         ("water_cauldron", Some(..SPLIT_CAULDRON)) => Some("cauldron"),
@@ -188,7 +191,7 @@ mod tests {
     #[test]
     fn every_new_name_is_a_block() {
         for (_, new) in RELEASE_NAMES.iter().chain(&SNAPSHOT_NAMES) {
-            assert!(Registry::built_in().parse(new).is_ok(), "{new}");
+            assert!(Registry::built_in().resolve(new).problem.is_none(), "{new}");
         }
     }
 

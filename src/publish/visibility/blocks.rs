@@ -8,8 +8,9 @@
 
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use bitvox_mesh::{BlockClass, Catalogue, Face, Facet, Fluid, LightBlocking};
-use bitvox_minecraft::pack::Registry;
+use bitvox_core::{Catalogue, SharedCatalogue};
+use bitvox_mesh::{BlockClass, Face, Facet, Fluid, LightBlocking};
+use bitvox_minecraft::pack::{Registry, StateText};
 use glam::{IVec3, Vec2, Vec3};
 
 /// The bits that describe one block id.
@@ -124,11 +125,9 @@ fn see_through_sides(catalogue: &Catalogue, facets: &[&Facet], high: Face) -> u1
 
 /// The [`flag`]s of every block id, each worked out when it is first met.
 pub struct BlockFlags<'a> {
-    catalogue: &'a Catalogue,
+    catalogue: &'a SharedCatalogue,
     /// This id and all higher ids are opaque cubes.
     pub(super) first_opaque: u16,
-    /// A block state for each id.
-    states: Vec<String>,
     /// The flags, indexed by block id. An entry is 0 until that id has been classified.
     flags: Box<[AtomicU16; 1 << 16]>,
 }
@@ -138,8 +137,7 @@ impl<'a> BlockFlags<'a> {
         let flags = Vec::from_iter((0..1 << 16).map(|_| AtomicU16::new(0)));
         Self {
             catalogue: registry.catalogue(),
-            first_opaque: registry.catalogue().first_id(BlockClass::Opaque),
-            states: registry.states(),
+            first_opaque: registry.catalogue().snapshot().first_id(BlockClass::Opaque),
             flags: flags.try_into().expect("there is an entry for each id"),
         }
     }
@@ -166,11 +164,11 @@ impl<'a> BlockFlags<'a> {
     }
 
     fn classify(&self, id: u16) -> u16 {
-        let entry = &self.catalogue[id];
-        let state = &self.states[usize::from(id)];
-        let (name, properties) = state.split_once('[').unwrap_or((state, ""));
+        let catalogue = self.catalogue.snapshot();
+        let entry = &catalogue[id];
+        let state = StateText::parse(catalogue.state(id));
         let mut flags = flag::KNOWN;
-        if is_natural(name) {
+        if is_natural(state.name) {
             flags |= flag::NATURAL;
         }
         if entry.class == BlockClass::Opaque {
@@ -181,16 +179,16 @@ impl<'a> BlockFlags<'a> {
             // visible.
             return flags | flag::GAPS & !flag::gap(Face::NegY);
         }
-        if properties.split(',').any(|property| property.starts_with("open=")) {
+        if state.property("open").is_some() {
             flags |= flag::DOOR;
         }
         if entry.light_blocking == LightBlocking::Canopy {
             return flags | flag::LEAVES | flag::GAPS;
         }
-        let facets = entry.facets(IVec3::ZERO).map(|facet| &self.catalogue.facets[facet as usize]);
+        let facets = entry.facets(IVec3::ZERO).map(|facet| &catalogue.facets[facet as usize]);
         let facets = Vec::from_iter(facets);
         for high in [Face::PosX, Face::PosY, Face::PosZ] {
-            flags |= see_through_sides(self.catalogue, &facets, high);
+            flags |= see_through_sides(&catalogue, &facets, high);
         }
         for side in Face::ALL {
             if entry.full_sides >> side as u8 & 1 == 0 {

@@ -3,14 +3,22 @@
 //!
 //! Each animation frame of a sprite is a *tile*: a square whose side is a power of two. Laid along
 //! a Z-order (Morton) curve from the largest down, tiles leave no gap, and no mipmap texel is
-//! shared by two tiles.
+//! shared by two tiles. Sprites arrive in batches, and each batch goes on along the curve.
 
-use bitvox_mesh::{AlphaMode, Image, Sprite};
+use std::ops::Range;
+use std::sync::Arc;
+
+use bitvox_core::{Image, Sprite};
+use bitvox_mesh::AlphaMode;
 use glam::UVec2;
 use rayon::prelude::*;
 
 /// The largest side of an atlas page, in texels. WebGL2 guarantees no larger textures.
 const MAX_PAGE_SIDE: u32 = 2048;
+/// The most spare texels that a new atlas has for later sprites.
+const MAX_SPARE_TEXELS: u64 = 1 << 22;
+/// The fewest texels that an atlas has room for: enough for the textures of most scenes.
+const MIN_TEXELS: u64 = 1 << 19;
 
 pub(crate) struct Atlas {
     /// The width and height of each page, in texels.
@@ -21,6 +29,19 @@ pub(crate) struct Atlas {
     /// The packed location of each animation frame of each sprite. From the lowest bit: x and y in
     /// 11 bits each, log2 of the tile's side in 4 bits, and then the page.
     pub tiles: Vec<Vec<u32>>,
+    /// How far along the curve the tiles reach, in texels.
+    used: u64,
+    /// The rows that have changed since they were last taken, counted through all pages.
+    pub changed_rows: Option<Range<u32>>,
+}
+
+/// The texels that some sprites take in an atlas.
+fn total_texels(sprites: &[Arc<Sprite>]) -> u64 {
+    sprites.iter().map(|sprite| sprite.atlas_texels(MAX_PAGE_SIDE)).sum()
+}
+
+fn largest_side(sprites: &[Arc<Sprite>]) -> u32 {
+    sprites.iter().map(|sprite| sprite.image.tile_side()).max().unwrap_or(1)
 }
 
 /// Extracts the even-numbered bits of a Morton code, which give one coordinate.
@@ -65,39 +86,60 @@ fn mipmaps(sprite: &Sprite, side: u32) -> Vec<Image> {
 }
 
 impl Atlas {
-    pub fn new(sprites: &[Sprite]) -> Self {
-        let side_of = |sprite: &Sprite| sprite.image.tile_side().min(MAX_PAGE_SIDE);
-        let area = |sprite: &Sprite| u64::from(side_of(sprite)).pow(2);
-        let total: u64 =
-            sprites.iter().map(|sprite| area(sprite) * sprite.image.frames().len() as u64).sum();
-        let largest = sprites.iter().map(side_of).max().unwrap_or(1);
+    /// An atlas of `sprites`, with room for as many again.
+    pub fn new(sprites: &[Arc<Sprite>]) -> Self {
+        let needed = total_texels(sprites);
+        let total = (needed + needed.min(MAX_SPARE_TEXELS)).max(MIN_TEXELS);
+        // Even if the first sprites are small, have the mip levels for the game's largest.
+        let largest = largest_side(sprites).max(32);
         let side =
             ((total / 4).isqrt() as u32 + 1).next_power_of_two().clamp(largest, MAX_PAGE_SIDE);
-        let page = u64::from(side).pow(2);
         // On OpenGL, wgpu treats a texture with one layer as a plain 2D texture, and one with a
         // multiple of six layers as a cube map. Avoid both counts.
-        let pages = total.div_ceil(page).max(2) as u32;
+        let pages = total.div_ceil(u64::from(side).pow(2)).max(2) as u32;
         let pages = pages + u32::from(pages.is_multiple_of(6));
 
         let blank = |level| vec![[0; 4]; (pages * (side >> level) * (side >> level)) as usize];
         let levels = (0..=largest.ilog2()).map(blank).collect();
-        let mut atlas = Self { side, pages, levels, tiles: vec![Vec::new(); sprites.len()] };
-        let mut order = Vec::from_iter(0..sprites.len());
-        let mut next = 0;
-        order.sort_by_key(|&sprite| std::cmp::Reverse(side_of(&sprites[sprite])));
+        let mut atlas =
+            Self { side, pages, levels, tiles: Vec::new(), used: 0, changed_rows: None };
+        atlas.append(sprites);
+        atlas
+    }
+
+    /// Where along the curve a batch of sprites would start.
+    fn start_of(&self, sprites: &[Arc<Sprite>]) -> u64 {
+        self.used.next_multiple_of(u64::from(largest_side(sprites)).pow(2))
+    }
+
+    /// Whether some more sprites can be [appended](Self::append).
+    pub fn has_room_for(&self, sprites: &[Arc<Sprite>]) -> bool {
+        let capacity = u64::from(self.pages) * u64::from(self.side).pow(2);
+        (largest_side(sprites).ilog2() as usize) < self.levels.len()
+            && self.start_of(sprites) + total_texels(sprites) <= capacity
+    }
+
+    /// Adds sprites, for which there must be room. It runs on the current rayon pool.
+    pub fn append(&mut self, sprites: &[Arc<Sprite>]) {
+        let first = self.tiles.len();
+        self.tiles.resize(first + sprites.len(), Vec::new());
+        self.used = self.start_of(sprites);
+        let page = u64::from(self.side).pow(2);
+        let mut order = Vec::from_iter(sprites.iter().enumerate());
+        order.sort_by_key(|(_, sprite)| std::cmp::Reverse(sprite.image.tile_side()));
         for batch in order.chunks(64) {
             let mip_chains =
-                batch.par_iter().map(|&index| mipmaps(&sprites[index], side_of(&sprites[index])));
-            for (&sprite, levels) in batch.iter().zip(mip_chains.collect::<Vec<_>>()) {
+                batch.par_iter().map(|(_, sprite)| mipmaps(sprite, sprite.image.tile_side()));
+            for ((index, _), levels) in batch.iter().zip(mip_chains.collect::<Vec<_>>()) {
                 for frame in 0..levels[0].frames().len() {
-                    let at = UVec2::new(even_bits(next % page), even_bits((next % page) >> 1));
-                    let tile = atlas.paste(&levels, frame, (next / page) as u32, at);
-                    atlas.tiles[sprite].push(tile);
-                    next += area(&sprites[sprite]);
+                    let along = self.used % page;
+                    let at = UVec2::new(even_bits(along), even_bits(along >> 1));
+                    let tile = self.paste(&levels, frame, (self.used / page) as u32, at);
+                    self.tiles[first + index].push(tile);
+                    self.used += u64::from(levels[0].size.element_product());
                 }
             }
         }
-        atlas
     }
 
     /// Copies every mip level of one animation frame into the atlas, and returns its packed
@@ -112,6 +154,10 @@ impl Atlas {
                 texels[(y * side + at.x) as usize..][..width].copy_from_slice(row);
             }
         }
+        let top = page * self.side + at.y;
+        let bottom = top + levels[0].size.y;
+        let changed = self.changed_rows.get_or_insert(top..bottom);
+        *changed = changed.start.min(top)..changed.end.max(bottom);
         at.x | at.y << 11 | levels[0].size.x.ilog2() << 22 | page << 26
     }
 }
@@ -120,10 +166,10 @@ impl Atlas {
 mod tests {
     use super::*;
 
-    fn sprite(size: [u32; 2], frames: u32, texel: impl FnMut(u32) -> [u8; 4]) -> Sprite {
+    fn sprite(size: [u32; 2], frames: u32, texel: impl FnMut(u32) -> [u8; 4]) -> Arc<Sprite> {
         let texels = (0..size[0] * size[1] * frames).map(texel).collect();
         let image = Image { size: size.into(), texels, timeline: Vec::new() };
-        Sprite { name: "".into(), alpha: image.alpha(), image, is_from_game_jar: false }
+        Arc::new(Sprite::new("".into(), image, false))
     }
 
     #[test]
@@ -132,7 +178,12 @@ mod tests {
         let sprites = Vec::from_iter((0u8..).zip(sizes.repeat(3)).map(|(number, size)| {
             sprite(size, 1 + u32::from(number % 3), |_| [10 * number, 7, 200, 255])
         }));
-        let atlas = Atlas::new(&sprites);
+        let mut atlas = Atlas::new(&sprites[..14]);
+        for batch in [&sprites[14..16], &sprites[16..]] {
+            assert!(atlas.has_room_for(batch));
+            atlas.append(batch);
+        }
+        assert!(!atlas.has_room_for(&[sprite([1024, 1], 1, |_| [0; 4])]));
         for (sprite, tile) in
             sprites.iter().zip(&atlas.tiles).flat_map(|(a, b)| b.iter().map(move |b| (a, b)))
         {

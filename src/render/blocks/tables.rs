@@ -15,9 +15,8 @@
 //! |---|---|---|---|---|---|---|
 //! | | UV steps per cell | the face that it is lit as | glow | surface kind | slanted | its face |
 
-use std::sync::Arc;
-
-use bitvox_mesh::{BlockClass, Catalogue, Face, Facet, SurfaceKind, Tint, Variants};
+use bitvox_core::{Catalogue, Sprite};
+use bitvox_mesh::{BlockClass, Face, Facet, SurfaceKind, Tint, Variants};
 use glam::Vec2;
 
 use crate::render::blocks::atlas::Atlas;
@@ -30,12 +29,24 @@ pub(crate) const NO_OVERLAY: u16 = u16::MAX;
 /// uniformly. This is roughly the most variants, counting repeats, that one cube gets.
 const MAX_VARIANTS: u64 = 64;
 
-/// A block catalogue prepared for the GPU: its texture atlas and its lookup table. Building it
-/// takes too long for the thread that draws frames.
-pub struct BlockTables {
-    pub(crate) catalogue: Arc<Catalogue>,
-    pub(crate) atlas: Atlas,
-    pub(crate) texels: Vec<[u32; 4]>,
+/// A block catalogue prepared for the GPU: its texture atlas and its lookup table. They grow with the
+/// catalogue.
+pub(crate) struct BlockTables {
+    pub atlas: Atlas,
+    pub texels: Vec<[u32; 4]>,
+    /// How many of the catalogue's blocks and facets are in `texels`.
+    block_count: usize,
+    facet_count: usize,
+    /// The [`Catalogue::max_sprite_side`] with which the atlas was made.
+    max_sprite_side: u32,
+}
+
+/// What [`BlockTables::update`] has changed.
+pub(crate) struct TableChanges {
+    /// The first texel after [`FIRST_FACET`] that has changed. Any before `FIRST_FACET` may have.
+    pub first_texel: usize,
+    /// Whether the atlas was made anew, perhaps at another size.
+    pub has_new_atlas: bool,
 }
 
 /// Packs a tint into a word. A fixed tint is an RGB colour in the low three bytes. For a biome
@@ -98,31 +109,55 @@ fn weighted_facets(variants: &Variants) -> impl Iterator<Item = u32> {
 }
 
 impl BlockTables {
-    /// Builds the atlas and the table for `catalogue`, on the current rayon thread pool.
-    pub fn new(catalogue: Arc<Catalogue>) -> Self {
-        let facet_texels = || {
-            let mut texels = Vec::with_capacity(2 * FIRST_FACET + 5 * catalogue.facets.len());
-            texels.resize(FIRST_FACET, [0; 4]);
-            for facet in &catalogue.facets {
-                texels.extend([0, 1, 2, 3].map(|nth| pack_corner(facet, nth)));
-                texels.push(pack_paint(facet));
-            }
-            texels
-        };
-        let (atlas, mut texels) = rayon::join(|| Atlas::new(&catalogue.sprites), facet_texels);
-        for (texel, tiles) in texels.iter_mut().zip(&atlas.tiles) {
+    /// Tables with no block.
+    pub fn new() -> Self {
+        Self {
+            atlas: Atlas::new(&[]),
+            texels: vec![[0; 4]; FIRST_FACET],
+            block_count: 0,
+            facet_count: 0,
+            max_sprite_side: Sprite::MAX_SIDE,
+        }
+    }
+
+    /// Adds what `catalogue` has gained since the last call. Returns `None` if that is no block.
+    pub fn update(&mut self, catalogue: &Catalogue) -> Option<TableChanges> {
+        if self.block_count == catalogue.ids().len() {
+            return None;
+        }
+        self.block_count = catalogue.ids().len();
+
+        let new_sprites = &catalogue.sprites[self.atlas.tiles.len()..];
+        let has_new_atlas = self.max_sprite_side != catalogue.max_sprite_side
+            || !self.atlas.has_room_for(new_sprites);
+        if has_new_atlas {
+            self.atlas = Atlas::new(&catalogue.sprites);
+            self.max_sprite_side = catalogue.max_sprite_side;
+        } else {
+            self.atlas.append(new_sprites);
+        }
+        for (texel, tiles) in self.texels.iter_mut().zip(&self.atlas.tiles) {
             texel[3] = tiles[0];
         }
-        for (id, entry) in catalogue.entries.iter().enumerate() {
+
+        // New facets take the place of the cubes' paints, which are then written again after them.
+        let first_texel = FIRST_FACET + 5 * self.facet_count;
+        let texels = &mut self.texels;
+        texels.truncate(first_texel);
+        for facet in &catalogue.facets[self.facet_count..] {
+            texels.extend([0, 1, 2, 3].map(|nth| pack_corner(facet, nth)));
+            texels.push(pack_paint(facet));
+        }
+        self.facet_count = catalogue.facets.len();
+        for id in catalogue.ids().filter(|&id| catalogue[id].class == BlockClass::Opaque) {
             let first = texels.len();
-            if entry.class == BlockClass::Opaque {
-                let sides = weighted_facets(&entry.parts[0]);
-                texels.extend(sides.map(|side| pack_paint(&catalogue.facets[side as usize])));
-            }
+            let sides = weighted_facets(&catalogue[id].parts[0]);
+            texels.extend(sides.map(|side| pack_paint(&catalogue.facets[side as usize])));
             let count = (texels.len() - first) as u32 / 6;
-            texels[id][..3].copy_from_slice(&[first as u32, count, entry.material.into()]);
+            let words = [first as u32, count, catalogue.material(id).into()];
+            texels[usize::from(id)][..3].copy_from_slice(&words);
         }
         texels.resize(texels.len().next_multiple_of(TABLE_WIDTH), [0; 4]);
-        Self { catalogue, atlas, texels }
+        Some(TableChanges { first_texel, has_new_atlas })
     }
 }

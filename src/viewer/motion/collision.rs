@@ -34,7 +34,7 @@ pub(super) fn collider(session: &Session, at: IVec3) -> Option<Collider<'_>> {
             Collider { boxes: if is_fluid || material == AIR { &[] } else { FULL_CUBE }, is_fluid }
         }
         Cell::Block(id) => {
-            let entry = &source.catalogue()?[id];
+            let entry = &session.world().catalogue()?[id];
             // The walker wades through shallow flowing fluid, and swims only in deeper fluid.
             let is_deep = entry.fluid.is_some_and(|(_, drop)| drop <= 3 * Fluid::SOURCE_DROP);
             Collider {

@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::packs::{Pack, SIDES, element};
-use super::{Glb, registry, write_schematic};
+use super::{Glb, entry, registry, write_schematic};
 use crate::command::{bitvox, statistics};
 
-pub fn facets<'a>(registry: &'a Registry, state: &str) -> Vec<&'a Facet> {
-    let catalogue = registry.catalogue();
-    let numbers = catalogue[registry.parse(state).unwrap()].facets(IVec3::ZERO);
-    numbers.map(|number| &catalogue.facets[number as usize]).collect()
+pub fn facets(registry: &Registry, state: &str) -> Vec<Facet> {
+    let entry = entry(registry, state);
+    let catalogue = registry.catalogue().snapshot();
+    entry.facets(IVec3::ZERO).map(|number| catalogue.facets[number as usize].clone()).collect()
 }
 
 /// The texture coordinates, in sixteenths, of a point on one side of a full cube.
@@ -119,7 +119,7 @@ fn random_models_bake_as_a_simple_reference_has_them() {
                 && facets.iter().all(|it| it.normal().dot(it.corners[0] - middle) > 0.0)
         );
         for expected in (0..6).map(|place| reference(element, place, *turns)) {
-            let is_it = |facet: &&Facet| {
+            let is_it = |facet: &Facet| {
                 let own =
                     [0, 1, 2, 3].map(|it| corner(16.0 * facet.corners[it], 16.0 * facet.uvs[it]));
                 expected
@@ -171,12 +171,12 @@ fn what_a_state_leaves_out_is_the_default_and_old_names_and_values_are_todays() 
         ("cauldron[level=2]", "water_cauldron[level=2]"),
         ("brick_wall[east=true,west=false]", "brick_wall[east=low]"),
     ] {
-        assert_eq!(registry.parse(state), Ok(registry.parse(same).unwrap()), "{state}");
+        let Resolved { id, problem } = registry.resolve(state);
+        assert_eq!((id, problem), (registry.id(same), None), "{state}");
     }
-    assert_eq!(
-        registry.parse("mod:maple_stairs[half=top]"),
-        Err(registry.parse("oak_stairs[half=top]").unwrap())
-    );
+    let guessed = registry.resolve("mod:maple_stairs[half=top]");
+    assert_eq!(guessed.id, registry.id("oak_stairs[half=top]"));
+    assert_eq!(guessed.problem.unwrap().kind, ProblemKind::Unknown);
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn a_block_gives_the_light_of_its_state() {
         ("campfire[lit=false]", 0),
         ("lava[level=3]", 15),
     ] {
-        assert_eq!(registry.catalogue()[registry.parse(state).unwrap()].lamp.0, level, "{state}");
+        assert_eq!(entry(&registry, state).lamp.0, level, "{state}");
     }
 }
 
@@ -258,11 +258,9 @@ fn fluids_have_their_levels_and_wet_blocks_stand_in_the_same_water() {
 
 /// A simple reference for the visible surface area, summed over every face of every block.
 fn naive_area(registry: &Registry, size: IVec3, state: impl Fn(IVec3) -> &'static str) -> f64 {
-    let catalogue = registry.catalogue();
     let whole = Aabb { low: IVec3::ZERO, high: size };
-    let ids = BTreeMap::from_iter(
-        whole.cells().map(|at| (at.to_array(), registry.parse(state(at)).unwrap())),
-    );
+    let ids = BTreeMap::from_iter(whole.cells().map(|at| (at.to_array(), registry.id(state(at)))));
+    let catalogue = &*registry.catalogue().snapshot();
     let entry = |at: IVec3| &catalogue[ids.get(&at.to_array()).copied().unwrap_or(0)];
     let shown = |at: IVec3| {
         let facets = entry(at).facets(at).map(|number| &catalogue.facets[number as usize]);
@@ -390,12 +388,10 @@ fn listed_blocks_are_known_with_their_defaults_and_their_collision_boxes() {
             .flat_map(|it| (0..states.len()).map(move |place| (it, place)))
         {
             let state = &states[place];
-            let id = registry.parse(state).unwrap_or_else(|_| panic!("{state} is unknown"));
-            assert!(
-                place != *default || registry.parse(name) == Ok(id),
-                "{name} has another default"
-            );
-            let entry = &registry.catalogue()[id];
+            let Resolved { id, problem } = registry.resolve(state);
+            assert_eq!(problem, None, "{state}");
+            assert!(place != *default || registry.id(name) == id, "{name} has another default");
+            let entry = entry(registry, state);
             let is_unseen = ["air", "barrier", "light", "structure_void", "moving_piston"]
                 .iter()
                 .any(|it| name == it || name.ends_with("_air"));

@@ -55,6 +55,24 @@ fn registry(pack: &Pack) -> Arc<Registry> {
     Registry::open(&disk(), &[folder.path().join("pack.zip")]).unwrap()
 }
 
+/// The catalogue entry of a block state.
+fn entry(registry: &Registry, state: &str) -> BlockEntry {
+    let id = registry.id(state);
+    registry.catalogue().snapshot()[id].clone()
+}
+
+/// The text by which a catalogue knows a state. Unlike an id, it is the same in every catalogue.
+fn baked_text(registry: &Registry, state: &str) -> Arc<str> {
+    let id = registry.id(state);
+    registry.catalogue().snapshot().state(id).clone()
+}
+
+/// The [`baked_text`] of the block in a cell of `source`.
+fn text_of(source: &dyn Source, cell: Option<Cell>) -> Arc<str> {
+    let id = if let Some(Cell::Block(id)) = cell { id } else { 0 };
+    source.catalogue().unwrap().snapshot().state(id).clone()
+}
+
 /// A voxel source for a schematic of `size`, where `state` gives the block state at each position.
 pub fn build(
     registry: &Arc<Registry>,

@@ -43,7 +43,7 @@ fn textures_stand_the_right_way_up_on_cubes_shapes_and_glass_in_every_draw_path(
     pack.model("thin", &["a"], &[element([0.0, 0.0, 8.0], [16.0; 3], "#a")]);
     let registry =
         registry(pack.states("mod:thin", json!({ "variants": { "": { "model": "block/thin" } } })));
-    assert!(registry.parse("mod:cube").unwrap() > 255);
+    assert!(registry.id("mod:cube") > 255);
     let weak = Gpu::headless(Capabilities::NONE).unwrap();
     for state in ["mod:cube", "mod:thin", "mod:glass"] {
         let shoot = |gpu: &Gpu, form| {

@@ -13,7 +13,7 @@ use super::anvil::{self, ChunkFormat};
 use super::block_models::facets;
 use super::packs::{Pack, element, sponge};
 use super::schematic_formats::state_at;
-use super::{Glb, info, meadows, registry, write_schematic};
+use super::{Glb, entry, info, meadows, registry, write_schematic};
 use crate::command::{assert_fails, bitvox, statistics};
 
 const RED: [u8; 4] = [200, 10, 10, 255];
@@ -136,7 +136,11 @@ fn a_bad_file_costs_its_block_its_look_with_one_note() {
         .write(&folder.path().join("p.zip"));
     let (glb, notes) = export(folder.path(), "a.schem --pack p.zip");
     let (plain, _) = export(folder.path(), "a.schem");
-    assert!(notes.matches("a bad file").count() == 1 && notes.contains("4 blocks"), "{notes}");
+    assert!(
+        notes.matches("a bad file").count() == 1
+            && notes.contains("), mod:thing, oak_stairs, sand"),
+        "{notes}"
+    );
     assert_eq!((glb.textures["stone"][0], glb.area(|_| true)), (RED, plain.area(|_| true)));
     assert!(
         ["clay", "sand", "oak_planks"]
@@ -157,7 +161,7 @@ fn a_texture_alone_dresses_a_built_in_shape_and_a_chest_takes_its_textures_colou
     let registry = registry(&pack);
     let mean = |state| {
         let sprite = facets(&registry, state)[0].paint.sprite;
-        registry.catalogue().sprites[usize::from(sprite)].image.mean().0
+        registry.catalogue().snapshot().sprites[usize::from(sprite)].image.mean().0
     };
     assert!(mean("oak_stairs").x > 0.5 && mean("oak_stairs").z < 0.01);
     assert!(mean("chest").z > 10.0 * mean("chest").x);
@@ -172,14 +176,14 @@ fn variants_follow_their_weights_and_the_position() {
     }
     pack.states("mod:b", json!({ "variants": { "": [{ "model": "block/low", "weight": 3 }, { "model": "block/high" }] } }));
     let registry = registry(pack.plain("a", RED));
-    let entry = &registry.catalogue()[registry.parse("mod:b").unwrap()];
+    let entry = entry(&registry, "mod:b");
     let cells = Aabb::from_corners([-20, -1, -20].into(), [19, 1, 19].into()).cells();
     let low = cells.filter(|&at| entry.facets(at).eq(entry.parts[0][0].1.clone())).count();
     assert!((3450..3750).contains(&low), "{low} of 4800");
 }
 
 #[test]
-fn looks_beyond_what_ids_can_number_get_a_plain_one_and_a_note() {
+fn only_the_states_that_are_named_count_towards_the_limit_of_looks() {
     let mut pack = Pack::default();
     // Each pair of blocks has 8,192 distinct appearances when dry, and as many when waterlogged.
     for block in 0..5 {
@@ -205,15 +209,18 @@ fn looks_beyond_what_ids_can_number_get_a_plain_one_and_a_note() {
         }
     }
     let registry = registry(pack.plain("a", RED));
-    assert!(
-        matches!(registry.notes(), [note] if note.contains("too many looks")),
-        "{:?}",
-        registry.notes()
-    );
-    assert!(
-        registry.parse("mod:b00").is_ok()
-            && registry.parse("mod:b41") == Err(registry.parse("stone").unwrap())
-    );
+    assert_eq!(registry.resolve("mod:b41[p0=15,p1=15,p2=15]").problem, None);
+    assert_eq!(registry.catalogue().snapshot().ids().len(), 3, "air, stone and that state");
+
+    let states = (0..2 * 4096).flat_map(|n| {
+        let [p0, p1, p2, wet] = [n % 16, n / 16 % 16, n / 256 % 16, n / 4096];
+        let properties = format!("p0={p0},p1={p1},p2={p2},waterlogged={}", wet == 1);
+        (0..10).map(move |block| format!("mod:b{}{}[{properties}]", block / 2, block % 2))
+    });
+    let is_left_out =
+        |it: &Resolved| it.problem.as_ref().is_some_and(|it| it.kind == ProblemKind::NoRoom);
+    let first_left_out = states.map(|state| registry.resolve(&state)).find(is_left_out);
+    assert_eq!(first_left_out.unwrap().id, registry.id("stone"));
 }
 
 #[test]

@@ -128,7 +128,7 @@ fn regions_that_are_not_made_again_keep_their_looks_when_the_site_gains_or_loses
             ..SceneRequest::default()
         };
         let site = Scene::open(&request).unwrap();
-        let sprites = &site.source().catalogue().unwrap().sprites;
+        let sprites = &site.source().catalogue().unwrap().snapshot().sprites;
         let has_colour = |colour| sprites.iter().any(|sprite| sprite.image.texels[0] == colour);
         assert!(has_colour(SHOWN_COLOUR));
         assert_eq!(has_colour(UNUSED_COLOUR), top == "mod:unused_thing");

@@ -8,6 +8,7 @@ use glam::{IVec3, Vec3Swizzles};
 
 use super::anvil::{self, ChunkFormat};
 use super::publishing::PublishFixture;
+use super::{baked_text, entry};
 
 /// The y of the grass in a test world with deep ground.
 const GRASS: i32 = 63;
@@ -99,7 +100,8 @@ impl TestWorld {
             _ => 0,
         };
         let ids = self.extent.cells().map(id).collect();
-        Site { extent: self.extent, ids, registry: Registry::built_in() }
+        let catalogue = scene.source().catalogue().unwrap().clone();
+        Site { extent: self.extent, ids, catalogue, registry: Registry::built_in() }
     }
 
     fn publish(&self) -> Site {
@@ -111,30 +113,36 @@ impl TestWorld {
 struct Site {
     extent: Aabb,
     ids: Vec<u16>,
+    catalogue: Arc<SharedCatalogue>,
     registry: Arc<Registry>,
 }
 
 impl Site {
+    /// The site's id for a state, if the site has that state.
+    fn id(&self, state: &str) -> Option<u16> {
+        self.catalogue.find(&baked_text(&self.registry, state))
+    }
+
     fn is(&self, at: impl Into<IVec3>, state: &str) -> bool {
-        self.ids[self.extent.index_of(at.into())] == self.registry.parse(state).unwrap()
+        Some(self.ids[self.extent.index_of(at.into())]) == self.id(state)
     }
 
     fn has(&self, state: &str) -> bool {
-        self.ids.contains(&self.registry.parse(state).unwrap())
+        self.id(state).is_some_and(|id| self.ids.contains(&id))
     }
 
     /// Asserts that the site has the air in `part`, and every block touching that air, exactly as
     /// `land` has them.
     #[track_caller]
     fn assert_whole(&self, land: &TestWorld, part: Aabb) {
-        let ids = Vec::from_iter(land.states.iter().map(|it| self.registry.parse(it).unwrap()));
+        let ids = Vec::from_iter(land.states.iter().map(|it| self.id(it)));
         let offsets = bitvox::Face::ALL.map(|face| IVec3::from(face.normal()));
         for air in part.intersection(land.extent).cells().filter(|&at| land.state(at) == "air") {
             let touching = offsets.map(|offset| air + offset).into_iter().chain([air]);
             for at in touching.filter(|&at| land.extent.contains(at)) {
                 let place = land.extent.index_of(at);
                 let expected = ids[usize::from(land.cells[place])];
-                assert_eq!(self.ids[place], expected, "{} at {at}", land.state(at));
+                assert_eq!(Some(self.ids[place]), expected, "{} at {at}", land.state(at));
             }
         }
     }
@@ -164,22 +172,19 @@ fn a_base_shows_only_if_it_is_near_and_its_cover_can_be_seen_through_whatever_bl
     const PLOT: i32 = 8;
     let mut rng = fastrand::Rng::with_seed(28);
     let registry = Registry::built_in();
-    let mut states_by_block = BTreeMap::<_, Vec<_>>::new();
-    for state in registry.states().into_iter().filter(|state| !state.is_empty()) {
-        states_by_block.entry(state.split('[').next().unwrap().to_owned()).or_default().push(state);
-    }
+    let states_by_block = Vec::from_iter(block_names().into_iter().map(built_in_states));
     assert!(states_by_block.len() > 1000);
 
     let mut land = TestWorld::plain([-9, -9], [9, 9], 80, GRASS);
     let mut bases = Vec::new();
-    for (plot, states) in land.extent.grid_squares(PLOT).zip(states_by_block.values()) {
+    for (plot, states) in land.extent.grid_squares(PLOT).zip(&states_by_block) {
         let cover = &states[rng.usize(..states.len())];
         let mouth = IVec3::new(PLOT * plot.x + rng.i32(3..5), GRASS, PLOT * plot.y + rng.i32(3..5));
         let shaft = between(mouth.with_y(4), mouth);
         land.fill(shaft, ["air", "water", "ladder"][rng.usize(..3)]);
         // The cover replaces the shaft's top block. A cover with a wide, flat base may instead lie
         // on the ground above the shaft.
-        let boxes = &registry.catalogue()[registry.parse(cover).unwrap()].boxes;
+        let boxes = entry(&registry, cover).boxes;
         let lies_flat =
             boxes.iter().any(|[low, high]| low.y == 0.0 && (high - low).xz().min_element() > 0.8);
         land.set(mouth, "air");
@@ -200,8 +205,10 @@ fn a_base_shows_only_if_it_is_near_and_its_cover_can_be_seen_through_whatever_bl
     let mut wrong = Vec::new();
     for (cover, [near, deep]) in bases {
         assert!(site.is(deep, "stone"), "the deep base under {cover} shows");
-        let entry = &registry.catalogue()[registry.parse(cover).unwrap()];
-        if let Some(shows) = must_show_what_is_under(cover, entry, registry.catalogue()) {
+        let entry = entry(&registry, cover);
+        if let Some(shows) =
+            must_show_what_is_under(cover, &entry, &registry.catalogue().snapshot())
+        {
             if !site.is(near, if shows { "chest" } else { "stone" }) {
                 wrong.push((cover, shows));
             }

@@ -14,23 +14,19 @@ use tempfile::TempDir;
 
 use super::anvil::{self, CHUNK_FORMATS, ChunkFormat};
 use super::lod::coarse;
-use super::{disk, import, imported, info, meadow, meadows, no_cache, texts};
+use super::{baked_text, disk, import, imported, info, meadow, meadows, no_cache, text_of, texts};
 use crate::command::{assert_fails, bitvox, statistics};
 
 /// Block names, each with its numeric id before Minecraft 1.13.
 const BLOCKS: [(&str, u16); 5] =
     [("air", 0), ("stone", 1), ("grass_block", 2), ("water", 9), ("gold_block", 41)];
 
-fn cell(state: &str) -> Option<Cell> {
-    Some(Cell::Block(Registry::built_in().parse(state).unwrap()))
-}
-
 /// The colour of the block at position `at` when it is simplified to a plain cube, at LOD level 0.
 fn cube(source: &WorldSource, at: IVec3) -> [u8; 3] {
     let key = ChunkKey::containing(at, 0, CellShape::Flattened);
     let mut chunk = read_chunk(source, key).unwrap();
-    chunk.simplify_blocks(key, source.catalogue().map(|catalogue| &**catalogue));
-    source.palette()[chunk.cell(key, at).material(None)].colour
+    chunk.simplify_blocks(key, source);
+    source.palette()[chunk.cell(key, at).material(source)].colour
 }
 
 /// A pseudo-random block index for a position. Sections have palettes of 1 to 700 entries. Their
@@ -77,13 +73,13 @@ fn a_world_of_every_layout_and_compression_is_read_block_for_block() {
 
     let source = imported(folder.path(), no_cache());
     let mut sampler = VoxelSampler::new(&*source);
-    let expected = BLOCKS.map(|known| cell(known.0));
+    let registry = Registry::built_in();
+    let expected = BLOCKS.map(|known| baked_text(&registry, known.0));
     for at in (Aabb { low: IVec3::new(-32, -50, -32), high: IVec3::new(48, 82, 48) }).cells() {
         let block = if heights(at.x >> 4).contains(&(at.y >> 4)) { block(at.into()) } else { 0 };
         let known = BLOCKS.get(block);
-        let found = sampler.cell(at);
-        let is_air = block == 0 && found == Some(Cell::Material(0));
-        assert!(is_air || found == expected[known.map_or(1, |_| block)], "{at}");
+        let found = text_of(&*source, sampler.cell(at));
+        assert_eq!(found, expected[known.map_or(1, |_| block)], "{at}");
         if block != 0 {
             *counts
                 .entry(name(known.map_or(layout(at.x >> 4), |_| ChunkFormat::Flat), block))
@@ -196,7 +192,7 @@ fn corals_pickles_and_conduits_are_wet_unless_they_say_otherwise() {
         let (_folder, source) =
             with_section(nbt!({ "Y": 0, "block_states": { "palette": [entry] } }));
         let Some(Cell::Block(id)) = VoxelSampler::new(&*source).cell(IVec3::ZERO) else { panic!() };
-        assert_eq!(source.catalogue().unwrap()[id].fluid.is_some(), is_wet);
+        assert_eq!(source.catalogue().unwrap().snapshot()[id].fluid.is_some(), is_wet);
     }
 }
 
@@ -261,7 +257,9 @@ fn from_afar_plants_are_left_out_wet_ones_are_water_and_snow_whitens_what_is_und
         );
         let near =
             (0..8).map(|x| VoxelSampler::new(&*source).cell(IVec3::new(2 * x, 16, 2 * z as i32)));
-        assert!(near.eq(row.map(cell)));
+        let registry = Registry::built_in();
+        let expected = row.map(|state| baked_text(&registry, state));
+        assert!(near.map(|cell| text_of(&*source, cell)).eq(expected));
     }
     assert_eq!(texts(&source), [""; 0]);
 }

@@ -6,10 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bitvox_core::{Appearance, Pattern};
+use bitvox_core::{Appearance, Catalogue, Pattern, Sprite};
 use bitvox_mesh::{
-    AlphaMode, Catalogue, Facet, Paint, Sprite, SurfaceKind, Tint, linear_to_srgb_bytes,
-    srgb_bytes_to_linear,
+    AlphaMode, Facet, Paint, SurfaceKind, Tint, linear_to_srgb_bytes, srgb_bytes_to_linear,
 };
 use glam::{Vec2, Vec3};
 
@@ -202,8 +201,10 @@ impl<'a> BlockMaterials<'a> {
             }
         }
         if let Some(overlay) = overlay {
-            let upper =
-                Sprite { image: sprite(overlay).image.resized(size), ..sprite(overlay).clone() };
+            let upper = Sprite {
+                image: sprite(overlay).image.resized(size),
+                ..Sprite::clone(sprite(overlay))
+            };
             for (texel, &upper) in texels.iter_mut().zip(first_frame(&upper)) {
                 let opacity = f32::from(upper[3]) / 255.0;
                 paint(
@@ -213,8 +214,8 @@ impl<'a> BlockMaterials<'a> {
             }
         }
 
-        let stem = base_sprite.name.rsplit(['/', ':']).next().unwrap_or_default();
-        let stem = stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        let stem =
+            base_sprite.stem().replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
         let mut names = [stem.clone()].into_iter().chain((2..).map(|nth| format!("{stem}.{nth}")));
         let name = names
             .find(|name| self.names.insert(name.to_lowercase()))

@@ -1,11 +1,11 @@
 //! Builds a [`ModelMesh`] from blocks, with their shapes and textures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
-use bitvox_core::Aabb;
-use bitvox_mesh::{Catalogue, Patch};
+use bitvox_core::{Aabb, Catalogue};
+use bitvox_mesh::Patch;
 use glam::{DAffine3, IVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::block_materials::BlockMaterials;
@@ -51,14 +51,28 @@ impl ModelMesh {
             tiles = materials.pack_into_atlases();
         }
 
+        // The names of the kinds of block, sorted so that the file does not depend on the order in which
+        // the blocks were baked.
+        let mut kind_names = Vec::new();
+        if export.has_object_per_block {
+            let owners = (0..catalogue.facets.len()).map(|facet| catalogue.owner(facet));
+            kind_names.extend(BTreeSet::from_iter(owners));
+        }
+        let kind_of = |patch: Patch| {
+            if kind_names.is_empty() {
+                return 0;
+            }
+            let owner = catalogue.owner(patch.facet());
+            kind_names.partition_point(|&name| name < owner)
+        };
+
         // The runs of patches, by kind of block. Unless each kind is exported as a separate object,
         // all runs are under kind 0.
         let mut kinds = BTreeMap::<usize, Runs<usize>>::new();
         for (chunk_index, chunk) in (0..).zip(&mut chunks) {
             let mut sorted = Vec::from_iter(chunk.patches.iter().map(|&patch| {
                 let tile = material_of(patch, chunk, &mut materials);
-                let kind =
-                    if export.has_object_per_block { catalogue.owner(patch.facet()) } else { 0 };
+                let kind = kind_of(patch);
                 let material = tiles.get(tile as usize).map_or(tile, |tile| tile.material);
                 SortedPatch { key: (kind as u64) << 32 | u64::from(material), tile, patch }
             }));
@@ -95,7 +109,7 @@ impl ModelMesh {
             let transform = DAffine3::IDENTITY;
             mesh.nodes.push(SceneNode { name: None, parent: None, transform, surface: None });
             for (surface, &kind) in kinds.keys().enumerate() {
-                let name = Some(catalogue.owners[kind].1.clone());
+                let name = Some(kind_names[kind].to_owned());
                 mesh.nodes.push(SceneNode {
                     name,
                     parent: Some(0),

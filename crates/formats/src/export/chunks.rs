@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use bitvox_core::{ChunkMesher, Palette};
-use bitvox_mesh::{
-    BlockChunk, Catalogue, Climates, FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels,
-};
+use bitvox_core::{BlockChunk, Catalogue, ChunkMesher, Climates, Palette, SharedCatalogue};
+use bitvox_mesh::{FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels};
 use glam::IVec3;
 
 use super::block_materials::AtlasTile;
@@ -54,15 +52,15 @@ impl ChunkPatches {
 /// Meshes chunks of blocks for an export. It reuses its buffers, so each thread needs its own.
 pub(super) struct BlockExportMesher<'a> {
     mesher: ChunkMesher,
-    catalogue: &'a Catalogue,
+    catalogue: &'a SharedCatalogue,
     /// Whether merged faces are split up again, because a texture in an atlas cannot repeat.
     is_for_atlas: bool,
 }
 
 impl<'a> BlockExportMesher<'a> {
-    pub fn new(mesher: Mesher, catalogue: &'a Catalogue, export: Export) -> Self {
+    pub fn new(mesher: Mesher, catalogue: &'a SharedCatalogue, export: Export) -> Self {
         Self {
-            mesher: ChunkMesher::for_blocks(mesher, catalogue),
+            mesher: ChunkMesher::for_blocks(mesher, &catalogue.snapshot()),
             catalogue,
             is_for_atlas: export.colours == Colours::Baked,
         }
@@ -70,8 +68,8 @@ impl<'a> BlockExportMesher<'a> {
 
     /// Meshes a chunk whose lowest voxel is at `origin`.
     pub fn mesh_chunk(&mut self, origin: IVec3, chunk: &BlockChunk) -> ChunkPatches {
-        let catalogue = self.catalogue;
-        self.mesher.mesh_blocks(catalogue, origin, chunk);
+        let catalogue = self.catalogue.snapshot();
+        self.mesher.mesh_blocks(&catalogue, origin, chunk);
         let quads = self.mesher.mesh().quads();
         let cubes = quads
             .iter()

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bitvox_core::{Aabb, VoxelCounts};
-use bitvox_mesh::{BlockChunk, Mesher};
+use bitvox_core::{Aabb, BlockChunk, VoxelCounts};
+use bitvox_mesh::Mesher;
 
 use super::chunks::{BlockExportMesher, ChunkPatches, ChunkQuads, VoxelExportMesher};
 use super::error::ExportError;
 use super::mesh::ModelMesh;
 use super::options::Export;
 use super::region::{ChunkView, ExportRegion};
-use super::voxelizer::{CELLS_PER_BLOCK, Voxelizer, block_masks};
+use super::voxelizer::{CELLS_PER_BLOCK, Voxelizer};
 
 /// The longest side of a mesh, in cells. An `f32` holds every whole number up to this.
 const MAX_MESH_SIDE: u32 = 1 << 24;
@@ -66,8 +66,7 @@ impl ExportRegion<'_> {
             });
         };
         if export.is_solid {
-            let masks = block_masks(catalogue);
-            let new_mesher = || Voxelizer::new(mesher.fork(), &masks);
+            let new_mesher = || Voxelizer::new(mesher.fork(), catalogue);
             return self.map_and_count(check, new_mesher, |chunk_mesher, origin, chunk| {
                 keep(MeshedChunk::Voxels(chunk_mesher.mesh_chunk(origin, blocks_of(chunk))))
             });
@@ -127,7 +126,9 @@ impl ExportRegion<'_> {
         }
         let anchor = self.anchor.or(tally.bounds()).unwrap_or_default();
         let mesh = match self.catalogue().filter(|_| !export.is_solid) {
-            Some(catalogue) => ModelMesh::from_blocks(blocks, catalogue, anchor, export),
+            Some(catalogue) => {
+                ModelMesh::from_blocks(blocks, &catalogue.snapshot(), anchor, export)
+            }
             None => {
                 let cell = |voxel| (voxel - anchor.low) * cells_per_voxel;
                 for chunk in &mut voxels {

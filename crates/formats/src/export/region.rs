@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bitvox_core::{Aabb, Chunk, ChunkKey, Cropped, ReadError, Source, VoxelCounts};
-use bitvox_mesh::{AIR, BlockChunk, Catalogue, PaddedChunk};
+use bitvox_core::{
+    Aabb, BlockChunk, Chunk, ChunkKey, Cropped, ReadError, SharedCatalogue, Source, VoxelCounts,
+};
+use bitvox_mesh::{AIR, PaddedChunk};
 use glam::{IVec2, IVec3};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -35,8 +37,8 @@ pub enum BlockTreatment {
 /// A chunk that has been read, and is not all air.
 #[derive(Clone, Copy)]
 pub(super) struct ChunkView<'a> {
-    /// The material of each cell. If the region keeps block shapes, every visible block has a
-    /// material, however small it is.
+    /// The material of each cell. If the region keeps block shapes, every visible block has the
+    /// material 1.
     pub materials: &'a PaddedChunk,
     /// The block ids of the chunk, if the source has blocks.
     pub blocks: Option<&'a BlockChunk>,
@@ -75,7 +77,7 @@ impl<'a> ExportRegion<'a> {
     }
 
     /// The source's block catalogue, if the region keeps the shapes of blocks.
-    pub fn catalogue(&self) -> Option<&'a Arc<Catalogue>> {
+    pub fn catalogue(&self) -> Option<&'a Arc<SharedCatalogue>> {
         self.source.catalogue().filter(|_| self.blocks == BlockTreatment::Shapes)
     }
 
@@ -189,18 +191,18 @@ impl<'a> ExportRegion<'a> {
 
     /// Converts each block into a material, according to the region's [`BlockTreatment`].
     fn paint(&self, key: ChunkKey, blocks: &BlockChunk, materials: &mut PaddedChunk) {
-        let catalogue = self.source.catalogue().expect("blocks come from a catalogue");
+        let catalogue = self.source.catalogue().expect("blocks come from a catalogue").snapshot();
         if self.blocks == BlockTreatment::Shapes {
-            blocks.paint(|id| catalogue[id].material, materials);
+            blocks.paint(|id| catalogue.is_visible(id).into(), materials);
             return;
         }
-        blocks.paint_from_afar(catalogue, key.first_cell(), materials);
+        blocks.paint_from_afar(&catalogue, key.first_cell(), materials);
         if self.blocks == BlockTreatment::Cubes {
             // Large blocks already have tinted materials. Fill in the small blocks, which are still
             // air.
             for (material, &id) in materials.as_bytes_mut().iter_mut().zip(&blocks.ids[..]) {
                 if *material == AIR {
-                    *material = catalogue[id].material;
+                    *material = catalogue.material(id);
                 }
             }
         }

@@ -7,8 +7,8 @@
 //! in cells           .   .   .   #   #   .   .   .        rounded outwards, to two cells or more
 //! ```
 
-use bitvox_core::{Aabb, ChunkMesher};
-use bitvox_mesh::{BlockChunk, BlockEntry, CHUNK, Catalogue, Mesher, PaddedChunk, Voxels};
+use bitvox_core::{Aabb, BlockChunk, ChunkMesher, SharedCatalogue};
+use bitvox_mesh::{BlockEntry, CHUNK, Mesher, PaddedChunk, Voxels};
 use glam::{IVec3, Vec3};
 
 use super::chunks::ChunkQuads;
@@ -26,7 +26,7 @@ const MIN_PASSABLE_VOLUME: f32 = 0.05;
 
 /// The filled cells of one block: a byte for each y and z, with z running fastest, and a bit for
 /// each x.
-pub(super) type BlockMask = [u8; (CELLS_PER_BLOCK * CELLS_PER_BLOCK) as usize];
+type BlockMask = [u8; (CELLS_PER_BLOCK * CELLS_PER_BLOCK) as usize];
 
 fn block_mask(entry: &BlockEntry) -> BlockMask {
     if entry.fluid.is_some() {
@@ -54,31 +54,30 @@ fn block_mask(entry: &BlockEntry) -> BlockMask {
     mask
 }
 
-/// The mask of every block in a catalogue, indexed by block id.
-pub(super) fn block_masks(catalogue: &Catalogue) -> Vec<BlockMask> {
-    catalogue.entries.iter().map(block_mask).collect()
-}
-
 /// Meshes chunks of blocks as one solid. It reuses its buffers, so each thread needs its own.
 pub(super) struct Voxelizer<'a> {
     mesher: ChunkMesher,
-    masks: &'a [BlockMask],
+    catalogue: &'a SharedCatalogue,
+    /// The mask of each block met so far, by its entry's index in the catalogue.
+    masks: Vec<BlockMask>,
     cells: Vec<u8>,
 }
 
 impl<'a> Voxelizer<'a> {
-    pub fn new(mesher: Mesher, masks: &'a [BlockMask]) -> Self {
+    pub fn new(mesher: Mesher, catalogue: &'a SharedCatalogue) -> Self {
         let mesher = ChunkMesher::for_solid(mesher);
-        Self { mesher, masks, cells: vec![0; BUFFER_SIDE.pow(3)] }
+        Self { mesher, catalogue, masks: Vec::new(), cells: vec![0; BUFFER_SIDE.pow(3)] }
     }
 
     /// Meshes a chunk whose lowest block is at `origin`, in batches. Each batch's origin is in
     /// blocks, and its quads are in cells.
     pub fn mesh_chunk(&mut self, origin: IVec3, chunk: &BlockChunk) -> Vec<ChunkQuads> {
-        let masks = self.masks;
+        let catalogue = self.catalogue.snapshot();
+        let mut masks = std::mem::take(&mut self.masks);
+        masks.extend(catalogue.ids().skip(masks.len()).map(|id| block_mask(&catalogue[id])));
         let count = CHUNK.div_ceil(BATCH_BLOCKS as usize) as i32;
         let id = |at: IVec3| chunk.ids[PaddedChunk::index(at.x as _, at.y as _, at.z as _)];
-        let mask = |at: IVec3| &masks[usize::from(id(at))];
+        let mask = |at: IVec3| &masks[catalogue.entry_index(id(at))];
         let mut batches = Vec::new();
         for low in (Aabb { low: IVec3::ZERO, high: IVec3::splat(count) }).cells() {
             let low = low * BATCH_BLOCKS;
@@ -108,6 +107,7 @@ impl<'a> Voxelizer<'a> {
                 covered: 0,
             });
         }
+        self.masks = masks;
         batches
     }
 

@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 
 use super::facet::{AlphaMode, FaceCoverage, Facet};
 use super::geometry::is_cube;
-use crate::{AIR, Face};
+use crate::Face;
 
 /// A fluid's index among those of its table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,14 +44,17 @@ pub enum BlockClass {
     /// A see-through cube, such as leaves. Its faces towards blocks of its own id are drawn when
     /// the camera is close.
     Lattice,
-    /// The table's first fluid where it flows, or a shaped block that stands in it.
+    /// A fluid where it flows, or a shaped block that stands in one.
     Wet,
-    /// As `Wet`, for any other fluid. Published sites store the two classes apart.
-    Molten,
     /// Any other block that is not an opaque cube. It may have no faces.
     Shape,
     /// A whole cube that hides what it touches.
     Opaque,
+}
+
+impl BlockClass {
+    /// The number of classes.
+    pub(super) const COUNT: usize = Self::Opaque as usize + 1;
 }
 
 /// How a block obstructs sky light and lamp light.
@@ -75,23 +78,6 @@ pub enum LightBlocking {
 /// by direction.
 pub type Variants = Arc<[(u32, Range<u32>)]>;
 
-/// Serialises the parts of a [`BlockEntry`] as plain lists. Parts that entries share are
-/// duplicated.
-#[cfg(feature = "serde")]
-mod parts_as_lists {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use super::Variants;
-
-    pub fn serialize<S: Serializer>(parts: &[Variants], out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(parts.iter().map(|variants| &variants[..]))
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<Variants>, D::Error> {
-        Ok(Vec::<Vec<_>>::deserialize(from)?.into_iter().map(Variants::from).collect())
-    }
-}
-
 /// The properties of one block id. Block states with the same appearance and light share an entry.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -99,7 +85,6 @@ pub struct BlockEntry {
     /// How the block is meshed.
     pub class: BlockClass,
     /// The parts of the block's model. A whole cube has one part, with six facets in each variant.
-    #[cfg_attr(feature = "serde", serde(with = "parts_as_lists"))]
     pub parts: Vec<Variants>,
     /// The fluid that the block is or stands in, and how many ninths of a block that fluid's
     /// surface is below the top of the cell.
@@ -118,8 +103,6 @@ pub struct BlockEntry {
     pub boxes: Vec<[Vec3; 2]>,
     /// Whether a player can walk through the block's boxes.
     pub is_passable: bool,
-    /// The material nearest to the block's mean colour. It is air only if the block is invisible.
-    pub material: u8,
 }
 
 /// The properties of a block that its shape does not show.
@@ -159,8 +142,7 @@ fn choose_class(parts: &[Variants], facets: &[Facet], traits: &BlockTraits) -> B
     match (traits.fluid, cube_alpha(parts, facets)) {
         (_, Some(AlphaMode::Solid)) => BlockClass::Opaque,
         (Some(_), _) if traits.is_source => BlockClass::Source,
-        (Some((Fluid(0), _)), _) => BlockClass::Wet,
-        (Some(_), _) => BlockClass::Molten,
+        (Some(_), _) => BlockClass::Wet,
         // The mesher gives a merged quad one texture, so a transparent cube with several variants
         // must have the class `Shape`, and not be meshed as a cube.
         (None, Some(alpha)) if parts[0].len() == 1 => {
@@ -177,7 +159,6 @@ fn choose_class(parts: &[Variants], facets: &[Facet], traits: &BlockTraits) -> B
 
 impl BlockEntry {
     /// Builds an entry, and derives its class and how it blocks light. `parts` refer to `facets`.
-    /// The entry's material is air.
     pub fn new(
         parts: Vec<Variants>,
         facets: &[Facet],
@@ -198,7 +179,6 @@ impl BlockEntry {
             light_blocking: LightBlocking::Clear,
             boxes,
             is_passable: traits.is_passable && class != BlockClass::Opaque,
-            material: AIR,
         };
         entry.light_blocking = match entry.full_sides {
             _ if traits.is_leaves => LightBlocking::Canopy,
@@ -212,20 +192,6 @@ impl BlockEntry {
     /// The total volume of the block's boxes, where a whole cell is 1.
     pub fn volume(&self) -> f32 {
         self.boxes.iter().map(|&[low, high]| (high - low).element_product()).sum()
-    }
-
-    /// Sorts `items` as a table needs its entries: by class, and then by fluid. `entry` gives an
-    /// item's entry. Returns the new index of each item, which is its sorted id.
-    pub fn sort<T>(items: &mut [T], entry: impl Fn(&T) -> &Self) -> Vec<u16> {
-        let key = |item: &T| (entry(item).class, entry(item).fluid.map(|(fluid, _)| fluid));
-        let mut order = Vec::from_iter(0..items.len());
-        order.sort_by_key(|&index| key(&items[index]));
-        let mut sorted_ids = vec![0; order.len()];
-        for (sorted_id, index) in order.into_iter().enumerate() {
-            sorted_ids[index] = sorted_id as u16;
-        }
-        items.sort_by_cached_key(key);
-        sorted_ids
     }
 
     /// The indices of the block's facets at the world position `at`. A hash of that position picks

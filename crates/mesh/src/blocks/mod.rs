@@ -1,8 +1,6 @@
 //! Blocks beyond cubes: their shapes and textures, and the mesher for them.
 
-mod block_chunk;
 mod block_type;
-mod catalogue;
 mod entry;
 mod error;
 mod facet;
@@ -11,7 +9,6 @@ mod fluid_levels;
 mod gather;
 #[doc(hidden)]
 pub mod geometry;
-mod image;
 mod mesher;
 mod padded_blocks;
 mod patch;
@@ -31,12 +28,9 @@ pub use vertex::{BlockAttributes, BlockVertex};
 // For the other bitvox crates. Like every `#[doc(hidden)]` item, these may change in any release.
 #[doc(hidden)]
 pub use {
-    block_chunk::{BlockChunk, CLIMATE_STEP, CLIMATES_ACROSS, Climates},
-    catalogue::{Catalogue, Sprite},
     entry::{BlockClass, BlockEntry, BlockTraits, Fluid, Variants},
     facet::{AlphaMode, FaceCoverage, Facet, Paint, SurfaceKind, Tint},
     fluid_bodies::{FluidBodies, remove_internal_faces},
-    image::Image,
     padded_blocks::PaddedBlocks,
     patch::Patch,
     patch_mesher::{PatchMesher, Patches},

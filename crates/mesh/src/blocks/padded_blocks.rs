@@ -22,7 +22,13 @@ pub struct PaddedBlocks<'a> {
     pub(super) size: [usize; 3],
 }
 
-impl PaddedBlocks<'_> {
+impl<'a> PaddedBlocks<'a> {
+    /// A whole chunk of 62³ ids and its padding.
+    #[inline]
+    pub fn whole(ids: &'a [u16; PADDED * PADDED * PADDED]) -> Self {
+        Self { ids, size: [PADDED; 3] }
+    }
+
     pub(super) fn layout(self) -> Layout {
         Layout { size: self.size, ..Layout::CHUNK }
     }

@@ -153,6 +153,12 @@ impl Patch {
         (self.look >> 8) as usize
     }
 
+    /// A copy of the patch with another facet, given by its index.
+    #[inline]
+    pub fn with_facet(self, facet: u32) -> Self {
+        Self { look: facet << 8 | self.look & 0xff, ..self }
+    }
+
     /// The minimum and maximum corners of the patch's bounding box. `facet` is the patch's facet.
     #[inline]
     pub fn bounds(self, facet: &Facet) -> [Vec3; 2] {

@@ -2,13 +2,20 @@
 //!
 //! Inside the table, blocks have *sorted ids*: they are numbered class by class, so that a few
 //! vector compares classify a whole chunk. A map leads from the user's ids to those.
+//!
+//! A table that [grows](BlockTable::growing) leaves a gap after each class, so that adding a block
+//! changes no other block's id.
 
 use std::fmt;
 use std::sync::OnceLock;
 
 use super::vertex_writer::FacetPlan;
-use super::{BlockClass, BlockEntry, Facet, Fluid};
+use super::{BlockClass, BlockEntry, BlockTraits, Facet, Fluid};
 use crate::Block;
+
+/// The first sorted id of each [`BlockClass`] in a table that grows. Nothing tells wet and dry shapes
+/// apart by id, so they share one range.
+const GROWING_CLASS_STARTS: [u16; BlockClass::COUNT] = [0, 1, 3, 2048, 4096, 4096, 49_152];
 
 /// The shape, textures, light and collision of every block id. Build one at start-up, and share it
 /// between threads.
@@ -31,16 +38,19 @@ use crate::Block;
 /// ```
 #[derive(Clone)]
 pub struct BlockTable {
-    /// The blocks, indexed by sorted id. Air is first, and then the source block of each fluid.
-    #[doc(hidden)]
-    pub entries: Vec<BlockEntry>,
+    /// The blocks, in the order in which they were added. Air is first.
+    pub(super) entries: Vec<BlockEntry>,
+    /// The index in `entries` for each sorted id. It is 0 for an id that no block has.
+    pub(super) entry_indices: Vec<u16>,
+    /// The lowest sorted id of each class. Air is first, and then the source block of each fluid.
+    pub(super) class_starts: [u16; BlockClass::COUNT],
     /// The facets of all blocks. Entries and patches refer to them by index.
     #[doc(hidden)]
     pub facets: Vec<Facet>,
     /// For each fluid, the index of its first facet.
     pub(super) fluids: Vec<u32>,
-    /// The sorted id for each of the user's ids, or `None` if the two are the same.
-    pub(super) sorted_ids: Option<Vec<u16>>,
+    /// The sorted id for each of the user's ids.
+    pub(super) sorted_ids: Vec<u16>,
     /// For each facet, whether a neighbour of the same id hides it although both are see-through.
     /// Facets past the end are not hidden in that way.
     pub(super) joined_facets: Vec<bool>,
@@ -59,26 +69,74 @@ impl BlockTable {
     /// The most faces in a table. A cube or a box has six, a quad has one and a fluid has seven.
     pub const MAX_FACES: usize = 1 << 18;
 
-    /// A table of `entries` that are already sorted by [`BlockEntry::sort`]. `fluids` has the
-    /// index of each fluid's first facet.
-    #[doc(hidden)]
-    pub fn from_sorted(entries: Vec<BlockEntry>, facets: Vec<Facet>, fluids: Vec<u32>) -> Self {
+    /// A table that has only air, and no sorted ids yet.
+    pub(super) fn of_air() -> Self {
+        let traits = BlockTraits { is_invisible: true, is_passable: true, ..Default::default() };
         Self {
-            entries,
-            facets,
-            fluids,
-            sorted_ids: None,
+            entries: vec![BlockEntry::new(Vec::new(), &[], Default::default(), Vec::new(), traits)],
+            entry_indices: Vec::new(),
+            class_starts: [0; _],
+            facets: Vec::new(),
+            fluids: Vec::new(),
+            sorted_ids: Vec::new(),
             joined_facets: Vec::new(),
             corners: OnceLock::new(),
             plans: OnceLock::new(),
         }
     }
 
+    /// A table that has only air, to which blocks and two fluids can be [pushed](Self::push). It is
+    /// for a [`PatchMesher`](super::PatchMesher), and its blocks have only sorted ids.
+    #[doc(hidden)]
+    pub fn growing() -> Self {
+        Self {
+            entry_indices: vec![0; 1 << u16::BITS],
+            class_starts: GROWING_CLASS_STARTS,
+            fluids: vec![0; 2],
+            ..Self::of_air()
+        }
+    }
+
+    /// Adds a block to a [growing](Self::growing) table, and returns its sorted id, or `None` if no id
+    /// is left for it. A cube whose class has no id left becomes a shape, which is slower to mesh.
+    ///
+    /// `entry` must be neither air nor the source block of a fluid.
+    #[doc(hidden)]
+    pub fn push(&mut self, mut entry: BlockEntry) -> Option<u16> {
+        let id = self.free_id(entry.class).or_else(|| {
+            entry.class = BlockClass::Shape;
+            self.free_id(entry.class)
+        })?;
+        self.set_entry(id, entry);
+        Some(id)
+    }
+
+    /// Adds the source block of a fluid to a [growing](Self::growing) table. Its id is
+    /// [`Fluid::id`]. `first_facet` is as [`first_facet`](Self::first_facet) returns it.
+    #[doc(hidden)]
+    pub fn push_fluid(&mut self, fluid: Fluid, entry: BlockEntry, first_facet: u32) {
+        self.fluids[usize::from(fluid.0)] = first_facet;
+        self.set_entry(fluid.id(), entry);
+    }
+
+    fn set_entry(&mut self, sorted_id: u16, entry: BlockEntry) {
+        self.entry_indices[usize::from(sorted_id)] = self.entries.len() as u16;
+        self.entries.push(entry);
+    }
+
+    /// The lowest id of a class that no block has, in a growing table.
+    fn free_id(&self, class: BlockClass) -> Option<u16> {
+        let start = self.first_id(class);
+        let end = self.class_starts.into_iter().find(|&other| other > start).unwrap_or(u16::MAX);
+        let indices = &self.entry_indices[start.into()..end.into()];
+        Some(start + indices.partition_point(|&index| index != 0) as u16).filter(|&id| id < end)
+    }
+
     /// The number of block ids, which is at least 1.
     #[inline]
     #[expect(clippy::len_without_is_empty, reason = "a table is never empty")]
     pub fn len(&self) -> usize {
-        self.sorted_ids.as_ref().map_or(self.entries.len(), Vec::len)
+        self.sorted_ids.len()
     }
 
     /// How a plain [`Mesher`](crate::Mesher) should treat an id, so that it can mesh just the cubes
@@ -108,22 +166,29 @@ impl BlockTable {
     /// The sorted id for one of the user's ids, or `None` if the id is past the end of the table.
     #[inline]
     pub(crate) fn sorted_id(&self, id: u16) -> Option<u16> {
-        match &self.sorted_ids {
-            Some(sorted_ids) => sorted_ids.get(usize::from(id)).copied(),
-            None => (usize::from(id) < self.entries.len()).then_some(id),
-        }
+        self.sorted_ids.get(usize::from(id)).copied()
+    }
+
+    /// The place of a sorted id's block in the order in which blocks were added. It is 0 for air, and
+    /// for an id that no block has.
+    #[doc(hidden)]
+    #[inline]
+    pub fn entry_index(&self, sorted_id: u16) -> usize {
+        self.entry_indices[usize::from(sorted_id)].into()
     }
 
     /// The properties of a sorted id.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn sorted_entry(&self, sorted_id: u16) -> &BlockEntry {
-        &self.entries[usize::from(sorted_id)]
+    pub fn sorted_entry(&self, sorted_id: u16) -> &BlockEntry {
+        &self.entries[self.entry_index(sorted_id)]
     }
 
     /// The lowest sorted id of `class`, or of the next class that has any ids.
     #[doc(hidden)]
+    #[inline]
     pub fn first_id(&self, class: BlockClass) -> u16 {
-        self.entries.partition_point(|entry| entry.class < class) as u16
+        self.class_starts[class as usize]
     }
 
     /// The index of the first of a fluid's seven facets: the six sides of a full cell, and then a
@@ -137,12 +202,11 @@ impl BlockTable {
     /// How the cube mesher treats a sorted id, once the blocks that are not cubes are replaced by
     /// their fluid or by air.
     #[doc(hidden)]
+    #[inline]
     pub fn cube_kind(&self, sorted_id: u16) -> Block {
-        match self.entries.get(usize::from(sorted_id)).map(|entry| entry.class) {
-            Some(BlockClass::Air) => Block::Air,
-            Some(BlockClass::Source | BlockClass::Glass | BlockClass::Lattice) => {
-                Block::Translucent
-            }
+        match sorted_id {
+            0 => Block::Air,
+            _ if sorted_id < self.first_id(BlockClass::Wet) => Block::Translucent,
             _ => Block::Opaque,
         }
     }

@@ -42,7 +42,7 @@ struct Builder<'a> {
     types: &'a [BlockType],
     /// The id of each fluid's source block, in ascending order.
     sources: Vec<u16>,
-    /// The table so far. Its entries are not sorted yet.
+    /// The table so far. Its entries have no sorted ids yet.
     table: BlockTable,
 }
 
@@ -53,10 +53,7 @@ impl<'a> Builder<'a> {
             .filter(|(_, block)| matches!(block.fluid, FluidRole::Source(_)))
             .map(|(id, _)| id);
         // The table always has air, which is also what missing chunks hold.
-        let traits = BlockTraits { is_invisible: true, is_passable: true, ..Default::default() };
-        let air = BlockEntry::new(Vec::new(), &[], Default::default(), Vec::new(), traits);
-        let table = BlockTable::from_sorted(vec![air], Vec::new(), Vec::new());
-        Self { types, sources: sources.collect(), table }
+        Self { types, sources: sources.collect(), table: BlockTable::of_air() }
     }
 
     /// Adds the block `id`, and returns the index of its entry.
@@ -154,11 +151,23 @@ impl<'a> Builder<'a> {
         entry
     }
 
-    /// Sorts the entries. `indices` has the index of the entry for each of the user's ids.
+    /// Gives the entries their sorted ids: by class, and then by fluid. `indices` has the index of the
+    /// entry for each of the user's ids.
     fn finish(self, indices: &[usize]) -> BlockTable {
         let mut table = self.table;
-        let new_ids = BlockEntry::sort(&mut table.entries, |entry| entry);
-        table.sorted_ids = Some(indices.iter().map(|&index| new_ids[index]).collect());
+        let entry = |index: u16| &table.entries[usize::from(index)];
+        let mut order = Vec::from_iter(0..table.entries.len() as u16);
+        order
+            .sort_by_key(|&index| (entry(index).class, entry(index).fluid.map(|(fluid, _)| fluid)));
+        table.class_starts = std::array::from_fn(|class| {
+            order.partition_point(|&index| (entry(index).class as usize) < class) as u16
+        });
+        let mut sorted_ids = vec![0; order.len()];
+        for (&index, sorted_id) in order.iter().zip(0..) {
+            sorted_ids[usize::from(index)] = sorted_id;
+        }
+        table.sorted_ids = indices.iter().map(|&index| sorted_ids[index]).collect();
+        table.entry_indices = order;
         table
     }
 }

@@ -42,10 +42,6 @@ impl<'a> BlockState<'a> {
         old.or(new)
     }
 
-    pub fn property(&self, name: &str) -> Option<&'a str> {
-        value(self.properties().field(name))
-    }
-
     /// The state as text, such as `minecraft:oak_stairs[facing=east,half=top]`, with sorted properties.
     pub fn text(&self) -> String {
         let pair = |(name, given)| Some([str::from_utf8(name).ok()?, value(given)?].join("="));

@@ -1,7 +1,7 @@
 //! A decoded stored chunk: block ids for full detail, or materials for the coarser LOD levels.
 
-use bitvox_core::Aabb;
-use bitvox_mesh::{AIR, CLIMATE_STEP};
+use bitvox_core::{Aabb, CLIMATE_STEP};
+use bitvox_mesh::AIR;
 use fearless_simd::{Level as SimdLevel, dispatch};
 use glam::{IVec2, IVec3, Vec2Swizzles};
 

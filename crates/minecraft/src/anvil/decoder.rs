@@ -12,7 +12,7 @@ use super::column::{ChunkColumn, LAYER_BLOCKS, tint};
 use super::id_cache::IdCache;
 use super::region::{Damaged, Decompressor, RegionFile};
 use crate::legacy::LegacyBlock;
-use crate::pack::{FarMaterials, Registry, SNOWFALL};
+use crate::pack::{FarMaterials, Registry, SNOWFALL, StateText};
 use crate::world::diagnostics::Diagnostics;
 
 /// What a chunk column holds for each block: a `u16` block id for full detail, or a `u8` material
@@ -20,7 +20,7 @@ use crate::world::diagnostics::Diagnostics;
 pub(crate) trait Cell: Copy + Default + PartialEq {
     const IS_MATERIAL: bool;
 
-    fn from_id(id: u16, far: &FarMaterials) -> Self;
+    fn from_id(id: u16, id_cache: &mut IdCache) -> Self;
 
     /// The SIMD fast path for this type of cell. See [`Section::translate`] for the result.
     fn translate(_: &Section, _palette: &[Self], _: &mut [Self; SECTION_BLOCKS]) -> Option<bool>;
@@ -29,13 +29,13 @@ pub(crate) trait Cell: Copy + Default + PartialEq {
     fn tint(_: &mut [Self; SECTION_BLOCKS], _palette: &[Self], _: &Section, _: &StoredChunk) {}
 
     /// The last step for a whole column. `palettes` has every value that any of its sections may hold.
-    fn finish(_: &mut ChunkColumn<Self>, _palettes: &[Self], _: &FarMaterials) {}
+    fn finish(_: &mut ChunkColumn<Self>, _palettes: &[Self], _: &Registry) {}
 }
 
 impl Cell for u16 {
     const IS_MATERIAL: bool = false;
 
-    fn from_id(id: u16, _: &FarMaterials) -> Self {
+    fn from_id(id: u16, _: &mut IdCache) -> Self {
         id
     }
 
@@ -51,8 +51,8 @@ impl Cell for u16 {
 impl Cell for u8 {
     const IS_MATERIAL: bool = true;
 
-    fn from_id(id: u16, far: &FarMaterials) -> Self {
-        far.materials[usize::from(id)]
+    fn from_id(id: u16, id_cache: &mut IdCache) -> Self {
+        id_cache.far_material(id)
     }
 
     fn translate(
@@ -75,9 +75,9 @@ impl Cell for u8 {
         }
     }
 
-    fn finish(column: &mut ChunkColumn<u8>, palettes: &[u8], far: &FarMaterials) {
+    fn finish(column: &mut ChunkColumn<u8>, palettes: &[u8], registry: &Registry) {
         if palettes.contains(&SNOWFALL) {
-            column.flatten_snow_layers(far.snow);
+            column.flatten_snow_layers(registry.far().snow);
         }
     }
 }
@@ -139,33 +139,34 @@ impl Decoder {
         }
     }
 
-    /// Appends a section's palette to `palettes`, and adds its unknown blocks to `diagnostics`.
+    /// Appends a section's palette to `palettes`, and adds the problems of its blocks to `diagnostics`.
     fn read_palette<T: Cell>(
         &mut self,
         section: &Section,
+        data_version: Option<i64>,
         crop: ChunkCrop,
         palettes: &mut Vec<T>,
         diagnostics: &mut Diagnostics,
     ) -> Result<(), Damaged> {
-        let mut unknown = Vec::new();
+        let mut problems = Vec::new();
         for (index, state) in section.palette().enumerate() {
-            let resolved = self.id_cache.state_id(state);
-            palettes.push(T::from_id(resolved.id, &self.id_cache.registry.far));
-            if resolved.is_guess {
+            let resolved = self.id_cache.resolve(state, data_version);
+            palettes.push(T::from_id(resolved.id, &mut self.id_cache));
+            if let Some(problem) = resolved.problem {
                 let name = state.name();
-                if diagnostics.unknown.would_keep(&name) {
-                    unknown.push((index as u16, name));
+                if diagnostics.looks.would_keep(&name, &problem) {
+                    problems.push((index as u16, name, problem));
                 }
             }
         }
         // A palette may list blocks that the section no longer has, and those are not reported.
-        if !unknown.is_empty() {
+        if !problems.is_empty() {
             let mut indices = [0; SECTION_BLOCKS];
             section.unpack(&mut indices)?;
             let used = crop.indices_in(section, &indices);
-            for (index, name) in unknown {
+            for (index, name, problem) in problems {
                 if used.contains(&index) {
-                    diagnostics.unknown.insert(&name);
+                    diagnostics.looks.insert(&name, &problem);
                 }
             }
         }
@@ -188,7 +189,7 @@ impl Decoder {
         let mut palettes = Vec::new();
         for section in &stored.sections {
             let first_entry = palettes.len();
-            self.read_palette(section, crop, &mut palettes, diagnostics)?;
+            self.read_palette(section, stored.data_version, crop, &mut palettes, diagnostics)?;
             let palette = &palettes[first_entry..];
             if !palette.is_empty() && palette.iter().all(|&cell| cell == air) {
                 // A section of air is unpacked only to find out whether it is damaged.
@@ -229,7 +230,7 @@ impl Decoder {
             }
         }
         self.usual_layers = column.layers.len().min(256);
-        T::finish(&mut column, &palettes, &self.id_cache.registry.far);
+        T::finish(&mut column, &palettes, &self.id_cache.registry);
         column.crop(crop.chunk, crop.cut);
         if !T::IS_MATERIAL {
             column.climates = biomes::at_height(&stored, column.top() - 1);
@@ -253,16 +254,19 @@ impl Decoder {
         } else {
             stored.legacy_blocks(section, indices)
         };
-        let mut has_unknown = false;
+        let mut has_problem = false;
         for (cell, &block) in cells.iter_mut().zip(&numbers) {
             let resolved = self.id_cache.legacy_id(block);
-            has_unknown |= resolved.is_guess;
-            *cell = T::from_id(resolved.id, &self.id_cache.registry.far);
+            has_problem |= resolved.has_problem;
+            *cell = T::from_id(resolved.id, &mut self.id_cache);
         }
-        if has_unknown {
+        if has_problem {
             for block in crop.indices_in(section, indices).into_iter().map(LegacyBlock::new) {
-                if self.id_cache.legacy_id(block).is_guess {
-                    diagnostics.unknown.insert(&block.number().to_string());
+                if self.id_cache.legacy_id(block).has_problem
+                    && let Some(problem) = self.id_cache.resolve_legacy(block).problem
+                {
+                    let state = block.state().unwrap_or_else(|| block.number().to_string());
+                    diagnostics.looks.insert(StateText::parse(&state).name, &problem);
                 }
             }
         }

@@ -8,79 +8,106 @@ use glam::IVec3;
 
 use super::block_state::BlockState;
 use crate::legacy::LegacyBlock;
-use crate::pack::Registry;
+use crate::pack::{Registry, Resolved};
+use crate::renames::{naming_era, unambiguous_state};
 
 /// The most palette entries whose ids are cached.
 const MAX_CACHED_ENTRIES: usize = 1 << 15;
 /// A palette entry of this many bytes or more is not cached.
 const MAX_ENTRY_BYTES: usize = 512;
 
-/// The result of looking a block up in the registry.
+/// What the registry says about a block from before 1.13.
 #[derive(Clone, Copy)]
-pub(crate) struct ResolvedId {
+pub(crate) struct LegacyId {
     pub id: u16,
-    /// Whether the block is unknown, so that `id` is that of a block which probably looks like it.
-    pub is_guess: bool,
-}
-
-impl ResolvedId {
-    fn new(result: Result<u16, u16>) -> Self {
-        Self { id: id_or_guess(result), is_guess: result.is_err() }
-    }
-}
-
-/// The id in a result of [`Registry::id`] or [`Registry::parse`], whether it is exact or a guess.
-#[inline]
-pub fn id_or_guess(result: Result<u16, u16>) -> u16 {
-    result.unwrap_or_else(|guess| guess)
+    /// Whether [`IdCache::resolve_legacy`] gives a problem for the block.
+    pub has_problem: bool,
+    /// Bit `face as u8` is set if the block fills that side of its cell.
+    sturdy_sides: u8,
 }
 
 /// A registry with a cache of the ids that it has given. Each thread needs its own.
 pub(crate) struct IdCache {
     pub registry: Arc<Registry>,
-    /// Keyed by a palette entry's raw NBT, since hashing that is quicker than parsing it.
-    by_entry: HashMap<Box<[u8]>, ResolvedId>,
+    /// For each of the two naming eras, a map keyed by a palette entry's raw NBT, since hashing that is
+    /// quicker than parsing it.
+    by_entry: [HashMap<Box<[u8]>, Resolved>; 2],
     /// Blocks from before 1.13, indexed by [`LegacyBlock::raw`]. It is empty until the first such
     /// block is looked up.
-    by_raw_legacy: Vec<Option<ResolvedId>>,
+    by_raw_legacy: Vec<Option<LegacyId>>,
     /// Blocks from before 1.13 that have state from a tile entity or from their neighbours.
-    by_full_legacy: HashMap<LegacyBlock, ResolvedId>,
+    by_full_legacy: HashMap<LegacyBlock, LegacyId>,
+    /// The material of each id in distant terrain. It is empty until the first is looked up.
+    far_materials: Vec<Option<u8>>,
 }
 
 impl IdCache {
     pub fn new(registry: Arc<Registry>) -> Self {
         Self {
             registry,
-            by_entry: HashMap::default(),
+            by_entry: Default::default(),
             by_raw_legacy: Vec::new(),
             by_full_legacy: HashMap::default(),
+            far_materials: Vec::new(),
         }
     }
 
-    /// The id of an entry of a section's palette.
+    /// Looks up an entry of a section's palette, in a chunk with this `DataVersion`.
     #[inline]
-    pub fn state_id(&mut self, state: BlockState) -> ResolvedId {
-        self.by_entry.get(state.bytes).copied().unwrap_or_else(|| {
-            let found =
-                ResolvedId::new(self.registry.id(&state.name(), |name| state.property(name)));
-            if self.by_entry.len() < MAX_CACHED_ENTRIES && state.bytes.len() < MAX_ENTRY_BYTES {
-                self.by_entry.insert(state.bytes.into(), found);
+    pub fn resolve(&mut self, state: BlockState, data_version: Option<i64>) -> Resolved {
+        let by_entry = &mut self.by_entry[naming_era(data_version) as usize];
+        by_entry.get(state.bytes).cloned().unwrap_or_else(|| {
+            let found = self.registry.resolve(&unambiguous_state(&state.text(), data_version));
+            if by_entry.len() < MAX_CACHED_ENTRIES && state.bytes.len() < MAX_ENTRY_BYTES {
+                by_entry.insert(state.bytes.into(), found.clone());
             }
             found
         })
     }
 
+    /// The material of a block id in distant terrain.
+    #[inline]
+    pub fn far_material(&mut self, id: u16) -> u8 {
+        if self.far_materials.is_empty() {
+            self.far_materials.resize(1 << u16::BITS, None);
+        }
+        let find = || self.registry.catalogue().snapshot().far_material(id);
+        *self.far_materials[usize::from(id)].get_or_insert_with(find)
+    }
+
+    /// Looks up a block from before 1.13 without the cache.
+    pub fn resolve_legacy(&self, block: LegacyBlock) -> Resolved {
+        self.registry.resolve(&block.state().unwrap_or_default())
+    }
+
+    #[cold]
+    fn find_legacy(&self, block: LegacyBlock) -> LegacyId {
+        let Resolved { id, problem } = self.resolve_legacy(block);
+        let catalogue = self.registry.catalogue().snapshot();
+        let sturdy = Face::ALL.map(|side| u8::from(catalogue.is_sturdy(id, side)) << side as u8);
+        LegacyId { id, has_problem: problem.is_some(), sturdy_sides: sturdy.iter().sum() }
+    }
+
     /// The id of a block from before 1.13.
     #[inline]
-    pub fn legacy_id(&mut self, block: LegacyBlock) -> ResolvedId {
-        let find = || ResolvedId::new(self.registry.parse(&block.state().unwrap_or_default()));
+    pub fn legacy_id(&mut self, block: LegacyBlock) -> LegacyId {
         if block != LegacyBlock::new(block.raw()) {
-            return *self.by_full_legacy.entry(block).or_insert_with(find);
+            let known = self.by_full_legacy.get(&block).copied();
+            return known.unwrap_or_else(|| {
+                let found = self.find_legacy(block);
+                self.by_full_legacy.insert(block, found);
+                found
+            });
         }
         if self.by_raw_legacy.is_empty() {
             self.by_raw_legacy.resize(1 << 16, None);
         }
-        *self.by_raw_legacy[usize::from(block.raw())].get_or_insert_with(find)
+        let index = usize::from(block.raw());
+        self.by_raw_legacy[index].unwrap_or_else(|| {
+            let found = self.find_legacy(block);
+            self.by_raw_legacy[index] = Some(found);
+            found
+        })
     }
 
     /// Adds to a block from before 1.13 the state that depends on its neighbours, such as a fence's
@@ -92,8 +119,7 @@ impl IdCache {
     ) -> LegacyBlock {
         let this = std::cell::RefCell::new(self);
         block.with_neighbours(neighbour, |other, side: Face| {
-            let id = this.borrow_mut().legacy_id(other).id;
-            this.borrow().registry.catalogue.is_sturdy(id, side)
+            this.borrow_mut().legacy_id(other).sturdy_sides >> side as u8 & 1 == 1
         })
     }
 }

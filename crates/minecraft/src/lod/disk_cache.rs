@@ -21,7 +21,7 @@ use super::pyramid::{LodPyramid, RegionSummary};
 use crate::pack::Registry;
 
 /// The version of the cache's format. Raise it when the same blocks would give a different file.
-const FORMAT_VERSION: u32 = 3;
+const FORMAT_VERSION: u32 = 4;
 const HEADER_BYTES: usize = 8 + 8 * (1 + MAX_LEVEL as usize);
 /// A record that claims to be longer than this is damaged.
 const MAX_RECORD_BYTES: u32 = 256 << 20;
@@ -47,7 +47,7 @@ pub(crate) struct CacheKey {
 impl CacheKey {
     pub fn new(region: &Path, cut: Aabb, registry: &Registry, fingerprint: u64) -> Self {
         let mut hasher = DefaultHasher::new();
-        (region, cut.low, cut.high, registry.fingerprint).hash(&mut hasher);
+        (region, cut.low, cut.high, registry.fingerprint()).hash(&mut hasher);
         let name = hasher.finish();
         (fingerprint, FORMAT_VERSION).hash(&mut hasher);
         Self { name, fingerprint: hasher.finish() }

@@ -19,8 +19,6 @@ const CHUNKS_PER_STEP: usize = 32;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct RegionSummary {
     pub heights: HeightRange,
-    // Cache files call this field `oddities`.
-    #[serde(rename = "oddities")]
     pub diagnostics: Diagnostics,
 }
 
@@ -97,7 +95,7 @@ impl RegionImport {
     }
 
     pub fn finish(mut self, dimension: &Dimension) -> LodPyramid {
-        fill_caves(&mut self.builder.level_one, &dimension.registry().far);
+        fill_caves(&mut self.builder.level_one, dimension.registry().far());
         let (heights, levels) = self.builder.finish();
         LodPyramid { summary: RegionSummary { heights, diagnostics: self.diagnostics }, levels }
     }

@@ -3,8 +3,10 @@
 
 use std::cell::RefCell;
 
-use bitvox_mesh::Image;
+use bitvox_core::{ClimateTints, Image};
 use glam::Vec2;
+
+use super::materials::FarMaterials;
 
 /// A group of biomes that share their tints of grass, leaves and water. The number is an index into
 /// a catalogue's `climates`.
@@ -109,10 +111,10 @@ impl Climate {
     }
 }
 
-/// The sRGB tints of grass, leaves and water, for each climate. `maps` are the packs' colour maps
+/// The tints of each climate. `maps` are the packs' colour maps
 /// for grass and for foliage, in which temperature rises to the left and downfall rises upwards.
-pub(super) fn tints(maps: [Option<Image>; 2]) -> Vec<[[u8; 3]; 3]> {
-    let climate_tints = |row: &ClimateInfo| {
+pub(super) fn tints(maps: [Option<Image>; 2]) -> Vec<ClimateTints> {
+    let climate_tints = |(row, climate): (&ClimateInfo, u8)| {
         let [grass, leaves] = [0, 1].map(|nth| match (&maps[nth], row.weather) {
             (Some(map), Some([temperature, downfall])) => {
                 let at = ((1.0 - Vec2::new(temperature, temperature * downfall))
@@ -123,7 +125,10 @@ pub(super) fn tints(maps: [Option<Image>; 2]) -> Vec<[[u8; 3]; 3]> {
             }
             _ => rgb_bytes(row.colours[nth]),
         });
-        [grass, leaves, rgb_bytes(WATER_TINTS[usize::from(row.water)])]
+        ClimateTints {
+            colours: [grass, leaves, rgb_bytes(WATER_TINTS[usize::from(row.water)])],
+            far_materials: FarMaterials::tint_table(Climate(climate)),
+        }
     };
-    CLIMATES.iter().map(climate_tints).collect()
+    CLIMATES.iter().zip(0..).map(climate_tints).collect()
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use bitvox_mesh::Face;
 use glam::{Affine3A, Vec3};
 
+use super::states::{Properties, State};
+
 /// A test of a block state's properties.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Condition {
@@ -67,29 +69,42 @@ impl Condition {
     }
 }
 
-/// The models of every state of one block.
+/// The models of every state of one block. `M` is a model, or the name of one that is not loaded yet.
 #[derive(Clone, Debug, Default)]
-pub(super) struct BlockDefinition {
-    pub parts: Vec<Part>,
+pub(super) struct BlockDefinition<M = Arc<Model>> {
+    pub parts: Vec<Part<M>>,
     /// If true, only the first part whose condition holds is shown, as with a pack's `variants`. If
     /// false, every such part is shown, as with `multipart`.
     pub is_exclusive: bool,
 }
 
+impl<M: PartialEq> BlockDefinition<M> {
+    /// The parts that are shown in a state.
+    pub fn shown(&self, properties: &Properties, state: &State) -> impl Iterator<Item = &Part<M>> {
+        let matching = self.parts.iter().filter(|part| properties.holds(state, &part.when));
+        matching.take(if self.is_exclusive { 1 } else { usize::MAX })
+    }
+
+    /// Whether two states show the same models.
+    pub fn shows_the_same(&self, properties: &Properties, a: &State, b: &State) -> bool {
+        let models = |state| self.shown(properties, state).map(|part| &part.variants);
+        models(a).eq(models(b))
+    }
+}
+
 /// One entry of `variants` or `multipart`: in states where the condition holds, one of the model
 /// variants is shown, picked at random by the block's position.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(super) struct Part<M = Arc<Model>> {
     pub when: Condition,
     /// The models to pick from. There is at least one.
-    pub variants: Vec<ModelVariant>,
+    pub variants: Vec<ModelVariant<M>>,
 }
 
 /// A model with a rotation about the middle of its block, and a weight for random choice.
-#[derive(Clone, Debug)]
-pub(super) struct ModelVariant {
-    /// The model. Variants that share this `Arc` and have the same rotation are baked only once.
-    pub model: Arc<Model>,
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct ModelVariant<M = Arc<Model>> {
+    pub model: M,
     /// Quarter turns about x, then y, then z, each clockwise as seen from the axis's positive end:
     /// one turn about x takes +y (up) to −z (north), and one about y takes −z to +x (east).
     pub turns: [u8; 3],
@@ -100,7 +115,7 @@ pub(super) struct ModelVariant {
 }
 
 /// A block model, with its parents and its texture variables resolved.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Model {
     pub elements: Vec<Element>,
     /// Whether a pack gives the model's geometry, even as an empty list. If not, the model has no
@@ -109,7 +124,7 @@ pub(super) struct Model {
 }
 
 /// One box of a model. Its coordinates are in sixteenths of a block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Element {
     /// The corner opposite `to`. It is usually the box's lowest corner. If it is beyond `to` along
     /// an axis, the box is inside out.
@@ -124,7 +139,7 @@ pub(super) struct Element {
 }
 
 /// One face of an element.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Side {
     /// The texture's name with its namespace, such as `minecraft:block/stone`.
     pub texture: Arc<str>,

@@ -1,315 +1,248 @@
-//! Bakes every state of every block before any world is read, and gives the id of each.
-//!
-//! Ids depend only on the packs, so workers that share no memory agree on them.
+//! Gives each block state its id, and bakes the state when a scene first names it.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use bitvox_core::files::FileSystem;
-use bitvox_mesh::{BlockTable, Catalogue, Face, Facet};
-use rayon::prelude::*;
+use bitvox_core::{
+    BakedBlock, CatalogueFull, ClimateTints, LazyMaterials, SharedCatalogue, Sprite,
+};
+use bitvox_mesh::{AIR, BlockClass, Fluid};
+use foldhash::HashMap;
+use parking_lot::Mutex;
 
 use super::assets::{Assets, PackError};
-use super::block::{
-    Block, OLD_NAMES, discard_broken_definitions, read_blocks, strip_default_namespace,
-};
-use super::block_type::BlockType;
+use super::block::Block;
 use super::builtin;
-use super::catalogue_builder::{BakedStates, CatalogueBuilder, CatalogueParts, StateIds};
-use super::climates;
-use super::materials::{self, FarMaterials};
-use super::sprites::Sprites;
-use super::state_baker::{self, OverLimit};
+use super::climates::{self, Climate};
+use super::far_palette;
+use super::materials::{BlockSummary, FarMaterials};
+use super::problems::{LookProblem, ProblemKind};
+use super::sprites::{SpriteLoader, StateSprites};
+use super::state_baker::{BakedState, bake_state};
 use super::state_text::StateText;
+use super::states::State;
+use crate::renames::current_state;
 
-/// How many blocks are baked at a time, so that a pack with far too many states is detected before
-/// it takes much memory.
-const BATCH_SIZE: usize = 256;
 /// Block names are cut to this many bytes. No real name is as long, and longer names take longer to
 /// guess.
 const MAX_NAME_BYTES: usize = 128;
-const FLUIDS: [&str; 2] = ["water", "lava"];
+/// The most states of one block whose ids are remembered. Any other is baked each time it is named.
+const MAX_CACHED_STATES: usize = 1 << 15;
 
-/// Every block of the built-in pack and the user's packs, baked, with the id of each block state.
+/// What a registry says about one block state.
+#[derive(Clone, Debug)]
+pub struct Resolved {
+    /// The state's id in the registry's catalogue.
+    pub id: u16,
+    /// Why the state does not look as its packs intend, if it does not.
+    pub problem: Option<Arc<LookProblem>>,
+}
+
+/// A block that has been read, with the states of it that have been baked.
+struct KnownBlock {
+    block: Block,
+    states: Mutex<HashMap<State, Resolved>>,
+}
+
+/// Gives the value of one state's property, by the property's name.
+type PropertyValues<'a> = &'a dyn Fn(&str) -> Option<&'a str>;
+type LazyFarMaterials = LazyLock<FarMaterials, Box<dyn FnOnce() -> FarMaterials + Send>>;
+
+/// The blocks of one scene: its packs, and the catalogue of the states that it has named so far.
+///
+/// Any number of threads may use it. None waits while another bakes: if two bake the same state at once,
+/// they get the same id.
 pub struct Registry {
-    /// The shape and textures of each id.
-    pub catalogue: Arc<Catalogue>,
-    /// The material of each id in distant terrain.
-    pub far: FarMaterials,
-    /// The ids of each block, by name. Names in the `minecraft` namespace are stored without it.
-    blocks: HashMap<String, StateIds>,
-    notes: Vec<String>,
-    /// A hash that changes when any block state gets another material in distant terrain, so that
-    /// caches of that terrain can be invalidated.
-    pub fingerprint: u64,
-}
-
-fn flow_texture(fluid: &str) -> Arc<str> {
-    format!("minecraft:block/{fluid}_flow").into()
-}
-
-/// Bakes the facets of water or lava. The four sides use the flowing texture, if a pack has one.
-fn fluid_facets(name: &str, blocks: &[Block], sprites: &Sprites) -> Vec<Facet> {
-    let block =
-        blocks.iter().find(|block| block.block_type.name == name).expect("fluids are built in");
-    let mut cube = block.block_type.definition.parts[0].variants[0].clone();
-    let flow = flow_texture(name);
-    if sprites.numbers.contains_key(&flow) {
-        let sides = &mut Arc::make_mut(&mut cube.model).elements[0].sides;
-        for (side, face) in sides.iter_mut().zip(Face::ALL) {
-            if face.axis() != 1
-                && let Some(side) = side
-            {
-                side.texture = flow.clone();
-            }
-        }
-    }
-    state_baker::bake_fluid(&cube, &block.state_traits(0, &block.properties(), 0), sprites)
-}
-
-/// Bakes the blocks and adds them to `builder`. A block that does not fit falls back to its built-in
-/// definition, or else is left out. Returns the names of the blocks that did not fit.
-fn bake_blocks(
-    builder: &mut CatalogueBuilder,
-    blocks: &mut [Block],
-    sprites: &Sprites,
-) -> Vec<String> {
-    let mut too_large = Vec::new();
-    for (first, batch) in (0..).step_by(BATCH_SIZE).zip(blocks.chunks_mut(BATCH_SIZE)) {
-        let bake = |(index, block): (usize, &Block)| {
-            block.can_be_baked().then(|| BakedStates::bake(block, first + index, sprites))
-        };
-        let mut add = |block: &Block, baked: Option<Result<BakedStates, OverLimit>>| match baked {
-            Some(baked) => builder.add(&block.block_type.name, baked?),
-            None => Ok(()),
-        };
-        let baked: Vec<_> = batch.par_iter().enumerate().with_max_len(4).map(bake).collect();
-        for ((index, block), baked) in batch.iter_mut().enumerate().zip(baked) {
-            if add(block, baked).is_err() {
-                too_large.push(block.block_type.name.escape_debug().to_string());
-                block.pack_definition = None;
-                // If even this does not fit, the block is later guessed from its name.
-                let _ = add(block, bake((index, block)));
-            }
-        }
-    }
-    too_large
-}
-
-/// Describes blocks for a message: the name of a single block, or else their number and the first
-/// name. Returns `None` if `names` is empty.
-fn describe_blocks(names: &[String]) -> Option<String> {
-    match names {
-        [] => None,
-        [only] => Some(only.clone()),
-        [first, ..] => Some(format!("{} blocks, such as {first}", names.len())),
-    }
-}
-
-/// The notes for the user about blocks with bad files, blocks that did not fit, and shrunken textures.
-fn problem_notes(broken: &[String], too_large: &[String], sprites: &Sprites) -> Vec<String> {
-    let mut notes = Vec::new();
-    if let Some(blocks) = describe_blocks(broken) {
-        notes.push(format!("a pack has a bad file, so the built-in look is used for {blocks}"));
-    }
-    if let Some(blocks) = describe_blocks(too_large) {
-        notes.push(format!(
-            "the packs have too many looks to fit, so the built-in look is used for {blocks}"
-        ));
-    }
-    if let Some(side) = sprites.shrunk_to {
-        notes.push(format!("textures are shrunk to {side} pixels a side, to fit in memory"));
-    }
-    notes
-}
-
-/// Computes [`Registry::fingerprint`].
-fn fingerprint(blocks: &[(String, StateIds)], far: &FarMaterials) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for (name, block) in blocks {
-        let materials = Vec::from_iter(block.ids.iter().map(|&id| far.materials[usize::from(id)]));
-        (name, materials).hash(&mut hasher);
-    }
-    (far.transparent_materials(), far.snow).hash(&mut hasher);
-    hasher.finish()
+    catalogue: Arc<SharedCatalogue>,
+    loader: Arc<SpriteLoader>,
+    far: Arc<LazyFarMaterials>,
+    /// The blocks by name. Names in the `minecraft` namespace are stored without it.
+    blocks: Mutex<HashMap<String, Arc<KnownBlock>>>,
+    /// The id of stone, which stands in for any state that does not fit in the catalogue.
+    stone: u16,
+    fingerprint: OnceLock<u64>,
 }
 
 impl Registry {
-    /// The registry of the built-in pack alone. It is baked on first use, and then shared.
+    /// A registry of the built-in pack alone.
     pub fn built_in() -> Arc<Self> {
-        static BUILT_IN: OnceLock<Arc<Registry>> = OnceLock::new();
-        if let Some(registry) = BUILT_IN.get() {
-            return registry.clone();
-        }
-        // Bake outside `get_or_init`. While baking waits for rayon, this thread may take on another
-        // job that calls this function, which would deadlock.
-        let registry = Arc::new(Self::bake(builtin::blocks(), Assets::default()));
-        BUILT_IN.get_or_init(|| registry).clone()
+        Arc::new(Self::new(Assets::default()))
     }
 
-    /// Opens `packs` and bakes all blocks, on the current rayon pool. Later packs override earlier
-    /// ones, and the built-in pack lies under them all.
+    /// Opens `packs`. Later packs override earlier ones, and the built-in pack lies under them all.
     pub fn open(files: &Arc<dyn FileSystem>, packs: &[PathBuf]) -> Result<Arc<Self>, PackError> {
-        if packs.is_empty() {
-            return Ok(Self::built_in());
-        }
-        let (types, assets) = rayon::join(builtin::blocks, || Assets::open(files, packs));
-        Ok(Arc::new(Self::bake(types, assets?)))
+        Ok(Arc::new(Self::new(Assets::open(files, packs)?)))
     }
 
-    fn bake(types: Vec<BlockType>, assets: Assets) -> Self {
-        let mut blocks = read_blocks(types, &assets);
-        let textures: Vec<_> = blocks.par_iter().flat_map_iter(Block::textures).collect();
-        let mut textures = BTreeSet::from_iter(textures);
-        textures.extend(FLUIDS.map(flow_texture));
-        let sprites = Sprites::read(textures, &assets);
-        let broken = discard_broken_definitions(&mut blocks, &sprites);
-
-        let mut builder = CatalogueBuilder::new();
-        let fluids =
-            FLUIDS.map(|name| builder.add_facets(name, fluid_facets(name, &blocks, &sprites)));
-        let too_large = bake_blocks(&mut builder, &mut blocks, &sprites);
-        let notes = problem_notes(&broken, &too_large, &sprites);
+    fn new(assets: Assets) -> Self {
         let colour_maps =
             ["grass", "foliage"].map(|name| assets.image(&format!("colormap/{name}"))?.ok());
-        let climates = climates::tints(colour_maps);
+        let climates: Arc<[ClimateTints]> = climates::tints(colour_maps).into();
+        let loader = Arc::new(SpriteLoader::new(assets));
+        let choose_palette = {
+            let loader = loader.clone();
+            let climates = climates.clone();
+            move || far_palette::choose(&loader, &climates)
+        };
+        let mut registry = Self {
+            catalogue: Arc::new(SharedCatalogue::new(climates)),
+            loader,
+            far: Arc::new(LazyLock::new(Box::new(choose_palette))),
+            blocks: Mutex::default(),
+            stone: 0,
+            fingerprint: OnceLock::new(),
+        };
+        registry.stone = registry.id("stone");
+        registry
+    }
 
-        let CatalogueParts { baked_states, ids_in_added_order, blocks: state_ids, facets, owners } =
-            builder.finish();
-        let roles_and_volumes =
-            Vec::from_iter(baked_states.iter().map(|baked| (baked.role, baked.entry.volume())));
-        let entries = baked_states.into_iter().map(|baked| baked.entry).collect();
-        let mut catalogue = Catalogue {
-            table: BlockTable::from_sorted(entries, facets, fluids.into()),
-            owners,
-            sprites: sprites.all,
-            climates,
-            far_materials: Vec::new(),
-            far_tints: Vec::new(),
-        };
-        let default_id = |wanted: &str| {
-            state_ids.iter().find(|(name, _)| name == wanted).map_or(0, |(_, block)| block.ids[0])
-        };
-        // Freeing the models takes a tenth of the total time, so do it in parallel.
-        let (far, ()) = rayon::join(
-            || {
-                materials::assign(
-                    &mut catalogue,
-                    &roles_and_volumes,
-                    &ids_in_added_order,
-                    default_id,
-                )
-            },
-            || drop((blocks, assets)),
-        );
-        far.copy_to(&mut catalogue);
-        let fingerprint = fingerprint(&state_ids, &far);
+    /// Makes a registry from a catalogue that is complete. No state may be looked up in it.
+    pub(super) fn from_complete(catalogue: SharedCatalogue, far: FarMaterials) -> Self {
         Self {
             catalogue: Arc::new(catalogue),
-            far,
-            blocks: state_ids.into_iter().collect(),
-            notes,
-            fingerprint,
+            loader: Arc::new(SpriteLoader::new(Assets::default())),
+            far: Arc::new(LazyLock::new(Box::new(|| far))),
+            blocks: Mutex::default(),
+            stone: 0,
+            fingerprint: OnceLock::new(),
         }
     }
 
-    /// Makes a registry from a catalogue that is already baked. Such a registry cannot look up any
-    /// block by name.
-    pub(super) fn from_baked(mut catalogue: Catalogue, far: FarMaterials) -> Self {
-        far.copy_to(&mut catalogue);
-        Self {
-            catalogue: Arc::new(catalogue),
-            far,
-            blocks: HashMap::new(),
-            notes: Vec::new(),
-            fingerprint: 0,
-        }
-    }
-
-    /// Messages for the user about problems in the packs that were worked round.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// The shape and textures of each id.
-    pub fn catalogue(&self) -> &Arc<Catalogue> {
+    /// The shape and textures of each id that has been given so far.
+    pub fn catalogue(&self) -> &Arc<SharedCatalogue> {
         &self.catalogue
     }
 
-    /// The id of one state of the block `name`. `property` returns the state's value for a
-    /// property. Missing properties take their defaults.
-    ///
-    /// If no pack has the block, the error holds the id of a similar block, guessed from the name.
-    pub fn id<'a>(
-        &self,
-        name: &str,
-        property: impl Fn(&str) -> Option<&'a str>,
-    ) -> Result<u16, u16> {
-        let name = strip_default_namespace(&name[..name.floor_char_boundary(MAX_NAME_BYTES)]);
-        let name = match OLD_NAMES.iter().find(|(old, _)| *old == name) {
-            Some((_, new)) => new,
-            // Before Minecraft 1.17, empty and filled cauldrons were one block.
-            None if name == "cauldron" && property("level").is_some_and(|level| level != "0") => {
-                "water_cauldron"
-            }
-            None => name,
-        };
-        let state_id = |block: &StateIds| block.ids[block.properties.number(&property)];
-        if let Some(block) = self.blocks.get(name) {
-            return Ok(state_id(block));
+    /// The materials of distant terrain. The first call chooses them, which takes some milliseconds.
+    pub fn far(&self) -> &FarMaterials {
+        &self.far
+    }
+
+    /// A hash that changes whenever the look of any block may have changed, so that what was made from
+    /// the old looks is not used again.
+    pub fn fingerprint(&self) -> u64 {
+        let compute = || self.loader.assets.fingerprint() ^ u64::from(builtin::checksum());
+        *self.fingerprint.get_or_init(compute)
+    }
+
+    /// Messages for the user about the packs as a whole. Problems of single blocks are in [`Resolved`].
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.loader.assets.notes();
+        let side = self.catalogue.snapshot().max_sprite_side;
+        if side < Sprite::MAX_SIDE {
+            notes.push(format!("textures are shrunk to {side} pixels a side, to fit in memory"));
         }
-        let bare_name = name.rsplit(':').next().unwrap_or(name);
-        let similar = builtin::guess(bare_name, |guess| self.blocks.contains_key(guess));
-        Err(self.blocks.get(&similar).map_or(0, state_id))
+        notes
     }
 
-    /// A checksum that changes when any block state gets another id. It is the same on every
-    /// platform.
-    pub fn id_checksum(&self) -> u32 {
-        let block_checksum = |(name, StateIds { ids, .. }): (&String, &StateIds)| {
-            crc32fast::hash(&Vec::from_iter(
-                name.bytes().chain(ids.iter().flat_map(|id| id.to_le_bytes())),
-            ))
-        };
-        self.blocks.iter().map(block_checksum).fold(0, u32::wrapping_add)
+    /// The id of a state written as text, such as `minecraft:oak_stairs[facing=east,half=top]`.
+    pub fn id(&self, state: &str) -> u16 {
+        self.resolve(state).id
     }
 
-    /// A checksum that changes when any id gets another shape, texture or tint.
-    pub fn appearance_checksum(&self) -> u32 {
-        let Catalogue { table, sprites, climates, .. } = &*self.catalogue;
-        let shapes = postcard::to_stdvec(&(&table.entries, &table.facets, climates));
-        let mut hasher = crc32fast::Hasher::new();
-        hasher.update(&shapes.expect("every list in a catalogue has a length"));
-        for sprite in sprites {
-            hasher.update(sprite.image.texels.as_flattened());
-        }
-        hasher.finalize()
+    /// Like [`id`](Self::id), and also says what is wrong with the state's look. Missing properties take
+    /// their defaults. A block that no pack has gets the id of a similar one, guessed from its name.
+    pub fn resolve(&self, state: &str) -> Resolved {
+        let renamed = current_state(state, None);
+        let [old, new] = [state, &renamed].map(StateText::parse);
+        // A pack that is as old as the file may know a property only by its old name.
+        self.resolve_name(new.name, &|name| new.property(name).or_else(|| old.property(name)))
     }
 
-    /// For each id, the text of one block state that has it. If several blocks share an id, the
-    /// block with the shortest name is used, since it is likely to be the most basic one.
-    pub fn states(&self) -> Vec<String> {
-        let mut states = vec![String::new(); self.catalogue.entries.len()];
-        let mut blocks = Vec::from_iter(&self.blocks);
-        blocks.sort_unstable_by_key(|(name, _)| (name.len(), *name));
-        for (name, StateIds { properties, ids }) in blocks {
-            let namespace = if name.contains(':') { "" } else { "minecraft:" };
-            for (state, &id) in ids.iter().enumerate() {
-                if states[usize::from(id)].is_empty() {
-                    states[usize::from(id)] =
-                        format!("{namespace}{name}[{}]", properties.text(state));
-                }
-            }
-        }
-        states
-    }
-
-    /// Like [`id`](Self::id), for a state written as text, such as
-    /// `minecraft:oak_stairs[facing=east,half=top]`.
-    pub fn parse(&self, state: &str) -> Result<u16, u16> {
+    /// The id of a state whose text comes from the catalogue of another registry with the same packs.
+    pub fn id_of_baked(&self, state: &str) -> u16 {
         let state = StateText::parse(state);
-        self.id(state.name, |name| state.property(name))
+        self.resolve_name(state.name, &|name| state.property(name)).id
+    }
+
+    fn resolve_name(&self, name: &str, property: PropertyValues) -> Resolved {
+        let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+        let name = name.strip_prefix("minecraft:").unwrap_or(name);
+        let mut problem = None;
+        if let Some(known) = self.block(name) {
+            match self.resolve_state(&known, property) {
+                Ok(resolved) => return resolved,
+                Err(cause) => problem = cause,
+            }
+        }
+        let similar = self.block(&builtin::guess(name)).expect("a guess is a built-in block");
+        Resolved {
+            id: self.resolve_state(&similar, property).map_or(self.stone, |resolved| resolved.id),
+            problem: Some(Arc::new(problem.unwrap_or(ProblemKind::Unknown.into()))),
+        }
+    }
+
+    fn block(&self, name: &str) -> Option<Arc<KnownBlock>> {
+        if let Some(known) = self.blocks.lock().get(name) {
+            return Some(known.clone());
+        }
+        let block = Block::read(name, &self.loader.assets)?;
+        let known = Arc::new(KnownBlock { block, states: Mutex::default() });
+        Some(self.blocks.lock().entry(name.to_owned()).or_insert(known).clone())
+    }
+
+    /// Bakes the state of a block that has these properties, unless it has been baked. It fails
+    /// if the block has no model that can be drawn.
+    fn resolve_state(
+        &self,
+        KnownBlock { block, states }: &KnownBlock,
+        property: PropertyValues,
+    ) -> Result<Resolved, Option<LookProblem>> {
+        let state = block.properties.state(property);
+        if let Some(resolved) = states.lock().get(&state) {
+            return Ok(resolved.clone());
+        }
+        let catalogue = Some(&*self.catalogue);
+        let sprites = StateSprites { loader: &self.loader, catalogue, all: Vec::new() };
+        let (baked, problem) = bake_state(block, &state, sprites);
+        let Some(baked) = baked else { return Err(problem) };
+        let resolved = match self.add(block, &state, baked) {
+            Ok(id) => Resolved { id, problem: problem.map(Arc::new) },
+            Err(CatalogueFull) => {
+                Resolved { id: self.stone, problem: Some(Arc::new(ProblemKind::NoRoom.into())) }
+            }
+        };
+        let mut states = states.lock();
+        if states.len() < MAX_CACHED_STATES {
+            states.insert(state, resolved.clone());
+        }
+        Ok(resolved)
+    }
+
+    /// Adds a baked state to the catalogue, and returns its id.
+    ///
+    /// Cubes that look alike share an id. Otherwise the mesher would put faces between blocks of glass
+    /// or water that differ only in an invisible property, and would not merge their faces.
+    fn add(&self, block: &Block, state: &State, baked: BakedState) -> Result<u16, CatalogueFull> {
+        let source =
+            |fluid| if fluid == Fluid::WATER { "minecraft:water" } else { "minecraft:lava" };
+        let (state, fluid_facets) = match (baked.entry.class, baked.entry.fluid) {
+            (BlockClass::Air, _) => return Ok(AIR.into()),
+            (BlockClass::Source, Some((fluid, _))) => {
+                (source(fluid).to_owned(), baked.fluid_facets.clone())
+            }
+            (_, Some((fluid, _))) => {
+                // Meshing a block that stands in a fluid needs that fluid's source block.
+                self.id(source(fluid));
+                (block.state_text(state), 0..0)
+            }
+            (BlockClass::Shape, None) => (block.state_text(state), 0..0),
+            (_, None) => {
+                let dry = block.properties.with(state, "waterlogged", "false");
+                (block.state_text(&block.simplified(dry)), 0..0)
+            }
+        };
+        let climates = self.catalogue.snapshot().climates.clone();
+        let summary = BlockSummary::new(&baked, &state, &climates[usize::from(Climate::PLAINS.0)]);
+        let far = self.far.clone();
+        let new_block = BakedBlock {
+            state: state.into(),
+            entry: baked.entry,
+            fluid_facets,
+            is_visible: summary.is_visible(),
+            materials: LazyMaterials::new(move || far.choose(&summary)),
+        };
+        self.catalogue.add(&new_block, &baked.facets, &baked.sprites)
     }
 }

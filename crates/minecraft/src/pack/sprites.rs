@@ -1,37 +1,22 @@
 //! Loads the textures that models name, each from the topmost pack that has it, or else from the
 //! built-in pack.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bitvox_mesh::{Image, Sprite, linear_to_srgb_bytes, srgb_bytes_to_linear};
+use bitvox_core::{Image, SharedCatalogue, Sprite};
+use bitvox_mesh::{linear_to_srgb_bytes, srgb_bytes_to_linear};
 use foldhash::HashMap;
-use glam::UVec2;
-use rayon::prelude::*;
+use parking_lot::Mutex;
 
-use super::assets::{AssetError, Assets};
+use super::assets::{AssetError, Assets, printable};
 use super::builtin::{self, BuiltInTexture};
 
-/// The most texels in all frames of all textures together. Beyond this, the largest textures are
-/// halved.
-pub(super) const MAX_TEXELS: u64 = 1 << 25;
-/// The most textures. Their indices have 16 bits, and one value means "none".
-const MAX_SPRITES: usize = u16::MAX as usize;
-/// The longest side that a texture's frame may have, in texels. Larger frames are shrunk.
-pub(super) const MAX_SIDE: u32 = 1024;
-/// How many textures are decoded at a time. They are held at full size until the batch is done.
-const BATCH_SIZE: usize = 64;
-
-/// All the textures that were loaded.
-#[derive(Default)]
-pub(super) struct Sprites {
-    pub all: Vec<Sprite>,
-    /// The index in `all` of each texture, by name.
-    pub numbers: HashMap<Arc<str>, u16>,
+/// The packs, and what is known about their textures. It holds no pixels: those that a scene uses are in
+/// its catalogue.
+pub(super) struct SpriteLoader {
+    pub assets: Assets,
     /// The error for each texture that a pack has but that cannot be read, by name.
-    pub errors: HashMap<Arc<str>, AssetError>,
-    /// The longest side in texels to which textures were shrunk, if any were.
-    pub shrunk_to: Option<u32>,
+    errors: Mutex<HashMap<Arc<str>, AssetError>>,
 }
 
 /// Recolours a built-in texture to the mean colour of its `colours_of` texture, if a pack has that.
@@ -45,66 +30,57 @@ fn recoloured(BuiltInTexture { mut image, colours_of }: BuiltInTexture, assets: 
     image
 }
 
-/// Loads one texture. If a pack has the texture but it is unreadable, returns the error together
-/// with the built-in texture of that name, if there is one.
-fn read(name: &Arc<str>, assets: &Assets) -> (Option<Sprite>, Option<AssetError>) {
-    let (from_pack, error) = match assets.image(name).transpose() {
-        Ok(image) => (image, None),
-        Err(error) => (None, Some(error)),
-    };
-    let is_the_games = from_pack.is_some() && assets.is_from_game(name);
-    let image = from_pack.or_else(|| Some(recoloured(builtin::image(name)?, assets)));
-    (
-        image.map(|image| Sprite {
-            name: name.clone(),
-            alpha: image.alpha(),
-            image,
-            is_from_game_jar: is_the_games,
-        }),
-        error,
-    )
+impl SpriteLoader {
+    pub fn new(assets: Assets) -> Self {
+        Self { assets, errors: Mutex::default() }
+    }
+
+    /// Loads one texture. If a pack has it but it is unreadable, the built-in texture of that name is
+    /// used, if there is one.
+    fn load(&self, name: &Arc<str>) -> Option<Sprite> {
+        if !self.errors.lock().contains_key(name) {
+            match self.assets.image(name) {
+                Some(Ok(image)) => {
+                    return Some(Sprite::new(name.clone(), image, self.assets.is_from_game(name)));
+                }
+                Some(Err(error)) => drop(self.errors.lock().insert(name.clone(), error)),
+                None => {}
+            }
+        }
+        let image = recoloured(builtin::image(name)?, &self.assets);
+        Some(Sprite::new(name.clone(), image, false))
+    }
 }
 
-impl Sprites {
-    /// Loads the named textures, shrinking the largest as needed to stay within [`MAX_TEXELS`].
-    pub fn read(names: BTreeSet<Arc<str>>, assets: &Assets) -> Self {
-        let mut sprites = Self::default();
-        let mut max_side = MAX_SIDE;
-        let mut texels = 0;
-        let atlas_texels = |image: &Image, max_side: u32| {
-            u64::from(image.tile_side().min(max_side)).pow(2) * image.frames().len() as u64
-        };
-        // If there are too many textures, keep the game's and the built-in ones before those of
-        // mods.
-        let mut names = Vec::from_iter(names);
-        names.sort_by_key(|name| !name.starts_with("minecraft:") && !name.starts_with("bitvox:"));
-        for batch in names[..names.len().min(MAX_SPRITES)].chunks(BATCH_SIZE) {
-            let loaded: Vec<_> = batch.par_iter().map(|name| read(name, assets)).collect();
-            for (name, (sprite, error)) in batch.iter().zip(loaded) {
-                if let Some(sprite) = sprite {
-                    texels += atlas_texels(&sprite.image, max_side);
-                    sprites.numbers.insert(name.clone(), sprites.all.len() as u16);
-                    sprites.all.push(sprite);
-                }
-                if let Some(error) = error {
-                    sprites.errors.insert(name.clone(), error);
-                }
+/// The sprites of one block state.
+pub(super) struct StateSprites<'a> {
+    pub loader: &'a SpriteLoader,
+    /// A catalogue that may have a sprite already, which saves loading it again.
+    pub catalogue: Option<&'a SharedCatalogue>,
+    pub all: Vec<Arc<Sprite>>,
+}
+
+impl StateSprites<'_> {
+    /// The index in `all` of the sprite `name`, if it has been added.
+    pub fn index(&self, name: &str) -> Option<usize> {
+        self.all.iter().position(|sprite| *sprite.name == *name)
+    }
+
+    /// Adds the sprite `name`. The error says why that failed, or why the built-in texture was added in
+    /// place of a pack's.
+    pub fn add(&mut self, name: &Arc<str>) -> Result<(), String> {
+        let mut exists = self.index(name).is_some();
+        if !exists {
+            let known = self.catalogue.and_then(|catalogue| catalogue.sprite(name));
+            if let Some(sprite) = known.or_else(|| self.loader.load(name).map(Arc::new)) {
+                self.all.push(sprite);
+                exists = true;
             }
-            while texels > MAX_TEXELS && max_side > 1 {
-                max_side /= 2;
-                texels =
-                    sprites.all.iter().map(|sprite| atlas_texels(&sprite.image, max_side)).sum();
-            }
-            let large =
-                sprites.all.iter_mut().filter(|sprite| sprite.image.size.max_element() > max_side);
-            let mut large = Vec::from_iter(large);
-            if !large.is_empty() {
-                sprites.shrunk_to = Some(max_side);
-            }
-            large.par_iter_mut().for_each(|Sprite { image, .. }| {
-                *image = image.resized(image.size.min(UVec2::splat(max_side)));
-            });
         }
-        sprites
+        match self.loader.errors.lock().get(name) {
+            Some(error) => Err(error.to_string()),
+            None if exists => Ok(()),
+            None => Err(format!("no pack has the texture {}", printable(name))),
+        }
     }
 }

@@ -1,13 +1,15 @@
-//! Numbers the states of one block, by treating its properties as the digits of a mixed-radix
-//! number.
+//! The states of one block: a value for each of the properties that change how it looks.
 
 use super::block_type::Property;
 use super::definition::Condition;
 
-/// The properties that change how a block looks. In state numbers the first property varies
-/// fastest, and state 0 is the default.
+/// The properties that change how a block looks.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Properties(Vec<Property>);
+
+/// One state of a block: for each of its [`Properties`], the index of a value. Index 0 is the default.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct State(pub Vec<usize>);
 
 /// Whether two different property values mean the same. A wall's connections to its neighbours were
 /// `true` or `false` before Minecraft 1.16, and a world may be older or newer than the game's jar.
@@ -15,6 +17,11 @@ pub(super) struct Properties(Vec<Property>);
 fn is_equivalent(a: &str, b: &str) -> bool {
     let is = |a, b| matches!((a, b), ("true", "low" | "tall" | "1") | ("false", "none" | "0"));
     is(a, b) || is(b, a)
+}
+
+/// Whether a property's name or value can be part of a state's text, and be parsed from it again.
+fn is_writable(word: &str) -> bool {
+    !word.contains([',', '=', '[', ']'])
 }
 
 impl Properties {
@@ -32,6 +39,7 @@ impl Properties {
                 .find(|(other, _)| *other == name)
             {
                 Some((_, values)) if values.contains(&value) => {}
+                _ if !is_writable(name) || !is_writable(value) => {}
                 Some((_, values)) => values.push(value),
                 None => mentioned.push((name, vec![value])),
             });
@@ -62,51 +70,57 @@ impl Properties {
         Self(all)
     }
 
-    /// How many states the block has: the product of its properties' numbers of values.
-    pub fn count(&self) -> usize {
-        self.0.iter().fold(1, |count: usize, property| count.saturating_mul(property.values.len()))
+    /// Every combination of the properties' values.
+    pub fn states(&self) -> Vec<State> {
+        let mut states = vec![State(Vec::new())];
+        for property in &self.0 {
+            let with_each_value = |State(indices): &State| {
+                let values = 0..property.values.len();
+                Vec::from_iter(values.map(|value| State([&indices[..], &[value]].concat())))
+            };
+            states = states.iter().flat_map(with_each_value).collect();
+        }
+        states
     }
 
-    /// The value of the property `name` in the state with the number `state`.
-    pub fn value(&self, mut state: usize, name: &str) -> Option<&str> {
-        for property in &self.0 {
-            if property.name == name {
-                return Some(&property.values[state % property.values.len()]);
-            }
-            state /= property.values.len();
-        }
-        None
+    /// Each property's name and its value in `state`.
+    fn pairs<'a>(&'a self, state: &State) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().zip(&state.0).map(|(property, &at)| (&*property.name, &*property.values[at]))
+    }
+
+    /// The value of the property `name` in `state`.
+    pub fn value(&self, state: &State, name: &str) -> Option<&str> {
+        self.pairs(state).find(|(other, _)| *other == name).map(|(_, value)| value)
     }
 
     /// A state's properties as text, such as `facing=east,half=top`.
-    pub fn text(&self, state: usize) -> String {
-        let pair = |Property { name, .. }: &Property| {
-            format!("{name}={}", self.value(state, name).unwrap_or_default())
-        };
-        Vec::from_iter(self.0.iter().map(pair)).join(",")
+    pub fn text(&self, state: &State) -> String {
+        Vec::from_iter(self.pairs(state).map(|(name, value)| [name, value].join("="))).join(",")
     }
 
-    /// Whether `condition` holds in the state with the number `state`.
-    pub fn holds(&self, state: usize, condition: &Condition) -> bool {
+    /// Whether `condition` holds in `state`.
+    pub fn holds(&self, state: &State, condition: &Condition) -> bool {
         condition.holds(&|name, wanted| {
             self.value(state, name)
                 .is_some_and(|value| value == wanted || is_equivalent(value, wanted))
         })
     }
 
-    /// The number of a state. `value_of` returns the state's value for a property's name. A
-    /// property that is missing, or whose value is not recognised, takes its default.
-    pub fn number<'a>(&self, value_of: impl Fn(&str) -> Option<&'a str>) -> usize {
-        let mut number = 0;
-        for Property { name, values } in self.0.iter().rev() {
-            let index = value_of(name).and_then(|given| {
-                let exact = values.iter().position(|value| value == given);
-                exact
-                    .or_else(|| values.iter().position(|value| is_equivalent(value, given)))
-                    .or_else(|| values.iter().position(String::is_empty))
-            });
-            number = number * values.len() + index.unwrap_or(0);
-        }
-        number
+    /// The state in which each property has the value that `value_of` returns for its name. A property
+    /// that is missing, or whose value is not recognised, takes its default.
+    pub fn state<'a>(&self, value_of: impl Fn(&str) -> Option<&'a str>) -> State {
+        let index = |Property { name, values }: &Property| {
+            let given = value_of(name)?;
+            let exact = values.iter().position(|value| value == given);
+            exact
+                .or_else(|| values.iter().position(|value| is_equivalent(value, given)))
+                .or_else(|| values.iter().position(String::is_empty))
+        };
+        State(self.0.iter().map(|property| index(property).unwrap_or(0)).collect())
+    }
+
+    /// A copy of `state` in which the property `name`, if the block has it, is `value`.
+    pub fn with(&self, state: &State, name: &str, value: &str) -> State {
+        self.state(|other| if other == name { Some(value) } else { self.value(state, other) })
     }
 }

@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use bitvox_core::{Aabb, CellShape, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source};
-use bitvox_mesh::{AIR, CHUNK, Catalogue, Climates};
+use bitvox_core::{
+    Aabb, CellShape, Chunk, ChunkKey, Climates, LodPolicy, Note, Palette, ReadError,
+    SharedCatalogue, Source,
+};
+use bitvox_mesh::{AIR, CHUNK};
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::Schematic;
 use super::grid::{self, BlockCounts, SparseGrid};
 use super::section::ROW_CELLS;
-use crate::anvil::id_cache::id_or_guess;
-use crate::pack::{Climate, Registry};
-use crate::renames::current_state;
+use crate::pack::{Climate, LookProblems, Registry};
 use crate::world::census::block_name;
-use crate::world::diagnostics::UnknownBlocks;
 
 /// A [`Source`] that shows a schematic, cropped to a box. It is always shown at full detail.
 pub struct SchematicSource {
@@ -72,7 +73,8 @@ fn occupied_columns(grid: &SparseGrid, cut: Aabb) -> BTreeMap<[i32; 2], Column> 
 
 impl SchematicSource {
     /// Makes a source for the part of a schematic that is inside the crop box `cut`. `notes` are
-    /// the messages for the user from loading the resource packs.
+    /// the messages for the user from loading the resource packs. It bakes the states of that part, on
+    /// the current rayon pool.
     pub fn new(
         schematic: Schematic,
         cut: Aabb,
@@ -81,20 +83,20 @@ impl SchematicSource {
     ) -> Self {
         let counts = schematic.grid.count(cut, schematic.states.len());
         let bounds = counts.bounds;
+        let used =
+            schematic.states.par_iter().enumerate().filter(|&(at, _)| counts.by_value[at] > 0);
+        let resolved: Vec<_> =
+            used.map(|(index, state)| (index, registry.resolve(state))).collect();
         let mut ids = vec![AIR.into(); schematic.states.len()];
-        let mut unknown = UnknownBlocks::default();
-        for (index, state) in schematic.states.iter().enumerate() {
-            if counts.by_value[index] > 0 {
-                let found = registry.parse(&current_state(state, None));
-                if found.is_err() {
-                    unknown.insert(block_name(state));
-                }
-                ids[index] = id_or_guess(found);
+        let mut problems = LookProblems::default();
+        for (index, resolved) in resolved {
+            ids[index] = resolved.id;
+            if let Some(problem) = resolved.problem {
+                problems.insert(block_name(&schematic.states[index]), &problem);
             }
         }
-        if let Some(note) = unknown.note() {
-            notes.push(note);
-        }
+        notes.extend(registry.notes());
+        notes.extend(problems.notes());
         if bounds.is_none() {
             notes.push("it has no blocks to show".to_owned());
         }
@@ -164,8 +166,8 @@ impl SchematicSource {
             *chunk = Chunk::EMPTY;
             return;
         }
-        let materials =
-            Vec::from_iter(self.ids.iter().map(|&id| self.registry.catalogue[id].material));
+        let catalogue = self.registry.catalogue().snapshot();
+        let materials = Vec::from_iter(self.ids.iter().map(|&id| catalogue.material(id)));
         let cells = chunk.materials_mut().as_bytes_mut();
         cells.fill(AIR);
         // Sections come in no order, so each cell keeps the y, z and x of its highest block so far.
@@ -201,7 +203,7 @@ impl Source for SchematicSource {
     }
 
     fn palette(&self) -> &Palette {
-        &self.registry.far.palette
+        &self.registry.far().palette
     }
 
     fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
@@ -220,8 +222,8 @@ impl Source for SchematicSource {
         Ok(())
     }
 
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
-        Some(&self.registry.catalogue)
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
+        Some(self.registry.catalogue())
     }
 
     fn ceiling(&self, column: IVec2) -> i32 {

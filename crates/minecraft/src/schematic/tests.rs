@@ -148,7 +148,8 @@ fn a_chunk_has_its_blocks_and_its_padding_inside_the_crop_box() {
     let keys = source.roots(DVec3::ZERO, 1e9);
     assert_eq!(Vec::from_iter(keys.iter().map(|key| key.index)), [IVec3::X, IVec3::Z]);
     assert!(source.notes().is_empty());
-    let expected = ["stone", "sand"].map(|name| Registry::built_in().parse(name).unwrap());
+    let expected = ["minecraft:stone", "minecraft:sand"]
+        .map(|state| source.catalogue().unwrap().find(state).unwrap());
     for key in keys {
         let Ok(Chunk::Blocks(chunk)) = read_chunk(&source, key) else { panic!("it is empty") };
         let padded = Aabb::of_padded_chunk(key);
@@ -234,9 +235,11 @@ fn a_later_name_is_kept_unless_another_block_has_it_today() {
         let schematic = parse(&file);
         assert_eq!(names(&schematic), [slab, "grass", "cauldron"]);
         let shown = [&format!("{slab}[type=top]"), "short_grass", "water_cauldron[level=1]"];
-        let ids = shown.map(|state| Registry::built_in().parse(state).unwrap());
+        let registry = Registry::built_in();
+        let ids = shown.map(|state| registry.id(state));
+        let source = SchematicSource::new(schematic, Aabb::EVERYWHERE, registry, Vec::new());
         let key = ChunkKey::containing(IVec3::ZERO, 0, CellShape::Cubic);
-        let chunk = read_chunk(&source(schematic, Aabb::EVERYWHERE), key).unwrap();
+        let chunk = read_chunk(&source, key).unwrap();
         assert_eq!([0, 1, 2].map(|x| chunk.cell(key, IVec3::X * x)), ids.map(Cell::Block));
     }
     let both = with(sponge(&["stone_slab", "smooth_stone_slab"]), "Version", nbt!(1));

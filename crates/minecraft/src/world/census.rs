@@ -13,7 +13,7 @@ use crate::anvil::region::{Damaged, Decompressor};
 use crate::legacy::LegacyBlock;
 use crate::nbt::strip_vanilla_namespace;
 use crate::pack::StateText;
-use crate::renames::{current_state, unambiguous_state};
+use crate::renames::unambiguous_state;
 
 /// The most different block states that are counted separately. Any further states are counted as
 /// `other`. No real world has this many.
@@ -120,9 +120,9 @@ impl BlockCensus {
                 Err(error) => diagnostics.add_error(chunk, error),
             }
         }
-        for name in census.states.keys().map(|state| block_name(state)) {
-            if dimension.registry().parse(&current_state(name, None)).is_err() {
-                diagnostics.unknown.insert(name);
+        for state in census.states.keys() {
+            if let Some(problem) = dimension.registry().resolve(state).problem {
+                diagnostics.looks.insert(block_name(state), &problem);
             }
         }
         dimension.add_diagnostics(region, &diagnostics);

@@ -1,16 +1,14 @@
-//! Collects the problems met in reading a dimension (damaged or unfinished chunks, unknown blocks,
+//! Collects the problems met in reading a dimension (damaged or unfinished chunks, blocks with no look,
 //! unreadable files), and turns them into notes for the user.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use bitvox_core::Note;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::anvil::region::{REGION_CHUNKS, RegionError};
-
-/// The most unknown blocks that a note lists by name.
-const MAX_NAMES: usize = 10;
+use crate::pack::LookProblems;
 
 /// A set of the stored chunks of one region, as a bitmap. Positions are taken modulo 32, so they
 /// may be world coordinates or relative to the region.
@@ -52,40 +50,6 @@ impl ChunkSet {
     }
 }
 
-/// The names of unknown blocks, whose appearance is guessed. Only the first few in alphabetical
-/// order are kept, with one extra so that the note can say "and more".
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct UnknownBlocks(BTreeSet<String>);
-
-impl UnknownBlocks {
-    fn shortened(name: &str) -> &str {
-        &name[..name.floor_char_boundary(80)]
-    }
-
-    /// Whether inserting a name would change anything.
-    pub fn would_keep(&self, name: &str) -> bool {
-        let name = Self::shortened(name);
-        let is_full = self.0.len() > MAX_NAMES;
-        !(self.0.contains(name) || is_full && self.0.last().is_some_and(|last| **last < *name))
-    }
-
-    pub fn insert(&mut self, name: &str) {
-        self.0.insert(Self::shortened(name).to_owned());
-        if self.0.len() > MAX_NAMES + 1 {
-            self.0.pop_last();
-        }
-    }
-
-    /// The message that lists the unknown blocks, if there are any.
-    pub fn note(&self) -> Option<String> {
-        let names = self.0.iter().take(MAX_NAMES);
-        let names = Vec::from_iter(names.map(|name| name.escape_debug().to_string())).join(", ");
-        let more = if self.0.len() > MAX_NAMES { " and more" } else { "" };
-        (!self.0.is_empty())
-            .then(|| format!("the look of these unknown blocks is a guess: {names}{more}"))
-    }
-}
-
 /// The problems met in reading all or part of one region.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Diagnostics {
@@ -94,8 +58,8 @@ pub struct Diagnostics {
     pub damaged: ChunkSet,
     /// The chunks that the game has not finished generating.
     pub unfinished: ChunkSet,
-    /// The blocks that the registry does not know.
-    pub unknown: UnknownBlocks,
+    /// The blocks that do not look as they should.
+    pub looks: LookProblems,
     /// Whether a later attempt may read more of the region even if the region file stays the same,
     /// as after an I/O error.
     pub is_partial: bool,
@@ -136,7 +100,7 @@ pub(crate) struct DiagnosticLog {
     skipped: HashMap<IVec2, SkippedChunks>,
     damaged: u64,
     unfinished: u64,
-    unknown: UnknownBlocks,
+    looks: LookProblems,
     /// The first I/O error of each region that had one.
     losses: BTreeMap<[i32; 2], String>,
 }
@@ -148,18 +112,16 @@ impl DiagnosticLog {
             self.damaged += skipped.damaged.insert_all(diagnostics.damaged);
             self.unfinished += skipped.unfinished.insert_all(diagnostics.unfinished);
         }
-        for name in &diagnostics.unknown.0 {
-            self.unknown.insert(name);
-        }
+        self.looks.insert_all(&diagnostics.looks);
         if let Some(loss) = &diagnostics.loss {
             self.losses.entry(region.into()).or_insert_with(|| loss.clone());
         }
     }
 
-    /// Fresh diagnostics that list the unknown blocks reported so far, so that the decoder spends no
+    /// Fresh diagnostics that list the blocks reported so far, so that the decoder spends no
     /// time on finding them again.
     pub fn with_reported_blocks(&self) -> Diagnostics {
-        Diagnostics { unknown: self.unknown.clone(), ..Diagnostics::default() }
+        Diagnostics { looks: self.looks.clone(), ..Diagnostics::default() }
     }
 
     /// At most one note for each kind of problem, the most serious first.
@@ -178,9 +140,7 @@ impl DiagnosticLog {
         if self.unfinished > 0 {
             notes.push(format!("unfinished chunks are left out: {}", self.unfinished).into());
         }
-        if let Some(text) = self.unknown.note() {
-            notes.push(text.into());
-        }
+        notes.extend(self.looks.notes().map(Note::from));
         notes
     }
 }

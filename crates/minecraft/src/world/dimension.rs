@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use bitvox_core::cache::{MemoryCache, memory_cache};
 use bitvox_core::files::{Disk, FileSystem};
-use bitvox_core::{Aabb, Chunk, ChunkKey, Note};
-use bitvox_mesh::{AIR, CHUNK, CLIMATE_STEP, Climates};
+use bitvox_core::{Aabb, CLIMATE_STEP, Chunk, ChunkKey, Climates, Note};
+use bitvox_mesh::{AIR, CHUNK};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 use quick_cache::Weighter;
@@ -294,7 +294,7 @@ impl Dimension {
         }
         let mut column;
         if let Some(store) = self.store() {
-            column = store.chunk_column(chunk, &self.registry().catalogue);
+            column = store.chunk_column(chunk, self.registry().catalogue());
             column.crop(chunk, self.cut);
         } else {
             let file = open_files.entry(region).or_insert_with(|| self.open_region(region));
@@ -322,6 +322,9 @@ impl Dimension {
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = self.store().map(RegionStore::notes).unwrap_or_default();
         notes.extend(self.diagnostic_log.lock().notes());
+        if let Some(registry) = self.registry.get() {
+            notes.extend(registry.notes().into_iter().map(Note::from));
+        }
         notes.extend(self.located.notes.iter().cloned().map(Note::from));
         notes
     }

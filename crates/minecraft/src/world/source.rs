@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use bitvox_core::{
-    Aabb, BackgroundImport, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, Source,
+    Aabb, BackgroundImport, Chunk, ChunkKey, LodPolicy, Note, Palette, ReadError, SharedCatalogue,
+    Source,
 };
-use bitvox_mesh::{AIR, CHUNK, Catalogue};
+use bitvox_mesh::{AIR, CHUNK};
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::dimension::Dimension;
@@ -65,7 +66,7 @@ impl Source for WorldSource {
     }
 
     fn palette(&self) -> &Palette {
-        &self.dimension().registry().far.palette
+        &self.dimension().registry().far().palette
     }
 
     fn roots(&self, eye: DVec3, reach: f64) -> Vec<ChunkKey> {
@@ -108,8 +109,8 @@ impl Source for WorldSource {
         Ok(())
     }
 
-    fn catalogue(&self) -> Option<&Arc<Catalogue>> {
-        Some(&self.dimension().registry().catalogue)
+    fn catalogue(&self) -> Option<&Arc<SharedCatalogue>> {
+        Some(self.dimension().registry().catalogue())
     }
 
     fn ceiling(&self, column: IVec2) -> i32 {

@@ -21,10 +21,10 @@ impl Dimension {
         let (_, column) = self
             .chunk_columns(area.with_y_range(self.crop_box().low.y, self.crop_box().high.y))
             .pop()?;
-        let catalogue = &self.registry().catalogue;
+        let catalogue = self.registry().catalogue().snapshot();
         let mut is_present = [false; 256];
         for run in column.layers.as_flattened().chunk_by(u16::eq) {
-            is_present[usize::from(catalogue[run[0]].material)] = true;
+            is_present[usize::from(catalogue.material(run[0]))] = true;
         }
         let count: u32 = is_present[1..].iter().copied().map(u32::from).sum();
         (count > 0).then_some(count)

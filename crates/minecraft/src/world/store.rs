@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use bitvox_core::Note;
-use bitvox_mesh::Catalogue;
+use bitvox_core::{Note, SharedCatalogue};
 use glam::IVec2;
 
 use crate::anvil::column::ChunkColumn;
@@ -17,7 +16,7 @@ pub trait RegionStore: Send + Sync {
     fn chunks(&self, region: IVec2) -> Vec<IVec2>;
 
     /// The blocks of one stored chunk. Every id in the result must be in `catalogue`.
-    fn chunk_column(&self, chunk: IVec2, catalogue: &Catalogue) -> ChunkColumn<u16>;
+    fn chunk_column(&self, chunk: IVec2, catalogue: &SharedCatalogue) -> ChunkColumn<u16>;
 
     /// The range of y that a region's blocks span, and its coarsest few LOD levels, from fine to coarse.
     fn coarsest_levels(&self, region: IVec2) -> (HeightRange, Vec<PackedLod>);

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use bitvox_mesh::Image;
+use bitvox_core::Image;
 use glam::DVec2;
 use serde_json::Value;
 

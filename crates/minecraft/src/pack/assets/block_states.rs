@@ -1,7 +1,6 @@
 //! A file in `blockstates`: which models a block uses in each state.
 
-use std::sync::Arc;
-
+use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -9,12 +8,14 @@ use super::error::AssetError;
 use super::json::{check_count, is_true, quarter_turns};
 use super::pack::PackFile;
 use super::resource_location::ResourceLocation;
-use crate::pack::definition::{BlockDefinition, Condition, Model, ModelVariant, Part};
+use crate::pack::definition::{BlockDefinition, Condition, ModelVariant, Part};
 
 /// The most entries in one block's `variants` or `multipart`.
 const MAX_PARTS: usize = 4096;
 /// The most model variants in all the parts of one block together.
 const MAX_VARIANTS: usize = 8192;
+/// The most different pairs of a property and a value that one block's conditions may mention.
+const MAX_PROPERTY_VALUES: usize = 1024;
 /// The largest weight of a model variant, low enough that the sum of a block's weights fits in a
 /// `u32`.
 const MAX_WEIGHT: f32 = 500_000.0;
@@ -51,26 +52,23 @@ struct ModelReferenceJson<'a> {
     weight: Option<f32>,
 }
 
-/// Reads a block's definition from its file in `blockstates`. `load_model` loads a model by name.
-pub(super) fn read(
-    found: &PackFile,
-    load_model: &dyn Fn(&ResourceLocation) -> Result<Arc<Model>, AssetError>,
-) -> Result<BlockDefinition, AssetError> {
+/// Reads a block's definition from its file in `blockstates`. It loads no model.
+pub(super) fn read(found: &PackFile) -> Result<BlockDefinition<ResourceLocation>, AssetError> {
     let states: BlockStatesJson = found.json()?;
-    let in_this_file = |cause| found.error(cause);
-    let variant = |value| {
-        let ModelReference { name, turns, locks_uv, weight } =
-            parse_reference(value).map_err(in_this_file)?;
-        Ok(ModelVariant { model: load_model(&name)?, turns, locks_uv, weight })
+    let parse = || {
+        let mut parts = Vec::new();
+        for (when, variants) in cases(&states)? {
+            let variants = variants.iter().map(parse_variant).collect::<Result<_, _>>()?;
+            parts.push(Part { when, variants });
+        }
+        let mut mentioned = HashSet::default();
+        for part in &parts {
+            part.when.for_each_mention(&mut |name, value| _ = mentioned.insert((name, value)));
+        }
+        check_count(mentioned.len(), MAX_PROPERTY_VALUES, "values of properties")?;
+        Ok(BlockDefinition { parts, is_exclusive: !states.variants.is_empty() })
     };
-    let parts = cases(&states).map_err(in_this_file)?.into_iter().map(|(when, variants)| {
-        Ok(Part {
-            when,
-            variants: variants.iter().map(variant).collect::<Result<_, AssetError>>()?,
-        })
-    });
-    let parts = parts.collect::<Result<_, AssetError>>()?;
-    Ok(BlockDefinition { parts, is_exclusive: !states.variants.is_empty() })
+    parse().map_err(|cause: String| found.error(cause))
 }
 
 /// The condition and the list of models of each entry of `variants`, or else of `multipart`. As in
@@ -118,15 +116,7 @@ fn condition(when: &Value) -> Result<Condition, String> {
     }
 }
 
-/// A validated [`ModelVariant`] whose model has not been loaded yet.
-struct ModelReference {
-    name: ResourceLocation,
-    turns: [u8; 3],
-    locks_uv: bool,
-    weight: u32,
-}
-
-fn parse_reference(value: &Value) -> Result<ModelReference, String> {
+fn parse_variant(value: &Value) -> Result<ModelVariant<ResourceLocation>, String> {
     let ModelReferenceJson { model, x, y, z, uvlock, weight } =
         ModelReferenceJson::deserialize(value).map_err(|error| error.to_string())?;
     let weight = weight.unwrap_or(1.0);
@@ -134,8 +124,8 @@ fn parse_reference(value: &Value) -> Result<ModelReference, String> {
         return Err(format!("a weight is not from 1 to {MAX_WEIGHT}"));
     }
     let turns = [quarter_turns(x)?, quarter_turns(y)?, quarter_turns(z)?];
-    Ok(ModelReference {
-        name: ResourceLocation::parse(model)?,
+    Ok(ModelVariant {
+        model: ResourceLocation::parse(model)?,
         turns,
         locks_uv: is_true(&uvlock),
         weight: weight as u32,

@@ -63,9 +63,22 @@ impl AssetError {
     }
 }
 
+/// A file in a pack, kept for the errors that are found after it has been read.
+pub(super) struct FileName {
+    pub pack: PathBuf,
+    pub file: String,
+}
+
+impl FileName {
+    /// An error that names this file and its pack.
+    pub fn error(&self, cause: impl Display) -> AssetError {
+        AssetError::new(&self.pack, &self.file, cause)
+    }
+}
+
 /// Makes untrusted text safe to print: truncates it, and escapes the control characters that a
 /// terminal would obey.
-pub(super) fn printable(text: impl Display) -> String {
+pub(in crate::pack) fn printable(text: impl Display) -> String {
     let mut shown = String::new();
     for (index, letter) in text.to_string().chars().enumerate() {
         match letter {

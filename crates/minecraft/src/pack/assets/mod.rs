@@ -28,18 +28,33 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(super) use self::error::AssetError;
+use bitvox_core::Image;
+use bitvox_core::files::FileSystem;
+
+use self::error::FileName;
 pub use self::error::PackError;
+pub(super) use self::error::{AssetError, printable};
 pub use self::game::{LauncherFolders, find_game};
 use self::model::Models;
 use self::resource_location::ResourceLocation;
-use bitvox_core::files::FileSystem;
-use bitvox_mesh::Image;
 
 use self::atlas::{Atlas, TextureFiles};
-use self::pack::Pack;
-use self::stack::{PackStack, find_topmost};
-use super::definition::BlockDefinition;
+use self::meta::GameVersion;
+use self::pack::PackFile;
+use self::stack::PackStack;
+use super::definition::{BlockDefinition, ModelVariant, Part};
+use crate::renames::former_names;
+
+/// A block's definition in one pack.
+pub(super) struct PackDefinition {
+    pub definition: BlockDefinition<ResourceLocation>,
+    /// Whether that pack is the game's own jar.
+    pub is_from_game: bool,
+    file: FileName,
+}
+
+/// A part of a definition whose models are not loaded yet.
+pub(super) type PackPart = Part<ResourceLocation>;
 
 /// A stack of open packs. In look-ups, a name without a namespace is in `minecraft`, and a name
 /// that the game would reject is never found.
@@ -58,14 +73,12 @@ impl Assets {
 
     /// Notes for the user on the packs that were left out of a folder or a jar. A jar inside a jar
     /// has a note only once a look-up has needed the jars inside jars.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn notes(&self) -> Vec<String> {
         self.packs.notes()
     }
 
     /// A hash that changes whenever the packs' contents or their order may have changed. It does
     /// not depend on where the packs are. Each call walks the packs that are folders.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for (position, pack) in self.packs.outer().iter().enumerate() {
@@ -75,20 +88,49 @@ impl Assets {
         hasher.finish()
     }
 
-    /// The `namespace:name` of every block that has a file in `blockstates`, sorted.
-    pub fn blocks(&self) -> Vec<String> {
-        let mut blocks = Vec::from_iter(self.packs.outer().iter().flat_map(Pack::blocks));
-        blocks.sort();
-        blocks.dedup();
-        blocks
+    /// The topmost pack that is the game's own jar, if any is.
+    fn game(&self) -> Option<&GameVersion> {
+        self.packs.outer().iter().rev().find_map(|pack| pack.game.as_ref())
     }
 
-    /// Reads a block's definition from the topmost pack that has one, or returns `None` if no pack
-    /// does.
-    pub fn definition(&self, block: &str) -> Option<Result<BlockDefinition, AssetError>> {
-        let found =
-            find_topmost(&self.packs, &ResourceLocation::new(block)?.file("blockstates", "json"))?;
-        Some(block_states::read(&found, &|name| self.models.get(&self.packs, name, &found)))
+    /// Whether the game's own jar is among the packs.
+    pub fn has_game(&self) -> bool {
+        self.game().is_some()
+    }
+
+    /// Reads a block's definition from each pack that has one, topmost first. A pack for an older game
+    /// may have it under a former name. No model is loaded.
+    pub fn definitions(&self, block: &str) -> Vec<Result<PackDefinition, AssetError>> {
+        let version = self.game().and_then(|game| game.data);
+        let mut names = vec![block];
+        for name in former_names(block, version) {
+            names.push(name);
+        }
+        let files = names
+            .into_iter()
+            .filter_map(ResourceLocation::new)
+            .map(|name| name.file("blockstates", "json"));
+        let read = |found: PackFile| {
+            Ok(PackDefinition {
+                definition: block_states::read(&found)?,
+                is_from_game: found.pack.game.is_some(),
+                file: found.name(),
+            })
+        };
+        self.packs.find_all(&Vec::from_iter(files)).into_iter().map(read).collect()
+    }
+
+    /// Loads the models of one part of a definition.
+    pub fn models(
+        &self,
+        definition: &PackDefinition,
+        part: &PackPart,
+    ) -> Result<Vec<ModelVariant>, AssetError> {
+        let load = |&ModelVariant { ref model, turns, locks_uv, weight }| {
+            let model = self.models.get(&self.packs, model, &definition.file)?;
+            Ok(ModelVariant { model, turns, locks_uv, weight })
+        };
+        part.variants.iter().map(load).collect()
     }
 
     /// Reads a texture such as `minecraft:block/stone`, or returns `None` if no pack has it. Every

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::cache::Cache;
-use super::error::AssetError;
+use super::error::{AssetError, FileName};
 use super::json::check_count;
 use super::loader::Loader;
 use super::model_file::{MAX_COMPOSITE_DEPTH, MAX_ELEMENTS, ModelFile, ModelJson, TextureVariable};
@@ -59,14 +59,15 @@ impl Models {
         &self,
         packs: &PackStack,
         name: &ResourceLocation,
-        referrer: &PackFile,
+        referrer: &FileName,
     ) -> Result<Arc<Model>, AssetError> {
         self.merged.get(name, || self.merge_with_parents(packs, name)).map_err(
             |error| match error {
                 ModelError::File(error) => error,
-                ModelError::Chain(cause) => {
-                    find_topmost(packs, &model_path(name)).as_ref().unwrap_or(referrer).error(cause)
-                }
+                ModelError::Chain(cause) => match find_topmost(packs, &model_path(name)) {
+                    Some(found) => found.error(cause),
+                    None => referrer.error(cause),
+                },
                 ModelError::Missing => {
                     referrer.error(format!("the model `{}` is in no pack", name.text()))
                 }

@@ -12,10 +12,9 @@ use bitvox_core::files::{FileSystem, has_extension};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::error::{AssetError, PackError, printable};
+use super::error::{AssetError, FileName, PackError, printable};
 use super::json;
 use super::meta::{self, EARLIEST_FORMAT, GameVersion, PackFormat};
-use super::resource_location::ResourceLocation;
 use super::source::{PackSource, join};
 
 /// The most bytes that are ever read from one pack, after decompression. This guards against zip
@@ -41,6 +40,9 @@ const MOD_MARKERS: [&str; 5] = [
 /// The folders in which a mod keeps other jars: that of Fabric and Quilt, and that of Forge and
 /// NeoForge.
 const NESTED_JAR_FOLDERS: [&str; 2] = ["META-INF/jars", "META-INF/jarjar"];
+/// The description of a jar that has no `assets` and is no mod.
+pub(super) const JAR_WITHOUT_ASSETS: &str =
+    "a jar with nothing to draw, such as a server or a library";
 /// Files and folders that identify an input with no `assets` folder as something other than a pack,
 /// each with a description for the error message. The first match is used.
 const NON_PACK_MARKERS: [(&str, &str); 6] = [
@@ -48,7 +50,7 @@ const NON_PACK_MARKERS: [(&str, &str); 6] = [
     ("manifest.json", "a Bedrock Edition pack"),
     ("terrain.png", "a texture pack from before Minecraft 1.6"),
     ("shaders", "a shader pack"),
-    ("META-INF", "a jar with nothing to draw, such as a server or a library"),
+    ("META-INF", JAR_WITHOUT_ASSETS),
     ("data", "a data pack"),
 ];
 
@@ -190,32 +192,6 @@ impl Pack {
         jars
     }
 
-    /// The `namespace:name` of each file in `blockstates`, in any order.
-    pub fn blocks(&self) -> Vec<String> {
-        let mut blocks = Vec::new();
-        for layer in &self.layers {
-            let assets = join(layer, "assets");
-            for namespace in self.source.list(&assets) {
-                let states = format!("{assets}/{namespace}/blockstates");
-                let mut folders = vec![(states, format!("{namespace}:"))];
-                while let Some((folder, prefix)) = folders.pop() {
-                    for file in self.source.list(&folder) {
-                        let name = format!("{prefix}{file}");
-                        match name.strip_suffix(".json") {
-                            Some(block) if ResourceLocation::new(block).is_some() => {
-                                blocks.push(block.into())
-                            }
-                            Some(_) => {}
-                            None if name.matches('/').count() == MAX_WRAPPING_FOLDERS => {}
-                            None => folders.push((format!("{folder}/{file}"), name + "/")),
-                        }
-                    }
-                }
-            }
-        }
-        blocks
-    }
-
     /// Finds a file, by a path such as `assets/minecraft/models/block/stone.json`, in the topmost
     /// layer that has it.
     pub fn find(&self, file: &str) -> Option<PackFile<'_>> {
@@ -255,6 +231,11 @@ impl PackFile<'_> {
     /// The file's path under the pack's root.
     pub fn path(&self) -> Cow<'_, str> {
         join(&self.pack.layers[self.layer], &self.file)
+    }
+
+    /// The names of this file and its pack.
+    pub fn name(&self) -> FileName {
+        FileName { pack: self.pack.path.clone(), file: self.path().into_owned() }
     }
 
     /// An error that names this file and its pack.

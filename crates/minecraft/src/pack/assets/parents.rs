@@ -1,17 +1,15 @@
 //! Stand-ins for the game's common parent models, so that the blocks of a mod or a pack can be
 //! drawn without the game's jar. Their shapes are in `parents.txt`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::model_file::{ModelFile, TextureVariable};
 use super::resource_location::ResourceLocation;
-use crate::pack::builtin::parse_models;
+use crate::pack::builtin::Models;
 use crate::pack::definition::Model;
 
 /// The shapes in `parents.txt`, by their names in the game's `models/block`.
-static SHAPES: LazyLock<HashMap<String, Model>> =
-    LazyLock::new(|| parse_models(&[include_str!("parents.txt")]));
+static SHAPES: LazyLock<Models> = LazyLock::new(|| Models::new(&[include_str!("parents.txt")]));
 
 /// The models that only give their parent's texture variables new values: each one's name, its
 /// parent, and its variables as `name,name=value`.
@@ -70,7 +68,7 @@ pub(super) fn stand_in(name: &ResourceLocation) -> Option<ModelFile> {
     let name = name.minecraft_path()?.strip_prefix("block/")?;
     match RETEXTURED.iter().find(|(own_name, ..)| *own_name == name) {
         Some((_, parent, variables)) => retextured(parent, variables),
-        None => SHAPES.get(name).map(from_shape),
+        None => SHAPES.get(name).as_ref().map(from_shape),
     }
 }
 

@@ -8,7 +8,7 @@ const MAX_BYTES: usize = 256;
 
 /// A valid resource location, such as `minecraft:block/stone`. It always has its namespace.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ResourceLocation(Arc<str>);
+pub(in crate::pack) struct ResourceLocation(Arc<str>);
 
 impl ResourceLocation {
     /// Validates `text`, whose namespace defaults to `minecraft`. The game allows only `a-z`,

@@ -11,7 +11,7 @@ use super::error::PackError;
 use super::folder::{SkippedPacks, list_packs};
 use super::meta::{LATEST_FORMAT, PackFormat};
 use super::nested::NestedJars;
-use super::pack::{Pack, PackFile};
+use super::pack::{JAR_WITHOUT_ASSETS, Pack, PackFile};
 
 /// The folders of a namespace in which files are looked up.
 pub(super) const ASSET_KINDS: [&str; 4] = ["blockstates", "models", "textures", "atlases"];
@@ -60,8 +60,12 @@ impl PackStack {
         for (path, outcome) in all_paths.iter().zip(opened) {
             match outcome {
                 Ok(pack) => packs.push(pack),
-                Err(error) if paths.contains(path) => return Err(error),
-                Err(error) => skipped.add(error),
+                Err(error) if !paths.contains(path) => skipped.add(error),
+                // A library that came with some mods has no assets, and does no harm.
+                Err(error @ PackError::Other(_, JAR_WITHOUT_ASSETS)) => {
+                    skipped.unreadable.push(error.to_string());
+                }
+                Err(error) => return Err(error),
             }
         }
         let format = packs.iter().rev().find_map(|pack| pack.game.as_ref()?.format);
@@ -92,6 +96,27 @@ impl PackStack {
         notes
     }
 
+    /// Finds every file that has one of several paths, which are as [`find_topmost`] takes them and in
+    /// one namespace. The topmost pack's come first. The jars inside jars are searched only if no other
+    /// pack has any.
+    pub fn find_all(&self, files: &[String]) -> Vec<PackFile<'_>> {
+        let Some(namespace) = files.first().and_then(|file| namespace_of(file)) else {
+            return Vec::new();
+        };
+        let find_in = |packs| {
+            let candidates = IndexedPacks::having(packs, namespace);
+            Vec::from_iter(
+                candidates.flat_map(|pack| files.iter().filter_map(|file| pack.find(file))),
+            )
+        };
+        let found = find_in(&self.outer);
+        if found.is_empty() && may_be_nested(namespace) {
+            find_in(self.open_nested())
+        } else {
+            found
+        }
+    }
+
     fn open_nested(&self) -> &IndexedPacks {
         self.nested.get_or_init(|| {
             let NestedJars { packs, skipped, .. } = NestedJars::open(self.outer(), self.format);
@@ -115,10 +140,24 @@ impl IndexedPacks {
         Self { packs, by_namespace, skipped }
     }
 
-    fn find(&self, namespace: &str, file: &str) -> Option<PackFile<'_>> {
-        let indices = self.by_namespace.get(namespace)?;
-        indices.iter().rev().find_map(|&index| self.packs[index].find(file))
+    /// The packs that have a namespace, topmost first.
+    fn having(&self, namespace: &str) -> impl Iterator<Item = &Pack> + use<'_> {
+        self.by_namespace
+            .get(namespace)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(|&index| &self.packs[index])
     }
+
+    fn find(&self, namespace: &str, file: &str) -> Option<PackFile<'_>> {
+        self.having(namespace).find_map(|pack| pack.find(file))
+    }
+}
+
+/// The namespace of a file such as `assets/minecraft/models/block/stone.json`.
+fn namespace_of(file: &str) -> Option<&str> {
+    Some(file.strip_prefix("assets/")?.split_once('/')?.0)
 }
 
 /// Whether the resources of a namespace are looked for in jars inside jars.
@@ -129,7 +168,7 @@ pub(super) fn may_be_nested(namespace: &str) -> bool {
 /// Finds a file, by a path such as `assets/minecraft/models/block/stone.json`, in the topmost pack
 /// that has it. The folder after the namespace must be one of the [`ASSET_KINDS`].
 pub(super) fn find_topmost<'a>(packs: &'a PackStack, file: &str) -> Option<PackFile<'a>> {
-    let (namespace, _) = file.strip_prefix("assets/")?.split_once('/')?;
+    let namespace = namespace_of(file)?;
     match packs.outer.find(namespace, file) {
         None if may_be_nested(namespace) => packs.open_nested().find(namespace, file),
         found => found,

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use bitvox_mesh::Image;
+use bitvox_core::Image;
 use glam::UVec2;
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 use serde_json::Value;

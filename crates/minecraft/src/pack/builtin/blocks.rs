@@ -14,18 +14,19 @@
 //!
 //! Conditions separated by spaces are alternatives. Every model whose condition holds is shown.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use bitvox_mesh::{Fluid, Tint};
+use foldhash::HashMap;
 
-use super::models::{self, Models};
-use super::table;
+use super::models::{self, MODELS};
+use super::table::{self, Place, Table};
 use crate::pack::block_type::{BlockType, Property, Role, Traits};
 use crate::pack::definition::{BlockDefinition, Condition, Model, ModelVariant, Part};
 
-const FAMILIES: &str = include_str!("blocks/families.txt");
-const TABLES: [&str; 4] = [
+pub(super) const FAMILIES: &str = include_str!("blocks/families.txt");
+pub(super) const TABLES: [&str; 4] = [
     include_str!("blocks/ground.txt"),
     include_str!("blocks/building.txt"),
     include_str!("blocks/plants.txt"),
@@ -34,49 +35,100 @@ const TABLES: [&str; 4] = [
 /// The colour of a flame, in sRGB: the default for a `light` clause with no colour.
 const FLAME_COLOUR: [u8; 3] = [0xff, 0xcc, 0x78];
 
-/// The models and families that a block's entry may refer to. A family is a block whose textures
-/// still have placeholders such as `$1`.
-struct Library {
-    models: Models,
-    families: HashMap<String, BlockType>,
+/// The families, each parsed when a block first needs it. A family is a block whose textures still have
+/// placeholders such as `$1`.
+struct Families {
+    table: Table,
+    parsed: HashMap<String, OnceLock<BlockType>>,
+}
+
+static FAMILY_TABLE: LazyLock<Families> = LazyLock::new(|| {
+    let table = Table::new(&[FAMILIES]);
+    let parsed = table.names().map(|(name, _)| (name.to_owned(), OnceLock::new())).collect();
+    Families { table, parsed }
+});
+
+/// The family `name`, if it is defined before the family at `end`.
+fn family(name: &str, end: Place) -> Option<&'static BlockType> {
+    let Families { table, parsed } = &*FAMILY_TABLE;
+    let &place = table.places_before(name, end).last()?;
+    let parse = || BlockBuilder::read(name, "$1", &table.clauses(place), place).block;
+    Some(parsed[name].get_or_init(parse))
+}
+
+/// How a block comes from another block's entry.
+struct Derived {
+    /// The name of the block whose entry has the `cut` or `twin` clause.
+    base: String,
+    /// The family that the block is cut to, or `None` if it is a twin of the base itself.
+    shape: Option<String>,
+}
+
+/// The block tables, with the names that their `cut` and `twin` clauses add.
+struct Blocks {
+    table: Table,
+    derived: HashMap<String, Derived>,
+}
+
+static BLOCKS: LazyLock<Blocks> = LazyLock::new(|| {
+    let table = Table::new(&TABLES);
+    let mut derived = HashMap::default();
+    for (base, places) in table.names() {
+        let mut add = |name: String, shape: Option<&str>| {
+            derived
+                .insert(name, Derived { base: base.to_owned(), shape: shape.map(str::to_owned) });
+        };
+        let twin = table.arguments(places[0], "twin").next();
+        for shape in table.arguments(places[0], "cut") {
+            for prefix in [""].into_iter().chain(twin) {
+                add(format!("{prefix}{}_{shape}", stem(base)), Some(shape));
+            }
+        }
+        if let Some(prefix) = twin {
+            add([prefix, base].concat(), None);
+        }
+    }
+    Blocks { table, derived }
+});
+
+/// Whether there is a built-in block `name`.
+pub(super) fn exists(name: &str) -> bool {
+    !BLOCKS.table.places_before(name, Place::END).is_empty() || BLOCKS.derived.contains_key(name)
+}
+
+/// The names of all built-in blocks, sorted. A name that is defined twice is listed twice.
+pub(super) fn names() -> Vec<&'static str> {
+    let listed = BLOCKS.table.names().flat_map(|(name, places)| places.iter().map(move |_| name));
+    let mut names = Vec::from_iter(listed.chain(BLOCKS.derived.keys().map(String::as_str)));
+    names.sort_unstable();
+    names
+}
+
+/// Parses the built-in block `name`, if there is one.
+pub(super) fn parse(name: &str) -> Option<BlockType> {
+    let derived = BLOCKS.derived.get(name);
+    let base = derived.map_or(name, |derived| &derived.base);
+    let &place = BLOCKS.table.places_before(base, Place::END).first()?;
+    let clauses =
+        Vec::from_iter(BLOCKS.table.clauses(place).iter().map(|it| it.replace('@', base)));
+    let builder = BlockBuilder::read(base, base, &clauses, Place::END);
+    let block = match derived.and_then(|derived| derived.shape.as_ref()) {
+        Some(shape) => with_textures(family(shape, Place::END)?, &builder.textures),
+        None => builder.block,
+    };
+    Some(BlockType { name: name.to_owned(), ..block })
 }
 
 /// Builds a block from the clauses of its entry.
 struct BlockBuilder<'a> {
-    library: &'a Library,
     block: BlockType,
+    /// The families before this place may be used.
+    families_end: Place,
     /// The textures of the last model or family, which derived blocks use too.
     textures: Vec<&'a str>,
-    /// The families named by a `cut` clause.
-    cuts: Vec<&'a str>,
-    /// The prefix named by a `twin` clause.
-    twin: Option<&'a str>,
     /// The models made so far, kept so that parts can share them. The key is the model's name, its
     /// rotation in sixteenths of a turn, and its textures.
     textured_models: HashMap<(&'a str, u8, Vec<&'a str>), Arc<Model>>,
-}
-
-/// Parses all the built-in blocks. Blocks derived by `cut` and `twin` come last.
-pub(super) fn all() -> Vec<BlockType> {
-    let mut library = Library { models: models::all(), families: HashMap::new() };
-    for entry in table::entries(&[FAMILIES]) {
-        for name in entry.names() {
-            let family = BlockBuilder::read(&library, name, "$1", &entry.clauses).block;
-            library.families.insert(name.to_owned(), family);
-        }
-    }
-    let mut blocks = Vec::new();
-    let mut derived = Vec::new();
-    for entry in table::entries(&TABLES) {
-        for name in entry.names() {
-            let clauses = Vec::from_iter(entry.clauses.iter().map(|each| each.replace('@', name)));
-            let builder = BlockBuilder::read(&library, name, name, &clauses);
-            derived.extend(builder.derived());
-            blocks.push(builder.block);
-        }
-    }
-    blocks.append(&mut derived);
-    blocks
 }
 
 /// The prefix that a block's name shares with the blocks that `cut` derives from it: `oak` for
@@ -88,21 +140,15 @@ pub(super) fn stem(name: &str) -> &str {
 impl<'a> BlockBuilder<'a> {
     /// Applies all of an entry's clauses. `texture` is the default for models and families whose
     /// clause names no texture.
-    fn read(library: &'a Library, name: &str, texture: &'a str, clauses: &'a [String]) -> Self {
+    fn read(name: &str, texture: &'a str, clauses: &'a [String], families_end: Place) -> Self {
         let block = BlockType {
             name: name.to_owned(),
             properties: Vec::new(),
             definition: BlockDefinition::default(),
             traits: Traits::default(),
         };
-        let mut builder = Self {
-            library,
-            block,
-            textures: Vec::new(),
-            cuts: Vec::new(),
-            twin: None,
-            textured_models: HashMap::new(),
-        };
+        let mut builder =
+            Self { block, families_end, textures: Vec::new(), textured_models: HashMap::default() };
         for clause in clauses {
             builder.add(clause, texture).unwrap_or_else(|| panic!("{name}: `{clause}` is invalid"));
         }
@@ -124,11 +170,11 @@ impl<'a> BlockBuilder<'a> {
                 traits.lights.push((when, words[1].parse().ok()?));
                 traits.light_colour = words.get(2).map_or(Some(FLAME_COLOUR), |word| rgb(word))?;
             }
-            "cut" => self.cuts = words[1..].to_vec(),
-            "twin" => self.twin = Some(words[1]),
+            // These are read with the names of the blocks.
+            "cut" | "twin" => {}
             name => {
                 let placement = self.parse_arguments(&words[1..], texture);
-                match self.library.families.get(name).filter(|_| tests.is_empty()) {
+                match if tests.is_empty() { family(name, self.families_end) } else { None } {
                     Some(family) => self.add_family(with_textures(family, &self.textures)),
                     None => self.add_model(when, name, placement)?,
                 }
@@ -162,15 +208,14 @@ impl<'a> BlockBuilder<'a> {
     /// such model.
     fn add_model(&mut self, when: Condition, name: &'a str, placement: Placement) -> Option<()> {
         let Placement { pitch, spin, locks_uv } = placement;
-        let template = self.library.models.get(name)?;
-        let model = self
-            .textured_models
-            .entry((name, spin % 4, self.textures.clone()))
-            .or_insert_with(|| {
-                let mut model = models::with_textures(template, &self.textures);
+        let model = match self.textured_models.entry((name, spin % 4, self.textures.clone())) {
+            Entry::Occupied(made) => made.into_mut(),
+            Entry::Vacant(vacant) => {
+                let mut model = models::with_textures(&MODELS.get(name)?, &self.textures);
                 models::spin(&mut model, f32::from(spin % 4) * 22.5);
-                Arc::new(model)
-            });
+                vacant.insert(Arc::new(model))
+            }
+        };
         let turns = [pitch % 4, spin / 4 % 4, 0];
         let variant = ModelVariant { model: model.clone(), turns, locks_uv, weight: 1 };
         self.block.definition.parts.push(Part { when, variants: vec![variant] });
@@ -183,20 +228,6 @@ impl<'a> BlockBuilder<'a> {
         self.block.properties.extend(family.properties);
         self.block.definition.parts.extend(family.definition.parts);
         self.block.traits = family.traits;
-    }
-
-    /// The blocks that the entry's `cut` and `twin` clauses ask for.
-    fn derived(&self) -> Vec<BlockType> {
-        let mut blocks = Vec::from_iter(self.cuts.iter().map(|&shape| BlockType {
-            name: format!("{}_{shape}", stem(&self.block.name)),
-            ..with_textures(&self.library.families[shape], &self.textures)
-        }));
-        if let Some(prefix) = self.twin {
-            let twin =
-                |of: &BlockType| BlockType { name: [prefix, &of.name].concat(), ..of.clone() };
-            blocks.extend(Vec::from_iter(blocks.iter().chain([&self.block]).map(twin)));
-        }
-        blocks
     }
 }
 

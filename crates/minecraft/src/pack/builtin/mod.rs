@@ -21,9 +21,10 @@ mod table;
 mod tests;
 mod textures;
 
-use bitvox_mesh::Image;
+use bitvox_core::Image;
 
-pub(super) use self::models::parse as parse_models;
+pub(super) use self::guess::guess;
+pub(super) use self::models::Models;
 use super::block_type::BlockType;
 
 /// A texture of the built-in pack.
@@ -35,9 +36,14 @@ pub(super) struct BuiltInTexture {
     pub colours_of: Option<String>,
 }
 
-/// Every block of the game, with the common natural ones first.
-pub(super) fn blocks() -> Vec<BlockType> {
-    blocks::all()
+/// The game's block `name`, which has no namespace, if there is one.
+pub(super) fn block(name: &str) -> Option<BlockType> {
+    blocks::parse(name)
+}
+
+/// The name of every block of the game, without its namespace, sorted.
+pub fn block_names() -> Vec<&'static str> {
+    blocks::names()
 }
 
 /// Draws a texture that a built-in model names, such as `minecraft:block/stone`.
@@ -45,8 +51,12 @@ pub(super) fn image(texture: &str) -> Option<BuiltInTexture> {
     textures::draw(texture)
 }
 
-/// Guesses which known block the unknown block `name` most resembles. The result is a name that
-/// `is_known` accepts. Neither `name` nor the result has a namespace.
-pub(super) fn guess(name: &str, is_known: impl Fn(&str) -> bool) -> String {
-    guess::guess(name, &is_known)
+/// A checksum of the built-in pack's tables.
+pub(super) fn checksum() -> u32 {
+    let others = [blocks::FAMILIES, table::SETS_TEXT, patterns::MASKS_TEXT];
+    let mut hasher = crc32fast::Hasher::new();
+    for table in [&blocks::TABLES[..], &models::TABLES, &textures::TABLES, &others].concat() {
+        hasher.update(table.as_bytes());
+    }
+    hasher.finalize()
 }

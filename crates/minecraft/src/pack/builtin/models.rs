@@ -17,16 +17,15 @@
 //!
 //! Sides on the block's boundary can be culled, and sides that another box covers are left out.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bitvox_mesh::Face;
 use glam::{Affine3A, Vec3};
 
-use super::table;
+use super::table::{self, Place, Table};
 use crate::pack::definition::{Element, Model, Side};
 
-const TABLES: [&str; 3] = [
+pub(super) const TABLES: [&str; 3] = [
     include_str!("models/building.txt"),
     include_str!("models/plants.txt"),
     include_str!("models/devices.txt"),
@@ -35,29 +34,42 @@ const TABLES: [&str; 3] = [
 const SIDE_LETTERS: &str = "ewudsn";
 const MIDDLE: Vec3 = Vec3::splat(8.0);
 
-/// The built-in models by name. Their textures still have placeholders such as `$1`.
-pub(in crate::pack) type Models = HashMap<String, Model>;
+/// The built-in pack's models.
+pub(super) static MODELS: LazyLock<Models> = LazyLock::new(|| Models::new(&TABLES));
 
-pub(super) fn all() -> Models {
-    parse(&TABLES)
-}
+/// Tables of models. A model may include any that comes before it.
+pub(in crate::pack) struct Models(Table);
 
-/// Parses tables of models. A model may include any that comes before it.
-pub(in crate::pack) fn parse(tables: &[&str]) -> Models {
-    let mut models = Models::new();
-    for entry in table::entries(tables) {
-        let model = model(&entry.clauses, &models);
-        models.extend(entry.names().map(|name| (name.to_owned(), model.clone())));
+impl Models {
+    pub fn new(tables: &[&str]) -> Self {
+        Self(Table::new(tables))
     }
-    models
+
+    /// Parses the model `name`. Its textures still have placeholders such as `$1`.
+    pub fn get(&self, name: &str) -> Option<Model> {
+        self.get_before(name, Place::END)
+    }
+
+    fn get_before(&self, name: &str, end: Place) -> Option<Model> {
+        let &place = self.0.places_before(name, end).last()?;
+        Some(model(&self.0.clauses(place), &|earlier| self.get_before(earlier, place)))
+    }
 }
 
 /// Expands a texture's name in the tables: `stone` to `minecraft:block/stone`, and `~name` to
 /// `bitvox:block/name`.
-pub(super) fn full_name(name: &str) -> String {
+fn full_name(name: &str) -> String {
     match name.strip_prefix('~') {
         Some(name) => ["bitvox:block/", name].concat(),
         None => ["minecraft:block/", name].concat(),
+    }
+}
+
+/// The reverse of [`full_name`], or `None` if the tables cannot name the texture.
+pub(super) fn short_name(full_name: &str) -> Option<String> {
+    match full_name.strip_prefix("bitvox:block/") {
+        Some(name) => Some(["~", name].concat()),
+        None => full_name.strip_prefix("minecraft:block/").map(str::to_owned),
     }
 }
 
@@ -98,8 +110,8 @@ fn texture(word: &str) -> (Arc<str>, bool) {
     (if name.contains('$') { name.into() } else { full_name(name).into() }, name != word)
 }
 
-/// Builds a model from its entry's clauses. `earlier` has the models that it may include.
-fn model(clauses: &[String], earlier: &Models) -> Model {
+/// Builds a model from its entry's clauses. `earlier` gives the models that it may include.
+fn model(clauses: &[String], earlier: &dyn Fn(&str) -> Option<Model>) -> Model {
     let mut elements = Vec::new();
     // The index and the corners of each box that hides what is inside it.
     let mut closed = Vec::new();
@@ -114,8 +126,8 @@ fn model(clauses: &[String], earlier: &Models) -> Model {
             }
         }
         let first = elements.len();
-        if let Some(model) = earlier.get(words[0]) {
-            elements.extend(with_textures(model, &words[1..]).elements);
+        if let Some(model) = earlier(words[0]) {
+            elements.extend(with_textures(&model, &words[1..]).elements);
         } else {
             let element =
                 element(&words).unwrap_or_else(|| panic!("`{clause}` is not a valid box"));

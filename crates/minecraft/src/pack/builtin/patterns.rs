@@ -12,10 +12,12 @@ use super::table;
 /// The width and height of a built-in texture, in texels.
 pub(super) const SIZE: i32 = 16;
 
+pub(super) const MASKS_TEXT: &str = include_str!("textures/masks.txt");
+
 /// The rows of each *mask* (a small ASCII drawing), by the mask's name. In `masks.txt` the masks
 /// are laid out side by side, under their names.
 static MASKS: LazyLock<HashMap<&str, Vec<&[u8]>>> = LazyLock::new(|| {
-    let lines = table::lines(include_str!("textures/masks.txt"));
+    let lines = table::lines(MASKS_TEXT);
     let lines = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split_whitespace())));
     let mut masks = HashMap::new();
     for band in lines.chunks(SIZE as usize + 1) {

@@ -8,47 +8,103 @@
 //! {dye}_wool: wool {dye_colour}     once for each row of the matching table in sets.txt
 //! age=<0..2> -> crop <a,a,b>        once for each item, with all lists advancing together
 //! ```
+//!
+//! A scene needs few entries, so only the names are read at first, and an entry's clauses when it is
+//! looked up.
 
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 /// A table from `sets.txt`: rows of words. The first row names the columns.
 type Set = Vec<Vec<&'static str>>;
 
+pub(super) const SETS_TEXT: &str = include_str!("sets.txt");
+
 static SETS: LazyLock<Vec<Set>> = LazyLock::new(|| {
     let cell = |word| if word == "-" { "" } else { word };
     let row = |line: &'static str| line.split_whitespace().map(cell).collect();
-    let sets = include_str!("sets.txt").split("\n\n").map(|set| lines(set).map(row).collect());
+    let sets = SETS_TEXT.split("\n\n").map(|set| lines(set).map(row).collect());
     sets.filter(|set: &Set| !set.is_empty()).collect()
 });
 
-/// One entry of a table, with all its repetitions expanded.
-pub(super) struct Entry {
-    names: String,
-    pub clauses: Vec<String>,
+/// Where an entry is in a [`Table`]. An earlier entry has a smaller place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    /// The index of the entry's text.
+    text: usize,
+    /// Which of the repetitions of that text the entry is.
+    copy: usize,
 }
 
-impl Entry {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.split_whitespace()
-    }
+impl Place {
+    /// A place after every entry.
+    pub const END: Self = Self { text: usize::MAX, copy: 0 };
 }
 
-/// Parses and expands the entries of `tables`, in order.
-pub(super) fn entries(tables: &[&str]) -> impl Iterator<Item = Entry> + use<> {
-    let mut texts = Vec::<String>::new();
-    for line in tables.iter().flat_map(|table| lines(table)) {
-        match texts.last_mut() {
-            Some(text) if line.starts_with(' ') => text.extend(["\n", line]),
-            _ => texts.push(line.to_owned()),
+/// Some tables, with an index of their entries' names.
+pub(super) struct Table {
+    /// The text of each entry, before it is repeated.
+    texts: Vec<String>,
+    /// The places of the entries that have each name, in order.
+    places: HashMap<String, Vec<Place>>,
+}
+
+/// The part of an entry's text that has its names.
+fn names(text: &str) -> &str {
+    text.split_once(':').map_or(text, |(names, _)| names)
+}
+
+/// The clauses of an entry's text, before they are repeated.
+fn split_clauses(text: &str) -> impl Iterator<Item = &str> {
+    let (_, body) = text.split_once(':').expect("an entry has a colon");
+    body.split([';', '\n']).map(str::trim).filter(|clause| !clause.is_empty())
+}
+
+impl Table {
+    pub fn new(tables: &[&str]) -> Self {
+        let mut texts = Vec::<String>::new();
+        for line in tables.iter().flat_map(|table| lines(table)) {
+            match texts.last_mut() {
+                Some(text) if line.starts_with(' ') => text.extend(["\n", line]),
+                _ => texts.push(line.to_owned()),
+            }
         }
+        let mut places = HashMap::<_, Vec<_>>::default();
+        for (text, entry) in texts.iter().enumerate() {
+            for (copy, names) in expand(names(entry).to_owned(), names).iter().enumerate() {
+                for name in names.split_whitespace() {
+                    places.entry(name.to_owned()).or_default().push(Place { text, copy });
+                }
+            }
+        }
+        Self { texts, places }
     }
-    let names: fn(&str) -> &str = |text| text.split_once(':').map_or(text, |(names, _)| names);
-    texts.into_iter().flat_map(move |text| expand(text, names)).map(|text| {
-        let (names, body) = text.split_once(':').expect("an entry has a colon");
-        let clauses = body.split([';', '\n']).map(str::trim).filter(|clause| !clause.is_empty());
-        let clauses = clauses.flat_map(|clause| expand(clause.to_owned(), |clause| clause));
-        Entry { names: names.to_owned(), clauses: clauses.collect() }
-    })
+
+    /// Each name, with the places of the entries that have it, in any order.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &[Place])> {
+        self.places.iter().map(|(name, places)| (&name[..], &places[..]))
+    }
+
+    /// The places before `end` of the entries that have a name, in order.
+    pub fn places_before(&self, name: &str, end: Place) -> &[Place] {
+        let places = self.places.get(name).map_or(&[][..], Vec::as_slice);
+        &places[..places.partition_point(|&place| place < end)]
+    }
+
+    /// The clauses of an entry, with all their repetitions.
+    pub fn clauses(&self, place: Place) -> Vec<String> {
+        let text = expand(self.texts[place.text].clone(), names).swap_remove(place.copy);
+        split_clauses(&text).flat_map(|clause| expand(clause.to_owned(), |all| all)).collect()
+    }
+
+    /// The words after `keyword` in the entry's clause that starts with it. That clause must have no
+    /// brackets.
+    pub fn arguments(&self, place: Place, keyword: &str) -> impl Iterator<Item = &str> {
+        let mut clauses = split_clauses(&self.texts[place.text]);
+        let rest = clauses.find_map(|clause| clause.strip_prefix(keyword)?.strip_prefix(' '));
+        rest.unwrap_or_default().split_whitespace()
+    }
 }
 
 /// The lines of a table that are neither empty nor comments.

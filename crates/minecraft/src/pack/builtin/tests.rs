@@ -5,7 +5,8 @@ use super::*;
 use crate::pack::block_type::Role;
 use crate::pack::definition::Condition;
 
-static BLOCKS: LazyLock<Vec<BlockType>> = LazyLock::new(blocks);
+static BLOCKS: LazyLock<Vec<BlockType>> =
+    LazyLock::new(|| block_names().into_iter().map(|name| block(name).unwrap()).collect());
 
 fn conditions(block: &BlockType) -> impl Iterator<Item = &Condition> {
     let parts = block.definition.parts.iter().map(|part| &part.when);
@@ -88,7 +89,6 @@ fn a_block_gives_the_light_of_its_state() {
 
 #[test]
 fn unknown_blocks_are_guessed_from_their_names() {
-    let is_known = |name: &str| BLOCKS.iter().any(|block| block.name == name);
     for (name, expected) in [
         ("maple_stairs", "oak_stairs"),
         ("maple_fence_gate", "oak_fence_gate"),
@@ -100,9 +100,16 @@ fn unknown_blocks_are_guessed_from_their_names() {
         ("limestone_wall", "cobblestone_wall"),
         ("tin_ore", "iron_ore"),
         ("ceiling_light", "glowstone"),
+        ("mod:light_blue_seat", "stone"),
+        ("light_gray_fancy_wool", "light_gray_wool"),
+        ("light_blue_lamp", "glowstone"),
+        ("light_oak_crate", "stone"),
+        ("water_wheel", "stone"),
+        ("air_compressor", "stone"),
+        ("salt_water", "water"),
         ("", "stone"),
         (&"é_".repeat(1000), "stone"),
     ] {
-        assert_eq!(guess(name, is_known), expected, "{name}");
+        assert_eq!(guess(name), expected, "{name}");
     }
 }

@@ -8,17 +8,17 @@
 //!
 //! If several entries name the same texture, each adds its layers to that texture.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use bitvox_mesh::Image;
+use bitvox_core::Image;
 use glam::{IVec2, UVec2, Vec4};
 
-use super::models::full_name;
+use super::BuiltInTexture;
+use super::models::short_name;
 use super::patterns::{Layer, SIZE};
-use super::{BuiltInTexture, table};
+use super::table::{Place, Table};
 
-const TABLES: [&str; 4] = [
+pub(super) const TABLES: [&str; 4] = [
     include_str!("textures/ground.txt"),
     include_str!("textures/building.txt"),
     include_str!("textures/plants.txt"),
@@ -27,29 +27,31 @@ const TABLES: [&str; 4] = [
 /// How many frames an animated texture has.
 const FRAMES: u32 = 8;
 
-/// The clauses of each texture, by its full name.
-static RECIPES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
-    let mut recipes = HashMap::<String, Vec<String>>::new();
-    for entry in table::entries(&TABLES) {
-        let mut clauses = Vec::new();
-        for clause in &entry.clauses {
+static RECIPES: LazyLock<Table> = LazyLock::new(|| Table::new(&TABLES));
+
+/// The clauses that the entries before `end` give a texture, with those of the textures that they use.
+fn recipe(name: &str, end: Place) -> Vec<String> {
+    let mut clauses = Vec::new();
+    for &place in RECIPES.places_before(name, end) {
+        for clause in RECIPES.clauses(place) {
             match clause.strip_prefix("use ") {
-                Some(other) => clauses.extend_from_slice(&recipes[&full_name(other)]),
-                None => clauses.push(clause.clone()),
+                Some(other) => clauses.extend(recipe(other, place)),
+                None => clauses.push(clause),
             }
         }
-        for name in entry.names() {
-            recipes.entry(full_name(name)).or_default().extend_from_slice(&clauses);
-        }
     }
-    recipes
-});
+    clauses
+}
 
 /// Draws the built-in texture with a full name such as `minecraft:block/stone`, if there is one.
 pub(super) fn draw(texture: &str) -> Option<BuiltInTexture> {
+    let clauses = recipe(&short_name(texture)?, Place::END);
+    if clauses.is_empty() {
+        return None;
+    }
     let mut layers = Vec::new();
     let mut colours_of = None;
-    for clause in RECIPES.get(texture)? {
+    for clause in &clauses {
         match clause.strip_prefix("colours ") {
             Some(entity) => colours_of = Some(format!("minecraft:entity/{entity}")),
             None => layers.push(Layer::parse(clause)),

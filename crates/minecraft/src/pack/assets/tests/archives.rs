@@ -84,7 +84,7 @@ fn a_count_past_the_limit_is_refused_before_room_is_made() {
 fn a_stated_size_is_not_believed() {
     let mut bytes = zipped(&[(STATES, " ".repeat(5 << 20) + PLAIN)]);
     let sandbox = Sandbox::new();
-    let error = |bytes: &[u8]| open(&[&sandbox.file("z", bytes)]).unwrap().definition("a")?.err();
+    let error = |bytes: &[u8]| definition(&open(&[&sandbox.file("z", bytes)]).unwrap(), "a")?.err();
     assert_says(error(&bytes), "larger than 4 MiB");
     let header = bytes.windows(4).rposition(|window| window == b"PK\x01\x02").unwrap();
     for size in [10, u32::MAX - 1] {
@@ -102,7 +102,7 @@ fn no_damage_panics() {
         flipped[index] ^= 0xff;
         for bytes in [&flipped, &whole[..index]] {
             if let Ok(assets) = open(&[&sandbox.file("z", bytes)]) {
-                let _ = assets.definition("a");
+                let _ = definition(&assets, "a");
             }
         }
     }

@@ -8,14 +8,16 @@ use super::*;
 use crate::pack::definition::{BlockDefinition, Element};
 
 fn states(states: Value) -> Result<BlockDefinition, AssetError> {
-    with(&[(STATES, &*states.to_string()), (MODEL, "{}")], |assets| assets.definition("a").unwrap())
+    with(&[(STATES, &*states.to_string()), (MODEL, "{}")], |assets| {
+        definition(assets, "a").unwrap()
+    })
 }
 
 /// Loads the elements of `model`, from a pack in which `parent` is the model `block/b`.
 fn child(model: impl ToString, parent: Value) -> Result<Vec<Element>, AssetError> {
     let (model, parent) = (model.to_string(), parent.to_string());
     let entries = [(STATES, PLAIN), (MODEL, &model), (&MODEL.replace("a.json", "b.json"), &parent)];
-    let definition = with(&entries, |assets| assets.definition("a").unwrap())?;
+    let definition = with(&entries, |assets| definition(assets, "a").unwrap())?;
     Ok(definition.parts[0].variants[0].model.elements.clone())
 }
 
@@ -74,7 +76,7 @@ fn bad_states_are_errors() {
     assert_says(states(json!({"multipart": vec![json!({"apply": good}); 4097]})).err(), "4096");
     assert_says(states(json!({})).err(), "no `variants`");
     let deep = format!(r#"{{"multipart": [{{"when": {}"#, r#"{"OR": ["#.repeat(9999));
-    assert_says(with(&[(STATES, deep)], |assets| assets.definition("a")?.err()), "recursion");
+    assert_says(with(&[(STATES, deep)], |assets| definition(assets, "a")?.err()), "recursion");
 }
 
 #[test]

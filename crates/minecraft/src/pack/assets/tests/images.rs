@@ -1,6 +1,6 @@
 //! Tests of reading textures and their animations.
 
-use bitvox_mesh::Image;
+use bitvox_core::Image;
 use png::{BitDepth, ColorType};
 use serde_json::{Value, json};
 

@@ -20,8 +20,9 @@ use tempfile::TempDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{AssetError, Assets, PackError, ResourceLocation, find_topmost};
-use crate::pack::definition::Model;
+use super::stack::find_topmost;
+use super::{AssetError, Assets, PackDefinition, PackError, ResourceLocation};
+use crate::pack::definition::{BlockDefinition, Model, Part};
 
 const STATES: &str = "assets/minecraft/blockstates/a.json";
 const MODEL: &str = "assets/minecraft/models/block/a.json";
@@ -79,8 +80,20 @@ fn with<T>(entries: &[(&str, impl AsRef<[u8]>)], inspect: impl FnOnce(&Assets) -
 
 /// Loads the model `name` from packs that have the file [`STATES`].
 fn load_model(assets: &Assets, name: &str) -> Result<Arc<Model>, AssetError> {
-    let referrer = find_topmost(&assets.packs, STATES).unwrap();
+    let referrer = find_topmost(&assets.packs, STATES).unwrap().name();
     assets.models.get(&assets.packs, &ResourceLocation::new(name).unwrap(), &referrer)
+}
+
+/// Reads a block's topmost definition, with all its models.
+fn definition(assets: &Assets, block: &str) -> Option<Result<BlockDefinition, AssetError>> {
+    let load = |found: PackDefinition| {
+        let mut parts = Vec::new();
+        for part in &found.definition.parts {
+            parts.push(Part { when: part.when.clone(), variants: assets.models(&found, part)? });
+        }
+        Ok(BlockDefinition { parts, is_exclusive: found.definition.is_exclusive })
+    };
+    Some(assets.definitions(block).into_iter().next()?.and_then(load))
 }
 
 #[track_caller]

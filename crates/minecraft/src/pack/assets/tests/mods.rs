@@ -64,7 +64,8 @@ fn a_mod_needs_no_assets() {
     for name in ["fabric.mod.json", "META-INF/neoforge.mods.toml", "META-INF/jarjar/b.jar"] {
         assert!(open_jar(name).is_ok(), "{name}");
     }
-    assert_says(open_jar("META-INF/MANIFEST.MF").err(), "nothing to draw");
+    let notes = open_jar("META-INF/MANIFEST.MF").unwrap().notes();
+    assert!(matches!(&notes[..], [note] if note.contains("nothing to draw")), "{notes:?}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::*;
 #[test]
 fn no_packs_have_nothing() {
     let assets = open(&[]).unwrap();
-    assert!(assets.blocks().is_empty() && assets.definition("stone").is_none());
+    assert!(definition(&assets, "stone").is_none());
 }
 
 #[test]
@@ -17,9 +17,9 @@ fn later_packs_win_file_by_file() {
     let low = sandbox.zip("low", &[(STATES, PLAIN), (MODEL, "bad"), (other, PLAIN)]);
     let high = sandbox.folder("high", &[(MODEL, "{}"), (other, PLAIN)]);
     let assets = open(&[&low, &high]).unwrap();
-    assert_eq!(assets.blocks(), ["minecraft:a", "mod:deep/b"]);
-    assert!(assets.definition("mod:deep/b").unwrap().is_ok());
-    let error = open(&[&high, &low]).unwrap().definition("a").unwrap().err();
+    assert!(["a", "mod:deep/b"].iter().all(|block| !assets.definitions(block).is_empty()));
+    assert!(definition(&assets, "mod:deep/b").unwrap().is_ok());
+    let error = definition(&open(&[&high, &low]).unwrap(), "a").unwrap().err();
     assert_says(error, "assets/minecraft/models/block/a.json in low: ");
 }
 
@@ -36,8 +36,8 @@ fn a_folder_on_top_makes_no_difference() {
     let sandbox = Sandbox::new();
     for path in [sandbox.zip("zip", &entries), sandbox.folder("folder", &entries)] {
         let assets = open(&[&path]).unwrap();
-        assert_eq!(assets.blocks(), ["minecraft:a"]);
-        assert!(assets.definition("a").unwrap().is_ok());
+        assert_eq!(assets.definitions("a").len(), 1);
+        assert!(definition(&assets, "a").unwrap().is_ok());
     }
 }
 
@@ -90,7 +90,7 @@ fn overlays_follow_the_games_format() {
         let jar = sandbox.zip("jar", &[("version.json", &*version), (MODEL, "{}")]);
         let over = format!("over/{STATES}");
         let pack = sandbox.zip("pack", &[("pack.mcmeta", &*meta), (STATES, "bad"), (&over, PLAIN)]);
-        let definition = open(&[&jar, &pack]).unwrap().definition("a").unwrap();
+        let definition = definition(&open(&[&jar, &pack]).unwrap(), "a").unwrap();
         assert_eq!(definition.is_ok(), applies, "{overlay}");
     }
 }
@@ -106,9 +106,9 @@ fn names_stay_inside_a_pack() {
     let assets = open(&[&sandbox.folder("pack", &entries)]).unwrap();
     let absolute = outside.to_str().unwrap();
     for name in ["a", "B", "../../../../out", "..\\b", "..:b", "c:/out", "./b", "", absolute] {
-        assert!(assets.definition(name).is_none() && assets.image(name).is_none(), "{name}");
+        assert!(definition(&assets, name).is_none() && assets.image(name).is_none(), "{name}");
     }
-    assert_says(assets.definition("b").unwrap().err(), r"out\u{1b}` is not a valid name");
+    assert_says(definition(&assets, "b").unwrap().err(), r"out\u{1b}` is not a valid name");
 }
 
 #[cfg(unix)]
@@ -124,6 +124,6 @@ fn links_stay_inside_a_pack() {
     symlink(&pack, sandbox.path("link")).unwrap();
     let assets = open(&[&sandbox.path("link")]).unwrap();
     assert_eq!(assets.fingerprint(), open(&[&pack]).unwrap().fingerprint());
-    assert!(assets.definition("in").unwrap().is_ok());
-    assert_says(assets.definition("out").unwrap().err(), "leads out of the pack");
+    assert!(definition(&assets, "in").unwrap().is_ok());
+    assert_says(definition(&assets, "out").unwrap().err(), "leads out of the pack");
 }

@@ -1,9 +1,9 @@
 //! A chunk at full detail, whose cells hold the block ids of a [`Catalogue`].
 
+use bitvox_mesh::{AIR, BlockClass, PADDED, PaddedBlocks, PaddedChunk};
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
-use super::{BlockClass, Catalogue, PaddedBlocks};
-use crate::{AIR, PADDED, PaddedChunk};
+use super::catalogue::Catalogue;
 
 /// The distance in blocks between climate samples. Each sample is in the middle of a square this
 /// many blocks wide, and tints blend between samples.
@@ -18,7 +18,7 @@ pub struct Climates {
     /// The x and z of the grid's first square, in units of [`CLIMATE_STEP`] blocks.
     pub first: IVec2,
     /// Indices into [`Catalogue::climates`], with x running fastest.
-    #[cfg_attr(feature = "serde", serde(with = "crate::raw"))]
+    #[cfg_attr(feature = "serde", serde(with = "bitvox_mesh::raw"))]
     pub grid: [u8; CLIMATES_ACROSS * CLIMATES_ACROSS],
 }
 
@@ -49,7 +49,7 @@ impl Climates {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BlockChunk {
     /// Each cell's id.
-    #[cfg_attr(feature = "serde", serde(with = "crate::raw"))]
+    #[cfg_attr(feature = "serde", serde(with = "bitvox_mesh::raw"))]
     pub ids: Box<[u16; PADDED * PADDED * PADDED]>,
     /// The climates that tint the chunk's grass, leaves and water.
     pub climates: Climates,
@@ -72,14 +72,14 @@ impl BlockChunk {
     /// The chunk's ids, as the mesher reads them.
     #[inline]
     pub fn blocks(&self) -> PaddedBlocks<'_> {
-        PaddedBlocks { ids: &self.ids[..], size: [PADDED; 3] }
+        PaddedBlocks::whole(&self.ids)
     }
 
     /// Fills the two outermost layers of `chunk` with materials: the padding and the cells next to
     /// it. An opaque cube gets its own material, and all other blocks become air.
     pub fn paint_border(&self, catalogue: &Catalogue, chunk: &mut PaddedChunk) {
         let opaque = catalogue.first_id(BlockClass::Opaque);
-        let material = |id: u16| if id < opaque { AIR } else { catalogue[id].material };
+        let material = |id: u16| if id < opaque { AIR } else { catalogue.material(id) };
         let is_outer = |at: usize| !(2..PADDED - 2).contains(&at);
         for (index, (cells, ids)) in chunk.rows_mut().iter_mut().zip(self.rows()).enumerate() {
             if is_outer(index / PADDED) || is_outer(index % PADDED) {
@@ -100,15 +100,16 @@ impl BlockChunk {
         first_cell: IVec3,
         chunk: &mut PaddedChunk,
     ) {
-        self.paint(|id| catalogue.far_materials[usize::from(id)], chunk);
+        self.paint(|id| catalogue.far_material(id), chunk);
         let is_tinted: [bool; 256] = std::array::from_fn(|material| {
-            catalogue.far_tints.iter().any(|tints| usize::from(tints[material]) != material)
+            catalogue.climates.iter().any(|it| usize::from(it.far_materials[material]) != material)
         });
         for (index, material) in chunk.as_bytes_mut().iter_mut().enumerate() {
             if is_tinted[usize::from(*material)] {
                 let column = IVec2::new((index % PADDED) as i32, (index / PADDED % PADDED) as i32);
                 let climate = self.climates.at(first_cell.xz() + column);
-                *material = catalogue.far_tints[usize::from(climate)][usize::from(*material)];
+                *material =
+                    catalogue.climates[usize::from(climate)].far_materials[usize::from(*material)];
             }
         }
     }

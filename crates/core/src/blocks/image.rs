@@ -2,10 +2,8 @@
 
 use std::cell::LazyCell;
 
+use bitvox_mesh::{AlphaMode, linear_to_srgb_bytes, srgb_bytes_to_linear};
 use glam::{UVec2, Vec3, Vec4};
-
-use super::facet::AlphaMode;
-use super::srgb::{linear_to_srgb_bytes, srgb_bytes_to_linear};
 
 /// An alpha within this distance of 0 or 255 counts as fully transparent or fully opaque.
 const ALPHA_TOLERANCE: u8 = 8;
@@ -17,7 +15,7 @@ pub struct Image {
     /// The width and height of one frame, in texels. Neither is 0.
     pub size: UVec2,
     /// The texels in sRGB with straight alpha: row by row from the top, and frame by frame.
-    #[cfg_attr(feature = "serde", serde(with = "crate::raw"))]
+    #[cfg_attr(feature = "serde", serde(with = "bitvox_mesh::raw"))]
     pub texels: Vec<[u8; 4]>,
     /// The animation: frame indices in playing order, each with its duration in seconds. Empty for
     /// a still image.

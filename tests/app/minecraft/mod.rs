@@ -10,6 +10,7 @@ mod io_errors;
 mod live_worlds;
 mod lod;
 mod map_view;
+mod mods;
 #[path = "../../support/packs.rs"]
 mod packs;
 mod publishing;

@@ -5,14 +5,43 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use bitvox::internal::*;
+use bitvox::{Patch, Quad};
 use glam::{DVec3, IVec2, IVec3};
 use tempfile::TempDir;
 
 use super::{anvil, dimension, meadow, no_cache};
 use crate::stream_harness::{StreamHarness, source_from_fn, workers};
 
-fn meshes(harness: &StreamHarness) -> BTreeMap<(u8, [i32; 3]), Vec<u32>> {
-    harness.shown().map(|it| ((it.key.level, it.key.index.to_array()), it.words.clone())).collect()
+/// A mesh's quads as sorted text, with each block's name in place of its id. Ids depend on the order in
+/// which blocks were baked.
+fn described_quads(mesh: &ChunkMesh, catalogue: &Catalogue) -> Vec<String> {
+    let mut quads = Vec::new();
+    let pairs = mesh.words.as_chunks::<2>().0;
+    for group in &mesh.groups {
+        for &pair in &pairs[group.quads.start as usize..group.quads.end as usize] {
+            let quad = if mesh.climates.is_none() || group.part == MeshPart::Cap {
+                format!("{pair:?}")
+            } else if group.part.has_patches() {
+                let patch: Patch = bytemuck::cast(pair);
+                let corners = catalogue.facets[patch.facet()].corners;
+                format!("{:?} {} {corners:?}", patch.with_facet(0), catalogue.owner(patch.facet()))
+            } else {
+                let quad: Quad = bytemuck::cast(pair);
+                format!("{:?} {}", quad.with_id(0), catalogue.state(quad.id()))
+            };
+            quads.push(format!("{:?} {quad}", group.part));
+        }
+    }
+    quads.sort();
+    quads
+}
+
+fn meshes(harness: &StreamHarness) -> BTreeMap<(u8, [i32; 3]), Vec<String>> {
+    let catalogue = harness.world.catalogue().unwrap();
+    let entry = |mesh: &ChunkMesh| {
+        ((mesh.key.level, mesh.key.index.to_array()), described_quads(mesh, catalogue))
+    };
+    harness.shown().map(entry).collect()
 }
 
 #[test]
@@ -20,7 +49,10 @@ fn remote_workers_that_run_in_any_order_give_the_meshes_and_the_light_that_threa
     let folder = TempDir::new().unwrap();
     let mut rng = fastrand::Rng::with_seed(1);
     let places = (-20..20).flat_map(|x| [[3 * x, -1], [3 * x, 0]]);
-    anvil::write(folder.path(), places.map(|at| meadow(at, "minecraft:glowstone")));
+    // Each worker meets these in another order, and so gives them other ids.
+    let tops = ["glowstone", "sand", "glass", "oak_stairs", "stone_slab[waterlogged=true]"];
+    let top = |[x, _]: [i32; 2]| tops[x.rem_euclid(5) as usize];
+    anvil::write(folder.path(), places.map(|at| meadow(at, top(at))));
     let open =
         || Arc::new(WorldSource::new(dimension(folder.path()), no_cache())) as Arc<dyn Source>;
     let eye = DVec3::new(0.0, 30.0, 0.0);
@@ -69,8 +101,8 @@ fn remote_workers_that_run_in_any_order_give_the_meshes_and_the_light_that_threa
             let [ours, theirs] = [&remote, &threaded].map(meshes);
             assert!(ours.len() >= 10, "{}", ours.len());
             assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
-            for (key, words) in &ours {
-                assert!(*words == theirs[key], "{key:?}");
+            for (key, quads) in &ours {
+                assert!(*quads == theirs[key], "{key:?}");
             }
             let [ours, theirs] = [&mut remote, &mut threaded].map(|harness| {
                 let all = harness.world.take_light_updates().into_iter();

@@ -24,7 +24,7 @@ fn stone(colour: [u8; 4]) -> Pack {
 }
 
 /// Exports a `.glb`, and returns the parsed file and the command's notes as JSON text.
-fn export(folder: &Path, arguments: &str) -> (Glb, String) {
+pub fn export(folder: &Path, arguments: &str) -> (Glb, String) {
     let found = statistics(&mut bitvox(folder, &format!("mesh {arguments} -o out.glb")));
     (Glb::open(&folder.join("out.glb")), found["notes"].to_string())
 }

@@ -9,6 +9,7 @@ use fastnbt::{ByteArray, LongArray, Value as Nbt, nbt};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::publishing::PublishFixture;
 use super::{anvil, info};
 use crate::command::{assert_fails, bitvox, statistics};
 
@@ -166,7 +167,7 @@ fn each_format_is_known_by_its_content_packed_or_not() {
 }
 
 #[test]
-fn regions_far_apart_are_counted_and_exported() {
+fn regions_far_apart_are_counted_exported_and_published() {
     let folder = TempDir::new().unwrap();
     let block = |at| region(at, [1; 3], &["minecraft:stone"], &[0]);
     let file = litematic(&[block([0; 3]), block([1_000_000, 2000, 1_000_000])]);
@@ -176,6 +177,12 @@ fn regions_far_apart_are_counted_and_exported() {
     assert_eq!(found["size"], json!([1_000_001, 2001, 1_000_001]));
     let exported = statistics(&mut bitvox(folder.path(), "mesh a.litematic -o a.glb"));
     assert_eq!(exported["triangles"], 24);
+
+    let fixture = PublishFixture::new();
+    fs::copy(folder.path().join("a.litematic"), fixture.path("a.litematic")).unwrap();
+    fixture.publish("a.litematic");
+    assert!(fixture.pieces().len() < 60, "{}", fixture.pieces().len());
+    assert_eq!(info(&fixture.path(""), "site")["blocks"], found["blocks"]);
 }
 
 #[test]

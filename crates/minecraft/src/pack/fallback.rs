@@ -29,6 +29,10 @@ const MAX_SPRITES: usize = 1024;
 const DRAWN_BY_CODE: &str =
     "banner bed box chest conduit gateway head lava piston portal pot sign skull statue water";
 
+/// The blocks that have such a name, but are drawn by their models.
+const DRAWN_BY_MODEL: [&str; 5] =
+    ["flower_pot", "nether_portal", "piston", "piston_head", "sticky_piston"];
+
 /// The models that one part of a block picks from.
 pub(super) type LoadedPart = Vec<ModelVariant>;
 
@@ -103,6 +107,7 @@ fn add_bell(frame: &mut [LoadedPart], block: &Block, sprites: &mut StateSprites)
 fn is_drawn_by_code(block: &Block) -> bool {
     let last_word = block.name().rsplit([':', '_']).next();
     DRAWN_BY_CODE.split(' ').any(|word| Some(word) == last_word)
+        && !DRAWN_BY_MODEL.contains(&block.name())
 }
 
 /// The models of a state that no pack can draw whole: the parts that can be loaded, or else the first
@@ -155,7 +160,7 @@ pub(super) fn choose_models(block: &Block, state: &State, sprites: &mut StateSpr
             }
             Ok(parts) => {
                 let is_meant = parts.iter().flatten().any(|variant| variant.model.has_element_list);
-                if !is_meant && is_drawn_by_code(block) {
+                if is_drawn_by_code(block) && !(is_meant && block.is_guessed) {
                     continue;
                 }
                 // The game's own empty states, such as the top of a young pitcher crop, need no note.

@@ -1,6 +1,8 @@
 //! Blocks beyond cubes: their shapes and textures, and the mesher for them.
 
 mod block_type;
+#[doc(hidden)]
+pub mod coplanar;
 mod entry;
 mod error;
 mod facet;

@@ -1,7 +1,6 @@
 //! Bakes a block model into facets: textured quads, rotated as the block's state asks.
 //!
-//! Each side of each element becomes one facet. Baking also separates coincident facets, so that
-//! they do not z-fight.
+//! Each side of each element becomes one facet.
 
 use bitvox_mesh::geometry::{
     BOX_CORNERS, EPSILON, FaceMaterial, Z_FIGHT_OFFSET, box_corner, is_cube, lift, nearest_face,
@@ -74,11 +73,13 @@ fn uvs(element: &Element, face: Face, side: &Side, uv_lock: Option<&Rotation>) -
     })
 }
 
-/// Prevents z-fighting between facets that coincide. The later facet becomes an overlay texture on
-/// the earlier one if that makes the model an opaque cube, as with a grass block. Otherwise the
-/// later facet is moved slightly in front.
-fn separate_coincident(mut facets: Vec<Facet>) -> Vec<Facet> {
-    let mut merged = if facets.len() <= 12 { facets.clone() } else { Vec::new() };
+/// Makes each facet that coincides with the one before it an overlay texture on that one, if that
+/// makes the model an opaque cube, as with a grass block.
+fn merge_overlays(facets: Vec<Facet>) -> Vec<Facet> {
+    if facets.len() > 12 {
+        return facets;
+    }
+    let mut merged = facets.clone();
     merged.dedup_by(|upper, lower| {
         let fits =
             (upper.corners, upper.uvs) == (lower.corners, lower.uvs) && lower.overlay.is_none();
@@ -87,15 +88,8 @@ fn separate_coincident(mut facets: Vec<Facet>) -> Vec<Facet> {
         }
         fits
     });
-    if is_cube(&merged) && merged.iter().all(|facet| facet.alpha == AlphaMode::Solid) {
-        return merged;
-    }
-    for upper in (1..facets.len()).rev() {
-        let under =
-            facets[..upper].iter().filter(|lower| lower.corners == facets[upper].corners).count();
-        lift(&mut facets[upper], Z_FIGHT_OFFSET * under as f32);
-    }
-    facets
+    let is_solid = merged.iter().all(|facet| facet.alpha == AlphaMode::Solid);
+    if is_solid && is_cube(&merged) { merged } else { facets }
 }
 
 /// Bakes a model variant into facets, sorted by face. `material` gives the surface of each side.
@@ -124,7 +118,7 @@ pub(super) fn facets(
         }
     }
     facets.sort_by_key(|facet| facet.face);
-    separate_coincident(facets)
+    merge_overlays(facets)
 }
 
 /// The bounding box of each element that is not flat. A box is given as its lowest and highest

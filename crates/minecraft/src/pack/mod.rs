@@ -11,6 +11,7 @@
 //! | `states`, `state_text` | a block's states, and a state written as text |
 //! | `fallback`, `sprites` | choose the models of a state, and load their textures |
 //! | `bake`, `state_baker` | turn a model into facets, and a state into a catalogue entry |
+//! | `layering` | moves apart a state's facets that overlap in one plane |
 //! | `problems` | notes on the blocks that do not look as they should |
 //! | `climates` | biome tints |
 //! | `materials`, `far_palette` | the colours of distant terrain |
@@ -25,6 +26,7 @@ mod climates;
 mod definition;
 mod fallback;
 mod far_palette;
+mod layering;
 mod materials;
 mod problems;
 mod registry;

@@ -17,6 +17,7 @@ use super::block::{Block, StateTraits};
 use super::block_type::Role;
 use super::definition::{Element, ModelVariant, Side};
 use super::fallback::{Choice, LoadedPart, choose_models};
+use super::layering::separate_facets;
 use super::problems::{LookProblem, ProblemKind};
 use super::sprites::StateSprites;
 use super::states::State;
@@ -89,6 +90,8 @@ impl StateBaker<'_> {
             baked_parts.push(variants);
         }
         let baked_parts = self.merge_cube_sides(baked_parts);
+        separate_facets(&baked_parts, &mut self.facets);
+        let baked_parts = self.split_off_repeating(baked_parts);
         let traits = BlockTraits {
             fluid,
             is_source: matches!((role, fluid), (Role::Fluid(_), Some((_, Fluid::SOURCE_DROP)))),
@@ -175,6 +178,32 @@ impl StateBaker<'_> {
             };
         }
         self.add_facets(facets)
+    }
+
+    /// Splits each part that has one variant in two: the facets that can merge with a neighbour's,
+    /// and the others.
+    ///
+    /// Two states share facets only if a whole part is equal, and only shared facets merge. Without
+    /// the split, a wall whose top has been layered would not merge its sides with the wall above.
+    fn split_off_repeating(&mut self, parts: Vec<Variants>) -> Vec<Variants> {
+        let can_merge = |facet: &Facet| facet.repeats != [None; 2];
+        let mut split = Vec::new();
+        for part in parts {
+            let [(weight, range)] = &part[..] else {
+                split.push(part);
+                continue;
+            };
+            let facets = &mut self.facets[range.start as usize..range.end as usize];
+            facets.sort_by_key(can_merge);
+            let middle = range.start + facets.partition_point(|facet| !can_merge(facet)) as u32;
+            if middle == range.start || middle == range.end {
+                split.push(part);
+            } else {
+                split.push([(*weight, range.start..middle)].into());
+                split.push([(*weight, middle..range.end)].into());
+            }
+        }
+        split
     }
 
     /// If there are six parts and each is one side of a cube, as in a huge mushroom's block, merges

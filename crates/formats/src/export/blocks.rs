@@ -12,6 +12,7 @@ use super::block_materials::BlockMaterials;
 use super::chunks::{BlockGeometry, ChunkPatches};
 use super::mesh::{Faces, ModelMesh, Polygon, Primitive, Runs, SceneNode, Vertex, add_to_runs};
 use super::options::{Colours, Export};
+use super::overhangs::separate_overhangs;
 
 /// The material index of a patch (a quad of a block's surface), given the biome tint at the patch's
 /// position.
@@ -96,6 +97,8 @@ impl ModelMesh {
             }
         }
 
+        separate_overhangs(&mut chunks, &catalogue.facets);
+
         let mut mesh = Self::empty(Vec::new(), bounds, export);
         mesh.textures = materials.textures;
         mesh.materials = materials.materials;
@@ -139,8 +142,11 @@ impl ModelMesh {
             for index in indices.start as usize..indices.end as usize {
                 let patch = chunk.patches[index];
                 let facet = &catalogue.facets[patch.facet()];
+                let normal = facet.normal();
+                let shift = chunk.shifts.get(index).map_or(Vec3::ZERO, |&shift| shift * normal);
                 let mut vertices = patch.corners(facet).map(|corner| Vertex {
-                    position: ((origin + corner.position.as_dvec3()) * self.scale).as_vec3(),
+                    position: ((origin + (corner.position + shift).as_dvec3()) * self.scale)
+                        .as_vec3(),
                     colour: Vec3::splat(0.4 + 0.2 * corner.shade),
                     uv: corner.uv,
                 });
@@ -156,7 +162,7 @@ impl ModelMesh {
                 let [a, b, c, d] = vertices.map(|vertex| vertex.colour.x);
                 let triangles =
                     if a + c < b + d { &[[1, 2, 3], [1, 3, 0]] } else { &[[0, 1, 2], [0, 2, 3]] };
-                visit(Polygon { normal: facet.normal(), vertices: &vertices, triangles })?;
+                visit(Polygon { normal, vertices: &vertices, triangles })?;
             }
         }
         Ok(())

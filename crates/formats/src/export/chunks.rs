@@ -7,6 +7,7 @@ use bitvox_mesh::{FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels};
 use glam::IVec3;
 
 use super::block_materials::AtlasTile;
+use super::flush_faces::FlushFaces;
 use super::materials::material_classes;
 use super::options::{Colours, Export};
 
@@ -33,6 +34,9 @@ pub(super) struct ChunkPatches {
     /// For each patch, the index of its [`AtlasTile`]. It is empty unless textures are packed into
     /// atlases.
     pub tiles: Vec<u32>,
+    /// For each patch, how far it is moved along its normal, in blocks. It is empty unless a patch
+    /// that overhangs its cell is moved.
+    pub shifts: Vec<f32>,
     pub climates: Climates,
 }
 
@@ -74,7 +78,9 @@ impl<'a> BlockExportMesher<'a> {
         let cubes = quads
             .iter()
             .map(|&quad| Patch::from_quad(quad, catalogue[quad.id()].side(quad.face())));
-        let outer = self.mesher.patches().outer.iter().copied();
+        let flush_faces = FlushFaces { catalogue: &catalogue, origin, chunk };
+        let outer = self.mesher.patches().outer.iter().map(|&patch| flush_faces.separate(patch));
+        // An inner face always lies back to back with its neighbour's.
         let inner = self.mesher.patches().inner.iter().map(|patch| patch.nudged());
         let all = cubes.chain(outer).chain(inner);
         let patches = if self.is_for_atlas {
@@ -82,7 +88,8 @@ impl<'a> BlockExportMesher<'a> {
         } else {
             all.collect()
         };
-        ChunkPatches { origin, patches, tiles: Vec::new(), climates: chunk.climates.clone() }
+        let climates = chunk.climates.clone();
+        ChunkPatches { origin, patches, tiles: Vec::new(), shifts: Vec::new(), climates }
     }
 }
 

@@ -5,6 +5,7 @@
 //! | `options` | [`Export`], the user's options |
 //! | `region` | reads and counts a box of a source |
 //! | `meshing`, `chunks` | mesh that box a chunk at a time |
+//! | `flush_faces`, `overhangs` | move apart the faces of neighbouring blocks that overlap in one plane |
 //! | `rect` | a quad in the coordinates of the whole model |
 //! | `model`, `volume` | the export methods of models and volumes |
 //! | `materials`, `block_materials` | the materials of an exported file, for voxels and for blocks |
@@ -22,6 +23,7 @@ mod block_materials;
 mod blocks;
 mod chunks;
 mod error;
+mod flush_faces;
 mod glb;
 mod materials;
 mod merge;
@@ -30,6 +32,7 @@ mod meshing;
 mod model;
 mod obj;
 mod options;
+mod overhangs;
 mod rect;
 mod region;
 mod save;

@@ -5,9 +5,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
+use super::coplanar::{SEE_THROUGH_NUDGE, SOLID_NUDGE};
+use super::geometry::Z_FIGHT_OFFSET;
 use crate::Quad;
 use crate::ambient_occlusion::CornerAo;
-use crate::{Face, Facet, Layout, PADDED};
+use crate::{AlphaMode, Face, Facet, Layout, PADDED};
 
 /// One [`Facet`] placed at a cell of a chunk, or repeated over a rectangle of cells.
 ///
@@ -31,10 +33,8 @@ pub struct Patch {
 
 /// The flag of a patch that holds a fluid's corner heights in place of a size.
 const SLOPED: u32 = 1 << 30;
-/// The flag of a patch that is moved along its normal by `NUDGE_DISTANCE`.
+/// The flag of a patch that is [nudged](Patch::nudged).
 const NUDGED: u32 = 1 << 31;
-/// How far a nudged patch moves along its normal, in blocks.
-const NUDGE_DISTANCE: f32 = 1.0 / 4096.0;
 
 /// One corner of a patch.
 #[derive(Clone, Copy)]
@@ -73,11 +73,21 @@ impl Patch {
         Self { shape: (self.shape % (1 << 18)) | drops << 18 | SLOPED, ..self }
     }
 
-    /// Moves the patch slightly along its normal. A path tracer renders two faces black if they lie
-    /// exactly back to back.
+    /// Moves a patch that lies in a side of its cell slightly out of that plane, to the one that
+    /// [`coplanar`](super::coplanar) reserves for it.
     #[inline]
     pub fn nudged(self) -> Self {
         Self { shape: self.shape | NUDGED, ..self }
+    }
+
+    /// How far nudging moves the patch along its normal, in blocks. `facet` is the patch's facet.
+    #[inline]
+    fn nudge_distance(self, facet: &Facet) -> f32 {
+        match facet.alpha {
+            _ if self.is_sloped() => -Z_FIGHT_OFFSET,
+            AlphaMode::Solid => -SOLID_NUDGE,
+            AlphaMode::Cutout | AlphaMode::Blended => SEE_THROUGH_NUDGE,
+        }
     }
 
     /// Splits the patch into one patch for each cell that it covers. `facet` is the patch's facet.
@@ -105,7 +115,7 @@ impl Patch {
 
     /// Whether the patch is one sloped face of a fluid.
     #[inline]
-    pub(super) fn is_sloped(self) -> bool {
+    pub fn is_sloped(self) -> bool {
         self.shape & SLOPED != 0
     }
 
@@ -173,11 +183,12 @@ impl Patch {
     /// The patch's corners, counter-clockwise from the front. `facet` is the patch's facet.
     #[inline]
     pub fn corners(self, facet: &Facet) -> [Corner; 4] {
-        let cell = Vec3::from(self.voxel().map(f32::from));
+        let mut cell = Vec3::from(self.voxel().map(f32::from));
         let extra_cells = self.size().map(|side| side - 1);
         let [a, b, c, d] = self.occlusion().shades().map(f32::from);
-        let cell =
-            if self.shape & NUDGED == 0 { cell } else { cell + NUDGE_DISTANCE * facet.normal() };
+        if self.shape & NUDGED != 0 {
+            cell += self.nudge_distance(facet) * facet.normal();
+        }
         // Fast path: most patches cover one cell and have no ambient occlusion.
         if self.shape & !NUDGED < 1 << 18 && !self.has_ao() {
             let at = |corner: usize| Corner {

@@ -3,6 +3,7 @@
 #[path = "../../support/anvil.rs"]
 mod anvil;
 mod block_models;
+mod coplanar_faces;
 mod damaged_files;
 mod exports;
 mod input_files;
@@ -11,6 +12,8 @@ mod live_worlds;
 mod lod;
 mod map_view;
 mod mods;
+#[path = "../../support/overlaps.rs"]
+mod overlaps;
 #[path = "../../support/packs.rs"]
 mod packs;
 mod publishing;

@@ -4,6 +4,9 @@
 //! [`Tag`] therefore borrows its bytes, and skipping an array takes constant time. The `fastnbt`
 //! crate is not used here because it skips values by unlimited recursion, so a damaged file can
 //! overflow the stack.
+//!
+//! Lists and compounds do not state their size, so making a `Tag` of one means walking through it,
+//! and looking inside means walking through it again. A [`Reader`] does both in one pass.
 
 /// The deepest nesting of lists and compounds, which is the game's own limit.
 const MAX_DEPTH: usize = 512;
@@ -106,25 +109,122 @@ fn value<'a>(kind: u8, rest: &mut &'a [u8], depth: usize) -> Option<Tag<'a>> {
     })
 }
 
-/// Reads a whole compound, and gives the values of the fields in `names`, in that order.
-#[inline(always)]
-fn fields<'a, const N: usize>(rest: &mut &'a [u8], names: [&str; N]) -> Option<[Tag<'a>; N]> {
-    let mut found = [Tag::Absent; N];
-    while let kind @ 1.. = *rest.split_off_first()? {
-        let (name, tag) = (text(rest)?, value(kind, rest, 1)?);
+/// A position in NBT bytes, at the start of a value. Each method that takes `&mut self` moves past
+/// that value, and gives `None` if any part of it is damaged or nested too deeply.
+pub(crate) struct Reader<'a> {
+    /// The value's type byte.
+    kind: u8,
+    /// How many lists and compounds are round the value.
+    depth: usize,
+    rest: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    /// A reader at a file's root compound.
+    pub fn root(bytes: &'a [u8]) -> Option<Self> {
+        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
+        text(&mut rest)?;
+        Some(Self { kind: COMPOUND, depth: 0, rest })
+    }
+
+    /// Reads the value.
+    #[inline(always)]
+    pub fn tag(&mut self) -> Option<Tag<'a>> {
+        value(self.kind, &mut self.rest, self.depth)
+    }
+
+    /// Skips the value, and gives its bytes.
+    #[inline(always)]
+    pub fn encoded(&mut self) -> Option<EncodedTag<'a>> {
+        let start = self.rest;
+        self.tag()?;
+        Some(EncodedTag { kind: self.kind, bytes: &start[..start.len() - self.rest.len()] })
+    }
+
+    /// Calls `read` with the name of each field of a compound. `read` must move past the field's value.
+    /// Any other type of value has no fields.
+    #[inline(always)]
+    pub fn each_field(
+        &mut self,
+        mut read: impl FnMut(&'a [u8], &mut Self) -> Option<()>,
+    ) -> Option<()> {
+        if self.kind != COMPOUND {
+            return self.tag().map(drop);
+        }
+        let mut field = Self { depth: self.depth + 1, ..*self };
+        while let kind @ 1.. = *field.rest.split_off_first()? {
+            field.kind = kind;
+            read(text(&mut field.rest)?, &mut field)?;
+        }
+        self.rest = field.rest;
+        Some(())
+    }
+
+    /// The number of items if the value is a list.
+    #[inline(always)]
+    pub fn list_length(&self) -> Option<usize> {
+        let (&kind, mut rest) = self.rest.split_first().filter(|_| self.kind == LIST)?;
+        length(&mut rest).map(|count| if kind == 0 { 0 } else { count })
+    }
+
+    /// Calls `read` for each item of a list. `read` must move past the item. Any other type of value
+    /// has no items.
+    #[inline(always)]
+    pub fn each_item(&mut self, mut read: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        let Some(count) = self.list_length() else { return self.tag().map(drop) };
+        let mut item = Self { kind: self.rest[0], depth: self.depth + 1, rest: &self.rest[5..] };
+        for _ in 0..count {
+            read(&mut item)?;
+        }
+        self.rest = item.rest;
+        Some(())
+    }
+
+    /// Reads the value of the field `name`. If `names` has that name, the value is stored at the same
+    /// place in `found`.
+    #[inline(always)]
+    pub fn keep<const N: usize>(
+        &mut self,
+        name: &[u8],
+        names: [&str; N],
+        found: &mut [Tag<'a>; N],
+    ) -> Option<()> {
+        let tag = self.tag()?;
         if let Some(place) = names.iter().position(|wanted| wanted.as_bytes() == name) {
             found[place] = tag;
         }
+        Some(())
     }
-    Some(found)
+
+    /// Reads a compound, and gives the values of the fields in `names`, in that order.
+    #[inline(always)]
+    fn fields<const N: usize>(&mut self, names: [&str; N]) -> Option<[Tag<'a>; N]> {
+        let mut found = [Tag::Absent; N];
+        self.each_field(|name, field| field.keep(name, names, &mut found))?;
+        Some(found)
+    }
+}
+
+/// One NBT value as its bytes, which are known to be well formed.
+#[derive(Clone, Copy)]
+pub(crate) struct EncodedTag<'a> {
+    kind: u8,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> EncodedTag<'a> {
+    pub fn decode(self) -> Tag<'a> {
+        if self.kind == COMPOUND {
+            return Tag::Compound(self.bytes);
+        }
+        value(self.kind, &mut { self.bytes }, 0).unwrap_or_default()
+    }
 }
 
 impl<'a> Tag<'a> {
     /// The named fields of a file's root compound. `None` if it is damaged or nested too deeply.
     pub fn root<const N: usize>(bytes: &'a [u8], names: [&str; N]) -> Option<[Self; N]> {
-        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
-        text(&mut rest)?;
-        fields(&mut rest, names)
+        Reader::root(bytes)?.fields(names)
     }
 
     /// Every field of a compound, with its name. Empty if this tag is not a compound.
@@ -137,25 +237,26 @@ impl<'a> Tag<'a> {
         .fuse()
     }
 
-    /// The items of a list, each with its encoded bytes. Empty if this tag is not a list.
-    #[inline(always)]
-    pub fn items_and_bytes(self) -> impl Iterator<Item = (Self, &'a [u8])> {
-        let (kind, count, mut rest) = if let Self::List(kind, count, rest) = self {
-            (kind, count, rest)
-        } else {
-            (0, 0, &[][..])
+    /// The number of items of a list, and a reader at the first. There are none if this tag is not a list.
+    fn first_item(self) -> (usize, Reader<'a>) {
+        let (kind, count, rest) = match self {
+            Self::List(kind, count, rest) => (kind, count, rest),
+            _ => (0, 0, &[][..]),
         };
-        (0..count).map(move |_| {
-            let (start, item) = (rest, value(kind, &mut rest, 0).unwrap_or_default());
-            (item, &start[..start.len() - rest.len()])
-        })
+        (count, Reader { kind, depth: 0, rest })
+    }
+
+    /// The items of a list, as their bytes. Empty if this tag is not a list.
+    pub fn encoded_items(self) -> impl Iterator<Item = EncodedTag<'a>> {
+        let (count, mut item) = self.first_item();
+        (0..count).map_while(move |_| item.encoded())
     }
 
     /// The named fields of a compound, found in one pass. Missing ones are [`Tag::Absent`].
     #[inline(always)]
     pub fn fields<const N: usize>(self, names: [&str; N]) -> [Self; N] {
-        let Self::Compound(mut rest) = self else { return [Self::Absent; N] };
-        fields(&mut rest, names).unwrap_or([Self::Absent; N])
+        let Self::Compound(rest) = self else { return [Self::Absent; N] };
+        Reader { kind: COMPOUND, depth: 0, rest }.fields(names).unwrap_or([Self::Absent; N])
     }
 
     pub fn field(self, name: &str) -> Self {
@@ -178,16 +279,12 @@ impl<'a> Tag<'a> {
         self,
         names: [&str; N],
     ) -> impl ExactSizeIterator<Item = (Self, [Self; N])> {
-        let (kind, count, mut rest) = if let Self::List(kind, count, rest) = self {
-            (kind, count, rest)
-        } else {
-            (0, 0, &[][..])
-        };
-        (0..count).map(move |_| match kind {
+        let (count, mut item) = self.first_item();
+        (0..count).map(move |_| match item.kind {
             COMPOUND => {
-                (Self::Compound(rest), fields(&mut rest, names).unwrap_or([Self::Absent; N]))
+                (Self::Compound(item.rest), item.fields(names).unwrap_or([Self::Absent; N]))
             }
-            _ => (value(kind, &mut rest, 0).unwrap_or_default(), [Self::Absent; N]),
+            _ => (item.tag().unwrap_or_default(), [Self::Absent; N]),
         })
     }
 
@@ -220,15 +317,14 @@ impl<'a> Fields<'a> {
 
     /// The fields of a file's root compound. `None` if it is damaged or nested too deeply.
     pub fn root(bytes: &'a [u8]) -> Option<Self> {
-        let mut rest = bytes.strip_prefix(&[COMPOUND])?;
-        text(&mut rest)?;
         let mut fields = Vec::new();
-        while let kind @ 1.. = *rest.split_off_first()? {
-            let field = (text(&mut rest)?, value(kind, &mut rest, 1)?);
+        Reader::root(bytes)?.each_field(|name, field| {
+            let tag = field.tag()?;
             if fields.len() < Self::MAX_KEPT {
-                fields.push(field);
+                fields.push((name, tag));
             }
-        }
+            Some(())
+        })?;
         Some(Self(fields))
     }
 

@@ -2,18 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::nbt::Tag;
+use crate::nbt::{EncodedTag, Tag};
 
 /// The most properties that [`BlockState::text`] writes. The game's own blocks have at most seven.
 const MAX_PROPERTIES: usize = 64;
 
 /// A block's name and its properties.
 #[derive(Clone, Copy)]
-pub(crate) struct BlockState<'a> {
-    entry: Tag<'a>,
-    /// The entry's raw NBT, which serves as a cache key.
-    pub bytes: &'a [u8],
-}
+pub(crate) struct BlockState<'a>(pub EncodedTag<'a>);
 
 /// A property's value, which may be stored as a number.
 fn value(given: Tag<'_>) -> Option<&str> {
@@ -28,17 +24,23 @@ fn value(given: Tag<'_>) -> Option<&str> {
 impl<'a> BlockState<'a> {
     /// The entries of a palette, in order.
     pub fn all_in(palette: Tag<'a>) -> impl Iterator<Item = Self> {
-        palette.items_and_bytes().map(|(entry, bytes)| Self { entry, bytes })
+        palette.encoded_items().map(Self)
+    }
+
+    /// The entry's raw NBT, which serves as a cache key.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.0.bytes
     }
 
     /// The block's name. An entry that has none is air, as it is in the game.
     pub fn name(&self) -> Cow<'a, str> {
-        let [old, new, bare] = self.entry.fields(["Name", "id", ""]);
-        String::from_utf8_lossy(old.or(new).or(bare).or(self.entry).text().unwrap_or(b"air"))
+        let entry = self.0.decode();
+        let [old, new, bare] = entry.fields(["Name", "id", ""]);
+        String::from_utf8_lossy(old.or(new).or(bare).or(entry).text().unwrap_or(b"air"))
     }
 
     fn properties(&self) -> Tag<'a> {
-        let [old, new] = self.entry.fields(["Properties", "properties"]);
+        let [old, new] = self.0.decode().fields(["Properties", "properties"]);
         old.or(new)
     }
 

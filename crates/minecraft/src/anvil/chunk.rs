@@ -2,16 +2,18 @@
 //! indices of its sections. Worlds mix layouts, and tools write the wrong `DataVersion`, so each part
 //! is recognised by its shape.
 
+use std::ops::Range;
+
 use bitvox_core::Aabb;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level as SimdLevel, dispatch, u8x32};
+use fearless_simd::{Level as SimdLevel, dispatch, u8x32, u8x64, u64x8};
 use glam::{IVec2, IVec3};
 
 use super::block_state::BlockState;
-use super::region::Damaged;
+use super::region::{Damaged, MAX_CHUNK_BYTES};
 use super::status;
 use crate::legacy::LegacyBlock;
-use crate::nbt::Tag;
+use crate::nbt::{Reader, Tag};
 
 /// The number of blocks along each side of a section, and so the width of a stored chunk.
 pub const SECTION_SIDE: i32 = 16;
@@ -22,17 +24,21 @@ const MAX_SECTIONS: usize = 512;
 /// The most entries in a palette. It exceeds the number of blocks in a section, since entries may
 /// be unused.
 const MAX_ENTRIES: usize = 1 << 16;
+/// The most entries in all the palettes of a chunk. The largest chunk has room for fewer of the game's.
+const MAX_CHUNK_ENTRIES: usize = MAX_CHUNK_BYTES / 16;
+/// The palettes of most chunks have fewer entries than this in all.
+pub(crate) const USUAL_CHUNK_ENTRIES: usize = 256;
 /// The first `DataVersion` in which no index spans two longs.
 const PADDED_LONGS: i64 = 2529;
 
-#[derive(Clone, Copy)]
 enum Encoding<'a> {
     /// Up to 1.12: each block has a byte for the low bits of its numeric id, and a nibble each for the
     /// high bits and for its variant (data value).
     Legacy { low: &'a [u8], high: &'a [u8], variants: &'a [u8] },
     /// From 1.13: a palette of block states, and indices into it that are packed in 64-bit longs.
     Paletted {
-        palette: Tag<'a>,
+        /// The palette's place in [`StoredChunk::states`].
+        palette: Range<usize>,
         longs: &'a [[u8; 8]],
         /// Whether the chunk's `DataVersion` suggests that an index may span two longs.
         may_span: bool,
@@ -40,7 +46,6 @@ enum Encoding<'a> {
 }
 
 /// A section of a stored chunk: 16³ blocks, in y, z, x order.
-#[derive(Clone, Copy)]
 pub(crate) struct Section<'a> {
     /// The section's height in the world, in sections.
     pub y: i32,
@@ -67,43 +72,206 @@ pub(crate) struct StoredChunk<'a> {
     pub biomes: Tag<'a>,
     /// The version of the game that saved the chunk, which says what its blocks' names mean.
     pub data_version: Option<i64>,
-    /// The `Level` compound, which held all of a chunk's data before 1.18.
-    level: Tag<'a>,
+    /// The palettes of all sections, end to end.
+    states: Vec<BlockState<'a>>,
+    /// The tile entities, before 1.18.
+    tile_entities: Tag<'a>,
 }
 
-/// Three field names followed by [`status::FIELDS`], so that one pass over a compound finds them all.
-fn with_status(names: [&'static str; 3]) -> [&'static str; 3 + status::FIELDS.len()] {
-    std::array::from_fn(|place| {
-        names.get(place).copied().unwrap_or_else(|| status::FIELDS[place - 3])
-    })
+/// The fields of the compound that holds a chunk's data: `Level` before 1.18, and the root since.
+#[derive(Default)]
+struct ChunkFields<'a> {
+    /// `None` if there is no such field. Damage in the sections is ignored if the chunk is unfinished.
+    sections: Option<Result<Vec<Section<'a>>, Damaged>>,
+    biomes: Tag<'a>,
+    tile_entities: Tag<'a>,
+    status: [Tag<'a>; status::FIELDS.len()],
+}
+
+impl<'a> ChunkFields<'a> {
+    /// Reads one field, and appends the entries of any palettes in it to `states`.
+    fn read(
+        &mut self,
+        name: &[u8],
+        field: &mut Reader<'a>,
+        states: &mut Vec<BlockState<'a>>,
+    ) -> Option<()> {
+        match name {
+            b"Sections" => self.sections = Some(read_sections(field, states)?),
+            b"sections" if self.sections.is_none() => {
+                self.sections = Some(read_sections(field, states)?);
+            }
+            b"Biomes" => self.biomes = field.tag()?,
+            b"TileEntities" => self.tile_entities = field.tag()?,
+            _ => field.keep(name, status::FIELDS, &mut self.status)?,
+        }
+        Some(())
+    }
+}
+
+/// Reads a list of sections. Gives `None` if the NBT is damaged, and an error if only its meaning is.
+fn read_sections<'a>(
+    list: &mut Reader<'a>,
+    states: &mut Vec<BlockState<'a>>,
+) -> Option<Result<Vec<Section<'a>>, Damaged>> {
+    let count = list.list_length().unwrap_or(0);
+    if count > MAX_SECTIONS {
+        return list.tag().map(|_| Err(Damaged));
+    }
+    let mut sections = Vec::with_capacity(count);
+    let mut outcome = Ok(());
+    list.each_item(|item| {
+        let mut fields = SectionFields::default();
+        item.each_field(|name, field| fields.read(name, field, states))?;
+        match fields.into_section() {
+            Ok(section) => sections.extend(section),
+            Err(damaged) => outcome = Err(damaged),
+        }
+        Some(())
+    })?;
+    Some(outcome.map(|()| sections))
+}
+
+/// The fields of a section, in any layout.
+#[derive(Default)]
+struct SectionFields<'a> {
+    y: Option<i64>,
+    /// The palette's place in [`StoredChunk::states`], or `None` if there is no such field.
+    palette: Option<Result<Range<usize>, Damaged>>,
+    /// The packed indices into the palette.
+    data: Tag<'a>,
+    biomes: Tag<'a>,
+    /// The three arrays of [`Encoding::Legacy`].
+    low: Tag<'a>,
+    high: Tag<'a>,
+    variants: Tag<'a>,
+}
+
+impl<'a> SectionFields<'a> {
+    /// Reads one field, and appends the entries of any palette in it to `states`. Of two fields with the
+    /// same meaning, the one with the newer name is kept.
+    #[inline(always)]
+    fn read(
+        &mut self,
+        name: &[u8],
+        field: &mut Reader<'a>,
+        states: &mut Vec<BlockState<'a>>,
+    ) -> Option<()> {
+        match name {
+            b"Y" => self.y = field.tag()?.integer(),
+            b"block_states" => field.each_field(|name, field| {
+                match name {
+                    b"palette" => self.palette = Some(read_palette(field, states)?),
+                    b"data" => self.data = field.tag()?,
+                    _ => _ = field.tag()?,
+                }
+                Some(())
+            })?,
+            b"Palette" if self.palette.is_none() => {
+                self.palette = Some(read_palette(field, states)?)
+            }
+            b"BlockStates" => self.data = self.data.or(field.tag()?),
+            b"noise_biomes" => self.biomes = field.tag()?,
+            b"biomes" => self.biomes = self.biomes.or(field.tag()?),
+            b"Blocks" => self.low = field.tag()?,
+            b"Add" => self.high = field.tag()?,
+            b"Data" => self.variants = field.tag()?,
+            _ => _ = field.tag()?,
+        }
+        Some(())
+    }
+
+    /// Gives `None` for a section that has only light data.
+    #[inline(always)]
+    fn into_section(self) -> Result<Option<Section<'a>>, Damaged> {
+        let Self { y, palette, data, biomes, low, high, variants } = self;
+        let nibbles = |tag| match tag {
+            Tag::Bytes(bytes) if bytes.len() == SECTION_BLOCKS / 2 => Ok(bytes),
+            Tag::Absent | Tag::Bytes([]) => Ok(&[0; SECTION_BLOCKS / 2][..]),
+            _ => Err(Damaged),
+        };
+        let encoding = match (palette.transpose()?, data, low) {
+            (Some(palette), ..) if palette.is_empty() => return Ok(None),
+            (Some(palette), data, _) => Encoding::Paletted {
+                palette,
+                longs: if let Tag::Longs(longs) = data { longs } else { &[] },
+                may_span: false,
+            },
+            (None, _, Tag::Bytes(low)) if low.len() == SECTION_BLOCKS => {
+                Encoding::Legacy { low, high: nibbles(high)?, variants: nibbles(variants)? }
+            }
+            (None, Tag::Absent | Tag::Longs([]), Tag::Absent | Tag::Bytes([])) => return Ok(None),
+            _ => return Err(Damaged),
+        };
+        let y = y.and_then(|y| i8::try_from(y).ok()).ok_or(Damaged)?;
+        Ok(Some(Section { y: y.into(), encoding, biomes }))
+    }
+}
+
+/// Appends a palette's entries to `states`, and gives their place. Fails as [`read_sections`] does.
+#[inline(always)]
+fn read_palette<'a>(
+    list: &mut Reader<'a>,
+    states: &mut Vec<BlockState<'a>>,
+) -> Option<Result<Range<usize>, Damaged>> {
+    let first = states.len();
+    let max_count = MAX_ENTRIES.min(MAX_CHUNK_ENTRIES - first);
+    if list.list_length().is_none_or(|count| count > max_count) {
+        return list.tag().map(|_| Err(Damaged));
+    }
+    list.each_item(|entry| {
+        states.push(BlockState(entry.encoded()?));
+        Some(())
+    })?;
+    Some(Ok(first..states.len()))
 }
 
 impl<'a> StoredChunk<'a> {
-    /// Parses a chunk's NBT. Gives `None` for a chunk that the game has not finished generating.
+    /// Parses a chunk's NBT in one pass. Gives `None` for a chunk that the game has not finished generating.
     pub fn parse(bytes: &'a [u8]) -> Result<Option<Self>, Damaged> {
-        let names = with_status(["DataVersion", "Level", "sections"]);
-        let [version, level, sections, status @ ..] = Tag::root(bytes, names).ok_or(Damaged)?;
-        let [old_sections, lower_case, biomes, old_status @ ..] =
-            level.fields(with_status(["Sections", "sections", "Biomes"]));
-        match status::is_finished(status).or(status::is_finished(old_status)) {
-            None if matches!(level.or(sections), Tag::Absent) => return Err(Damaged),
+        let mut states = Vec::with_capacity(USUAL_CHUNK_ENTRIES);
+        let mut data_version = None;
+        let mut root = ChunkFields::default();
+        let mut level = None;
+        let read = Reader::root(bytes).ok_or(Damaged)?.each_field(|name, field| match name {
+            b"DataVersion" => field.tag().map(|tag| data_version = tag.integer()),
+            b"Level" => {
+                let level = level.insert(ChunkFields::default());
+                field.each_field(|name, field| level.read(name, field, &mut states))
+            }
+            _ => root.read(name, field, &mut states),
+        });
+        read.ok_or(Damaged)?;
+        let is_chunk = level.is_some() || root.sections.is_some();
+        let level = level.unwrap_or_default();
+        match status::is_finished(root.status).or(status::is_finished(level.status)) {
+            None if !is_chunk => return Err(Damaged),
             Some(false) => return Ok(None),
             _ => {}
         }
-        let listed = sections.or(old_sections).or(lower_case).items_with(Section::FIELDS);
-        let data_version = version.integer();
-        let may_span = data_version.unwrap_or(0) < PADDED_LONGS;
-        if listed.len() > MAX_SECTIONS {
-            return Err(Damaged);
+        let mut sections = root.sections.or(level.sections).transpose()?.unwrap_or_default();
+        // The version may be stored after the sections.
+        for section in &mut sections {
+            if let Encoding::Paletted { may_span, .. } = &mut section.encoding {
+                *may_span = data_version.unwrap_or(0) < PADDED_LONGS;
+            }
         }
-        let sections =
-            listed.filter_map(|(_, fields)| Section::parse(fields, may_span).transpose());
-        let mut sections = sections.collect::<Result<Vec<_>, _>>()?;
-        // If several sections have the same y, the game keeps the last one.
-        sections.reverse();
-        sections.sort_by_key(|section| section.y);
-        sections.dedup_by_key(|section| section.y);
-        Ok(Some(Self { sections, biomes, data_version, level }))
+        if !sections.is_sorted_by(|lower, upper| lower.y < upper.y) {
+            // If several sections have the same y, the game keeps the last one.
+            sections.reverse();
+            sections.sort_by_key(|section| section.y);
+            sections.dedup_by_key(|section| section.y);
+        }
+        let ChunkFields { biomes, tile_entities, .. } = level;
+        Ok(Some(Self { sections, biomes, data_version, states, tile_entities }))
+    }
+
+    /// The block states of one of this chunk's sections. There are none before 1.13.
+    pub fn palette(&self, section: &Section) -> &[BlockState<'a>] {
+        match &section.encoding {
+            Encoding::Paletted { palette, .. } => &self.states[palette.clone()],
+            Encoding::Legacy { .. } => &[],
+        }
     }
 
     /// The blocks of a section from before 1.13, with the extra state from their tile entities.
@@ -114,7 +282,7 @@ impl<'a> StoredChunk<'a> {
     ) -> [LegacyBlock; SECTION_BLOCKS] {
         let mut numbers = indices.map(LegacyBlock::new);
         let has_any = numbers.iter().any(|block| block.has_entity());
-        let entities = if has_any { self.level.field("TileEntities") } else { Tag::Absent };
+        let entities = if has_any { self.tile_entities } else { Tag::Absent };
         for (entity, place) in entities.items_with(["x", "y", "z"]) {
             let [Some(x), Some(y), Some(z)] = place.map(Tag::integer) else { continue };
             if y >> 4 == i64::from(section.y) {
@@ -126,59 +294,11 @@ impl<'a> StoredChunk<'a> {
     }
 }
 
-impl<'a> Section<'a> {
-    const FIELDS: [&'static str; 9] = [
-        "Y",
-        "block_states",
-        "noise_biomes",
-        "biomes",
-        "Palette",
-        "BlockStates",
-        "Blocks",
-        "Add",
-        "Data",
-    ];
-
-    /// Parses the values of [`Self::FIELDS`]. Gives `None` for a section that has only light data.
-    fn parse(fields: [Tag<'a>; 9], may_span: bool) -> Result<Option<Self>, Damaged> {
-        let [y, states, noise_biomes, biomes, old_palette, old_data, low, high, variants] = fields;
-        let [palette, data] = states.fields(["palette", "data"]);
-        let nibbles = |tag| match tag {
-            Tag::Bytes(bytes) if bytes.len() == SECTION_BLOCKS / 2 => Ok(bytes),
-            Tag::Absent | Tag::Bytes([]) => Ok(&[0; SECTION_BLOCKS / 2][..]),
-            _ => Err(Damaged),
-        };
-        let encoding = match (palette.or(old_palette), data.or(old_data), low) {
-            (palette @ Tag::List(_, 1..=MAX_ENTRIES, _), data, _) => Encoding::Paletted {
-                palette,
-                longs: if let Tag::Longs(longs) = data { longs } else { &[] },
-                may_span,
-            },
-            (Tag::Absent, _, Tag::Bytes(low)) if low.len() == SECTION_BLOCKS => {
-                Encoding::Legacy { low, high: nibbles(high)?, variants: nibbles(variants)? }
-            }
-            (Tag::Absent, Tag::Absent | Tag::Longs([]), Tag::Absent | Tag::Bytes([]))
-            | (Tag::List(_, 0, _), ..) => return Ok(None),
-            _ => return Err(Damaged),
-        };
-        let y = y.integer().and_then(|y| i8::try_from(y).ok()).ok_or(Damaged)?;
-        Ok(Some(Self { y: y.into(), encoding, biomes: noise_biomes.or(biomes) }))
-    }
-
+impl Section<'_> {
     /// The section's box in the world, in blocks, given the position of its stored chunk.
     pub fn extent(&self, chunk: IVec2) -> Aabb {
         let low = IVec3::new(chunk.x, self.y, chunk.y) * SECTION_SIDE;
         Aabb { low, high: low + SECTION_SIDE }
-    }
-
-    /// The section's block states. There are none before 1.13.
-    pub fn palette(&self) -> impl Iterator<Item = BlockState<'a>> {
-        let palette = if let Encoding::Paletted { palette, .. } = self.encoding {
-            palette
-        } else {
-            Tag::Absent
-        };
-        BlockState::all_in(palette)
     }
 
     /// The SIMD fast path from packed indices to cells, with one byte shuffle for 32 blocks. It needs
@@ -218,27 +338,28 @@ impl<'a> Section<'a> {
         let mut indices = [0; SECTION_BLOCKS + 16];
         dispatch!(SimdLevel::new(), simd => {
             match longs.len() {
-                256 if entries <= 16 => spread_into_bytes::<4, 16>(longs, &mut indices),
-                342 => spread_into_bytes::<5, 12>(longs, &mut indices),
+                256 if entries <= 16 => spread_nibbles(simd, longs, &mut indices),
+                342 => spread_five_bits(longs, &mut indices),
                 _ => return None,
             }
-            for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks::<32>().0) {
+            let mut highest = u8x32::splat(simd, 0);
+            for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks().0) {
+                let indices = u8x32::load_array_ref(simd, indices);
+                highest = highest.max(indices);
                 let mut found = tables;
                 for bytes in &mut found {
-                    *bytes = u8x32::from_slice(simd, bytes).swizzle_dyn(u8x32::from_slice(simd, indices)).into();
+                    *bytes = u8x32::from_slice(simd, bytes).swizzle_dyn(indices).into();
                 }
                 *cells = join(found);
             }
-            Some(usize::from(indices[..SECTION_BLOCKS].iter().fold(0, |highest, &index| highest.max(index))) < entries)
+            Some(usize::from(highest.reduce_max()) < entries)
         })
     }
 
     /// The general path: writes the palette index of each block, or its raw value before 1.13.
     pub fn unpack(&self, indices: &mut [u16; SECTION_BLOCKS]) -> Result<Indexing, Damaged> {
         let (entries, longs, may_span) = match self.encoding {
-            Encoding::Paletted { palette, longs, may_span } => {
-                (palette.items().len(), longs, may_span)
-            }
+            Encoding::Paletted { ref palette, longs, may_span } => (palette.len(), longs, may_span),
             Encoding::Legacy { low, high, variants } => {
                 let nibble = |bytes: &[u8], index: usize| {
                     u16::from(bytes[index / 2] >> (index % 2 * 4) & 15)
@@ -296,11 +417,25 @@ pub(crate) fn index_bits(entries: usize) -> usize {
     entries.next_power_of_two().ilog2() as usize
 }
 
-/// Unpacks each long's `COUNT` indices of `BITS` bits into a byte each. Each group of eight indices
-/// is spread out by repeatedly splitting it in half: `hgfedcba`, `hgfe dcba`, `hg fe dc ba`,
-/// `h g f e d c b a`.
+/// Unpacks indices of 4 bits into a byte each.
 #[inline(always)]
-fn spread_into_bytes<const BITS: usize, const COUNT: usize>(longs: &[[u8; 8]], indices: &mut [u8]) {
+fn spread_nibbles<S: Simd>(simd: S, longs: &[[u8; 8]], indices: &mut [u8]) {
+    let packed = longs.as_flattened().as_chunks().0;
+    for (indices, packed) in indices.as_chunks_mut::<128>().0.iter_mut().zip(packed) {
+        let longs: u64x8<S> = u8x64::load_array_ref(simd, packed).bitcast();
+        let pairs: u8x64<S> = longs.swap_bytes().bitcast();
+        let (first, second) = (pairs & 15).interleave(pairs >> 4);
+        first.store_slice(&mut indices[..64]);
+        second.store_slice(&mut indices[64..]);
+    }
+}
+
+/// Unpacks each long's 12 indices of 5 bits into a byte each. Each group of eight indices is spread out
+/// by repeatedly splitting it in half: `hgfedcba`, `hgfe dcba`, `hg fe dc ba`, `h g f e d c b a`.
+#[inline(always)]
+fn spread_five_bits(longs: &[[u8; 8]], indices: &mut [u8]) {
+    const BITS: usize = 5;
+    const COUNT: usize = 64 / BITS;
     let eight = |mut word: u64| {
         for (count, repeat) in [(4, 1), (2, 0x1_0000_0001), (1, 0x1_0001_0001_0001)] {
             let low = ((1u64 << (count * BITS)) - 1) * repeat;

@@ -7,7 +7,9 @@ use bitvox_core::Aabb;
 use glam::IVec2;
 
 use super::biomes;
-use super::chunk::{Indexing, SECTION_BLOCKS, SECTION_SIDE, Section, StoredChunk};
+use super::chunk::{
+    Indexing, SECTION_BLOCKS, SECTION_SIDE, Section, StoredChunk, USUAL_CHUNK_ENTRIES,
+};
 use super::column::{ChunkColumn, LAYER_BLOCKS, tint};
 use super::id_cache::IdCache;
 use super::region::{Damaged, Decompressor, RegionFile};
@@ -142,15 +144,15 @@ impl Decoder {
     /// Appends a section's palette to `palettes`, and adds the problems of its blocks to `diagnostics`.
     fn read_palette<T: Cell>(
         &mut self,
+        stored: &StoredChunk,
         section: &Section,
-        data_version: Option<i64>,
         crop: ChunkCrop,
         palettes: &mut Vec<T>,
         diagnostics: &mut Diagnostics,
     ) -> Result<(), Damaged> {
         let mut problems = Vec::new();
-        for (index, state) in section.palette().enumerate() {
-            let resolved = self.id_cache.resolve(state, data_version);
+        for (index, &state) in stored.palette(section).iter().enumerate() {
+            let resolved = self.id_cache.resolve(state, stored.data_version);
             palettes.push(T::from_id(resolved.id, &mut self.id_cache));
             if let Some(problem) = resolved.problem {
                 let name = state.name();
@@ -186,10 +188,10 @@ impl Decoder {
             return Ok(column);
         };
         let mut indices = [0; SECTION_BLOCKS];
-        let mut palettes = Vec::new();
+        let mut palettes = Vec::with_capacity(USUAL_CHUNK_ENTRIES);
         for section in &stored.sections {
             let first_entry = palettes.len();
-            self.read_palette(section, stored.data_version, crop, &mut palettes, diagnostics)?;
+            self.read_palette(&stored, section, crop, &mut palettes, diagnostics)?;
             let palette = &palettes[first_entry..];
             if !palette.is_empty() && palette.iter().all(|&cell| cell == air) {
                 // A section of air is unpacked only to find out whether it is damaged.

@@ -55,14 +55,20 @@ impl IdCache {
     /// Looks up an entry of a section's palette, in a chunk with this `DataVersion`.
     #[inline]
     pub fn resolve(&mut self, state: BlockState, data_version: Option<i64>) -> Resolved {
+        match self.by_entry[naming_era(data_version) as usize].get(state.bytes()) {
+            Some(known) => known.clone(),
+            None => self.find(state, data_version),
+        }
+    }
+
+    #[cold]
+    fn find(&mut self, state: BlockState, data_version: Option<i64>) -> Resolved {
+        let found = self.registry.resolve(&unambiguous_state(&state.text(), data_version));
         let by_entry = &mut self.by_entry[naming_era(data_version) as usize];
-        by_entry.get(state.bytes).cloned().unwrap_or_else(|| {
-            let found = self.registry.resolve(&unambiguous_state(&state.text(), data_version));
-            if by_entry.len() < MAX_CACHED_ENTRIES && state.bytes.len() < MAX_ENTRY_BYTES {
-                by_entry.insert(state.bytes.into(), found.clone());
-            }
-            found
-        })
+        if by_entry.len() < MAX_CACHED_ENTRIES && state.bytes().len() < MAX_ENTRY_BYTES {
+            by_entry.insert(state.bytes().into(), found.clone());
+        }
+        found
     }
 
     /// The material of a block id in distant terrain.

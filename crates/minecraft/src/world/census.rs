@@ -141,7 +141,7 @@ impl BlockCensus {
         // The y and the blocks of the most recently read section in the pre-1.13 format.
         let mut previous = None;
         for section in &stored.sections {
-            let mut names = Vec::from_iter(section.palette().map(|state| {
+            let mut names = Vec::from_iter(stored.palette(section).iter().map(|state| {
                 let text = state.text();
                 unambiguous_state(&text, stored.data_version).chars().take(512).collect::<String>()
             }));

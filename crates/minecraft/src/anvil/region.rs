@@ -26,6 +26,9 @@ pub const MAX_CHUNK_BYTES: usize = 16 << 20;
 /// Added to a chunk's compression method if its data is in a separate `.mcc` file.
 const EXTERNAL_FLAG: u8 = 128;
 
+/// How many sectors are read at once while chunks are read in the order of the file.
+const READ_AHEAD_SECTORS: u64 = 32;
+
 /// The most tries at reading a chunk that the game keeps moving to other sectors.
 const MAX_MOVES: u32 = 100;
 /// The pauses before a chunk that seems damaged is read again from a file that is being written.
@@ -88,6 +91,28 @@ pub(crate) struct Decompressor {
     zlib: Option<Decompress>,
 }
 
+/// Sectors that were read before they were needed. Checking a read against the game's saving takes
+/// several system calls, which the chunks in these sectors share.
+#[derive(Default)]
+struct ReadAhead {
+    first_sector: u32,
+    bytes: Vec<u8>,
+    /// The table's entries at the time when the sectors had these bytes.
+    table: Vec<u8>,
+}
+
+impl ReadAhead {
+    /// A chunk's method of compression and its data, if the table gave its slot the sectors from
+    /// `start` and they are all here.
+    fn packed(&self, slot: usize, start: u32, count: u8) -> Option<&[u8]> {
+        let offset = u64::from(start.checked_sub(self.first_sector)?) * SECTOR;
+        let end = offset + u64::from(count) * SECTOR;
+        let bytes = self.bytes.get(usize::try_from(offset + 4).ok()?..usize::try_from(end).ok()?)?;
+        let entry = *self.table.as_chunks().0.get(slot)?;
+        (Slot::from_entry(entry) == Slot::At(start, count)).then_some(bytes)
+    }
+}
+
 /// An open `.mca` region file. It can be read while the game is saving to it.
 pub struct RegionFile {
     files: Arc<dyn FileSystem>,
@@ -98,6 +123,9 @@ pub struct RegionFile {
     slots: Vec<Slot>,
     /// The file's stamp when `slots` was read.
     stamp: FileStamp,
+    /// The sector just after the chunk that was read last.
+    next_sector: u32,
+    read_ahead: ReadAhead,
     /// A hash of the file's stamp, checksum (if any) and table at the time it was opened. It changes
     /// when the file does.
     pub fingerprint: u64,
@@ -118,6 +146,8 @@ impl RegionFile {
             path: path.to_owned(),
             first_chunk: position * REGION_CHUNKS,
             slots: Vec::new(),
+            next_sector: 0,
+            read_ahead: ReadAhead::default(),
             fingerprint: 0,
         };
         let table = region.read_table()?;
@@ -146,6 +176,7 @@ impl RegionFile {
     fn refresh(&mut self) -> Result<bool, RegionError> {
         let stamp = self.files.stamp(&self.path).map_err(io_error(&self.path))?;
         let old_slots = self.slots.clone();
+        self.read_ahead.bytes.clear();
         self.read_table()?;
         Ok(std::mem::replace(&mut self.stamp, stamp) != stamp || self.slots != old_slots)
     }
@@ -205,6 +236,16 @@ impl RegionFile {
         })
     }
 
+    /// As [`Self::chunks`], in the order of their sectors, which is the quickest order to read them in.
+    pub(crate) fn chunks_in_file_order(&self) -> Vec<IVec2> {
+        let mut chunks = Vec::from_iter(self.chunks());
+        chunks.sort_by_key(|&chunk| match self.slots[self.slot_of(chunk)] {
+            Slot::At(start, _) => start,
+            Slot::Vacant | Slot::Overlapping => 0,
+        });
+        chunks
+    }
+
     /// Decompresses a stored chunk and passes its NBT to `parse`. Gives `None` if the region has no
     /// such chunk. A chunk that seems damaged is tried again if the file is being written.
     pub(crate) fn read<T>(
@@ -260,6 +301,23 @@ impl RegionFile {
         Ok(entry.try_into().map_or(Slot::Vacant, Slot::from_entry))
     }
 
+    /// Fills `read_ahead` from the sector `start` on, with the same check as in [`Self::read_packed`].
+    fn fill_read_ahead(&mut self, start: u32, reread: &mut Vec<u8>) -> io::Result<()> {
+        let mut ahead = std::mem::take(&mut self.read_ahead);
+        let mut read = |sector: u32, count: u64, bytes: &mut Vec<u8>| {
+            bytes.clear();
+            bytes.reserve((count * SECTOR) as usize);
+            self.file.read_at(u64::from(sector) * SECTOR, count * SECTOR, bytes)
+        };
+        read(start, READ_AHEAD_SECTORS, &mut ahead.bytes)?;
+        read(0, 1, &mut ahead.table)?;
+        read(start, READ_AHEAD_SECTORS, reread)?;
+        if ahead.bytes == *reread {
+            self.read_ahead = ReadAhead { first_sector: start, ..ahead };
+        }
+        Ok(())
+    }
+
     /// Reads a slot's compressed bytes into `decompressor.packed`, following the chunk if the game
     /// moves it. Gives `false` if the slot is vacant.
     fn read_packed(
@@ -273,6 +331,19 @@ impl RegionFile {
                 Slot::Overlapping => return Err(RegionError::Damaged),
                 Slot::At(start, count) => (start, count),
             };
+            let is_in_order = self.next_sector == start;
+            self.next_sector = start + u32::from(count);
+            if is_in_order
+                && self.file.may_change()
+                && self.read_ahead.packed(slot, start, count).is_none()
+            {
+                // If the error concerns this chunk, the read below reports it.
+                _ = self.fill_read_ahead(start, &mut decompressor.reread);
+            }
+            if let Some(packed) = self.read_ahead.packed(slot, start, count) {
+                packed.clone_into(&mut decompressor.packed);
+                return Ok(true);
+            }
             self.read_sectors(start, count, &mut decompressor.packed)?;
             if !self.file.may_change() {
                 return Ok(true);

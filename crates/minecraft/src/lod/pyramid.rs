@@ -73,7 +73,7 @@ pub(crate) struct RegionImport {
 impl RegionImport {
     pub fn new(dimension: &Dimension, file: RegionFile) -> Self {
         Self {
-            remaining_chunks: dimension.crop_chunks(file.chunks()).into_iter(),
+            remaining_chunks: dimension.crop_chunks(file.chunks_in_file_order()).into_iter(),
             file,
             builder: LodBuilder::default(),
             diagnostics: Diagnostics::default(),

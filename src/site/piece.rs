@@ -10,6 +10,7 @@ use bitvox_core::files::{FileSystem, is_not_found};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
+use postcard::ser_flavors::Flavor;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -37,9 +38,37 @@ thread_local! {
         RefCell::new(ZlibEncoder::new(Vec::new(), Compression::new(2)));
 }
 
+/// Collects postcard's output. Its own `StdVec` calls `memcpy` for each number, and a
+/// tile is mostly numbers of one byte.
+struct Bytes(Vec<u8>);
+
+impl Flavor for Bytes {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
+}
+
 /// Serialises a value with postcard, and compresses it with zlib.
 pub(super) fn pack(value: &impl Serialize) -> Vec<u8> {
-    let bytes = postcard::to_stdvec(value).expect("every list in a piece has a length");
+    let bytes = postcard::serialize_with_flavor(value, Bytes(Vec::new()))
+        .expect("every list in a piece has a length");
     let packed = COMPRESSOR.with_borrow_mut(|compressor| {
         compressor.write_all(&bytes)?;
         // Resetting finishes the stream, and returns the vector that holds it.

@@ -19,6 +19,7 @@ mod piece;
 mod reader;
 mod runs;
 mod snapshot;
+mod sort;
 mod tile;
 mod viewer;
 
@@ -29,5 +30,6 @@ pub use self::piece::{Piece, is_intact_piece};
 pub use self::reader::SiteReader;
 pub use self::runs::Runs;
 pub use self::snapshot::{Snapshot, SnapshotSource};
+pub use self::sort::counting_sort;
 pub use self::tile::{TILE, TileBuilder};
 pub use self::viewer::{FORMAT, WebViewer, index_of};

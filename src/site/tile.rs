@@ -18,6 +18,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::runs::{Change, Runs};
+use super::sort::counting_sort;
 
 /// The number of stored chunks along a tile's side.
 pub const TILE: i32 = 8;
@@ -56,23 +57,6 @@ pub struct TileBuilder {
     symbol_by_id: Vec<u16>,
 }
 
-/// A stable counting sort, for keys in `0..key_count`.
-fn sorted_by(changes: &[Change], key_count: usize, key: impl Fn(&Change) -> usize) -> Vec<Change> {
-    let mut starts = vec![0; key_count + 1];
-    for change in changes {
-        starts[key(change) + 1] += 1;
-    }
-    for key in 1..key_count {
-        starts[key] += starts[key - 1];
-    }
-    let mut sorted = vec![Change::default(); changes.len()];
-    for change in changes {
-        sorted[starts[key(change)]] = *change;
-        starts[key(change)] += 1;
-    }
-    sorted
-}
-
 impl TileBuilder {
     /// The block ids that the tile's runs have. The filler block below each column's first run is
     /// not included.
@@ -101,24 +85,36 @@ impl TileBuilder {
             height: runs.height,
             climates: runs.climates.map(|climate| climate.0),
         });
-        let changes = sorted_by(&runs.changes, LAYER_BLOCKS, |change| change.column.into());
-        let mut changes = changes.iter().peekable();
-        let mut last_start = 0;
-        for column in 0..=u8::MAX {
-            let mut last_y = None;
-            while let Some(change) = changes.next_if(|change| change.column == column) {
-                if let Some(last_y) = last_y {
-                    self.tile.lengths.push(change.y - last_y);
-                } else {
-                    self.tile.starts.push(change.y as i16 - last_start);
-                    last_start = change.y as i16;
-                }
-                last_y = Some(change.y);
-                let symbol = self.symbol(change.id);
-                self.tile.symbols.push(symbol);
-            }
-            self.tile.symbols.push(0);
+        let changes = counting_sort(&runs.changes, LAYER_BLOCKS, |change| change.column.into());
+
+        // Most columns have a few changes, so a loop over each column would be badly predicted. Each of
+        // these loops goes through the whole chunk instead.
+        let first = self.tile.symbols.len();
+        self.tile.symbols.resize(first + changes.len() + LAYER_BLOCKS, 0);
+        for (place, change) in (first..).zip(&changes) {
+            // Each earlier column has ended with a 0.
+            self.tile.symbols[place + usize::from(change.column)] = self.symbol(change.id);
         }
+
+        let mut starts = [None; LAYER_BLOCKS];
+        for change in changes.iter().rev() {
+            starts[usize::from(change.column)] = Some(change.y as i16);
+        }
+        let mut last_start = 0;
+        for start in starts.into_iter().flatten() {
+            self.tile.starts.push(start - last_start);
+            last_start = start;
+        }
+
+        let lengths = &mut self.tile.lengths;
+        let mut end = lengths.len();
+        lengths.resize(end + changes.len(), 0);
+        for [lower, upper] in changes.array_windows() {
+            // The length is overwritten unless the two changes are in the same column.
+            lengths[end] = upper.y.wrapping_sub(lower.y);
+            end += usize::from(lower.column == upper.column);
+        }
+        lengths.truncate(end);
     }
 
     /// Finishes the tile. `catalogue` must have all its blocks.
@@ -169,7 +165,7 @@ impl Tile {
                     changes.push(Change { y, column, id: *ids.get(usize::from(symbol))? });
                 }
             }
-            let changes = sorted_by(&changes, height.into(), |change| change.y.into());
+            let changes = counting_sort(&changes, height.into(), |change| change.y.into());
             chunks.insert(index, Runs { bottom, height, climates: climates.map(Climate), changes });
         }
         Some(chunks)

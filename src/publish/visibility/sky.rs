@@ -8,6 +8,7 @@
 use super::grid::{BlockSet, Grid, Neighbour};
 use super::mask::Mask;
 use super::occluders::PATCHES;
+use crate::site::counting_sort;
 
 /// A pit counts as open to the sky at and above the height at which it covers this many patches of
 /// 2×2 columns. That is the area of 8×8 blocks.
@@ -29,14 +30,12 @@ fn find_root(parents: &mut [u32], mut patch: usize) -> usize {
 /// small pools beside it, and those pools are raised to its height. Patches whose height is
 /// `i16::MAX` are skipped. The map's border must have the height `i16::MAX`.
 fn close_pits(heights: &mut [i16], width: usize) {
-    let mut order = Vec::with_capacity(heights.len());
-    for (patch, &height) in heights.iter().enumerate() {
-        if height != i16::MAX {
-            order.push(i64::from(height) << 32 | patch as i64);
-        }
-    }
-    order.sort_unstable();
-    let order = order.into_iter().map(|key| key as u32 as usize);
+    let patches = 0..heights.len() as u32;
+    let patches = Vec::from_iter(patches.filter(|&patch| heights[patch as usize] != i16::MAX));
+    let lowest = heights.iter().copied().min().unwrap_or(0);
+    let rank = |&patch: &u32| usize::from(heights[patch as usize].abs_diff(lowest));
+    let order = counting_sort(&patches, patches.iter().map(rank).max().unwrap_or(0) + 1, rank);
+    let order = order.iter().map(|&patch| patch as usize);
 
     let mut parents = Vec::from_iter(0..heights.len() as u32);
     // The area of each root's pool, or 0 for a patch that is still dry.

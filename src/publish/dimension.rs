@@ -9,6 +9,7 @@ use bitvox_minecraft::Dimension;
 use glam::IVec2;
 use rayon::prelude::*;
 
+use super::handover::Handover;
 use super::history::{DimensionRecord, RegionRecord};
 use super::region::RegionEncoder;
 use super::visibility::{BlockFlags, ChunkRect, Outdoors};
@@ -43,6 +44,7 @@ impl DimensionPublisher<'_> {
         RegionEncoder {
             whole: self.whole,
             block_flags: BlockFlags::new(self.whole.registry()),
+            handover: Handover::new(),
             cut: self.shown.crop_box(),
             outdoors: if self.has_caves { Outdoors::Everywhere } else { outdoors },
             filler: self.whole.registry().id(filler),

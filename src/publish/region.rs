@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bitvox_core::Aabb;
 use bitvox_minecraft::{
-    ChunkSet, Diagnostics, Dimension, LodBuilder, REGION_CHUNKS, REGION_SIDE, SECTION_SIDE,
-    column_bounds,
+    ChunkSet, Diagnostics, Dimension, FarMaterialCache, LodBuilder, REGION_CHUNKS, REGION_SIDE,
+    SECTION_SIDE, column_bounds,
 };
 use glam::IVec2;
 
+use super::handover::Handover;
 use super::history::RegionRecord;
-use super::surroundings::Surroundings;
+use super::surroundings::{Surroundings, region_of};
 use super::visibility::{BlockFlags, ChunkRect, Neighbour, Outdoors, Visibility};
 use crate::site::{Piece, RegionHeader, Runs, SiteFolder, TILE, TileBuilder};
 
@@ -48,6 +49,7 @@ pub(super) struct RegionEncoder<'a> {
     /// The dimension with nothing cut away.
     pub whole: &'a Dimension,
     pub block_flags: BlockFlags<'a>,
+    pub handover: Handover,
     /// The box to publish.
     pub cut: Aabb,
     pub outdoors: Outdoors,
@@ -95,7 +97,7 @@ impl RegionEncoder<'_> {
         // This strip's margin includes the next strip's first rows. Their blocks are kept, so that
         // they are not read twice.
         let needs_blocks = |chunk: IVec2| {
-            chunk.div_euclid(IVec2::splat(REGION_CHUNKS)) == region
+            region_of(chunk) == region
                 && (strip.low.y..strip.high.y + margins[0]).contains(&chunk.y)
                 && self.is_in_the_cut(chunk)
         };
@@ -119,10 +121,15 @@ impl RegionEncoder<'_> {
             };
             let mut runs = Vec::new();
             for (chunk, mut column) in columns {
-                visibility.hide(chunk, &mut column, self.filler);
+                // Buried layers are all filler, so their blocks need not be touched, unless the box
+                // cuts some of them away.
+                let bounds = column.bounds(chunk);
+                let is_whole = self.cut.intersection(bounds) == bounds;
+                let buried = if is_whole { visibility.buried_layers(chunk, &column) } else { 0 };
+                visibility.hide(chunk, &mut column, buried, self.filler);
                 column.crop(chunk, self.cut);
                 if !column.layers.is_empty() {
-                    runs.push((chunk, Runs::new(&column, self.filler)));
+                    runs.push((chunk, Runs::new(&column, buried, self.filler)));
                 }
             }
             return runs;
@@ -132,11 +139,14 @@ impl RegionEncoder<'_> {
 
     /// Writes the pieces of a region. Also returns the problems found in its chunks.
     pub fn encode(&self, region: IVec2) -> Result<(RegionRecord, Diagnostics)> {
-        let mut surroundings = Surroundings::new(self.whole, &self.block_flags, region);
+        let margin = self.outdoors.margins()[0];
+        let mut surroundings =
+            Surroundings::new(self.whole, &self.block_flags, &self.handover, margin, region);
         let fingerprint = surroundings.own_file().map(|file| file.fingerprint);
         let registry = self.whole.registry();
         let mut record = RegionRecord::default();
         let mut lods = LodBuilder::default();
+        let mut far_materials = FarMaterialCache::default();
         let mut tile_pieces = BTreeMap::new();
         let mut is_all_read = fingerprint.is_some();
         for strip in strips(&surroundings) {
@@ -150,7 +160,7 @@ impl RegionEncoder<'_> {
                 let tile = tiles.entry(chunk.div_euclid(IVec2::splat(TILE)).into()).or_default();
                 tile.add(chunk, &runs);
                 lods.add(
-                    &runs.expand_to_far_materials(self.filler, registry),
+                    &runs.expand_to_far_materials(self.filler, registry, &mut far_materials),
                     chunk - region * REGION_CHUNKS,
                 );
                 record.chunks.insert(chunk);

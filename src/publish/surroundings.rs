@@ -1,16 +1,21 @@
 //! Reads the stored chunks in and round one region, and keeps them for as long as they are needed.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bitvox_minecraft::{ChunkColumn, Diagnostics, Dimension, REGION_CHUNKS, RegionFile};
 use glam::IVec2;
 
+use super::handover::{ChunkVersion, DecodedChunk, Handover};
 use super::visibility::{BlockFlags, ChunkRect, Neighbour, Occluders};
 
 /// The chunks that have been read for one region.
 pub(super) struct Surroundings<'a> {
     dimension: &'a Dimension,
     block_flags: &'a BlockFlags<'a>,
+    handover: &'a Handover,
+    /// The width in chunks of the margin that every region reads.
+    margin: i32,
     region: IVec2,
     /// The region's own file, unless that cannot be opened.
     own_file: Option<RegionFile>,
@@ -27,11 +32,24 @@ pub(super) struct Surroundings<'a> {
     pub diagnostics: Diagnostics,
 }
 
+/// The region that a stored chunk is in.
+pub(super) fn region_of(chunk: IVec2) -> IVec2 {
+    chunk.div_euclid(IVec2::splat(REGION_CHUNKS))
+}
+
 impl<'a> Surroundings<'a> {
-    pub fn new(dimension: &'a Dimension, block_flags: &'a BlockFlags, region: IVec2) -> Self {
+    pub fn new(
+        dimension: &'a Dimension,
+        block_flags: &'a BlockFlags,
+        handover: &'a Handover,
+        margin: i32,
+        region: IVec2,
+    ) -> Self {
         Self {
             dimension,
             block_flags,
+            handover,
+            margin,
             region,
             own_file: dimension.open_region(region),
             neighbour: None,
@@ -51,7 +69,7 @@ impl<'a> Surroundings<'a> {
     /// `needs_blocks` picks.
     pub fn load(&mut self, area: ChunkRect, needs_blocks: impl Fn(IVec2) -> bool) {
         let mut chunks = Vec::from_iter(area.chunks());
-        chunks.sort_by_key(|chunk| chunk.div_euclid(IVec2::splat(REGION_CHUNKS)).to_array());
+        chunks.sort_by_key(|chunk| region_of(*chunk).to_array());
         for chunk in chunks {
             let is_at_hand = match self.chunks.get(&chunk) {
                 Some(Neighbour::Present(_)) => {
@@ -63,27 +81,56 @@ impl<'a> Surroundings<'a> {
             if is_at_hand {
                 continue;
             }
-            // A chunk's blocks and its occluders come from the same read, since the game could save
-            // the chunk between two reads.
-            let neighbour = match self.read(chunk) {
-                Ok(column) => {
-                    let occluders = Occluders::new(&column, self.block_flags);
-                    if needs_blocks(chunk) {
-                        self.columns.insert(chunk, column);
-                    }
-                    Neighbour::Present(Box::new(occluders))
-                }
+            let neighbour = match self.read(chunk, needs_blocks(chunk)) {
+                Ok(occluders) => Neighbour::Present(occluders),
                 Err(missing) => missing,
             };
             self.chunks.insert(chunk, neighbour);
         }
     }
 
-    /// Reads the blocks of a chunk. The error says whether the chunk is absent or could not be
-    /// read.
-    fn read(&mut self, chunk: IVec2) -> Result<ChunkColumn<u16>, Neighbour> {
+    /// Gives the occluders of a chunk, and keeps its blocks if `needs_blocks` is set. Both come from the
+    /// same read, since the game could save the chunk between two reads. The error says whether the chunk
+    /// is absent or could not be read.
+    fn read(&mut self, chunk: IVec2, needs_blocks: bool) -> Result<Arc<Occluders>, Neighbour> {
+        let version = ChunkVersion { chunk, fingerprint: self.file_with(chunk)?.fingerprint };
+        let is_own = region_of(chunk) == self.region;
+        let waiting = self.handover.take(version);
+        let waiting = waiting.filter(|waiting| !is_own || waiting.blocks.is_some());
+        let DecodedChunk { occluders, mut blocks } = match waiting {
+            Some(waiting) => waiting,
+            None => self.decode(chunk)?,
+        };
+        // Problems in a neighbouring region's chunk are reported when that region is published.
+        if is_own && let Some((column, looks)) = blocks.take() {
+            self.diagnostics.looks.insert_all(&looks);
+            if needs_blocks {
+                self.columns.insert(chunk, column);
+            }
+        }
+        // Regions are made from north to south, and then from west to east. Blocks are large, so they
+        // are left only for the region that comes next.
+        let next = self.region + IVec2::Y;
+        let blocks = blocks.filter(|_| region_of(chunk) == next);
+        let is_wanted = self.is_read_by(next, chunk)
+            || is_own && self.is_read_by(self.region + IVec2::X, chunk);
+        // A chunk that could not be read looks empty, and every region that needs it must find that out.
+        if is_wanted && self.diagnostics.loss.is_none() {
+            self.handover.leave(version, DecodedChunk { occluders: occluders.clone(), blocks });
+        }
+        Ok(occluders)
+    }
+
+    /// Whether a region exists, and a chunk is in it or in its margin.
+    fn is_read_by(&self, region: IVec2, chunk: IVec2) -> bool {
+        let area = ChunkRect { low: region * REGION_CHUNKS, high: (region + 1) * REGION_CHUNKS };
+        area.grown(self.margin).contains(chunk) && self.dimension.region_path(region).is_some()
+    }
+
+    /// The region file that has a chunk. Fails as [`Self::read`] does.
+    fn file_with(&mut self, chunk: IVec2) -> Result<&mut RegionFile, Neighbour> {
         let dimension = self.dimension;
-        let region = chunk.div_euclid(IVec2::splat(REGION_CHUNKS));
+        let region = region_of(chunk);
         let file = if region == self.region {
             &mut self.own_file
         } else {
@@ -95,19 +142,28 @@ impl<'a> Surroundings<'a> {
             }
             file
         };
-        let file = match file {
-            Some(file) if file.has_chunk(chunk) => file,
-            None if dimension.region_path(region).is_some() => return Err(Neighbour::Unknown),
-            _ => return Err(Neighbour::Absent),
-        };
-        // Problems in a neighbouring region's chunk are reported when that region is published.
+        match file {
+            Some(file) if file.has_chunk(chunk) => Ok(file),
+            None if dimension.region_path(region).is_some() => Err(Neighbour::Unknown),
+            _ => Err(Neighbour::Absent),
+        }
+    }
+
+    /// Decodes a chunk from its file. Fails as [`Self::read`] does.
+    fn decode(&mut self, chunk: IVec2) -> Result<DecodedChunk, Neighbour> {
+        let dimension = self.dimension;
+        let mut own = std::mem::take(&mut self.diagnostics);
         let mut theirs = Diagnostics::default();
-        let diagnostics = if region == self.region { &mut self.diagnostics } else { &mut theirs };
-        let mut column = dimension.decode(file, chunk, diagnostics);
-        if diagnostics.damaged.contains(chunk) {
+        let diagnostics = if region_of(chunk) == self.region { &mut own } else { &mut theirs };
+        let column = self.file_with(chunk).map(|file| dimension.decode(file, chunk, diagnostics));
+        let is_damaged = diagnostics.damaged.contains(chunk);
+        let is_unfinished = diagnostics.unfinished.contains(chunk);
+        self.diagnostics = own;
+        let mut column = column?;
+        if is_damaged {
             return Err(Neighbour::Unknown);
         }
-        if diagnostics.unfinished.contains(chunk) {
+        if is_unfinished {
             return Err(Neighbour::Absent);
         }
         self.diagnostics.loss = self.diagnostics.loss.take().or(theirs.loss);
@@ -115,7 +171,8 @@ impl<'a> Surroundings<'a> {
             dimension.connect_legacy_blocks(column.bounds(chunk), column.layers.as_flattened_mut());
             column.legacy_layers = Vec::new();
         }
-        Ok(column)
+        let occluders = Arc::new(Occluders::new(&column, self.block_flags));
+        Ok(DecodedChunk { occluders, blocks: Some((column, theirs.looks)) })
     }
 
     /// A chunk that has been loaded.

@@ -3,7 +3,7 @@
 //! heights.
 
 use bitvox_minecraft::pack::{Climate, FarMaterials, Registry, SNOWFALL};
-use bitvox_minecraft::{ChunkColumn, LAYER_BLOCKS, SECTION_SIDE};
+use bitvox_minecraft::{ChunkColumn, FarMaterialCache, LAYER_BLOCKS, SECTION_SIDE};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, u16x32};
 
@@ -31,11 +31,12 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// Encodes a chunk, by comparing each layer with the one under it, 32 blocks at a time.
-    pub fn new(chunk: &ChunkColumn<u16>, filler: u16) -> Self {
-        let mut changes = Vec::with_capacity(4 * LAYER_BLOCKS);
+    /// Encodes a chunk, by comparing each layer with the one under it, 32 blocks at a time. The lowest
+    /// `buried` layers are not read, and count as filler.
+    pub fn new(chunk: &ChunkColumn<u16>, buried: usize, filler: u16) -> Self {
+        let mut changes = Vec::with_capacity(8 * LAYER_BLOCKS);
         let mut below = &[filler; LAYER_BLOCKS];
-        dispatch!(Isa::new(), simd => for (y, layer) in (0..).zip(&chunk.layers) {
+        dispatch!(Isa::new(), simd => for (y, layer) in (buried as u16..).zip(&chunk.layers[buried..]) {
             for (part, (ids, under)) in layer.as_chunks().0.iter().zip(below.as_chunks().0).enumerate() {
                 let same = u16x32::load_array_ref(simd, ids).simd_eq(u16x32::load_array_ref(simd, under));
                 let mut changed = !(same.to_bitmask() as u32);
@@ -59,7 +60,7 @@ impl Runs {
     pub(super) fn expand<T: Copy>(
         &self,
         filler: T,
-        to_cell: impl Fn(u16, u8) -> T,
+        mut to_cell: impl FnMut(u16, u8) -> T,
     ) -> ChunkColumn<T> {
         let mut layer = [filler; LAYER_BLOCKS];
         let mut layers = Vec::with_capacity(self.height.into());
@@ -79,15 +80,21 @@ impl Runs {
     }
 
     /// Decodes the chunk into the materials that represent its blocks at coarse levels of detail.
-    pub fn expand_to_far_materials(&self, filler: u16, registry: &Registry) -> ChunkColumn<u8> {
-        let catalogue = registry.catalogue().snapshot();
-        let material = |id: u16| catalogue.far_material(id);
-        let mut chunk = self.expand(material(filler), |id, column| {
+    pub fn expand_to_far_materials(
+        &self,
+        filler: u16,
+        registry: &Registry,
+        cache: &mut FarMaterialCache,
+    ) -> ChunkColumn<u8> {
+        let mut has_snow = false;
+        let mut chunk = self.expand(cache.get(filler, registry), |id, column| {
             let [x, z] = [column % SECTION_SIDE as u8, column / SECTION_SIDE as u8]
                 .map(|block| usize::from(block / 8));
-            FarMaterials::tinted(material(id), self.climates[x + 2 * z])
+            let material = cache.get(id, registry);
+            has_snow |= material == SNOWFALL;
+            FarMaterials::tinted(material, self.climates[x + 2 * z])
         });
-        if self.changes.iter().any(|change| material(change.id) == SNOWFALL) {
+        if has_snow {
             chunk.flatten_snow_layers(registry.far().snow);
         }
         chunk

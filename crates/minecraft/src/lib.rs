@@ -34,6 +34,7 @@ pub use self::anvil::chunk::SECTION_SIDE;
 pub use self::anvil::column::{
     ChunkColumn, HEIGHT_LIMIT, LAYER_BLOCKS, REGION_SIDE, column_bounds,
 };
+pub use self::anvil::id_cache::FarMaterialCache;
 pub use self::anvil::region::{REGION_CHUNKS, RegionFile};
 pub use self::archive::gzip::unpack_gzip;
 pub use self::archive::zip::{Zip, is_zip};

@@ -4,6 +4,7 @@
 //! step looks only at the layers beside those that the last step has changed.
 
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
 use bitvox_mesh::Face;
 use fearless_simd::{Level as Isa, dispatch};
@@ -18,7 +19,7 @@ const AIR_LAYERS: i32 = 8;
 
 /// What is known of a stored chunk. A chunk that is not `Present` is treated as solid rock.
 pub enum Neighbour {
-    Present(Box<Occluders>),
+    Present(Arc<Occluders>),
     /// The game has not generated it.
     Absent,
     /// It is damaged, or outside the grid.

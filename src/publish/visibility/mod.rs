@@ -33,6 +33,8 @@ mod occluders;
 mod sky;
 mod wide;
 
+use std::ops::Range;
+
 use fearless_simd::{Level as Isa, dispatch};
 use glam::IVec2;
 
@@ -136,20 +138,45 @@ impl<'a> Visibility<'a> {
         Some(Self { grid, reached })
     }
 
+    /// The places in the grid of a stored chunk's layers, from its lowest up.
+    fn places_of(&self, chunk: usize, column: &ChunkColumn<u16>) -> Range<usize> {
+        let Range { start, end } = self.grid.places(chunk);
+        start + (column.bottom - self.grid.bottom - 1).max(0) as usize..end
+    }
+
+    /// How many of a stored chunk's lowest layers are *buried*: [`Self::hide`] would make them all
+    /// filler. It may count too few.
+    pub fn buried_layers(&self, chunk: IVec2, column: &ChunkColumn<u16>) -> usize {
+        let chunk = self.grid.index(chunk);
+        let places = self.places_of(chunk, column);
+        if places.is_empty() || !self.grid.layers[places.start].hollow.is_empty() {
+            return 0;
+        }
+        let near = self.grid.places_near(chunk, &self.reached);
+        near.start.saturating_sub(places.start).min(column.layers.len())
+    }
+
     /// Replaces the hidden blocks of one stored chunk with `filler`. Hidden space with nothing
     /// solid under it becomes air instead, so that an island in the void keeps its shape.
-    pub fn hide(&self, chunk: IVec2, column: &mut ChunkColumn<u16>, filler: u16) {
+    ///
+    /// The lowest `buried` layers are left as they are. That number must be at most
+    /// [`Self::buried_layers`].
+    pub fn hide(&self, chunk: IVec2, column: &mut ChunkColumn<u16>, buried: usize, filler: u16) {
         let chunk = self.grid.index(chunk);
-        dispatch!(Isa::new(), _ => self.hide_in_vectors(chunk, column, filler));
+        dispatch!(Isa::new(), _ => self.hide_in_vectors(chunk, column, buried, filler));
     }
 
     #[inline(always)]
-    fn hide_in_vectors(&self, chunk: usize, column: &mut ChunkColumn<u16>, filler: u16) {
-        let places = self.grid.places(chunk);
-        let first = places.start + (column.bottom - self.grid.bottom - 1).max(0) as usize;
+    fn hide_in_vectors(
+        &self,
+        chunk: usize,
+        column: &mut ChunkColumn<u16>,
+        buried: usize,
+        filler: u16,
+    ) {
         let near = self.grid.places_near(chunk, &self.reached);
-        let mut void = Mask::FULL;
-        for (place, ids) in (first..places.end).zip(&mut column.layers) {
+        let mut void = if buried == 0 { Mask::FULL } else { Mask::EMPTY };
+        for (place, ids) in self.places_of(chunk, column).zip(&mut column.layers).skip(buried) {
             let layer = self.grid.layers[place];
             let mut shown = self.reached[place];
             if near.contains(&place) && !(!shown).is_empty() {

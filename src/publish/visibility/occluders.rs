@@ -7,6 +7,7 @@ use fearless_simd::{Level as Isa, dispatch, u16x32};
 
 use super::blocks::{BlockFlags, flag};
 use super::mask::Mask;
+use super::wide::{Cells, empty_cells};
 
 /// A vertical run of natural blocks counts as terrain if it is at least this thick. Anything
 /// thinner may be a roof.
@@ -174,6 +175,8 @@ pub struct Occluders {
     /// For each patch of 2×2 columns, by z and then x: the lowest y at which all four columns are
     /// open to the sky.
     pub(super) sky_floor: [[i16; PATCHES]; PATCHES],
+    /// The [`empty_cells`] of the layers.
+    pub(super) empty_cells: Vec<Cells>,
 }
 
 impl Occluders {
@@ -183,7 +186,18 @@ impl Occluders {
         let ids = &column.layers[..height];
         let mut layers = dispatch!(Isa::new(), simd => layers_of(simd, ids, blocks));
         keep_only_thick_terrain(&mut layers);
-        Self { bottom: column.bottom, sky_floor: sky_floor(column.bottom, &layers), layers }
+        Self {
+            bottom: column.bottom,
+            sky_floor: sky_floor(column.bottom, &layers),
+            empty_cells: empty_cells(&layers),
+            layers,
+        }
+    }
+
+    /// About how much memory the occluders take.
+    pub fn bytes(&self) -> usize {
+        let with_shapes = self.layers.iter().filter(|layer| layer.shapes.is_some()).count();
+        size_of::<Self>() + size_of_val(&self.layers[..]) + with_shapes * size_of::<Shapes>()
     }
 
     /// Adds everything that visibility depends on to a checksum.

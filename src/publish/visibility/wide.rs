@@ -8,12 +8,13 @@ use glam::IVec2;
 
 use super::grid::{BlockSet, Grid, Neighbour};
 use super::mask::Mask;
+use super::occluders::Layer;
 
 /// The side of a coarse cell, in blocks.
 const CELL: usize = 4;
 
 /// The 4×4 cells of one coarse layer of a chunk. The cell at x and z is bit `x + 4 * z`.
-type Cells = u16;
+pub(super) type Cells = u16;
 
 /// Moves cells one step in a horizontal direction. Gives the cells that stay in their chunk, and
 /// the cells that enter the next chunk.
@@ -46,6 +47,12 @@ fn full_cells(blocks: Mask) -> Cells {
         cells |= ((full | full >> 3 | full >> 6 | full >> 9) & 0xf) << (CELL * z);
     }
     cells
+}
+
+/// For each coarse layer of a chunk, the cells that have only open space. There is air above `layers`.
+pub(super) fn empty_cells(layers: &[Layer]) -> Vec<Cells> {
+    let airy = |layers: &[Layer]| layers.iter().fold(Mask::FULL, |all, layer| all & layer.airy());
+    layers.chunks(CELL).map(|layers| full_cells(airy(layers))).collect()
 }
 
 /// The blocks of one layer that lie inside `cells`.
@@ -92,11 +99,14 @@ impl<'a> WideSpace<'a> {
         let height = (grid.height - 2) / CELL + 2;
         let mut rooms = vec![0; grid.chunks.len() * height];
         let mut sunlit = rooms.clone();
-        for chunk in grid.present() {
-            let layers = grid.layers[grid.places(chunk)].as_chunks::<CELL>().0;
-            let top_places = grid.places(chunk).skip(CELL - 1).step_by(CELL);
-            for ((index, [a, b, c, d]), top) in (chunk * height + 1..).zip(layers).zip(top_places) {
-                rooms[index] = full_cells(a.airy() & b.airy() & c.airy() & d.airy());
+        for (chunk, neighbour) in grid.chunks.iter().enumerate() {
+            let Neighbour::Present(occluders) = neighbour else { continue };
+            let places = grid.places(chunk);
+            let air_below = (grid.places_from_the_ground_up(chunk).start - places.start) / CELL;
+            let own = &mut rooms[chunk * height + 1..(chunk + 1) * height - 1];
+            own.fill(Cells::MAX);
+            own[air_below..][..occluders.empty_cells.len()].copy_from_slice(&occluders.empty_cells);
+            for (index, top) in (chunk * height + 1..).zip(places.skip(CELL - 1).step_by(CELL)) {
                 if rooms[index] != 0 {
                     sunlit[index] = !full_cells(!open_sky[top]);
                 }

@@ -26,6 +26,25 @@ pub(crate) struct LegacyId {
     sturdy_sides: u8,
 }
 
+/// Remembers the material of each block id in distant terrain, for one registry.
+#[derive(Default)]
+pub struct FarMaterialCache(Vec<Option<u8>>);
+
+impl FarMaterialCache {
+    /// The material of a block id in distant terrain.
+    #[inline]
+    pub fn get(&mut self, id: u16, registry: &Registry) -> u8 {
+        let known = self.0.get(usize::from(id)).copied().flatten();
+        known.unwrap_or_else(|| self.find(id, registry))
+    }
+
+    #[cold]
+    fn find(&mut self, id: u16, registry: &Registry) -> u8 {
+        self.0.resize(1 << u16::BITS, None);
+        *self.0[usize::from(id)].insert(registry.catalogue().snapshot().far_material(id))
+    }
+}
+
 /// A registry with a cache of the ids that it has given. Each thread needs its own.
 pub(crate) struct IdCache {
     pub registry: Arc<Registry>,
@@ -37,8 +56,7 @@ pub(crate) struct IdCache {
     by_raw_legacy: Vec<Option<LegacyId>>,
     /// Blocks from before 1.13 that have state from a tile entity or from their neighbours.
     by_full_legacy: HashMap<LegacyBlock, LegacyId>,
-    /// The material of each id in distant terrain. It is empty until the first is looked up.
-    far_materials: Vec<Option<u8>>,
+    far_materials: FarMaterialCache,
 }
 
 impl IdCache {
@@ -48,7 +66,7 @@ impl IdCache {
             by_entry: Default::default(),
             by_raw_legacy: Vec::new(),
             by_full_legacy: HashMap::default(),
-            far_materials: Vec::new(),
+            far_materials: FarMaterialCache::default(),
         }
     }
 
@@ -74,11 +92,7 @@ impl IdCache {
     /// The material of a block id in distant terrain.
     #[inline]
     pub fn far_material(&mut self, id: u16) -> u8 {
-        if self.far_materials.is_empty() {
-            self.far_materials.resize(1 << u16::BITS, None);
-        }
-        let find = || self.registry.catalogue().snapshot().far_material(id);
-        *self.far_materials[usize::from(id)].get_or_insert_with(find)
+        self.far_materials.get(id, &self.registry)
     }
 
     /// Looks up a block from before 1.13 without the cache.

@@ -107,7 +107,8 @@ impl ReadAhead {
     fn packed(&self, slot: usize, start: u32, count: u8) -> Option<&[u8]> {
         let offset = u64::from(start.checked_sub(self.first_sector)?) * SECTOR;
         let end = offset + u64::from(count) * SECTOR;
-        let bytes = self.bytes.get(usize::try_from(offset + 4).ok()?..usize::try_from(end).ok()?)?;
+        let bytes =
+            self.bytes.get(usize::try_from(offset + 4).ok()?..usize::try_from(end).ok()?)?;
         let entry = *self.table.as_chunks().0.get(slot)?;
         (Slot::from_entry(entry) == Slot::At(start, count)).then_some(bytes)
     }

@@ -85,14 +85,15 @@ impl RegionEncoder<'_> {
     }
 
     /// Run-length encodes the stored chunks of a strip, after replacing every block that cannot be
-    /// seen with filler.
+    /// seen with filler. Passes each chunk's position and runs to `add`.
     fn visible_runs(
         &self,
         region: IVec2,
         strip: ChunkRect,
         surroundings: &mut Surroundings,
         record: &mut RegionRecord,
-    ) -> Vec<(IVec2, Runs)> {
+        mut add: impl FnMut(IVec2, Runs),
+    ) {
         let margins = self.outdoors.margins();
         // This strip's margin includes the next strip's first rows. Their blocks are kept, so that
         // they are not read twice.
@@ -119,7 +120,6 @@ impl RegionEncoder<'_> {
                 record.looks_past_margins = true;
                 continue;
             };
-            let mut runs = Vec::new();
             for (chunk, mut column) in columns {
                 // Buried layers are all filler, so their blocks need not be touched, unless the box
                 // cuts some of them away.
@@ -129,10 +129,10 @@ impl RegionEncoder<'_> {
                 visibility.hide(chunk, &mut column, buried, self.filler);
                 column.crop(chunk, self.cut);
                 if !column.layers.is_empty() {
-                    runs.push((chunk, Runs::new(&column, buried, self.filler)));
+                    add(chunk, Runs::new(&column, buried, self.filler));
                 }
             }
-            return runs;
+            return;
         }
         unreachable!("the widest margin always gives an answer")
     }
@@ -147,6 +147,7 @@ impl RegionEncoder<'_> {
         let mut record = RegionRecord::default();
         let mut lods = LodBuilder::default();
         let mut far_materials = FarMaterialCache::default();
+        let mut chunks = ChunkSet::default();
         let mut tile_pieces = BTreeMap::new();
         let mut is_all_read = fingerprint.is_some();
         for strip in strips(&surroundings) {
@@ -156,15 +157,15 @@ impl RegionEncoder<'_> {
             }
             surroundings.forget_before(strip.low.y - KEPT_ROWS);
             let mut tiles = BTreeMap::<[i32; 2], TileBuilder>::new();
-            for (chunk, runs) in self.visible_runs(region, strip, &mut surroundings, &mut record) {
+            self.visible_runs(region, strip, &mut surroundings, &mut record, |chunk, runs| {
                 let tile = tiles.entry(chunk.div_euclid(IVec2::splat(TILE)).into()).or_default();
                 tile.add(chunk, &runs);
                 lods.add(
                     &runs.expand_to_far_materials(self.filler, registry, &mut far_materials),
                     chunk - region * REGION_CHUNKS,
                 );
-                record.chunks.insert(chunk);
-            }
+                chunks.insert(chunk);
+            });
             for ([x, z], tile) in tiles {
                 record.ids.extend(tile.ids().iter().chain([&self.filler]));
                 let tile = tile.finish(&registry.catalogue().snapshot());
@@ -172,6 +173,7 @@ impl RegionEncoder<'_> {
                 tile_pieces.insert([x, z], piece);
             }
         }
+        record.chunks = chunks;
         if !is_all_read {
             // The region's margins are not known, so any change to its file counts as a change to
             // the margins.

@@ -30,19 +30,29 @@ pub struct Runs {
     pub(super) changes: Vec<Change>,
 }
 
+/// A bit for each place at which two lists of ids differ.
+#[inline(always)]
+fn differences<S: Simd>(simd: S, a: &[u16; 64], b: &[u16; 64]) -> u64 {
+    let mut bits = 0;
+    for (half, (a, b)) in a.as_chunks().0.iter().zip(b.as_chunks().0).enumerate() {
+        let differs = u16x32::load_array_ref(simd, a).simd_ne(u16x32::load_array_ref(simd, b));
+        bits |= differs.to_bitmask() << (32 * half);
+    }
+    bits
+}
+
 impl Runs {
-    /// Encodes a chunk, by comparing each layer with the one under it, 32 blocks at a time. The lowest
+    /// Encodes a chunk, by comparing each layer with the one under it, 64 blocks at a time. The lowest
     /// `buried` layers are not read, and count as filler.
     pub fn new(chunk: &ChunkColumn<u16>, buried: usize, filler: u16) -> Self {
         let mut changes = Vec::with_capacity(8 * LAYER_BLOCKS);
         let mut below = &[filler; LAYER_BLOCKS];
         dispatch!(Isa::new(), simd => for (y, layer) in (buried as u16..).zip(&chunk.layers[buried..]) {
             for (part, (ids, under)) in layer.as_chunks().0.iter().zip(below.as_chunks().0).enumerate() {
-                let same = u16x32::load_array_ref(simd, ids).simd_eq(u16x32::load_array_ref(simd, under));
-                let mut changed = !(same.to_bitmask() as u32);
+                let mut changed = differences(simd, ids, under);
                 while changed != 0 {
                     let lane = changed.trailing_zeros() as usize;
-                    changes.push(Change { y, column: (lane + 32 * part) as u8, id: ids[lane] });
+                    changes.push(Change { y, column: (lane + 64 * part) as u8, id: ids[lane] });
                     changed &= changed - 1;
                 }
             }

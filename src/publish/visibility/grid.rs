@@ -3,6 +3,7 @@
 //! A set of blocks is a [`Mask`] for each layer, so one step of a flood moves 256 blocks at once. Each
 //! step looks only at the layers beside those that the last step has changed.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
@@ -34,6 +35,9 @@ pub(super) struct BlockSet {
     /// For each chunk, a lower bound on the places at which the set has blocks. Most of a world is
     /// far below anything that can be seen, and the bound lets a search skip that part.
     lowest: Vec<usize>,
+    /// For each chunk, a place from which the set has every block up to the top. It lets a search skip
+    /// the sky.
+    full_from: Vec<usize>,
 }
 
 impl BlockSet {
@@ -42,6 +46,18 @@ impl BlockSet {
     pub fn insert(&mut self, chunk: usize, place: usize, blocks: Mask) {
         self.masks[place] |= blocks;
         self.lowest[chunk] = self.lowest[chunk].min(place);
+    }
+
+    /// Adds every block at `places`, which must be the highest places of `chunk`.
+    pub fn fill_to_the_top(&mut self, chunk: usize, places: Range<usize>) {
+        self.lowest[chunk] = self.lowest[chunk].min(places.start);
+        self.full_from[chunk] = places.start;
+        self.masks[places].fill(Mask::FULL);
+    }
+
+    /// A place in `chunk` from which the set has every block up to the top, or the end of its places.
+    pub fn full_from(&self, chunk: usize) -> usize {
+        self.full_from[chunk]
     }
 
     /// A lower bound on the places in `chunk` at which the set has blocks.
@@ -75,7 +91,7 @@ pub(super) struct Grid<'a> {
     /// The chunks, including the border, with x running fastest and then z.
     pub chunks: Vec<&'a Neighbour>,
     /// The layers of all chunks, indexed by place.
-    pub layers: Vec<&'a Layer>,
+    pub layers: Vec<Layer<'a>>,
 }
 
 impl<'a> Grid<'a> {
@@ -106,7 +122,7 @@ impl<'a> Grid<'a> {
         for (chunk, column) in chunks.iter().zip(layers.chunks_mut(height)) {
             let Neighbour::Present(occluders) = chunk else { continue };
             column[1..height - 1].fill(Layer::AIR);
-            for (y, layer) in (occluders.bottom..).zip(&occluders.layers) {
+            for (y, layer) in (occluders.bottom..).zip(occluders.layers.iter()) {
                 column[(y - bottom) as usize] = layer;
             }
         }
@@ -153,8 +169,12 @@ impl<'a> Grid<'a> {
 
     /// A set with no block in it.
     pub fn empty_set(&self) -> BlockSet {
-        let lowest = (0..self.chunks.len()).map(|chunk| self.places(chunk).end).collect();
-        BlockSet { masks: bytemuck::zeroed_vec(self.layers.len()), lowest }
+        let ends = Vec::from_iter((0..self.chunks.len()).map(|chunk| self.places(chunk).end));
+        BlockSet {
+            masks: bytemuck::zeroed_vec(self.layers.len()),
+            lowest: ends.clone(),
+            full_from: ends,
+        }
     }
 
     /// The places of the layers in `chunk` that may have blocks within one step of `set`.
@@ -187,8 +207,8 @@ impl<'a> Grid<'a> {
         &self,
         set: &BlockSet,
         place: usize,
-        exits: impl Fn(&Layer, Face) -> Mask,
-        entrances: impl Fn(&Layer, Face) -> Mask,
+        exits: impl Fn(Layer<'a>, Face) -> Mask,
+        entrances: impl Fn(Layer<'a>, Face) -> Mask,
     ) -> Mask {
         let layer = self.layers[place];
         let own = |direction: Face| set[place] & exits(layer, direction);
@@ -216,7 +236,7 @@ impl<'a> Grid<'a> {
         &self,
         set: &mut BlockSet,
         max_steps: u32,
-        sides: impl Fn(&Layer, Face) -> Mask + Copy,
+        sides: impl Fn(Layer<'a>, Face) -> Mask + Copy,
         allowed: impl Fn(usize) -> Mask,
     ) {
         dispatch!(Isa::new(), _ => self.flood_in_vectors(set, max_steps, sides, allowed));
@@ -227,7 +247,7 @@ impl<'a> Grid<'a> {
         &self,
         set: &mut BlockSet,
         max_steps: u32,
-        sides: impl Fn(&Layer, Face) -> Mask + Copy,
+        sides: impl Fn(Layer<'a>, Face) -> Mask + Copy,
         allowed: impl Fn(usize) -> Mask,
     ) {
         // True for a layer that need not be queued: it is in `due` already, or it is known to have
@@ -235,8 +255,9 @@ impl<'a> Grid<'a> {
         let mut is_settled = vec![false; self.layers.len()];
         let mut due = Vec::new();
         for chunk in self.present() {
-            for place in self.places_near(chunk, set) {
-                is_settled[place] = true;
+            let near = self.places_near(chunk, set);
+            is_settled[near.clone()].fill(true);
+            for place in near.start..set.full_from(chunk) {
                 if !(allowed(place) & !set[place]).is_empty() {
                     due.push(place);
                 }
@@ -257,12 +278,19 @@ impl<'a> Grid<'a> {
             }
             for (place, gain) in gains.drain(..) {
                 set.insert(place / self.height, place, gain);
-                let [east, west, up, down, south, north] =
-                    Face::ALL.map(|it| self.beside(place, it));
-                for other in [place, east, west, up, down, south, north] {
-                    if !std::mem::replace(&mut is_settled[other], true) {
-                        due.push(other);
+                let mut queue = |place: usize| {
+                    if !std::mem::replace(&mut is_settled[place], true) {
+                        due.push(place);
                     }
+                };
+                queue(place);
+                for side in Face::ALL {
+                    // A side that the new blocks do not touch queues `place` again, which does nothing.
+                    queue(select_unpredictable(
+                        gain.touches(side),
+                        self.beside(place, side),
+                        place,
+                    ));
                 }
             }
             if due.is_empty() {

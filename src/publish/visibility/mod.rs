@@ -133,7 +133,7 @@ impl<'a> Visibility<'a> {
         };
         // A dirt path or a chest blocks the view but does not fill its cell, so slivers of its
         // neighbours are still visible.
-        let partial = |place: usize| grid.layers[place].hollow & !grid.layers[place].clear();
+        let partial = |place: usize| grid.layers[place].hollow() & !grid.layers[place].clear();
         grid.flood(&mut reached, 1, Layer::gaps, partial);
         Some(Self { grid, reached })
     }
@@ -149,7 +149,7 @@ impl<'a> Visibility<'a> {
     pub fn buried_layers(&self, chunk: IVec2, column: &ChunkColumn<u16>) -> usize {
         let chunk = self.grid.index(chunk);
         let places = self.places_of(chunk, column);
-        if places.is_empty() || !self.grid.layers[places.start].hollow.is_empty() {
+        if places.is_empty() || !self.grid.layers[places.start].hollow().is_empty() {
             return 0;
         }
         let near = self.grid.places_near(chunk, &self.reached);
@@ -183,7 +183,7 @@ impl<'a> Visibility<'a> {
                 let beside = self.grid.step(&self.reached, place, Layer::gaps, |_, _| Mask::FULL);
                 shown |= beside & !layer.clear();
             }
-            void = void & layer.hollow;
+            void = void & layer.hollow();
             if (shown | void).is_empty() {
                 *ids = [filler; LAYER_BLOCKS];
             } else {
@@ -201,7 +201,8 @@ fn replace(ids: &mut [u16; LAYER_BLOCKS], blocks: Mask, replacement: u16) {
         return;
     }
     let bits: [u16; 16] = std::array::from_fn(|x| 1 << x);
-    for (row, mask) in ids.as_chunks_mut::<16>().0.iter_mut().zip(blocks.0) {
+    for (z, row) in ids.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        let mask = blocks.row(z);
         *row = std::array::from_fn(|x| if mask & bits[x] == 0 { row[x] } else { replacement });
     }
 }
@@ -219,13 +220,13 @@ impl Search<'_> {
     #[inline(always)]
     fn run(&self, rule: Outdoors) -> Option<BlockSet> {
         let grid = self.grid;
-        let hollow = |place: usize| grid.layers[place].hollow;
+        let hollow = |place: usize| grid.layers[place].hollow();
         let outdoors = self.outdoors(rule)?;
         let uncovered = self.uncovered(&outdoors);
 
         let mut above_ground = outdoors.clone();
         let sideways =
-            |_: &Layer, side: Face| if side.axis() == 1 { Mask::EMPTY } else { Mask::FULL };
+            |_: Layer, side: Face| if side.axis() == 1 { Mask::EMPTY } else { Mask::FULL };
         grid.flood(&mut above_ground, u32::MAX, sideways, |place| uncovered[place]);
 
         let mut reached = outdoors;
@@ -259,7 +260,7 @@ impl Search<'_> {
         for chunk in self.grid.present() {
             // Skip the air under the world, or the world's underside would be shown.
             for place in self.grid.places_from_the_ground_up(chunk) {
-                set.insert(chunk, place, self.grid.layers[place].hollow);
+                set.insert(chunk, place, self.grid.layers[place].hollow());
             }
         }
         set
@@ -288,11 +289,12 @@ impl Search<'_> {
     }
 
     /// The blocks that have no terrain between them and the outdoors above. Terrain must be 3×3 blocks
-    /// wide to count, so that the wall of a stone house is not taken for a hill.
+    /// wide to count, so that the wall of a stone house is not taken for a hill. The sky above a chunk's
+    /// highest obstruction is left out, since it is outdoors already.
     #[inline(always)]
     fn uncovered(&self, outdoors: &BlockSet) -> BlockSet {
         let grid = self.grid;
-        let terrain = |place: usize| grid.layers[place].terrain;
+        let terrain = |place: usize| grid.layers[place].terrain();
         let wide_along_x = |place: usize| {
             let own = terrain(place);
             let west = terrain(grid.beside(place, Face::NegX));
@@ -302,7 +304,7 @@ impl Search<'_> {
         let mut uncovered = grid.empty_set();
         for chunk in grid.present() {
             let mut open = Mask::FULL;
-            for place in grid.places(chunk).rev() {
+            for place in (grid.places(chunk).start..=outdoors.full_from(chunk)).rev() {
                 open |= outdoors[place];
                 if !(open & terrain(place)).is_empty() {
                     let own = wide_along_x(place);
@@ -325,10 +327,11 @@ impl Search<'_> {
     #[inline(always)]
     fn flood_from_outside(&self, possible: &BlockSet, reached: &BlockSet) -> BlockSet {
         let grid = self.grid;
-        let allowed = |place: usize| possible[place] & grid.layers[place].hollow & !reached[place];
+        let allowed =
+            |place: usize| possible[place] & grid.layers[place].hollow() & !reached[place];
         let mut set = grid.empty_set();
         for chunk in grid.present().filter(|&chunk| grid.is_outermost(chunk)) {
-            for place in possible.lowest(chunk)..grid.places(chunk).end {
+            for place in possible.lowest(chunk)..reached.full_from(chunk) {
                 if !allowed(place).is_empty() {
                     set.insert(chunk, place, allowed(place));
                 }
@@ -344,7 +347,8 @@ impl Search<'_> {
     fn add_sunken_floors(&self, above_ground: &BlockSet, reached: &mut BlockSet) {
         let grid = self.grid;
         for chunk in grid.present() {
-            for start in above_ground.lowest(chunk)..grid.places(chunk).end {
+            let end = grid.places(chunk).end.min(reached.full_from(chunk) + 1);
+            for start in above_ground.lowest(chunk)..end {
                 let mut rays = reached[start] & above_ground[start] & !reached[start - 1];
                 rays = rays & grid.layers[start].clear();
                 for place in (grid.places(chunk).start..start).rev().take(SUNKEN_DEPTH as usize) {

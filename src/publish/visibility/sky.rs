@@ -82,20 +82,23 @@ pub(super) fn open_sky(grid: &Grid) -> BlockSet {
     let mut starts = vec![Mask::EMPTY; grid.height];
     for chunk in grid.present() {
         let mut lowest = starts.len();
+        let mut highest = 0;
         for z in 0..PATCHES {
             for x in 0..PATCHES {
                 let height = i32::from(heights[first_patch(chunk) + x + z * width]);
                 let layer = (height - grid.bottom - 1).max(0) as usize;
-                starts[layer].0[2 * z] |= 0b11 << (2 * x);
-                starts[layer].0[2 * z + 1] |= 0b11 << (2 * x);
+                starts[layer].0[z / 2] |= 0x3_0003 << (2 * x + z % 2 * 32);
+                highest = highest.max(layer);
                 lowest = lowest.min(layer);
             }
         }
         let mut open = Mask::EMPTY;
-        for (place, start) in grid.places(chunk).zip(&mut starts).skip(lowest) {
+        let places = grid.places(chunk);
+        for (place, start) in places.clone().zip(&mut starts[..=highest]).skip(lowest) {
             open |= std::mem::take(start);
             sky.insert(chunk, place, open);
         }
+        sky.fill_to_the_top(chunk, places.start + highest..places.end);
     }
     sky
 }

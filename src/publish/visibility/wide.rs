@@ -8,7 +8,7 @@ use glam::IVec2;
 
 use super::grid::{BlockSet, Grid, Neighbour};
 use super::mask::Mask;
-use super::occluders::Layer;
+use super::occluders::Layers;
 
 /// The side of a coarse cell, in blocks.
 const CELL: usize = 4;
@@ -40,8 +40,8 @@ fn full_cells(blocks: Mask) -> Cells {
         return Cells::MAX;
     }
     let mut cells = 0;
-    for (z, rows) in blocks.0.as_chunks::<CELL>().0.iter().enumerate() {
-        let row = rows[0] & rows[1] & rows[2] & rows[3];
+    for (z, rows) in blocks.0.into_iter().enumerate() {
+        let row = (rows & rows >> 16 & rows >> 32 & rows >> 48) as u16;
         // Bit 4x is set if the cell at x is full. Then those four bits are put side by side.
         let full = row & row >> 1 & row >> 2 & row >> 3 & 0x1111;
         cells |= ((full | full >> 3 | full >> 6 | full >> 9) & 0xf) << (CELL * z);
@@ -50,16 +50,20 @@ fn full_cells(blocks: Mask) -> Cells {
 }
 
 /// For each coarse layer of a chunk, the cells that have only open space. There is air above `layers`.
-pub(super) fn empty_cells(layers: &[Layer]) -> Vec<Cells> {
-    let airy = |layers: &[Layer]| layers.iter().fold(Mask::FULL, |all, layer| all & layer.airy());
-    layers.chunks(CELL).map(|layers| full_cells(airy(layers))).collect()
+pub(super) fn empty_cells(layers: &Layers) -> Vec<Cells> {
+    let mut cells = vec![Cells::MAX; layers.len().div_ceil(CELL)];
+    for (cells, bottom) in cells.iter_mut().zip((0..).step_by(CELL)) {
+        let heights = bottom..layers.len().min(bottom + CELL);
+        *cells = full_cells(heights.fold(Mask::FULL, |all, y| all & layers.get(y).airy()));
+    }
+    cells
 }
 
 /// The blocks of one layer that lie inside `cells`.
 fn blocks_of(cells: Cells) -> Mask {
     Mask(std::array::from_fn(|z| {
-        let row = cells >> (z / CELL * CELL) & 0xf;
-        ((row | row << 3 | row << 6 | row << 9) & 0x1111) * 0xf
+        let row = u64::from(cells >> (CELL * z) & 0xf);
+        ((row | row << 3 | row << 6 | row << 9) & 0x1111) * 0x000f_000f_000f_000f
     }))
 }
 
@@ -230,7 +234,7 @@ impl<'a> WideSpace<'a> {
             let chunk = index / self.height;
             let above = &self.grid.layers[self.place(index)..self.grid.places(chunk).end];
             self.grid.is_outermost(chunk)
-                && !above.iter().fold(blocks_of(rooms), |open, it| open & !it.terrain).is_empty()
+                && !above.iter().fold(blocks_of(rooms), |open, it| open & !it.terrain()).is_empty()
         })
     }
 

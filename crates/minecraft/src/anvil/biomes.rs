@@ -40,8 +40,11 @@ pub(crate) fn climates(section: &Section, chunk_biomes: Tag) -> [Climate; 64] {
         _ => {
             let [palette, data] = section.biomes.fields(["palette", "data"]);
             let names = palette.items().take(SECTION_BLOCKS);
-            let palette =
-                Vec::from_iter(names.map(|name| name.text().map_or(PLAIN, climate_of_biome)));
+            let mut palette = names.map(|name| name.text().map_or(PLAIN, climate_of_biome));
+            if palette.len() <= 1 {
+                return [palette.next().unwrap_or(PLAIN); 64];
+            }
+            let palette = Vec::from_iter(palette);
             let mut indices = [0; 64];
             match (data, index_bits(palette.len())) {
                 // From 26.4 on, each block may have its own biome.

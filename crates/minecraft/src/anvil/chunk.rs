@@ -335,22 +335,32 @@ impl Section<'_> {
         join: impl Fn([[u8; 32]; N]) -> [T; 32],
     ) -> Option<bool> {
         let Encoding::Paletted { longs, .. } = self.encoding else { return None };
-        let mut indices = [0; SECTION_BLOCKS + 16];
+        // A batch is a whole number of vectors and of longs, and is small enough to stay in the L1 cache.
+        const BATCH: usize = 384;
+        let per_long = match longs.len() {
+            256 if entries <= 16 => 16,
+            342 => 12,
+            _ => return None,
+        };
         dispatch!(SimdLevel::new(), simd => {
-            match longs.len() {
-                256 if entries <= 16 => spread_nibbles(simd, longs, &mut indices),
-                342 => spread_five_bits(longs, &mut indices),
-                _ => return None,
-            }
+            let tables = tables.map(|table| u8x32::load_array_ref(simd, &table));
             let mut highest = u8x32::splat(simd, 0);
-            for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks().0) {
-                let indices = u8x32::load_array_ref(simd, indices);
-                highest = highest.max(indices);
-                let mut found = tables;
-                for bytes in &mut found {
-                    *bytes = u8x32::from_slice(simd, bytes).swizzle_dyn(indices).into();
+            let mut indices = [0; BATCH];
+            for (cells, longs) in cells.chunks_mut(BATCH).zip(longs.chunks(BATCH / per_long)) {
+                if per_long == 16 {
+                    spread_nibbles(simd, longs, &mut indices);
+                } else {
+                    spread_five_bits(longs, &mut indices);
                 }
-                *cells = join(found);
+                for (cells, indices) in cells.as_chunks_mut::<32>().0.iter_mut().zip(indices.as_chunks().0) {
+                    let indices = u8x32::load_array_ref(simd, indices);
+                    highest = highest.max(indices);
+                    let mut found = [[0; 32]; N];
+                    for (bytes, table) in found.iter_mut().zip(tables) {
+                        *bytes = table.swizzle_dyn(indices).into();
+                    }
+                    *cells = join(found);
+                }
             }
             Some(usize::from(highest.reduce_max()) < entries)
         })

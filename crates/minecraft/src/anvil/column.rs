@@ -116,17 +116,20 @@ pub(crate) fn tint(cells: &mut [u8; SECTION_BLOCKS], climates: &[Climate; 64]) {
 
 #[inline(always)]
 fn tint_in_vectors(cells: &mut [u8; SECTION_BLOCKS], climates: &[Climate; 64]) {
+    // The offset from the base material to the tinted one in each column, for plants and for water.
+    let mut steps = [[0; LAYER_BLOCKS]; 2];
+    let mut climates_below = None;
     for (layers, climates) in
         cells.as_chunks_mut::<{ 4 * LAYER_BLOCKS }>().0.iter_mut().zip(climates.as_chunks::<16>().0)
     {
-        // The offset from the base material to the tinted one in each column, for plants and for water.
-        let mut steps = [[0; LAYER_BLOCKS]; 2];
-        for (steps, kind) in steps.iter_mut().zip(FarMaterials::TINTED) {
-            let by_quarter = climates.map(|climate| FarMaterials::tinted(kind, climate) - kind);
-            for (rows, four) in
-                steps.as_chunks_mut::<64>().0.iter_mut().zip(by_quarter.as_chunks::<4>().0)
-            {
-                *rows = bytemuck::cast([four.map(|step| [step; 4]); 4]);
+        if climates_below.replace(climates) != Some(climates) {
+            for (steps, kind) in steps.iter_mut().zip(FarMaterials::TINTED) {
+                for (rows, four) in
+                    steps.as_chunks_mut::<64>().0.iter_mut().zip(climates.as_chunks::<4>().0)
+                {
+                    let step = |x: usize| [FarMaterials::tinted(kind, four[x]) - kind; 4];
+                    *rows = bytemuck::cast([[step(0), step(1), step(2), step(3)]; 4]);
+                }
             }
         }
         for layer in layers.as_chunks_mut::<LAYER_BLOCKS>().0 {

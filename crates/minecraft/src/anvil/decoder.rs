@@ -88,9 +88,6 @@ impl Cell for u8 {
 pub(crate) struct Decoder {
     decompressor: Decompressor,
     pub id_cache: IdCache,
-    /// The number of layers in the last column decoded, as a guess at the capacity that the next
-    /// column needs.
-    usual_layers: usize,
 }
 
 /// The position of a stored chunk, and the crop box outside which its blocks are not wanted.
@@ -112,11 +109,7 @@ impl ChunkCrop {
 
 impl Decoder {
     pub fn new(registry: Arc<Registry>) -> Self {
-        Self {
-            decompressor: Decompressor::default(),
-            id_cache: IdCache::new(registry),
-            usual_layers: 0,
-        }
+        Self { decompressor: Decompressor::default(), id_cache: IdCache::new(registry) }
     }
 
     /// Decodes one stored chunk. One that is missing, unfinished or unreadable gives an empty column.
@@ -189,22 +182,28 @@ impl Decoder {
         };
         let mut indices = [0; SECTION_BLOCKS];
         let mut palettes = Vec::with_capacity(USUAL_CHUNK_ENTRIES);
+        // The sections that are not all air, each with the place of its palette in `palettes`.
+        let mut filled = Vec::with_capacity(stored.sections.len());
         for section in &stored.sections {
             let first_entry = palettes.len();
             self.read_palette(&stored, section, crop, &mut palettes, diagnostics)?;
             let palette = &palettes[first_entry..];
-            if !palette.is_empty() && palette.iter().all(|&cell| cell == air) {
+            if palette.is_empty() || palette.iter().any(|&cell| cell != air) {
+                filled.push((section, first_entry..palettes.len()));
+            } else if palette.len() > 1 {
                 // A section of air is unpacked only to find out whether it is damaged.
                 section.unpack(&mut indices)?;
-                continue;
             }
-            if column.layers.is_empty() {
-                column.bottom = section.y * SECTION_SIDE;
-                column.layers.reserve(self.usual_layers);
-            }
+        }
+        if let (Some((lowest, _)), Some((highest, _))) = (filled.first(), filled.last()) {
+            column.bottom = lowest.y * SECTION_SIDE;
+            let height = (highest.y + 1) * SECTION_SIDE - column.bottom;
+            column.layers.reserve_exact(height as usize);
+        }
+        for (section, entries) in filled {
+            let palette = &palettes[entries];
             let first = (section.y * SECTION_SIDE - column.bottom) as usize;
-            column.layers.resize(first, [air; LAYER_BLOCKS]);
-            column.layers.extend_from_slice(&[[air; LAYER_BLOCKS]; SECTION_SIDE as usize]);
+            column.layers.resize(first + SECTION_SIDE as usize, [air; LAYER_BLOCKS]);
             let cells =
                 &mut column.layers[first..].as_flattened_mut().as_chunks_mut::<SECTION_BLOCKS>().0
                     [0];
@@ -231,7 +230,6 @@ impl Decoder {
                 palettes.extend(cells.chunk_by(T::eq).map(|run| run[0]));
             }
         }
-        self.usual_layers = column.layers.len().min(256);
         T::finish(&mut column, &palettes, &self.id_cache.registry);
         column.crop(crop.chunk, crop.cut);
         if !T::IS_MATERIAL {

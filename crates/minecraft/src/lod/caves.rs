@@ -9,9 +9,8 @@
 use std::ops::Range;
 
 use bitvox_mesh::AIR;
-use bitvox_mesh::downsample::BATCH_CELLS;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level as SimdLevel, dispatch, u8x64};
+use fearless_simd::{Level as SimdLevel, dispatch, mask8x64, u8x64};
 
 use super::level::LodLevel;
 use crate::anvil::region::REGION_CHUNKS;
@@ -23,11 +22,12 @@ const SPREAD: usize = 20;
 const WEST: u64 = 0x0101_0101_0101_0101;
 const EAST: u64 = WEST << 7;
 
-/// Dilates a tower's mask by one cell in x and z. `beside` has the indices in `masks` of the towers to
-/// the west, east, north and south.
-fn dilated(masks: &[u64], tower: usize, beside: [usize; 4]) -> u64 {
+/// Dilates a tower's mask by one cell in x and z. The array has the indices in `masks` of the towers
+/// beside it.
+#[inline(always)]
+fn dilated(masks: &[u64], tower: usize, [west, east, north, south]: [usize; 4]) -> u64 {
     let own = masks[tower];
-    let [west, east, north, south] = beside.map(|index| masks[index]);
+    let [west, east, north, south] = [masks[west], masks[east], masks[north], masks[south]];
     let along_x = own << 1 & !WEST | own >> 1 & !EAST | west >> 7 & WEST | east << 7 & EAST;
     own | along_x | own << 8 | own >> 8 | north >> 56 | south << 56
 }
@@ -87,26 +87,18 @@ pub(crate) fn fill_caves(lod: &mut LodLevel, far: &FarMaterials) {
         let solids = (0..256).filter(|&cell| !lets_light_through(cell as u8) && counts[cell] > 0);
         solids.max_by_key(|&cell| counts[cell]).map(|cell| cell as u8)
     }));
-    for (index, tower) in lod.towers.values_mut().enumerate() {
+    dispatch!(SimdLevel::new(), simd => for (index, tower) in lod.towers.values_mut().enumerate() {
         for (y, layer) in ((tower.bottom - bottom) as usize..).zip(&mut tower.layers) {
+            let Some(rock) = rocks[y] else { continue };
             // The void under the lowest layer counts as lit. The solid cells of the lowest layer
             // therefore keep their materials, but its caves are still filled.
-            let above_and_below = [y.wrapping_sub(1), y + 1, y + 2]
-                .map(|y| open.get(y).map_or(u64::MAX, |open| open[index]));
-            let shows = above_and_below
-                .into_iter()
-                .fold(dilated(&open[y], index, beside[index]), |shows, other| shows | other);
-            match (shows & !clear[y][index] | open[y][index], rocks[y]) {
-                (u64::MAX, _) | (_, None) => {}
-                (0, Some(rock)) => *layer = [rock; BATCH_CELLS],
-                (keeps, Some(rock)) => {
-                    for (at, cell) in layer.iter_mut().enumerate() {
-                        *cell = if keeps >> at & 1 == 1 { *cell } else { rock };
-                    }
-                }
-            }
+            let lit = |y: usize| open.get(y).map_or(u64::MAX, |open| open[index]);
+            let above_and_below = lit(y.wrapping_sub(1)) | lit(y + 1) | lit(y + 2);
+            let shows = dilated(&open[y], index, beside[index]) | above_and_below;
+            let keeps = mask8x64::from_bitmask(simd, shows & !clear[y][index] | open[y][index]);
+            *layer = keeps.select(u8x64::load_array_ref(simd, layer), u8x64::splat(simd, rock)).into();
         }
-    }
+    });
 }
 
 /// Flood-fills daylight sideways through one layer, for [`SPREAD`] steps. For each tower, `open` has

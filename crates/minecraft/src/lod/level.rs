@@ -46,7 +46,7 @@ impl Tower {
         let mut layers = vec![[AIR; BATCH_CELLS]; (top - bottom) as usize];
         dispatch!(SimdLevel::new(), _ => for (y, cells) in (bottom..top).zip(&mut layers).rev() {
             let upper = split_rows(&layer(rise * y + rise - 1));
-            let lower = split_rows(&layer(rise * y));
+            let lower = if rise == 1 { upper } else { split_rows(&layer(rise * y)) };
             *cells = halve(upper.each_ref(), lower.each_ref(), &mut carried, FarMaterials::is_water);
         });
         while layers.pop_if(|layer| *layer == [AIR; BATCH_CELLS]).is_some() {}
@@ -63,8 +63,10 @@ impl Tower {
     pub fn paste(&self, y: i32, cells: &mut [u8], side: usize, at: IVec2) {
         let Some(layer) = self.layers.get((y - self.bottom) as usize) else { return };
         let first = BATCH_SIDE * (at.y as usize * side + at.x as usize);
+        // Slicing once lets the compiler drop the bounds check of each row.
+        let cells = &mut cells[first..][..(BATCH_SIDE - 1) * side + BATCH_SIDE];
         for (z, row) in layer.as_chunks::<BATCH_SIDE>().0.iter().enumerate() {
-            cells[first + z * side..][..BATCH_SIDE].copy_from_slice(row);
+            cells[z * side..][..BATCH_SIDE].copy_from_slice(row);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bitvox_mesh::{Face, Fluid};
 use bitvox_minecraft::{ChunkColumn, LAYER_BLOCKS};
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Isa, dispatch, mask16x32, u16x32};
 
@@ -22,6 +23,8 @@ pub(super) const PATCHES: usize = 8;
 
 /// The masks of a layer that has slabs, doors, leaves or other blocks that only partly obstruct the
 /// view.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Shapes {
     clear: Mask,
     leaves: Mask,
@@ -33,7 +36,8 @@ struct Shapes {
 }
 
 /// The masks that every layer has.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Bulk {
     hollow: Mask,
     terrain: Mask,
@@ -270,17 +274,11 @@ impl Occluders {
 
     /// Adds everything that visibility depends on to a checksum.
     pub fn hash(&self, checksum: &mut crc32fast::Hasher) {
-        let mut masks = Vec::with_capacity(4 * self.layers.len());
-        for layer in self.layers.iter() {
-            masks.extend([layer.hollow(), layer.terrain()]);
-            if let Some(shapes) = layer.shapes {
-                masks.extend([shapes.leaves, shapes.doors]);
-                masks.extend(shapes.see_through);
-                masks.extend(shapes.gaps);
-            }
-        }
+        let Layers { bulk, shape_indices, shapes } = &self.layers;
         checksum.update(&self.bottom.to_le_bytes());
-        checksum.update(bytemuck::cast_slice(&masks));
+        checksum.update(bytemuck::cast_slice(bulk));
+        checksum.update(bytemuck::cast_slice(shapes));
+        checksum.update(&Vec::from_iter(shape_indices.iter().map(|it| u8::from(it.is_some()))));
     }
 }
 

@@ -9,7 +9,7 @@ use bitvox_minecraft::Dimension;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::handover::Handover;
+use super::handover::{Handover, work_order};
 use super::history::{DimensionRecord, RegionRecord};
 use super::region::RegionEncoder;
 use super::visibility::{BlockFlags, ChunkRect, Outdoors};
@@ -79,7 +79,8 @@ impl DimensionPublisher<'_> {
     pub fn publish(&self, last: &DimensionRecord) -> Result<(SiteDimension, DimensionRecord)> {
         let encoder = self.encoder();
         let regions = self.whole.regions().filter(|&region| encoder.depends_on(region));
-        let regions = Vec::from_iter(regions.map(|region| region.to_array()));
+        let mut regions = Vec::from_iter(regions.map(|region| region.to_array()));
+        regions.sort_unstable_by_key(|&region| work_order(region.into()));
         let (unchanged, changed): (Vec<_>, Vec<_>) = regions.into_par_iter().partition(|&region| {
             last.get(region).is_some_and(|record| self.is_unchanged(region, record))
         });

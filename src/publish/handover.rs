@@ -13,8 +13,22 @@ use parking_lot::Mutex;
 
 use super::visibility::Occluders;
 
-/// The most memory that waiting chunks may take. The oldest are dropped first.
-const MAX_BYTES: usize = 48 << 20;
+/// The most memory that waiting chunks may take for each thread. The oldest are dropped first.
+const MAX_BYTES_PER_THREAD: usize = 40 << 20;
+/// Regions are made in bands of this many rows. The chunks that one column of a band leaves for the next
+/// then fit in [`MAX_BYTES_PER_THREAD`], however large the world is.
+const BAND_ROWS: i32 = 8;
+
+/// The key by which regions are sorted before they are made: band by band, within a band from west to
+/// east, and within a column from north to south.
+pub(super) fn work_order(region: IVec2) -> [i32; 3] {
+    [region.y.div_euclid(BAND_ROWS), region.x, region.y]
+}
+
+/// The region to the south, if it is the next in [`work_order`].
+pub(super) fn next_in_band(region: IVec2) -> Option<IVec2> {
+    Some(region + IVec2::Y).filter(|next| next.y % BAND_ROWS != 0)
+}
 
 /// A stored chunk that has been decoded.
 pub(super) struct DecodedChunk {
@@ -58,7 +72,7 @@ impl Handover {
         if let Some(replaced) = waiting.chunks.put(version, chunk) {
             waiting.bytes -= replaced.bytes();
         }
-        while waiting.bytes > MAX_BYTES
+        while waiting.bytes > MAX_BYTES_PER_THREAD * rayon::current_num_threads()
             && let Some((_, oldest)) = waiting.chunks.pop_lru()
         {
             waiting.bytes -= oldest.bytes();

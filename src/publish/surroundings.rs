@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bitvox_minecraft::{ChunkColumn, Diagnostics, Dimension, REGION_CHUNKS, RegionFile};
 use glam::IVec2;
 
-use super::handover::{ChunkVersion, DecodedChunk, Handover};
+use super::handover::{ChunkVersion, DecodedChunk, Handover, next_in_band};
 use super::visibility::{BlockFlags, ChunkRect, Neighbour, Occluders};
 
 /// The chunks that have been read for one region.
@@ -108,11 +108,11 @@ impl<'a> Surroundings<'a> {
                 self.columns.insert(chunk, column);
             }
         }
-        // Regions are made from north to south, and then from west to east. Blocks are large, so they
-        // are left only for the region that comes next.
-        let next = self.region + IVec2::Y;
-        let blocks = blocks.filter(|_| region_of(chunk) == next);
-        let is_wanted = self.is_read_by(next, chunk)
+        // Blocks are large, so only the next region is left any. The region to the east comes later, and
+        // is left the occluders for its margin.
+        let next = next_in_band(self.region);
+        let blocks = blocks.filter(|_| Some(region_of(chunk)) == next);
+        let is_wanted = next.is_some_and(|next| self.is_read_by(next, chunk))
             || is_own && self.is_read_by(self.region + IVec2::X, chunk);
         // A chunk that could not be read looks empty, and every region that needs it must find that out.
         if is_wanted && self.diagnostics.loss.is_none() {

@@ -9,6 +9,7 @@
 //! | `viewer` | the web page that shows the site |
 //! | `blocks` | the shapes and textures of the site's blocks |
 //! | `runs`, `tile` | run-length encoding of Minecraft's chunks, and 8×8 chunks as one piece |
+//! | `sort` | counting sort |
 //! | `dimension` | the pieces of a Minecraft dimension |
 //! | `snapshot` | the pieces of any other scene |
 

@@ -346,7 +346,9 @@ impl Search<'_> {
     #[inline(always)]
     fn add_sunken_floors(&self, above_ground: &BlockSet, reached: &mut BlockSet) {
         let grid = self.grid;
-        for chunk in grid.present() {
+        // Only the wanted chunks and those that touch them can affect what is shown.
+        let relevant = self.wanted.grown(1);
+        for chunk in grid.present().filter(|&chunk| relevant.contains(grid.position(chunk))) {
             let end = grid.places(chunk).end.min(reached.full_from(chunk) + 1);
             for start in above_ground.lowest(chunk)..end {
                 let mut rays = reached[start] & above_ground[start] & !reached[start - 1];

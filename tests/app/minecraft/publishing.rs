@@ -132,6 +132,27 @@ fn a_site_has_only_what_is_forty_steps_from_the_sky_and_narrowing_removes_the_re
 }
 
 #[test]
+fn a_region_is_the_same_whether_or_not_a_neighbour_has_decoded_its_chunks_first() {
+    let fixture = PublishFixture::new();
+    // The tunnel starts in the region to the north-west, and the unknown block is in that region's margin.
+    let block = |[x, y, z]: [i32; 3]| match [x, y, z] {
+        [-5, 31, 5] => "moon:rock",
+        _ => mine(true)([x.max(z), y, x.min(z) + 18]),
+    };
+    write(&fixture.path("w/region"), (0..16).map(|at| [at % 4 - 2, at / 4 - 2]), 2, block);
+    let notes = fixture.notes("w --threads 1");
+    assert!(notes.iter().any(|note| note.contains("moon:rock")), "{notes:?}");
+    let pieces = fixture.pieces();
+    // A region that has lost a piece is made again, by itself.
+    for header in ["_4_-1_0-", "_4_0_-1-", "_4_0_0-"] {
+        let piece = pieces.iter().find(|path| path.to_string_lossy().contains(header)).unwrap();
+        fs::remove_file(piece).unwrap();
+        fixture.publish("w");
+        assert_eq!(fixture.pieces(), pieces);
+    }
+}
+
+#[test]
 fn a_run_redoes_what_has_changed_and_the_neighbours_that_see_otherwise_and_old_pieces_go_by_age() {
     let fixture = PublishFixture::new();
     let regions = fixture.path("w/region");

@@ -128,6 +128,35 @@ impl ModelMesh {
         mesh
     }
 
+    /// The position in the file of a point of a chunk.
+    fn file_position(&self, chunk: &ChunkPatches, point: Vec3) -> Vec3 {
+        ((chunk.origin.as_dvec3() + self.shift + point.as_dvec3()) * self.scale).as_vec3()
+    }
+
+    /// The minimum and the maximum of a primitive's vertices, found without making them.
+    pub(super) fn patch_bounds(
+        &self,
+        geometry: &BlockGeometry,
+        primitive: &Primitive,
+    ) -> [Vec3; 2] {
+        let mut bounds = [Vec3::MAX, Vec3::MIN];
+        for (chunk, indices) in &primitive.runs {
+            let chunk = &geometry.chunks[*chunk as usize];
+            let [mut low, mut high] = [Vec3::MAX, Vec3::MIN];
+            for index in indices.start as usize..indices.end as usize {
+                let patch = chunk.patches[index];
+                let facet = &geometry.catalogue.facets[patch.facet()];
+                let shift = chunk.shift(index, facet);
+                let [patch_low, patch_high] = patch.exact_bounds(facet);
+                low = low.min(patch_low + shift);
+                high = high.max(patch_high + shift);
+            }
+            let [low, high] = [low, high].map(|point| self.file_position(chunk, point));
+            bounds = [bounds[0].min(low), bounds[1].max(high)];
+        }
+        bounds
+    }
+
     /// Calls `visit` with the polygon of each block face in a primitive.
     pub(super) fn for_each_patch(
         &self,
@@ -138,15 +167,13 @@ impl ModelMesh {
         let BlockGeometry { chunks, catalogue, tiles } = geometry;
         for (chunk, indices) in &primitive.runs {
             let chunk = &chunks[*chunk as usize];
-            let origin = chunk.origin.as_dvec3() + self.shift;
             for index in indices.start as usize..indices.end as usize {
                 let patch = chunk.patches[index];
                 let facet = &catalogue.facets[patch.facet()];
                 let normal = facet.normal();
-                let shift = chunk.shifts.get(index).map_or(Vec3::ZERO, |&shift| shift * normal);
+                let shift = chunk.shift(index, facet);
                 let mut vertices = patch.corners(facet).map(|corner| Vertex {
-                    position: ((origin + (corner.position + shift).as_dvec3()) * self.scale)
-                        .as_vec3(),
+                    position: self.file_position(chunk, corner.position + shift),
                     colour: Vec3::splat(0.4 + 0.2 * corner.shade),
                     uv: corner.uv,
                 });

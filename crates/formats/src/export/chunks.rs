@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bitvox_core::{BlockChunk, Catalogue, ChunkMesher, Climates, Palette, SharedCatalogue};
-use bitvox_mesh::{FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels};
-use glam::IVec3;
+use bitvox_mesh::{Facet, FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels};
+use glam::{IVec3, Vec3};
 
 use super::block_materials::AtlasTile;
 use super::flush_faces::FlushFaces;
@@ -48,6 +48,14 @@ pub(super) struct BlockGeometry {
 }
 
 impl ChunkPatches {
+    /// How far the patch at `index`, whose facet is `facet`, is moved.
+    pub fn shift(&self, index: usize, facet: &Facet) -> Vec3 {
+        match self.shifts.get(index) {
+            Some(&shift) if shift != 0.0 => shift * facet.normal(),
+            _ => Vec3::ZERO,
+        }
+    }
+
     pub fn faces(&self) -> u64 {
         self.patches.iter().map(|patch| u64::from(patch.cell_count())).sum()
     }

@@ -286,23 +286,33 @@ impl ModelMesh {
     pub(super) fn build_surface(&self, faces: Faces, runs: Runs<usize>) -> Surface {
         let mut surface = Surface { faces, primitives: Vec::new() };
         for (material, runs) in runs {
-            let mut count = 0;
-            let mut bounds = [Vec3::MAX, Vec3::MIN];
+            let bounds = [Vec3::MAX, Vec3::MIN];
             let unmeasured = Primitive { material, runs, vertices: 0, triangles: 0, bounds };
-            let measured = self.for_each_polygon(&surface, &unmeasured, |polygon| {
-                count += polygon.vertices.len() as u64;
-                for vertex in polygon.vertices {
-                    bounds = [bounds[0].min(vertex.position), bounds[1].max(vertex.position)];
-                }
-                Ok(())
-            });
-            measured.expect("measuring does not fail");
             let quads: u64 = unmeasured.runs.iter().map(|(_, indices)| indices.len() as u64).sum();
+            let (count, bounds) = match &surface.faces {
+                Faces::Voxels(..) => self.measure_polygons(&surface, &unmeasured),
+                Faces::Blocks(blocks) => (4 * quads, self.patch_bounds(blocks, &unmeasured)),
+            };
             // A polygon has two triangles fewer than it has vertices.
             let triangles = count - 2 * quads;
             surface.primitives.push(Primitive { vertices: count, triangles, bounds, ..unmeasured });
         }
         surface
+    }
+
+    /// The number of a primitive's vertices, and their minimum and maximum.
+    fn measure_polygons(&self, surface: &Surface, primitive: &Primitive) -> (u64, [Vec3; 2]) {
+        let mut count = 0;
+        let mut bounds = [Vec3::MAX, Vec3::MIN];
+        let measured = self.for_each_polygon(surface, primitive, |polygon| {
+            count += polygon.vertices.len() as u64;
+            for vertex in polygon.vertices {
+                bounds = [bounds[0].min(vertex.position), bounds[1].max(vertex.position)];
+            }
+            Ok(())
+        });
+        measured.expect("measuring does not fail");
+        (count, bounds)
     }
 
     /// Calls `visit` with each polygon of a primitive. Polygons are made on demand, and never stored.

@@ -169,15 +169,25 @@ impl Patch {
         Self { look: facet << 8 | self.look & 0xff, ..self }
     }
 
-    /// The minimum and maximum corners of the patch's bounding box. `facet` is the patch's facet.
+    /// The minimum and maximum corners of a box round the patch, before any nudge. `facet` is the patch's facet.
     #[inline]
     pub fn bounds(self, facet: &Facet) -> [Vec3; 2] {
         let cell = Vec3::from(self.voxel().map(f32::from));
         let [u, v] = self.size().map(f32::from);
-        let [low, high] = [Vec3::min, Vec3::max].map(|pick| facet.corners.into_iter().reduce(pick));
+        let [a, b, c, d] = facet.corners;
         let drop = Vec3::Y * f32::from(self.is_sloped() && facet.face == Face::PosY);
         let extra_cells = Vec3::from(facet.face.to_xyz(u - 1.0, v - 1.0, 0.0));
-        [cell + low.unwrap_or_default() - drop, cell + high.unwrap_or_default() + extra_cells]
+        [cell + a.min(b).min(c).min(d) - drop, cell + a.max(b).max(c).max(d) + extra_cells]
+    }
+
+    /// The minimum and the maximum of the patch's [`corners`](Self::corners), exactly.
+    #[inline]
+    pub fn exact_bounds(self, facet: &Facet) -> [Vec3; 2] {
+        if self.shape & (SLOPED | NUDGED) == 0 {
+            return self.bounds(facet);
+        }
+        let [a, b, c, d] = self.corners(facet).map(|corner| corner.position);
+        [a.min(b).min(c).min(d), a.max(b).max(c).max(d)]
     }
 
     /// The patch's corners, counter-clockwise from the front. `facet` is the patch's facet.
@@ -198,19 +208,21 @@ impl Patch {
             };
             return [0, 1, 2, 3].map(at);
         }
-        std::array::from_fn(|corner| {
+        let [along_u, along_v] = facet.repeats.map(Option::unwrap_or_default);
+        let mut corners = [Corner { position: cell, uv: Vec2::ZERO, shade: 0.0 }; 4];
+        for (corner, result) in corners.iter_mut().enumerate() {
             let mut position = facet.corners[corner];
             let ends = facet.is_at_high_end(corner);
             let [u, v] = [0, 1].map(|axis| f32::from(extra_cells[axis] * u8::from(ends[axis])));
-            let [along_u, along_v] = facet.repeats.map(Option::unwrap_or_default);
             position.y -= self.drop_at(position) as f32 / 9.0;
             let at = facet.in_plane(corner).clamp(Vec2::ZERO, Vec2::ONE);
-            Corner {
+            *result = Corner {
                 position: cell + position + Vec3::from(facet.face.to_xyz(u, v, 0.0)),
                 uv: facet.uvs[corner] + along_u * u + along_v * v,
                 shade: (a + (b - a) * at.x) * (1.0 - at.y) + (d + (c - d) * at.x) * at.y,
-            }
-        })
+            };
+        }
+        corners
     }
 }
 

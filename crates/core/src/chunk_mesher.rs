@@ -80,7 +80,7 @@ impl ChunkMesher {
     pub fn mesh_blocks(&mut self, catalogue: &Catalogue, origin: IVec3, chunk: &BlockChunk) {
         self.patch_mesher.get_or_insert_default().mesh(
             (&mut self.mesher, &catalogue.table),
-            (origin, chunk.blocks()),
+            (origin, chunk.blocks().trimmed()),
             &mut self.mesh,
             &mut self.patches,
         );

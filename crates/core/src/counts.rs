@@ -3,7 +3,7 @@
 use bitvox_mesh::{AIR, CHUNK, PADDED, PaddedChunk};
 use glam::IVec3;
 
-use crate::Aabb;
+use crate::{Aabb, BlockChunk, Catalogue};
 
 /// An inverted box: its union with any other box is that other box.
 const NO_BOUNDS: Aabb = Aabb { low: IVec3::MAX, high: IVec3::MIN };
@@ -130,6 +130,22 @@ impl VoxelCounts {
         for first in (Aabb { low: IVec3::ZERO, high: IVec3::splat(CHUNK as i32) }).rows() {
             let padded_row = &chunk.rows()[(first.y as usize + 1) * PADDED + first.z as usize + 1];
             self.add_row(origin + first, &padded_row[1..=CHUNK], |material| material == AIR);
+        }
+    }
+
+    /// Counts the visible blocks of a chunk, but not of its padding, all as material 1. `origin` is the
+    /// chunk's lowest voxel.
+    pub fn add_blocks(&mut self, origin: IVec3, chunk: &BlockChunk, catalogue: &Catalogue) {
+        for first in (Aabb { low: IVec3::ZERO, high: IVec3::splat(CHUNK as i32) }).rows() {
+            let ids = &chunk.rows()[(first.y as usize + 1) * PADDED + first.z as usize + 1];
+            let is_visible = |id| u8::from(id != u16::from(AIR) && catalogue.is_visible(id));
+            // Most rows are all of one block.
+            let row = match ids[0] {
+                _ if ids[1..] != ids[..PADDED - 1] => ids.map(is_visible),
+                id if is_visible(id) == AIR => continue,
+                _ => [1; PADDED],
+            };
+            self.add_row(origin + first, &row[1..=CHUNK], |material| material == AIR);
         }
     }
 

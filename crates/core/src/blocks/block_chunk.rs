@@ -115,7 +115,7 @@ impl BlockChunk {
     }
 
     /// Fills `chunk` with the material that `pick` returns for each cell's block id.
-    pub fn paint(&self, pick: impl Fn(u16) -> u8, chunk: &mut PaddedChunk) {
+    fn paint(&self, pick: impl Fn(u16) -> u8, chunk: &mut PaddedChunk) {
         let mut last = (0, pick(0));
         for (cells, ids) in chunk.rows_mut().iter_mut().zip(self.rows()) {
             let mut material = |id: u16| {

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bitvox_core::{Aabb, BlockChunk, VoxelCounts};
+use bitvox_core::{Aabb, VoxelCounts};
 use bitvox_mesh::Mesher;
 
 use super::chunks::{BlockExportMesher, ChunkPatches, ChunkQuads, VoxelExportMesher};
 use super::error::ExportError;
 use super::mesh::ModelMesh;
 use super::options::Export;
-use super::region::{ChunkView, ExportRegion};
+use super::region::ExportRegion;
 use super::voxelizer::{CELLS_PER_BLOCK, Voxelizer};
 
 /// The longest side of a mesh, in cells. An `f32` holds every whole number up to this.
@@ -44,10 +44,6 @@ impl MeshedChunk {
     }
 }
 
-fn blocks_of(chunk: ChunkView<'_>) -> &BlockChunk {
-    chunk.blocks.expect("a region with a catalogue reads blocks")
-}
-
 impl ExportRegion<'_> {
     /// Meshes every chunk, and returns the voxel counts and whatever `keep` returns for each
     /// chunk's mesh. `check` sees the counts as they grow, and can stop the work.
@@ -62,18 +58,18 @@ impl ExportRegion<'_> {
             let new_mesher =
                 || VoxelExportMesher::new(mesher.fork(), self.source.palette(), export);
             return self.map_and_count(check, new_mesher, |chunk_mesher, origin, chunk| {
-                keep(MeshedChunk::Voxels(vec![chunk_mesher.mesh_chunk(origin, chunk.materials)]))
+                keep(MeshedChunk::Voxels(vec![chunk_mesher.mesh_chunk(origin, chunk.materials())]))
             });
         };
         if export.is_solid {
             let new_mesher = || Voxelizer::new(mesher.fork(), catalogue);
             return self.map_and_count(check, new_mesher, |chunk_mesher, origin, chunk| {
-                keep(MeshedChunk::Voxels(chunk_mesher.mesh_chunk(origin, blocks_of(chunk))))
+                keep(MeshedChunk::Voxels(chunk_mesher.mesh_chunk(origin, chunk.blocks())))
             });
         }
         let new_mesher = || BlockExportMesher::new(mesher.fork(), catalogue, export);
         self.map_and_count(check, new_mesher, |chunk_mesher, origin, chunk| {
-            keep(MeshedChunk::Blocks(chunk_mesher.mesh_chunk(origin, blocks_of(chunk))))
+            keep(MeshedChunk::Blocks(chunk_mesher.mesh_chunk(origin, chunk.blocks())))
         })
     }
 

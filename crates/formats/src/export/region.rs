@@ -36,12 +36,25 @@ pub enum BlockTreatment {
 
 /// A chunk that has been read, and is not all air.
 #[derive(Clone, Copy)]
-pub(super) struct ChunkView<'a> {
-    /// The material of each cell. If the region keeps block shapes, every visible block has the
-    /// material 1.
-    pub materials: &'a PaddedChunk,
-    /// The block ids of the chunk, if the source has blocks.
-    pub blocks: Option<&'a BlockChunk>,
+pub(super) enum ChunkView<'a> {
+    /// The material of each cell.
+    Materials(&'a PaddedChunk),
+    /// The block in each cell, if the region keeps the shapes of blocks.
+    Blocks(&'a BlockChunk),
+}
+
+impl<'a> ChunkView<'a> {
+    /// The chunk of a region that has no [`catalogue`](ExportRegion::catalogue).
+    pub fn materials(self) -> &'a PaddedChunk {
+        let Self::Materials(materials) = self else { panic!("the region keeps block shapes") };
+        materials
+    }
+
+    /// The chunk of a region that has a [`catalogue`](ExportRegion::catalogue).
+    pub fn blocks(self) -> &'a BlockChunk {
+        let Self::Blocks(blocks) = self else { panic!("the region has no blocks") };
+        blocks
+    }
 }
 
 /// A box of a source, to count or to export. Everything outside the box counts as air, so the cut
@@ -91,8 +104,8 @@ impl<'a> ExportRegion<'a> {
     ) -> Result<Vec<T>, ExportError> {
         let columns = Vec::from_iter(self.source.columns(self.within));
         let done = AtomicU64::new(0);
-        let start = || (new_state(), Chunk::default(), PaddedChunk::default());
-        let visit_column = |(state, chunk, materials_buffer): &mut (S, Chunk, PaddedChunk),
+        let start = || (new_state(), Chunk::default(), Chunk::default());
+        let visit_column = |(state, chunk, materials_buffer): &mut (S, Chunk, Chunk),
                             &column: &IVec2| {
             let mut results = Vec::new();
             for key in self.source.chunks_in_column(column, self.within) {
@@ -134,7 +147,10 @@ impl<'a> ExportRegion<'a> {
         let total = Mutex::new(VoxelCounts::default());
         let results = self.map(new_state, |state, origin, chunk| {
             let mut counts = VoxelCounts::default();
-            counts.add_chunk(origin, chunk.materials);
+            match self.catalogue() {
+                Some(catalogue) => counts.add_blocks(origin, chunk.blocks(), &catalogue.snapshot()),
+                None => counts.add_chunk(origin, chunk.materials()),
+            }
             let mut total = total.lock();
             total.add(&counts);
             check(&total)?;
@@ -168,23 +184,28 @@ impl<'a> ExportRegion<'a> {
         &self,
         key: ChunkKey,
         chunk: &'c mut Chunk,
-        materials_buffer: &'c mut PaddedChunk,
+        materials_buffer: &'c mut Chunk,
     ) -> Result<Option<ChunkView<'c>>, ExportError> {
         let cropped = Cropped { inner: self.source, bounds: self.within };
         cropped.read(key, chunk).map_err(|error| match error {
             ReadError::NotYet => ExportError::Changed,
             ReadError::Failed(cause) => ExportError::Unreadable(cause),
         })?;
-        Ok(match chunk {
+        Ok(match &*chunk {
             Chunk::Uniform { material: AIR, .. } => None,
             Chunk::Uniform { material, .. } => {
-                materials_buffer.as_bytes_mut().fill(*material);
-                Some(ChunkView { materials: materials_buffer, blocks: None })
+                let materials = materials_buffer.materials_mut();
+                materials.as_bytes_mut().fill(*material);
+                Some(ChunkView::Materials(materials))
             }
-            Chunk::Materials(materials) => Some(ChunkView { materials, blocks: None }),
+            Chunk::Materials(materials) => Some(ChunkView::Materials(materials)),
+            Chunk::Blocks(blocks) if self.blocks == BlockTreatment::Shapes => {
+                Some(ChunkView::Blocks(blocks))
+            }
             Chunk::Blocks(blocks) => {
-                self.paint(key, blocks, materials_buffer);
-                Some(ChunkView { materials: materials_buffer, blocks: Some(blocks) })
+                let materials = materials_buffer.materials_mut();
+                self.paint(key, blocks, materials);
+                Some(ChunkView::Materials(materials))
             }
         })
     }
@@ -192,10 +213,6 @@ impl<'a> ExportRegion<'a> {
     /// Converts each block into a material, according to the region's [`BlockTreatment`].
     fn paint(&self, key: ChunkKey, blocks: &BlockChunk, materials: &mut PaddedChunk) {
         let catalogue = self.source.catalogue().expect("blocks come from a catalogue").snapshot();
-        if self.blocks == BlockTreatment::Shapes {
-            blocks.paint(|id| catalogue.is_visible(id).into(), materials);
-            return;
-        }
         blocks.paint_from_afar(&catalogue, key.first_cell(), materials);
         if self.blocks == BlockTreatment::Cubes {
             // Large blocks already have tinted materials. Fill in the small blocks, which are still

@@ -51,8 +51,10 @@ impl ExportRegion<'_> {
             for low in parts.cells().map(|part| bounds.low + part * MAX_MODEL_SIDE) {
                 let within = Aabb { low, high: low + MAX_MODEL_SIDE }.intersection(bounds);
                 let part = ExportRegion { within, progress: &|_, _| (), ..*self };
-                let mut voxels = part
-                    .map(|| (), |(), at, chunk| Ok(Some(list_voxels(at - low, chunk.materials))))?;
+                let mut voxels = part.map(
+                    || (),
+                    |(), at, chunk| Ok(Some(list_voxels(at - low, chunk.materials()))),
+                )?;
                 count += voxels.iter().map(|voxels| voxels.len() as u64).sum::<u64>();
                 if count > counts.voxels() {
                     return Err(ExportError::Changed);

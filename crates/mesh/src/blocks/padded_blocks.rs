@@ -29,6 +29,18 @@ impl<'a> PaddedBlocks<'a> {
         Self { ids, size: [PADDED; 3] }
     }
 
+    /// The same box, cut down to its last layer and its last row that are not all air. It has the same
+    /// faces, and meshing it touches less memory.
+    #[must_use]
+    pub fn trimmed(self) -> Self {
+        let [width, height, depth] = self.size;
+        let rows = self.ids.as_chunks::<PADDED>().0;
+        let is_air = |y: usize, z: usize| rows[PADDED * y + z] == [u16::from(AIR); PADDED];
+        let last_y = (1..height - 1).rfind(|&y| !(1..depth - 1).all(|z| is_air(y, z))).unwrap_or(1);
+        let last_z = (1..depth - 1).rfind(|&z| !(1..=last_y).all(|y| is_air(y, z))).unwrap_or(1);
+        Self { size: [width, last_y + 2, last_z + 2], ..self }
+    }
+
     pub(super) fn layout(self) -> Layout {
         Layout { size: self.size, ..Layout::CHUNK }
     }
@@ -45,7 +57,8 @@ impl<'a> PaddedBlocks<'a> {
         shaped_cells: &mut Vec<u32>,
     ) {
         if cubes.len() < self.ids.len() {
-            cubes.resize(self.ids.len(), 0);
+            // Unlike `resize`, this leaves the memory untouched until it is used.
+            *cubes = vec![0; self.ids.len()];
         }
         shaped_cells.clear();
         dispatch!(Isa::new(), simd => self.copy_and_find(simd, table, cubes, shaped_cells));

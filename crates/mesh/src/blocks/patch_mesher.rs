@@ -182,7 +182,9 @@ impl PatchMesher {
         mesh: &mut Mesh,
     ) {
         let Self { cubes, closed, shaped_cells, .. } = self;
-        closed.resize(cubes.len(), 0);
+        if closed.len() != cubes.len() {
+            *closed = vec![0; cubes.len()];
+        }
         let mut any = 0;
         for index in shaped_cells.iter().map(|&index| index as usize) {
             closed[index] = table.sorted_entry(chunk.ids[index]).full_sides;

@@ -70,6 +70,16 @@ impl Chunk {
         blocks
     }
 
+    /// Like [`blocks_mut`](Self::blocks_mut), with every cell set to air.
+    #[inline]
+    pub fn air_blocks_mut(&mut self) -> &mut BlockChunk {
+        // A new chunk is air already, and its memory costs nothing until it is written.
+        if let Self::Blocks(blocks) = self {
+            blocks.ids.fill(AIR.into());
+        }
+        self.blocks_mut()
+    }
+
     /// Replaces blocks with the materials that represent them in distant views. Each block becomes
     /// a whole cube or air. Other kinds of chunk are unchanged.
     pub fn simplify_blocks(&mut self, key: ChunkKey, source: &dyn Source) {

@@ -55,17 +55,24 @@ impl NonOpaqueIds {
 
     fn from_table(table: &[Block]) -> Self {
         let air = table.iter().position(|&block| block == Block::Air);
-        let is_other = |&id: &usize| table[id] != Block::Opaque && Some(id) != air;
-        let others: Vec<usize> = (0..table.len()).filter(is_other).collect();
-        let range = |ids: &[usize]| IdRange {
-            first: ids[0] as u16,
-            extra: (ids[ids.len() - 1] - ids[0]) as u16,
+        let range = |first: usize, last: usize| IdRange {
+            first: first as u16,
+            extra: (last - first) as u16,
         };
-        let runs = others.chunk_by(|&a, &b| a + 1 == b && table[a] == table[b]);
-        let ranges: Vec<_> = runs.map(|run| (table[run[0]], range(run))).collect();
+        let mut ranges = Vec::new();
+        let mut bounds = None;
+        let mut end = 0;
+        for run in table.chunk_by(|a, b| a == b) {
+            let first = end + usize::from(air == Some(end));
+            end += run.len();
+            if run[0] != Block::Opaque && first < end {
+                ranges.push((run[0], range(first, end - 1)));
+                bounds = Some(range(ranges[0].1.first.into(), end - 1));
+            }
+        }
         Self {
             air: air.map(|id| id as u16),
-            bounds: (!others.is_empty()).then(|| range(&others)),
+            bounds,
             ranges: (ranges.len() <= Self::MAX_RANGES).then_some(ranges),
         }
     }

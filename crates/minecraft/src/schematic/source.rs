@@ -128,8 +128,7 @@ impl SchematicSource {
             *chunk = Chunk::EMPTY;
             return;
         };
-        let chunk = chunk.blocks_mut();
-        chunk.ids.fill(AIR.into());
+        let chunk = chunk.air_blocks_mut();
         let palette = &self.ids[..];
         let translate = |row: &[u16], ids: &mut [u16]| {
             for (id, &state) in ids.iter_mut().zip(row) {

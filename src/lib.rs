@@ -61,14 +61,18 @@
 
 #[cfg(feature = "viewer")]
 mod app;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "app")]
 mod commands;
 #[cfg(feature = "viewer")]
 mod edit;
 #[cfg(feature = "viewer")]
+mod flags;
+#[cfg(feature = "viewer")]
 mod jobs;
 #[cfg(feature = "viewer")]
 mod light;
+#[cfg(feature = "viewer")]
+mod markers;
 #[cfg(feature = "app")]
 mod publish;
 #[cfg(feature = "viewer")]
@@ -110,24 +114,28 @@ struct Manual;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::app::{App, Host, KeyInput, OpenOutcome, OpenTask, Platform, Transition};
+    pub use crate::app::{
+        Action, App, Environment, FileKind, FingerPhase, Host, HudLevel, Interface, KeyInput,
+        Modifiers, OpenOutcome, OpenTask, Platform, Transition, interface, key_table,
+    };
     #[cfg(feature = "app")]
     pub use crate::commands::main;
-    pub use crate::commands::{Address, QueryParameter};
     pub use crate::edit::{
         Access, Brush, CameraPose, Edit, EditedTerrain, Stroke, WorldFile, WorldFileError,
         WorldSaver,
     };
+    pub use crate::flags::Address;
     pub use crate::jobs::{
         Cancelled, ExportJob, JobSpec, JobStage, MaterialsJob, Monitor, PictureJob, Progress,
         ViewSpec,
     };
     pub use crate::light::{LightCoverage, LightEngine, LightTexels, LightUpdate};
+    pub use crate::markers::Markers;
     pub use crate::render::{
         Acquired, Background, Camera, CameraMedium, Canvas, Capabilities, Display, Effect, Effects,
-        Gpu, GpuFault, MeshArena, Picture, Renderer, Settings, View,
+        Gpu, GpuFault, MeshArena, Output, Picture, Renderer, Settings, View,
     };
-    pub use crate::scene::{OpenPurpose, Packs, Scene, SceneLocation, SceneRequest};
+    pub use crate::scene::{Example, OpenPurpose, Packs, Scene, SceneLocation, SceneRequest};
     pub use crate::site::FORMAT as SITE_FORMAT;
     pub use crate::site::is_intact_piece;
     pub use crate::stream::{
@@ -137,11 +145,10 @@ pub mod internal {
     };
     pub use crate::terrain::{Terrain, materials};
     pub use crate::viewer::{
-        Action, AvailableActions, Binding, Button, CameraController, CameraMode, Comparison,
-        Controls, Destination, EffectOverrides, Hud, HudLevel, HudRenderer, JobStatus, Key,
-        KeyHelp, Keyboard, Modifiers, MoveIntent, OptionOverrides, Options, Position, Preferences,
-        Quality, RenderScale, Score, Scores, Scroll, Selection, SelectionJob, Session, Setup,
-        Start, Tool, ToolAction, UiRequest, Viewer, limits, milliseconds, query_handler,
+        Button, CameraController, CameraMode, Comparison, Controls, EffectOverrides, Key,
+        MoveIntent, OptionOverrides, Options, Pin, Position, Preferences, Quality, RenderScale,
+        Score, Scores, Scroll, Selection, Session, Setup, Stance, Start, Tool, ToolAction, Viewer,
+        limits, milliseconds, query_handler,
     };
     #[cfg(target_arch = "wasm32")]
     pub use bitvox_core::files::take_downloads;

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The modules of `src` from the bottom up. Each may use only those before it.
-const LAYERS: [&str; 14] = [
-    "light", "terrain", "edit", "stream", "render", "site", "scene", "publish", "viewer", "jobs",
-    "signals", "app", "window", "commands",
+const LAYERS: [&str; 16] = [
+    "markers", "light", "terrain", "edit", "stream", "render", "site", "scene", "publish",
+    "viewer", "jobs", "flags", "signals", "app", "window", "commands",
 ];
 
 /// The code of a file, or of every file in a folder, without its comments.

@@ -1,11 +1,13 @@
 //! What the application needs from the window or the web page that it runs in.
 
-use anyhow::Error;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 
 use super::opening::{OpenOutcome, OpenTask, Transition};
 use crate::jobs::JobSpec;
 use crate::scene::SceneRequest;
-use crate::viewer::{Controls, Viewer};
+use crate::viewer::{Preferences, Viewer};
 
 /// The kind of host. A few messages and key bindings differ between the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,15 @@ pub enum Platform {
     Desktop,
     /// A canvas in a web page.
     Web,
+}
+
+/// What a dialog lets the user choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum FileKind {
+    File,
+    Folder,
 }
 
 /// The platform's side of an [`App`](super::App). Some methods have a default, because a web page
@@ -31,19 +42,33 @@ pub trait Host {
     /// scene too.
     fn scene_shown(&mut self, transition: Transition, request: &SceneRequest, viewer: &mut Viewer);
 
-    /// Shows the errors of the user's latest action. The list is empty if that action succeeded.
-    fn show_errors(&mut self, errors: Vec<Error>, viewer: &mut Viewer);
-
     /// Starts a job in the background. The host then calls
     /// [`App::show_job_progress`](super::App::show_job_progress) and
     /// [`App::finish_job`](super::App::finish_job).
     fn start_job(&mut self, job: JobSpec, viewer: &Viewer);
 
+    /// Stops the running job, which then ends with the error [`Cancelled`](crate::jobs::Cancelled).
+    fn cancel_job(&mut self);
+
     /// Puts text on the clipboard.
     fn write_clipboard(&mut self, text: String);
 
+    /// Whether the mouse is captured, and so turns the camera.
+    fn is_mouse_captured(&self) -> bool;
+
+    /// Releases the captured mouse.
+    fn release_mouse(&mut self);
+
+    /// Captures the mouse.
+    fn capture_mouse(&mut self) {}
+
     /// The text on the clipboard, if there is any.
     fn read_clipboard(&mut self) -> Option<String> {
+        None
+    }
+
+    /// The address of this page with a query, or `None` if the host is no page.
+    fn link(&self, _query: &str) -> Option<String> {
         None
     }
 
@@ -56,16 +81,28 @@ pub trait Host {
     /// thread.
     fn dispose(&mut self, _old_scene: impl Send + 'static) {}
 
-    /// Called when the camera may have switched between flying, walking, orbiting and the map.
-    fn camera_mode_changed(&mut self, _viewer: &mut Viewer, _controls: &mut Controls) {}
+    /// Lets the user choose a file or a folder to open.
+    fn choose_files(&mut self, _kind: FileKind) -> Result<()> {
+        Ok(())
+    }
 
-    /// Releases the mouse if it is captured, and returns whether it was captured.
-    fn release_mouse(&mut self, _viewer: &mut Viewer) -> bool {
+    /// Asks where to save a file, and returns whether it is asking. The host then calls
+    /// [`App::finish_asking_where_to_save`](super::App::finish_asking_where_to_save). A host that does not
+    /// ask saves under the `suggested` name.
+    fn ask_where_to_save(&mut self, _suggested: &Path) -> bool {
         false
     }
 
-    /// Lets the user choose a file to open.
-    fn show_file_dialog(&mut self, _viewer: &mut Viewer, _controls: &mut Controls) {}
+    /// Stores whatever differs between two versions of the user's preferences.
+    fn save_preferences(&mut self, _before: Preferences, _after: &Preferences) {}
+
+    /// Stores the list of recent files.
+    fn save_recent_files(&mut self, _files: &[PathBuf]) {}
+
+    /// Goes back in the browser's history, and returns whether there is such a thing.
+    fn go_back_in_history(&mut self) -> bool {
+        false
+    }
 
     /// Saves the current picture to a file.
     fn save_screenshot(&mut self, _viewer: &mut Viewer) {}

@@ -1,68 +1,122 @@
 //! The interactive application, shared by the desktop window and the web page.
 //!
-//! [`App`] turns keys and HUD requests into scene changes, camera moves and jobs. A [`Host`] does
-//! what depends on the platform: threads, the clipboard, dialogs and the mouse. The host also owns
-//! the event loop, and draws the frames.
+//! [`App`] turns keys, clicks and controls into scene changes, camera moves and jobs, and describes the
+//! [`Interface`] to show. A [`Host`] does what depends on the platform: threads, the clipboard, dialogs
+//! and the mouse. The host also owns the event loop, and draws the frames and the interface.
+//!
+//! | File | Contents |
+//! |---|---|
+//! | `actions`, `perform` | the table of everything that a key or a button can do, and doing it |
+//! | `keyboard`, `pointer` | keys, the mouse and fingers |
+//! | `interface` | the toolbar, the panels, and what is drawn over the scene |
+//! | `scenes`, `opening`, `history` | changing the scene, and going back |
+//! | `places`, `destination` | going to coordinates and links |
+//! | `exporting` | the job that the Export panel starts |
+//! | `host` | what a platform provides |
 
+mod actions;
+mod destination;
+mod exporting;
+mod history;
 mod host;
+pub mod interface;
+mod keyboard;
 mod opening;
+mod perform;
+mod places;
+mod pointer;
+mod scenes;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use glam::{UVec2, Vec2};
+use web_time::Instant;
 
-pub use self::host::{Host, Platform};
-use self::opening::{Change, Goal};
+pub use self::actions::{Action, key_table};
+use self::exporting::Exporting;
+use self::history::History;
+pub use self::host::{FileKind, Host, Platform};
+use self::interface::InterfaceState;
+pub use self::interface::{HudLevel, Interface};
+pub use self::keyboard::{KeyInput, Keyboard, Modifiers};
 pub use self::opening::{OpenOutcome, OpenTask, Transition};
-use crate::jobs::{JobSpec, Progress, view_command};
-use crate::scene::{SceneLocation, SceneRequest};
-use crate::viewer::{
-    Action, AvailableActions, Binding, Controls, Destination, Key, KeyHelp, Keyboard, Start,
-    UiRequest, Viewer,
-};
+pub use self::pointer::FingerPhase;
+use self::pointer::Pointer;
+use crate::scene::SceneRequest;
+use crate::viewer::{Controls, Viewer};
 
-/// A key that was pressed or released.
-pub struct KeyInput<'a> {
-    /// The key's physical position.
-    pub key: Key,
-    /// What the key types in the user's keyboard layout.
-    pub text: Option<&'a str>,
-    /// Whether the key went down.
-    pub is_pressed: bool,
-    /// Whether this press comes from holding the key down.
-    pub is_repeat: bool,
+/// How many frames are drawn after any input, even if the view is at rest. Panels take a few frames to
+/// find their sizes.
+const FRAMES_AFTER_INPUT: u8 = 3;
+
+/// The screen and the input devices, which the host keeps up to date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Environment {
+    /// The size of the view, in logical pixels.
+    pub size: Vec2,
+    /// Whether the user has a touch screen.
+    pub has_touch: bool,
+    /// Whether the host can capture the mouse.
+    pub can_capture_mouse: bool,
 }
 
-/// A viewer, its input state, and the host that it runs in.
+/// A viewer, its interface and its input state, and the host that it runs in.
 pub struct App<H> {
     /// The window or the web page.
     pub host: H,
-    /// The scene, the camera and the HUD.
+    /// The scene, the camera and the tools.
     pub viewer: Viewer,
     /// The modifier keys, and what key presses have revealed of the keyboard layout.
     pub keyboard: Keyboard,
-    /// The held keys, drags and touches that move the camera.
+    /// The held keys and buttons that move the camera.
     pub controls: Controls,
+    /// The screen and the input devices.
+    pub environment: Environment,
+    /// How much of the interface is visible.
+    pub hud: HudLevel,
+    /// Whether the user is the visitor of a published site, who can open no other scene.
+    pub is_visitor: bool,
+    /// The files that have been opened, the latest first.
+    pub recent_files: Vec<PathBuf>,
     /// The request that opened the current scene.
     request: SceneRequest,
     /// The index of the pose that is being opened. The next key press that changes the pose counts
     /// from this index.
     pending_pose: Option<usize>,
+    history: History,
+    pointer: Pointer,
+    exporting: Exporting,
+    state: InterfaceState,
+    /// How many more frames to draw for the sake of the latest input.
+    frames_owed: u8,
+    /// The start of the clock that animates water and clouds.
+    started: Instant,
 }
 
 impl<H: Host> App<H> {
     /// Creates the application from a viewer whose scene was opened by `request`.
-    pub fn new(host: H, viewer: Viewer, request: SceneRequest) -> Self {
-        let is_web = H::PLATFORM == Platform::Web;
+    pub fn new(host: H, viewer: Viewer, request: SceneRequest, environment: Environment) -> Self {
         let mut app = Self {
             host,
-            viewer,
-            keyboard: if is_web { Keyboard::for_browser() } else { Keyboard::default() },
-            controls: Controls::new(is_web),
+            keyboard: Keyboard::default(),
+            controls: Controls::new(H::PLATFORM == Platform::Web),
+            environment,
+            hud: HudLevel::default(),
+            is_visitor: false,
+            recent_files: Vec::new(),
+            history: History::new(&request, &viewer),
             request,
+            viewer,
             pending_pose: None,
+            pointer: Pointer::default(),
+            exporting: Exporting::default(),
+            state: InterfaceState::default(),
+            frames_owed: FRAMES_AFTER_INPUT,
+            started: Instant::now(),
         };
-        app.notify_host(Transition::NewScene);
+        app.host.scene_shown(Transition::NewScene, &app.request, &mut app.viewer);
         app
     }
 
@@ -71,229 +125,55 @@ impl<H: Host> App<H> {
         &self.request
     }
 
-    /// The key bindings that are currently available, for the HUD to list.
-    pub fn key_help(&self) -> Vec<KeyHelp> {
-        self.keyboard.help(AvailableActions::from_viewer(&self.viewer))
-    }
-
-    /// Moves the camera or runs a key binding.
-    pub fn handle_key(&mut self, input: KeyInput) {
-        let is_held = input.is_pressed && !self.keyboard.is_for_the_system();
-        self.controls.set_held(input.key, is_held, &mut self.viewer);
-        if !input.is_pressed {
-            return;
-        }
-        let Some(binding) = self.keyboard.press(input.key, input.text) else { return };
-        let may_repeat = H::PLATFORM == Platform::Desktop && binding.repeats();
-        if may_repeat || !input.is_repeat {
-            self.run_binding(binding);
-        }
-    }
-
-    fn run_binding(&mut self, binding: Binding) {
-        match binding {
-            Binding::Viewer(action) => self.act(action),
-            Binding::Back => self.go_back(),
-            Binding::Screenshot => self.host.save_screenshot(&mut self.viewer),
-            Binding::FullScreen => self.host.toggle_full_screen(),
-            Binding::Open => self.host.show_file_dialog(&mut self.viewer, &mut self.controls),
-            Binding::Copy => {
-                let command = view_command(&self.request, &self.viewer);
-                self.viewer.hud.announce(Ok(format!("Copied {command}")));
-                self.host.write_clipboard(command);
-            }
-            Binding::Paste => {
-                let text = self.host.read_clipboard().unwrap_or_default();
-                self.go_to(&text);
-            }
-            Binding::Pose(steps) => self.change_pose(steps),
-        }
-    }
-
-    /// Esc frees the mouse, or else clears the selection, or else quits.
-    fn go_back(&mut self) {
-        if self.host.release_mouse(&mut self.viewer) {
-            return;
-        }
-        if !self.viewer.selection.clear() {
-            self.host.quit(&mut self.viewer);
-        }
-    }
-
-    /// Performs a viewer action for a key or a mouse button.
-    pub fn act(&mut self, action: Action) {
-        // The current scene's edits are saved while the next scene opens, so an edit made now would
-        // be lost.
-        if matches!(action, Action::Tool(_)) && self.host.is_opening() {
-            return;
-        }
-        self.viewer.act(action);
-        if matches!(action, Action::NextCamera | Action::Map) {
-            self.host.camera_mode_changed(&mut self.viewer, &mut self.controls);
-        }
-    }
-
-    /// Does what the user has asked for in the HUD.
-    pub fn handle_ui_request(&mut self, request: UiRequest) {
-        match request {
-            UiRequest::Seed(seed) => self.change_seed(seed),
-            UiRequest::Job(button, selected) => {
-                let job = JobSpec::for_button(button, selected, &self.request, &self.viewer);
-                let command = job.command_line();
-                log::info!("running {command}");
-                // The visitor of a published site has no file to run the command on.
-                let is_site = self.viewer.hud.is_scene_fixed;
-                self.viewer.hud.job.command = if is_site { String::new() } else { command };
-                self.host.start_job(job, &self.viewer);
-                self.show_job_progress(Progress::default());
-            }
-        }
-    }
-
-    /// Shows the progress of the running job in the HUD.
-    pub fn show_job_progress(&mut self, progress: Progress) {
-        let steps = [progress.done, progress.total];
-        self.viewer.hud.job.progress = Some((progress.to_string(), steps));
-    }
-
-    /// Shows the message or the error with which a job has ended.
-    pub fn finish_job(&mut self, outcome: Result<String>) {
-        self.viewer.hud.job.progress = None;
-        match outcome {
-            Ok(message) => {
-                self.viewer.hud.announce(Ok(message));
-                self.host.show_errors(Vec::new(), &mut self.viewer);
-            }
-            Err(error) => self.host.show_errors(vec![error], &mut self.viewer),
-        }
-    }
-
-    /// Moves the camera to the coordinates in typed or pasted text. If the text also names a
-    /// dimension, the camera moves to that dimension.
-    pub fn go_to(&mut self, text: &str) {
-        match Destination::parse(text) {
-            Some(Destination { start, dimension }) => {
-                self.travel(dimension.as_deref(), Some(start))
-            }
-            None => {
-                let error = anyhow!(match H::PLATFORM {
-                    Platform::Desktop =>
-                        "The clipboard has no place to go to. Copy X Y Z, or press F3+C in the game",
-                    Platform::Web =>
-                        "That is no place to go to. Give X Z or X Y Z, or press F3+C in the game",
-                });
-                self.host.show_errors(vec![error], &mut self.viewer);
-            }
-        }
-    }
-
-    /// Opens another dimension of the current Minecraft world.
-    pub fn change_dimension(&mut self, name: &str) {
-        self.travel(Some(name), None);
-    }
-
-    /// Opens `dimension` and moves the camera to `start`. If that is the current dimension, or the
-    /// scene has no dimensions, this only moves the camera.
-    fn travel(&mut self, dimension: Option<&str>, start: Option<Start>) {
-        if self.viewer.session.scene().dimensions.is_some()
-            && let Some(request) = dimension.and_then(|name| self.request.for_dimension(name))
-        {
-            self.open(Goal::Dimension(start), request);
-            return;
-        }
-        self.host.show_errors(Vec::new(), &mut self.viewer);
-        if let Some(start) = start {
-            self.viewer.go_to(start);
-        }
-    }
-
-    fn change_seed(&mut self, seed: u64) {
-        let edits = self.viewer.session.scene().edits();
-        // On the desktop, a world that already has this seed stays open. A web page has no world
-        // file, so it opens the terrain afresh.
-        if H::PLATFORM == Platform::Desktop && edits.is_some_and(|edits| edits.seed() == seed) {
-            self.viewer.hud.announce(Ok(format!("Seed {seed}")));
-            return;
-        }
-        let terrain = self.request.for_location(SceneLocation::Terrain);
-        self.open(Goal::Seed(seed), SceneRequest { seed: Some(seed), ..terrain });
-    }
-
-    /// Steps forwards or backwards through an animated model's poses, wrapping round at the ends.
-    fn change_pose(&mut self, steps: isize) {
+    /// The title of the window or the tab. A published site goes by its own name alone.
+    pub fn title(&self) -> String {
         let scene = self.viewer.session.scene();
-        let Some((pose, frame)) = scene.pose_after(self.pending_pose, steps) else {
-            if H::PLATFORM == Platform::Desktop && scene.object_bounds().is_some() {
-                self.viewer.hud.announce(Ok("This model has one pose".to_owned()));
-            }
-            return;
-        };
-        self.pending_pose = Some(pose);
-        self.open(Goal::Pose(pose), SceneRequest { frame: Some(frame), ..self.request.clone() });
+        scene.name.clone().filter(|_| self.is_visitor).unwrap_or_else(|| scene.title())
     }
 
-    /// Reads the current scene again from `request`, and keeps the view.
-    pub fn reload(&mut self, request: SceneRequest) {
-        self.open(Goal::Reload, request);
+    /// Makes the next few frames needed. The host calls this for anything that may change the picture.
+    pub fn wake(&mut self) {
+        self.frames_owed = FRAMES_AFTER_INPUT;
     }
 
-    /// Applies the resource packs among `paths`. Of the other paths, the last one that can be
-    /// opened becomes the scene. `base` is the current request, with a file system from which
-    /// `paths` can be read.
-    pub fn open_files(&mut self, paths: Vec<PathBuf>, base: SceneRequest) {
-        self.open(Goal::Files(paths), base);
+    /// Whether the host should draw a frame now. A model or a map that is at rest needs none.
+    pub fn needs_frame(&mut self) -> bool {
+        if self.viewer.notices.expire() || self.state.expire() {
+            self.wake();
+        }
+        let is_needed =
+            self.frames_owed > 0 || self.controls.is_active() || !self.viewer.is_at_rest();
+        if !is_needed {
+            self.viewer.skip_frame();
+        }
+        is_needed
     }
 
-    fn open(&mut self, goal: Goal, request: SceneRequest) {
-        if !matches!(goal, Goal::Pose(_) | Goal::Reload) {
-            self.viewer.tool.leave_scene();
-            self.pending_pose = None;
+    /// Moves the camera and streams chunks, for a frame of `size` pixels.
+    pub fn begin_frame(&mut self, size: UVec2) -> Result<()> {
+        self.controls.advance(&mut self.viewer);
+        let had_selection = self.viewer.selection.bounds().is_some();
+        // Changing the crop reloads every chunk, so wait until the user has finished dragging.
+        if !self.pointer.is_dragging_face() {
+            let selection = &self.viewer.selection;
+            self.viewer.choices.cut = selection.bounds().filter(|_| selection.crops_view);
         }
-        let current = self.viewer.session.scene().clone();
-        let task = OpenTask { goal, request, current, platform: H::PLATFORM };
-        if let Some(outcome) = self.host.open_scene(task) {
-            self.finish_opening(outcome);
+        if self.viewer.is_loading() {
+            self.wake();
         }
+        self.viewer.mesher_table.is_open = self.state.shows_mesher_table();
+        self.viewer.begin_frame(size, self.started.elapsed().as_secs_f32())?;
+        if !had_selection && self.viewer.selection.bounds().is_some() {
+            self.free_mouse();
+        }
+        self.follow_camera_mode();
+        self.follow_aim();
+        Ok(())
     }
 
-    /// Shows the scene that an [`OpenTask`] has opened. If it opened none, the current scene stays.
-    pub fn finish_opening(&mut self, outcome: OpenOutcome) {
-        self.pending_pose = None;
-        let OpenOutcome { change, errors } = outcome;
-        let Some(Change { scene, request, message, start }) = change else {
-            self.host.show_errors(errors, &mut self.viewer);
-            return;
-        };
-        let mut shown = None;
-        if let Some((scene, transition)) = scene {
-            let replaced = match transition {
-                Transition::NewScene => self.viewer.show(scene).map(|old| self.host.dispose(old)),
-                Transition::KeepView => self.viewer.reload(scene).map(|old| self.host.dispose(old)),
-            };
-            if let Err(error) = replaced {
-                self.host.show_errors(vec![error], &mut self.viewer);
-                return;
-            }
-            shown = Some(transition);
-        }
-        self.request = request;
-        if let Some(message) = message {
-            self.viewer.hud.announce(Ok(message));
-        }
-        self.host.show_errors(errors, &mut self.viewer);
-        if let Some(transition) = shown {
-            self.notify_host(transition);
-        }
-        if let Some(start) = start {
-            self.viewer.go_to(start);
-        }
-    }
-
-    /// Tells the host that the viewer has started to display a scene.
-    fn notify_host(&mut self, transition: Transition) {
-        self.host.scene_shown(transition, &self.request, &mut self.viewer);
-        if transition == Transition::NewScene {
-            self.host.camera_mode_changed(&mut self.viewer, &mut self.controls);
-        }
+    /// Records a frame that has been presented. `cpu` is the time that it took on this thread.
+    pub fn end_frame(&mut self, cpu: Duration) {
+        self.viewer.end_frame(cpu);
+        self.frames_owed = self.frames_owed.saturating_sub(1);
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow};
 
-use super::host::Platform;
-use crate::scene::{SaveOutcome, Scene, SceneLocation, SceneRequest};
-use crate::viewer::Start;
+use super::destination::Place;
+use crate::flags::Address;
+use crate::scene::{SaveOutcome, Scene, SceneLocation, SceneRequest, packs};
+use crate::viewer::CameraState;
 
 /// How a newly opened scene replaces the current one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +20,30 @@ pub enum Transition {
     KeepView,
 }
 
+/// Where the camera goes in a new scene.
+pub(super) enum Arrival {
+    /// To the scene's own start.
+    AtStart,
+    /// To where it was when the user last left this scene.
+    Camera(CameraState),
+    /// The same, as a return to the visit with this number.
+    Revisit(usize, CameraState),
+    /// To some coordinates.
+    Place(Place),
+    /// To the view in a link or a command.
+    View(Box<Address>),
+}
+
 /// What the user has asked to see.
 pub(super) enum Goal {
-    /// The terrain of a seed.
-    Seed(u64),
-    /// Another dimension of a Minecraft world, and where to put the camera in it.
-    Dimension(Option<Start>),
+    /// Another scene, seed or dimension.
+    Scene(Arrival),
     /// Files or folders that were dropped or chosen. Each is a scene or a resource pack.
     Files(Vec<PathBuf>),
-    /// An animated model's pose, given by its index.
-    Pose(usize),
+    /// The current scene, with other packs.
+    Packs,
+    /// Another pose of an animated model.
+    Pose,
     /// The current scene, after its files have changed.
     Reload,
 }
@@ -40,7 +55,6 @@ pub struct OpenTask {
     pub(super) request: SceneRequest,
     /// The scene that is currently displayed.
     pub(super) current: Arc<Scene>,
-    pub(super) platform: Platform,
 }
 
 /// What an [`OpenTask`] produced. It can have both a scene and errors, as when one of several
@@ -65,7 +79,7 @@ pub(super) struct Change {
     /// What to tell the user.
     pub message: Option<String>,
     /// Where to move the camera afterwards.
-    pub start: Option<Start>,
+    pub arrival: Arrival,
 }
 
 impl OpenTask {
@@ -74,35 +88,54 @@ impl OpenTask {
         self,
         mut open: impl FnMut(&SceneRequest, Transition) -> Result<Scene>,
     ) -> OpenOutcome {
-        let mut opener = Opener { task: &self, open: &mut open, errors: Vec::new() };
-        let change = opener.open_goal();
+        let Self { goal, request, current } = self;
+        let mut opener = Opener { current: &current, open: &mut open, errors: Vec::new() };
+        let change = opener.open_goal(goal, request);
         OpenOutcome { change, errors: opener.errors }
     }
 }
 
 /// The state of a running [`OpenTask`]. A method that returns `None` has added to `errors`.
 struct Opener<'a> {
-    task: &'a OpenTask,
+    current: &'a Scene,
     open: &'a mut dyn FnMut(&SceneRequest, Transition) -> Result<Scene>,
     errors: Vec<Error>,
 }
 
 impl Opener<'_> {
-    fn open_goal(&mut self) -> Option<Change> {
-        let request = self.task.request.clone();
-        let is_desktop = self.task.platform == Platform::Desktop;
-        match &self.task.goal {
-            Goal::Seed(seed) => self.open_new_scene(request, Some(format!("Seed {seed}"))),
-            Goal::Dimension(start) => {
-                // A web page names the dimension in its menu, and needs no message.
-                let message = is_desktop.then(|| format!("Opened {request}"));
-                Some(Change { start: *start, ..self.open_new_scene(request, message)? })
+    fn open_goal(&mut self, goal: Goal, mut request: SceneRequest) -> Option<Change> {
+        match goal {
+            Goal::Scene(arrival) => {
+                self.errors.extend(packs::keep_usable(&mut request));
+                let message = match (&request.location, request.seed, &request.dimension) {
+                    (SceneLocation::Terrain, Some(seed), _) => format!("Seed {seed}"),
+                    (SceneLocation::Example(example), ..) => {
+                        format!("Opened the example {example}")
+                    }
+                    (.., Some(dimension)) => format!("Opened the dimension {dimension}"),
+                    _ => format!("Opened {}", self.name_of(&request)),
+                };
+                Some(Change { arrival, ..self.open_new_scene(request, Some(message))? })
             }
-            Goal::Files(paths) => self.open_files(paths),
-            Goal::Pose(_) | Goal::Reload if is_desktop => self.reopen_watched_file(request),
-            Goal::Pose(pose) => self.reopen(request, Some(format!("Pose {}", pose + 1))),
-            Goal::Reload => self.reopen(request, None),
+            Goal::Files(paths) => self.open_files(paths, request),
+            Goal::Packs => {
+                let asked = request.packs.paths.clone();
+                self.errors.extend(packs::keep_usable(&mut request));
+                if self.errors.is_empty() && request.packs.paths != asked {
+                    self.errors.push(anyhow!("The game's jar stays under every pack"));
+                    return None;
+                }
+                self.apply_packs(request, None)
+            }
+            Goal::Pose | Goal::Reload => self.reopen_file(request),
         }
+    }
+
+    /// What to call a request's scene. A site's path means nothing to its visitor.
+    fn name_of(&self, request: &SceneRequest) -> String {
+        let is_site_index = request.path().is_some_and(|path| path.starts_with("."));
+        let site_name = self.current.name.clone().filter(|_| self.current.is_site && is_site_index);
+        site_name.unwrap_or_else(|| request.to_string())
     }
 
     /// Opens a different scene, and then saves the current scene's edits. If the edits cannot be
@@ -114,52 +147,46 @@ impl Opener<'_> {
     ) -> Option<Change> {
         let opened = (self.open)(&request, Transition::NewScene);
         let scene = self.record_error(opened)?;
-        if let SaveOutcome::Elsewhere(error) = self.record_error(self.task.current.save_edits())? {
+        if let SaveOutcome::Elsewhere(error) = self.record_error(self.current.save_edits())? {
             // The error says where the edits were saved. That matters more than the message about
             // the new scene.
             message = None;
             self.errors.push(error);
         }
-        Some(Change { scene: Some((scene, Transition::NewScene)), request, message, start: None })
+        let scene = Some((scene, Transition::NewScene));
+        Some(Change { scene, request, message, arrival: Arrival::AtStart })
     }
 
-    /// Opens another version of the current scene.
-    fn reopen(&mut self, request: SceneRequest, message: Option<String>) -> Option<Change> {
-        let opened = (self.open)(&request, Transition::KeepView);
-        let scene = self.record_error(opened)?;
-        Some(Change { scene: Some((scene, Transition::KeepView)), request, message, start: None })
-    }
-
-    /// Like [`reopen`](Self::reopen), for a file that the user may have edited. If the requested
-    /// pose is no longer in the file, this opens the first pose.
-    fn reopen_watched_file(&mut self, mut request: SceneRequest) -> Option<Change> {
+    /// Opens another pose or version of the current scene. If the requested pose is no longer in the
+    /// file, this opens the first pose.
+    fn reopen_file(&mut self, mut request: SceneRequest) -> Option<Change> {
+        self.errors.extend(packs::keep_usable(&mut request));
         let mut opened = (self.open)(&request, Transition::KeepView);
         if opened.is_err() && request.frame.is_some() {
             request.frame = None;
             opened = (self.open)(&request, Transition::KeepView);
         }
         let scene = self.record_error(opened)?;
-        let path = request.path().unwrap_or(Path::new("")).display();
-        let message = Some(match &scene.poses {
-            Some(poses) => format!("Showing {path}, {poses}"),
-            None => format!("Showing {path}"),
-        });
-        Some(Change { scene: Some((scene, Transition::KeepView)), request, message, start: None })
+        let message = match &scene.poses {
+            _ if scene.is_site => None,
+            Some(poses) => Some(format!("Showing {request}, {poses}")),
+            None => Some(format!("Showing {request}")),
+        };
+        let scene = Some((scene, Transition::KeepView));
+        Some(Change { scene, request, message, arrival: Arrival::AtStart })
     }
 
-    /// Adds every pack among `paths` to the request, and opens the last of the other paths that can
-    /// be opened.
-    fn open_files(&mut self, paths: &[PathBuf]) -> Option<Change> {
-        let mut request = self.task.request.clone();
-        let mut scenes = Vec::new();
-        for path in paths {
-            match request.with_pack(path) {
-                Some(with_pack) => request = with_pack,
-                None => scenes.push(path),
-            }
-        }
+    /// Adds every usable pack among `paths` to the request, and opens the last of the other paths that
+    /// can be opened.
+    fn open_files(&mut self, paths: Vec<PathBuf>, mut request: SceneRequest) -> Option<Change> {
+        let (new_packs, scenes): (Vec<_>, _) =
+            paths.into_iter().partition(|it| request.is_pack(it));
+        request.packs.paths.retain(|earlier| !new_packs.contains(earlier));
+        request.packs.paths.extend_from_slice(&new_packs);
+        self.errors.extend(packs::keep_usable(&mut request));
         if scenes.is_empty() {
-            return self.apply_packs(request, paths.last()?);
+            let added = new_packs.iter().rfind(|pack| request.packs.paths.contains(pack))?;
+            return self.apply_packs(request, Some(added.as_path()));
         }
         let mut change = None;
         for path in scenes.into_iter().rev() {
@@ -174,14 +201,20 @@ impl Opener<'_> {
         change
     }
 
-    /// Shows the current scene with the request's packs, if it has Minecraft blocks.
-    fn apply_packs(&mut self, request: SceneRequest, last_pack: &Path) -> Option<Change> {
-        let pack = last_pack.display();
-        if self.task.current.has_blocks() {
-            return self.reopen(request, Some(format!("Applied {pack}")));
-        }
-        let message = format!("{pack} is a pack, and is kept for the next world or schematic");
-        Some(Change { scene: None, request, message: Some(message), start: None })
+    /// Shows the current scene with the request's packs, if it takes any. `added` is the pack that is new.
+    fn apply_packs(&mut self, request: SceneRequest, added: Option<&Path>) -> Option<Change> {
+        let added = added.map(Path::display);
+        let mut scene = None;
+        let message = if self.current.takes_packs() {
+            let opened = (self.open)(&request, Transition::KeepView);
+            scene = Some((self.record_error(opened)?, Transition::KeepView));
+            Some(added.map_or("Applied the packs".to_owned(), |pack| format!("Applied {pack}")))
+        } else {
+            added.map(|pack| {
+                format!("{pack} is a pack, and is kept for the next world or schematic")
+            })
+        };
+        Some(Change { scene, request, message, arrival: Arrival::AtStart })
     }
 
     fn record_error<T>(&mut self, result: Result<T>) -> Option<T> {

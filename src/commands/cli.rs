@@ -8,10 +8,10 @@ use bitvox_formats::export::{Colours, ExportFormat, Origin};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::flags::{MesherFlags, SCENE_HELP, SceneFlags, SelectionFlags};
 use super::terminal::printable;
 use super::unused::{self, UnusedFlags};
-use super::values::{self, named, within};
+use crate::flags::values::{self, named, within};
+use crate::flags::{MesherFlags, SCENE_HELP, SceneFlags, SelectionFlags};
 use crate::render::{Background, Effect, PictureFormat};
 use crate::scene::models_in;
 
@@ -43,6 +43,9 @@ Examples:
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Show the named points, lines and areas of a JSON file, and follow its changes
+    #[arg(long, value_name = "FILE", help_heading = "Scene")]
+    pub markers: Option<PathBuf>,
     #[command(flatten)]
     pub scene: SceneFlags,
 }
@@ -198,6 +201,13 @@ pub(super) struct PublishArgs {
     /// Publish a world's deep caves and sealed rooms too
     #[arg(long)]
     pub caves: bool,
+    /// The site's title [default: the world's name, or the file's]
+    #[arg(long, value_name = "TEXT", value_parser = values::title)]
+    pub title: Option<String>,
+    /// A JSON file of named points, lines and areas. It becomes the site's markers.json, which another
+    /// program may rewrite
+    #[arg(long, value_name = "FILE")]
+    pub markers: Option<PathBuf>,
     /// The folder of the web viewer, which `scripts/web` builds [default: `web` beside the executable, or beside the executable's folder]
     #[arg(long, value_name = "FOLDER")]
     pub viewer: Option<PathBuf>,
@@ -392,11 +402,11 @@ mod tests {
 
     use super::*;
     use crate::commands::{info, mesh, screenshot};
-    use crate::jobs::JobSpec;
+    use crate::jobs::{ExportKind, ExportOptions, JobSpec};
     use crate::render::{Gpu, View};
     use crate::scene::{Scene, SceneLocation, SceneRequest};
     use crate::stream::{WorkerSettings, decode_message, encode_message};
-    use crate::viewer::{SelectionJob, Viewer};
+    use crate::viewer::Viewer;
 
     /// The job that the program runs for a command line.
     fn parse_job(line: &str) -> JobSpec {
@@ -454,9 +464,16 @@ mod tests {
             viewer.choices.preferences.effects.set(Effect::Shadows, false);
             for view in [View::default(), View::Coverage] {
                 viewer.choices.view = view;
-                for &button in SelectionJob::VARIANTS {
-                    let job = JobSpec::for_button(button, selected, &request, &viewer);
-                    assert_survives_printing_and_serialising(&job);
+                for has_selection in [false, true] {
+                    viewer.selection.clear();
+                    if has_selection || request.path().is_none() {
+                        viewer.selection.select(selected);
+                    }
+                    for &kind in ExportKind::VARIANTS {
+                        let job =
+                            JobSpec::for_button(kind, &ExportOptions::default(), &request, &viewer);
+                        assert_survives_printing_and_serialising(&job);
+                    }
                 }
             }
         }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::cli::InfoArgs;
-use super::flags::thread_pool;
 use super::terminal::{monitor_with_bar, print_report};
+use crate::flags::thread_pool;
 use crate::jobs::MaterialsJob;
 
 /// The job that the arguments describe.

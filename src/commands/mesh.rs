@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::batch::Batch;
 use super::cli::MeshArgs;
-use super::flags::thread_pool;
 use super::terminal::{monitor_with_bar, print_report};
+use crate::flags::thread_pool;
 use crate::jobs::{ExportJob, JobStage, Monitor, Report};
 use crate::scene::SceneRequest;
 

@@ -25,7 +25,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         let options = WindowOptions {
             setup: flags.interactive_setup(),
             has_logical_size: flags.size.is_none(),
-            hud: flags.hud(),
+            is_hud_hidden: flags.no_hud,
+            markers: cli.markers,
         };
         return window::run(flags.request(OpenPurpose::Edit), options);
     };

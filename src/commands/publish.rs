@@ -6,9 +6,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 
 use super::cli::PublishArgs;
-use super::flags::thread_pool;
 use super::terminal::{print_report, printable, progress_bar};
+use crate::flags::thread_pool;
 use crate::jobs::{Report, rounded};
+use crate::markers::MarkerFile;
 use crate::publish::Publication;
 use crate::site::WebViewer;
 use crate::viewer::milliseconds;
@@ -45,10 +46,13 @@ pub(super) fn run(args: &PublishArgs) -> Result<()> {
         bar.set_position(done);
     };
     let viewer = &read_viewer(args.viewer.as_deref())?;
+    let markers = args.markers.as_deref().map(MarkerFile::read).transpose()?;
     let publication = Publication {
         request,
         has_all_dimensions: args.selection.dimension.is_none() && request.crop.is_none(),
         has_caves: args.caves,
+        title: args.title.as_deref(),
+        markers: markers.as_ref().map(|file| &file.text[..]),
         viewer,
         progress,
     };

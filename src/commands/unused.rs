@@ -6,7 +6,7 @@
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 
-use super::flags::SceneFlags;
+use crate::flags::SceneFlags;
 use crate::jobs::needs_shadows;
 use crate::render::{Effect, View};
 

@@ -1,44 +1,110 @@
-//! Builds the job for a button of the selection panel from what the viewer shows.
+//! Builds the job for a button of the Export panel from what the viewer shows.
 
 use std::path::{Path, PathBuf};
 
 use bitvox_core::Aabb;
-use bitvox_formats::export::ExportFormat;
+use bitvox_formats::export::{Colours, ExportFormat};
 use glam::UVec2;
+use strum::{Display, VariantArray};
 
 use super::{ExportJob, JobSpec, MaterialsJob, PictureJob, ViewSpec};
-use crate::render::{PictureFormat, View};
+use crate::render::{Background, PictureFormat, View};
 use crate::scene::{OpenPurpose, SceneLocation, SceneRequest};
-use crate::viewer::{SelectionJob, Viewer};
+use crate::viewer::Viewer;
 
 /// How many frames the Picture button blends for anti-aliasing.
 const PICTURE_SAMPLES: u32 = 16;
-/// The Picture button's vertical field of view in degrees, unless the user has chosen one.
+/// The vertical field of view of a framed picture in degrees, unless the user has chosen one.
 const PICTURE_FOV: f64 = 35.0;
 /// The longest side that `--size` accepts, in pixels.
 const MAX_PICTURE_SIDE: u32 = 8192;
 
+/// A button of the Export panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+pub enum ExportKind {
+    /// Renders an image.
+    Picture,
+    /// Exports a mesh, or the voxels.
+    Mesh,
+    /// Exports a watertight STL solid, for 3D printing.
+    Print,
+    /// Writes a CSV file that counts the blocks or materials.
+    Materials,
+}
+
+/// The options in the Export panel.
+#[derive(Clone)]
+pub struct ExportOptions {
+    /// A picture's size in pixels. `None` means the view's size.
+    pub picture_size: Option<UVec2>,
+    /// Whether a picture blends several frames.
+    pub is_smooth: bool,
+    /// Whether a picture has nothing behind the scene.
+    pub is_transparent: bool,
+    /// Whether a picture has the present view, even if there is a selection or a model to frame.
+    pub keeps_view: bool,
+    /// The format of a mesh.
+    pub mesh_format: ExportFormat,
+    /// How a mesh stores colours.
+    pub colours: Colours,
+    /// Whether a mesh must have no T-junction or open edge.
+    pub watertight: bool,
+    /// The size of a voxel in a mesh's units.
+    pub mesh_scale: f32,
+    /// The size of a voxel in a print, in millimetres.
+    pub print_scale: f32,
+    /// Whether a print keeps only its largest piece.
+    pub largest_only: bool,
+}
+
+impl Default for ExportOptions {
+    fn default() -> Self {
+        Self {
+            picture_size: None,
+            is_smooth: true,
+            is_transparent: false,
+            keeps_view: false,
+            mesh_format: ExportFormat::Glb,
+            colours: Colours::default(),
+            watertight: false,
+            mesh_scale: 1.0,
+            print_scale: 1.0,
+            largest_only: false,
+        }
+    }
+}
+
 impl JobSpec {
-    /// The job that a button does with the `selected` box. `request` is the request that opened the
-    /// viewer's scene.
+    /// The job that a button does with the viewer's selection, or else with its whole scene. `request` is
+    /// the request that opened that scene.
     pub(crate) fn for_button(
-        button: SelectionJob,
-        selected: Aabb,
+        kind: ExportKind,
+        options: &ExportOptions,
         request: &SceneRequest,
         viewer: &Viewer,
     ) -> Self {
-        let shown = shown_scene(request, viewer, Some(selected));
-        let exported =
-            SceneRequest { purpose: OpenPurpose::Export, opaque: false, ..shown.clone() };
+        let shown = shown_scene(request, viewer, viewer.selection.bounds());
+        let exported = SceneRequest { purpose: OpenPurpose::Export, opaque: false, ..shown };
         let export = |format: ExportFormat| {
-            let output = unused_path(viewer, format.extension());
-            Self::Export(ExportJob::new(exported.clone(), output, format))
+            ExportJob::new(exported.clone(), unused_path(viewer, format.extension()), format)
         };
-        match button {
-            SelectionJob::Picture => Self::Picture(picture_job(shown, viewer)),
-            SelectionJob::Export => export(ExportFormat::Glb),
-            SelectionJob::Print => export(ExportFormat::Stl),
-            SelectionJob::Materials => Self::Materials(MaterialsJob {
+        match kind {
+            ExportKind::Picture => Self::Picture(picture_job(options, request, viewer)),
+            ExportKind::Mesh if options.mesh_format == ExportFormat::Vox => {
+                Self::Export(export(ExportFormat::Vox))
+            }
+            ExportKind::Mesh => Self::Export(ExportJob {
+                colours: options.colours,
+                watertight: options.watertight,
+                scale: options.mesh_scale,
+                ..export(options.mesh_format)
+            }),
+            ExportKind::Print => Self::Export(ExportJob {
+                scale: options.print_scale,
+                largest_only: options.largest_only,
+                ..export(ExportFormat::Stl)
+            }),
+            ExportKind::Materials => Self::Materials(MaterialsJob {
                 scene: exported,
                 output: Some(unused_path(viewer, "csv")),
             }),
@@ -46,29 +112,44 @@ impl JobSpec {
     }
 }
 
-/// A picture that frames the scene's box, from the direction in which the camera looks.
-fn picture_job(scene: SceneRequest, viewer: &Viewer) -> PictureJob {
+/// Whether there is a selection or a model for a picture to frame.
+pub(crate) fn has_something_to_frame(viewer: &Viewer) -> bool {
+    viewer.selection.bounds().or(viewer.session.scene().object_bounds()).is_some()
+}
+
+/// A picture that frames the selection or the model, from the direction in which the camera looks. Of
+/// land, it is the present view.
+fn picture_job(options: &ExportOptions, request: &SceneRequest, viewer: &Viewer) -> PictureJob {
     let choices = &viewer.choices;
+    let is_lit = choices.view != View::Coverage;
+    let is_framed = has_something_to_frame(viewer) && !options.keeps_view;
     let mut view = ViewSpec {
-        position: None,
         map: None,
-        fov: Some(choices.fov.unwrap_or(PICTURE_FOV)),
         ortho: choices.ortho || choices.map.is_some(),
-        size: Some(viewer.size().min(UVec2::splat(MAX_PICTURE_SIDE))),
+        size: Some(
+            options.picture_size.unwrap_or(viewer.size()).min(UVec2::splat(MAX_PICTURE_SIDE)),
+        ),
         ..ViewSpec::from_viewer(viewer)
     };
-    // Land is lit from the camera's side, as a model is, unless the user has chosen the light.
-    let is_lit = choices.view != View::Coverage;
-    let is_land = viewer.session.scene().object_bounds().is_none();
-    if is_lit && is_land && choices.hour.is_none() && choices.sun == 0.0 {
-        view.sun = viewer.session.camera().yaw.rem_euclid(360.0).round_ties_even() as f32;
+    if is_lit && options.is_transparent {
+        view.background = Background::None;
     }
+    if is_framed {
+        view.position = None;
+        view.fov = Some(choices.fov.unwrap_or(PICTURE_FOV));
+        // Land is lit from the camera's side, as a model is, unless the user has chosen the light.
+        let is_land = viewer.session.scene().object_bounds().is_none();
+        if is_lit && is_land && choices.hour.is_none() && choices.sun == 0.0 {
+            view.sun = viewer.session.camera().yaw.rem_euclid(360.0).round_ties_even() as f32;
+        }
+    }
+    let crop = if is_framed { viewer.selection.bounds() } else { choices.cut };
     PictureJob {
-        scene,
+        scene: shown_scene(request, viewer, crop),
         output: unused_path(viewer, "png"),
         format: PictureFormat::Png,
         view,
-        samples: is_lit.then_some(PICTURE_SAMPLES),
+        samples: (is_lit && options.is_smooth).then_some(PICTURE_SAMPLES),
         animate: false,
         turntable: None,
     }
@@ -95,10 +176,13 @@ pub(crate) fn shown_scene(
     };
     let world_file = scene.editor.as_ref().and_then(|editor| editor.destination());
     match world_file.as_deref().map(Path::new).or(request.path()) {
+        Some(_) if matches!(request.location, SceneLocation::Example(_)) => {
+            shown.location = request.location.clone()
+        }
         Some(path) => shown.location = SceneLocation::File(absolute(path)),
-        None => shown.seed = scene.edits().map(|edits| edits.seed()),
+        None => shown.seed = scene.seed(),
     }
-    if scene.has_blocks() {
+    if scene.takes_packs() {
         // `--pack game` is the default wherever it is allowed, so only `--pack none` is kept.
         shown.packs.game = request.packs.game.filter(|&uses_game| !uses_game);
         shown.packs.paths = request.packs.paths.iter().map(|pack| absolute(pack)).collect();
@@ -108,8 +192,14 @@ pub(crate) fn shown_scene(
 
 /// The first of `SCENE-1.extension`, `SCENE-2.extension` and so on that is not in the current folder.
 fn unused_path(viewer: &Viewer, extension: &str) -> PathBuf {
-    let name = viewer.session.scene().name.as_deref().filter(|&name| name != "level.dat");
-    let stem = name.and_then(|name| Path::new(name).file_stem()?.to_str()).unwrap_or("selection");
+    let scene = viewer.session.scene();
+    let name =
+        scene.name.as_deref().filter(|&name| name != "level.dat").or(scene.world_name.as_deref());
+    // A world's or a site's name may have characters that a file's cannot.
+    let name = name
+        .map(|name| name.replace(|it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it), "_"));
+    let stem = name.as_deref().and_then(|name| Path::new(name).file_stem()?.to_str());
+    let stem = stem.unwrap_or(if scene.is_terrain() { "terrain" } else { "scene" });
     let mut paths = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
     absolute(&paths.find(|path| path.symlink_metadata().is_err()).expect("the numbers never end"))
 }

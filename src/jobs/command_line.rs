@@ -19,7 +19,8 @@ use crate::viewer::{Position, RenderScale, Viewer};
 pub(crate) struct Flags(pub Vec<(String, String)>);
 
 impl Flags {
-    fn add(&mut self, name: &str, value: impl Display) {
+    /// Adds a flag with a value.
+    pub fn add(&mut self, name: &str, value: impl Display) {
         self.0.push((name.to_owned(), value.to_string()));
     }
 
@@ -190,8 +191,10 @@ fn quote(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
+/// A path that starts with a dash gets `./` before it, so that it is not taken for a flag.
 fn quote_path(path: &Path) -> String {
-    quote(&path.to_string_lossy())
+    let path = path.to_string_lossy();
+    quote(&format!("{}{path}", if path.starts_with('-') { "./" } else { "" }))
 }
 
 fn comma_separated(values: impl IntoIterator<Item = impl Display>) -> String {

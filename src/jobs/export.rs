@@ -204,11 +204,13 @@ impl ExportJob {
 
         monitor.begin(JobStage::Writing, quads)?;
         let mut done = 0u64;
-        let written = mesh.save_with_progress(output, || {
+        let written = mesh.save_cancellably(output, || {
             done += 1;
             if done.is_multiple_of(QUADS_PER_REPORT) {
                 monitor.set_steps(done, quads);
+                monitor.check().map_err(std::io::Error::other)?;
             }
+            Ok(())
         })?;
         report.add("written", Vec::from_iter(written.iter().map(|path| path.to_string_lossy())));
         Ok(report)

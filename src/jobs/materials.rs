@@ -83,9 +83,17 @@ impl Table {
                     let rows = items.iter().map(|item| {
                         let numbers =
                             [item.count, item.stack_size, item.stacks(), item.shulker_boxes()];
-                        row(&item.name, &numbers)
+                        row(&item.name, &[&numbers[..], &item.full_stacks_and_rest()].concat())
                     });
-                    let headings = &["item", "count", "stack_size", "stacks", "shulker_boxes"];
+                    let headings = &[
+                        "item",
+                        "count",
+                        "stack_size",
+                        "stacks",
+                        "shulker_boxes",
+                        "full_stacks",
+                        "rest",
+                    ];
                     return Self { headings, rows: rows.collect() };
                 }
                 Fact::Counts(counts) => {

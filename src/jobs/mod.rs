@@ -10,7 +10,7 @@
 //! | `export` | meshes, solids for 3D printing, and `.vox` files |
 //! | `materials` | what a scene is made of |
 //! | `view`, `by_name` | the camera and render settings of a job, and their serialisation |
-//! | `buttons` | the job of each button of the selection panel |
+//! | `buttons` | the job of each button of the Export panel |
 //! | `command_line` | the command that does the same as a job, for the user to copy |
 //! | `progress`, `cancellable` | progress and cancelling |
 //! | `report` | the statistics and notes that a job returns |
@@ -29,12 +29,13 @@ mod report;
 mod shots;
 mod view;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::buttons::shown_scene;
+pub use self::buttons::{ExportKind, ExportOptions};
+pub(crate) use self::buttons::{has_something_to_frame, shown_scene};
 pub(crate) use self::by_name::Named;
 pub(crate) use self::command_line::{Flags, view_command};
 pub use self::export::ExportJob;
@@ -76,20 +77,33 @@ impl JobSpec {
         }
     }
 
+    /// The file that the job writes.
+    pub fn output(&self) -> Option<&Path> {
+        match self {
+            Self::Picture(job) => Some(&job.output),
+            Self::Export(job) => job.output.as_deref(),
+            Self::Materials(job) => job.output.as_deref(),
+        }
+    }
+
+    /// Changes the file that the job writes, but not its format.
+    pub fn set_output(&mut self, path: PathBuf) {
+        match self {
+            Self::Picture(job) => job.output = path,
+            Self::Export(job) => job.output = Some(path),
+            Self::Materials(job) => job.output = Some(path),
+        }
+    }
+
     /// Runs the job to its end, and returns a message for the user. A web page cannot block on
     /// the GPU, so it runs a picture with [`PictureJob::run_async`] instead.
     pub fn run(&self, workers: WorkerSettings, monitor: &Monitor) -> Result<String> {
-        let (report, output) = match self {
-            Self::Picture(job) => {
-                let mut renderer = picture::PictureRenderer::new(workers, monitor);
-                (renderer.run(job, &[])?, Some(&job.output))
-            }
-            Self::Export(job) => {
-                (job.run(&[], workers.instructions, monitor)?, job.output.as_ref())
-            }
-            Self::Materials(job) => (job.run(monitor)?, job.output.as_ref()),
+        let report = match self {
+            Self::Picture(job) => picture::PictureRenderer::new(workers, monitor).run(job, &[])?,
+            Self::Export(job) => job.run(&[], workers.instructions, monitor)?,
+            Self::Materials(job) => job.run(monitor)?,
         };
-        let mut message = match output {
+        let mut message = match self.output() {
             Some(output) => format!("Wrote {}", output.display()),
             None => "The job is done".to_owned(),
         };

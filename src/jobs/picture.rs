@@ -1,8 +1,10 @@
 //! The job that renders a picture, an animation or a map, with no window.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use bitvox_core::files::AtomicFile;
 use glam::{DVec3, UVec2};
 use serde::{Deserialize, Serialize};
@@ -59,10 +61,22 @@ impl PictureJob {
         load_view(&mut session, monitor)?;
         // This fails if a part of the scene could not be read.
         Report::default().with_scene_notes(&self.scene, session.notes())?;
+        self.ensure_box_has_voxels(&session)?;
 
         monitor.begin(JobStage::Drawing, self.samples.unwrap_or(1).into())?;
         let canvas = Canvas::new(&gpu, setup.size);
-        session.try_converge(&canvas, || Ok(monitor.step()?))?;
+        let mut frames = 0;
+        while session.refine(&canvas, &mut frames)? {
+            // Waiting for each frame makes the progress that of the GPU, and leaves nothing queued to cancel.
+            let is_drawn = Arc::new(AtomicBool::new(false));
+            let flag = is_drawn.clone();
+            gpu.queue.on_submitted_work_done(move || flag.store(true, Ordering::Relaxed));
+            while !is_drawn.load(Ordering::Relaxed) {
+                pause().await;
+                gpu.finish()?;
+            }
+            monitor.step()?;
+        }
         let readback = canvas.start_readback(&gpu);
         let picture = loop {
             match readback.poll(&gpu)? {
@@ -74,6 +88,15 @@ impl PictureJob {
         let file = AtomicFile::new(&self.output)?;
         file.write(|out| ImageEncoder::write_png(out, &picture, self.has_alpha()))?;
         Ok(format!("Wrote {}", self.output.display()))
+    }
+
+    /// Fails if the picture is of one framed box, and would show only sky.
+    fn ensure_box_has_voxels(&self, session: &Session) -> Result<()> {
+        let frames_box = self.scene.crop.is_some() && self.view.position.is_none() && !self.animate;
+        let is_empty = session.world().totals().quads == 0 && self.view.map.is_none();
+        let has_losses = session.notes().iter().any(|note| note.is_loss);
+        ensure!(!frames_box || !is_empty || has_losses, "there is nothing in that --box");
+        Ok(())
     }
 
     fn has_alpha(&self) -> bool {
@@ -149,6 +172,7 @@ impl<'a> PictureRenderer<'a> {
             None => None,
         };
         load_view(session, monitor)?;
+        job.ensure_box_has_voxels(session).with_context(failure)?;
 
         let canvas = Canvas::new(session.renderer().gpu(), size);
         let has_poses = session.scene().poses.is_some();

@@ -102,8 +102,7 @@ impl Monitor {
         *self.progress.lock()
     }
 
-    /// Makes the job fail at its next step, and leave its output file as it was. An export that has
-    /// begun to write its finished mesh completes the file instead.
+    /// Makes the job fail at its next step, and leave its output file as it was.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
     }

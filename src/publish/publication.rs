@@ -13,6 +13,7 @@ use glam::IVec3;
 
 use super::dimension::DimensionPublisher;
 use super::history::{DimensionRecord, RunRecord, Scope};
+use crate::markers;
 use crate::scene::{
     Packs, Scene, SceneRequest, SceneSnapshot, SiteContents, SiteIndex, minecraft, packs, site,
 };
@@ -62,6 +63,10 @@ pub struct Publication<'a> {
     pub has_all_dimensions: bool,
     /// Whether to publish a world's deep caves and sealed rooms.
     pub has_caves: bool,
+    /// The site's title, in place of the scene's name.
+    pub title: Option<&'a str>,
+    /// The text of a file of markers for the site.
+    pub markers: Option<&'a str>,
     /// The web page that will show the site.
     pub viewer: &'a WebViewer,
     /// A callback that receives the current stage's name, its number of finished steps, and its
@@ -121,9 +126,18 @@ impl Publication<'_> {
             Some(registry) => Some(SiteBlocks::write(&registry, &used_ids, has_packs, &folder)?),
             None => None,
         };
-        let index =
-            folder.add("index", &(FORMAT, SiteIndex { name: scene.name, blocks, contents }))?;
-        let page = self.viewer.install(&folder, &index)?;
+        let name = self.title.map(str::to_owned).or(scene.world_name).or(scene.name);
+        let title = name.clone().unwrap_or_else(|| "Terrain".to_owned());
+        let index = folder.add("index", &(FORMAT, SiteIndex { name, blocks, contents }))?;
+        let page = self.viewer.install(&folder, &index, &title)?;
+        let is_other_scene = last.as_ref().is_some_and(|it| it.scope.source != record.scope.source);
+        let markers = match self.markers {
+            Some(text) => Some(text),
+            // The markers of another scene would be wrong here, and might give that scene away.
+            None if is_other_scene => Some(markers::EMPTY_FILE),
+            None => None,
+        };
+        folder.write_unlisted(markers::SITE_FILE, markers, markers::EMPTY_FILE)?;
         let may_keep_old_files = last.is_some_and(|last| record.covers(&last));
         let totals = folder.finish(&page, &record, may_keep_old_files)?;
         outcome.notes.extend(size_note(totals.files, totals.bytes));
@@ -172,7 +186,7 @@ impl Publication<'_> {
         let mut request = self.request.clone();
         request.packs.game.get_or_insert(false);
         let path = self.request.path().unwrap_or(Path::new(""));
-        let (paths, notes) = packs::find(&disk(), path, scene.data_version, &request);
+        let (paths, notes) = packs::find(path, scene.data_version, &request);
         run.outcome.notes.extend(notes.into_iter().map(Note::from));
         paths
     }

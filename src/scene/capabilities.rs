@@ -25,6 +25,10 @@ pub(crate) fn lazy<T>(work: impl FnOnce() -> T + Send + 'static) -> Lazy<T> {
 pub struct Scene {
     /// The name of the file or folder that the user opened.
     pub(crate) name: Option<String>,
+    /// The name that Minecraft shows for a world.
+    pub(crate) world_name: Option<String>,
+    /// Whether the scene is a published site, which takes no packs.
+    pub(crate) is_site: bool,
     /// A few words that describe the scene, shown after its name.
     pub(crate) caption: Option<String>,
     pub(crate) source: Arc<dyn Source>,
@@ -43,8 +47,8 @@ pub struct Scene {
     pub dimensions: Option<(String, Vec<String>)>,
     /// The `DataVersion` of the Minecraft release that saved the scene's blocks.
     pub data_version: Option<i64>,
-    /// For finite land: a bounding box that is known without reading chunks. Only x and z are
-    /// meaningful.
+    /// For finite land: the box round its chunks if it is small, and otherwise round its regions. Only x
+    /// and z are meaningful.
     pub(crate) borders: Option<Aabb>,
     /// The x and z of a Minecraft world's spawn point.
     pub(crate) spawn: Option<IVec2>,
@@ -117,6 +121,8 @@ impl Scene {
     pub fn new(source: Arc<dyn Source>) -> Self {
         Self {
             name: None,
+            world_name: None,
+            is_site: false,
             caption: None,
             source,
             surroundings: Surroundings::Void,
@@ -148,6 +154,29 @@ impl Scene {
     /// packs.
     pub fn has_blocks(&self) -> bool {
         self.source.catalogue().is_some()
+    }
+
+    /// Whether the user's packs decide how the scene looks.
+    pub(crate) fn takes_packs(&self) -> bool {
+        self.has_blocks() && !self.is_site
+    }
+
+    /// The name of the open dimension. A scene that has no dimensions counts as an overworld.
+    pub fn dimension_name(&self) -> &str {
+        match &self.dimensions {
+            Some((name, all)) if !all.is_empty() => name,
+            _ => "overworld",
+        }
+    }
+
+    /// The seed, if the scene is generated terrain.
+    pub fn seed(&self) -> Option<u64> {
+        self.edits().map(EditedTerrain::seed)
+    }
+
+    /// Whether the scene is generated terrain, which has no end.
+    pub fn is_terrain(&self) -> bool {
+        self.editor.is_some()
     }
 
     /// The source of the scene's voxels.
@@ -182,7 +211,7 @@ impl Scene {
 
     /// The scene's bounding box over all its poses, if the scene is an object rather than land. An
     /// object stands on a ground plane and is viewed from outside.
-    pub(crate) fn object_bounds(&self) -> Option<Aabb> {
+    pub fn object_bounds(&self) -> Option<Aabb> {
         if let Surroundings::Model(bounds) = self.surroundings { Some(bounds) } else { None }
     }
 

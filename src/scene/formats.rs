@@ -99,6 +99,11 @@ impl Format {
     }
 }
 
+fn open_file(files: &Arc<dyn FileSystem>, path: &Path, request: &SceneRequest) -> Result<Scene> {
+    let format = FORMATS.iter().find(|format| (format.claims)(&**files, path));
+    format.expect("the last format claims every path").open_scene(files, path, request)
+}
+
 impl Scene {
     /// Opens a scene. It may read the disk, so do not call it on the frame thread.
     pub fn open(request: &SceneRequest) -> Result<Self> {
@@ -124,17 +129,15 @@ impl Scene {
                 terrain::create_if_missing(path, request)?;
                 WORLD_FILE.open_scene(files, path, request)?
             }
-            (_, SceneLocation::File(path)) => {
-                let format = FORMATS.iter().find(|format| (format.claims)(&**files, path));
-                format
-                    .expect("the last format claims every path")
-                    .open_scene(files, path, request)?
+            (_, SceneLocation::File(path)) => open_file(files, path, request)?,
+            (_, &SceneLocation::Example(example)) => {
+                let files: Arc<dyn FileSystem> = Arc::new(example);
+                open_file(&files, example.path(), request)?.into_view_only()
             }
         };
-        // The viewer keeps `--pack` and `--opaque` for later scenes, so in the viewer an unused
-        // flag is not an error.
-        let keeps_flags = request.purpose == OpenPurpose::Edit || request.files.is_some();
-        if !keeps_flags && let Some(cause) = scene.unused_flag(request) {
+        if !request.is_interactive()
+            && let Some(cause) = scene.unused_flag(request)
+        {
             bail!(cause);
         }
         Ok(scene)
@@ -143,11 +146,10 @@ impl Scene {
     /// Returns an error message if `request` has a `--pack` or `--opaque` flag that has no effect
     /// on this scene.
     pub fn unused_flag(&self, request: &SceneRequest) -> Option<&'static str> {
-        let wants_the_game = request.packs.game == Some(true);
-        let is_site = || request.path().is_some_and(|path| site::claims(&*request.files(), path));
-        if !self.has_blocks() && (wants_the_game || !request.packs.paths.is_empty()) {
+        let has_packs = request.packs.game == Some(true) || !request.packs.paths.is_empty();
+        if has_packs && !self.has_blocks() {
             Some("only a Minecraft world or a schematic has a --pack")
-        } else if wants_the_game && is_site() {
+        } else if has_packs && self.is_site {
             Some("a site has its own packs, so it takes no --pack")
         } else if request.opaque && !self.is_model() {
             Some("only a .vox model has --opaque")

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bitvox_core::files::FileSystem;
 use bitvox_core::{Aabb, VoxelSampler};
 use bitvox_minecraft::{BlockCensus, Dimension, LodCache, WorldSource};
@@ -17,6 +17,9 @@ use super::{packs, part};
 use crate::edit::CameraPose;
 use crate::render::{Camera, Surroundings};
 
+/// The most regions whose tables of chunks are read to find a world's borders.
+const MAX_MEASURED_REGIONS: usize = 4;
+
 pub(crate) fn open(
     files: &Arc<dyn FileSystem>,
     path: &Path,
@@ -25,8 +28,15 @@ pub(crate) fn open(
     let mut dimension =
         Dimension::open(files.clone(), path, request.dimension.as_deref(), request.crop)?;
     let data_version = dimension.data_version();
-    let (registry, notes) = packs::open(files, path, data_version, request)?;
+    let (registry, notes) = packs::open(path, data_version, request)?;
     dimension = dimension.with_packs(registry, notes);
+    let world_name = dimension.world_name();
+    if request.is_interactive() && request.crop.is_none() && !dimension.has_land() {
+        let notes = dimension.notes();
+        let cause = notes.iter().find(|note| note.is_loss || note.text.contains("damaged"));
+        let cause = cause.map(|note| format!(": {}", note.text)).unwrap_or_default();
+        bail!("it has no blocks that can be shown{cause}");
+    }
     if request.crop.is_none() && request.purpose != OpenPurpose::Export {
         dimension = dimension.without_nether_roof();
     }
@@ -39,6 +49,7 @@ pub(crate) fn open(
     Ok(Scene {
         caption: Some("a read-only Minecraft world".to_owned()),
         data_version,
+        world_name,
         framing: lazy(move || framing(&for_framing, cut)),
         contents: Contents {
             describe: Box::new(move |counter| {
@@ -72,7 +83,11 @@ pub(crate) fn land_scene(source: Arc<WorldSource>, cut: Option<Aabb>) -> Scene {
             ..Contents::default()
         },
         dimensions: Some((dimension.name().to_owned(), dimension.all_names().to_vec())),
-        borders: dimension.region_bounds(),
+        borders: if dimension.regions().len() <= MAX_MEASURED_REGIONS {
+            dimension.footprint()
+        } else {
+            dimension.region_bounds()
+        },
         spawn: dimension.spawn(),
         ..Scene::new(source.clone())
     }

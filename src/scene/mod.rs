@@ -7,6 +7,7 @@
 //! | File | Purpose |
 //! |---|---|
 //! | `request`, `formats` | what the user asks to open, and the table of formats that opens it |
+//! | `example` | the scenes that are built in |
 //! | `folder` | lists the models in a folder |
 //! | `unsupported` | explains why a file cannot be opened |
 //! | `inputs` | stops an output from overwriting an input |
@@ -20,6 +21,7 @@ mod best_view;
 mod capabilities;
 mod contents;
 mod editor;
+mod example;
 #[cfg(feature = "app")]
 mod folder;
 mod formats;
@@ -39,6 +41,7 @@ mod unsupported;
 pub use self::capabilities::{Detail, Framing, Scene};
 pub use self::contents::{DescribeContext, Fact, Facts, voxel_facts};
 pub use self::editor::SaveOutcome;
+pub use self::example::Example;
 #[cfg(feature = "app")]
 pub use self::folder::models_in;
 #[cfg(feature = "app")]

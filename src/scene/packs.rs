@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use bitvox_core::files::FileSystem;
 use bitvox_minecraft::find_mods;
-use bitvox_minecraft::pack::{LauncherFolders, Registry, find_game};
+use bitvox_minecraft::pack::{LauncherFolders, Registry, find_game, is_game};
 
 use super::request::SceneRequest;
 
@@ -15,11 +14,12 @@ use super::request::SceneRequest;
 /// packs. Also returns notes for the user on what was found. `scene` is the path of the world or
 /// schematic.
 pub(crate) fn find(
-    files: &Arc<dyn FileSystem>,
     scene: &Path,
     version: Option<i64>,
-    SceneRequest { packs, .. }: &SceneRequest,
+    request: &SceneRequest,
 ) -> (Vec<PathBuf>, Vec<String>) {
+    let files = &request.files();
+    let packs = &request.packs;
     let mut paths = Vec::new();
     let mut notes = Vec::new();
     if packs.game != Some(false) {
@@ -52,11 +52,28 @@ pub(crate) fn find(
 
 /// Opens the packs that [`find`] lists. Returns their block registry, and notes for the user.
 pub(crate) fn open(
-    files: &Arc<dyn FileSystem>,
     scene: &Path,
     version: Option<i64>,
     request: &SceneRequest,
 ) -> Result<(Arc<Registry>, Vec<String>)> {
-    let (paths, notes) = find(files, scene, version, request);
-    Ok((Registry::open(files, &paths)?, notes))
+    let (paths, notes) = find(scene, version, request);
+    Ok((Registry::open(&request.files(), &paths)?, notes))
+}
+
+/// Removes the packs that cannot be opened from a request, and returns their errors. It also moves the
+/// game's jar under all the other packs, which it would otherwise hide.
+pub(crate) fn keep_usable(request: &mut SceneRequest) -> Vec<anyhow::Error> {
+    let files = request.files();
+    let mut games = Vec::new();
+    let mut others = Vec::new();
+    let mut errors = Vec::new();
+    for path in request.packs.paths.drain(..) {
+        match is_game(&files, &path) {
+            Ok(true) => games.push(path),
+            Ok(false) => others.push(path),
+            Err(error) => errors.push(anyhow::Error::new(error).context("a pack is left out")),
+        }
+    }
+    request.packs.paths = [games, others].concat();
+    errors
 }

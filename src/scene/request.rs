@@ -9,10 +9,11 @@ use bitvox_core::files::{Disk, FileSystem};
 use bitvox_minecraft::{is_resource_pack, short_dimension_name};
 use serde::{Deserialize, Serialize};
 
+use super::example::Example;
 use crate::edit::EditedTerrain;
 
 /// Where a scene comes from.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum SceneLocation {
     /// Terrain generated from a seed. If it is opened for editing, its first edit creates a world
     /// file in the user's data folder.
@@ -23,6 +24,8 @@ pub enum SceneLocation {
     /// A bitvox world file, whatever its name. If it is opened for editing and is missing, it is
     /// created.
     World(PathBuf),
+    /// A scene that is built in.
+    Example(Example),
 }
 
 /// What a scene is opened for.
@@ -96,35 +99,40 @@ impl SceneRequest {
         match &self.location {
             SceneLocation::Terrain => None,
             SceneLocation::File(path) | SceneLocation::World(path) => Some(path),
+            SceneLocation::Example(example) => Some(example.path()),
         }
+    }
+
+    /// Whether the scene is for the window or the web page. They keep their packs and flags from scene
+    /// to scene, so one that a scene has no use for is no error.
+    pub(crate) fn is_interactive(&self) -> bool {
+        self.purpose == OpenPurpose::Edit || self.files.is_some()
     }
 
     pub(crate) fn files(&self) -> Arc<dyn FileSystem> {
         self.files.clone().unwrap_or_else(|| Arc::new(Disk))
     }
 
-    /// A copy of this request with `path` as its top resource pack, or `None` if `path` is not a
-    /// pack. It may read the disk.
-    pub fn with_pack(&self, path: &Path) -> Option<Self> {
-        if !is_resource_pack(&*self.files(), path) {
-            return None;
-        }
-        let mut request = self.clone();
-        request.packs.paths.retain(|earlier| earlier != path);
-        request.packs.paths.push(path.to_owned());
-        Some(request)
+    /// Whether `path` is a resource pack, a jar or a folder of them. It may read the disk.
+    pub(crate) fn is_pack(&self, path: &Path) -> bool {
+        is_resource_pack(&*self.files(), path)
+    }
+
+    /// Whether the request is for this dimension. `None` means the overworld.
+    pub(crate) fn is_in_dimension(&self, dimension: Option<&str>) -> bool {
+        let [own, other] =
+            [self.dimension.as_deref(), dimension].map(|it| it.unwrap_or("overworld"));
+        short_dimension_name(own) == short_dimension_name(other)
     }
 
     /// A request for the whole of another dimension of this world, or `None` if `dimension` is the
     /// current one.
     pub fn for_dimension(&self, dimension: &str) -> Option<Self> {
-        let current = short_dimension_name(self.dimension.as_deref().unwrap_or("overworld"));
-        let dimension = short_dimension_name(dimension);
-        if dimension == current {
+        if self.is_in_dimension(Some(dimension)) {
             return None;
         }
         Some(Self {
-            dimension: Some(dimension.to_owned()),
+            dimension: Some(short_dimension_name(dimension).to_owned()),
             ..self.for_location(self.location.clone())
         })
     }

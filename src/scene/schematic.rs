@@ -22,7 +22,7 @@ pub(super) fn open(
     request: &SceneRequest,
 ) -> Result<Scene> {
     let schematic = Schematic::open(&**files, path)?;
-    let (registry, notes) = packs::open(files, path, schematic.data_version, request)?;
+    let (registry, notes) = packs::open(path, schematic.data_version, request)?;
     let cut = request.crop.unwrap_or(Aabb::EVERYWHERE);
     let source = Arc::new(SchematicSource::new(schematic, cut, registry, notes));
     let extent = source.bounds.unwrap_or_default();

@@ -42,7 +42,6 @@ pub(crate) fn open(
     let site = SiteReader::new(files.clone(), folder);
     ensure!(site.read::<String>(&index)? == FORMAT, OTHER_FORMAT);
     let (_, SiteIndex { name, blocks, contents }): (String, _) = site.read(&index)?;
-    ensure!(request.packs.paths.is_empty(), "a site has its own packs, and takes no other");
     let registry = blocks.map(|blocks| blocks.read(&site)).transpose()?.map(Arc::new);
     let mut scene = match contents {
         SiteContents::World(dimensions) => {
@@ -67,7 +66,7 @@ pub(crate) fn open(
                 _ => String::new(),
             });
     }
-    Ok(Scene { name, ..scene })
+    Ok(Scene { name, is_site: true, ..scene })
 }
 
 /// The scene of the dimension that the request asks for, or else of the site's first dimension.

@@ -1,7 +1,7 @@
 //! The folder of a site that is being published.
 //!
 //! Every file but `index.html` is named after its contents, so a publishing run leaves the old site
-//! working until it replaces that page. Besides the page, bitvox owns two kinds of file, and
+//! working until it replaces that page. Besides the page and the markers, bitvox owns two kinds of file, and
 //! touches no other:
 //!
 //! - *Pieces*, which are recognised by the form of their names.
@@ -172,6 +172,19 @@ impl SiteFolder {
         }
         self.lists.lock().needed.insert(name.to_owned());
         Ok(())
+    }
+
+    /// Writes a file that other programs may rewrite, and that no run removes. With no `text`, the file
+    /// is left as it is, or gets `default` if it is missing.
+    pub fn write_unlisted(&self, name: &str, text: Option<&str>, default: &str) -> Result<()> {
+        let path = self.root.join(name);
+        if text.is_none() && path.symlink_metadata().is_ok() {
+            return Ok(());
+        }
+        let text = text.unwrap_or(default);
+        let written =
+            AtomicFile::new(&path).and_then(|it| it.write(|out| out.write_all(text.as_bytes())));
+        written.with_context(|| format!("cannot write {name}"))
     }
 
     /// Packs a value into a piece, whose name starts with `label`.

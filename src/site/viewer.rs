@@ -17,6 +17,9 @@ pub const FORMAT: &str = "(bitvox site, format 3)";
 /// a viewer that is not part of a site.
 const INDEX_TAG: &str = r#"<meta name="bitvox-site" content=""#;
 
+/// What the preview of a link says under a site's title.
+const DESCRIPTION: &str = "Explore it in 3D and on a map";
+
 /// The path of a site's index, or `None` if the folder is not a site.
 pub fn index_of(files: &dyn FileSystem, site: &Path) -> Option<PathBuf> {
     let page = String::from_utf8(files.read(&site.join(PAGE), 1 << 16).ok()?).ok()?;
@@ -65,11 +68,27 @@ impl WebViewer {
         Ok(Self { page_halves, files })
     }
 
-    /// Copies every file but the page into a site. Gives the text of a page that names `index`.
-    pub fn install(&self, folder: &SiteFolder, index: &Piece) -> Result<String> {
+    /// Copies every file but the page into a site. Gives the text of a page that names `index`, and
+    /// has `title` in its tab and in the previews of links.
+    pub fn install(&self, folder: &SiteFolder, index: &Piece, title: &str) -> Result<String> {
         for (name, bytes) in &self.files {
             folder.put(name, bytes)?;
         }
-        Ok(self.page_halves.join(&index.path))
+        let mut page = self.page_halves.join(&index.path);
+        let title = html_escape::encode_safe(title);
+        for (before, after, text) in [
+            ("<title>", "</title>", &*title),
+            (r#"<meta property="og:title" content=""#, "\"", &title),
+            (r#"<meta property="og:description" content=""#, "\"", DESCRIPTION),
+            (r#"<meta name="description" content=""#, "\"", DESCRIPTION),
+            ("<h1>", "</h1>", &title),
+        ] {
+            if let Some(start) = page.find(before).map(|at| at + before.len())
+                && let Some(length) = page[start..].find(after)
+            {
+                page.replace_range(start..start + length, text);
+            }
+        }
+        Ok(page)
     }
 }

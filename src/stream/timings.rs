@@ -20,6 +20,32 @@ impl Stopwatch {
         let start = Clock::now();
         (work(), start.elapsed())
     }
+
+    /// The time of one run of `work`. A browser's clock is too coarse for a short run, and goes on while
+    /// the thread waits. So there the work is repeated in a few windows, and the fastest window counts.
+    pub fn time_repeatable(mut work: impl FnMut()) -> Duration {
+        const WINDOW: Duration = Duration::from_millis(1);
+        const WINDOWS: u32 = 3;
+        /// A run this long is hardly changed by a wait, and is not repeated.
+        const LONG_RUN: Duration = Duration::from_millis(30);
+        if !cfg!(target_arch = "wasm32") {
+            return Self::time(work).1;
+        }
+        let mut fastest = Duration::MAX;
+        for _ in 0..WINDOWS {
+            let start = Clock::now();
+            let mut runs = 0;
+            while runs == 0 || start.elapsed() < WINDOW {
+                work();
+                runs += 1;
+            }
+            fastest = fastest.min(start.elapsed() / runs);
+            if fastest > LONG_RUN {
+                break;
+            }
+        }
+        fastest
+    }
 }
 
 /// Times short, repeatable work such as meshing a chunk. A browser's clock is too coarse for a
@@ -30,8 +56,6 @@ pub(super) struct SampledTimer {
 }
 
 impl SampledTimer {
-    /// In a browser, timed work is repeated for at least this long.
-    const MIN_BATCH_TIME: Duration = Duration::from_millis(3);
     /// In a browser, the first `SAMPLE_INTERVAL` calls are all timed. After that, only one call in
     /// every `SAMPLE_INTERVAL` is timed.
     const SAMPLE_INTERVAL: u32 = 16;
@@ -51,13 +75,9 @@ impl SampledTimer {
         {
             return None;
         }
-        let start = Clock::now();
-        let mut runs = 0;
-        while runs == 0 || start.elapsed() < Self::MIN_BATCH_TIME {
+        Some(Stopwatch::time_repeatable(|| {
             work();
-            runs += 1;
-        }
-        Some(start.elapsed() / runs)
+        }))
     }
 }
 
@@ -94,6 +114,13 @@ impl Timings {
     /// The measurements, oldest first.
     pub fn samples(&self) -> &VecDeque<f32> {
         &self.samples
+    }
+
+    /// The mean of the measurements without the largest hundredth, which were probably interrupted.
+    pub fn trimmed_mean(&self) -> f32 {
+        let limit = self.summary().p99;
+        let kept = self.samples.iter().filter(|&&sample| sample <= limit);
+        kept.clone().sum::<f32>() / kept.count().max(1) as f32
     }
 
     /// The median, 99th percentile and maximum of the measurements, by the nearest-rank method.

@@ -1,11 +1,21 @@
 //! Times every mesher on one batch of chunks. This runs on a worker.
 
+use std::time::Duration;
+
 use bitvox_core::{Chunk, ChunkKey, ReadError, Source, read_chunk};
 use bitvox_mesh::{InstructionSet, Mesh, Mesher, Voxels};
 use parking_lot::Mutex;
 
 use super::scores::{Score, Scores, rows};
 use crate::stream::Stopwatch;
+
+/// The meshers take turns at a batch, and each one's fastest round counts, since whatever else the
+/// machine does can only slow a round down. Every mesher gets this many rounds.
+const MIN_ROUNDS: u32 = 2;
+/// A fast mesher gets more rounds, up to this many.
+const MAX_ROUNDS: u32 = 7;
+/// A mesher gets no extra round once it has been timed for this long.
+const ENOUGH_TIME: Duration = Duration::from_millis(20);
 
 /// The meshers for one row of the comparison table.
 struct MesherPair {
@@ -66,22 +76,26 @@ impl MesherBenchmark {
         let pooled = self.pool.lock().pop();
         let (mut meshers, mut mesh) =
             pooled.unwrap_or_else(|| (self.new_meshers(source), Mesh::default()));
-        let mut scores = Vec::new();
-        for ((algorithm, ao), pair) in rows().zip(&mut meshers) {
-            let mut count_quads = |&(voxels, has_blocks): &(Voxels, bool)| {
-                let mesher = match &mut pair.for_blocks {
-                    Some(mesher) if has_blocks => mesher,
-                    _ => &mut pair.for_materials,
+        let unmeasured = |(algorithm, ao)| Score { algorithm, ao, time: Duration::MAX, quads: 0 };
+        let mut scores = Vec::from_iter(rows().map(unmeasured));
+        for round in 0..MAX_ROUNDS {
+            for (score, pair) in scores.iter_mut().zip(&mut meshers) {
+                if round >= MIN_ROUNDS && score.time * round > ENOUGH_TIME {
+                    continue;
+                }
+                let mut count_quads = |&(voxels, has_blocks): &(Voxels, bool)| {
+                    let mesher = match &mut pair.for_blocks {
+                        Some(mesher) if has_blocks => mesher,
+                        _ => &mut pair.for_materials,
+                    };
+                    mesher.mesh_voxels(voxels, &mut mesh);
+                    mesh.quads().len() as u64
                 };
-                mesher.mesh_voxels(voxels, &mut mesh);
-                mesh.quads().len() as u64
-            };
-            // An untimed run brings the mesher's code and tables into the CPU's caches.
-            if let Some(first) = chunks.first() {
-                count_quads(first);
+                let time = Stopwatch::time_repeatable(|| {
+                    score.quads = chunks.iter().map(&mut count_quads).sum();
+                });
+                score.time = score.time.min(time);
             }
-            let (quads, time) = Stopwatch::time(|| chunks.iter().map(count_quads).sum());
-            scores.push(Score { algorithm, ao, time, quads });
         }
         self.pool.lock().push((meshers, mesh));
         Ok(Scores { chunks: chunks.len(), rows: scores })

@@ -75,17 +75,27 @@ impl Session {
         canvas: &Canvas,
         mut watch: impl FnMut() -> Result<()>,
     ) -> Result<()> {
-        self.renderer.reset_history();
-        // Occlusion culling and the shadow maps use the previous frame, so draw at least two.
-        for frame in 0.. {
-            if frame > 1 && self.renderer.is_converged() {
-                break;
-            }
-            self.draw(canvas.output(), |_| ());
-            self.finish()?;
+        let mut frames = 0;
+        while self.refine(canvas, &mut frames)? {
             watch()?;
         }
         Ok(())
+    }
+
+    /// Draws one more frame of a still image, unless it has converged. Returns whether it drew one.
+    /// `frames` counts the frames, and must start at 0.
+    pub fn refine(&mut self, canvas: &Canvas, frames: &mut u32) -> Result<bool> {
+        if *frames == 0 {
+            self.renderer.reset_history();
+        }
+        // Occlusion culling and the shadow maps use the previous frame, so draw at least two.
+        if *frames > 1 && self.renderer.is_converged() {
+            return Ok(false);
+        }
+        self.draw(canvas.output(), |_| ());
+        self.finish()?;
+        *frames += 1;
+        Ok(true)
     }
 
     /// Renders a still image: calls [`converge`](Self::converge), and reads the pixels back.

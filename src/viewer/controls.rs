@@ -1,11 +1,11 @@
 //! Turns held keys, mouse movement, scrolling and touch gestures into camera motion.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 use web_time::Instant;
 
-use super::action::Action;
 use super::choices::limits;
 use super::keys::Key;
 use super::motion::{CameraMode, MoveIntent};
@@ -20,6 +20,9 @@ const MOUSE_DEGREES: f64 = 0.12;
 const SWIPE_DEGREES: f64 = 300.0;
 /// The longest time step, in seconds, so that a stall does not make the camera jump far.
 const MAX_STEP: f64 = 0.5;
+/// A key counts as held for at least this long. During a slow frame, its press and its release arrive
+/// together.
+const MIN_PRESS: Duration = Duration::from_millis(80);
 /// The logical pixels of scrolling that count as one notch of a wheel.
 const PIXELS_PER_NOTCH: f64 = 100.0;
 /// The most wheel notches that one trackpad swipe can count as. The allowance refills by one notch
@@ -37,12 +40,12 @@ pub enum Button {
 
 impl Button {
     /// The editing action of this button while the mouse is captured.
-    pub fn action(self) -> Action {
-        Action::Tool(match self {
+    pub fn tool_action(self) -> ToolAction {
+        match self {
             Self::Left => ToolAction::Dig,
             Self::Middle => ToolAction::Pick,
             Self::Right => ToolAction::Place,
-        })
+        }
     }
 }
 
@@ -57,17 +60,15 @@ pub enum Scroll {
 
 /// The state of the input devices that move the camera.
 pub struct Controls {
-    held: HashSet<Key>,
+    /// The keys that are held, and since when.
+    held: HashMap<Key, Instant>,
     /// The keys that make the camera move faster.
     boost_keys: &'static [Key],
     /// The touch screen's virtual joystick: x is right, y is up and z is forward. Pushing it past a
     /// length of 1.5 boosts the speed.
     pub stick: DVec3,
-    /// The mouse button that is held down to orbit or pan.
-    pub dragged: Option<Button>,
-    cursor: Option<DVec2>,
-    /// The cursor's offset from the centre of the view, in units of the view's height.
-    cursor_offset: DVec2,
+    /// Whether the right button is held, which moves the camera forwards.
+    pub is_pushing: bool,
     /// The time up to which the held keys have been applied to the camera.
     moved_until: Instant,
     /// The wheel notches that a trackpad may still scroll, and when that number was last updated.
@@ -86,10 +87,8 @@ impl Controls {
                 &[Key::ControlLeft, Key::ControlRight]
             },
             stick: DVec3::ZERO,
-            dragged: None,
-            cursor: None,
-            cursor_offset: DVec2::ZERO,
-            held: HashSet::new(),
+            is_pushing: false,
+            held: HashMap::new(),
             moved_until: now,
             allowance: (MAX_SWIPE_NOTCHES, now),
         }
@@ -100,17 +99,24 @@ impl Controls {
     pub fn set_held(&mut self, key: Key, held: bool, viewer: &mut Viewer) {
         self.advance(viewer);
         if held {
-            self.held.insert(key);
-        } else {
+            self.held.entry(key).or_insert(self.moved_until);
+        } else if let Some(&since) = self.held.get(&key) {
+            let missing = MIN_PRESS.saturating_sub(self.moved_until - since);
+            self.move_camera(missing.as_secs_f64(), viewer);
             self.held.remove(&key);
         }
+    }
+
+    /// Whether any key, button or joystick is held that may move the camera.
+    pub fn is_active(&self) -> bool {
+        !self.held.is_empty() || self.is_pushing || self.stick != DVec3::ZERO
     }
 
     /// Releases every key and button. Call this when the window loses focus, because it then gets
     /// no release events.
     pub fn release_all(&mut self) {
         self.held.clear();
-        self.dragged = None;
+        self.is_pushing = false;
         self.stick = DVec3::ZERO;
     }
 
@@ -130,10 +136,11 @@ impl Controls {
     }
 
     /// Applies scrolling: it zooms the map or the orbit, and otherwise changes the flying speed.
-    pub fn scroll(&mut self, scroll: Scroll, viewer: &mut Viewer) {
+    /// `cursor_offset` is measured from the centre of the view, in units of its height.
+    pub fn scroll(&mut self, scroll: Scroll, cursor_offset: DVec2, viewer: &mut Viewer) {
         let notches = self.notches(scroll, Instant::now());
         if viewer.mode() == CameraMode::Map {
-            viewer.zoom_map(1.3f64.powf(notches), self.cursor_offset);
+            viewer.zoom_map(1.3f64.powf(notches), cursor_offset);
         } else if viewer.session.pivot().is_some() {
             viewer.camera_controller.zoom(notches, &mut viewer.session);
         } else {
@@ -173,37 +180,38 @@ impl Controls {
             .turn(motion * MOUSE_DEGREES * viewer.choices.sensitivity(), &mut viewer.session);
     }
 
-    /// Tracks the cursor while the mouse is not captured, and orbits or pans if a button is held.
-    /// `cursor` and the window's `height` are in logical pixels.
-    pub fn drag_to(&mut self, cursor: DVec2, height: f64, viewer: &mut Viewer) {
-        self.cursor_offset =
-            cursor / height - 0.5 * viewer.size().as_dvec2() / f64::from(viewer.size().y.max(1));
-        let motion = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
-        match self.dragged.filter(|_| viewer.session.pivot().is_some()) {
-            Some(Button::Left) if viewer.mode() != CameraMode::Map => viewer
-                .camera_controller
-                .turn(motion * DRAG_DEGREES * viewer.choices.sensitivity(), &mut viewer.session),
-            Some(_) => viewer.camera_controller.pan(motion / height, &mut viewer.session),
-            None => {}
+    /// Looks round, orbits or pans as the mouse is dragged by `motion`. That and the view's `height` are
+    /// in logical pixels.
+    pub fn drag(&mut self, button: Button, motion: DVec2, height: f64, viewer: &mut Viewer) {
+        let degrees = motion * DRAG_DEGREES * viewer.choices.sensitivity();
+        match (viewer.mode(), button) {
+            (CameraMode::Fly | CameraMode::Walk, _) => self.turn(motion, viewer),
+            (CameraMode::Orbit, Button::Left) => {
+                viewer.camera_controller.turn(degrees, &mut viewer.session)
+            }
+            _ => viewer.camera_controller.pan(motion / height, &mut viewer.session),
         }
     }
 
     /// Simulates the camera's movement over the time since the last call.
     pub fn advance(&mut self, viewer: &mut Viewer) {
+        let since = std::mem::replace(&mut self.moved_until, Instant::now());
+        self.move_camera((self.moved_until - since).as_secs_f64().min(MAX_STEP), viewer);
+    }
+
+    fn move_camera(&self, seconds: f64, viewer: &mut Viewer) {
         use Key::*;
-        let any = |keys: &[Key]| f64::from(keys.iter().any(|key| self.held.contains(key)));
+        let any = |keys: &[Key]| f64::from(keys.iter().any(|key| self.held.contains_key(key)));
         let axis = |more, less: &[Key]| any(&[more]) - any(less);
         let intent = MoveIntent {
             motion: DVec3::new(
                 axis(KeyD, &[KeyA]),
                 axis(Space, &[ShiftLeft, ShiftRight]),
-                axis(KeyW, &[KeyS]),
+                axis(KeyW, &[KeyS]) + f64::from(self.is_pushing),
             ) + self.stick.clamp_length_max(1.0),
             turn: DVec2::new(axis(ArrowRight, &[ArrowLeft]), axis(ArrowDown, &[ArrowUp])),
             boost: any(self.boost_keys) > 0.0 || self.stick.length() > 1.5,
         };
-        let since = std::mem::replace(&mut self.moved_until, Instant::now());
-        let seconds = (self.moved_until - since).as_secs_f64().min(MAX_STEP);
         match viewer.mode() {
             CameraMode::Map => viewer.steer_map(intent, seconds),
             _ => viewer.camera_controller.advance(
@@ -218,8 +226,6 @@ impl Controls {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::viewer::OptionOverrides;
 

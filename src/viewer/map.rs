@@ -1,57 +1,65 @@
 //! The top-down map: opening it, panning and zooming it, and returning from it to the 3D view.
 
+use bitvox_core::Aabb;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::choices::limits;
 use super::motion::{CameraMode, MoveIntent};
-use super::start::{Position, Start};
+use super::projection::ScreenProjection;
 use super::state::Viewer;
 use crate::render::Camera;
 use crate::scene::Outline;
 
-/// How many voxels a newly opened map spans from top to bottom.
+/// How many voxels a newly opened map of a large world spans from top to bottom.
 const INITIAL_SPAN: f64 = 480.0;
+/// A newly opened map shows the whole of a world that has at most this many voxels along a side.
+const MAX_FRAMED_SIDE: u32 = 1024;
 /// Zooming out stops when the whole scene fills this fraction of the view.
 const MIN_SCENE_FRACTION: f64 = 0.5;
-/// The camera's pitch when it returns from the map to the 3D view, in degrees.
-const LANDING_PITCH: f64 = -45.0;
 
 impl Viewer {
-    /// Opens the map, or closes it. After closing, the camera orbits the scene if that is a model.
-    /// In a world, the camera moves to the place at the map's centre.
-    pub(super) fn toggle_map(&mut self) {
+    /// Opens the map, or closes it. After closing, the camera orbits the selection, or the scene if that
+    /// is a model. In a world, it lands at the pin if that is in view, and otherwise at the map's centre.
+    pub fn toggle_map(&mut self) {
         let camera = self.session.camera();
-        let object = self.session.scene().object_bounds();
-        let size = self.size().as_dvec2();
-        match (self.choices.map, object) {
-            (Some(_), Some(_)) => {
-                self.choices.map = None;
-                self.apply_choices();
-                self.session.move_to(self.session.home, DVec3::ZERO);
-                self.camera_controller.set_mode(CameraMode::Orbit, &mut self.session);
-                self.camera_controller.go_home(&mut self.session, self.size);
-            }
-            (Some(_), None) => {
-                self.go_to(Start {
-                    position: Some(Position::Above(camera.position.xz())),
-                    look: Some((0.0, LANDING_PITCH)),
-                });
-                self.is_landing = true;
-            }
-            (None, _) => {
-                // Fit the map to the cropped box or to the model, if there is either.
-                let cut = self.choices.cut.map(Outline::from);
-                let shown = cut.as_ref().or(self.session.scene().outline());
-                let middle = shown
-                    .map(|outline| outline.centre)
-                    .or(self.session.pivot())
-                    .unwrap_or(camera.position);
-                let fitting_scale =
-                    shown.map(|outline| 0.85 * (size / outline.footprint()).min_element());
-                self.set_map_scale(fitting_scale.unwrap_or(size.y / INITIAL_SPAN));
-                self.session.move_to(Camera { position: middle, ..camera }, DVec3::ZERO);
+        if self.choices.map.is_none() {
+            self.frame_on_map(None, self.session.pivot().unwrap_or(camera.position));
+        } else if let Some(selected) = self.selection.bounds() {
+            self.choices.map = None;
+            self.apply_choices();
+            self.session
+                .move_to(Camera { yaw: -30.0, pitch: -35.0, ..self.session.camera() }, DVec3::ZERO);
+            self.frame(selected);
+        } else if self.session.scene().object_bounds().is_some() {
+            self.choices.map = None;
+            self.apply_choices();
+            self.session.move_to(self.session.home, DVec3::ZERO);
+            self.camera_controller.set_mode(CameraMode::Orbit, &mut self.session);
+            self.camera_controller.go_home(&mut self.session, self.size);
+        } else {
+            let projection = ScreenProjection::new(self.size.as_vec2(), camera);
+            match self.pin.clone().filter(|pin| projection.point(pin.voxel.as_dvec3()).is_some()) {
+                Some(pin) => self.land(pin.voxel.xz().as_dvec2(), pin.name),
+                None => self.land(camera.position.xz(), String::new()),
             }
         }
+    }
+
+    /// Fits the map to `part`, or else to the cropped box, the model or a small world. The map of any
+    /// other world is centred on `centre`.
+    pub(super) fn frame_on_map(&mut self, part: Option<Aabb>, centre: DVec3) {
+        let scene = self.session.scene().clone();
+        let small_world =
+            scene.borders.filter(|it| it.size().xz().max_element() <= MAX_FRAMED_SIDE);
+        let chosen = part.or(self.choices.cut).map(Outline::from);
+        let shown = chosen.or_else(|| scene.outline().cloned()).or(small_world.map(Outline::from));
+        let size = self.size.as_dvec2();
+        let (scale, position) = match shown {
+            Some(outline) => (0.8 * (size / outline.footprint()).min_element(), outline.centre),
+            None => (size.y / INITIAL_SPAN, centre),
+        };
+        self.set_map_scale(scale);
+        self.session.move_to(Camera { position, ..self.session.camera() }, DVec3::ZERO);
     }
 
     fn set_map_scale(&mut self, scale: f64) {

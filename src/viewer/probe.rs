@@ -7,7 +7,7 @@ use std::time::Duration;
 use bitvox_core::Aabb;
 use web_time::Instant;
 
-use super::query::{Query, Ray, Target};
+use super::query::{Aim, Query, Ray, Target};
 use super::session::Session;
 use crate::stream::{PendingQuery, QueryPriority};
 
@@ -27,13 +27,8 @@ fn intersect_box([origin, direction]: Ray, bounds: Aabb) -> [f64; 2] {
     [a.min(b).max_element(), a.max(b).min_element()]
 }
 
-/// Asks a worker for the first voxel along a ray. `reach` is the ray's length in voxels, but is
-/// ignored if the scene is a model or is cropped.
-pub(super) fn pick(
-    session: &Session,
-    ray @ [origin, direction]: Ray,
-    reach: f64,
-) -> PendingQuery<Option<Target>> {
+/// A picking ray. `reach` is its length in voxels, but is ignored if the scene is a model or is cropped.
+fn aim(session: &Session, ray @ [origin, direction]: Ray, reach: f64) -> Aim {
     let (start, length) = match session.options().cut.or(session.scene().object_bounds()) {
         Some(bounds) => {
             let [enters, leaves] = intersect_box(ray, bounds.grown(1));
@@ -44,11 +39,17 @@ pub(super) fn pick(
         None => (0.0, reach),
     };
     let ray = [origin + direction * start, direction];
-    let medium = session.fluid_around();
-    session.ask(
-        &Query::Aim { ray, length, medium, is_map: session.options().map.is_some() },
-        QueryPriority::Urgent,
-    )
+    Aim { ray, length, medium: session.fluid_around(), is_map: session.options().map.is_some() }
+}
+
+/// A picking ray with the long reach that selecting needs.
+pub(super) fn far_aim(session: &Session, ray: Ray) -> Aim {
+    aim(session, ray, SELECTION_REACH)
+}
+
+/// Asks a worker for the first voxel along a ray.
+pub(super) fn pick(session: &Session, ray: Ray, reach: f64) -> PendingQuery<Option<Target>> {
+    session.ask(&Query::Aim(aim(session, ray, reach)), QueryPriority::Urgent)
 }
 
 /// Asks a worker for the first voxel along a ray, with the long reach that selecting needs.
@@ -65,14 +66,21 @@ struct Request {
 }
 /// Keeps track of the voxel under the crosshair or the cursor.
 #[derive(Default)]
-pub(super) struct Probe {
+pub(crate) struct Probe {
     pub target: Option<Target>,
     answer: Option<PendingQuery<Option<Target>>>,
     /// The last request, and when it was sent.
     last_request: Option<(Request, Instant)>,
+    /// Whether a request waits for the end of the [`HOVER_INTERVAL`].
+    is_delayed: bool,
 }
 
 impl Probe {
+    /// Whether the target is out of date.
+    pub fn is_pending(&self) -> bool {
+        self.answer.is_some() || self.is_delayed
+    }
+
     /// Collects the last answer, and casts `ray` if anything has changed. With no ray, clears the
     /// target.
     pub fn follow(&mut self, session: &Session, ray: Option<Ray>, is_selecting: bool) {
@@ -90,6 +98,7 @@ impl Probe {
         let is_due = self.last_request.is_none_or(|(last, time)| {
             last != request && (is_selecting || time.elapsed() > HOVER_INTERVAL)
         });
+        self.is_delayed = !is_due && self.last_request.is_some_and(|(last, _)| last != request);
         self.answer = None;
         if is_due {
             self.last_request = Some((request, Instant::now()));

@@ -77,7 +77,7 @@ impl Scores {
     }
 
     /// The text in each of the [`COLUMNS`](Self::COLUMNS) of one row.
-    pub(super) fn cells(&self, score: Score, draw_mode: DrawMode) -> [String; 4] {
+    pub fn cells(&self, score: Score, draw_mode: DrawMode) -> [String; 4] {
         [
             time(self.microseconds(score)),
             format!("{:.1}×", self.relative_time(score)),
@@ -91,7 +91,7 @@ impl Scores {
             .map(|algorithm| self.row(algorithm, ao).quads);
         format!(
             "Here binary greedy is {:.1} times faster than ordinary greedy (naive-greedy), and makes \
-             {:.0}% fewer triangles than culling, {} ambient occlusion.",
+             {:.0}% fewer triangles than merging nothing, {} ambient occlusion.",
             self.relative_time(self.row(Algorithm::NaiveGreedy, ao)),
             100.0 * (culled - greedy) as f64 / culled.max(1) as f64,
             if ao { "with" } else { "without" },

@@ -1,4 +1,4 @@
-//! The box that the user selects, and the jobs that can be done with it.
+//! The box that the user selects.
 
 use std::collections::VecDeque;
 use std::task::Poll;
@@ -6,35 +6,11 @@ use std::task::Poll;
 use bitvox_core::{Aabb, POSITION_LIMIT};
 use bitvox_mesh::Face;
 use glam::IVec3;
-use strum::{Display, VariantArray};
 
 use super::probe::pick_far;
-use super::query::{Ray, Target};
+use super::query::{Query, Ray, Target};
 use super::session::Session;
-use crate::stream::PendingQuery;
-
-/// An export that the selection panel can start for the selected box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
-pub enum SelectionJob {
-    /// Renders an image of the box from the camera's current viewing direction.
-    Picture,
-    /// Exports the box as a glTF mesh.
-    Export,
-    /// Exports the box as a watertight STL solid, for 3D printing.
-    Print,
-    /// Writes a CSV file that counts the blocks or materials in the box.
-    Materials,
-}
-
-/// The state of the latest export job, for the selection panel to show.
-#[derive(Clone, Debug, Default)]
-pub struct JobStatus {
-    /// The command line that would do the same job.
-    pub command: String,
-    /// While the job runs: the name of its current stage, and that stage's finished and total
-    /// steps.
-    pub progress: Option<(String, [u64; 2])>,
-}
+use crate::stream::{PendingQuery, QueryPriority};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Stage {
@@ -53,6 +29,8 @@ pub struct Selection {
     pub crops_view: bool,
     /// The clicks whose voxels a worker is still finding, oldest first.
     clicks: VecDeque<PendingQuery<Option<Target>>>,
+    /// For a box that was drawn on the map, the query that finds its height.
+    full_height: Option<PendingQuery<Aabb>>,
 }
 
 impl Selection {
@@ -62,7 +40,7 @@ impl Selection {
     }
 
     /// The first corner, while the second is awaited.
-    pub(super) fn first_corner(&self) -> Option<IVec3> {
+    pub fn first_corner(&self) -> Option<IVec3> {
         if let Stage::Picking(corner) = self.stage { corner } else { None }
     }
 
@@ -72,7 +50,7 @@ impl Selection {
     }
 
     /// Starts a new selection, or cancels one that is half made.
-    pub(super) fn toggle(&mut self) {
+    pub fn toggle(&mut self) {
         let stage = if self.is_picking() { Stage::Off } else { Stage::Picking(None) };
         *self = Self { stage, ..Self::default() };
     }
@@ -83,21 +61,48 @@ impl Selection {
     }
 
     /// Uses the first voxel along `ray` as the next corner, once a worker has found it.
-    pub(super) fn click(&mut self, ray: Ray, session: &Session) {
+    pub fn click(&mut self, ray: Ray, session: &Session) {
         self.clicks.push_back(pick_far(session, ray));
     }
 
+    /// Selects a box.
+    pub fn select(&mut self, bounds: Aabb) {
+        log::info!("selected {bounds:?}");
+        *self = Self { stage: Stage::Complete(bounds), ..Self::default() };
+    }
+
+    /// Whether a worker is still finding a corner or the height.
+    pub(super) fn is_pending(&self) -> bool {
+        !self.clicks.is_empty() || self.full_height.is_some()
+    }
+
+    fn add_corner(&mut self, first: Option<IVec3>, voxel: IVec3, session: &Session) {
+        let Some(first) = first else {
+            self.stage = Stage::Picking(Some(voxel));
+            return;
+        };
+        let bounds = Aabb::from_corners(first, voxel);
+        if session.options().map.is_some() {
+            self.full_height = Some(session.ask(&Query::FullHeight(bounds), QueryPriority::Urgent));
+        } else {
+            self.select(bounds);
+        }
+    }
+
     /// Applies the clicks whose voxels have been found. Returns whether any click hit nothing.
-    pub(super) fn receive(&mut self) -> bool {
+    pub(super) fn receive(&mut self, session: &Session) -> bool {
+        match self.full_height.as_ref().map(PendingQuery::poll) {
+            Some(Poll::Pending) => return false,
+            Some(Poll::Ready(Some(bounds))) => self.select(bounds),
+            Some(Poll::Ready(None)) => self.full_height = None,
+            None => {}
+        }
         let mut has_missed = false;
         while let Some(answer) = self.clicks.front().map(PendingQuery::poll) {
             match (answer, self.stage) {
                 (Poll::Pending, _) => break,
                 (Poll::Ready(Some(Some(Target { voxel, .. }))), Stage::Picking(first)) => {
-                    self.stage = match first {
-                        Some(first) => Stage::Complete(Aabb::from_corners(first, voxel)),
-                        None => Stage::Picking(Some(voxel)),
-                    };
+                    self.add_corner(first, voxel, session);
                 }
                 _ => has_missed |= self.is_picking(),
             }
@@ -107,13 +112,13 @@ impl Selection {
     }
 
     /// The coordinate of the outermost voxels on one face of a box.
-    pub(super) fn side(bounds: Aabb, face: Face) -> i32 {
+    pub fn side(bounds: Aabb, face: Face) -> i32 {
         if face.is_positive() { bounds.high[face.axis()] - 1 } else { bounds.low[face.axis()] }
     }
 
     /// Moves one face of the box to the coordinate `to`. The opposite face is pushed along if the
     /// two would cross.
-    pub(super) fn move_side(&mut self, face: Face, to: i32) {
+    pub fn move_side(&mut self, face: Face, to: i32) {
         let Stage::Complete(Aabb { low, high }) = &mut self.stage else { return };
         let axis = face.axis();
         let to = to.clamp(-POSITION_LIMIT as i32, POSITION_LIMIT as i32);

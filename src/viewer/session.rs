@@ -51,7 +51,7 @@ pub struct Setup {
     pub workers: WorkerSettings,
 }
 
-/// Streams and renders one scene on one GPU. It handles no input and has no HUD.
+/// Streams and renders one scene on one GPU. It handles no input and has no interface.
 pub struct Session {
     pub(super) world: World,
     /// The box that `world` is cropped to, if any. It lags behind `options.cut` until the next call
@@ -62,9 +62,9 @@ pub struct Session {
     query_handler: QueryHandler,
     workers: WorkerSettings,
     /// The number of remote workers, such as Web Workers, in addition to the threads in `workers`.
-    pub(super) remote_workers: usize,
+    pub(crate) remote_workers: usize,
     /// The default quality preset, chosen for the GPU that the session started on.
-    pub(super) default_quality: Quality,
+    pub(crate) default_quality: Quality,
     options: Options,
     camera: Camera,
     /// Where the camera started in this scene.
@@ -348,6 +348,21 @@ impl Session {
     /// Whether everything in the view has loaded.
     pub fn is_complete(&self) -> bool {
         self.world.is_complete() && self.is_camera_material_current && self.cut == self.options.cut
+    }
+
+    /// Whether the picture is finished, and has nothing in it that moves.
+    pub(super) fn is_at_rest(&self) -> bool {
+        let has_animated_textures = || {
+            let mut sprites = self.world.catalogue().into_iter().flat_map(|it| &it.sprites);
+            sprites.any(|sprite| sprite.image.frames().len() > 1)
+        };
+        let is_object = self.scene.object_bounds().is_some();
+        let is_still = self.options.map.is_some() || is_object && !has_animated_textures();
+        is_still
+            && self.is_complete()
+            && self.is_full_size()
+            && self.streamed_camera == self.camera
+            && self.renderer.is_converged()
     }
 
     /// Warnings for the user about what is missing from the view or unusual in it. It never blocks.

@@ -153,12 +153,13 @@ impl Tool {
         BrushSettings { brush: self.brush, radius: self.radius(), material: self.material }
     }
 
-    pub(super) fn aim(&self) -> Option<RayHit> {
+    /// The voxel under the crosshair, if it is within reach.
+    pub fn aim(&self) -> Option<RayHit> {
         self.aim
     }
 
     /// The time from the last edit to the first frame that showed it.
-    pub(super) fn latency(&self) -> Option<Duration> {
+    pub fn latency(&self) -> Option<Duration> {
         self.latency
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Formats a number with commas between the thousands.
-pub(super) fn count(number: u64) -> String {
+pub fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
@@ -24,11 +24,13 @@ fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
     format!("{value:.decimals$} {}", units[unit])
 }
 
-pub(super) fn bytes(bytes: u64) -> String {
+/// Formats a size in memory.
+pub fn bytes(bytes: u64) -> String {
     scaled(bytes as f64 / 1024.0, 1024.0, &["KiB", "MiB", "GiB"])
 }
 
-pub(super) fn time(microseconds: f32) -> String {
+/// Formats a time that is given in microseconds.
+pub fn time(microseconds: f32) -> String {
     scaled(microseconds.into(), 1000.0, &["µs", "ms", "s"])
 }
 

@@ -1,25 +1,28 @@
 //! The desktop window as the host of the application.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bitvox_core::files::AtomicFile;
 use glam::UVec2;
 use winit::window::{Fullscreen, Window};
 
 use super::dialog::FileDialog;
 use super::jobs::JobRunner;
+use super::marker_file::MarkerSource;
 use super::opener::SceneOpener;
 use super::overlay::Overlay;
 use super::pointer::Pointer;
+use super::recent;
+use super::settings::SettingsWriter;
 use super::watcher::FileWatcher;
-use crate::app::{Host, OpenOutcome, OpenTask, Platform, Transition};
+use crate::app::{FileKind, Host, OpenOutcome, OpenTask, Platform, Transition};
 use crate::jobs::JobSpec;
 use crate::render::{Background, Canvas, Display, ImageEncoder};
 use crate::scene::{SaveOutcome, SceneRequest};
 use crate::stream::WorkerSettings;
-use crate::viewer::{CameraMode, Controls, Viewer};
+use crate::viewer::{Preferences, Viewer};
 
 /// The window, its surface, and its background threads.
 pub(super) struct Desktop {
@@ -28,8 +31,8 @@ pub(super) struct Desktop {
     pub display: Option<Display>,
     pub overlay: Overlay,
     pub pointer: Pointer,
-    /// Whether to capture the mouse again when the camera stops orbiting or leaves the map.
-    pub recaptures_mouse: bool,
+    pub settings: SettingsWriter,
+    pub markers: MarkerSource,
     pub opener: SceneOpener,
     /// Watches the current scene's file.
     pub watcher: Option<FileWatcher>,
@@ -55,14 +58,7 @@ impl Desktop {
         viewer.session.renderer().gpu().clamp_size(inner_size(&self.window))
     }
 
-    /// Releases the captured mouse, and stops a held button from digging or building any further.
-    pub fn free_mouse(&mut self, viewer: &mut Viewer) {
-        viewer.tool.release();
-        self.pointer.release(&self.window);
-        self.recaptures_mouse = false;
-    }
-
-    /// Writes the picture, without the HUD, to the first unused `bitvox-NNN.png`.
+    /// Writes the picture, without the interface, to the first unused `bitvox-NNN.png`.
     fn write_screenshot(&self, viewer: &mut Viewer) -> Result<PathBuf> {
         let mut paths = (1..).map(|number| PathBuf::from(format!("bitvox-{number:03}.png")));
         let path = paths.find(|path| !path.exists()).expect("the numbers never end");
@@ -96,7 +92,7 @@ impl Host for Desktop {
         self.opener.dispose(old_scene);
     }
 
-    fn scene_shown(&mut self, transition: Transition, _: &SceneRequest, viewer: &mut Viewer) {
+    fn scene_shown(&mut self, transition: Transition, request: &SceneRequest, viewer: &mut Viewer) {
         self.was_complete = false;
         if transition == Transition::KeepView {
             return;
@@ -105,15 +101,10 @@ impl Host for Desktop {
         self.opener.dispose(self.watcher.take());
         match self.next_watcher.take() {
             Some(Ok(watcher)) => self.watcher = Some(watcher),
-            Some(Err(error)) => viewer.hud.announce(Err(error)),
+            Some(Err(error)) => viewer.notices.set_errors([error]),
             None => {}
         }
-    }
-
-    fn show_errors(&mut self, errors: Vec<Error>, viewer: &mut Viewer) {
-        for error in errors {
-            viewer.hud.announce(Err(error));
-        }
+        self.markers.follow_scene(request, viewer);
     }
 
     fn start_job(&mut self, mut job: JobSpec, viewer: &Viewer) {
@@ -125,6 +116,10 @@ impl Host for Desktop {
         self.jobs.start(Box::new(move |monitor| job.run(workers, monitor)), viewer);
     }
 
+    fn cancel_job(&mut self) {
+        self.jobs.cancel();
+    }
+
     fn write_clipboard(&mut self, text: String) {
         self.overlay.write_clipboard(text);
     }
@@ -133,43 +128,46 @@ impl Host for Desktop {
         self.overlay.read_clipboard()
     }
 
-    /// The orbit and map modes are controlled by dragging, so they release the mouse. If it was
-    /// captured before, it is captured again when the camera leaves those modes.
-    fn camera_mode_changed(&mut self, viewer: &mut Viewer, controls: &mut Controls) {
-        controls.dragged = None;
-        if matches!(viewer.mode(), CameraMode::Orbit | CameraMode::Map) {
-            let was_captured = self.recaptures_mouse || self.pointer.is_captured();
-            self.free_mouse(viewer);
-            self.recaptures_mouse = was_captured;
-        } else if self.recaptures_mouse {
-            self.recaptures_mouse = false;
-            self.pointer.capture(&self.window);
-        }
+    fn is_mouse_captured(&self) -> bool {
+        self.pointer.is_captured()
     }
 
-    fn release_mouse(&mut self, viewer: &mut Viewer) -> bool {
-        let was_captured = self.pointer.is_captured();
-        if was_captured {
-            self.free_mouse(viewer);
-        }
-        was_captured
+    fn capture_mouse(&mut self) {
+        self.pointer.capture(&self.window);
     }
 
-    fn show_file_dialog(&mut self, viewer: &mut Viewer, controls: &mut Controls) {
-        if self.dialog.is_some() {
-            return;
+    fn release_mouse(&mut self) {
+        self.pointer.release(&self.window);
+    }
+
+    fn choose_files(&mut self, kind: FileKind) -> Result<()> {
+        if self.dialog.is_none() {
+            self.dialog = Some(FileDialog::open(&self.window, kind)?);
         }
-        self.free_mouse(viewer);
-        controls.release_all();
-        match FileDialog::show(&self.window) {
-            Ok(dialog) => self.dialog = Some(dialog),
-            Err(error) => viewer.hud.announce(Err(error.into())),
+        Ok(())
+    }
+
+    fn ask_where_to_save(&mut self, suggested: &Path) -> bool {
+        if !self.dialog.as_ref().is_some_and(|dialog| dialog.is_for_saving) {
+            self.dialog = FileDialog::save(&self.window, suggested).ok();
         }
+        self.dialog.is_some()
+    }
+
+    fn save_preferences(&mut self, before: Preferences, after: &Preferences) {
+        self.settings.save_change(before, after);
+    }
+
+    fn save_recent_files(&mut self, files: &[PathBuf]) {
+        let files = files.to_vec();
+        self.opener.send(move || recent::save(&files));
     }
 
     fn save_screenshot(&mut self, viewer: &mut Viewer) {
-        let saved = self.write_screenshot(viewer);
-        viewer.hud.announce(saved.map(|path| format!("Saved {}", path.display())));
+        match self.write_screenshot(viewer) {
+            Ok(path) => viewer.notices.announce(format!("Saved {}", path.display())),
+            Err(error) => viewer.notices.set_errors([error]),
+        }
     }
 
     fn toggle_full_screen(&mut self) {
@@ -181,7 +179,7 @@ impl Host for Desktop {
     fn quit(&mut self, viewer: &mut Viewer) {
         match viewer.session.scene().save_edits() {
             Ok(outcome) => self.saved_on_quit = Some(outcome),
-            Err(error) => viewer.hud.announce(Err(error)),
+            Err(error) => viewer.notices.set_errors([error]),
         }
     }
 }

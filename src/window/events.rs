@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use glam::DVec2;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use glam::{DVec2, Vec2};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize, Size};
+use winit::event::{DeviceId, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
 use winit::window::Window;
@@ -16,18 +16,19 @@ use super::Launch;
 use super::desktop::Desktop;
 use super::frame::{FrameState, open_display};
 use super::jobs::JobRunner;
+use super::marker_file::MarkerSource;
 use super::opener::SceneOpener;
 use super::overlay::Overlay;
 use super::pointer::Pointer;
+use super::recent;
 use super::settings::{SettingsWriter, load_preferences};
-use crate::app::{App, Host, KeyInput};
+use crate::app::{App, Environment, FingerPhase, Host, HudLevel, KeyInput, Modifiers};
 use crate::scene::SaveOutcome;
-use crate::viewer::{Button, Modifiers, Scroll, Viewer};
+use crate::viewer::{Button, Scroll, Viewer};
 
 /// The application in its window.
 pub(super) struct OpenWindow {
     pub app: App<Desktop>,
-    pub settings: SettingsWriter,
     pub frames: FrameState,
 }
 
@@ -55,15 +56,13 @@ impl OpenWindow {
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let display = open_display(&window, setup.choices.vsync())?;
         let mut viewer = Viewer::new(display.gpu.clone(), opened.scene, setup)?;
-        viewer.hud.level = options.hud;
-        if let Some(error) = settings_error {
-            viewer.hud.announce(Err(error));
-        }
+        viewer.notices.set_errors(settings_error);
         let desktop = Desktop {
-            overlay: Overlay::new(&window, &display.gpu, display.format, options.hud),
+            overlay: Overlay::new(&window, &display.gpu, display.format, !options.is_hud_hidden),
             display: Some(display),
             pointer: Pointer::default(),
-            recaptures_mouse: false,
+            settings: SettingsWriter::start()?,
+            markers: MarkerSource::new(options.markers, &request),
             opener: SceneOpener::start()?,
             watcher: None,
             next_watcher: opened.watcher,
@@ -73,11 +72,15 @@ impl OpenWindow {
             was_complete: false,
             window,
         };
-        let mut window = Self {
-            settings: SettingsWriter::start()?,
-            app: App::new(desktop, viewer, request),
-            frames: FrameState::new(),
-        };
+        let size = viewer.size().as_vec2();
+        let environment = Environment { size, has_touch: false, can_capture_mouse: true };
+        let mut app = App::new(desktop, viewer, request, environment);
+        if options.is_hud_hidden {
+            app.hud = HudLevel::Hidden;
+        }
+        app.recent_files = recent::load();
+        app.remember_file();
+        let mut window = Self { app, frames: FrameState::new() };
         window.update_refresh_rate();
         Ok(window)
     }
@@ -112,72 +115,107 @@ impl OpenWindow {
         self.app.viewer.session.set_refresh_rate(hertz);
     }
 
-    /// Requests the next frame. If drawing must wait instead, returns the time to sleep until.
+    /// Collects finished work, and requests a frame if one is needed. If drawing must wait instead,
+    /// returns the time to sleep until.
     pub fn schedule(&mut self, now: Instant) -> Option<Instant> {
-        if self.frames.retry_at.is_none_or(|time| time <= now) {
-            self.frames.retry_at = None;
-            self.app.host.window.request_redraw();
+        self.poll_background_work();
+        if self.frames.retry_at.is_some_and(|time| time > now) {
+            return self.frames.retry_at;
         }
-        self.frames.retry_at
+        let is_retry = self.frames.retry_at.take().is_some();
+        let is_repaint_due = self.app.host.overlay.repaint_at.is_some_and(|time| time <= now);
+        let is_needed = self.app.needs_frame() || is_retry || is_repaint_due;
+        if is_needed {
+            self.app.host.window.request_redraw();
+        } else if !self.frames.was_at_rest {
+            log::info!("at rest");
+        }
+        self.frames.was_at_rest = !is_needed;
+        None
     }
 
     /// Opens a scene or a resource pack that was dropped on the window or chosen in the dialog.
     pub fn open_file(&mut self, path: PathBuf) {
-        self.app.viewer.hud.announce(Ok(format!("Opening {}", path.display())));
+        self.app.viewer.notices.announce(format!("Opening {}", path.display()));
+        self.app.wake();
         self.app.open_files(vec![path], self.app.request().clone());
     }
 
     /// Turns the camera by a raw mouse motion, if the mouse is captured.
     pub fn mouse_moved(&mut self, device: DeviceId, delta: DVec2) {
         let motion = self.app.host.pointer.motion(device, delta);
-        self.app.controls.turn(motion, &mut self.app.viewer);
+        if motion != DVec2::ZERO {
+            self.app.mouse_turned(motion);
+        }
     }
 
     pub fn handle_event(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        let App { host, viewer, controls, keyboard, .. } = &mut self.app;
-        let scale_factor = host.window.scale_factor();
-        if let WindowEvent::CursorMoved { position, .. } = event {
-            let cursor = DVec2::new(position.x, position.y) / scale_factor;
-            let height = f64::from(host.frame_size(viewer).y.max(1)) / scale_factor;
-            controls.drag_to(cursor, height, viewer);
+        if event == WindowEvent::RedrawRequested {
+            return self.redraw();
         }
-        if host.overlay.consumes(&host.window, &event, host.pointer.is_captured()) {
+        self.app.wake();
+        if matches!(&event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed()) {
+            self.update_focus();
+        }
+        let app = &mut self.app;
+        let is_captured = app.host.pointer.is_captured();
+        if app.host.overlay.consumes(&app.host.window, &event, is_captured) {
+            // egui's sliders miss a click whose press and release come in one frame.
+            if matches!(event, WindowEvent::MouseInput { .. }) {
+                self.lay_out_interface();
+            }
             return Ok(());
         }
+        let scale_factor = app.host.window.scale_factor();
+        let logical = |at: PhysicalPosition<f64>| {
+            Vec2::from(<[f32; 2]>::from(at.to_logical::<f32>(scale_factor)))
+        };
         match event {
-            WindowEvent::RedrawRequested => self.redraw()?,
-            WindowEvent::CloseRequested => host.quit(viewer),
+            WindowEvent::CloseRequested => app.host.quit(&mut app.viewer),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::DroppedFile(path) => self.open_file(path),
             WindowEvent::Moved(_) | WindowEvent::Resized(_) => self.update_refresh_rate(),
             WindowEvent::Occluded(is_occluded) => self.frames.is_occluded = is_occluded,
             WindowEvent::Focused(false) => {
-                controls.release_all();
-                host.free_mouse(viewer);
+                app.release_input();
+                app.free_mouse();
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 let held = modifiers.state();
-                keyboard.modifiers = Modifiers {
+                app.keyboard.modifiers = Modifiers {
                     shift: held.shift_key(),
                     control: held.control_key(),
                     system: held.super_key(),
                 };
                 // macOS does not report the keys that are released while Cmd is held.
-                if keyboard.is_for_the_system() {
-                    controls.release_all();
+                if held.super_key() {
+                    app.release_input();
                 }
             }
             // Synthetic presses replay keys that were held before the window had focus.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(&event),
-            WindowEvent::MouseInput { state, button, .. } => {
-                self.mouse_button(viewer_button(button), state.is_pressed())?;
+            WindowEvent::CursorMoved { position, .. } if !is_captured => {
+                app.environment.has_touch = false;
+                let is_over_scene = app.is_dragging() || !app.host.overlay.is_under_mouse();
+                app.mouse_moved(is_over_scene.then(|| logical(position)));
             }
-            WindowEvent::MouseWheel { delta, .. } => {
-                let scroll = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => Scroll::Lines(lines.into()),
-                    MouseScrollDelta::PixelDelta(pixels) => Scroll::Pixels(pixels.y / scale_factor),
+            WindowEvent::CursorLeft { .. } if !app.is_dragging() => app.mouse_moved(None),
+            WindowEvent::MouseInput { state, button, .. } => {
+                self.mouse_button(button, state.is_pressed())?
+            }
+            WindowEvent::MouseWheel { delta, .. } => app.scroll(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => Scroll::Lines(lines.into()),
+                MouseScrollDelta::PixelDelta(pixels) => Scroll::Pixels(pixels.y / scale_factor),
+            }),
+            WindowEvent::Touch(touch) => {
+                app.environment.has_touch = true;
+                let phase = match touch.phase {
+                    TouchPhase::Started => FingerPhase::Down,
+                    TouchPhase::Moved => FingerPhase::Moved,
+                    TouchPhase::Ended => FingerPhase::Up,
+                    TouchPhase::Cancelled => FingerPhase::Cancelled,
                 };
-                controls.scroll(scroll, viewer);
+                app.finger(touch.id, phase, logical(touch.location));
             }
             _ => {}
         }
@@ -187,29 +225,29 @@ impl OpenWindow {
         Ok(())
     }
 
-    /// `button` is `None` for a mouse's extra buttons. Pressing one of those only captures the
-    /// mouse.
-    fn mouse_button(&mut self, button: Option<Button>, is_pressed: bool) -> Result<()> {
+    /// Lets egui act on earlier keys and clicks, so that the next key goes to the control that they have
+    /// given the focus to. During a slow frame, many arrive together.
+    fn update_focus(&mut self) {
+        if self.app.host.overlay.is_focus_stale && !self.app.host.pointer.is_captured() {
+            // A panel opens in one pass, finds its size in the next, and has the focus after a third.
+            for _ in 0..3 {
+                self.lay_out_interface();
+            }
+        }
+    }
+
+    fn mouse_button(&mut self, button: MouseButton, is_pressed: bool) -> Result<()> {
+        let button = match button {
+            MouseButton::Left => Button::Left,
+            MouseButton::Middle => Button::Middle,
+            MouseButton::Right => Button::Right,
+            _ => return Ok(()),
+        };
         let app = &mut self.app;
-        let is_captured = app.host.pointer.is_captured();
-        let is_left = matches!(button, Some(Button::Left));
-        if app.viewer.session.pivot().is_some() {
-            app.controls.dragged = if is_pressed { button } else { None };
-        } else if is_left && !is_captured && app.viewer.selection.is_picking() {
-            // The HUD turns this click into a corner of the selection.
-        } else if !is_pressed {
-            app.viewer.tool.release();
-        } else if !is_captured {
-            app.host.pointer.capture(&app.host.window);
-        } else {
-            if let Some(button) = button {
-                app.act(button.action());
-            }
-            // Start the workers on the edit now, so that its meshes may be ready for the next
-            // frame.
-            if app.host.display.is_some() {
-                app.viewer.session.stream()?;
-            }
+        app.mouse_button(button, is_pressed);
+        // Start the workers on an edit now, so that its meshes may be ready for the next frame.
+        if is_pressed && app.host.pointer.is_captured() && app.host.display.is_some() {
+            app.viewer.session.stream()?;
         }
         Ok(())
     }
@@ -225,14 +263,5 @@ impl OpenWindow {
         let Ok(key) = format!("{code:?}").parse() else { return };
         let text = event.logical_key.to_text();
         self.app.handle_key(KeyInput { key, text, is_pressed, is_repeat: event.repeat });
-    }
-}
-
-fn viewer_button(button: MouseButton) -> Option<Button> {
-    match button {
-        MouseButton::Left => Some(Button::Left),
-        MouseButton::Middle => Some(Button::Middle),
-        MouseButton::Right => Some(Button::Right),
-        _ => None,
     }
 }

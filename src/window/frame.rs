@@ -10,13 +10,12 @@ use glam::UVec2;
 use winit::window::Window;
 
 use super::desktop::inner_size;
-use super::dialog::FileDialog;
 use super::events::OpenWindow;
 use super::overlay::Overlay;
+use super::ui::HudFrame;
 use super::watcher::FileWatcher;
 use crate::app::App;
 use crate::render::{Acquired, Capabilities, Display, Gpu, GpuFault};
-use crate::viewer::{HudFrame, HudLevel, UiRequest};
 
 /// How long to wait when the window is hidden or its surface has no texture to give.
 const RETRY_DELAY: Duration = Duration::from_millis(50);
@@ -39,8 +38,8 @@ pub(super) struct FrameState {
     restarts: u32,
     was_converged: bool,
     was_hidden: bool,
-    /// The start of the clock that animates water and clouds.
-    started: Instant,
+    /// Whether the last check found that no frame is needed.
+    pub was_at_rest: bool,
 }
 
 impl FrameState {
@@ -51,7 +50,7 @@ impl FrameState {
             restarts: 0,
             was_converged: false,
             was_hidden: false,
-            started: Instant::now(),
+            was_at_rest: false,
         }
     }
 }
@@ -91,14 +90,19 @@ impl OpenWindow {
     }
 
     /// Collects what the dialog, the file watcher, the scene opener and the job have produced.
-    fn poll_background_work(&mut self) {
-        if let Some(Poll::Ready(chosen)) = self.app.host.dialog.as_ref().map(FileDialog::poll) {
+    pub(super) fn poll_background_work(&mut self) {
+        if let Some(dialog) = &self.app.host.dialog
+            && let Poll::Ready(chosen) = dialog.poll()
+        {
+            let is_for_saving = dialog.is_for_saving;
             self.app.host.dialog = None;
+            self.app.wake();
             match chosen {
+                _ if is_for_saving => self.app.finish_asking_where_to_save(chosen),
                 Some(path) => self.open_file(path),
                 None => {
-                    let message = "No file was chosen. One can be dropped here too";
-                    self.app.viewer.hud.announce(Ok(message.to_owned()));
+                    let message = "No file was chosen. You can also drop one here, or type its path under Open";
+                    self.app.viewer.notices.announce(message);
                 }
             }
         }
@@ -120,12 +124,18 @@ impl OpenWindow {
         if let Some(progress) = app.host.jobs.progress() {
             app.show_job_progress(progress);
         }
+        if app.host.markers.poll(&mut app.viewer) {
+            app.wake();
+        }
+        if let Some(error) = app.host.settings.take_error() {
+            app.viewer.notices.set_errors([error]);
+            app.wake();
+        }
     }
 
     fn draw_frame(&mut self, size: UVec2) -> Result<DeviceState> {
         let cpu = ThreadTime::now();
-        self.poll_background_work();
-        let App { host, viewer, controls, .. } = &mut self.app;
+        let App { host, viewer, .. } = &mut self.app;
         let Some(display) = &mut host.display else { return Ok(DeviceState::Failed) };
         match display.gpu.check() {
             Err(GpuFault::Lost(_) | GpuFault::OutOfMemory) => return Ok(DeviceState::Failed),
@@ -147,14 +157,9 @@ impl OpenWindow {
         let gpu = display.gpu.clone();
         let format = display.format;
 
-        controls.advance(viewer);
-        let had_selection = viewer.selection.bounds().is_some();
-        viewer.begin_frame(size, self.frames.started.elapsed().as_secs_f32())?;
-        if !had_selection && let Some(selected) = viewer.selection.bounds() {
-            log::info!("selected {selected:?}");
-            host.free_mouse(viewer);
-        }
-        let (hud_frame, ui_request) = self.lay_out_hud(size);
+        self.app.environment.size = size.as_vec2() / host.window.scale_factor() as f32;
+        self.app.begin_frame(size)?;
+        let hud_frame = self.lay_out_interface();
 
         let App { host, viewer, .. } = &mut self.app;
         let hud_renderer = &mut host.overlay.renderer;
@@ -167,12 +172,8 @@ impl OpenWindow {
             host.window.pre_present_notify();
         }
         gpu.queue.present(texture);
-        viewer.end_frame(cpu.elapsed());
-
+        self.app.end_frame(cpu.elapsed());
         self.track_completion(has_drawn_scene);
-        if let Some(request) = ui_request {
-            self.app.handle_ui_request(request);
-        }
         Ok(DeviceState::Working)
     }
 
@@ -192,26 +193,22 @@ impl OpenWindow {
         self.app.host.was_complete = is_complete;
     }
 
-    /// Lays out the HUD and saves any changed settings. Also returns what the user has asked for.
-    fn lay_out_hud(&mut self, size: UVec2) -> (HudFrame, Option<UiRequest>) {
-        let keys = self.app.key_help();
-        let App { host, viewer, .. } = &mut self.app;
+    /// Lays out the interface, and acts on what the user has done with its controls.
+    pub(super) fn lay_out_interface(&mut self) -> HudFrame {
+        let interface = self.app.interface();
+        let App { host, environment, .. } = &mut self.app;
         let is_captured = host.pointer.is_captured();
-        let before = viewer.choices.preferences.clone();
-        let mut request = None;
-        // egui may lay a frame out twice. Only the first pass has the user's input.
-        let hud_frame = host.overlay.lay_out(&host.window, size, is_captured, |ui| {
-            request = request.or(viewer.lay_out(ui, &keys, is_captured));
-        });
-        self.settings.save_change(before, &viewer.choices.preferences);
-        if let Some(error) = self.settings.take_error() {
-            viewer.hud.announce(Err(error));
+        let (frame, inputs) =
+            host.overlay.lay_out(&host.window, environment.size, is_captured, &interface);
+        for input in inputs {
+            self.app.use_control(input);
         }
-        (hud_frame, request)
+        frame
     }
 
     /// Replaces the surface and the device. The camera, the settings and the edits stay.
     fn restart_device(&mut self) -> Result<()> {
+        self.app.wake();
         self.frames.restarts += 1;
         self.app.host.was_complete = false;
         ensure!(
@@ -229,7 +226,7 @@ impl OpenWindow {
             Ok(display) => {
                 self.switch_gpu(&display.gpu, display.format);
                 let message = "The graphics device failed, and has been restarted";
-                self.app.viewer.hud.announce(Ok(message.to_owned()));
+                self.app.viewer.notices.announce(message);
                 self.app.host.display = Some(display);
             }
             // While a driver is being reset, it briefly offers no adapter, so try again later.
@@ -240,6 +237,6 @@ impl OpenWindow {
 
     fn switch_gpu(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         self.app.viewer.session.replace_gpu(gpu.clone());
-        self.app.host.overlay = Overlay::new(&self.app.host.window, gpu, format, HudLevel::Hidden);
+        self.app.host.overlay = Overlay::new(&self.app.host.window, gpu, format, false);
     }
 }

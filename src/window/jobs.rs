@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 
-use crate::jobs::{JobStage, Monitor, Progress};
+use crate::jobs::{Cancelled, JobStage, Monitor, Progress};
 use crate::scene::Scene;
 use crate::viewer::Viewer;
 
@@ -71,6 +71,16 @@ impl JobRunner {
         self.running.take_if(|job| job.thread.is_finished()).map(RunningJob::join)
     }
 
+    /// Stops the current job. [`poll`](Self::poll) then returns its error.
+    pub fn cancel(&mut self) {
+        if let Some(job) = &self.running {
+            job.monitor.cancel();
+        }
+        if let Some(job) = &mut self.waiting {
+            job.work = Box::new(|_| Err(Cancelled.into()));
+        }
+    }
+
     /// The progress of the current job, or `None` if there is no job.
     pub fn progress(&self) -> Option<Progress> {
         match &self.running {
@@ -83,8 +93,10 @@ impl JobRunner {
     /// Completes the job that is running or waiting, so that closing the window loses no file.
     pub fn finish(&mut self) -> Result<()> {
         if let Some(job) = self.running.take() {
-            let message = job.join()?;
-            log::warn!("{message}");
+            match job.join() {
+                Err(error) if error.is::<Cancelled>() => {}
+                outcome => log::warn!("{}", outcome?),
+            }
         }
         if let Some(job) = self.waiting.take() {
             let message = job.with_last_edits()(&Monitor::default())?;

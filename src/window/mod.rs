@@ -5,8 +5,10 @@
 //! | `events`, `frame` | an open window: routing its events, and drawing its frames |
 //! | `desktop` | the window as the app's host |
 //! | `pointer`, `overlay` | capturing the mouse, and passing events to egui |
+//! | `ui` | drawing the interface with egui |
 //! | `opener`, `jobs`, `dialog` | the threads that open scenes, run jobs and wait for the file dialog |
-//! | `watcher`, `settings` | reloading a file when it is saved, and the settings file |
+//! | `watcher`, `marker_file` | reloading a scene or the markers when their file is saved |
+//! | `settings`, `recent` | the files of settings and of recent scenes |
 //! | `test_keys`, `widget_log` | hooks for the tests, in debug builds only |
 
 mod desktop;
@@ -14,16 +16,20 @@ mod dialog;
 mod events;
 mod frame;
 mod jobs;
+mod marker_file;
 mod opener;
 mod overlay;
 mod pointer;
+mod recent;
 mod settings;
 #[cfg(debug_assertions)]
 mod test_keys;
+mod ui;
 mod watcher;
 #[cfg(debug_assertions)]
 mod widget_log;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result};
@@ -34,13 +40,14 @@ use winit::window::WindowId;
 
 use self::events::OpenWindow;
 use self::opener::{WatchedScene, open_and_watch};
+use crate::markers::MarkerFile;
 use crate::scene::{SceneLocation, SceneRequest};
 use crate::signals::SignalWatcher;
-use crate::viewer::{HudLevel, Setup};
+use crate::viewer::Setup;
 
-/// The longest that the event loop sleeps. A compositor stops asking a hidden window for frames,
-/// but the program must still wake up to notice signals.
-const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+/// The longest that the event loop sleeps. A window that is hidden or at rest draws no frames, but must
+/// still notice signals, saved files and finished work.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How the window opens.
 pub struct WindowOptions {
@@ -48,12 +55,17 @@ pub struct WindowOptions {
     pub setup: Setup,
     /// Whether the setup's size is in logical pixels, which grow with the screen's scale factor.
     pub has_logical_size: bool,
-    /// How much of the HUD is visible.
-    pub hud: HudLevel,
+    /// Whether the interface is hidden.
+    pub is_hud_hidden: bool,
+    /// The file of markers to show with the first scene.
+    pub markers: Option<PathBuf>,
 }
 
 /// Shows a scene in a window, and returns when the window has been closed.
 pub fn run(request: SceneRequest, options: WindowOptions) -> Result<()> {
+    if let Some(markers) = &options.markers {
+        MarkerFile::read(markers)?;
+    }
     let event_loop = EventLoop::new().map_err(|error| {
         log::info!("{error}");
         Error::msg(
@@ -144,8 +156,11 @@ impl ApplicationHandler for EventHandler {
         if self.signals.take().is_some() {
             event_loop.exit();
         }
+        if self.window.as_ref().is_some_and(|window| window.app.host.saved_on_quit.is_some()) {
+            event_loop.exit();
+        }
         let retry_at = self.window.as_mut().and_then(|window| window.schedule(Instant::now()));
-        let wake_at = retry_at.unwrap_or(Instant::now() + SIGNAL_CHECK_INTERVAL);
+        let wake_at = retry_at.unwrap_or(Instant::now() + POLL_INTERVAL);
         event_loop.set_control_flow(ControlFlow::WaitUntil(wake_at));
     }
 

@@ -107,7 +107,8 @@ impl SceneOpener {
         self.send(move || drop(value));
     }
 
-    fn send(&self, work: impl FnOnce() + Send + 'static) {
+    /// Runs some work on the background thread, before any later task.
+    pub fn send(&self, work: impl FnOnce() + Send + 'static) {
         // If the thread has died, a task's sender is dropped with it, and `poll` reports that.
         let _ = self.queue.send(Box::new(work));
     }

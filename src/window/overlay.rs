@@ -1,24 +1,38 @@
-//! Connects the egui HUD to the window's events and to the clipboard.
+//! Connects the interface, which egui draws, to the window's events and to the clipboard.
 
-use glam::UVec2;
-use winit::event::{KeyEvent, WindowEvent};
+use std::time::Instant;
+
+use glam::Vec2;
+use winit::event::{KeyEvent, TouchPhase, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
+use super::ui::{self, HudFrame, HudRenderer};
+use crate::app::Interface;
+use crate::app::interface::ControlInput;
 use crate::render::Gpu;
-use crate::viewer::{HudFrame, HudLevel, HudRenderer};
 
-/// egui's input state for the window, and the renderer that draws the HUD.
+/// egui's input state for the window, and the renderer that draws the interface.
 pub(super) struct Overlay {
     input: egui_winit::State,
     pub renderer: HudRenderer,
+    /// When egui wants another frame, as for a tooltip that is about to show.
+    pub repaint_at: Option<Instant>,
+    /// Whether a click or a key may have moved the keyboard's focus since the last layout.
+    pub is_focus_stale: bool,
     #[cfg(debug_assertions)]
     pub widget_log: super::widget_log::WidgetLog,
 }
 
 impl Overlay {
-    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat, level: HudLevel) -> Self {
-        let renderer = HudRenderer::new(gpu, format, level);
+    /// With `shows_before_scene`, the first frames have only the interface.
+    pub fn new(
+        window: &Window,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        shows_before_scene: bool,
+    ) -> Self {
+        let renderer = HudRenderer::new(gpu, format, shows_before_scene);
         let max_texture_side = gpu.device.limits().max_texture_dimension_2d as usize;
         let scale = window.scale_factor() as f32;
         Self {
@@ -31,47 +45,58 @@ impl Overlay {
                 Some(max_texture_side),
             ),
             renderer,
+            repaint_at: None,
+            is_focus_stale: false,
             #[cfg(debug_assertions)]
             widget_log: Default::default(),
         }
     }
 
-    /// Offers an event to the HUD, and returns whether the HUD consumed it. Keys reach the HUD only
-    /// while one of its fields has focus. The release of a key or button is never consumed, so the
-    /// camera controls see it too.
+    /// Offers an event to the interface, and returns whether that consumed it. The release of a key, a
+    /// button or a finger is never consumed, so the camera's controls see it too.
     pub fn consumes(
         &mut self,
         window: &Window,
         event: &WindowEvent,
         is_mouse_captured: bool,
     ) -> bool {
-        let context = self.input.egui_ctx();
-        let (is_offered, can_consume) = match event {
-            WindowEvent::KeyboardInput { event, .. } => (
-                context.egui_wants_keyboard_input() && !is_function_key(event),
-                event.state.is_pressed(),
-            ),
-            WindowEvent::MouseInput { state, .. } => {
-                (!is_mouse_captured || !state.is_pressed(), state.is_pressed())
-            }
-            WindowEvent::MouseWheel { .. } | WindowEvent::CursorMoved { .. } => {
-                (!is_mouse_captured, true)
-            }
-            _ => (true, false),
+        let is_offered = match event {
+            WindowEvent::KeyboardInput { event, .. } => !is_mouse_captured && self.wants_key(event),
+            WindowEvent::MouseInput { state, .. } => !is_mouse_captured || !state.is_pressed(),
+            WindowEvent::MouseWheel { .. } | WindowEvent::CursorMoved { .. } => !is_mouse_captured,
+            _ => true,
         };
+        self.is_focus_stale |=
+            matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::MouseInput { .. });
         if !is_offered {
             return false;
         }
-        let consumed = self.input.on_window_event(window, event).consumed;
-        if !can_consume {
-            return false;
+        let _ = self.input.on_window_event(window, event);
+        match event {
+            // Esc closes a menu or leaves a field, and also closes the panel.
+            WindowEvent::KeyboardInput { event, .. } => {
+                event.state.is_pressed() && event.logical_key != NamedKey::Escape
+            }
+            WindowEvent::MouseInput { state, .. } => state.is_pressed() && self.is_under_mouse(),
+            WindowEvent::Touch(touch) => {
+                touch.phase == TouchPhase::Started && self.is_under_mouse()
+            }
+            WindowEvent::MouseWheel { .. } => self.is_under_mouse(),
+            _ => false,
         }
-        // egui updates the mouse position only at its next frame, and a quick click can arrive
-        // before then.
-        if matches!(event, WindowEvent::MouseInput { .. }) {
-            self.is_under_mouse()
-        } else {
-            consumed
+    }
+
+    /// A text field takes every key but the function keys. Any other control takes the keys that work it.
+    fn wants_key(&self, event: &KeyEvent) -> bool {
+        use NamedKey::*;
+        let context = self.input.egui_ctx();
+        match event.logical_key {
+            Key::Named(F1 | F2 | F10 | F11) => false,
+            Key::Named(Tab) => true,
+            Key::Named(Enter | Space | Escape | ArrowLeft | ArrowRight | ArrowUp | ArrowDown) => {
+                context.memory(|memory| memory.focused().is_some())
+            }
+            _ => context.text_edit_focused(),
         }
     }
 
@@ -83,37 +108,38 @@ impl Overlay {
         self.input.set_clipboard_text(text);
     }
 
-    /// Whether one of the HUD's panels is under the mouse.
-    fn is_under_mouse(&self) -> bool {
+    /// Whether a part of the interface is under the mouse. egui updates the mouse's position only at its
+    /// next frame, and a quick click can arrive before then.
+    pub fn is_under_mouse(&self) -> bool {
         let moved = self.input.egui_input().events.iter().rev().find_map(|event| match event {
             egui::Event::PointerMoved(position) => Some(*position),
             _ => None,
         });
-        let position = moved.or(self.renderer.context().pointer_latest_pos());
-        position.is_some_and(|position| self.renderer.covers(position))
+        let context = self.renderer.context();
+        let layer = moved.or(context.pointer_latest_pos()).and_then(|at| context.layer_id_at(at));
+        layer.is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
-    /// Lays out one frame of the HUD by calling `show`. `size` is in physical pixels.
+    /// Lays out the interface in a window of `size` logical pixels. Also returns what the user has done
+    /// with its controls.
     pub fn lay_out(
         &mut self,
         window: &Window,
-        size: UVec2,
+        size: Vec2,
         is_mouse_captured: bool,
-        show: impl FnMut(&mut egui::Ui),
-    ) -> HudFrame {
-        let logical_size = size.as_vec2() / window.scale_factor() as f32;
+        interface: &Interface,
+    ) -> (HudFrame, Vec<ControlInput>) {
+        let mut inputs = Vec::new();
+        let input = self.input.take_egui_input(window);
         let (frame, output) =
-            self.renderer.lay_out(self.input.take_egui_input(window), logical_size, show);
+            self.renderer.lay_out(input, size, |ui| inputs.extend(ui::show(ui, interface)));
+        self.is_focus_stale = false;
+        self.repaint_at = Instant::now().checked_add(frame.repaint_delay);
         #[cfg(debug_assertions)]
         self.widget_log.end_frame(self.renderer.context(), &output, frame.pixels_per_point);
         if !is_mouse_captured {
             self.input.handle_platform_output(window, output);
         }
-        frame
+        (frame, inputs)
     }
-}
-
-/// Whether a key is one of the function keys that work even while a text field has focus.
-fn is_function_key(event: &KeyEvent) -> bool {
-    matches!(event.logical_key, Key::Named(NamedKey::F2 | NamedKey::F10 | NamedKey::F11))
 }

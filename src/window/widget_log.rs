@@ -1,4 +1,4 @@
-//! Logs where the HUD's widgets are, so that tests can click them. It is in debug builds only.
+//! Logs where the interface's widgets are, so that tests can click them. It is in debug builds only.
 
 use egui::accesskit::{Node, TreeUpdate};
 
@@ -28,7 +28,10 @@ impl WidgetLog {
             (Some(0), Some(tree)) => {
                 log::info!("widgets {}", widgets(tree, pixels_per_point))
             }
-            (Some(_), _) => context.enable_accesskit(),
+            (Some(_), _) => {
+                context.enable_accesskit();
+                context.request_repaint();
+            }
             (None, _) => {}
         }
     }

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use bitvox::internal::Picture;
@@ -20,7 +22,7 @@ impl Process {
     }
 }
 
-/// A HUD widget's accessibility role, its label, and the position of its centre in window pixels.
+/// A widget's accessibility role, its label, and the position of its centre in window pixels.
 pub type Widget = (String, String, [i32; 2]);
 
 impl Drop for Process {
@@ -82,7 +84,7 @@ impl Desktop {
     pub fn start(&mut self, command: Command) {
         self.launch(command);
         self.window = self.run("xdotool search --name bitvox$");
-        self.xdotool("windowfocus --sync WINDOW mousemove --window WINDOW 200 290");
+        self.xdotool("windowfocus --sync WINDOW mousemove --window WINDOW 396 4");
     }
 
     pub fn with_app(flags: &str) -> Self {
@@ -132,7 +134,7 @@ impl Desktop {
     }
 
     /// Waits until the app has handled all input so far and drawn new frames. Returns the widgets
-    /// of the HUD.
+    /// of the interface.
     pub fn sync(&mut self) -> Vec<Widget> {
         self.xdotool("key F10");
         serde_json::from_str(&self.wait_for("widgets ")).unwrap()
@@ -145,6 +147,30 @@ impl Desktop {
         let [x, y] = found.unwrap_or_else(|| panic!("no {role} {name} in {widgets:?}")).2;
         self.xdotool(&format!("mousemove --window WINDOW {x} {y}"));
         self.sync();
+    }
+
+    /// Clicks the widget that has this `role` and whose label starts with `name`.
+    pub fn press(&mut self, role: &str, name: &str) {
+        self.point_at(role, name);
+        self.xdotool("click 1");
+    }
+
+    /// Makes the file dialogs of `command` answer with the text of the file `chosen`. With no XDG desktop
+    /// portal, a dialog falls back to `zenity`, which a script fakes.
+    pub fn fake_dialogs(&self, command: &mut Command) {
+        let folder = self.folder.path();
+        let script = folder.join("zenity");
+        fs::write(&script, format!("#!/bin/sh\n/bin/cat {}/chosen", folder.display())).unwrap();
+        fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+        let no_bus = format!("unix:path={}/none", folder.display());
+        command.env("PATH", folder).env("DBUS_SESSION_BUS_ADDRESS", no_bus);
+    }
+
+    /// Makes the next fake dialog choose the file of this name in the app's folder, and returns its path.
+    pub fn will_choose(&self, name: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        fs::write(self.folder.path().join("chosen"), format!("{}\n", path.display())).unwrap();
+        path
     }
 
     /// Takes the focus from the window and gives it back, which releases the mouse and held keys.

@@ -12,9 +12,10 @@ use crate::stream_harness::until;
 
 /// The sliders that the monkey may drag. The memory budget is not among them, because raising it
 /// would let memory grow without a leak.
-const SLIDERS: [&str; 6] = ["distance", "detail", "time of day", "field of view", "speed", "mouse"];
+const SLIDERS: [&str; 6] =
+    ["View distance", "Detail", "Time of day", "Sun direction", "Field of view", "Sensitivity"];
 const SWITCHES: [&str; 7] =
-    ["vsync", "freeze", "occlusion culling", "shadows", "light", "clouds", "smoothing"];
+    ["Vsync", "Freeze", "Occlusion culling", "Shadows", "Light", "Clouds", "Smoothing"];
 
 fn env_number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -51,11 +52,13 @@ impl ResourceUsage {
 }
 
 impl Desktop {
-    /// Releases the mouse, and resizes the window so that all the settings fit.
+    /// Releases the mouse, and shows the settings in a window in which they all fit.
     fn reset_window(&mut self) {
-        self.xdotool("windowsize --sync WINDOW 880 520");
+        self.xdotool("windowsize --sync WINDOW 880 900");
         self.refocus();
-        self.sync();
+        if !self.sync().iter().any(|widget| widget.1 == "Seed") {
+            self.press("Button", "Settings");
+        }
     }
 
     fn enter_seed(&mut self, seed: u8) {
@@ -129,8 +132,9 @@ fn a_monkey_cannot_break_the_window() {
     command.env("WGPU_VALIDATION", "1");
     desktop.start(command);
     desktop.reset_window();
-    desktop.point_at("DisclosureTriangle", "Settings");
-    desktop.xdotool("click 1");
+    for fold in ["Performance", "Effects", "Camera"] {
+        desktop.press("DisclosureTriangle", fold);
+    }
 
     let mut rounds: Vec<ResourceUsage> = Vec::new();
     for _ in 0..4 {
@@ -158,6 +162,7 @@ fn a_monkey_cannot_break_the_window() {
     desktop.sync();
     desktop.xdotool("key Escape");
     desktop.wait_for("mouse freed");
+    desktop.xdotool("key Escape");
     desktop.quit();
     assert!(!desktop.log().contains("panicked"));
 }

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use crate::command::{bitvox, read_png, statistics};
@@ -10,17 +9,14 @@ use crate::desktop::Desktop;
 use crate::minecraft::{red_stone_pack, two_dimensions};
 
 impl Desktop {
-    fn press(&mut self, role: &str, name: &str) {
-        self.point_at(role, name);
-        self.xdotool("click 1");
-    }
-
-    /// Presses a button of the selection panel. Returns the equivalent command line that the app
-    /// logs, and the path of the file that it writes.
-    fn job(&mut self, name: &str) -> (String, std::path::PathBuf) {
+    /// Presses a button of the Export panel, and saves under `file_name`. Returns the equivalent command
+    /// line that the app logs, and the path of the file.
+    fn job(&mut self, name: &str, file_name: &str) -> (String, std::path::PathBuf) {
+        let path = self.will_choose(file_name);
         self.press("Button", name);
         let command = self.wait_for("running ");
-        (command, self.wait_for("Wrote ").split(". Note").next().unwrap().into())
+        self.wait_for("Wrote ");
+        (command, path)
     }
 
     /// Puts `text` on the clipboard, where it stays until the returned process is dropped.
@@ -47,7 +43,7 @@ fn two_clicks_select_and_each_button_does_what_its_command_does() {
     let mut desktop = Desktop::new();
     fs::copy("examples/cottage.schem", desktop.folder.path().join("my hut.schem")).unwrap();
     let mut command = desktop.bare_command("--size 640x400 --effects none");
-    command.arg("my hut.schem");
+    desktop.fake_dialogs(command.arg("my hut.schem"));
     desktop.start(command);
     desktop.xdotool("key x");
     desktop.sync();
@@ -55,16 +51,22 @@ fn two_clicks_select_and_each_button_does_what_its_command_does() {
         "mousemove --window WINDOW 270 270 click 1 mousemove --window WINDOW 340 150 click 1",
     );
     desktop.wait_for("selected ");
-    for name in ["Picture", "Export", "Print", "Materials"] {
-        let (line, file) = desktop.job(name);
+    desktop.xdotool("windowsize --sync WINDOW 900 600");
+    desktop.press("Button", "Export");
+    for (name, file_name) in
+        [("Picture", "a.png"), ("Mesh", "a.glb"), ("Print", "a.stl"), ("Materials", "a.csv")]
+    {
+        let (line, file) = desktop.job(name, file_name);
         let made = fs::read(&file).unwrap();
         fs::remove_file(&file).unwrap();
         statistics(bitvox(desktop.folder.path(), "").args(&shlex::split(&line).unwrap()[1..]));
         assert!(line.contains("--box") && made == fs::read(&file).unwrap(), "{line}");
     }
-    // The first Esc clears the selection, and does not quit.
-    desktop.xdotool("key Escape");
-    assert!(desktop.sync().iter().all(|widget| widget.1 != "Export"));
+    // The first Esc closes the panel, and the second clears the selection. Neither quits.
+    for is_selected in [true, false] {
+        desktop.xdotool("key Escape");
+        assert_eq!(desktop.sync().iter().any(|widget| widget.1 == "Selection"), is_selected);
+    }
     desktop.quit();
 }
 
@@ -73,7 +75,9 @@ fn two_clicks_select_and_each_button_does_what_its_command_does() {
 fn a_job_has_the_edits_of_a_world_that_is_open_and_a_corner_digs_nothing() {
     let mut desktop = Desktop::new();
     let flags = "--size 640x400 --view-distance 200 --detail 48 --world a.bitvox --position 0,0 --look 0,-90";
-    desktop.start(desktop.bare_command(flags));
+    let mut command = desktop.bare_command(flags);
+    desktop.fake_dialogs(&mut command);
+    desktop.start(command);
     desktop.xdotool("mousemove --window WINDOW 320 200 click 1");
     desktop.wait_for("mouse taken");
     desktop.xdotool("key 7 click 3");
@@ -81,9 +85,10 @@ fn a_job_has_the_edits_of_a_world_that_is_open_and_a_corner_digs_nothing() {
     desktop.xdotool("key x click 1 click 1");
     desktop.wait_for("selected ");
     desktop.wait_for("mouse freed");
-    let (_, list) = desktop.job("Materials");
+    desktop.xdotool("key e");
+    let (_, list) = desktop.job("Materials", "a.csv");
     assert_eq!(fs::read_to_string(list).unwrap(), "material,count\nlamp,1\n");
-    let (_, picture) = desktop.job("Picture");
+    let (_, picture) = desktop.job("Picture", "a.png");
     assert!(read_png(&picture).pixels[200 * 640 + 320][0] > 200);
 }
 
@@ -106,7 +111,7 @@ fn the_games_place_is_pasted_in_its_dimension_and_the_view_is_copied_as_a_comman
 
     let _owner = desktop.copy("8 8");
     desktop.xdotool("key ctrl+v");
-    desktop.wait_for("At 8, 72, 8");
+    desktop.wait_for("At 8, 31, 8");
     let _owner = desktop.copy("over there");
     desktop.xdotool("key ctrl+v");
     desktop.wait_for("no place to go");
@@ -119,17 +124,11 @@ fn the_dialog_opens_what_is_chosen_and_a_pack_is_applied_where_the_camera_is() {
     let folder = desktop.folder.path().to_owned();
     two_dimensions(&folder.join("w"));
     red_stone_pack(&folder.join("red.zip"));
-    // With no XDG desktop portal, the file dialog falls back to `zenity`, which this script fakes.
-    fs::write(folder.join("zenity"), format!("#!/bin/sh\n/bin/cat {}/chosen", folder.display()))
-        .unwrap();
-    fs::set_permissions(folder.join("zenity"), fs::Permissions::from_mode(0o755)).unwrap();
     let mut command = desktop.command("--no-hud");
-    command
-        .env("PATH", &folder)
-        .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/none", folder.display()));
+    desktop.fake_dialogs(&mut command);
     desktop.start(command);
     let choose = |desktop: &mut Desktop, name: &str, outcome: &str| {
-        fs::write(folder.join("chosen"), format!("{}\n", folder.join(name).display())).unwrap();
+        desktop.will_choose(name);
         desktop.xdotool("key ctrl+o");
         desktop.wait_for(outcome);
         desktop.wait_for("view complete");

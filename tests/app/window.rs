@@ -45,7 +45,7 @@ fn keys_fly_by_position_and_the_mouse_turns_only_while_it_is_taken() {
         let ([x, y, z, ..], _) = desktop.snapshot();
         x < -1.0 && y > 901.0 && z < -1.0
     });
-    desktop.xdotool("keyup 25 keyup 38 keyup space mousemove_relative 50 0");
+    desktop.xdotool("keyup 25 keyup 38 keyup space mousemove_relative -- -50 20");
     assert_eq!(desktop.snapshot().0[3], 0.0);
 
     desktop.xdotool("click 1");
@@ -139,9 +139,9 @@ fn at_a_scale_factor_the_hud_grows_and_every_pixel_is_drawn() {
     desktop.start(command);
     desktop.xdotool("windowsize --sync WINDOW 1300 800");
     desktop.sync();
-    desktop.xdotool("mousemove --window WINDOW 300 60 click 1");
+    desktop.xdotool("mousemove --window WINDOW 450 30 click 1");
     assert_eq!(desktop.snapshot().1.size, [1300, 800].into());
-    // At a scale factor of 1 the HUD's panel would end at x = 228, so the click would miss the
+    // At a scale factor of 1 the timings' panel would end at x = 368, so the click would miss the
     // panel and capture the mouse.
     assert!(!desktop.log().contains("mouse taken"));
 }
@@ -222,12 +222,12 @@ fn settings_are_remembered_under_the_flags_and_only_by_the_window() {
     let small = "--size 880x600 --view-distance 100 --detail 16";
     desktop.start(desktop.bare_command(&format!("{small} --memory-budget 77")));
     let file = desktop.folder.path().join("config/bitvox/settings.json");
-    for (role, name) in
-        [("DisclosureTriangle", "Settings"), ("CheckBox", "vsync"), ("CheckBox", "mist")]
-    {
-        desktop.point_at(role, name);
-        desktop.xdotool("click 1");
+    desktop.press("Button", "Settings");
+    for (fold, switch) in [("Performance", "Vsync"), ("Effects", "Mist")] {
+        desktop.press("DisclosureTriangle", fold);
+        desktop.press("CheckBox", switch);
     }
+    desktop.xdotool("key Escape");
     desktop.sync();
     desktop.quit();
     let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
@@ -253,10 +253,9 @@ fn settings_are_remembered_under_the_flags_and_only_by_the_window() {
     std::fs::write(&file, broken).unwrap();
     desktop.start(desktop.bare_command(small));
     assert!(desktop.log().contains("or deleted, it is ignored: the budget is not from 1"));
-    for (role, name) in [("DisclosureTriangle", "Settings"), ("CheckBox", "vsync")] {
-        desktop.point_at(role, name);
-        desktop.xdotool("click 1");
-    }
+    desktop.press("Button", "Settings");
+    desktop.press("DisclosureTriangle", "Performance");
+    desktop.press("CheckBox", "Vsync");
     desktop.wait_for("cannot keep the settings");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), broken);
 }
@@ -265,20 +264,20 @@ fn settings_are_remembered_under_the_flags_and_only_by_the_window() {
 #[ignore = "needs Xvfb, xdotool and a graphics adapter"]
 fn frame_times_in_the_table_are_all_of_one_kind_of_picture() {
     let mut desktop = Desktop::new();
-    desktop.start(desktop.bare_command("--size 600x500 --view-distance 100 --detail 16"));
+    desktop.start(desktop.bare_command("--size 900x600 --view-distance 100 --detail 16"));
     desktop.xdotool("key t");
     desktop.wait_for("meshers compared");
     let mut timed_after = |keys: &str, expected: &[&str]| {
         desktop.xdotool(&format!("key {keys}"));
         until("the frame times", || {
-            let rows = desktop
-                .sync()
-                .into_iter()
-                .filter(|widget| widget.0 == "Label")
-                .map(|widget| widget.1);
-            let timed = rows.filter(|row| row.contains('×') && !row.ends_with('-'));
-            let mut names =
-                Vec::from_iter(timed.map(|row| row.split(' ').next().unwrap().to_owned()));
+            let labels = desktop.sync().into_iter().filter(|widget| widget.0 == "Label");
+            let mut labels = Vec::from_iter(labels.map(|(_, text, [x, y])| (y, x, text)));
+            labels.sort();
+            // A row of the table has a relative time, and ends with its frame time.
+            let rows = labels.chunk_by(|a, b| a.0 == b.0).filter(|row| {
+                row.iter().any(|cell| cell.2.ends_with('×')) && row[row.len() - 1].2 != "-"
+            });
+            let mut names = Vec::from_iter(rows.map(|row| row[0].2.clone()));
             names.sort();
             names == expected
         });
@@ -286,4 +285,38 @@ fn frame_times_in_the_table_are_all_of_one_kind_of_picture() {
     timed_after("shift", &["binary-greedy"]);
     timed_after("m", &["binary-culled", "binary-greedy"]);
     timed_after("f", &["binary-culled"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn typing_goes_to_the_field_that_the_user_means_however_fast_it_comes() {
+    let mut desktop = Desktop::with_app("--seed 1");
+    desktop.xdotool("windowsize --sync WINDOW 900 600 key --delay 0 k Tab ctrl+a 4 2 Return");
+    assert_eq!(desktop.wait_for("Seed "), "42");
+    desktop.xdotool("key --delay 0 j 6 space 9 0 0 space 7 Return");
+    desktop.wait_for("At 6, 900, 7");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn a_model_and_a_map_at_rest_draw_no_frames_and_markers_follow_their_file() {
+    let mut desktop = Desktop::new();
+    let markers = desktop.folder.path().join("m.json");
+    let write = |name: &str| {
+        let marker = serde_json::json!({ "name": name, "point": [1, 2, 3] });
+        let file = serde_json::json!({ "groups": [{ "name": "Places", "markers": [marker] }] });
+        std::fs::write(&markers, file.to_string()).unwrap();
+    };
+    write("Door");
+    std::fs::copy("examples/lighthouse.vox", desktop.folder.path().join("a.vox")).unwrap();
+    desktop.start(desktop.command("a.vox --markers m.json"));
+    desktop.wait_for("at rest");
+    desktop.xdotool("key p");
+    desktop.sync();
+    desktop.wait_for("at rest");
+
+    write("Gate");
+    desktop.wait_for("markers read");
+    desktop.xdotool("key j");
+    until("the new marker", || desktop.sync().iter().any(|widget| widget.1.starts_with("Gate")));
 }

@@ -1,4 +1,4 @@
-// Copies text for the HUD.
+// Copies text for the viewer.
 
 import { find } from "./dom.js";
 

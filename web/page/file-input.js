@@ -32,26 +32,24 @@ function groupRegionFiles(given) {
   return areRegions ? given.map(([path, file]) => [`region/${path}`, file]) : given;
 }
 
-/** Downloads the example model. @returns {Promise<UserFile[]>} */
-export async function fetchExample() {
-  const response = await fetch(new URL("lighthouse.vox", import.meta.url)).catch(() => undefined);
-  if (!response) throw new Error("Cannot fetch lighthouse.vox: the host does not answer");
-  if (!response.ok) throw new Error(`Cannot fetch lighthouse.vox: status ${response.status}`);
-  return [["lighthouse.vox", new File([await response.blob()], "lighthouse.vox")]];
+/** The hidden input behind each kind of dialog. */
+const INPUTS = { file: "#files", folder: "#folders" };
+
+/** Opens the browser's dialog. It must be called during a click. @param {keyof typeof INPUTS} kind */
+export function chooseFiles(kind) {
+  find(INPUTS[kind], HTMLInputElement).click();
 }
 
-/** @param {(given: Promise<UserFile[]>, isExample: boolean) => void} open */
+/** @param {(given: Promise<UserFile[]>) => void} open */
 export function listenForFiles(open) {
-  for (const name of ["file", "folder"]) {
-    const input = find(`#${name}s`, HTMLInputElement);
-    find(`#${name}`, HTMLButtonElement).onclick = () => input.click();
+  for (const selector of Object.values(INPUTS)) {
+    const input = find(selector, HTMLInputElement);
     input.onchange = () => {
       const files = [...(input.files ?? [])];
-      open(Promise.resolve(groupRegionFiles(files.map((file) => [file.webkitRelativePath || file.name, file]))), false);
+      open(Promise.resolve(groupRegionFiles(files.map((file) => [file.webkitRelativePath || file.name, file]))));
       input.value = "";
     };
   }
-  find("#example", HTMLButtonElement).onclick = () => open(fetchExample(), true);
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
@@ -60,7 +58,6 @@ export function listenForFiles(open) {
       const file = item.getAsFile();
       return entry?.isDirectory ? listFiles(entry) : /** @type {UserFile[]} */ (file ? [[file.name, file]] : []);
     });
-    const all = Promise.all(listings).then((found) => groupRegionFiles(found.flat()));
-    open(all, false);
+    open(Promise.all(listings).then((found) => groupRegionFiles(found.flat())));
   });
 }

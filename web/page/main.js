@@ -1,29 +1,24 @@
 // The page's main thread. It downloads the viewer, gives the view's worker the canvas and the input, and shows the
 // viewer's status.
 
-import { reload, updateAddress } from "./address.js";
+import { listenToHistory, reload, updateAddress } from "./address.js";
 import { copy } from "./clipboard.js";
-import { canLockPointer, listenToKeys, listenToMouse, listenToPointerLock } from "./keyboard-mouse.js";
 import { find, setText } from "./dom.js";
-import { fetchExample, listenForFiles } from "./file-input.js";
+import { listenForFiles } from "./file-input.js";
 import { backendsToTry } from "./graphics.js";
 import { describeBrokenFiles, fetchLatestVersion, hasNewViewer, showFailure, versionOf } from "./hosting.js";
-import { listenToPlaceControls, showDimensions } from "./places.js";
-import { listenToButtons, listenToFingers, listenToStick } from "./touch.js";
+import { canLockPointer, listenToKeys, listenToMouse, listenToPointerLock } from "./keyboard-mouse.js";
+import { showOverlay } from "./overlay.js";
+import { showPanels } from "./panels.js";
+import { listenForTooltips, listenToFingers, listenToStick } from "./touch.js";
 
 /** @import { FromDownload, FromView, UserFile, Input, Layout, Status, ToView } from "./messages.js" */
 
 /** The highest device pixel ratio to render at. Higher ratios, as on phones, cost much time and add little detail. */
 const MAX_PIXEL_RATIO = 2;
-/**
- * The parameters that are left out of the address while a user's file is shown. A link cannot include the file, so
- * whoever opened the link would get these parameters applied to the generated terrain.
- */
-const LOCATION_PARAMETERS = ["position", "look", "fov", "map", "box", "dimension", "frame"];
 
 const { body } = document;
-const parameters = new URLSearchParams(location.search);
-const backend = parameters.get("backend");
+const backend = new URLSearchParams(location.search).get("backend");
 /** The path of the site's index, if this page belongs to a published site. */
 let site = find("[name=bitvox-site]", HTMLMetaElement).content;
 const view = new Worker(new URL("view.js", import.meta.url), { type: "module" });
@@ -35,12 +30,13 @@ let messagesSent = 0;
  * The number of the last message that may change the picture. The page is not ready until the viewer has handled it.
  */
 let lastChangingMessage = 0;
-let showsExample = !site && parameters.has("example");
 /**
- * While files are being opened: the number of the message that sent them, and whether they are the example.
- * @type {{ number: number, isExample: boolean } | undefined}
+ * The number of the last message from a control or from the browser's history. An older status would undo what the user
+ * has just done there.
  */
-let opening;
+let lastCommandMessage = 0;
+/** The number of the last message that sent files to open. */
+let lastOpeningMessage = 0;
 /** Whether the view has been stopped for good. */
 let hasEnded = false;
 let isCheckingSite = false;
@@ -79,7 +75,7 @@ async function failToLoad(text) {
 /** When a job's worker fails to start, reloads if the host has a new viewer. Otherwise only shows the cause. */
 async function explainUnstartedJob() {
   if (await hasNewViewer()) loadAgain();
-  else setText("#busy", await describeBrokenFiles());
+  else send({ kind: "problem", text: await describeBrokenFiles() });
 }
 
 /** If the site has been published again, switches to its new version and keeps the view. */
@@ -102,7 +98,7 @@ function post(message, transferred = []) {
   view.postMessage(message, transferred);
   messagesSent += 1;
   if (message.kind === "input" && ["point", "leave", "blur"].includes(message.input.kind)) return;
-  lastChangingMessage = messagesSent;
+  lastChangingMessage = Math.max(messagesSent, lastOpeningMessage);
   if (body.dataset.state === "ready") body.dataset.state = "loading";
 }
 
@@ -111,13 +107,17 @@ function send(input) {
   if (messagesSent > 0) post({ kind: "input", input });
 }
 
+/** Sends input whose effect the page shows already. @param {Input} input */
+function sendCommand(input) {
+  send(input);
+  lastCommandMessage = messagesSent;
+}
+
 /** @returns {Layout} */
 function layout() {
-  const covered = find("nav", HTMLElement).offsetHeight;
   const hasTouch = body.dataset.touch === "true";
-  body.style.setProperty("--covered", `${covered}px`);
   const ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
-  return { size: [innerWidth, innerHeight], ratio, covered, hasTouch, canLockPointer: canLockPointer() };
+  return { size: [innerWidth, innerHeight], ratio, hasTouch, canLockPointer: canLockPointer() };
 }
 
 function listenToLayout() {
@@ -129,9 +129,13 @@ function listenToLayout() {
   watchRatio();
   addEventListener("resize", changed);
   listenToPointerLock(changed);
-  new ResizeObserver(changed).observe(find("nav", HTMLElement));
   body.dataset.touch = String(matchMedia("(pointer: coarse)").matches);
-  addEventListener("touchstart", () => (body.dataset.touch = "true"), { once: true });
+  const useTouch = () => {
+    body.dataset.touch = "true";
+    changed();
+  };
+  // Waiting for the end of the first touch keeps the controls from moving under the finger.
+  addEventListener("touchend", useTouch, { once: true });
 }
 
 /** Replaces the canvas, and returns its offscreen handle. A canvas whose context was lost cannot be used again. */
@@ -139,7 +143,7 @@ function newCanvas() {
   const canvas = document.createElement("canvas");
   find("canvas", HTMLCanvasElement).replaceWith(canvas);
   listenToMouse(canvas, send, () => status);
-  listenToFingers(canvas, send, () => status);
+  listenToFingers(canvas, send);
   return canvas.transferControlToOffscreen();
 }
 
@@ -149,34 +153,20 @@ function newCanvas() {
  * @param {number} messagesHandled How many of this page's messages the viewer has handled.
  */
 function showStatus(latest, messagesHandled) {
-  if (opening && messagesHandled >= opening.number) {
-    if (latest.title !== status?.title) showsExample = opening.isExample;
-    opening = undefined;
-    setText("#busy", "");
-  }
-  showsExample &&= !latest.isTerrain;
-  const hasSelected = latest.selection === "made" && status?.selection !== "made";
-  if (hasSelected || (latest.mode !== "fly" && latest.mode !== "walk")) document.exitPointerLock?.();
-  if (String(latest.notices) !== String(status?.notices)) {
-    const lines = latest.notices.map(([textContent, isFailure]) =>
-      Object.assign(document.createElement("p"), { textContent, className: isFailure ? "failure" : "" }),
-    );
-    find("#news", HTMLElement).replaceChildren(...lines);
-  }
-  if (String(latest.dimensions) !== String(status?.dimensions)) showDimensions(latest.dimensions);
   status = latest;
-  setText("#failure", "");
-  setText("#problem", latest.problem ?? "");
-  for (const [key, isOn] of Object.entries(latest.toggles))
-    find(`[data-key=${key}]`, HTMLElement).ariaPressed = `${isOn}`;
   const isReady = latest.isReady && messagesHandled >= lastChangingMessage;
-  const canBeLinked = site !== "" || showsExample || latest.isTerrain;
-  const query = latest.query.filter(([name]) => canBeLinked || !LOCATION_PARAMETERS.includes(name));
-  if (backend === "webgpu" || backend === "webgl2") query.push(["backend", backend]);
-  updateAddress(showsExample ? [["example", ""], ...query] : query, isReady);
+  const { mode, selection, adapter, hasHud: hud, isCompact: compact, isAtRest: resting } = latest;
+  Object.assign(body.dataset, { mode, selection, adapter, hud, compact, resting });
+  if (messagesHandled >= lastOpeningMessage) setText("#busy", "");
+  setText("#failure", "");
+  showOverlay(latest.interface.overlay);
+  if (messagesHandled >= lastCommandMessage) {
+    showPanels(latest.interface, (id, value) => sendCommand({ kind: "control", id, value }));
+    const choice = backend === "webgpu" || backend === "webgl2" ? `&backend=${backend}` : "";
+    updateAddress(`?${latest.query}${choice}`, latest.visit, isReady);
+  }
   if (document.title !== latest.title) document.title = latest.title;
-  const { mode, selection, adapter, hasHud: hud } = latest;
-  Object.assign(body.dataset, { mode, selection, adapter, hud, state: isReady ? "ready" : "loading" });
+  body.dataset.state = isReady ? "ready" : "loading";
 }
 
 /** @param {MessageEvent<FromView>} event */
@@ -188,6 +178,10 @@ function onViewMessage({ data }) {
       return fail(data.text);
     case "copy":
       return copy(data.text);
+    case "releaseMouse":
+      return document.exitPointerLock?.();
+    case "goBack":
+      return history.back();
     case "waiting":
       return showFailure(`${data.text}\nThe page keeps trying.`);
     case "checkSite":
@@ -212,20 +206,17 @@ function saveFile(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {Promise<UserFile[]>} found @param {boolean} isExample */
-async function open(found, isExample) {
-  if (messagesSent === 0 || hasEnded) return;
-  lastChangingMessage = Infinity;
+/** Opens files, as soon as they are listed and the viewer has started. @param {Promise<UserFile[]>} found */
+async function open(found) {
+  if (hasEnded) return;
+  lastChangingMessage = lastOpeningMessage = Infinity;
   body.dataset.state = "loading";
   setText("#busy", "Opening…");
-  const given = await found.catch((error) => setText("#busy", `Cannot open that: ${error.message}`));
-  if (given?.length) {
-    post({ kind: "open", given });
-    opening = { number: messagesSent, isExample };
-    return;
-  }
-  if (given) setText("#busy", "There is no file in that");
-  send({ kind: "dismiss" });
+  const [listing] = await Promise.allSettled([found, launched]);
+  if (listing.status === "rejected") send({ kind: "problem", text: `Cannot open that: ${listing.reason.message}` });
+  else if (listing.value.length === 0) send({ kind: "problem", text: "There is no file in that" });
+  else post({ kind: "open", given: listing.value });
+  lastChangingMessage = lastOpeningMessage = messagesSent;
 }
 
 /** Downloads the viewer. On failure, the promise never settles. @returns {Promise<WebAssembly.Module>} */
@@ -250,17 +241,17 @@ async function launch() {
   view.onerror = () => failToLoad();
   const hasStyleSheet = getComputedStyle(body).getPropertyValue("--accent") !== "";
   if (!hasStyleSheet) return failToLoad();
-  find("#problem", HTMLElement).onclick = () => send({ kind: "dismiss" });
   listenToLayout();
-  listenToKeys(send, () => status);
+  listenToKeys(send);
   listenToStick(send);
-  listenToButtons(send);
-  listenToPlaceControls(send);
-  find(site ? "#opening" : "[data-key=Home]", HTMLElement).hidden = true;
+  listenForTooltips();
+  listenToHistory((visit) => sendCommand({ kind: "revisit", visit }), loadAgain);
   if (!site) listenForFiles(open);
-  const [module, given] = await Promise.all([download(), showsExample ? fetchExample() : []]);
-  const query = [...parameters].filter(([name]) => name !== "example");
-  post({ kind: "launch", module, backends: backendsToTry(backend), query, layout: layout(), given, site });
+  const module = await download();
+  const address = location.origin + location.pathname;
+  const query = location.search.slice(1);
+  post({ kind: "launch", module, backends: backendsToTry(backend), address, query, layout: layout(), site });
 }
 
-launch().catch((error) => fail(error.message));
+/** Settles once the view's worker has been told to start. */
+const launched = launch().catch((error) => fail(error.message));

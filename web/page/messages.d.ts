@@ -1,5 +1,7 @@
 // The messages between the page, the view's worker, and the workers that it starts.
 
+import type { ControlValue, Interface } from "./interface.js";
+
 /** A position or a size, in CSS pixels. */
 export type Pair = [x: number, y: number];
 
@@ -7,7 +9,6 @@ export type Pair = [x: number, y: number];
 export interface Layout {
   size: Pair;
   ratio: number;
-  covered: number;
   hasTouch: boolean;
   canLockPointer: boolean;
 }
@@ -20,15 +21,16 @@ export type Input =
   | ({ kind: "layout" } & Layout)
   | { kind: "key"; code: string; key: string; isDown: boolean; isRepeat: boolean; hasShift: boolean }
   | { kind: "point"; at: Pair }
-  | { kind: "press"; at: Pair; button: number; isDown: boolean; drags: boolean }
+  | { kind: "press"; button: number; isDown: boolean }
   | { kind: "wheel"; pixels: number; notches: number | null }
-  | { kind: "mouse"; isTaken: boolean }
+  | { kind: "mouse"; isCaptured: boolean }
   | { kind: "look"; by: Pair }
-  | { kind: "swipe"; by: Pair; spread: number | null }
-  | { kind: "stick"; right: number; forward: number }
-  | { kind: "paste" | "goTo"; text: string }
-  | { kind: "dimension"; name: string }
-  | { kind: "leave" | "blur" | "dismiss" };
+  | { kind: "finger"; id: number; phase: "down" | "moved" | "up" | "cancelled"; at: Pair }
+  | { kind: "stick"; right: number; up: number; forward: number }
+  | { kind: "control"; id: string; value: ControlValue }
+  | { kind: "paste" | "problem"; text: string }
+  | { kind: "revisit"; visit: number }
+  | { kind: "leave" | "blur" };
 
 /** One of the user's files. Its path starts with the name of the file or folder that was dropped. */
 export type UserFile = [path: string, file: File];
@@ -36,25 +38,22 @@ export type UserFile = [path: string, file: File];
 export interface Status {
   /** Whether the complete view is on the screen. */
   isReady: boolean;
+  /** Whether the viewer has stopped drawing, because nothing changes. */
+  isAtRest: boolean;
   title: string;
   adapter: string;
-  /** The query parameters of an address that shows this view again. */
-  query: [name: string, value: string][];
-  isTerrain: boolean;
+  /** The query of an address that shows this view again, without its `?`. */
+  query: string;
+  /** The number of the present visit to a scene. Each has an entry in the browser's history. */
+  visit: number;
   mode: "fly" | "walk" | "orbit" | "map";
-  /** The name of the current dimension, and the names of all the world's dimensions. */
-  dimensions: [string, string[]] | null;
   selection: "none" | "picking" | "made";
   hasHud: boolean;
-  /** Whether a text field of the HUD has the keyboard focus. */
-  isTyping: boolean;
-  /** Whether each toggle is on, by the code of the key that switches it. */
-  toggles: Record<string, boolean>;
-  /** The rectangles in which the HUD takes clicks, in CSS pixels. */
-  panels: [left: number, top: number, right: number, bottom: number][];
-  notices: [text: string, isFailure: boolean][];
-  /** The last failure, until it is dismissed. */
-  problem: string | null;
+  /** Whether the interface is laid out for a phone. */
+  isCompact: boolean;
+  /** Whether a click on the scene should lock the pointer. */
+  clickCapturesMouse: boolean;
+  interface: Interface;
 }
 
 export type FromDownload =
@@ -65,10 +64,10 @@ export interface Launch {
   module: WebAssembly.Module;
   /** The graphics APIs to try, best first. */
   backends: Backend[];
-  query: [name: string, value: string][];
+  /** The page's address without its query, and the query without its `?`. */
+  address: string;
+  query: string;
   layout: Layout;
-  /** The first scene's files. The list is empty for the terrain or a published site. */
-  given: UserFile[];
   /** The path of the site's index, or an empty string if the page is not a published site. */
   site: string;
 }
@@ -93,7 +92,7 @@ export type FromView =
   | { kind: "workerNotStarted"; isFatal: boolean }
   /** Pieces are missing, so the site may have been published again. */
   | { kind: "checkSite" }
-  | { kind: "needCanvas" | "reload" }
+  | { kind: "needCanvas" | "reload" | "releaseMouse" | "goBack" }
   | Download;
 
 /** The first message to a builder, and the only one to a job's worker. */
@@ -110,11 +109,14 @@ export type FromWorker =
   | { kind: "missingPiece"; path: string }
   /** The worker's scripts have not loaded. */
   | { kind: "notStarted" }
+  /** The job's worker has been stopped at the user's request. */
+  | { kind: "cancelled" }
   | Download;
 
 declare global {
   /** Only workers have this class, and TypeScript cannot load a worker's globals together with a page's. */
   class FileReaderSync {
     readAsArrayBuffer(blob: Blob): ArrayBuffer;
+    readAsText(blob: Blob): string;
   }
 }

@@ -34,8 +34,15 @@ function cached(key, read) {
 export function readFile(number, offset, length) {
   const start = offset - (offset % BLOCK_SIZE);
   if (offset + length > start + BLOCK_SIZE) return readRange(files[number], offset, offset + length);
-  const block = cached(`${number} ${start}`, () => readRange(files[number], start, start + BLOCK_SIZE));
+  const block = cached(`file ${number} ${start}`, () => readRange(files[number], start, start + BLOCK_SIZE));
   return block.subarray(offset - start, offset - start + length);
+}
+
+/** Empties the cache of the user's files. A site's pieces stay, because they never change. */
+export function forgetCachedFiles() {
+  for (const key of blocks.keys()) {
+    if (key.startsWith("file ")) blocks.delete(key);
+  }
 }
 
 /** The bytes of a published site's piece, from the cache or the server. @param {string} path */

@@ -1,4 +1,5 @@
-// What the viewer's Rust code asks of the scripts: workers that build chunks, a worker for a job, and the clipboard.
+// What the viewer's Rust code asks of the scripts: workers that build chunks, a worker for a job, and whatever only
+// the page's main thread can do.
 
 import { files } from "./reader.js";
 import { Subworker } from "./subworker.js";
@@ -9,6 +10,8 @@ import { Subworker } from "./subworker.js";
 export class ScriptHost {
   /** @type {Subworker[]} */
   #builders = [];
+  /** The worker of the latest job. @type {Subworker | undefined} */
+  #job;
 
   /**
    * @param {WebAssembly.Module} module The compiled viewer, which each new worker instantiates.
@@ -49,10 +52,25 @@ export class ScriptHost {
       if (message.kind === "done" || message.kind === "failed") worker.stop();
       this.onMessage(message);
     });
+    this.#job = worker;
   }
 
-  /** Only the page's main thread can use the clipboard. @param {string} text */
+  cancelJob() {
+    this.#job?.stop();
+    // The Rust code that has called this cannot be entered again until it returns.
+    queueMicrotask(() => this.onMessage({ kind: "cancelled" }));
+  }
+
+  /** @param {string} text */
   copy(text) {
     this.postToPage({ kind: "copy", text });
+  }
+
+  releaseMouse() {
+    this.postToPage({ kind: "releaseMouse" });
+  }
+
+  goBack() {
+    this.postToPage({ kind: "goBack" });
   }
 }

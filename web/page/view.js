@@ -2,6 +2,7 @@
 
 import { Page, initSync } from "./bitvox.js";
 import { BACKEND_NAMES } from "./graphics.js";
+import { MarkerFeed } from "./markers.js";
 import { describeError } from "./outbox.js";
 import { forgetFailures, onMissingPiece } from "./pieces.js";
 import { files } from "./reader.js";
@@ -9,7 +10,7 @@ import { Recovery } from "./recovery.js";
 import { Screens } from "./screens.js";
 import { ScriptHost } from "./script-host.js";
 
-/** @import { FromView, FromWorker, UserFile, Input, Launch, ToView } from "./messages.js" */
+/** @import { FromView, FromWorker, UserFile, Input, Launch, Status, ToView } from "./messages.js" */
 
 /** How many graphics devices may fail in a row, with no complete view drawn in between. */
 const MAX_DEVICE_FAILURES = 3;
@@ -22,6 +23,8 @@ let page;
 let launch;
 /** @type {Screens} */
 let screens;
+/** The markers of a published site. @type {MarkerFeed | undefined} */
+let markers;
 /** Resolves the pending request for a new canvas. @type {(canvas: OffscreenCanvas) => void} */
 let receiveCanvas;
 /** How many of the page's messages have been handled. */
@@ -30,6 +33,8 @@ let messagesHandled = 0;
 let deviceFailures = 0;
 let lastStreamTime = 0;
 let lastStatus = "";
+/** Whether the last status was of a complete view at rest, and so holds until the viewer wakes. */
+let isStatusFinal = false;
 let isDeviceLost = false;
 let isStreamScheduled = false;
 let queue = Promise.resolve();
@@ -59,9 +64,14 @@ function enqueue(task) {
 /** Sends the viewer's status to the page, if it has changed. @param {Page} page */
 function postStatus(page) {
   const json = page.status();
-  if (json + messagesHandled === lastStatus) return;
-  lastStatus = json + messagesHandled;
+  const hasMarkers = markers?.hasAnswered ?? true;
+  const state = [json, messagesHandled, hasMarkers].join();
+  if (state === lastStatus) return;
+  lastStatus = state;
+  /** @type {Status} */
   const status = JSON.parse(json);
+  status.isReady &&= hasMarkers;
+  isStatusFinal = status.isReady && status.isAtRest;
   if (status.isReady) {
     deviceFailures = 0;
     recovery.settle();
@@ -112,8 +122,10 @@ function onDeviceLost() {
 }
 
 function frame() {
-  if (!isDeviceLost && page?.frame()) postStatus(page);
-  else onDeviceLost();
+  if (isDeviceLost || !page?.frame()) onDeviceLost();
+  else if (!isStatusFinal || !page.isAtRest()) postStatus(page);
+  // A hidden tab gets no frames, and so does not poll.
+  markers?.poll();
   requestAnimationFrame(frame);
 }
 
@@ -151,8 +163,10 @@ function onWorkerMessage(message, builder) {
       break;
     case "unopened":
       // A builder that cannot fetch the site's index is started again once the index is available.
-      if (recovery.hasMissingPieces) page.showProblem(message.text);
-      else fail(message.text);
+      page.showProblem(message.text);
+      break;
+    case "cancelled":
+      page.finishCancelledJob();
       break;
     case "done":
     case "failed":
@@ -180,9 +194,8 @@ function rootNames(given) {
 /** Opens the first scene. If that is a site whose index cannot be fetched, it is tried again later. */
 async function openPage() {
   const screen = await screens.open();
-  const { module, query, layout, given, site } = launch;
-  const path = site ? `./${site}` : rootNames(given)[0];
-  const start = { query, layout, cores: navigator.hardwareConcurrency, path, files: registerFiles(given) };
+  const { module, address, query, layout, site } = launch;
+  const start = { address, query, layout, cores: navigator.hardwareConcurrency, site: site ? `./${site}` : null };
   try {
     page = new Page(new ScriptHost(module, screens, postToPage, onWorkerMessage), screen, JSON.stringify(start));
   } catch (error) {
@@ -190,6 +203,7 @@ async function openPage() {
     postToPage({ kind: "waiting", text: describeError(error) });
     return;
   }
+  if (site) markers = new MarkerFeed((text) => page?.showMarkers(text));
   requestAnimationFrame(frame);
 }
 
@@ -227,6 +241,10 @@ async function onPageMessage(message) {
   } else if (message.kind === "input") handleInput(message.input);
   else if (message.kind === "open") page?.open(JSON.stringify(registerFiles(message.given)), rootNames(message.given));
   messagesHandled += 1;
+  isStatusFinal = false;
+  // The controls answer at once, even if the next frame is far off.
+  const mayChangeControls = message.kind === "input" && ["control", "key"].includes(message.input.kind);
+  if (page && mayChangeControls) postStatus(page);
 }
 
 addEventListener("error", (event) => {

@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Error, ensure};
 use bitvox::internal::{
-    FileSystem, Host, JobSpec, OpenOutcome, OpenTask, Platform, RemotePool, Scene, SceneLocation,
-    SceneRequest, Transition, Viewer, encode_message,
+    FileSystem, Host, JobSpec, Markers, OpenOutcome, OpenTask, Platform, RemotePool, Scene,
+    SceneLocation, SceneRequest, Transition, Viewer, encode_message,
 };
 use wasm_bindgen::prelude::*;
 
-use crate::files::{UserFiles, encode_scene};
+use crate::files::{UserFiles, encode_scene, forget_cached_files};
 use crate::page::Page;
 use crate::scripts::ScriptHost;
-
-/// The most errors to show when several files are opened at once.
-const MAX_ERRORS_SHOWN: usize = 4;
 
 /// The page's scripts, the user's files, and the workers that build the scene's chunks.
 pub(crate) struct Browser {
@@ -24,8 +21,9 @@ pub(crate) struct Browser {
     /// The tasks that the chunk builders have been given, and their replies.
     pub builders: RemotePool,
     pub builder_count: usize,
-    /// The last error, which stays on the page until the user dismisses it or another action succeeds.
-    pub problem: Option<String>,
+    /// The page's address, without its query.
+    pub address: String,
+    pub is_mouse_captured: bool,
     /// The number of the first frame that showed the complete view. It is reset when the view stops
     /// being complete.
     pub first_complete_frame: Option<u32>,
@@ -36,6 +34,9 @@ impl Host for Browser {
 
     /// The viewer runs in a worker, so opening a scene synchronously does not block the page.
     fn open_scene(&mut self, task: OpenTask) -> Option<OpenOutcome> {
+        // The new builders will read the files afresh. If one has changed, that must show here, while the
+        // current scene can still stay.
+        forget_cached_files();
         Some(task.run(|request, _| {
             ensure!(
                 request.path() != Some(Path::new("level.dat")),
@@ -51,18 +52,34 @@ impl Host for Browser {
         self.scripts.start_builders(encode_scene(request, &self.files), self.builder_count);
     }
 
-    fn show_errors(&mut self, errors: Vec<Error>, _: &mut Viewer) {
-        let shown = errors.iter().take(MAX_ERRORS_SHOWN);
-        let lines: Vec<_> = shown.map(|error| format!("{error:#}")).collect();
-        self.problem = if lines.is_empty() { None } else { Some(lines.join("\n")) };
-    }
-
     fn start_job(&mut self, job: JobSpec, _: &Viewer) {
         self.scripts.start_job(encode_message(&(&job, &self.files)));
     }
 
+    fn cancel_job(&mut self) {
+        self.scripts.cancel_job();
+    }
+
     fn write_clipboard(&mut self, text: String) {
         self.scripts.copy(&text);
+    }
+
+    fn is_mouse_captured(&self) -> bool {
+        self.is_mouse_captured
+    }
+
+    fn release_mouse(&mut self) {
+        self.is_mouse_captured = false;
+        self.scripts.release_mouse();
+    }
+
+    fn link(&self, query: &str) -> Option<String> {
+        Some(format!("{}?{query}", self.address))
+    }
+
+    fn go_back_in_history(&mut self) -> bool {
+        self.scripts.go_back();
+        true
     }
 }
 
@@ -90,18 +107,23 @@ impl Page {
     #[wasm_bindgen(js_name = reopenSite)]
     pub fn reopen_site(&mut self, index: String) -> Result<(), JsError> {
         let app = &mut self.app;
-        let previous_problem = app.host.problem.take();
-        let place = SceneLocation::File(index.into());
-        app.reload(SceneRequest { location: place, ..app.request().clone() });
-        let Some(error) = app.host.problem.take() else { return Ok(()) };
+        let location = SceneLocation::File(index.into());
+        app.reload(SceneRequest { location, ..app.request().clone() });
         // The scripts decide whether the user sees this error.
-        app.host.problem = previous_problem;
-        Err(JsError::new(&error))
+        app.viewer.notices.take_errors().pop().map_or(Ok(()), |error| Err(JsError::new(&error)))
+    }
+
+    /// Shows the markers in the text of a site's file. If the text is bad, the last markers stay.
+    #[wasm_bindgen(js_name = showMarkers)]
+    pub fn show_markers(&mut self, text: &str) {
+        self.app.viewer.markers.update(&Markers::parse(text));
+        self.app.wake();
     }
 
     /// Shows an error from the scripts, until the user dismisses it.
     #[wasm_bindgen(js_name = showProblem)]
     pub fn show_problem(&mut self, text: String) {
-        self.app.host.problem = Some(text);
+        self.app.viewer.notices.set_errors([Error::msg(text)]);
+        self.app.wake();
     }
 }

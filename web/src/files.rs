@@ -19,6 +19,10 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = readFile)]
     fn read_file(number: u32, offset: f64, length: f64) -> Result<Vec<u8>, js_sys::Error>;
 
+    /// Makes the next reads go to the user's files themselves.
+    #[wasm_bindgen(js_name = forgetCachedFiles)]
+    pub fn forget_cached_files();
+
     #[wasm_bindgen(catch, js_name = fetchPiece)]
     fn fetch_piece(path: &str) -> Result<Vec<u8>, js_sys::Error>;
 }

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Error, Result};
 use bitvox::internal::{
-    Acquired, Address, App, CameraMode, Display, GpuFault, Host, HudLevel, HudRenderer, KeyHelp,
-    QueryParameter, RemotePool, Scene, SceneLocation, SceneRequest, Setup, Viewer, decode_message,
+    Acquired, Address, App, Cancelled, Display, Environment, GpuFault, HudLevel, Output, Pin,
+    RemotePool, Scene, SceneLocation, Setup, Viewer, decode_message,
 };
 use glam::{UVec2, Vec2};
 use serde::Deserialize;
@@ -33,8 +33,6 @@ pub(crate) struct Layout {
     pub size: Vec2,
     /// The number of canvas pixels per CSS pixel.
     pub ratio: f32,
-    /// The height of the page's buttons, which cover the bottom of the canvas, in CSS pixels.
-    pub covered: f32,
     pub has_touch: bool,
     /// Whether the browser lets the page capture the mouse.
     pub can_lock_pointer: bool,
@@ -45,17 +43,23 @@ impl Layout {
     fn frame_size(self, display: &Display) -> UVec2 {
         display.gpu.clamp_size((self.size * self.ratio).round().as_uvec2()).max(UVec2::ONE)
     }
+
+    pub fn environment(self) -> Environment {
+        let Self { size, has_touch, can_lock_pointer, .. } = self;
+        Environment { size: size.max(Vec2::ONE), has_touch, can_capture_mouse: can_lock_pointer }
+    }
 }
 
 /// What `page/view.js` starts the application with.
 #[derive(Deserialize)]
 struct Launch {
-    query: Vec<QueryParameter>,
+    /// The page's address without its query, and the query without its `?`.
+    address: String,
+    query: String,
     layout: Layout,
     cores: usize,
-    /// The path of the first scene among `files`, or of a site's index. `None` means the terrain.
-    path: Option<PathBuf>,
-    files: UserFiles,
+    /// The path of the site's index, if the page is a published site.
+    site: Option<PathBuf>,
 }
 
 /// The application in a web page. `page/view.js` calls its methods.
@@ -63,30 +67,13 @@ struct Launch {
 pub struct Page {
     pub(crate) app: App<Browser>,
     pub(crate) screen: Screen,
-    pub(crate) hud_renderer: HudRenderer,
     pub(crate) layout: Layout,
-    /// The input for the HUD's next frame.
-    pub(crate) hud_events: Vec<egui::Event>,
-    pub(crate) is_mouse_captured: bool,
+    /// Whether the view has needed no frame since the last one.
+    pub(crate) is_at_rest: bool,
     /// How many frames have been submitted to the current device.
     frames_submitted: u32,
     /// How many of the submitted frames the device has finished.
     pub(crate) frames_drawn: Arc<AtomicU32>,
-    /// The start of the clock that animates water and clouds.
-    started: Instant,
-}
-
-fn new_hud_renderer(display: &Display, level: HudLevel) -> HudRenderer {
-    let renderer = HudRenderer::new(&display.gpu, display.format, level);
-    // The HUD uses one font. egui's other fonts would be a quarter of the download.
-    let mut fonts = egui::FontDefinitions::empty();
-    let font = egui::FontData::from_static(epaint_default_fonts::HACK_REGULAR);
-    fonts.font_data.insert("Hack".to_owned(), font.into());
-    for family in fonts.families.values_mut() {
-        family.push("Hack".to_owned());
-    }
-    renderer.context().set_fonts(fonts);
-    renderer
 }
 
 #[wasm_bindgen]
@@ -94,12 +81,14 @@ impl Page {
     /// Opens the first scene. `launch` is a [`Launch`] as JSON.
     #[wasm_bindgen(constructor)]
     pub fn new(scripts: ScriptHost, screen: Screen, launch: &str) -> Result<Self, JsError> {
-        let Launch { query, layout, cores, path, files } = serde_json::from_str(launch)?;
-        let Address { request, setup, threads, hud, mut problems } = Address::parse(&query);
-        let is_site = path.as_ref().is_some_and(|path| path.starts_with("."));
-        let place = path.map(SceneLocation::File).unwrap_or_default();
-        let mut request =
-            SceneRequest { location: place, files: Some(Arc::new(files.clone())), ..request };
+        let Launch { address, query, layout, cores, site } = serde_json::from_str(launch)?;
+        let Address { mut request, setup, stance, pin, threads, is_hud_hidden, mut problems } =
+            Address::from_query(&query);
+        let is_visitor = site.is_some();
+        if let Some(index) = site {
+            request.location = SceneLocation::File(index);
+        }
+        request.files = Some(Arc::new(UserFiles::default()));
         let scene = match Scene::open(&request) {
             Ok(scene) => scene,
             Err(error) => {
@@ -112,31 +101,32 @@ impl Page {
         let setup = Setup { size: layout.frame_size(&screen.display), ..setup };
         let gpu = screen.display.gpu.clone();
         let mut viewer = Viewer::new(gpu, scene.into_view_only(), setup).map_err(js_error)?;
-        viewer.resume();
-        viewer.hud.level = hud;
-        // The page shows notices as HTML, outside the canvas.
-        viewer.hud.external_notices = Some(Vec::new());
-        viewer.hud.is_scene_fixed = is_site;
+        viewer.resume(stance);
+        viewer.pin = pin.map(|voxel| Pin { voxel, name: String::new() });
+        viewer.notices.set_errors(problems.into_iter().map(Error::msg));
 
         let builder_count = threads.unwrap_or(cores.saturating_sub(1).max(2)).min(MAX_BUILDERS);
         let browser = Browser {
             scripts,
-            files,
+            files: UserFiles::default(),
             builders: RemotePool::new(builder_count),
             builder_count,
-            problem: if problems.is_empty() { None } else { Some(problems.join("\n")) },
+            address,
+            is_mouse_captured: false,
             first_complete_frame: None,
         };
+        let mut app = App::new(browser, viewer, request, layout.environment());
+        app.is_visitor = is_visitor;
+        if is_hud_hidden {
+            app.hud = HudLevel::Hidden;
+        }
         let mut page = Self {
-            hud_renderer: new_hud_renderer(&screen.display, hud),
-            app: App::new(browser, viewer, request),
+            app,
             screen,
             layout,
-            hud_events: Vec::new(),
-            is_mouse_captured: false,
+            is_at_rest: false,
             frames_submitted: 0,
             frames_drawn: Arc::default(),
-            started: Instant::now(),
         };
         page.stream()?;
         Ok(page)
@@ -154,8 +144,7 @@ impl Page {
             // The meshes that are being built may be in a form that the new device cannot draw.
             viewer.session.restart_world().map_err(js_error)?;
         }
-        viewer.hud.announce(Ok(message));
-        self.hud_renderer = new_hud_renderer(&screen.display, HudLevel::Hidden);
+        viewer.notices.announce(message);
         self.screen = screen;
         self.frames_submitted = 0;
         self.frames_drawn = Arc::default();
@@ -188,14 +177,19 @@ impl Page {
         Ok(())
     }
 
-    /// Draws a frame, unless too many frames are in flight. Returns false if the device must be
-    /// replaced.
+    /// Draws a frame, unless the view is at rest or too many frames are in flight. Returns false if the
+    /// device must be replaced.
     pub fn frame(&mut self) -> Result<bool, JsError> {
         if self.screen.display.gpu.finish().is_err() {
             return Ok(false);
         }
+        // The page counts as ready once a frame has followed the first complete one.
+        if self.app.host.first_complete_frame.is_none_or(|first| first == self.frames_submitted) {
+            self.app.wake();
+        }
+        self.is_at_rest = !self.app.needs_frame();
         let in_flight = self.frames_submitted - self.frames_drawn.load(Ordering::Relaxed);
-        if in_flight >= MAX_FRAMES_IN_FLIGHT {
+        if self.is_at_rest || in_flight >= MAX_FRAMES_IN_FLIGHT {
             return Ok(true);
         }
         let size = self.layout.frame_size(&self.screen.display);
@@ -224,6 +218,12 @@ impl Page {
     pub fn finish_job(&mut self, succeeded: bool, text: String) {
         self.app.finish_job(if succeeded { Ok(text) } else { Err(Error::msg(text)) });
     }
+
+    /// Ends the job whose worker the scripts have stopped.
+    #[wasm_bindgen(js_name = finishCancelledJob)]
+    pub fn finish_cancelled_job(&mut self) {
+        self.app.finish_job(Err(Cancelled.into()));
+    }
 }
 
 impl Page {
@@ -239,38 +239,20 @@ impl Page {
     fn draw(&mut self, texture: &wgpu::Texture) -> Result<()> {
         let start = Instant::now();
         let size = UVec2::new(texture.width(), texture.height());
-        let app = &mut self.app;
-        app.controls.advance(&mut app.viewer);
-        app.viewer.hud.has_touch = self.layout.has_touch;
-        app.keyboard.drags_to_look = !self.layout.can_lock_pointer;
-        app.viewer.begin_frame(size, self.started.elapsed().as_secs_f32())?;
-
-        let input = self.take_hud_input(size);
-        let keys = self.key_help();
-        let mut ui_request = None;
-        // egui may lay a frame out twice. Only the first pass has the user's input.
-        let (hud_frame, output) = self.hud_renderer.lay_out(input, self.layout.size, |ui| {
-            ui_request = ui_request.or(self.app.viewer.lay_out(ui, &keys, self.is_mouse_captured));
-        });
+        self.app.begin_frame(size)?;
         self.dispatch_to_builders();
-        let has_drawn_scene =
-            self.hud_renderer.draw(&mut self.app.viewer.session, texture, hud_frame);
-        self.app.viewer.end_frame(start.elapsed());
-        self.count_frame(has_drawn_scene);
-
-        for command in output.commands {
-            if let egui::OutputCommand::CopyText(text) = command {
-                self.app.host.write_clipboard(text);
-            }
-        }
-        if let Some(request) = ui_request {
-            self.app.handle_ui_request(request);
-        }
+        let view = texture.create_view(&Default::default());
+        self.app
+            .viewer
+            .session
+            .draw(Output { view: &view, format: texture.format(), size }, |_| {});
+        self.app.end_frame(start.elapsed());
+        self.count_frame();
         Ok(())
     }
 
     /// Numbers the frame that was just submitted, and notes whether it shows the complete view.
-    fn count_frame(&mut self, has_drawn_scene: bool) {
+    fn count_frame(&mut self) {
         self.frames_submitted += 1;
         let number = self.frames_submitted;
         let drawn = self.frames_drawn.clone();
@@ -278,56 +260,10 @@ impl Page {
         queue.on_submitted_work_done(move || drawn.store(number, Ordering::Relaxed));
 
         let session = &self.app.viewer.session;
-        if has_drawn_scene && session.is_complete() && session.is_full_size() {
+        if session.is_complete() && session.is_full_size() {
             self.app.host.first_complete_frame.get_or_insert(number);
         } else {
             self.app.host.first_complete_frame = None;
         }
-    }
-
-    /// egui's input for a frame of `frame_size` pixels, with the events since the last frame.
-    fn take_hud_input(&mut self, frame_size: UVec2) -> egui::RawInput {
-        let Layout { size, covered, .. } = self.layout;
-        let zoom = self.hud_renderer.context().zoom_factor();
-        let covered = egui::epaint::MarginF32 { bottom: covered / zoom, ..Default::default() };
-        let area = egui::Rect::from_min_size(egui::Pos2::ZERO, (size / zoom).to_array().into());
-        let mut input = egui::RawInput {
-            screen_rect: Some(area),
-            safe_area_insets: Some(egui::SafeAreaInsets(covered)),
-            max_texture_side: Some(self.screen.display.gpu.clamp_size(UVec2::MAX).x as usize),
-            time: Some(self.started.elapsed().as_secs_f64()),
-            events: std::mem::take(&mut self.hud_events),
-            ..Default::default()
-        };
-        let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
-        viewport.native_pixels_per_point = Some(frame_size.x as f32 / size.x.max(1.0));
-        input
-    }
-
-    /// The keys for the HUD to list. On a touch screen, the essential hints are gestures instead of
-    /// keys.
-    fn key_help(&self) -> Vec<KeyHelp> {
-        let mut help = self.app.key_help();
-        if !self.layout.has_touch {
-            return help;
-        }
-        help.retain(|entry| entry.keys != "Drag");
-        for entry in &mut help {
-            entry.is_essential = false;
-        }
-        let drag = match self.app.viewer.mode() {
-            CameraMode::Orbit => "turn",
-            CameraMode::Map => "pan",
-            CameraMode::Fly | CameraMode::Walk => "look",
-        };
-        for (gesture, does) in [("Drag", drag), ("Pinch", "zoom")] {
-            help.push(KeyHelp {
-                keys: gesture.to_owned(),
-                description: does,
-                action: None,
-                is_essential: true,
-            });
-        }
-        help
     }
 }

@@ -19,6 +19,18 @@ extern "C" {
     #[wasm_bindgen(method, js_name = startJob)]
     pub fn start_job(this: &ScriptHost, job: Vec<u8>);
 
+    /// Stops the job's worker. The scripts then call `Page::finish_cancelled_job`.
+    #[wasm_bindgen(method, js_name = cancelJob)]
+    pub fn cancel_job(this: &ScriptHost);
+
+    /// Ends the pointer lock.
+    #[wasm_bindgen(method, js_name = releaseMouse)]
+    pub fn release_mouse(this: &ScriptHost);
+
+    /// Goes back in the browser's history.
+    #[wasm_bindgen(method, js_name = goBack)]
+    pub fn go_back(this: &ScriptHost);
+
     /// Puts text on the clipboard.
     #[wasm_bindgen(method)]
     pub fn copy(this: &ScriptHost, text: &str);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 
-import { failure, open, parameter, ready, root, selectLighthouse } from "./harness.js";
+import { failure, open, parameter, press, ready, root, selectLighthouse } from "./harness.js";
 
 const VIEW = "web/?example&quality=low&effects=none&no-hud";
 const LIGHTHOUSE = join(root, "examples/lighthouse.vox");
@@ -127,7 +127,7 @@ test("a picture whose pipelines fail is refused, and not saved black", async () 
   const page = await harness.visit("web/?example&quality=low&effects=none", { viewport: { width: 640, height: 400 } });
   await selectLighthouse(page);
   harness.emulation = invalidPipelines;
-  await page.mouse.click(460, 81);
+  await press(page, "Export", "Picture");
   await page.waitForSelector("#problem:not(:empty), #news :text('Wrote')");
   assert.match(await page.innerText("#problem"), /refused a command: .*unknown/);
 });

@@ -14,6 +14,8 @@ import { TIMEOUT, launchChromium } from "./browsers.js";
 
 export const root = resolve(import.meta.dirname, "../..");
 const program = process.env.BITVOX ?? join(root, "target/debug/bitvox");
+/** The parameters of an address that are no flags of the program. */
+const PAGE_PARAMETERS = ["example", "backend", "walk", "orbit", "pin"];
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
 /**
@@ -55,7 +57,7 @@ export async function serve() {
     },
     /** Takes the native program's screenshot of the view that the page's URL describes. */
     async native(page, scene = "") {
-      const query = [...new URL(page.url()).searchParams].filter(([name]) => name !== "example" && name !== "backend");
+      const query = [...new URL(page.url()).searchParams].filter(([name]) => !PAGE_PARAMETERS.includes(name));
       const flags = query.map(([name, value]) => (value ? `--${name}=${value}` : `--${name}`));
       const size = await page.evaluate(() => `${innerWidth * devicePixelRatio}x${innerHeight * devicePixelRatio}`);
       harness.bitvox(`screenshot native.png --size ${size} ${flags.join(" ")} ${scene}`.trim());
@@ -117,10 +119,28 @@ export async function failure(page) {
   return page.innerText("#failure");
 }
 
+/** The button that has this accessible name. */
+export function button(page, name) {
+  return page.getByRole("button", { name, exact: true });
+}
+
+/** Clicks buttons by their accessible names, and waits for the complete view. */
+export async function press(page, ...names) {
+  for (const name of names) await button(page, name).click();
+  await ready(page);
+}
+
+/** Presses a button of the Export panel, and returns the name and the bytes of the download. */
+export async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  await page.waitForSelector(`#news :text("Wrote ${file.suggestedFilename()}")`);
+  return [file.suggestedFilename(), readFileSync(await file.path())];
+}
+
 /** Selects a part of the lighthouse in a page of 640 by 400 pixels. */
 export async function selectLighthouse(page) {
   await ready(page);
-  await page.keyboard.press("x");
+  await press(page, "Select");
   await page.waitForSelector("[data-selection=picking]");
   await page.mouse.click(275, 200);
   await page.mouse.click(345, 235);

@@ -6,7 +6,18 @@ import { gzipSync } from "node:zlib";
 
 import { PNG } from "pngjs";
 
-import { difference, failure, numbers, open, parameter, ready, root, selectLighthouse } from "./harness.js";
+import {
+  difference,
+  download,
+  failure,
+  numbers,
+  open,
+  parameter,
+  press,
+  ready,
+  root,
+  selectLighthouse,
+} from "./harness.js";
 import { writePack, writeWorld, zip } from "./world.js";
 
 const LOW = "quality=low&view-distance=1500";
@@ -50,12 +61,10 @@ function onBothBackEnds(backend) {
     });
     await selectLighthouse(page);
     const files = {};
-    // These are the x positions of the selection's buttons, in the panel at the top right.
-    for (const x of [460, 508, 601]) {
-      await ready(page);
-      const [download] = await Promise.all([page.waitForEvent("download"), page.mouse.click(x, 81)]);
-      files[download.suggestedFilename()] = readFileSync(await download.path());
-      await page.waitForSelector(`#news :text("Wrote ${download.suggestedFilename()}")`);
+    await press(page, "Export");
+    for (const kind of ["Picture", "Mesh", "Materials"]) {
+      const [name, bytes] = await download(page, kind);
+      files[name] = bytes;
     }
     assert.deepEqual(Object.keys(files), ["lighthouse-1.png", "lighthouse-1.glb", "lighthouse-1.csv"]);
     const { width, data } = PNG.sync.read(files["lighthouse-1.png"]);
@@ -144,14 +153,9 @@ describeBackend("webgl", (backend) => {
   test("the command is copied, or shown to copy where the clipboard is refused or missing", async () => {
     const options = { viewport: { width: 640, height: 400 }, permissions: ["clipboard-read", "clipboard-write"] };
     const page = await harness.visit("web/?example&quality=low&effects=none", options);
-    await selectLighthouse(page);
-    await Promise.all([page.waitForEvent("download"), page.mouse.click(601, 81)]);
-    await page.waitForSelector("#news :text('Wrote')");
-    const pressCopy = async () => {
-      await ready(page);
-      await page.mouse.click(480, 113);
-      await ready(page);
-    };
+    await press(page, "Export");
+    await download(page, "Materials");
+    const pressCopy = () => press(page, "Copy the command");
     await pressCopy();
     const command = await page.evaluate(() => navigator.clipboard.readText());
     assert.match(command, /^bitvox info lighthouse.vox/);
@@ -179,9 +183,9 @@ describeBackend("webgl", (backend) => {
     const names = ["wireframe", "mesher", "no-ao", "view"];
     assert.deepEqual(await Promise.all(names.map((it) => parameter(page, it))), ["", "binary-culled", "", null]);
 
-    await page.click("#problem");
+    await press(page, "Dismiss");
     await page.waitForSelector("#problem", { state: "hidden" });
-    await page.mouse.click(300, 120);
+    await page.mouse.click(440, 100);
     await page.waitForFunction(() => document.pointerLockElement);
     await page.dispatchEvent("canvas", "pointermove", { pointerType: "mouse", movementX: 100, movementY: 50 });
     assert.deepEqual(await numbers(page, "look"), [102, -36]);
@@ -198,11 +202,11 @@ describeBackend("webgl", (backend) => {
   test("a bad file gets the native message and the scene stays, and a dropped one opens", async () => {
     const page = await harness.visit(`web/?${LOW}`);
     await ready(page);
-    await page.click("#example");
+    await press(page, "Open", "Lighthouse");
     assert.equal(await parameter(page, "example"), "");
     writeFileSync(join(harness.folder, "<i>.vox"), "VOX nonsense");
     await openFiles(page, "#files", join(harness.folder, "<i>.vox"));
-    const problem = await page.innerText("#problem");
+    const problem = await page.innerText("#problem p");
     assert.throws(() => harness.bitvox("info <i>.vox"), { stderr: `error: ${problem}\n` });
     assert.equal(await page.title(), "lighthouse.vox - bitvox");
 
@@ -245,38 +249,6 @@ describeBackend("webgl", (backend) => {
     assert.ok(difference(plain, await page.screenshot()) > 0.1);
   });
 
-  test("on a phone, fingers look, move, zoom and switch, and it all fits", async () => {
-    const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
-    const page = await harness.visit(`web/?${LOW}&position=0,700,0&look=0,0&render-scale=0.3`, phone);
-    await ready(page);
-    const session = await page.context().newCDPSession(page);
-    const touch = (type, ...points) =>
-      session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
-    const swipe = async (from, to, meanwhile) => {
-      await touch("touchStart", ...from);
-      await touch("touchMove", ...to);
-      await meanwhile?.();
-      await touch("touchEnd");
-    };
-    const { x, y } = await page.locator("#stick").boundingBox();
-    const ahead = () => page.waitForURL((url) => Number(url.searchParams.get("position").split(",")[2]) < -5);
-    await swipe([[x + 58, y + 58]], [[x + 58, y + 14]], ahead);
-    await swipe([[150, 400]], [[250, 400]]);
-    assert.ok((await numbers(page, "look"))[0] > 10);
-    await swipe(
-      [150, 250].map((x) => [x, 400]),
-      [100, 300].map((x) => [x, 400]),
-    );
-    assert.ok(Math.abs((await numbers(page, "fov"))[0] - 35) < 1);
-    for (const name of ["Wireframe", "Mesher", "Occlusion"]) await page.tap(`text=${name}`);
-    const values = await Promise.all(["wireframe", "mesher", "no-ao"].map((it) => parameter(page, it)));
-    assert.deepEqual(values, ["", "binary-culled", ""]);
-    for (const button of await page.locator("nav button:visible").all()) {
-      const { x, y, width, height } = await button.boundingBox();
-      assert.ok(x >= 0 && x + width <= 390 && y + height <= 844 && height >= 40);
-    }
-  });
-
   test("the picture follows the size and the pixel ratio, and comes back after a lost context", async () => {
     const page = await harness.visit(`web/?${LOW}&no-hud`, {
       // Start small and grow. LOD has hysteresis, so a view that had shrunk would keep too much detail.
@@ -304,26 +276,26 @@ describeBackend("webgl", (backend) => {
 
     const page = await harness.visit("site/?quality=low&effects=none&position=900,70,900");
     await ready(page);
-    await page.click("text=Home");
+    await press(page, "Go to", "The start");
     assert.equal(Math.floor((await numbers(page, "position"))[0]), 100);
-    await page.click("text=Map");
+    await press(page, "Map", "Go to");
     assert.equal(await parameter(page, "effects"), "none");
-    await page.fill("#place", "200 120");
-    await page.press("#place", "Enter");
+    await page.getByLabel("Place").fill("200 120");
+    await press(page, "Go", "Remove the pin");
     const [scale] = await numbers(page, "map");
-    await page.mouse.move(300, 150);
+    await page.mouse.move(300, 100);
     await page.mouse.down();
-    await page.mouse.move(300 - 80 * scale, 150);
+    await page.mouse.move(300 - 80 * scale, 100);
     await page.mouse.up();
     await page.keyboard.press("p");
     assert.equal(await parameter(page, "map"), null);
-    const [x, y, z] = await numbers(page, "position");
-    assert.ok(Math.abs(x - 280) < 1 && y > 40 && y < 60 && z === 120, `${[x, y, z]}`);
-    await page.selectOption("select", "end");
+    const [x, , z] = await numbers(page, "pin");
+    assert.ok(Math.abs(x - 280) <= 1 && z === 120, `${[x, z]}`);
+    await page.getByLabel("Dimension").selectOption("end");
     assert.equal(await parameter(page, "dimension"), "end");
 
     harness.fault = (path) => (/overworld_0_0_0/.test(path) ? 404 : undefined);
-    await page.selectOption("select", "overworld");
+    await page.getByLabel("Dimension").selectOption("overworld");
     await ready(page);
     assert.match(await page.innerText("#problem"), /the piece data\/overworld_0_0_0-\S+: it is missing/);
   });

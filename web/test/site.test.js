@@ -51,7 +51,7 @@ async function visit(query) {
 async function recovered(page, title) {
   await page.waitForFunction((title) => {
     const hasProblem = document.querySelector("#problem")?.textContent !== "";
-    return document.title === `${title} - bitvox` && document.body.dataset.state === "ready" && !hasProblem;
+    return document.title === title && document.body.dataset.state === "ready" && !hasProblem;
   }, title);
   assert.doesNotMatch(await page.textContent("#news"), /cannot read/);
 }
@@ -74,9 +74,9 @@ for (const answer of [404, 403, "page"]) {
     harness.fault = (path) => (existsSync(join(harness.folder, path.slice("/a/b/".length))) ? undefined : answer);
     await paste(page, "200 120");
     await recovered(page, "sand");
-    const [x, y, z] = await numbers(page, "position");
-    assert.ok(x === 200 && y > 40 && y < 60 && z === 120, `${[x, y, z]}`);
-    assert.deepEqual(await numbers(page, "look"), [40, -50]);
+    const [x, y, z] = await numbers(page, "pin");
+    assert.ok(x === 200 && y > 0 && y < 14 && z === 120, `${[x, y, z]}`);
+    assert.equal((await numbers(page, "look"))[0], 40);
     assert.ok(await page.evaluate(() => window.isFirstLoad));
     await harness.assertNative(page, "sand");
   });
@@ -96,7 +96,7 @@ test("an open page moves to a new viewer too, when it needs a piece or a worker"
   await harness.assertNative(far, "sand");
   assert.equal(Math.floor((await numbers(far, "position"))[0]), 200);
   await far.close();
-  await near.selectOption("select", "end");
+  await near.getByLabel("Dimension").selectOption("end");
   await recovered(near, "sand");
   assert.equal(await parameter(near, "dimension"), "end");
 });

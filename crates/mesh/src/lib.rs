@@ -92,6 +92,8 @@ mod quad;
 pub mod raw;
 mod simd;
 mod stored;
+#[doc(hidden)]
+pub mod trace;
 mod voxel;
 mod world;
 

@@ -6,9 +6,10 @@
 //! work on each voxel to build the masks, and on each face to sort it.
 
 use super::bits::Bits;
-use super::input::{Input, MergeKey};
+use super::input::{Input, MergeKey, MeshRules};
 use super::mesh::Groups;
-use crate::voxel::{Block, Face, Id, PADDED};
+use crate::trace::{PlaneGreedyTrace, TracedPlane, TracedQuad};
+use crate::voxel::{Block, Face, Id, Layout, PADDED};
 
 /// 64 rows of 64 bits.
 type Plane = [u64; PADDED];
@@ -116,6 +117,28 @@ impl Planes {
                 }
             }
         }
+    }
+}
+
+/// Runs the mesher's stages on the top faces of layer `y`, and records their results.
+pub(crate) fn trace(ids: &[u16], layout: Layout, rules: &MeshRules, y: usize) -> PlaneGreedyTrace {
+    let input = Input { ids, light: None, layout, rules };
+    let [width, _, depth] = layout.size;
+    let mut scratch = Planes::new();
+    scratch.build_columns(input, &mut Groups::default());
+    scratch.cull(input, Face::PosY);
+    scratch.sort_faces(input, Face::PosY, y);
+    let trace_plane = |&(_, plane): &(MergeKey, usize)| {
+        let mut quads = Vec::new();
+        merge(scratch.planes[plane], |[x, z], [width, height]| {
+            quads.push(TracedQuad { x, z, width, height });
+        });
+        TracedPlane { rows: scratch.planes[plane][..depth].to_vec(), quads }
+    };
+    PlaneGreedyTrace {
+        columns: scratch.opaque[1][..depth].iter().map(|row| row[..width].to_vec()).collect(),
+        faces: scratch.slices[y][..depth].to_vec(),
+        planes: scratch.keys.iter().map(trace_plane).collect(),
     }
 }
 

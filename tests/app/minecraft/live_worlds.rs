@@ -142,7 +142,17 @@ fn the_windows_chunks_are_right_at_every_level_while_the_game_saves() {
             let key = ChunkKey::containing(IVec3::from(at), level, CellShape::Flattened);
             let chunk = read_chunk(&*world, key).unwrap();
             assert!(!matches!(chunk, Chunk::Uniform { .. }));
-            chunks.push(encode_message(&chunk));
+            // Block ids follow the order in which chunks are read, which follows their sectors.
+            let catalogue = world.catalogue().unwrap().snapshot();
+            chunks.push(match &chunk {
+                Chunk::Blocks(blocks) => {
+                    let runs = blocks.ids.chunk_by(|a, b| a == b);
+                    encode_message(&Vec::from_iter(
+                        runs.map(|run| (catalogue.state(run[0]).to_string(), run.len())),
+                    ))
+                }
+                _ => encode_message(&chunk),
+            });
         }
         (
             chunks,

@@ -296,7 +296,9 @@ fn a_world_can_be_dropped_on_the_window() {
     desktop.wait_for("view complete");
     desktop.xdotool("key m");
     desktop.wait_for("BinaryCulled");
+    desktop.xdotool("key i");
     assert!(desktop.sync().iter().any(|widget| widget.1.contains("read-only Minecraft world")));
+    desktop.xdotool("key Escape");
     desktop.quit();
 }
 

@@ -405,3 +405,31 @@ fn each_kind_of_scene_looks_as_it_did_and_leaves_no_path_or_seed_and_no_texture_
         }
     }
 }
+
+#[test]
+fn a_site_has_its_title_as_text_and_keeps_its_markers_until_the_scene_changes() {
+    let fixture = PublishFixture::new();
+    let page = r#"<meta property="og:title" content="bitvox" /><title>bitvox</title>"#;
+    let stub = fs::read_to_string(fixture.path("v/index.html")).unwrap();
+    fs::write(fixture.path("v/index.html"), stub + page).unwrap();
+    two_dimensions(&fixture.path("w"));
+    let markers = r#"{ "groups": [{ "name": "Åre", "markers": [] }] }"#;
+    let utf16 =
+        format!("\u{feff}{markers}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    fs::write(fixture.path("m.json"), utf16).unwrap();
+    let read = |name: &str| fs::read_to_string(fixture.path("site").join(name)).unwrap();
+
+    fixture.publish("w --markers m.json --title \"><b>&");
+    let title = "&quot;&gt;&lt;b&gt;&amp;";
+    assert!(read("index.html").ends_with(&page.replace("bitvox", title)), "{}", read("index.html"));
+    fixture.publish("w");
+    assert!(read("index.html").ends_with("<title>w</title>"));
+    assert_eq!(read("markers.json"), markers);
+
+    fs::write(fixture.path("m.json"), "{ \"groups\": [\n{ \"nam\": 1 }] }").unwrap();
+    assert_fails(&mut fixture.command("w --markers m.json"), 1, "at line 2");
+    assert_eq!(read("markers.json"), markers);
+    two_dimensions(&fixture.path("other"));
+    fixture.publish("other");
+    assert!(!read("markers.json").contains("Åre"));
+}

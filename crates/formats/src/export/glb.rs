@@ -47,7 +47,7 @@ pub(super) fn write(
     mesh: &ModelMesh,
     name: &str,
     out: &mut impl Write,
-    on_quad: &mut dyn FnMut(),
+    on_quad: &mut dyn FnMut() -> io::Result<()>,
 ) -> io::Result<()> {
     let mut images = Vec::new();
     if mesh.has_uvs && mesh.triangles() > 0 {
@@ -94,7 +94,7 @@ pub(super) fn write(
     }
     for (surface, primitive) in mesh.primitives() {
         mesh.for_each_polygon(surface, primitive, |Polygon { normal, vertices, .. }| {
-            on_quad();
+            on_quad()?;
             for vertex in vertices {
                 let vectors =
                     [vertex.position, normal].map(|vector| vector.to_array().map(f32::to_le_bytes));

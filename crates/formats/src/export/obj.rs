@@ -38,7 +38,7 @@ pub(super) fn write(
     name: &str,
     path: &Path,
     file: AtomicFile,
-    on_quad: &mut dyn FnMut(),
+    on_quad: &mut dyn FnMut() -> io::Result<()>,
 ) -> io::Result<Vec<PathBuf>> {
     let stem = sanitize_obj_name(name);
     if !mesh.has_uvs && mesh.materials.iter().all(|material| material.appearance.kind() == "matte")
@@ -77,7 +77,7 @@ fn write_mesh(
     name: &str,
     mtl_name: Option<&str>,
     out: &mut impl Write,
-    on_quad: &mut dyn FnMut(),
+    on_quad: &mut dyn FnMut() -> io::Result<()>,
 ) -> io::Result<()> {
     let [x, y, z] = mesh.export.spacing.map(|side| side * mesh.export.scale);
     let voxel = if x == y && y == z { x.to_string() } else { format!("{x} by {y} by {z}") };
@@ -122,7 +122,7 @@ fn write_mesh(
 struct ObjWriter<'a, W> {
     mesh: &'a ModelMesh,
     out: &'a mut W,
-    on_quad: &'a mut dyn FnMut(),
+    on_quad: &'a mut dyn FnMut() -> io::Result<()>,
     /// The index of the next vertex. OBJ counts from 1.
     next_vertex: u64,
     /// The number of normals written so far. The first six are the axis directions.
@@ -161,8 +161,7 @@ impl<W: Write> ObjWriter<'_, W> {
                     }
                 }
                 self.next_vertex += polygon.vertices.len() as u64;
-                (self.on_quad)();
-                Ok(())
+                (self.on_quad)()
             })?;
         }
         Ok(())

@@ -68,6 +68,22 @@ impl ModelMesh {
         path: impl AsRef<Path>,
         mut on_quad: impl FnMut(),
     ) -> io::Result<Vec<PathBuf>> {
+        self.save_cancellably(path, || {
+            on_quad();
+            Ok(())
+        })
+    }
+
+    /// Like [`save_with_progress`](Self::save_with_progress), but stops if `on_quad` fails, and then
+    /// leaves every file as it was.
+    ///
+    /// # Errors
+    /// The error of `on_quad`, or one of [`save`](Self::save).
+    pub fn save_cancellably(
+        &self,
+        path: impl AsRef<Path>,
+        mut on_quad: impl FnMut() -> io::Result<()>,
+    ) -> io::Result<Vec<PathBuf>> {
         let path = path.as_ref();
         let on_quad = &mut on_quad;
         if self.quads() == 0 {
@@ -96,6 +112,6 @@ impl ModelMesh {
     /// # Errors
     /// If the result would pass the format's limit of 4 GiB, or `out` fails.
     pub fn write_glb(&self, mut out: impl Write) -> io::Result<()> {
-        glb::write(self, "voxels", &mut out, &mut || ())
+        glb::write(self, "voxels", &mut out, &mut || Ok(()))
     }
 }

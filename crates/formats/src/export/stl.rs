@@ -11,7 +11,7 @@ use super::options::Origin;
 pub(super) fn write(
     mesh: &ModelMesh,
     out: &mut impl Write,
-    on_quad: &mut dyn FnMut(),
+    on_quad: &mut dyn FnMut() -> io::Result<()>,
 ) -> io::Result<()> {
     if !mesh.export.is_solid || !mesh.nodes.is_empty() {
         return Err(io::Error::new(
@@ -28,7 +28,7 @@ pub(super) fn write(
     let depth = if mesh.export.origin == Origin::Corner { mesh.size.z } else { 0.0 };
     for (surface, primitive) in mesh.primitives() {
         mesh.for_each_polygon(surface, primitive, |Polygon { vertices, triangles, .. }| {
-            on_quad();
+            on_quad()?;
             for triangle in triangles {
                 let [a, b, c] = triangle
                     .map(|corner| vertices[corner as usize].position)

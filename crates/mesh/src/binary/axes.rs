@@ -19,7 +19,7 @@ use crate::voxel::{Face, Ids, Layout, Voxels};
 pub(super) struct Axes([usize; 3]);
 
 impl Axes {
-    const IDENTITY: Self = Self([0, 1, 2]);
+    pub const IDENTITY: Self = Self([0, 1, 2]);
 
     /// Chooses the permutation and returns `voxels` with it applied. An array whose rows cannot be
     /// read in place is first copied into `copy`.

@@ -155,7 +155,7 @@ impl<L: Lane> Runs<[L; PADDED]> {
 
 /// For each row of `band`, the row before it along v. `last` is the previous band along v.
 #[inline(always)]
-fn rows_before<S: Simd, L: Lane, const HORIZONTAL: bool>(
+pub(super) fn rows_before<S: Simd, L: Lane, const HORIZONTAL: bool>(
     last: Band<S, L>,
     band: Band<S, L>,
 ) -> Band<S, L> {
@@ -169,14 +169,14 @@ fn rows_before<S: Simd, L: Lane, const HORIZONTAL: bool>(
 }
 
 /// The index of the u axis of a face's plane.
-const U: usize = 0;
+pub(super) const U: usize = 0;
 /// The index of the v axis of a face's plane.
-const V: usize = 1;
+pub(super) const V: usize = 1;
 
 /// The faces of the band at `row` that have the same id, light and ambient occlusion as the
 /// previous face along `AXIS`.
 #[inline(always)]
-fn alike<S: Simd, L: Lane, const HORIZONTAL: bool, const AO: bool, const AXIS: usize>(
+pub(super) fn alike<S: Simd, L: Lane, const HORIZONTAL: bool, const AO: bool, const AXIS: usize>(
     simd: S,
     direction: Direction<L, HORIZONTAL>,
     row: usize,
@@ -232,7 +232,7 @@ fn shading_changes<S: Simd, L: Lane, const HORIZONTAL: bool, const AXIS: usize>(
 /// ends      0 0 0 1 1 0 1 0
 /// ```
 #[inline(always)]
-fn runs<S: Simd, B: SimdInt<S>>(faces: B, alike: B) -> (B, B) {
+pub(super) fn runs<S: Simd, B: SimdInt<S>>(faces: B, alike: B) -> (B, B) {
     let joined = faces & (faces << 1) & alike;
     (faces & !joined, faces & !(joined >> 1))
 }
@@ -252,7 +252,7 @@ fn runs<S: Simd, B: SimdInt<S>>(faces: B, alike: B) -> (B, B) {
 /// result         0 0 1 0 0 0 0 0      only bit 2 is an end in both
 /// ```
 #[inline(always)]
-fn shared_ends<S: Simd, B: SimdInt<S>>(starts: B, ends: B, ends_before: B) -> B {
+pub(super) fn shared_ends<S: Simd, B: SimdInt<S>>(starts: B, ends: B, ends_before: B) -> B {
     ends & ends_before & !((ends | ends_before) - starts)
 }
 

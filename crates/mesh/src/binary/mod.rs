@@ -42,6 +42,7 @@ mod reader;
 mod rows;
 mod scan;
 mod singles;
+mod trace;
 mod transpose;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -53,6 +54,9 @@ use self::axes::{Axes, Repacked};
 use self::group::{Group, GroupBuffers};
 use self::lane::Lane;
 use self::masks::{Masks, ReadIds, ReadLight, SameIds};
+#[cfg(test)]
+pub(crate) use self::trace::top_quads;
+pub(crate) use self::trace::trace;
 use super::input::MeshRules;
 use super::{Mesh, Opacity};
 use crate::voxel::{Face, Voxels};

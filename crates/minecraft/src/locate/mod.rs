@@ -173,6 +173,19 @@ pub(crate) fn data_version(files: &dyn FileSystem, regions: &Path) -> Option<i64
     read_level_dat(files, world, |data| Some(data.field("DataVersion").integer().unwrap_or(0)))
 }
 
+/// The name that the game shows for the world that a folder of regions is in, without the codes for
+/// colours and styles, such as `§6`.
+pub(crate) fn world_name(files: &dyn FileSystem, regions: &Path) -> Option<String> {
+    let world = regions.ancestors().find(|outer| has_level_dat(files, outer))?;
+    let name = read_level_dat(files, world, |data| {
+        Some(cesu8::from_java_cesu8(data.field("LevelName").text()?).ok()?.into_owned())
+    })?;
+    let mut parts = name.split('§');
+    let mut plain = parts.next()?.to_owned();
+    plain.extend(parts.flat_map(|part| part.chars().skip(1)));
+    Some(plain.trim().to_owned()).filter(|plain| !plain.is_empty())
+}
+
 fn spawn(data: Tag) -> Option<IVec2> {
     let [x, z, new] = data.fields(["SpawnX", "SpawnZ", "spawn"]);
     match new.field("pos") {

@@ -36,7 +36,7 @@ mod state_text;
 mod states;
 mod subset;
 
-pub use self::assets::{LauncherFolders, find_game};
+pub use self::assets::{LauncherFolders, find_game, is_game};
 pub use self::block::built_in_states;
 pub use self::builtin::block_names;
 pub use self::climates::Climate;

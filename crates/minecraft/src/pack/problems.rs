@@ -8,6 +8,8 @@ use super::assets::printable;
 
 /// The most blocks that one note lists by name.
 const MAX_NAMES: usize = 10;
+/// How many of those names are given with their causes.
+const MAX_CAUSES: usize = 3;
 
 /// What is wrong with the look of a block state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -83,8 +85,10 @@ impl LookProblems {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(kind, causes)| {
             let mut names = Vec::from_iter(causes.keys().take(MAX_NAMES).map(printable));
-            if let Some(cause) = causes.values().next().filter(|cause| !cause.is_empty()) {
-                names[0] += &format!(" ({cause})");
+            for (name, cause) in names.iter_mut().zip(causes.values()).take(MAX_CAUSES) {
+                if !cause.is_empty() {
+                    *name += &format!(" ({cause})");
+                }
             }
             let more = if causes.len() > MAX_NAMES { " and more" } else { "" };
             let start = match kind {

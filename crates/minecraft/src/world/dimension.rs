@@ -130,6 +130,11 @@ impl Dimension {
         data_version(&*self.files, self.located.regions.values().next()?.parent()?)
     }
 
+    /// The name in the world's `level.dat`, if there is one to read.
+    pub fn world_name(&self) -> Option<String> {
+        crate::locate::world_name(&*self.files, self.located.regions.values().next()?.parent()?)
+    }
+
     /// Uses the blocks of `registry` in place of the built-in ones. `notes` are the messages for the
     /// user from loading the resource packs.
     pub fn with_packs(mut self, registry: Arc<Registry>, notes: Vec<String>) -> Self {

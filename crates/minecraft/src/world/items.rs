@@ -27,6 +27,12 @@ impl ItemCount {
         self.count.div_ceil(self.stack_size.max(1))
     }
 
+    /// The number of full stacks, and the number of items besides those.
+    pub fn full_stacks_and_rest(&self) -> [u64; 2] {
+        let stack_size = self.stack_size.max(1);
+        [self.count / stack_size, self.count % stack_size]
+    }
+
     /// The shulker boxes needed, at 27 slots each, rounded up.
     pub fn shulker_boxes(&self) -> u64 {
         self.stacks().div_ceil(SHULKER_SLOTS)

@@ -30,6 +30,12 @@ impl Dimension {
         (count > 0).then_some(count)
     }
 
+    /// Whether any stored chunk can be read and has a block.
+    pub fn has_land(&self) -> bool {
+        let mut chunks = self.regions().flat_map(|region| self.chunks(region));
+        chunks.any(|chunk| self.variety(chunk * SECTION_SIDE).is_some())
+    }
+
     /// The x and z at which the camera starts: the world spawn or, if there is no land there, the most
     /// varied part of the nearest region that has land.
     pub fn start_position(&self) -> IVec2 {

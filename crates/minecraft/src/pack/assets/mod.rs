@@ -148,3 +148,8 @@ impl Assets {
         self.atlas.find(&self.packs, &ResourceLocation::new(name)?)
     }
 }
+
+/// Opens a pack or a folder of packs, and returns whether it is or has the game's own jar.
+pub fn is_game(files: &Arc<dyn FileSystem>, path: &std::path::Path) -> Result<bool, PackError> {
+    Ok(Assets::open(files, &[path.to_owned()])?.has_game())
+}

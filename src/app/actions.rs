@@ -137,7 +137,7 @@ pub(super) const ACTIONS: [ActionInfo; Action::VARIANTS.len()] = {
         row(A::Camera, Toolbar, "Camera", KeyC, "Switch between flying, walking and orbiting").icon(Icon::Fly),
         row(A::Map, Toolbar, "Map", KeyP, "Look down on the map, or land from it").icon(Icon::Map),
         row(A::Select, Toolbar, "Select", KeyX, "Select a box by two corners").icon(Icon::Select),
-        row(A::Export, Toolbar, "Export", KeyE, "Save a picture, a mesh, a 3D print or a list of materials")
+        row(A::Export, Toolbar, "Export", KeyE, "Save a picture, a mesh, a 3D print, a schematic or a list of materials")
             .icon(Icon::Export),
         row(A::Settings, Toolbar, "Settings", KeyK, "Change the quality, the light and more").icon(Icon::Settings),
         row(A::Help, Toolbar, "Help", Slash, "List every action and its key").icon(Icon::Help),

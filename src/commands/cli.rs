@@ -28,6 +28,7 @@ Examples:
   bitvox mesh island.bitvox -o hut.vox          what you have built, for MagicaVoxel
   bitvox mesh --seed 7 --box 500,-20,500,755,99,755 -o land.glb
   bitvox mesh house.litematic -o house.stl --scale 4 --largest
+  bitvox mesh ~/.minecraft/saves/Home --box 0,60,0,30,90,30 -o house.schem
   bitvox info house.litematic -o materials.csv
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
@@ -123,8 +124,8 @@ pub(super) struct MeshArgs {
     pub seed: Option<u64>,
     #[command(flatten)]
     pub selection: SelectionFlags,
-    /// Write the mesh to a .glb, .obj or .stl file, or the voxels to a .vox file. Given a folder,
-    /// write one file for each scene
+    /// Write the mesh to a .glb, .obj or .stl file, or the voxels to a .vox, .schem or .litematic
+    /// file. Given a folder, write one file for each scene
     #[arg(short, long, value_name = "FILE|FOLDER", help_heading = "Export")]
     pub output: Option<PathBuf>,
     /// The file format, when the output is a folder [default: glb]
@@ -350,8 +351,8 @@ impl MeshArgs {
         match self.format() {
             None => unused::WITHOUT_AN_OUTPUT.check(matches),
             Some(ExportFormat::Stl) => unused::IN_AN_STL.check(matches),
-            Some(ExportFormat::Vox) => unused::IN_A_VOX.check(matches),
-            Some(ExportFormat::Glb | ExportFormat::Obj) => Ok(()),
+            Some(format) if format.has_voxels() => unused::IN_A_VOXEL_FILE.check(matches),
+            Some(_) => Ok(()),
         }
     }
 
@@ -377,7 +378,9 @@ impl MeshArgs {
         let is_stl = self.format() == Some(ExportFormat::Stl);
         let has_model = self.scenes.iter().any(|scene| has_extension(scene, &["vox"]));
         if output_file.is_some_and(|file| ExportFormat::from_path(file).is_none()) {
-            Some("the output must end in .glb, .obj, .stl or .vox, or be a folder")
+            Some(
+                "the output must end in .glb, .obj, .stl, .vox, .schem or .litematic, or be a folder",
+            )
         } else if output_file.is_some() && self.scenes.len() > 1 {
             Some("several scenes need a folder as their output. Quote a name that has spaces")
         } else if self.format.is_some() && self.format != self.format() {

@@ -47,9 +47,9 @@ pub(super) const WITHOUT_AN_OUTPUT: UnusedFlags =
     UnusedFlags { ids: &["scale", "origin"], reason: "no file is written. Name one with -o" };
 pub(super) const IN_AN_STL: UnusedFlags =
     UnusedFlags { ids: &["colours"], reason: "an .stl file has no colours" };
-pub(super) const IN_A_VOX: UnusedFlags = UnusedFlags {
+pub(super) const IN_A_VOXEL_FILE: UnusedFlags = UnusedFlags {
     ids: &["colours", "watertight", "objects", "scale", "origin", "mesher", "no_ao", "simd"],
-    reason: "a .vox file holds voxels and no mesh",
+    reason: "such a file holds voxels and no mesh",
 };
 
 impl UnusedFlags {

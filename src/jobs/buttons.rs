@@ -28,6 +28,8 @@ pub enum ExportKind {
     Mesh,
     /// Exports a watertight STL solid, for 3D printing.
     Print,
+    /// Saves the blocks, or the voxels as blocks, for Minecraft.
+    Schematic,
     /// Writes a CSV file that counts the blocks or materials.
     Materials,
 }
@@ -55,6 +57,8 @@ pub struct ExportOptions {
     pub print_scale: f32,
     /// Whether a print keeps only its largest piece.
     pub largest_only: bool,
+    /// The format of a schematic.
+    pub schematic_format: ExportFormat,
 }
 
 impl Default for ExportOptions {
@@ -70,6 +74,7 @@ impl Default for ExportOptions {
             mesh_scale: 1.0,
             print_scale: 1.0,
             largest_only: false,
+            schematic_format: ExportFormat::Schem,
         }
     }
 }
@@ -104,6 +109,7 @@ impl JobSpec {
                 largest_only: options.largest_only,
                 ..export(ExportFormat::Stl)
             }),
+            ExportKind::Schematic => Self::Export(export(options.schematic_format)),
             ExportKind::Materials => Self::Materials(MaterialsJob {
                 scene: exported,
                 output: Some(unused_path(viewer, "csv")),

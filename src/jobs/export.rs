@@ -3,20 +3,21 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use bitvox_core::VoxelCounts;
 use bitvox_core::files::AtomicFile;
+use bitvox_core::{Aabb, VoxelCounts};
 use bitvox_formats::export::{
     BlockTreatment, Colours, Export, ExportError, ExportFormat, ExportRegion,
     GAME_TEXTURES_WARNING, ModelMesh, Origin, Threads, max_quads_in_glb,
 };
 use bitvox_mesh::{Algorithm, InstructionSet, Mesher};
+use bitvox_minecraft::SchematicFormat;
 use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::cancellable::CancellableSource;
 use super::progress::{JobStage, Monitor};
 use super::report::{Report, rounded};
-use super::{by_name, cannot_write};
+use super::{by_name, cannot_write, schematic};
 use crate::scene::{Scene, SceneRequest, ensure_not_an_input, voxel_facts};
 use crate::viewer::milliseconds;
 
@@ -157,6 +158,16 @@ impl ExportJob {
         instructions: InstructionSet,
         monitor: &Monitor,
     ) -> Result<Report> {
+        let schematic_format = match self.format {
+            Some(ExportFormat::Schem) => Some(SchematicFormat::Sponge),
+            Some(ExportFormat::Litematic) => Some(SchematicFormat::Litematic),
+            _ => None,
+        };
+        if let (Some(format), Some(output)) = (schematic_format, &self.output) {
+            let crop = self.scene.crop.unwrap_or(Aabb::EVERYWHERE);
+            let within = (scene.contents.export_bounds)()?.intersection(crop);
+            return schematic::save(scene, within, format, output, monitor);
+        }
         let is_vox = self.format == Some(ExportFormat::Vox);
         let (blocks, note) = self.block_treatment();
         monitor.begin(if is_vox { JobStage::Writing } else { JobStage::Meshing }, 1)?;
@@ -294,7 +305,7 @@ impl ExportJob {
             ExportFormat::Stl => Some(MAX_PROCESSED_QUADS),
             ExportFormat::Glb => Some(max_quads_in_glb(1 + u64::from(has_shapes && has_ao))),
             ExportFormat::Obj => Some(MAX_OBJ_QUADS),
-            ExportFormat::Vox => None,
+            ExportFormat::Vox | ExportFormat::Schem | ExportFormat::Litematic => None,
         }
     }
 }

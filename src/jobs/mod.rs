@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `picture`, `shots`, `map`, `headless` | pictures, animations and maps |
 //! | `export` | meshes, solids for 3D printing, and `.vox` files |
+//! | `schematic` | the export of a Minecraft schematic |
 //! | `materials` | what a scene is made of |
 //! | `view`, `by_name` | the camera and render settings of a job, and their serialisation |
 //! | `buttons` | the job of each button of the Export panel |
@@ -26,6 +27,7 @@ mod materials;
 mod picture;
 mod progress;
 mod report;
+mod schematic;
 mod shots;
 mod view;
 

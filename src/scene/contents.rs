@@ -1,11 +1,12 @@
 //! The functions with which a scene is exported, and described by the `info` command.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use bitvox_core::{Aabb, VoxelCounts};
 use bitvox_formats::model::ModelFile;
-use bitvox_minecraft::{ItemCount, count_by_name, material_list};
+use bitvox_minecraft::{ItemCount, SchematicSource, WorldSource, count_by_name, material_list};
 use glam::IVec3;
 use serde_json::{Value, json};
 
@@ -45,6 +46,12 @@ pub struct DescribeContext<'a> {
 type ReadFn<T> = Box<dyn Fn() -> Result<T> + Send + Sync>;
 type DescribeFn = Box<dyn Fn(DescribeContext) -> Result<Facts> + Send + Sync>;
 
+/// A source that has Minecraft's own block states and block entities, and not only how they look.
+pub enum StoredBlocks {
+    Schematic(Arc<SchematicSource>),
+    World(Arc<WorldSource>),
+}
+
 /// Format-specific functions for exporting and describing a scene. Each may read files and use the
 /// current rayon pool.
 pub struct Contents {
@@ -58,6 +65,8 @@ pub struct Contents {
     pub voxel_name: Box<dyn Fn(IVec3, u8) -> String + Send + Sync>,
     /// For a MagicaVoxel model: reads the file again, to get at its named objects.
     pub objects: Option<ReadFn<ModelFile>>,
+    /// For a schematic or a world: where its exact block states are.
+    pub blocks: Option<StoredBlocks>,
 }
 
 impl Default for Contents {
@@ -68,6 +77,7 @@ impl Default for Contents {
             voxel_name: Box::new(|_, material| format!("material {material}")),
             footprint: None,
             objects: None,
+            blocks: None,
         }
     }
 }

@@ -11,7 +11,7 @@ use bitvox_minecraft::{BlockCensus, Dimension, LodCache, WorldSource};
 use rayon::prelude::*;
 
 use super::capabilities::{Detail, Framing, Scene, ViewDefaults, lazy};
-use super::contents::{Contents, Fact, Facts, block_facts};
+use super::contents::{Contents, Fact, Facts, StoredBlocks, block_facts};
 use super::request::{OpenPurpose, SceneRequest};
 use super::{packs, part};
 use crate::edit::CameraPose;
@@ -45,7 +45,7 @@ pub(crate) fn open(
     let for_framing = source.clone();
     let for_describing = source.clone();
     let for_naming = source.clone();
-    let scene = land_scene(source, cut);
+    let scene = land_scene(source.clone(), cut);
     Ok(Scene {
         caption: Some("a read-only Minecraft world".to_owned()),
         data_version,
@@ -58,6 +58,7 @@ pub(crate) fn open(
             voxel_name: Box::new(move |at, _| {
                 BlockCensus::name_at(for_naming.dimension(), at).unwrap_or_default()
             }),
+            blocks: Some(StoredBlocks::World(source)),
             ..scene.contents
         },
         ..scene

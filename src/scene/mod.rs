@@ -39,6 +39,7 @@ mod terrain;
 mod unsupported;
 
 pub use self::capabilities::{Detail, Framing, Scene};
+pub(crate) use self::contents::StoredBlocks;
 pub use self::contents::{DescribeContext, Fact, Facts, voxel_facts};
 pub use self::editor::SaveOutcome;
 pub use self::example::Example;

@@ -11,7 +11,7 @@ use bitvox_minecraft::{Schematic, SchematicSource, count_by_name};
 use indicatif::HumanCount;
 
 use super::capabilities::{Scene, ViewDefaults, lazy};
-use super::contents::{Contents, Fact, Facts, block_facts};
+use super::contents::{Contents, Fact, Facts, StoredBlocks, block_facts};
 use super::request::SceneRequest;
 use super::{best_view, packs};
 use crate::render::Surroundings;
@@ -42,6 +42,7 @@ pub(super) fn open(
                     .into_keys()
                     .collect()
             }),
+            blocks: Some(StoredBlocks::Schematic(source.clone())),
             ..Contents::default()
         },
         data_version: source.schematic.data_version,

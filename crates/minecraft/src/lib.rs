@@ -25,6 +25,7 @@ mod legacy;
 mod locate;
 mod lod;
 mod nbt;
+mod nbt_writer;
 pub mod pack;
 mod renames;
 mod schematic;
@@ -46,7 +47,10 @@ pub use self::locate::{contains_world, looks_like_world, world_folders};
 pub use self::lod::disk_cache::LodCache;
 pub use self::lod::packed::{HeightRange, PackedLod};
 pub use self::lod::pyramid::LodBuilder;
-pub use self::schematic::{Schematic, SchematicSource, looks_like_schematic};
+pub use self::schematic::{
+    Schematic, SchematicFormat, SchematicSource, SchematicWriter, UnwritableSchematic,
+    looks_like_schematic,
+};
 pub use self::world::census::{BlockCensus, count_by_name};
 pub use self::world::diagnostics::{ChunkSet, Diagnostics};
 pub use self::world::dimension::Dimension;

@@ -11,12 +11,12 @@
 /// The deepest nesting of lists and compounds, which is the game's own limit.
 const MAX_DEPTH: usize = 512;
 // Type bytes of the format. 0 ends a compound, 1 to 4 are integers, and 5 and 6 are floats.
-const BYTE_ARRAY: u8 = 7;
-const STRING: u8 = 8;
-const LIST: u8 = 9;
-const COMPOUND: u8 = 10;
-const INT_ARRAY: u8 = 11;
-const LONG_ARRAY: u8 = 12;
+pub(crate) const BYTE_ARRAY: u8 = 7;
+pub(crate) const STRING: u8 = 8;
+pub(crate) const LIST: u8 = 9;
+pub(crate) const COMPOUND: u8 = 10;
+pub(crate) const INT_ARRAY: u8 = 11;
+pub(crate) const LONG_ARRAY: u8 = 12;
 
 /// One NBT value, borrowed from the file's bytes. Arrays are big-endian.
 #[derive(Clone, Copy, Default)]
@@ -229,10 +229,18 @@ impl<'a> Tag<'a> {
 
     /// Every field of a compound, with its name. Empty if this tag is not a compound.
     pub fn entries(self) -> impl Iterator<Item = (&'a [u8], Self)> {
+        self.encoded_fields().map(|(name, tag, _)| (name, tag))
+    }
+
+    /// As [`Self::entries`], each with all its bytes: its type, its name and its value.
+    pub fn encoded_fields(self) -> impl Iterator<Item = (&'a [u8], Self, &'a [u8])> {
         let mut rest = if let Self::Compound(rest) = self { rest } else { &[] };
         std::iter::from_fn(move || {
+            let start = rest;
             let kind = Some(*rest.split_off_first()?).filter(|&kind| kind != 0)?;
-            Some((text(&mut rest)?, value(kind, &mut rest, 1)?))
+            let name = text(&mut rest)?;
+            let tag = value(kind, &mut rest, 1)?;
+            Some((name, tag, &start[..start.len() - rest.len()]))
         })
         .fuse()
     }

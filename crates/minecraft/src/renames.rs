@@ -15,13 +15,23 @@ const NEW_STONE_SLAB: i64 = 1802;
 /// The first `DataVersion` in which a filled cauldron is a block of its own, early in the work on 1.17.
 const SPLIT_CAULDRON: i64 = 2679;
 
-/// Each name that a release had and that is no longer used, with today's name.
-const RELEASE_NAMES: [(&str, &str); 5] = [
-    ("sign", "oak_sign"),
-    ("wall_sign", "oak_wall_sign"),
-    ("grass_path", "dirt_path"),
-    ("grass", "short_grass"),
-    ("chain", "iron_chain"),
+/// The `DataVersion` of 1.13.2.
+pub(crate) const RELEASE_1_13: i64 = 1631;
+/// The `DataVersion` of 1.14.
+pub(crate) const RELEASE_1_14: i64 = 1952;
+/// The `DataVersion` of 26.1, whose names are today's.
+pub(crate) const LATEST_RELEASE: i64 = 4786;
+/// The first `DataVersion` in which a wall's arms have two heights, early in the work on 1.16.
+const TALL_WALLS: i64 = 2503;
+
+/// Each name that a release had and that is no longer used, with today's name, and a `DataVersion`
+/// between the last release with the old name and the first with the new one.
+const RELEASE_NAMES: [(&str, &str, i64); 5] = [
+    ("sign", "oak_sign", 1901),
+    ("wall_sign", "oak_wall_sign", 1901),
+    ("grass_path", "dirt_path", 2681),
+    ("grass", "short_grass", 3692),
+    ("chain", "iron_chain", 4500),
 ];
 
 /// As [`RELEASE_NAMES`], for names that only snapshots after 1.13 had.
@@ -78,7 +88,8 @@ pub(crate) fn current_state(state_text: &str, data_version: Option<i64>) -> Cow<
         "stone_slab" => return unambiguous_state(state_text, data_version),
         "cauldron" if state.property("level").is_some_and(|level| level != "0") => "water_cauldron",
         _ => {
-            let mut renames = RELEASE_NAMES.iter().chain(&SNAPSHOT_NAMES);
+            let mut renames =
+                RELEASE_NAMES.map(|(old, new, _)| (old, new)).into_iter().chain(SNAPSHOT_NAMES);
             renames.find(|(old, _)| *old == name).map_or(name, |(_, new)| new)
         }
     };
@@ -136,6 +147,25 @@ pub(crate) fn unambiguous_state(state_text: &str, data_version: Option<i64>) -> 
     state_text.into()
 }
 
+/// A state as the release with this `DataVersion`, from 1.13 on, writes it. The state must be
+/// [unambiguous](unambiguous_state), and of a block that the release has.
+pub(crate) fn state_in_version(state_text: &str, data_version: i64) -> String {
+    let state = current_state(state_text, None);
+    let Some(name) = vanilla_name(StateText::parse(&state).name) else { return state.into_owned() };
+    if name.ends_with("_wall") && data_version < TALL_WALLS {
+        return state.replace("=none", "=false").replace("=low", "=true").replace("=tall", "=true");
+    }
+    let reused = [
+        ("stone_slab", "smooth_stone_slab", NEW_STONE_SLAB),
+        ("cauldron", "water_cauldron", SPLIT_CAULDRON),
+    ];
+    let mut renames = RELEASE_NAMES.into_iter().chain(reused);
+    match renames.find(|&(_, new, since)| new == name && data_version < since) {
+        Some((old, new, _)) => state.replacen(new, old, 1),
+        None => state.into_owned(),
+    }
+}
+
 /// The names under which a pack for an older release has today's block `name`. Neither has a
 /// namespace.
 ///
@@ -150,7 +180,7 @@ pub(crate) fn former_names(
         ("water_cauldron", Some(..SPLIT_CAULDRON)) => Some("cauldron"),
         _ => None,
     };
-    let retired = RELEASE_NAMES.iter().find(|(_, new)| *new == name).map(|(old, _)| *old);
+    let retired = RELEASE_NAMES.iter().find(|(_, new, _)| *new == name).map(|(old, ..)| *old);
     retired.into_iter().chain(reused)
 }
 

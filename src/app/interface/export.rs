@@ -43,6 +43,13 @@ fn print_options(ui: &mut Ui, options: &mut ExportOptions) {
     ui.switch_value("Only the largest piece", help, &mut options.largest_only);
 }
 
+fn schematic_options(ui: &mut Ui, options: &mut ExportOptions) {
+    let formats = [(ExportFormat::Schem, ".schem"), (ExportFormat::Litematic, ".litematic")];
+    let help = ".schem suits WorldEdit, and .litematic Litematica";
+    let chosen = ui.choice("File type", help, &options.schematic_format, &formats);
+    options.schematic_format = chosen.unwrap_or(options.schematic_format);
+}
+
 impl<H: Host> App<H> {
     pub(super) fn export_panel(&mut self, ui: &mut Ui) {
         let selected = self.viewer.selection.bounds();
@@ -87,6 +94,10 @@ impl<H: Host> App<H> {
                     }
                     None => "An .stl for a 3D printer".to_owned(),
                 },
+                ExportKind::Schematic if options.schematic_format == ExportFormat::Schem => {
+                    "A .schem for WorldEdit, or a .litematic under Options".to_owned()
+                }
+                ExportKind::Schematic => "A .litematic for Litematica".to_owned(),
                 ExportKind::Materials => "A .csv list of what it is made of".to_owned(),
             };
             let button = Button::new(kind.to_string()).help(help).style(ButtonStyle::Item);
@@ -101,6 +112,8 @@ impl<H: Host> App<H> {
             mesh_options(ui, &mut self.exporting.options);
             ui.heading("For a print");
             print_options(ui, &mut self.exporting.options);
+            ui.heading("For a schematic");
+            schematic_options(ui, &mut self.exporting.options);
         });
         if let Some(command) = self.exporting.command.clone() {
             ui.text(Tone::Dim, "The last export, as a command:");

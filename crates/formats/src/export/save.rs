@@ -22,12 +22,21 @@ pub enum ExportFormat {
     Stl,
     /// A MagicaVoxel scene.
     Vox,
+    /// A Minecraft schematic in Sponge's format, which `bitvox-minecraft` writes.
+    Schem,
+    /// A Minecraft schematic for Litematica, which `bitvox-minecraft` writes.
+    Litematic,
 }
 
 impl ExportFormat {
     /// The format's file extension, in lower case and without the dot.
     pub fn extension(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether the format holds voxels, and no mesh.
+    pub fn has_voxels(self) -> bool {
+        !matches!(self, Self::Glb | Self::Obj | Self::Stl)
     }
 
     /// The format that a path's extension names, ignoring ASCII case.
@@ -99,7 +108,7 @@ impl ModelMesh {
                 return Ok(written);
             }
             Some(ExportFormat::Stl) => file.fill(|out| stl::write(self, out, on_quad))?,
-            Some(ExportFormat::Vox) | None => {
+            Some(ExportFormat::Vox | ExportFormat::Schem | ExportFormat::Litematic) | None => {
                 let cause = "the name must end in .glb, .obj or .stl";
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
             }

@@ -74,8 +74,8 @@ pub(crate) struct StoredChunk<'a> {
     pub data_version: Option<i64>,
     /// The palettes of all sections, end to end.
     states: Vec<BlockState<'a>>,
-    /// The tile entities, before 1.18.
-    tile_entities: Tag<'a>,
+    /// The list of block entities, which were once called tile entities.
+    pub block_entities: Tag<'a>,
 }
 
 /// The fields of the compound that holds a chunk's data: `Level` before 1.18, and the root since.
@@ -84,7 +84,7 @@ struct ChunkFields<'a> {
     /// `None` if there is no such field. Damage in the sections is ignored if the chunk is unfinished.
     sections: Option<Result<Vec<Section<'a>>, Damaged>>,
     biomes: Tag<'a>,
-    tile_entities: Tag<'a>,
+    block_entities: Tag<'a>,
     status: [Tag<'a>; status::FIELDS.len()],
 }
 
@@ -102,7 +102,7 @@ impl<'a> ChunkFields<'a> {
                 self.sections = Some(read_sections(field, states)?);
             }
             b"Biomes" => self.biomes = field.tag()?,
-            b"TileEntities" => self.tile_entities = field.tag()?,
+            b"TileEntities" | b"block_entities" => self.block_entities = field.tag()?,
             _ => field.keep(name, status::FIELDS, &mut self.status)?,
         }
         Some(())
@@ -262,8 +262,8 @@ impl<'a> StoredChunk<'a> {
             sections.sort_by_key(|section| section.y);
             sections.dedup_by_key(|section| section.y);
         }
-        let ChunkFields { biomes, tile_entities, .. } = level;
-        Ok(Some(Self { sections, biomes, data_version, states, tile_entities }))
+        let block_entities = root.block_entities.or(level.block_entities);
+        Ok(Some(Self { sections, biomes: level.biomes, data_version, states, block_entities }))
     }
 
     /// The block states of one of this chunk's sections. There are none before 1.13.
@@ -282,7 +282,7 @@ impl<'a> StoredChunk<'a> {
     ) -> [LegacyBlock; SECTION_BLOCKS] {
         let mut numbers = indices.map(LegacyBlock::new);
         let has_any = numbers.iter().any(|block| block.has_entity());
-        let entities = if has_any { self.tile_entities } else { Tag::Absent };
+        let entities = if has_any { self.block_entities } else { Tag::Absent };
         for (entity, place) in entities.items_with(["x", "y", "z"]) {
             let [Some(x), Some(y), Some(z)] = place.map(Tag::integer) else { continue };
             if y >> 4 == i64::from(section.y) {

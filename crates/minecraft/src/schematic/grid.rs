@@ -88,7 +88,7 @@ impl SparseGrid {
     }
 
     /// Adds the blocks of an array, which has a value for each cell of `area`.
-    fn paste(&mut self, area: Aabb, cells: &[u16]) -> Result<(), SchematicError> {
+    pub fn paste(&mut self, area: Aabb, cells: &[u16]) -> Result<(), SchematicError> {
         for position in self.section_positions(area).cells() {
             let low = self.origin + position * SECTION_SIDE;
             let part = area.intersection(Aabb { low, high: low + SECTION_SIDE });

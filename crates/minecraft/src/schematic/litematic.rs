@@ -1,7 +1,6 @@
 //! Litematica's `.litematic`: several boxes, which it calls regions, each with its own palette.
 
 use bitvox_core::Aabb;
-use foldhash::HashMap;
 use glam::{I64Vec3, IVec3};
 
 use super::error::NOT_IN_PALETTE;
@@ -93,9 +92,6 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
     }
     let version = root.get("MinecraftDataVersion").integer();
     let states = states.into_list(version);
-    if !upgrade::has_old_names(&states, version) {
-        return Ok(Schematic::new(grid, states, version));
-    }
-    let entities = HashMap::from_iter(regions.iter().flat_map(|region| region.entities(origin)));
-    upgrade::from_names(&grid, &states, &entities, version)
+    let entities = regions.iter().flat_map(|region| region.entities(origin));
+    upgrade::finish(grid, states, entities, version)
 }

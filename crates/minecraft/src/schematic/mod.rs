@@ -1,11 +1,18 @@
 //! Schematics: builds that players save to share. `sponge`, `mcedit`, `litematic` and `structure` each
 //! read one format, into a sparse `grid` of `section`s and a `palette` of block states. `upgrade`
 //! converts the blocks of before 1.13, and `source` serves the result as chunks.
+//!
+//! `from_world` and `from_voxels` make a schematic of another scene, and `write` saves one. Its
+//! `block_entity`s go with it, and `old_entities` converts those of before 1.13.
 
+mod block_entity;
 mod error;
+mod from_voxels;
+mod from_world;
 mod grid;
 mod litematic;
 mod mcedit;
+mod old_entities;
 mod palette;
 mod section;
 mod source;
@@ -14,6 +21,7 @@ mod structure;
 #[cfg(test)]
 mod tests;
 mod upgrade;
+mod write;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,13 +30,16 @@ use bitvox_core::Aabb;
 use bitvox_core::files::{FileSystem, has_extension};
 use glam::{I64Vec3, IVec2, IVec3};
 
+use self::block_entity::BlockEntity;
 use self::error::SchematicError::{self, Damaged};
 use self::error::{MAX_BYTES, MAX_SIDE};
 use self::grid::{BlockCounts, SparseGrid};
 pub use self::source::SchematicSource;
+pub use self::write::{SchematicFormat, SchematicWriter, UnwritableSchematic};
 use crate::locate::unsupported::{SCHEMATIC_EXTENSIONS, UnsupportedFormat};
 use crate::nbt::{Fields, Tag};
 use crate::pack::Climate;
+use crate::renames::FLATTENING;
 use crate::{is_zip, unpack_gzip};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -45,6 +56,11 @@ pub struct Schematic {
     biomes: Option<Biomes>,
     /// The `DataVersion` of the game that the schematic was saved from, if known.
     pub data_version: Option<i64>,
+    block_entities: Vec<BlockEntity>,
+    /// The `DataVersion`, from 1.13 on, under which the schematic is written again.
+    naming_version: Option<i64>,
+    /// Whether some of its blocks were saved by an older release than that.
+    has_mixed_versions: bool,
 }
 
 /// The climate of each column of blocks.
@@ -138,9 +154,17 @@ fn explain_invalid_nbt(bytes: &[u8]) -> SchematicError {
 }
 
 impl Schematic {
-    /// A schematic with no biomes.
+    /// A schematic with no biomes and no block entities.
     fn new(grid: SparseGrid, states: Vec<String>, data_version: Option<i64>) -> Self {
-        Self { grid, states, biomes: None, data_version }
+        Self {
+            grid,
+            states,
+            biomes: None,
+            data_version,
+            block_entities: Vec::new(),
+            naming_version: data_version.filter(|&version| version >= FLATTENING),
+            has_mixed_versions: false,
+        }
     }
 
     /// Reads a schematic file, and moves it so that the bounding box of its blocks starts at the origin.
@@ -167,6 +191,9 @@ impl Schematic {
         let mut schematic = read(bytes)?;
         let lowest = schematic.grid.bounds().unwrap_or_default().low;
         schematic.grid.translate(-lowest);
+        for entity in &mut schematic.block_entities {
+            entity.position = entity.position.saturating_sub(lowest);
+        }
         if let Some(Biomes { area, .. }) = &mut schematic.biomes {
             area.low -= lowest.with_y(0);
             area.high -= lowest.with_y(0);

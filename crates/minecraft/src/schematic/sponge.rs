@@ -2,6 +2,7 @@
 
 use bitvox_core::Aabb;
 
+use super::block_entity::BlockEntity;
 use super::error::NOT_IN_PALETTE;
 use super::error::SchematicError::{self, Damaged, TooFewBlocks};
 use super::grid::{AIR, SparseGrid};
@@ -9,10 +10,8 @@ use super::palette::PaletteBuilder;
 use super::{Biomes, Schematic, read_extent};
 use crate::nbt::{Fields, Tag};
 use crate::pack::Climate;
+use crate::renames::RELEASE_1_13;
 
-/// The `DataVersion` of 1.13.2. Version 1 of the format has no `DataVersion`, and WorldEdit wrote it
-/// only for 1.13.
-const FIRST_FORMAT_VERSION: i64 = 1631;
 /// How many varints are tested at a time for being one byte each.
 const GROUP: usize = 16;
 
@@ -115,8 +114,18 @@ fn read_biomes(names: Tag, data: Tag, extent: Aabb, layers: u32) -> Option<Biome
     Some(Biomes { area: extent.with_y_range(0, 1), climates })
 }
 
+/// Reads a block entity. From version 3 of the format on, its own fields are nested in `Data`.
+fn read_entity(entity: Tag, is_nested: bool) -> Option<BlockEntity> {
+    let [Tag::Ints(&[x, y, z]), data] = entity.fields(["Pos", "Data"]) else { return None };
+    let outer = BlockEntity::new([x, y, z].map(i32::from_be_bytes).into(), entity);
+    if !is_nested {
+        return Some(outer);
+    }
+    Some(BlockEntity { fields: BlockEntity::new(outer.position, data).fields, ..outer })
+}
+
 pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
-    let [names, data] = root.get("Blocks").fields(["Palette", "Data"]);
+    let [names, data, nested] = root.get("Blocks").fields(["Palette", "Data", "BlockEntities"]);
     let names = names.or(root.get("Palette"));
     if !matches!(names, Tag::Compound(_)) {
         return Err(SchematicError::Unknown);
@@ -134,9 +143,17 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
     })?;
 
     let data_version = root.get("DataVersion").integer();
+    // Version 1 of the format has no `DataVersion`, and WorldEdit wrote it only for 1.13.
     let is_first_format = root.get("Version").integer() == Some(1);
-    let naming_version = data_version.or(is_first_format.then_some(FIRST_FORMAT_VERSION));
+    let naming_version = data_version.or(is_first_format.then_some(RELEASE_1_13));
     let mut schematic = Schematic::new(grid, states.into_list(naming_version), data_version);
+    if is_first_format {
+        schematic.naming_version = naming_version;
+    }
+    let entities = nested.or(root.get("BlockEntities")).or(root.get("TileEntities"));
+    let is_nested = !matches!(nested, Tag::Absent);
+    schematic.block_entities =
+        entities.items().filter_map(|entity| read_entity(entity, is_nested)).collect();
     if schematic.grid.bounds().is_some() {
         let [names, data] = root.get("Biomes").fields(["Palette", "Data"]);
         schematic.biomes = read_biomes(names, data, extent, extent.size().y)

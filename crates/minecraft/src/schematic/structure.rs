@@ -1,6 +1,5 @@
 //! The `.nbt` that a structure block saves: a palette, and a list of blocks with their positions.
 
-use foldhash::HashMap;
 use glam::{I64Vec3, IVec3};
 
 use super::error::NOT_IN_PALETTE;
@@ -34,7 +33,6 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
         strip_vanilla_namespace(name.as_bytes()) != b"structure_void"
     })?;
     let states = states.into_list(version);
-    let is_old = upgrade::has_old_names(&states, version);
 
     let mut points = Vec::new();
     let mut entities = Vec::new();
@@ -42,7 +40,7 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
         let at = vector(at).ok_or(Damaged("a block has no position"))?;
         let state = state.integer().and_then(|state| indices.get(usize::try_from(state).ok()?));
         points.push((at, *state.ok_or(NOT_IN_PALETTE)?));
-        if is_old && entity.has_fields() {
+        if entity.has_fields() {
             entities.push((at, entity));
         }
     }
@@ -54,9 +52,5 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
         *at -= low;
     }
     let grid = SparseGrid::from_points(points)?;
-    if !is_old {
-        return Ok(Schematic::new(grid, states, version));
-    }
-    let entities = HashMap::from_iter(entities.into_iter().map(|(at, tag)| (at - low, tag)));
-    upgrade::from_names(&grid, &states, &entities, version)
+    upgrade::finish(grid, states, entities.into_iter().map(|(at, tag)| (at - low, tag)), version)
 }

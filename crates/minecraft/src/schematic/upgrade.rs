@@ -4,15 +4,16 @@
 use foldhash::HashMap;
 use glam::IVec3;
 
-use super::Schematic;
+use super::block_entity::BlockEntity;
 use super::error::SchematicError;
 use super::grid::{AIR, SparseGrid};
 use super::palette::PaletteBuilder;
+use super::{Schematic, old_entities};
 use crate::anvil::id_cache::IdCache;
 use crate::legacy::{LegacyBlock, Vintage, vintage};
 use crate::nbt::Tag;
 use crate::pack::{Registry, StateText};
-use crate::renames::FLATTENING;
+use crate::renames::{FLATTENING, RELEASE_1_13};
 
 /// An id that the game never had. It stands in for a mod's block when neighbours are looked up.
 const UNKNOWN: u16 = u16::MAX;
@@ -30,7 +31,7 @@ pub(super) enum OldBlock<'a> {
 ///
 /// Some tools write no `DataVersion`, and some write 1.12's beside today's names. So unless the
 /// version is 1.13 or later, the states themselves decide, and the version only breaks a tie.
-pub(super) fn has_old_names(states: &[String], data_version: Option<i64>) -> bool {
+fn has_old_names(states: &[String], data_version: Option<i64>) -> bool {
     if data_version.is_some_and(|version| version >= FLATTENING) {
         return false;
     }
@@ -46,18 +47,23 @@ pub(super) fn has_old_names(states: &[String], data_version: Option<i64>) -> boo
     old > new || old == new && data_version.is_some()
 }
 
-/// As [`convert`], for a grid of indices into `states`, which have the names of before 1.13.
-pub(super) fn from_names(
-    grid: &SparseGrid,
-    states: &[String],
-    entities: &HashMap<IVec3, Tag>,
+/// Makes a schematic from a grid of indices into `states`, and converts it if those have the names of
+/// before 1.13.
+pub(super) fn finish<'a>(
+    grid: SparseGrid,
+    states: Vec<String>,
+    entities: impl Iterator<Item = (IVec3, Tag<'a>)>,
     data_version: Option<i64>,
 ) -> Result<Schematic, SchematicError> {
+    if !has_old_names(&states, data_version) {
+        let block_entities = entities.map(|(at, tag)| BlockEntity::new(at, tag)).collect();
+        return Ok(Schematic { block_entities, ..Schematic::new(grid, states, data_version) });
+    }
     let blocks = Vec::from_iter(states.iter().map(|state| {
         LegacyBlock::from_old_state(StateText::parse(state))
             .map_or(OldBlock::Named(state), OldBlock::Numbered)
     }));
-    convert(grid, |index| blocks[usize::from(index)], entities, data_version)
+    convert(&grid, |index| blocks[usize::from(index)], &entities.collect(), data_version)
 }
 
 /// Makes a schematic of today's states. `block_of` gives the block that a value of `grid` stands
@@ -101,5 +107,15 @@ pub(super) fn convert<'a>(
         palette_indices.insert(block, index);
         Ok(index)
     })?;
-    Ok(Schematic::new(converted, states.into_list(None), data_version))
+    let mut schematic = Schematic::new(converted, states.into_list(None), data_version);
+    schematic.naming_version.get_or_insert(RELEASE_1_13);
+    schematic.has_mixed_versions = true;
+    let bounds = grid.bounds().unwrap_or_default();
+    for (&at, &entity) in entities.iter().filter(|&(&at, _)| bounds.contains(at)) {
+        schematic.block_entities.extend(match neighbour(at) {
+            block if block.state().is_some() => old_entities::upgrade(at, block, entity),
+            _ => Some(BlockEntity::new(at, entity)),
+        });
+    }
+    Ok(schematic)
 }

@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn every_new_name_is_a_block() {
-        for (_, new) in RELEASE_NAMES.iter().chain(&SNAPSHOT_NAMES) {
+        for new in RELEASE_NAMES.iter().map(|it| it.1).chain(SNAPSHOT_NAMES.map(|it| it.1)) {
             assert!(Registry::built_in().resolve(new).problem.is_none(), "{new}");
         }
     }

@@ -20,6 +20,7 @@ mod publishing;
 mod remote_workers;
 mod rendering;
 mod resource_packs;
+mod schematic_export;
 mod schematic_formats;
 mod site_format;
 mod site_packs;

@@ -22,7 +22,7 @@ pub fn state_at(schematic: &Schematic, at: [i32; 3]) -> String {
     states.into_keys().next().unwrap_or_else(|| "air".to_owned())
 }
 
-fn with(mut file: Nbt, name: &str, value: Nbt) -> Nbt {
+pub fn with(mut file: Nbt, name: &str, value: Nbt) -> Nbt {
     let Nbt::Compound(fields) = &mut file else { panic!("it has no fields") };
     fields.insert(name.to_owned(), value);
     file
@@ -33,7 +33,7 @@ fn bytes(bytes: &[u8]) -> Nbt {
 }
 
 /// Builds an MCEdit schematic from the position, numeric id and data value of each block.
-fn mcedit([x, y, z]: [i16; 3], blocks: &[([i16; 3], u8, u8)]) -> Nbt {
+pub fn mcedit([x, y, z]: [i16; 3], blocks: &[([i16; 3], u8, u8)]) -> Nbt {
     let mut arrays = [(); 2].map(|()| vec![0; (x * y * z) as usize]);
     for &(at, number, variant) in blocks {
         let place = (at[0] + x * (at[2] + z * at[1])) as usize;

@@ -98,7 +98,9 @@ mod window;
 
 pub use bitvox_formats::export::{Colours, Export, ModelMesh, Origin};
 pub use bitvox_formats::model::{Model, ModelError, ModelFile};
-pub use bitvox_formats::volume::{Integer, Volume, VolumeBuffers, VolumeError, VolumeMesh};
+pub use bitvox_formats::volume::{
+    Integer, LabelMeshes, Volume, VolumeBuffers, VolumeError, VolumeMesh,
+};
 pub use bitvox_mesh::*;
 
 /// Makes the examples in the manual into tests.

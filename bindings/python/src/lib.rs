@@ -4,6 +4,7 @@
 mod arrays;
 mod chunk;
 mod stored;
+mod surface;
 mod volume;
 
 use pyo3::exceptions::PyValueError;
@@ -13,9 +14,11 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(volume::mesh, module)?)?;
+    module.add_function(wrap_pyfunction!(volume::mesh_labels, module)?)?;
+    module.add_function(wrap_pyfunction!(surface::save_labels, module)?)?;
     module.add_function(wrap_pyfunction!(stored::dirty_chunks, module)?)?;
     module.add_class::<stored::StoredChunk>()?;
-    module.add_class::<volume::Surface>()?;
+    module.add_class::<surface::Surface>()?;
     module.add_class::<chunk::Mesher>()?;
     module.add_class::<chunk::ChunkMesh>()?;
     module.add_class::<chunk::Triangles>()

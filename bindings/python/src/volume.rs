@@ -1,64 +1,14 @@
-//! Meshes a whole NumPy array of any size in one call, and saves the mesh.
+//! Meshes a whole NumPy array of any size in one call.
 
-use std::collections::HashMap;
-use std::io;
-use std::path::{Path, PathBuf};
-
-use bitvox_formats::volume::{Integer, Volume, VolumeBuffers, VolumeError, VolumeMesh};
+use bitvox_formats::volume::{Volume, VolumeBuffers, VolumeError, VolumeMesh};
 use numpy::ndarray::Array2;
-use numpy::{Element, IntoPyArray, PyUntypedArray};
-use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
+use numpy::{IntoPyArray, PyUntypedArray};
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::arrays::VoxelArray;
-
-/// An unsigned integer type that voxel ids are read as. Ids are only compared, so their sign and
-/// byte order do not matter, and this file handles only their raw bits.
-trait RawId: Integer + Element + Into<u64> + TryFrom<u64> {}
-
-impl<T: Integer + Element + Into<u64> + TryFrom<u64>> RawId for T {}
-
-/// Maps the raw bits of an id to its RGBA colour.
-type Palette = HashMap<u64, [u8; 4]>;
-
-/// A [`VolumeMesh`] of any type of id.
-trait AnyVolumeMesh: Send + Sync {
-    fn ids(&self) -> Vec<u64>;
-    fn save(&self, path: &Path, palette: &Palette) -> io::Result<()>;
-}
-
-impl<T: RawId> AnyVolumeMesh for VolumeMesh<T> {
-    fn ids(&self) -> Vec<u64> {
-        self.ids().into_iter().map(T::into).collect()
-    }
-
-    fn save(&self, path: &Path, palette: &Palette) -> io::Result<()> {
-        self.save(path, |id| palette.get(&id.into()).copied().unwrap_or([255; 4]))
-    }
-}
-
-/// The packed quads of a volume's mesh. Python's `Mesh` keeps them for its `save` method.
-#[pyclass(frozen, module = "bitvox._native")]
-pub struct Surface(Box<dyn AnyVolumeMesh>);
-
-#[pymethods]
-impl Surface {
-    fn ids(&self, py: Python) -> Vec<u64> {
-        py.detach(|| self.0.ids())
-    }
-
-    fn save(&self, py: Python, path: PathBuf, palette: Palette) -> PyResult<()> {
-        py.detach(|| self.0.save(&path, &palette)).map_err(|error| {
-            let message = format!("cannot save {}: {error}", path.display());
-            match error.kind() {
-                io::ErrorKind::InvalidInput => PyValueError::new_err(message),
-                io::ErrorKind::Other => PyOSError::new_err(message),
-                kind => io::Error::new(kind, message).into(),
-            }
-        })
-    }
-}
+use crate::surface::{RawId, Surface};
 
 #[pyfunction]
 pub fn mesh<'py>(
@@ -88,19 +38,72 @@ fn mesh_as<'py, T: RawId>(
     spacing: [f32; 3],
 ) -> PyResult<Bound<'py, PyTuple>> {
     let meshed = py.detach(|| {
-        let mesh = Volume::<T>::from_bytes(cells.bytes, cells.size, cells.strides)?
+        let mesh = volume::<T>(&cells, watertight, spacing)?
             .with_ao(ao)
-            .with_watertight(watertight)
-            .with_one_id(cells.is_bool)
             .with_translucent(translucent.into_iter().filter_map(|id| id.try_into().ok()))
-            .with_spacing(spacing)?
             .mesh()?;
         Ok((mesh.buffers()?, mesh))
     });
-    let (buffers, mesh) = meshed.map_err(|error| match error {
+    let (buffers, mesh) = meshed.map_err(volume_error)?;
+    into_fields(py, buffers, mesh)
+}
+
+#[pyfunction]
+pub fn mesh_labels<'py>(
+    cells: &Bound<'py, PyUntypedArray>,
+    watertight: bool,
+    spacing: [f32; 3],
+) -> PyResult<Vec<Bound<'py, PyTuple>>> {
+    let py = cells.py();
+    let cells = VoxelArray::new(cells)?;
+    let mesh_labels = match cells.item_bytes {
+        1 => mesh_labels_as::<u8>,
+        2 => mesh_labels_as::<u16>,
+        4 => mesh_labels_as::<u32>,
+        _ => mesh_labels_as::<u64>,
+    };
+    mesh_labels(py, cells, watertight, spacing)
+}
+
+fn mesh_labels_as<'py, T: RawId>(
+    py: Python<'py>,
+    cells: VoxelArray,
+    watertight: bool,
+    spacing: [f32; 3],
+) -> PyResult<Vec<Bound<'py, PyTuple>>> {
+    let meshed = py.detach(|| {
+        let labels = volume::<T>(&cells, watertight, spacing)?.mesh_labels()?;
+        Ok((labels.buffers()?, labels))
+    });
+    let (buffers, labels) = meshed.map_err(volume_error)?;
+    let pairs = buffers.into_iter().zip(labels.0);
+    pairs.map(|(buffers, (_, mesh))| into_fields(py, buffers, mesh)).collect()
+}
+
+fn volume<'a, T: RawId>(
+    cells: &VoxelArray<'a>,
+    watertight: bool,
+    spacing: [f32; 3],
+) -> Result<Volume<'a, T>, VolumeError> {
+    Volume::from_bytes(cells.bytes, cells.size, cells.strides)?
+        .with_watertight(watertight)
+        .with_one_id(cells.is_bool)
+        .with_spacing(spacing)
+}
+
+fn volume_error(error: VolumeError) -> PyErr {
+    match error {
         VolumeError::OutOfMemory => PyMemoryError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),
-    })?;
+    }
+}
+
+/// The first fields of Python's `Mesh`.
+fn into_fields<T: RawId>(
+    py: Python<'_>,
+    buffers: VolumeBuffers<T>,
+    mesh: VolumeMesh<T>,
+) -> PyResult<Bound<'_, PyTuple>> {
     let VolumeBuffers { positions, normals, uvs, ids, occlusion, indices, opaque_indices, .. } =
         buffers;
     (
@@ -111,7 +114,7 @@ fn mesh_as<'py, T: RawId>(
         occlusion.into_pyarray(py),
         rows(indices, 3).into_pyarray(py),
         opaque_indices / 3,
-        Surface(Box::new(mesh)),
+        Surface::from_mesh(mesh),
     )
         .into_pyobject(py)
 }

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +15,13 @@ __all__ = [
     "__version__",
     "dirty_chunks",
     "mesh",
+    "mesh_labels",
+    "save_labels",
 ]
 
 __version__: str
 
-def mesh(
-    cells: NDArray[Any],
-    ao: bool,
-    watertight: bool,
-    translucent: Sequence[int],
-    spacing: Sequence[float],
-) -> tuple[
+_MeshFields: TypeAlias = tuple[
     NDArray[np.float32],
     NDArray[np.float32],
     NDArray[np.float32],
@@ -34,10 +30,26 @@ def mesh(
     NDArray[np.uint32],
     int,
     Surface,
-]: ...
+]
+
+def mesh(
+    cells: NDArray[Any],
+    ao: bool,
+    watertight: bool,
+    translucent: Sequence[int],
+    spacing: Sequence[float],
+) -> _MeshFields: ...
+def mesh_labels(
+    cells: NDArray[Any], watertight: bool, spacing: Sequence[float]
+) -> list[_MeshFields]: ...
+def save_labels(
+    path: str | PathLike[str], labels: Sequence[tuple[Surface, str, list[int]]]
+) -> None: ...
 
 @final
 class Surface:
+    def __new__(cls, id_bytes: int, encoded: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[int, bytes]: ...
     def ids(self) -> list[int]: ...
     def save(self, path: str | PathLike[str], palette: dict[int, list[int]]) -> None: ...
 

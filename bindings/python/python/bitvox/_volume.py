@@ -1,6 +1,6 @@
 """The volume interface: meshes an array of any size in one call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, SupportsIndex
@@ -85,20 +85,78 @@ def mesh(
             besides 0, 2**24 cells along a side, 2**40 cells or 2**30 quads.
     """
     array = as_cells("cells", cells)
-    dtype = np.dtype(np.uint8) if array.dtype.kind == "b" else array.dtype
+    dtype = _id_type(array)
     translucent_ids = as_ids("translucent", translucent, dtype)
     bits = []
     if translucent_ids:
         bits = np.array([*translucent_ids], dtype).view(_unsigned(dtype)).tolist()
     sides = DEFAULT_SPACING if spacing is DEFAULT_SPACING else _as_spacing(spacing)
-    positions, normals, uvs, raw, occlusion, indices, opaque, surface = _native.mesh(
-        array, as_bool("ao", ao), as_bool("watertight", watertight), bits, sides
-    )
+    fields = _native.mesh(array, as_bool("ao", ao), as_bool("watertight", watertight), bits, sides)
+    return _to_mesh(fields, dtype, translucent_ids)
+
+
+class LabelMeshes(dict[int, Mesh]):
+    """The result of `mesh_labels`: a dict from each label to its `Mesh`, in order of the labels."""
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        palette: Palette | None = None,
+        names: Mapping[int, str] | None = None,
+    ) -> None:
+        """Writes one `.glb` or `.obj`, with a node for each label that is in the dict.
+
+        A node is named `names[label]`, or else after its label. `palette` is as in `Mesh.save`.
+
+        Raises:
+            ValueError: If there is no label, the extension is another, or a label has no colour.
+            OSError: If the file cannot be written. An existing file is then left unchanged.
+        """
+        rows = zip(self.items(), colours(palette, list(self), ()), strict=True)
+        labels = [
+            (mesh._surface, str((names or {}).get(label, label)), colour)
+            for (label, mesh), colour in rows
+        ]
+        _native.save_labels(path, labels)
+
+    def __repr__(self) -> str:
+        return f"<bitvox.LabelMeshes of {len(self)} labels>"
+
+
+def mesh_labels(
+    cells: ArrayLike, *, spacing: ArrayLike = DEFAULT_SPACING, watertight: bool = True
+) -> LabelMeshes:
+    """Makes a closed mesh for each label of `cells[x, y, z]`, in one pass and on all cores.
+
+    Where two labels touch, each has its own faces. Positions are in the array's coordinates.
+
+    Args:
+        cells: Booleans or integers of any type, shape and strides. 0 is air.
+        spacing: The size of a cell along x, y and z.
+        watertight: As in `mesh`. Without it, the surfaces are closed but have T-junctions.
+
+    Raises:
+        TypeError: If an argument is of the wrong type.
+        ValueError: As in `mesh`.
+    """
+    array = as_cells("cells", cells)
+    results = _native.mesh_labels(array, as_bool("watertight", watertight), _as_spacing(spacing))
+    meshes = [_to_mesh(fields, _id_type(array), set()) for fields in results]
+    by_label = {int(mesh.ids[0]): mesh for mesh in meshes}
+    return LabelMeshes(sorted(by_label.items()))
+
+
+def _id_type(cells: NDArray[Any]) -> np.dtype[Any]:
+    return np.dtype(np.uint8) if cells.dtype.kind == "b" else cells.dtype
+
+
+def _to_mesh(fields: "_native._MeshFields", dtype: np.dtype[Any], translucent: set[int]) -> Mesh:
+    positions, normals, uvs, raw, occlusion, indices, opaque, surface = fields
     ids = raw.view(dtype)
     if not dtype.isnative:
         ids = ids.byteswap(inplace=True).view(dtype.newbyteorder())
     return Mesh(
-        positions, normals, uvs, ids, occlusion, indices, opaque, surface, dtype, translucent_ids
+        positions, normals, uvs, ids, occlusion, indices, opaque, surface, dtype, translucent
     )
 
 

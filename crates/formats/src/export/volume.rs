@@ -1,16 +1,27 @@
-//! [`VolumeMesh::save`], which writes the mesh of a volume to a file.
+//! [`VolumeMesh::save`] and [`LabelMeshes::save`], which write the meshes of a volume to a file.
 
 use std::io;
 use std::path::Path;
 
 use bitvox_core::{Aabb, Appearance, Pattern};
-use glam::IVec3;
+use glam::{DAffine3, IVec3};
 
 use super::chunks::ChunkQuads;
-use super::mesh::ModelMesh;
+use super::error::ExportError;
+use super::mesh::{ModelMesh, SceneNode};
 use super::options::Export;
 use super::save::ExportFormat;
-use crate::volume::{Integer, VolumeMesh};
+use crate::volume::{Integer, LabelMeshes, VolumeMesh};
+
+const AIR: Appearance = Appearance::matte([0; 3], Pattern::Plain);
+
+fn appearance([colour @ .., alpha]: [u8; 4]) -> Appearance {
+    Appearance { opacity: f32::from(alpha) / 255.0, ..Appearance::matte(colour, Pattern::Plain) }
+}
+
+fn point(cell: [usize; 3]) -> IVec3 {
+    IVec3::from(cell.map(|at| at as i32))
+}
 
 impl<T: Integer> VolumeMesh<T> {
     /// Writes `.glb`, `.obj` or `.stl`, as [`ModelMesh::save`] does.
@@ -28,25 +39,71 @@ impl<T: Integer> VolumeMesh<T> {
         mut palette: impl FnMut(T) -> [u8; 4],
     ) -> io::Result<()> {
         // The file gets materials only for the ids that have faces.
-        let mut appearances = vec![Appearance::matte([0; 3], Pattern::Plain)];
+        let mut appearances = vec![AIR];
         let mut materials = vec![0; 1 << 16];
         for compact_id in self.compact_ids() {
-            let [colour @ .., alpha] = palette(self.original_id(compact_id));
-            let opacity = f32::from(alpha) / 255.0;
             materials[usize::from(compact_id)] = appearances.len() as u16;
-            appearances.push(Appearance { opacity, ..Appearance::matte(colour, Pattern::Plain) });
+            appearances.push(appearance(palette(self.original_id(compact_id))));
         }
         let is_solid = ExportFormat::from_path(path.as_ref()) == Some(ExportFormat::Stl);
-        let point = |cell: [usize; 3]| IVec3::from(cell.map(|at| at as i32));
+        let chunks = self.chunks(is_solid, |id| materials[usize::from(id)]);
+        let export = self.export(if is_solid { Export::for_printing() } else { Export::default() });
+        ModelMesh::new(vec![chunks], Vec::new(), self.bounds(), &appearances, export).save(path)
+    }
+
+    /// The quads, each with the `material` for its compact id. A solid has no faces behind glass.
+    fn chunks(&self, is_solid: bool, material: impl Fn(u16) -> u16) -> Vec<ChunkQuads> {
         let chunks = self.parts.iter().map(|part| {
             let quads = (part.quads.iter().enumerate())
                 .filter(|&(index, _)| !is_solid || part.is_covered.get(index) != Some(&1))
-                .map(|(_, quad)| quad.with_id(materials[usize::from(quad.id())]));
+                .map(|(_, quad)| quad.with_id(material(quad.id())));
             ChunkQuads { origin: point(part.corner), quads: quads.collect(), covered: 0 }
         });
-        let export = if is_solid { Export::for_printing() } else { Export::default() };
-        let export = Export { spacing: self.spacing, ..export }.with_watertight(self.is_watertight);
-        let bounds = Aabb { low: IVec3::ZERO, high: point(self.size) };
-        ModelMesh::new(vec![chunks.collect()], Vec::new(), bounds, &appearances, export).save(path)
+        chunks.collect()
+    }
+
+    fn export(&self, base: Export) -> Export {
+        Export { spacing: self.spacing, ..base }.with_watertight(self.is_watertight)
+    }
+
+    fn bounds(&self) -> Aabb {
+        Aabb { low: IVec3::ZERO, high: point(self.size) }
+    }
+}
+
+impl<T: Integer> LabelMeshes<T> {
+    /// Writes `.glb` or `.obj`, with a node for each label. `describe` is called for each in turn, and
+    /// returns its name and its red, green, blue and opacity. The meshes must come from one volume.
+    ///
+    /// # Errors
+    /// As for [`ModelMesh::save`], or if the name has another ending.
+    pub fn save(
+        &self,
+        path: impl AsRef<Path>,
+        mut describe: impl FnMut(T) -> (String, [u8; 4]),
+    ) -> io::Result<()> {
+        let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidInput, cause);
+        let format = ExportFormat::from_path(path.as_ref());
+        if !matches!(format, Some(ExportFormat::Glb | ExportFormat::Obj)) {
+            return Err(invalid("the name must end in .glb or .obj".to_owned()));
+        }
+        let (_, first) = self.0.first().ok_or_else(|| invalid(ExportError::Empty.to_string()))?;
+        let mut appearances = vec![AIR];
+        let mut surfaces = Vec::new();
+        let mut nodes = Vec::new();
+        for (material, (id, mesh)) in (1..=u16::MAX).zip(&self.0) {
+            let (name, colour) = describe(*id);
+            appearances.push(appearance(colour));
+            let surface = Some(surfaces.len());
+            nodes.push(SceneNode {
+                name: Some(name),
+                parent: None,
+                transform: DAffine3::IDENTITY,
+                surface,
+            });
+            surfaces.push(mesh.chunks(false, |_| material));
+        }
+        let export = first.export(Export::default());
+        ModelMesh::new(surfaces, nodes, first.bounds(), &appearances, export).save(path)
     }
 }

@@ -17,10 +17,12 @@ const MIN_QUADS_PER_THREAD: usize = 1 << 14;
 
 /// The opaque or the translucent quads of one chunk.
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ChunkQuads {
     pub is_translucent: bool,
     /// The chunk's lowest cell.
     pub corner: [usize; 3],
+    #[cfg_attr(feature = "serde", serde(with = "bitvox_mesh::raw"))]
     pub quads: Vec<Quad>,
     /// For each quad, 1 if translucent cells are in front of it. Empty if no id is translucent.
     #[cfg_attr(not(feature = "files"), expect(dead_code, reason = "only `save` reads it"))]
@@ -41,6 +43,7 @@ impl ChunkQuads {
 
 /// The surface of a [`Volume`](super::Volume) as packed quads, to draw or to save.
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct VolumeMesh<T> {
     pub(crate) parts: Vec<ChunkQuads>,
     /// The array's id for each [`Quad::id`], or `None` if the quads hold the array's own ids.

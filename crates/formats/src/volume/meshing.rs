@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use super::array::{CHUNK_BUFFER_LEN, Integer, LAYER_GAP, StridedArray};
 use super::error::{MAX_QUADS, VolumeError};
 use super::id_map::IdMap;
+use super::labels::LabelMeshes;
 use super::mesh::{ChunkQuads, VolumeMesh};
 use super::threads::run_parallel;
 
@@ -41,6 +42,8 @@ pub struct Volume<'a, T> {
     ao: bool,
     has_one_id: bool,
     is_watertight: bool,
+    /// Whether every id is meshed as if it were translucent, and so has faces against every other id.
+    closes_each_id: bool,
     /// The translucent ids as unsigned bit patterns, sorted. Air is never among them.
     translucent: Vec<u64>,
     spacing: [f32; 3],
@@ -78,6 +81,7 @@ impl<'a, T: Integer> Volume<'a, T> {
             ao: false,
             has_one_id: false,
             is_watertight: false,
+            closes_each_id: false,
             translucent: Vec::new(),
             spacing: [1.0; 3],
         }
@@ -135,6 +139,16 @@ impl<'a, T: Integer> Volume<'a, T> {
     /// If there are over 65,535 different ids besides air, over 2³⁰ quads, or too little memory.
     pub fn mesh(&self) -> Result<VolumeMesh<T>, VolumeError> {
         self.mesh_up_to(MAX_QUADS)
+    }
+
+    /// Makes a closed mesh for each id, in one pass. Where two ids touch, each has its own faces, so no id
+    /// is lost inside another. Ambient occlusion and the translucent ids do not apply.
+    ///
+    /// # Errors
+    /// As for [`mesh`](Self::mesh).
+    pub fn mesh_labels(&self) -> Result<LabelMeshes<T>, VolumeError> {
+        let closed = Self { closes_each_id: true, ao: false, translucent: Vec::new(), ..*self };
+        Ok(LabelMeshes::split(closed.mesh()?))
     }
 
     fn mesh_up_to(&self, max_quads: usize) -> Result<VolumeMesh<T>, VolumeError> {
@@ -201,7 +215,7 @@ impl<'a, T: Integer> Volume<'a, T> {
         read: impl Fn([usize; 3], &mut [I]) -> Result<Layout, VolumeError> + Sync,
     ) -> Result<Vec<ChunkQuads>, VolumeError> {
         let quads = AtomicUsize::new(0);
-        let start = || Worker::new(self.ao, translucent);
+        let start = || Worker::new(self.ao, translucent, self.closes_each_id);
         let work = |worker: &mut Worker, corner| {
             let layout = read(corner, worker.buffer.ids())?;
             let added = worker.mesh::<I>(corner, layout)?;
@@ -263,10 +277,13 @@ struct Worker {
 }
 
 impl Worker {
-    fn new(ao: bool, translucent: &[u16]) -> Self {
+    fn new(ao: bool, translucent: &[u16], closes_each_id: bool) -> Self {
         let fresh = || (Mesher::new(Algorithm::BinaryGreedy), bytemuck::zeroed_box());
         let (mesher, buffer) = SPARE.take().unwrap_or_else(fresh);
         let mesher = match translucent.last() {
+            _ if closes_each_id => {
+                mesher.with_blocks(|id| if id == 0 { Block::Air } else { Block::Translucent })
+            }
             None | Some(..256) => mesher.with_translucent(translucent.iter().map(|&id| id as u8)),
             Some(_) => mesher.with_blocks(|id| match translucent.binary_search(&id) {
                 Ok(_) => Block::Translucent,

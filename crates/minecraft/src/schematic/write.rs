@@ -21,7 +21,7 @@ use crate::renames::{
 /// The longest side of a written schematic. Sponge's format stores a side in 16 bits.
 const MAX_SIDE: u32 = u16::MAX as u32;
 /// The most cells in the box of a written schematic. Both formats store every cell, air too.
-const MAX_VOLUME: u64 = 1 << 27;
+const MAX_VOLUME: i64 = 1 << 27;
 
 /// A format in which a schematic can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl Schematic {
         let counts = self.grid.count(within, self.states.len());
         let bounds = counts.bounds.ok_or(UnwritableSchematic::Empty)?;
         let size = bounds.size();
-        if size.max_element() > MAX_SIDE || size.as_u64vec3().element_product() > MAX_VOLUME {
+        if size.max_element() > MAX_SIDE || size.as_i64vec3().element_product() > MAX_VOLUME {
             return Err(UnwritableSchematic::TooLarge(size));
         }
 

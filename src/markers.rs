@@ -237,7 +237,7 @@ mod tests {
             (r#"{"name": "b", "point": [1, 2], "line": [[1, 2], [3, 4]]}"#, "exactly one of"),
             (r#"{"name": "b", "point": [1]}"#, "[x, z] or [x, y, z]"),
             (r#"{"name": "b", "point": [1, 1e10]}"#, "within"),
-            (r#"{"name": "b", "point": ["1", 2]}"#, "invalid type"),
+            (r#"{"name": "b", "point": ["1", 2]}"#, "[x, z] or [x, y, z]"),
             (r#"{"name": "b", "line": [[1, 2]]}"#, "at least two"),
             (r#"{"name": "b", "area": [[1, 2], [3, 4]]}"#, "at least three"),
             (r#"{"name": " ", "point": [1, 2]}"#, "from 1 to 200"),

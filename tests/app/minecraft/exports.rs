@@ -275,11 +275,11 @@ fn a_list_has_items_as_a_player_gathers_them_and_its_names_stay_text() {
         let rows =
             Vec::from_iter(material_list(folder.path(), scene).iter().map(|row| row.join(" ")));
         let expected = [
-            "item count stack_size stacks shulker_boxes",
-            "minecraft:stone 1792 64 28 2",
-            "minecraft:oak_slab 32 64 1 1",
-            "minecraft:torch 32 64 1 1",
-            "minecraft:oak_door 16 64 1 1",
+            "item count stack_size stacks shulker_boxes full_stacks rest",
+            "minecraft:stone 1792 64 28 2 28 0",
+            "minecraft:oak_slab 32 64 1 1 0 32",
+            "minecraft:torch 32 64 1 1 0 32",
+            "minecraft:oak_door 16 64 1 1 0 16",
         ];
         assert_eq!(rows, expected);
     }

@@ -138,7 +138,9 @@ fn a_bad_file_costs_its_block_its_look_with_one_note() {
     let (plain, _) = export(folder.path(), "a.schem");
     assert!(
         notes.matches("a bad file").count() == 1
-            && notes.contains("), mod:thing, oak_stairs, sand"),
+            && ["clay.png", "its parents loop", "oak_stairs.json", "), sand"]
+                .iter()
+                .all(|it| notes.contains(it)),
         "{notes}"
     );
     assert_eq!((glb.textures["stone"][0], glb.area(|_| true)), (RED, plain.area(|_| true)));

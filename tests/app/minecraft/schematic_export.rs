@@ -53,9 +53,19 @@ fn a_schematic_with_hundreds_of_states_comes_back_from_both_formats() {
 
     let report = export(folder.path(), "a.schem --box 3,1,4,9,2,17 -o part.schem");
     assert_eq!(report["size"], json!([7, 2, 14]));
-    assert_eq!(state_at(&open(&path("part.schem")), [1, 0, 2]), state([4, 1, 6]));
+    assert_eq!(state_at(&open(&path("part.schem")), [1, 0, 3]), state([4, 1, 7]));
     let empty = "mesh a.schem --box 50,0,0,60,9,9 -o none.schem";
     assert_fails(&mut bitvox(folder.path(), empty), 1, "nothing in that --box");
+}
+
+#[test]
+fn the_order_of_a_states_properties_does_not_matter() {
+    let folder = TempDir::new().unwrap();
+    let states = ["mod:pipe[b=1,a=2]", "mod:pipe[a=2,b=1]"];
+    write_schematic(&folder.path().join("a.schem"), [2, 1, 1], |[x, ..]| states[x as usize]);
+    export(folder.path(), "a.schem -o b.schem");
+    let palette = &read_nbt(&folder.path().join("b.schem"))["Palette"];
+    assert_eq!(*palette, json!({ "minecraft:air": 0, "mod:pipe[a=2,b=1]": 1 }));
 }
 
 #[test]

@@ -32,6 +32,16 @@ fn read_palette(
     Ok(values)
 }
 
+/// A state with its properties in the order that the other formats' readers give them.
+fn with_sorted_properties(state: &str) -> String {
+    let Some((name, properties)) = state.strip_suffix(']').and_then(|it| it.split_once('[')) else {
+        return state.to_owned();
+    };
+    let mut pairs = Vec::from_iter(properties.split(','));
+    pairs.sort_unstable();
+    format!("{name}[{}]", pairs.join(","))
+}
+
 /// Why [`Indices::read`] failed.
 enum IndexError {
     CutShort,
@@ -133,7 +143,7 @@ pub(super) fn read(root: &Fields) -> Result<Schematic, SchematicError> {
     let mut indices = Indices(data.or(root.get("BlockData")).bytes());
     let extent = read_extent(root, indices.0.len())?;
     let mut states = PaletteBuilder::default();
-    let palette = read_palette(names, AIR, |name| states.add(name.to_owned()))?;
+    let palette = read_palette(names, AIR, |name| states.add(with_sorted_properties(name)))?;
     let mut grid = SparseGrid::default();
     grid.fill(extent, |cells| {
         indices.read(&palette, cells).map_err(|error| match error {

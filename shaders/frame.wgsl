@@ -129,6 +129,8 @@ override PLAIN_BACKGROUND: bool = false;
 override MAP: bool = false;
 // The full-detail chunks hold textured Minecraft blocks.
 override BLOCKS: bool = false;
+// The scene has more than 256 materials. Their colours are in `block_table`.
+override WIDE_PALETTE: bool = false;
 override VIEW: u32 = 0;
 // Whether the depth buffer's values are evenly spaced, as on OpenGL. Such a buffer cannot tell
 // apart distant surfaces that are close to one another. DEPTH_ERROR is the most by which a stored

@@ -6,6 +6,9 @@
 // | Bits | 0–7      | 8–10 | 11–21             | 22–23 | 24–31 |
 // |      | material | face | the chunk's scale | kind  | AO    |
 //
+// With a wide palette, bits 11–18 hold the material's high byte in place of the size of the chunk's
+// cells.
+//
 // The second word is the view depth in voxels, as a float. In a scene of Minecraft blocks, its
 // lowest bit says that the first word has one of the layouts below instead. A patch is a face of a
 // block that is not an opaque cube.
@@ -87,6 +90,10 @@ fn decode_surface(pixel: vec2f, attributes: u32, depth: f32, is_block: bool) -> 
     let normal = bitvox_face_normal(face);
     let footprint = view.pixel * distance / max(abs(dot(ray, normal)), 0.002);
     var surface = SurfacePoint(position, depth, ray, distance, normal, footprint, cell_shift(attributes >> 11u), attributes & 255u, face, (attributes >> 22u) & 3u, f32(attributes >> 24u) / 255.0, BLOCK_NONE, vec2u(0u), attributes);
+    if WIDE_PALETTE && VIEW == VIEW_SHADED {
+        surface.material |= (attributes >> 3u) & 0xff00u;
+        surface.shift = vec3u(0u);
+    }
     if BLOCKS && is_block {
         let is_patch = (attributes & PATCH_BIT) != 0u;
         let entry = table_entry((attributes & 255u) | ((attributes >> 3u) & 0xff00u));
@@ -139,7 +146,11 @@ fn quad_varyings(chunk: Chunk, corner: bitvox_corner, vertex: u32) -> QuadVaryin
         position = expand_quad(position, corner.face, corner.side);
     }
     let across = vec3f(vec2f(bitvox_corner_side(vertex & 3u)), 0.4 + 0.2 * f32(corner.ao));
-    return varyings_at(position, across, gbuffer_material(chunk, corner.id & 255u, vertex) | (corner.face << 8u) | (chunk.scale << 11u));
+    var scale_bits = chunk.scale << 11u;
+    if WIDE_PALETTE && VIEW == VIEW_SHADED {
+        scale_bits = (scale_bits & FADING_IN) | ((corner.id >> 8u) << 11u);
+    }
+    return varyings_at(position, across, gbuffer_material(chunk, corner.id & 255u, vertex) | (corner.face << 8u) | scale_bits);
 }
 
 // Bit 19 of a quad's second word is set if the quad's id is that of a Minecraft block. Bit 24 of

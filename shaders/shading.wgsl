@@ -14,6 +14,9 @@ fn appearance_of(surface: SurfacePoint) -> Appearance {
         let root = vec3f((vec3u(surface.attributes) >> vec3u(0u, 11u, 24u)) & vec3u(255u)) / 255.0;
         let pattern = select(PATTERN_PLAIN, PATTERN_FOLIAGE, ((surface.attributes >> 23u) & 1u) == 1u);
         return Appearance(root * root, 1.0, GLOW_STEP * f32((surface.attributes >> 19u) & 3u), pattern);
+    } else if WIDE_PALETTE {
+        let entry = bitcast<vec4f>(table_entry(surface.material));
+        return Appearance(entry.rgb, entry.a, 0.0, PATTERN_PLAIN);
     }
     return palette[surface.material];
 }

@@ -121,7 +121,7 @@ pub mod internal {
         Modifiers, OpenOutcome, OpenTask, Platform, Transition, interface, key_table,
     };
     #[cfg(feature = "app")]
-    pub use crate::commands::main;
+    pub use crate::commands::{EmbeddedRenderer, EmbeddedScene, FlagError, main};
     pub use crate::edit::{
         Access, Brush, CameraPose, Edit, EditedTerrain, Stroke, WorldFile, WorldFileError,
         WorldSaver,
@@ -135,7 +135,7 @@ pub mod internal {
     pub use crate::markers::Markers;
     pub use crate::render::{
         Acquired, Background, Camera, CameraMedium, Canvas, Capabilities, Display, Effect, Effects,
-        Gpu, GpuFault, MeshArena, Output, Picture, Renderer, Settings, View,
+        Gpu, GpuError, GpuFault, MeshArena, Output, Picture, Renderer, Settings, View,
     };
     pub use crate::scene::{Example, OpenPurpose, Packs, Scene, SceneLocation, SceneRequest};
     pub use crate::site::FORMAT as SITE_FORMAT;

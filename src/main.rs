@@ -3,7 +3,7 @@
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     tune_allocator();
-    bitvox::internal::main()
+    bitvox::internal::main(&Vec::from_iter(std::env::args_os())).into()
 }
 
 /// Makes glibc keep enough freed memory for a frame.

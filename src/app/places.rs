@@ -141,6 +141,7 @@ impl<H: Host> App<H> {
             request.seed = asked.seed;
             request.dimension = asked.dimension.clone();
             request.frame = asked.frame;
+            request.spacing = asked.spacing;
             return Some(request);
         }
         // The window has its terrain's file locked, and so cannot open it twice.
@@ -150,8 +151,10 @@ impl<H: Host> App<H> {
         request.seed = scene.seed();
         request.dimension = asked.dimension.clone().filter(|_| scene.dimensions.is_some());
         request.frame = asked.frame.filter(|_| scene.poses.is_some());
+        request.spacing = asked.spacing.filter(|_| scene.contents.array.is_some());
         let is_same = self.request.is_in_dimension(request.dimension.as_deref())
-            && (request.frame, request.crop) == (self.request.frame, self.request.crop);
+            && (request.frame, request.crop) == (self.request.frame, self.request.crop)
+            && request.spacing == self.request.spacing;
         (!is_same).then_some(request)
     }
 

@@ -96,6 +96,9 @@ impl<H: Host> App<H> {
 
     /// Adds the current scene's file to the recent files.
     pub fn remember_file(&mut self) {
+        if self.request.preloaded.is_some() {
+            return;
+        }
         let (SceneLocation::File(path) | SceneLocation::World(path)) = &self.request.location
         else {
             return;

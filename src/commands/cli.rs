@@ -23,6 +23,7 @@ Examples:
   bitvox --seed 7 --quality high --time 17.5    another world, at dusk
   bitvox --world island.bitvox                  dig and build, and keep it in this file
   bitvox castle.vox                             look at a MagicaVoxel scene
+  bitvox labels.npy --spacing 1,3,1             look at a NumPy array
   bitvox ~/.minecraft/saves/Home                fly over a Minecraft world
   bitvox mesh castle.vox -o castle.glb          export it, with no GPU
   bitvox mesh island.bitvox -o hut.vox          what you have built, for MagicaVoxel
@@ -116,7 +117,7 @@ pub(super) struct FlyArgs {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct MeshArgs {
-    /// MagicaVoxel .vox files, schematics, folders of such files, .bitvox world files, or Minecraft worlds
+    /// MagicaVoxel .vox files, NumPy .npy arrays, schematics, folders of such files, .bitvox world files, or Minecraft worlds
     #[arg(value_name = "SCENE", required_unless_present = "seed")]
     pub scenes: Vec<PathBuf>,
     #[arg(long, value_name = "N", help = SEED_HELP, help_heading = "Scene", requires = "cut", conflicts_with = "scenes",
@@ -124,7 +125,7 @@ pub(super) struct MeshArgs {
     pub seed: Option<u64>,
     #[command(flatten)]
     pub selection: SelectionFlags,
-    /// Write the mesh to a .glb, .obj or .stl file, or the voxels to a .vox, .schem or .litematic
+    /// Write the mesh to a .glb, .obj or .stl file, or the voxels to a .vox, .npy, .schem or .litematic
     /// file. Given a folder, write one file for each scene
     #[arg(short, long, value_name = "FILE|FOLDER", help_heading = "Export")]
     pub output: Option<PathBuf>,
@@ -138,7 +139,7 @@ pub(super) struct MeshArgs {
     /// Leave no T-junction or open edge. An .stl file is always watertight
     #[arg(long, help_heading = "Export")]
     pub watertight: bool,
-    /// Write a named node for each object of a model, with its pivot, or for each kind of block
+    /// Write a named node for each object of a model, with its pivot, or for each label or kind of block
     #[arg(long, help_heading = "Export", conflicts_with = "seed")]
     pub objects: bool,
     /// In an .stl file, keep only the largest connected piece
@@ -239,12 +240,12 @@ impl Cli {
         definition
     }
 
-    /// Parses the program's arguments, or exits with a message.
-    pub fn parse_or_exit() -> Self {
-        Self::parse_and_check(std::env::args_os()).unwrap_or_else(|error| {
+    /// Parses the program's name and arguments, or exits with a message.
+    pub fn parse_or_exit(arguments: &[OsString]) -> Self {
+        Self::parse_and_check(arguments.iter().cloned()).unwrap_or_else(|error| {
             // clap's messages quote the arguments, which may hold escape codes. So the message to show
             // comes from parsing an escaped copy.
-            let escaped = std::env::args_os().map(|word| printable(word.display()).into());
+            let escaped = arguments.iter().map(|word| printable(word.display()).into());
             let error = Self::parse_and_check(escaped).err().unwrap_or(error);
             // If a command is misspelt or follows a flag, clap parses it as the SCENE argument, and
             // then reports the next word as the error.
@@ -259,7 +260,8 @@ impl Cli {
         })
     }
 
-    fn parse_and_check(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
+    /// Parses the program's name and arguments, and checks that the flags go together.
+    pub fn parse_and_check(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let mut definition = Self::definition();
         let matches = definition.try_get_matches_from_mut(arguments)?;
         let cli = Self::from_arg_matches(&matches)?;
@@ -379,7 +381,7 @@ impl MeshArgs {
         let has_model = self.scenes.iter().any(|scene| has_extension(scene, &["vox"]));
         if output_file.is_some_and(|file| ExportFormat::from_path(file).is_none()) {
             Some(
-                "the output must end in .glb, .obj, .stl, .vox, .schem or .litematic, or be a folder",
+                "the output must end in .glb, .obj, .stl, .vox, .npy, .schem or .litematic, or be a folder",
             )
         } else if output_file.is_some() && self.scenes.len() > 1 {
             Some("several scenes need a folder as their output. Quote a name that has spaces")
@@ -444,6 +446,7 @@ mod tests {
             "bitvox mesh a.vox -o a.obj --frame 2 --colours baked --watertight --objects --scale 0.1 \
              --origin center --mesher plane-greedy --no-ao --opaque",
             "bitvox mesh --seed 7 --box -5,-5,-5,5,5,5 -o a.stl --largest",
+            "bitvox mesh a.npy -o b.npy --spacing 0.1,2,3",
             "bitvox info w --pack game",
         ] {
             assert_survives_printing_and_serialising(&parse_job(line));

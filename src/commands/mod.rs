@@ -9,11 +9,13 @@
 //! | `batch` | running a job on each scene of a folder |
 //! | `fly`, `flight_path`, `compare` | the benchmarks |
 //! | `publish` | writing a web site |
+//! | `embedded` | the same commands as functions, for the Python package |
 //! | `terminal` | printing, logging and progress bars |
 
 mod batch;
 mod cli;
 mod compare;
+mod embedded;
 mod flight_path;
 mod fly;
 mod info;
@@ -24,4 +26,5 @@ mod screenshot;
 mod terminal;
 mod unused;
 
+pub use self::embedded::{EmbeddedRenderer, EmbeddedScene, FlagError};
 pub use self::program::main;

@@ -1,34 +1,41 @@
 //! The entry point of the `bitvox` command.
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use super::batch::AlreadyReported;
 use super::cli::{Cli, Command};
 use super::{compare, fly, info, mesh, publish, screenshot, terminal};
-use crate::scene::OpenPurpose;
+use crate::scene::{OpenPurpose, SceneRequest};
 use crate::signals;
 use crate::window::{self, WindowOptions};
 
-/// Runs the command line. A wrong argument exits with 2, and any other failure with 1.
-pub fn main() -> ExitCode {
+/// Runs a command line, which starts with the program's name, and returns the exit status: 0, or 1 for a
+/// failure. A wrong argument ends the process with 2.
+pub fn main(arguments: &[OsString]) -> u8 {
     terminal::start_logging();
-    let Err(error) = run(Cli::parse_or_exit()) else { return ExitCode::SUCCESS };
+    let Err(error) = run(Cli::parse_or_exit(arguments)) else { return 0 };
     if !error.is::<AlreadyReported>() {
         terminal::print_error(&error);
     }
-    ExitCode::FAILURE
+    1
+}
+
+/// Shows a scene in the window, until that is closed.
+pub(super) fn open_window(cli: Cli, request: SceneRequest) -> anyhow::Result<()> {
+    let flags = cli.scene;
+    let options = WindowOptions {
+        setup: flags.interactive_setup(),
+        has_logical_size: flags.size.is_none(),
+        is_hud_hidden: flags.no_hud,
+        markers: cli.markers,
+    };
+    window::run(request, options)
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     let Some(command) = cli.command else {
-        let flags = cli.scene;
-        let options = WindowOptions {
-            setup: flags.interactive_setup(),
-            has_logical_size: flags.size.is_none(),
-            is_hud_hidden: flags.no_hud,
-            markers: cli.markers,
-        };
-        return window::run(flags.request(OpenPurpose::Edit), options);
+        let request = cli.scene.request(OpenPurpose::Edit);
+        return open_window(cli, request);
     };
     signals::clean_up_on_signal()?;
     match command {

@@ -24,9 +24,9 @@ pub(super) fn job(args: &ScreenshotArgs) -> PictureJob {
 pub(super) fn run(args: &ScreenshotArgs) -> Result<()> {
     let mut job = job(args);
     let (monitor, bar) = monitor_with_bar();
-    let mut renderer = PictureRenderer::new(args.scene.meshing.workers(), &monitor);
+    let mut renderer = PictureRenderer::new(args.scene.meshing.workers());
     if !args.is_to_folder() {
-        let report = renderer.run(&job, &[])?;
+        let report = renderer.run(&job, &[], &monitor)?;
         bar.finish_and_clear();
         return print_report(report, args.json);
     }
@@ -37,7 +37,7 @@ pub(super) fn run(args: &ScreenshotArgs) -> Result<()> {
     for (scene, output) in batch.scenes.iter().zip(&outputs) {
         job.scene.location = SceneLocation::File(scene.clone());
         job.output = output.clone();
-        outcomes.push(renderer.run(&job, inputs));
+        outcomes.push(renderer.run(&job, inputs, &monitor));
     }
     bar.finish_and_clear();
     batch.print_outcomes(outcomes, &outputs, args.json)

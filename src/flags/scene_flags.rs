@@ -16,7 +16,7 @@ use crate::stream::{DrawMode, MeshSettings, WorkerSettings};
 use crate::viewer::{Position, Quality, RenderScale, Setup, limits};
 
 /// The help text for the SCENE argument.
-pub(crate) const SCENE_HELP: &str = "A MagicaVoxel .vox file; a .bitvox world file; a .schem, .schematic, .litematic or structure .nbt; a published site's folder; or a Minecraft \
+pub(crate) const SCENE_HELP: &str = "A MagicaVoxel .vox file; a NumPy .npy array; a .bitvox world file; a .schem, .schematic, .litematic or structure .nbt; a published site's folder; or a Minecraft \
     world's folder, a zip of it, its level.dat, a folder of region files or one .mca";
 
 // The flags that choose a part of a scene, and its resource packs.
@@ -33,6 +33,9 @@ pub(crate) struct SelectionFlags {
     /// The frame of an animated model, counted from 0
     #[arg(long, value_name = "N", help_heading = "Scene", value_parser = within(0..=u32::MAX))]
     pub frame: Option<u32>,
+    /// The size of an array's cells along x, y and z, each 0.000001 to 1000000 [default: 1]
+    #[arg(long, value_name = "X,Y,Z", help_heading = "Scene", value_parser = values::spacing)]
+    pub spacing: Option<[f32; 3]>,
     /// A game jar, mod jar, resource pack or folder of them that gives Minecraft's blocks their look. Repeat
     /// the flag to add more; later packs override earlier ones. The installed game and the mods of the scene's
     /// instance are used beneath them unless you give `none`, but `publish` uses those only if you give `game`
@@ -66,6 +69,7 @@ impl SelectionFlags {
             dimension,
             frame: self.frame,
             crop: self.cut,
+            spacing: self.spacing,
             ..SceneRequest::default()
         }
     }

@@ -76,6 +76,15 @@ pub(crate) fn corners(text: &str) -> Result<Aabb, String> {
     }
 }
 
+/// Parses the size of a cell: `X,Y,Z`, or one number for a cube.
+pub(crate) fn spacing(text: &str) -> Result<[f32; 3], String> {
+    match numbers(text, &(1e-6..=1e6))?[..] {
+        [side] => Ok([side; 3]),
+        [x, y, z] => Ok([x, y, z]),
+        _ => Err("expected X,Y,Z, or one number".to_owned()),
+    }
+}
+
 /// Parses `YAW,PITCH`, in degrees.
 pub(crate) fn look(text: &str) -> Result<(f64, f64), String> {
     let (yaw, pitch) = text.split_once(',').ok_or("expected YAW,PITCH in degrees")?;

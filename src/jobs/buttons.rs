@@ -95,8 +95,8 @@ impl JobSpec {
         };
         match kind {
             ExportKind::Picture => Self::Picture(picture_job(options, request, viewer)),
-            ExportKind::Mesh if options.mesh_format == ExportFormat::Vox => {
-                Self::Export(export(ExportFormat::Vox))
+            ExportKind::Mesh if options.mesh_format.has_voxels() => {
+                Self::Export(export(options.mesh_format))
             }
             ExportKind::Mesh => Self::Export(ExportJob {
                 colours: options.colours,
@@ -171,10 +171,16 @@ pub(crate) fn shown_scene(
 ) -> SceneRequest {
     let scene = viewer.session.scene();
     // If the scene was opened with a box, the viewer shows nothing outside that box.
-    let crop = crop.into_iter().chain(request.crop).reduce(Aabb::intersection);
+    let crop = crop
+        .map(|voxels| scene.cells_of(voxels))
+        .into_iter()
+        .chain(request.crop)
+        .reduce(Aabb::intersection);
     let mut shown = SceneRequest {
         dimension: request.dimension.clone(),
         frame: request.frame,
+        spacing: request.spacing,
+        preloaded: request.preloaded.clone(),
         // The box is made as `--box` makes it, from two corners that are both included.
         crop: crop.map(|crop| Aabb::from_corners(crop.low, crop.high - 1)),
         opaque: request.opaque && scene.is_model(),

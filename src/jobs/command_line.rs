@@ -37,11 +37,12 @@ impl Flags {
         }
     }
 
-    /// Adds the flags that choose a seed, a dimension, a frame and a box.
+    /// Adds the flags that choose a seed, a dimension, a frame, a spacing and a box.
     pub fn add_scene(&mut self, scene: &SceneRequest) {
         self.add_optional("seed", scene.seed);
         self.add_optional("dimension", scene.dimension.as_ref());
         self.add_optional("frame", scene.frame);
+        self.add_optional("spacing", scene.spacing.map(comma_separated));
         if let Some(crop) = scene.crop {
             let corners = [crop.low.to_array(), (crop.high - 1).to_array()];
             self.add("box", comma_separated(corners.as_flattened()));

@@ -17,7 +17,7 @@ use web_time::Instant;
 use super::cancellable::CancellableSource;
 use super::progress::{JobStage, Monitor};
 use super::report::{Report, rounded};
-use super::{by_name, cannot_write, schematic};
+use super::{array, by_name, cannot_write, schematic};
 use crate::scene::{Scene, SceneRequest, ensure_not_an_input, voxel_facts};
 use crate::viewer::milliseconds;
 
@@ -107,7 +107,13 @@ impl ExportJob {
         monitor.begin(JobStage::Reading, 1)?;
         let scene = Scene::open(&self.scene)?;
         match self.export(&scene, instructions, monitor) {
-            Ok(report) => report.with_scene_notes(&self.scene, scene.source.notes()),
+            Ok(mut report) => {
+                let is_stretched = self.scene.spacing.is_some_and(|[x, y, z]| x != y || y != z);
+                if is_stretched && self.format.is_some_and(ExportFormat::has_voxels) {
+                    report.add_output_note("such a file has no spacing, so each cell is one cube");
+                }
+                report.with_scene_notes(&self.scene, scene.source.notes())
+            }
             Err(error) => {
                 // The exporters report a cancelled read as an unreadable chunk, so check for
                 // cancellation first.
@@ -168,13 +174,20 @@ impl ExportJob {
             let within = (scene.contents.export_bounds)()?.intersection(crop);
             return schematic::save(scene, within, format, output, monitor);
         }
+        if let (Some(ExportFormat::Npy), Some(output)) = (self.format, &self.output) {
+            return array::save(scene, self.scene.crop, output, monitor);
+        }
         let is_vox = self.format == Some(ExportFormat::Vox);
         let (blocks, note) = self.block_treatment();
         monitor.begin(if is_vox { JobStage::Writing } else { JobStage::Meshing }, 1)?;
+        // An array's mesh is in the array's coordinates, wherever its voxels are.
+        let crop = self.scene.crop.unwrap_or(Aabb::EVERYWHERE);
+        let array_bounds =
+            scene.contents.array.as_ref().map(|it| it.array.bounds().intersection(crop));
         let region = ExportRegion {
             source: &CancellableSource { source: &*scene.source, monitor },
             within: (scene.contents.export_bounds)()?,
-            anchor: scene.object_bounds(),
+            anchor: array_bounds.filter(|it| !is_vox && !it.is_empty()).or(scene.object_bounds()),
             blocks,
             threads: Threads::Pool,
             progress: &|done, total| monitor.set_steps(done, total),
@@ -187,6 +200,9 @@ impl ExportJob {
             report.add_output_note(note);
         }
         if is_vox && let Some(output) = &self.output {
+            if scene.source.palette().is_wide() {
+                report.add_output_note("each voxel gets the nearest of 255 colours");
+            }
             let (voxels, models) = region.save_vox(output)?;
             report.add_facts(voxel_facts(&voxels));
             report.add("models", models);
@@ -254,11 +270,16 @@ impl ExportJob {
         // better without ambient occlusion.
         let has_ao = self.ao && !(has_shapes && self.format == Some(ExportFormat::Obj));
         let mesher = Mesher::new(self.mesher).with_ao(has_ao).with_instruction_set(instructions);
-        let (voxels, mesh) = if self.objects && !has_shapes {
+        let array =
+            scene.contents.array.as_ref().filter(|it| self.objects && !it.array.is_of_colours);
+        let (voxels, mesh) = if let Some(stored) = array {
+            let mesh = stored.array.mesh_labels(region.anchor.unwrap_or_default(), options)?;
+            (region.count_voxels(|_| Ok(()))?, mesh)
+        } else if self.objects && !has_shapes {
             let read_file = scene.contents.objects.as_ref().context(if scene.has_blocks() {
                 "blocks have no --objects with --watertight or --colours palette"
             } else {
-                "only a model, a schematic or a Minecraft world has --objects"
+                "only a model, an array of labels, a schematic or a Minecraft world has --objects"
             })?;
             ensure!(self.scene.crop.is_none(), "a model's --objects cannot be used with --box");
             let mesh = read_file()?.objects(self.scene.frame.unwrap_or(0), mesher, options)?;
@@ -290,6 +311,7 @@ impl ExportJob {
             _ => Export::default().with_colours(self.colours).with_watertight(self.watertight),
         };
         let mut options = options.with_scale(self.scale).with_origin(self.origin);
+        options.spacing = self.scene.spacing.unwrap_or([1.0; 3]);
         options.keeps_largest = self.largest_only;
         options.has_object_per_block = self.objects;
         options
@@ -305,7 +327,10 @@ impl ExportJob {
             ExportFormat::Stl => Some(MAX_PROCESSED_QUADS),
             ExportFormat::Glb => Some(max_quads_in_glb(1 + u64::from(has_shapes && has_ao))),
             ExportFormat::Obj => Some(MAX_OBJ_QUADS),
-            ExportFormat::Vox | ExportFormat::Schem | ExportFormat::Litematic => None,
+            ExportFormat::Vox
+            | ExportFormat::Schem
+            | ExportFormat::Litematic
+            | ExportFormat::Npy => None,
         }
     }
 }

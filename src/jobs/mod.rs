@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `picture`, `shots`, `map`, `headless` | pictures, animations and maps |
 //! | `export` | meshes, solids for 3D printing, and `.vox` files |
-//! | `schematic` | the export of a Minecraft schematic |
+//! | `schematic`, `array` | the export of a Minecraft schematic, and of a NumPy array |
 //! | `materials` | what a scene is made of |
 //! | `view`, `by_name` | the camera and render settings of a job, and their serialisation |
 //! | `buttons` | the job of each button of the Export panel |
@@ -16,6 +16,7 @@
 //! | `progress`, `cancellable` | progress and cancelling |
 //! | `report` | the statistics and notes that a job returns |
 
+mod array;
 mod buttons;
 mod by_name;
 mod cancellable;
@@ -36,6 +37,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "app")]
+pub(crate) use self::array::read as read_array;
 pub use self::buttons::{ExportKind, ExportOptions};
 pub(crate) use self::buttons::{has_something_to_frame, shown_scene};
 pub(crate) use self::by_name::Named;
@@ -101,7 +104,7 @@ impl JobSpec {
     /// the GPU, so it runs a picture with [`PictureJob::run_async`] instead.
     pub fn run(&self, workers: WorkerSettings, monitor: &Monitor) -> Result<String> {
         let report = match self {
-            Self::Picture(job) => picture::PictureRenderer::new(workers, monitor).run(job, &[])?,
+            Self::Picture(job) => picture::PictureRenderer::new(workers).run(job, &[], monitor)?,
             Self::Export(job) => job.run(&[], workers.instructions, monitor)?,
             Self::Materials(job) => job.run(monitor)?,
         };

@@ -140,44 +140,90 @@ impl PictureJob {
 }
 
 /// Runs picture jobs one after another. They share a device and its compiled pipelines.
-pub(crate) struct PictureRenderer<'a> {
+pub(crate) struct PictureRenderer {
     workers: WorkerSettings,
-    monitor: &'a Monitor,
     /// `None` until the first scene has been opened.
     session: Option<Session>,
+    /// The request that opened the session's scene.
+    opened: SceneRequest,
 }
 
-impl<'a> PictureRenderer<'a> {
-    pub fn new(workers: WorkerSettings, monitor: &'a Monitor) -> Self {
-        Self { workers, monitor, session: None }
+/// A job whose first view has loaded.
+struct LoadedJob {
+    shots: Vec<Shot>,
+    canvas: Canvas,
+    /// The finished picture, if the job is a map.
+    map: Option<Picture>,
+}
+
+impl PictureRenderer {
+    pub fn new(workers: WorkerSettings) -> Self {
+        Self { workers, session: None, opened: SceneRequest::default() }
     }
 
-    /// Writes a job's file. It refuses to overwrite the job's scene, or any of the `other_inputs`.
-    pub fn run(&mut self, job: &PictureJob, other_inputs: &[PathBuf]) -> Result<Report> {
-        let monitor = self.monitor;
-        let failure = || cannot_write(&job.output);
-        let mut inputs = Vec::from_iter(job.scene.path().map(Path::to_owned));
-        inputs.extend_from_slice(other_inputs);
-        ensure_not_an_input(&job.output, &inputs, &job.scene.packs.paths)?;
-        let file = AtomicFile::new(&job.output).with_context(failure)?;
-
+    /// Opens a job's scene, plans its shots and loads the first. `failure` is the context of an error
+    /// that is the job's and not the scene's.
+    fn load(&mut self, job: &PictureJob, failure: &str, monitor: &Monitor) -> Result<LoadedJob> {
         monitor.begin(JobStage::Reading, 1)?;
         let size = job.setup(self.workers).size;
         let request = SceneRequest { plays_animation: job.animate, ..job.scene.clone() };
         let session = self.open_scene(job, &request)?;
         let shots = plan_shots(session, job, size)?;
         session.move_to(shots[0].camera, DVec3::ZERO);
-        let mut map = match job.view.map {
-            Some(scale) => Some(map::draw(session, job, scale, monitor).with_context(failure)?),
+        let map = match job.view.map {
+            Some(scale) => {
+                Some(map::draw(session, job, scale, monitor).context(failure.to_owned())?)
+            }
             None => None,
         };
         load_view(session, monitor)?;
-        job.ensure_box_has_voxels(session).with_context(failure)?;
-
-        let canvas = Canvas::new(session.renderer().gpu(), size);
-        let has_poses = session.scene().poses.is_some();
+        job.ensure_box_has_voxels(session).context(failure.to_owned())?;
         let frames_per_shot = u64::from(session.options().settings.samples.max(2));
         monitor.begin(JobStage::Drawing, shots.len() as u64 * frames_per_shot)?;
+        Ok(LoadedJob { shots, canvas: Canvas::new(session.renderer().gpu(), size), map })
+    }
+
+    /// The statistics and notes of a job that has been rendered.
+    fn report(&self, job: &PictureJob) -> Result<Report> {
+        let session = self.session.as_ref().expect("a scene has been opened");
+        let mut notes = session.notes();
+        if job.animate && session.scene().poses.is_none() {
+            notes.push("it has one pose".to_owned().into());
+        }
+        view_report(session, session.renderer().workload().shadow_quads)
+            .with_scene_notes(&job.scene, notes)
+    }
+
+    /// Renders a job's first picture, and writes no file.
+    #[cfg(feature = "app")]
+    pub fn render_still(
+        &mut self,
+        job: &PictureJob,
+        monitor: &Monitor,
+    ) -> Result<(Picture, Report)> {
+        let LoadedJob { shots, canvas, map } = self.load(job, "cannot render", monitor)?;
+        let picture = match map {
+            Some(map) => map,
+            None => self.render(job, &shots[0], &canvas, monitor)?,
+        };
+        Ok((picture, self.report(job)?))
+    }
+
+    /// Writes a job's file. It refuses to overwrite the job's scene, or any of the `other_inputs`.
+    pub fn run(
+        &mut self,
+        job: &PictureJob,
+        other_inputs: &[PathBuf],
+        monitor: &Monitor,
+    ) -> Result<Report> {
+        let failure = || cannot_write(&job.output);
+        let mut inputs = Vec::from_iter(job.scene.path().map(Path::to_owned));
+        inputs.extend_from_slice(other_inputs);
+        ensure_not_an_input(&job.output, &inputs, &job.scene.packs.paths)?;
+        let file = AtomicFile::new(&job.output).with_context(failure)?;
+
+        let LoadedJob { shots, canvas, mut map } = self.load(job, &failure(), monitor)?;
+        let size = job.setup(self.workers).size;
         let image_size = map.as_ref().map_or(size, |map| map.size);
         let animation_frames = shots[0].duration.map(|_| shots.len() as u32);
         // A rendering error is kept separately, so that it is not reported as a write error.
@@ -192,7 +238,7 @@ impl<'a> PictureRenderer<'a> {
             for shot in &shots {
                 let picture = match map.take() {
                     Some(map) => Ok(map),
-                    None => self.render(job, shot, &canvas),
+                    None => self.render(job, shot, &canvas, monitor),
                 };
                 match picture {
                     Ok(picture) => encoder.add(&picture, shot.duration)?,
@@ -209,13 +255,7 @@ impl<'a> PictureRenderer<'a> {
             return Err(error);
         }
 
-        let session = self.session.as_ref().expect("a scene has been opened");
-        let mut notes = session.notes();
-        if job.animate && !has_poses {
-            notes.push("it has one pose".to_owned().into());
-        }
-        let report = view_report(session, session.renderer().workload().shadow_quads)
-            .with_scene_notes(&job.scene, notes)?;
+        let report = self.report(job)?;
         monitor.check()?;
         file.publish().with_context(failure)?;
         Ok(report)
@@ -226,17 +266,27 @@ impl<'a> PictureRenderer<'a> {
         let setup = job.setup(self.workers);
         let session = match &mut self.session {
             Some(session) => {
-                session.open_scene(Scene::open(request)?, &setup)?;
+                if self.opened.opens_same_memory(request) {
+                    session.reset_view(&setup)?;
+                } else {
+                    session.open_scene(Scene::open(request)?, &setup)?;
+                }
                 session
             }
             empty => empty.insert(open_session(request, &setup)?),
         };
+        self.opened = request.clone();
         job.apply_samples(session);
         Ok(session)
     }
 
-    fn render(&mut self, job: &PictureJob, shot: &Shot, canvas: &Canvas) -> Result<Picture> {
-        let monitor = self.monitor;
+    fn render(
+        &mut self,
+        job: &PictureJob,
+        shot: &Shot,
+        canvas: &Canvas,
+        monitor: &Monitor,
+    ) -> Result<Picture> {
         let session = match shot.frame {
             Some(frame) => {
                 self.open_scene(job, &SceneRequest { frame: Some(frame), ..job.scene.clone() })?

@@ -71,6 +71,14 @@ impl Report {
         self.entries.push(Entry { key: key.to_owned(), json, text, rows });
     }
 
+    /// Adds a name for each of some ids.
+    pub fn add_names(&mut self, key: &str, names: impl IntoIterator<Item = (String, String)>) {
+        let names = Vec::from_iter(names);
+        let rows = names.iter().map(|(id, name)| format!("{id:>14}  {name}")).collect();
+        let text = format!("{} ids", names.len());
+        self.entries.push(Entry { key: key.to_owned(), json: Value::from_iter(names), text, rows });
+    }
+
     /// Adds a scene's description of itself, except for its list of items.
     pub fn add_facts(&mut self, facts: Facts) {
         for (key, fact) in facts {
@@ -104,9 +112,14 @@ impl Report {
         &self.output_notes
     }
 
+    /// The notes about the scene, and then those about the output.
+    pub fn notes(&self) -> Vec<String> {
+        [&self.scene_notes[..], &self.output_notes[..]].concat()
+    }
+
     /// Lists every note among the statistics too, under the key `notes`.
     pub fn add_notes_entry(&mut self) {
-        self.add("notes", [&self.scene_notes[..], &self.output_notes[..]].concat());
+        self.add("notes", self.notes());
     }
 
     /// Logs every note as a warning.

@@ -38,9 +38,10 @@ fn lamp_levels(colour: Vec3, brightest: f32) -> [u8; 3] {
 }
 
 /// The light properties of a palette material. The shader halves the brightness every 42.5 levels.
-fn material_properties(material: u8, appearance: &Appearance) -> LightProperties {
-    let is_solid = material != AIR && !appearance.is_translucent();
-    let lamp = (material != AIR && appearance.is_emissive()).then(|| {
+fn material_properties(material: u16, appearance: &Appearance) -> LightProperties {
+    let is_air = material == u16::from(AIR);
+    let is_solid = !is_air && !appearance.is_translucent();
+    let lamp = (!is_air && appearance.is_emissive()).then(|| {
         let colour = Vec3::from(appearance.linear_colour());
         let strength = colour.max_element() * appearance.emission / 4.0;
         lamp_levels(colour, (255.0 + 42.5 * strength.log2()).min(255.0))
@@ -64,7 +65,7 @@ fn block_properties(block: &BlockEntry) -> LightProperties {
 /// Reads the obstacles of the chunk at `index`.
 pub(super) fn read_obstacles(source: &dyn Source, index: IVec3) -> Result<Obstacles, ReadError> {
     let key = ChunkKey { index, level: 0, cell_shape: source.policy().cell_shape };
-    let material = |id: u16| material_properties(id as u8, &source.palette()[id as u8]);
+    let material = |id: u16| material_properties(id, &source.palette()[id]);
     Ok(match (read_chunk(source, key)?, source.catalogue()) {
         // No voxel of a uniform chunk touches air, so no lamps are listed for it.
         (Chunk::Uniform { material: id, .. }, _) => {
@@ -73,6 +74,9 @@ pub(super) fn read_obstacles(source: &dyn Source, index: IVec3) -> Result<Obstac
             obstacles
         }
         (Chunk::Materials(chunk), _) => scan(chunk.as_bytes(), 256, usize::from, material),
+        (Chunk::WideMaterials(cells), _) => {
+            scan(&cells[..], source.palette().appearances().len(), usize::from, material)
+        }
         (Chunk::Blocks(chunk), catalogue) => {
             let catalogue = catalogue.expect("blocks come from a catalogue").snapshot();
             let ids = chunk.rows().as_flattened();

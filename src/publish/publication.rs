@@ -9,13 +9,13 @@ use bitvox_core::files::{Disk, FileSystem};
 use bitvox_core::{Aabb, Note};
 use bitvox_minecraft::pack::Registry;
 use bitvox_minecraft::{Dimension, LodCache, WorldSource};
-use glam::IVec3;
 
 use super::dimension::DimensionPublisher;
 use super::history::{DimensionRecord, RunRecord, Scope};
 use crate::markers;
 use crate::scene::{
-    Packs, Scene, SceneRequest, SceneSnapshot, SiteContents, SiteIndex, minecraft, packs, site,
+    OpenPurpose, Packs, Scene, SceneRequest, SceneSnapshot, SiteContents, SiteIndex, minecraft,
+    packs, site,
 };
 use crate::site::{FORMAT, SiteBlocks, SiteFolder, Snapshot, WebViewer};
 
@@ -282,8 +282,12 @@ impl Publication<'_> {
         // A world file can be open only once, so the new scene shares the edits of the bare one.
         let edits = bare.editor.as_ref().map(|editor| editor.edits.clone());
         let packs = Packs { game: Some(false), paths: pack_paths };
-        let scene =
-            Scene::open_lazily(&SceneRequest { crop: cut, packs, edits, ..self.request.clone() })?;
+        let mut request = SceneRequest { crop: cut, packs, edits, ..self.request.clone() };
+        if request.spacing.is_some() {
+            // Only a scene that is opened to be viewed has its cells stretched.
+            request.purpose = OpenPurpose::View;
+        }
+        let scene = Scene::open_lazily(&request)?;
         let bounds = scene.object_bounds().unwrap_or(default_box);
         let progress = &|done, total| (self.progress)("publishing", done, total);
         let (snapshot, used_ids) = Snapshot::write(&*scene.source, bounds, run.folder, progress)?;
@@ -298,8 +302,7 @@ impl Publication<'_> {
         run.outcome.notes.extend(scene.source.notes());
         let mut material_names = Vec::new();
         if !scene.has_blocks() {
-            material_names
-                .extend((0..=u8::MAX).map(|it| (scene.contents.voxel_name)(IVec3::ZERO, it)));
+            material_names = scene.material_names();
         }
         Ok(SiteContents::Snapshot(Box::new(SceneSnapshot {
             snapshot,

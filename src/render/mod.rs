@@ -32,6 +32,7 @@ mod shaders;
 
 pub use self::arena::MeshArena;
 pub use self::camera::Camera;
+pub use self::device::adapters::GpuError;
 pub use self::device::gpu::{Capabilities, Gpu, GpuFault};
 pub use self::device::timer::{GpuTimes, Stage};
 pub use self::effects::{Effect, Effects};

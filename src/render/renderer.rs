@@ -1,9 +1,5 @@
 //! The renderer: owns all GPU resources, and takes a frame from its description to its submission.
 
-use std::sync::Arc;
-
-use bitvox_core::SharedCatalogue;
-
 use glam::UVec2;
 
 use super::arena::MeshArena;
@@ -126,7 +122,7 @@ impl Renderer {
         let settings = &settings.restricted_to(self.gpu.capabilities, scene.is_model);
         self.pipelines.scene = scene;
         self.update_culler(settings);
-        let keys = PipelineKey::all(settings, draw_mode, scene.has_blocks, format);
+        let keys = PipelineKey::all(settings, draw_mode, scene, format);
         self.pipelines.prepare(&keys, settings);
         for key in keys {
             if let (PipelineKey::Opaque { geometry, .. }, Some(culler)) = (key, &mut self.culler) {
@@ -155,13 +151,16 @@ impl Renderer {
     ) {
         let &Frame { camera, frozen_camera: frozen, medium, view_distance: reach, scale, .. } =
             frame;
-        let scene =
-            SceneFeatures { is_model: frame.model().is_some(), has_blocks: frame.blocks.is_some() };
+        let scene = SceneFeatures {
+            is_model: frame.model().is_some(),
+            has_blocks: frame.blocks.is_some(),
+            has_wide_palette: frame.palette.is_wide(),
+        };
         let settings = &settings.restricted_to(self.gpu.capabilities, scene.is_model);
         let size = (output.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         self.pipelines.scene = scene;
         self.update_targets(settings, output);
-        self.update_block_textures(frame.blocks, frame.seconds);
+        self.update_block_textures(frame);
         let changed = self.visible_chunks.update(frame.chunks, &mut self.arena);
         self.arena.upload_chunks();
         self.version += changed.len() as u64;
@@ -251,11 +250,12 @@ impl Renderer {
     }
 
     /// Brings the block textures up to date: their tables, animated sprites and biome tints.
-    fn update_block_textures(&mut self, blocks: Option<&Arc<SharedCatalogue>>, seconds: f32) {
-        if self.textures.update(&self.gpu, blocks) {
+    fn update_block_textures(&mut self, frame: &Frame) {
+        let has_new_blocks = self.textures.update(&self.gpu, frame.blocks);
+        if self.textures.update_wide_palette(&self.gpu, frame.palette) || has_new_blocks {
             self.recreate_uniforms();
         }
-        self.textures.animate(&self.gpu, seconds);
+        self.textures.animate(&self.gpu, frame.seconds);
         for climates in self.arena.climates.drain(..) {
             self.textures.upload_tints(&self.gpu, &climates);
         }

@@ -42,7 +42,7 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
         let key = ChunkKey { index, level: level as u8, cell_shape: CellShape::Cubic };
         let Ok(mut chunk) = read_chunk(source, key) else { continue };
         chunk.simplify_blocks(key, source);
-        if !matches!(chunk, Chunk::Materials(_)) {
+        if matches!(chunk, Chunk::Uniform { .. }) {
             continue;
         }
         for cell in cells

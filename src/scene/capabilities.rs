@@ -20,7 +20,7 @@ pub(crate) fn lazy<T>(work: impl FnOnce() -> T + Send + 'static) -> Lazy<T> {
     LazyLock::new(Box::new(work))
 }
 
-/// An opened terrain, model, schematic, Minecraft world or site: its voxel source, and everything
+/// An opened terrain, model, array, schematic, Minecraft world or site: its voxel source, and everything
 /// needed to view, edit, export and describe it.
 pub struct Scene {
     /// The name of the file or folder that the user opened.
@@ -90,6 +90,17 @@ impl ViewDefaults {
             has_shadows: true,
         }
     }
+
+    /// The defaults for an object that has coarse levels, and this many chunks at full detail.
+    pub(crate) fn for_a_model(bounds: Aabb, chunk_count: usize) -> Self {
+        /// A larger model uses coarser levels wherever a voxel is smaller than a pixel.
+        const MAX_CHUNKS_AT_FULL_DETAIL: usize = 8192;
+        let mut defaults = Self::for_an_object(bounds);
+        if chunk_count > MAX_CHUNKS_AT_FULL_DETAIL {
+            defaults.detail = Detail::UntilPixelSized;
+        }
+        defaults
+    }
 }
 
 /// How far from the camera voxels are shown at full resolution.
@@ -154,6 +165,12 @@ impl Scene {
     /// packs.
     pub fn has_blocks(&self) -> bool {
         self.source.catalogue().is_some()
+    }
+
+    /// The name of each material, for a scene that is not made of blocks.
+    pub(crate) fn material_names(&self) -> Vec<String> {
+        let materials = (0..=u16::MAX).take(self.source.palette().appearances().len());
+        materials.map(|material| (self.contents.voxel_name)(IVec3::ZERO, material)).collect()
     }
 
     /// Whether the user's packs decide how the scene looks.

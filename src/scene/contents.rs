@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use bitvox_core::{Aabb, VoxelCounts};
+use bitvox_formats::array::{Stretch, VoxelArray};
 use bitvox_formats::model::ModelFile;
 use bitvox_minecraft::{ItemCount, SchematicSource, WorldSource, count_by_name, material_list};
 use glam::IVec3;
@@ -52,6 +53,14 @@ pub enum StoredBlocks {
     World(Arc<WorldSource>),
 }
 
+/// The array that a scene was made from.
+pub struct StoredArray {
+    /// The whole array, without cropping.
+    pub array: Arc<VoxelArray>,
+    /// How many of the scene's voxels each cell has become.
+    pub stretch: Stretch,
+}
+
 /// Format-specific functions for exporting and describing a scene. Each may read files and use the
 /// current rayon pool.
 pub struct Contents {
@@ -62,11 +71,13 @@ pub struct Contents {
     /// Returns the facts that the `info` command prints.
     pub describe: DescribeFn,
     /// Returns the name of a voxel, given its position and its material.
-    pub voxel_name: Box<dyn Fn(IVec3, u8) -> String + Send + Sync>,
+    pub voxel_name: Box<dyn Fn(IVec3, u16) -> String + Send + Sync>,
     /// For a MagicaVoxel model: reads the file again, to get at its named objects.
     pub objects: Option<ReadFn<ModelFile>>,
     /// For a schematic or a world: where its exact block states are.
     pub blocks: Option<StoredBlocks>,
+    /// For an array: its labels and their names.
+    pub array: Option<StoredArray>,
 }
 
 impl Default for Contents {
@@ -78,6 +89,7 @@ impl Default for Contents {
             footprint: None,
             objects: None,
             blocks: None,
+            array: None,
         }
     }
 }

@@ -47,20 +47,11 @@ impl FileSystem for Example {
 
     fn open(&self, file: &Path) -> io::Result<Box<dyn OpenFile>> {
         self.check_path(file)?;
-        Ok(Box::new(*self))
+        Ok(Box::new(io::Cursor::new(self.bytes())))
     }
 
     fn stamp(&self, path: &Path) -> io::Result<FileStamp> {
         self.check_path(path)?;
         Ok(FileStamp { is_folder: false, length: self.bytes().len() as u64, modified: None })
-    }
-}
-
-impl OpenFile for Example {
-    fn read_at(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let all = self.bytes();
-        let clamp = |position: u64| position.min(all.len() as u64) as usize;
-        bytes.extend_from_slice(&all[clamp(offset)..clamp(offset.saturating_add(length))]);
-        Ok(())
     }
 }

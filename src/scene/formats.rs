@@ -5,12 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bitvox_core::files::FileSystem;
+use bitvox_formats::array::looks_like_npy;
 use bitvox_minecraft::{looks_like_schematic, looks_like_world};
 
 use super::capabilities::Scene;
+use super::preloaded::Preloaded;
 use super::request::{OpenPurpose, SceneLocation, SceneRequest};
 use super::unsupported::{explain_known_format, explain_unknown_format};
-use super::{minecraft, model, schematic, site, terrain};
+use super::{array, minecraft, model, schematic, site, terrain};
 
 struct Format {
     /// Whether a path appears to be of this format. If the file is invalid, `open` says why.
@@ -19,6 +21,7 @@ struct Format {
     has_dimensions: bool,
     has_frames: bool,
     has_seed: bool,
+    has_spacing: bool,
 }
 
 const WORLD_FILE: Format = Format {
@@ -27,6 +30,7 @@ const WORLD_FILE: Format = Format {
     has_dimensions: false,
     has_frames: false,
     has_seed: true,
+    has_spacing: false,
 };
 const MINECRAFT: Format = Format {
     claims: looks_like_world,
@@ -34,6 +38,7 @@ const MINECRAFT: Format = Format {
     has_dimensions: true,
     has_frames: false,
     has_seed: false,
+    has_spacing: false,
 };
 const SCHEMATIC: Format = Format {
     claims: looks_like_schematic,
@@ -41,6 +46,7 @@ const SCHEMATIC: Format = Format {
     has_dimensions: false,
     has_frames: false,
     has_seed: false,
+    has_spacing: false,
 };
 const SITE: Format = Format {
     claims: site::claims,
@@ -48,6 +54,15 @@ const SITE: Format = Format {
     has_dimensions: true,
     has_frames: false,
     has_seed: false,
+    has_spacing: false,
+};
+const ARRAY: Format = Format {
+    claims: looks_like_npy,
+    open: array::open,
+    has_dimensions: false,
+    has_frames: false,
+    has_seed: false,
+    has_spacing: true,
 };
 const MAGICAVOXEL: Format = Format {
     claims: |_, _| true,
@@ -59,11 +74,12 @@ const MAGICAVOXEL: Format = Format {
     has_dimensions: false,
     has_frames: true,
     has_seed: false,
+    has_spacing: false,
 };
 
 /// The formats, in the order in which they are tried. A path is opened by the first format whose
 /// `claims` function accepts it.
-const FORMATS: [Format; 5] = [SITE, WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
+const FORMATS: [Format; 6] = [ARRAY, SITE, WORLD_FILE, SCHEMATIC, MINECRAFT, MAGICAVOXEL];
 
 impl Format {
     /// Fails if the request has a flag that this format does not support.
@@ -73,6 +89,7 @@ impl Format {
             "only a Minecraft world has a --dimension"
         );
         ensure!(self.has_frames || request.frame.is_none(), "only a model has a --frame");
+        ensure!(self.has_spacing || request.spacing.is_none(), "only an array has a --spacing");
         // On the web page an unused seed is no error, because the URL may still hold a seed when
         // the page opens a file.
         ensure!(
@@ -95,11 +112,15 @@ impl Format {
         let scene = scene.with_context(|| format!("cannot open {}", path.display()))?;
         let resolved = files.resolve(path).unwrap_or_default();
         let file_name = resolved.file_name().map(|name| name.display().to_string());
-        Ok(Scene { name: scene.name.clone().or(file_name), ..scene })
+        let reloads = scene.reloads && request.preloaded.is_none();
+        Ok(Scene { name: scene.name.clone().or(file_name), reloads, ..scene })
     }
 }
 
 fn open_file(files: &Arc<dyn FileSystem>, path: &Path, request: &SceneRequest) -> Result<Scene> {
+    if let Some(Preloaded::Array(_)) = request.preloaded {
+        return ARRAY.open_scene(files, path, request);
+    }
     let format = FORMATS.iter().find(|format| (format.claims)(&**files, path));
     format.expect("the last format claims every path").open_scene(files, path, request)
 }

@@ -8,15 +8,17 @@
 //! |---|---|
 //! | `request`, `formats` | what the user asks to open, and the table of formats that opens it |
 //! | `example` | the scenes that are built in |
+//! | `preloaded` | a scene that is already in memory |
 //! | `folder` | lists the models in a folder |
 //! | `unsupported` | explains why a file cannot be opened |
 //! | `inputs` | stops an output from overwriting an input |
-//! | `terrain`, `model`, `minecraft`, `schematic`, `site` | opens each format as a scene |
+//! | `terrain`, `model`, `array`, `minecraft`, `schematic`, `site` | opens each format as a scene |
 //! | `packs` | chooses the Minecraft resource packs |
 //! | `index` | the index file of a published site |
 //! | `capabilities`, `contents`, `editor` | the `Scene` type; exporting and describing it; saving its edits |
 //! | `outline`, `best_view`, `part` | fits an object in the picture; picks its best side; frames a box of land |
 
+mod array;
 mod best_view;
 mod capabilities;
 mod contents;
@@ -32,6 +34,7 @@ mod model;
 mod outline;
 pub(crate) mod packs;
 mod part;
+mod preloaded;
 mod request;
 mod schematic;
 pub(crate) mod site;
@@ -49,4 +52,5 @@ pub use self::folder::models_in;
 pub(crate) use self::index::{SceneSnapshot, SiteContents, SiteIndex};
 pub use self::inputs::ensure_not_an_input;
 pub use self::outline::Outline;
+pub use self::preloaded::Preloaded;
 pub use self::request::{OpenPurpose, Packs, SceneLocation, SceneRequest};

@@ -10,13 +10,10 @@ use bitvox_formats::model::{Model, ModelFile};
 use indicatif::HumanCount;
 
 use super::best_view;
-use super::capabilities::{Detail, Poses, Scene, ViewDefaults, lazy};
+use super::capabilities::{Poses, Scene, ViewDefaults, lazy};
 use super::contents::{Contents, Fact, Facts, voxel_facts};
 use super::request::{OpenPurpose, SceneRequest};
 use crate::render::Surroundings;
-
-/// A model with more chunks than this uses coarser levels wherever a voxel is smaller than a pixel.
-const MAX_CHUNKS_AT_FULL_DETAIL: usize = 8192;
 
 pub(super) fn open(
     files: &Arc<dyn FileSystem>,
@@ -60,10 +57,7 @@ pub(super) fn open(
         0 => "no voxels".to_owned(),
         voxels => format!("{} voxels", HumanCount(voxels)),
     };
-    let mut defaults = ViewDefaults::for_an_object(extent);
-    if model.chunk_count() > MAX_CHUNKS_AT_FULL_DETAIL {
-        defaults.detail = Detail::UntilPixelSized;
-    }
+    let defaults = ViewDefaults::for_a_model(extent, model.chunk_count());
     let anchor = model.corner();
     let source = Arc::new(model);
     let for_framing = source.clone();
@@ -92,14 +86,14 @@ pub(super) fn open(
     })
 }
 
-fn material_name(model: &Model, material: u8) -> String {
+fn material_name(model: &Model, material: u16) -> String {
     let appearance = model.palette()[material];
     let [red, green, blue] = appearance.colour;
     format!("{material:03} #{red:02x}{green:02x}{blue:02x} {}", appearance.kind())
 }
 
 fn describe(model: &Model, tally: &VoxelCounts) -> Facts {
-    let named = |(material, voxels): (u8, u64)| (material_name(model, material), voxels);
+    let named = |(material, voxels): (u16, u64)| (material_name(model, material), voxels);
     let mut facts = voxel_facts(tally);
     facts.extend([
         ("objects", Fact::new(model.objects())),

@@ -10,7 +10,9 @@ use bitvox_minecraft::{is_resource_pack, short_dimension_name};
 use serde::{Deserialize, Serialize};
 
 use super::example::Example;
+use super::preloaded::{DiskWithFile, Preloaded};
 use crate::edit::EditedTerrain;
+use crate::stream::encode_message;
 
 /// Where a scene comes from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,6 +71,8 @@ pub struct SceneRequest {
     pub plays_animation: bool,
     /// If set, the scene is cropped to the voxels in this box.
     pub crop: Option<Aabb>,
+    /// For an array, the size of a cell along x, y and z. `None` means cubes of size 1.
+    pub spacing: Option<[f32; 3]>,
     /// Whether to make a model's glass opaque.
     pub opaque: bool,
     /// The resource packs for a Minecraft world or a schematic.
@@ -77,6 +81,9 @@ pub struct SceneRequest {
     /// the new scene is in use.
     #[serde(skip)]
     pub edits: Option<Arc<EditedTerrain>>,
+    /// The scene itself, if it is in memory. The location then only gives it a name.
+    #[serde(skip)]
+    pub preloaded: Option<Preloaded>,
     /// The file system in which paths are looked up. `None` means the disk. A bitvox world file is
     /// always read from the disk.
     #[serde(skip)]
@@ -109,8 +116,21 @@ impl SceneRequest {
         self.purpose == OpenPurpose::Edit || self.files.is_some()
     }
 
+    /// Whether two requests are sure to give the same scene, because they open the same memory in the same
+    /// way.
+    pub(crate) fn opens_same_memory(&self, other: &Self) -> bool {
+        let memories = self.preloaded.as_ref().zip(other.preloaded.as_ref());
+        memories.is_some_and(|(own, other)| own.is_clone_of(other))
+            && encode_message(self) == encode_message(other)
+    }
+
     pub(crate) fn files(&self) -> Arc<dyn FileSystem> {
-        self.files.clone().unwrap_or_else(|| Arc::new(Disk))
+        match (&self.preloaded, self.path()) {
+            (Some(Preloaded::File(bytes)), Some(path)) => {
+                Arc::new(DiskWithFile { path: path.to_owned(), bytes: bytes.clone() })
+            }
+            _ => self.files.clone().unwrap_or_else(|| Arc::new(Disk)),
+        }
     }
 
     /// Whether `path` is a resource pack, a jar or a folder of them. It may read the disk.
@@ -141,6 +161,7 @@ impl SceneRequest {
     /// system.
     pub fn for_location(&self, place: SceneLocation) -> Self {
         Self {
+            preloaded: self.preloaded.clone().filter(|_| place == self.location),
             location: place,
             purpose: self.purpose,
             opaque: self.opaque,

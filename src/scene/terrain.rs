@@ -106,7 +106,7 @@ pub(super) fn from_edits(
         contents: Contents {
             export_bounds: Box::new(move || export_bounds(&for_export, cut)),
             describe: Box::new(move |counter| Ok(describe(seed, &(counter.count_voxels)()?))),
-            voxel_name: Box::new(|_, material| materials::name(material)),
+            voxel_name: Box::new(|_, material| materials::name(material as u8)),
             ..Contents::default()
         },
         can_edit: true,
@@ -150,7 +150,8 @@ fn export_bounds(edits: &EditedTerrain, cut: Option<Aabb>) -> Result<Aabb> {
 }
 
 fn describe(seed: u64, tally: &VoxelCounts) -> Facts {
-    let blocks = tally.materials().map(|(material, voxels)| (materials::name(material), voxels));
+    let blocks =
+        tally.materials().map(|(material, voxels)| (materials::name(material as u8), voxels));
     let mut facts = vec![("seed", Fact::new(seed))];
     facts.extend(voxel_facts(tally));
     facts.push(("blocks", Fact::Counts(blocks.collect())));

@@ -13,7 +13,7 @@ const START_BYTES: u64 = 16 << 10;
 /// The first bytes of a blueprint of the Axiom mod.
 const AXIOM_MAGIC: [u8; 4] = [0x0a, 0xe5, 0xbb, 0x36];
 const WHAT_OPENS: &str = "bitvox opens a Minecraft Java Edition world (its folder or a zip of it), a .schem, \
-    .schematic, .litematic or structure .nbt, a MagicaVoxel .vox and a .bitvox world file";
+    .schematic, .litematic or structure .nbt, a MagicaVoxel .vox, a NumPy .npy and a .bitvox world file";
 
 /// Explains why a file failed to open, if it is of a recognised but unsupported format, such as an
 /// archive or an image. The format is recognised from the file's contents, because a downloaded

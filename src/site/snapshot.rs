@@ -144,7 +144,7 @@ impl Snapshot {
             keys = children.concat();
         }
         let policy = LodPolicy { edit_reach: 0.0, ..source.policy() };
-        let appearances = source.palette().0.to_vec();
+        let appearances = source.palette().appearances().to_vec();
         Ok((Self { policy, appearances, bounds, roots, stacks }, used_ids.into_inner()))
     }
 
@@ -166,10 +166,7 @@ pub struct SnapshotSource {
 impl SnapshotSource {
     /// Opens a snapshot. `registry` is needed if the scene had Minecraft's blocks.
     pub fn new(snapshot: Snapshot, registry: Option<Arc<Registry>>, site: SiteReader) -> Self {
-        let appearance = |material| snapshot.appearances.get(material).copied();
-        let palette = Palette(std::array::from_fn(|it| {
-            appearance(it).unwrap_or(Appearance::matte([0; 3], Default::default()))
-        }));
+        let palette = Palette::new(snapshot.appearances.iter().copied());
         Self { snapshot, palette, registry, site, stacks: PieceCache::with_capacity(256) }
     }
 
@@ -190,6 +187,12 @@ impl SnapshotSource {
             let catalogue = self.catalogue().filter(|_| key.level == 0);
             let restored = catalogue.and_then(|catalogue| restore_ids(blocks, states, catalogue));
             restored.ok_or_else(|| piece.damaged())?;
+        }
+        let material_count = self.palette.appearances().len();
+        if let Chunk::WideMaterials(cells) = &chunk
+            && cells.iter().any(|&material| usize::from(material) >= material_count)
+        {
+            return Err(piece.damaged());
         }
         Ok(chunk)
     }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use bitvox_core::{BlockChunk, Catalogue, Chunk, ChunkKey, ChunkMesher, ReadError, Source};
-use bitvox_mesh::{InstructionSet, Mesher, PaddedChunk, PaddedSkirts, SkirtMaterials};
+use bitvox_core::{
+    BlockChunk, Catalogue, Chunk, ChunkKey, ChunkMesher, ReadError, Source, WideCells,
+};
+use bitvox_mesh::{InstructionSet, Mesher, PaddedChunk, PaddedSkirts, SkirtMaterials, Voxels};
 use serde::{Deserialize, Serialize};
 
-use super::chunk_mesh::{ChunkMesh, Shapes};
+use super::chunk_mesh::{ChunkMesh, QuadIds, Shapes};
 use super::meshing::MeshSettings;
 use super::timings::{SampledTimer, Stopwatch};
 
@@ -49,7 +51,7 @@ pub(super) struct ChunkBuilder {
     no_ao_mesher: CachedMesher,
     block_mesher: CachedMesher,
     chunk: Chunk,
-    /// The materials along the border of a chunk of blocks. It is allocated for the first such chunk.
+    /// The materials of the caps, for a chunk whose cells are not bytes. It is allocated for the first such chunk.
     border: Option<PaddedChunk>,
     /// Time spent reading since the last chunk that had faces. It is all counted as the read time
     /// of the next chunk that has faces, since the chunks of a column share most of their cost.
@@ -88,7 +90,16 @@ impl ChunkBuilder {
                 mesh: ChunkMesh::uniform(key, settings, material, at_all_levels),
                 times: None,
             },
-            Chunk::Materials(materials) => self.build_materials(source, materials, key, settings),
+            Chunk::Materials(materials) => {
+                self.build_materials(source, materials, None, key, settings)
+            }
+            Chunk::WideMaterials(cells) => {
+                let mut narrow = self.border.take().unwrap_or_default();
+                source.palette().narrow_chunk(&cells[..], &mut narrow);
+                let built = self.build_materials(source, &narrow, Some(cells), key, settings);
+                self.border = Some(narrow);
+                built
+            }
             Chunk::Blocks(blocks) => {
                 let catalogue = source.catalogue().expect("blocks come from a catalogue");
                 self.build_blocks(&catalogue.snapshot(), blocks, key, settings)
@@ -98,10 +109,12 @@ impl ChunkBuilder {
         Ok(finished)
     }
 
+    /// If there are `wide` cells, they are meshed, and `chunk` gives only the caps.
     fn build_materials(
         &mut self,
         source: &dyn Source,
         chunk: &PaddedChunk,
+        wide: Option<&WideCells>,
         key: ChunkKey,
         settings: MeshSettings,
     ) -> BuiltChunk {
@@ -113,20 +126,25 @@ impl ChunkBuilder {
             ChunkMesher::for_materials(mesher, palette)
         });
         let meshing_time = self.sampling.time(|| {
-            mesher.mesh_materials(chunk);
+            match wide {
+                Some(cells) => mesher.mesh_voxels(Voxels::from_padded_ids(cells)),
+                None => mesher.mesh_materials(chunk),
+            }
             !mesher.mesh().quads().is_empty()
         });
-        mesher.join_fluids(chunk);
+        if wide.is_none() {
+            mesher.join_fluids(chunk);
+        }
 
         let finish = if key.level < policy.exact_cap_levels {
             SkirtMaterials::Exact
         } else {
             SkirtMaterials::Simplified
         };
-        let quads = (mesher.mesh(), None);
+        let ids = if wide.is_some() { QuadIds::WideMaterials } else { QuadIds::Materials };
+        let quads = (mesher.mesh(), ids);
         let mut mesh = ChunkMesh::pack((key, settings), quads, chunk, &mut self.skirts, finish);
-        mesh.has_lamps =
-            mesher.mesh().quads().iter().any(|quad| palette[quad.material()].is_emissive());
+        mesh.has_lamps = mesher.mesh().quads().iter().any(|quad| palette[quad.id()].is_emissive());
         self.with_times(mesh, meshing_time)
     }
 
@@ -148,7 +166,7 @@ impl ChunkBuilder {
         blocks.paint_border(catalogue, border);
         let patches = mesher.patches();
         let shapes = Shapes { patches, facets: &catalogue.facets, climates: &blocks.climates };
-        let quads = (mesher.mesh(), Some(shapes));
+        let quads = (mesher.mesh(), QuadIds::Blocks(shapes));
         let mut mesh = ChunkMesh::pack(
             (key, settings),
             quads,

@@ -55,6 +55,16 @@ pub(super) struct Shapes<'a> {
     pub climates: &'a Climates,
 }
 
+/// What the ids of a chunk's quads mean.
+#[derive(Clone, Copy)]
+pub(super) enum QuadIds<'a> {
+    Materials,
+    /// Materials of a wide palette.
+    WideMaterials,
+    /// Minecraft's blocks, which come with the faces that are not quads.
+    Blocks(Shapes<'a>),
+}
+
 /// The order in which the six directions are stored. For a camera above the chunk, in three of the
 /// four quadrants, the visible directions are then adjacent and need only one draw call.
 const FACE_ORDER: [Face; 6] =
@@ -152,7 +162,7 @@ impl ChunkMesh {
     /// padding and the cells next to the padding are read.
     pub(super) fn pack(
         (key, meshing): (ChunkKey, MeshSettings),
-        (mesh, shapes): (&Mesh, Option<Shapes>),
+        (mesh, ids): (&Mesh, QuadIds),
         chunk: &PaddedChunk,
         skirts: &mut PaddedSkirts,
         finish: SkirtMaterials,
@@ -165,8 +175,10 @@ impl ChunkMesh {
             start..caps.len()
         });
         let mut count = mesh.quads().len() + caps.len();
-        if let Some(Shapes { patches, climates, .. }) = shapes {
-            packed.packing = Packing::for_blocks(meshing.draw_mode);
+        if !matches!(ids, QuadIds::Materials) {
+            packed.packing = Packing::for_wide_ids(meshing.draw_mode);
+        }
+        if let QuadIds::Blocks(Shapes { patches, climates, .. }) = ids {
             packed.climates = Some(climates.clone());
             count += patches.outer.len() + patches.inner.len();
         }
@@ -182,7 +194,7 @@ impl ChunkMesh {
         }
         packed.quads = mesh.quads().len() as u32;
         packed.faces = mesh.quads().iter().map(|quad| quad.area()).sum();
-        if let Some(shapes) = shapes {
+        if let QuadIds::Blocks(shapes) = ids {
             packed.push_shapes(shapes);
         }
         packed

@@ -53,14 +53,14 @@ pub enum Packing {
     /// The normal layout for the given draw mode.
     Plain(DrawMode),
     /// The two `u32`s of each quad or patch are stored four times in a vertex buffer, once per
-    /// corner. Chunks of Minecraft blocks use this with [`DrawMode::Vertices`], because a packed
-    /// vertex has no room for a block id.
+    /// corner. Chunks of Minecraft blocks or of wide materials use this with [`DrawMode::Vertices`],
+    /// because a packed vertex has no room for a 16-bit id.
     Repeated,
 }
 
 impl Packing {
-    /// The packing that a chunk of Minecraft blocks uses in the given draw mode.
-    pub fn for_blocks(mode: DrawMode) -> Self {
+    /// The packing that a chunk with 16-bit ids uses in the given draw mode.
+    pub fn for_wide_ids(mode: DrawMode) -> Self {
         if mode == DrawMode::Quads { Self::Plain(mode) } else { Self::Repeated }
     }
 

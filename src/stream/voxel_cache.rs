@@ -12,7 +12,7 @@ use super::queues::{Recipient, Task, UrgentWork};
 
 /// The cache's capacity in chunks when each voxel is a one-byte material: at most 48 MiB.
 const MATERIAL_CHUNK_CAPACITY: NonZero<usize> = NonZero::new(192).unwrap();
-/// The cache's capacity in chunks when each voxel is a two-byte block id: at most 48 MiB.
+/// The cache's capacity in chunks when each voxel takes two bytes: at most 48 MiB.
 const BLOCK_CHUNK_CAPACITY: NonZero<usize> = NonZero::new(96).unwrap();
 
 enum Entry {
@@ -29,7 +29,7 @@ pub(super) struct VoxelCache {
 
 impl VoxelCache {
     pub fn new(source: &dyn Source) -> Self {
-        let capacity = if source.catalogue().is_some() {
+        let capacity = if source.catalogue().is_some() || source.palette().is_wide() {
             BLOCK_CHUNK_CAPACITY
         } else {
             MATERIAL_CHUNK_CAPACITY

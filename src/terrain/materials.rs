@@ -1,5 +1,7 @@
 //! The terrain's materials. Saved worlds store these numbers, so they must never change.
 
+use std::sync::LazyLock;
+
 use bitvox_core::{Appearance, Palette, Pattern};
 use bitvox_mesh::AIR;
 
@@ -23,12 +25,12 @@ macro_rules! materials {
 
         /// The appearance of each terrain material, by number. Numbers with no material are
         /// magenta.
-        pub static PALETTE: Palette = {
+        pub static PALETTE: LazyLock<Palette> = LazyLock::new(|| {
             use Pattern::*;
             let mut appearances = [Appearance::matte([255, 0, 255], Plain); 256];
             $(appearances[$number] = $appearance;)*
-            Palette(appearances)
-        };
+            Palette::new(appearances)
+        });
     };
 }
 

@@ -40,7 +40,7 @@ impl MesherBenchmark {
         let pair = |(algorithm, ao)| {
             let new = || Mesher::new(algorithm).with_ao(ao).with_instruction_set(self.instructions);
             MesherPair {
-                for_materials: new().with_translucent(source.palette().translucent()),
+                for_materials: source.palette().set_up(new()),
                 for_blocks: source
                     .catalogue()
                     .map(|catalogue| catalogue.snapshot())
@@ -55,10 +55,12 @@ impl MesherBenchmark {
     /// with any mesher.
     pub fn time_batch(&self, source: &dyn Source, keys: &[ChunkKey]) -> Result<Scores, String> {
         let mut materials = Vec::new();
+        let mut wide_materials = Vec::new();
         let mut cubes = Vec::new();
         for &key in keys {
             match (read_chunk(source, key), source.catalogue()) {
                 (Ok(Chunk::Materials(chunk)), _) => materials.push(chunk),
+                (Ok(Chunk::WideMaterials(cells)), _) => wide_materials.push(cells),
                 (Ok(Chunk::Blocks(chunk)), Some(catalogue)) => {
                     let mut ids = Vec::new();
                     chunk.blocks().write_cube_ids(&catalogue.snapshot(), &mut ids, &mut Vec::new());
@@ -71,6 +73,7 @@ impl MesherBenchmark {
         // Each chunk's voxels, and whether they are Minecraft blocks.
         let mut chunks = Vec::new();
         chunks.extend(materials.iter().map(|chunk| (Voxels::from(chunk), false)));
+        chunks.extend(wide_materials.iter().map(|ids| (Voxels::from_padded_ids(&ids[..]), false)));
         chunks.extend(cubes.iter().map(|ids| (Voxels::from_padded_ids(ids), true)));
 
         let pooled = self.pool.lock().pop();

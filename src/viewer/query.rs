@@ -80,9 +80,13 @@ pub fn query_handler(scene: Arc<Scene>, instructions: InstructionSet) -> QueryHa
     let benchmark = MesherBenchmark::new(instructions);
     Arc::new(move |query, source| match decode_message(query) {
         Query::Aim(aim) => {
-            let target = |RayHit { voxel, material, .. }| Target {
-                voxel,
-                name: (scene.contents.voxel_name)(voxel, material),
+            let target = |RayHit { voxel, material, .. }| {
+                // A hit has only a narrowed material.
+                let wide_cell =
+                    source.palette().is_wide().then(|| VoxelSampler::new(source).cell(voxel));
+                let material =
+                    wide_cell.flatten().map_or(material.into(), |it| it.wide_material(source));
+                Target { voxel, name: (scene.contents.voxel_name)(voxel, material) }
             };
             encode_message(&aim.cast(source).map(target))
         }

@@ -93,6 +93,12 @@ pub struct Session {
     ready: Option<Duration>,
 }
 
+fn ensure_size_fits(gpu: &Gpu, size: UVec2) -> Result<()> {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    ensure!(size.max_element() <= limit, "this adapter draws at most {limit} pixels a side");
+    Ok(())
+}
+
 impl Session {
     /// Creates a session with an explicit camera and options. No chunks load until
     /// [`stream`](Self::stream) is called.
@@ -135,9 +141,8 @@ impl Session {
     /// if the output is too large for the GPU.
     pub fn open(gpu: Gpu, scene: Scene, setup: &Setup) -> Result<Self> {
         let started = Instant::now();
-        let limit = gpu.device.limits().max_texture_dimension_2d;
         let &Setup { ref choices, start, size, workers } = setup;
-        ensure!(size.max_element() <= limit, "this adapter draws at most {limit} pixels a side");
+        ensure_size_fits(&gpu, size)?;
         let options = Options::new(
             &scene,
             choices,
@@ -154,11 +159,25 @@ impl Session {
     /// Switches to another scene and resets the camera. Returns the old scene and its chunks, which
     /// are slow to drop, so that the caller can drop them on another thread.
     pub fn open_scene(&mut self, scene: Scene, setup: &Setup) -> Result<impl Send + use<>> {
-        let &Setup { ref choices, start, size, .. } = setup;
-        let options =
-            Options::new(&scene, choices, self.default_quality, size, start.position.is_none());
-        let camera = start.camera(&scene, &options, size);
+        ensure_size_fits(self.renderer.gpu(), setup.size)?;
         let old_scene = self.replace_scene(scene)?;
+        self.reset_view(setup)?;
+        Ok(old_scene)
+    }
+
+    /// Takes the options and the camera from `setup` and the scene's defaults, as a new session does. The
+    /// meshes that the new view can use are kept.
+    pub fn reset_view(&mut self, setup: &Setup) -> Result<()> {
+        let &Setup { ref choices, start, size, .. } = setup;
+        ensure_size_fits(self.renderer.gpu(), size)?;
+        let options = Options::new(
+            &self.scene,
+            choices,
+            self.default_quality,
+            size,
+            start.position.is_none(),
+        );
+        let camera = start.camera(&self.scene, &options, size);
         self.camera = camera;
         self.home = camera;
         self.pivot = None;
@@ -166,7 +185,7 @@ impl Session {
         self.ready = None;
         self.renderer.reset_history();
         self.set_options(options);
-        Ok(old_scene)
+        Ok(())
     }
 
     /// Swaps in another scene and keeps the camera. Returns the old scene and its chunks.
@@ -481,6 +500,7 @@ impl Session {
             SceneFeatures {
                 is_model: self.scene.object_bounds().is_some(),
                 has_blocks: self.scene.has_blocks(),
+                has_wide_palette: self.scene.source.palette().is_wide(),
             },
             self.options.meshing.draw_mode,
             format,

@@ -143,9 +143,11 @@ fn a_model_is_written_as_voxels_at_odd_and_even_sizes_with_its_materials() {
         );
         let path = folder.path().join(report["written"][0].as_str().unwrap());
         let copy = assert_holds(&path, &model_voxels(&model), model.palette());
-        for (old, new) in model.palette().0.iter().zip(copy.palette().0).skip(1) {
+        for (old, new) in
+            model.palette().appearances().iter().zip(copy.palette().appearances()).skip(1)
+        {
             let [old, new] =
-                [*old, new].map(|it| glam::vec4(it.opacity, it.emission, it.metal, it.roughness));
+                [old, new].map(|it| glam::vec4(it.opacity, it.emission, it.metal, it.roughness));
             assert!(old.abs_diff_eq(new, 1e-5), "{old} {new}");
         }
     }

@@ -1,5 +1,6 @@
 //! Tests of everything behind the `app` feature, in one binary so that wgpu is linked once.
 
+mod arrays;
 mod backends;
 mod camera_motion;
 mod chaos;

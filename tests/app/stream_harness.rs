@@ -277,6 +277,7 @@ pub fn read_materials(source: &dyn Source, key: ChunkKey) -> PaddedChunk {
         Chunk::Uniform { material, .. } => PaddedChunk::from_fn(|_, _, _| material),
         Chunk::Materials(chunk) => chunk,
         Chunk::Blocks(_) => unreachable!("its blocks have been simplified"),
+        Chunk::WideMaterials(_) => panic!("its materials are not bytes"),
     }
 }
 

@@ -55,6 +55,17 @@ function onBothBackEnds(backend) {
     assert.deepEqual([...page.foreignRequests, ...harness.requests.filter((it) => it.method !== "GET")], []);
   });
 
+  test("an array of more than 255 labels has the native picture", async () => {
+    const header = "{'descr': '<u2', 'fortran_order': False, 'shape': (10, 10, 10), }\n";
+    const start = Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, "latin1");
+    const labels = Uint16Array.from({ length: 1000 }, (_, index) => 1 + index);
+    writeFileSync(join(harness.folder, "labels.npy"), Buffer.concat([start, Buffer.from(labels.buffer)]));
+    const page = await harness.visit("web/?example&quality=low&effects=none&no-hud");
+    await ready(page);
+    await openFiles(page, "#files", join(harness.folder, "labels.npy"));
+    await harness.assertNative(page, "labels.npy");
+  });
+
   test("a selection gives a picture, an export and a list, as downloads", async () => {
     const page = await harness.visit("web/?example&quality=low&effects=none", {
       viewport: { width: 640, height: 400 },
@@ -157,7 +168,11 @@ describeBackend("webgl", (backend) => {
     await download(page, "Materials");
     const pressCopy = () => press(page, "Copy the command");
     await pressCopy();
-    const command = await page.evaluate(() => navigator.clipboard.readText());
+    // The viewer's worker supplies the command, so it reaches the clipboard some time after the click.
+    const command = await page.evaluate(async () => {
+      while (!(await navigator.clipboard.readText()).startsWith("bitvox ")) await new Promise(requestAnimationFrame);
+      return navigator.clipboard.readText();
+    });
     assert.match(command, /^bitvox info lighthouse.vox/);
     assert.ok(await page.isHidden("dialog"));
     for (const emulation of [

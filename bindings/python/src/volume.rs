@@ -1,5 +1,7 @@
 //! Meshes a whole NumPy array of any size in one call.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bitvox_formats::volume::{Volume, VolumeBuffers, VolumeError, VolumeMesh};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyUntypedArray};
@@ -8,7 +10,27 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::arrays::VoxelArray;
+use crate::interrupt::interruptible;
 use crate::surface::{RawId, Surface};
+
+/// A smaller array is meshed on the calling thread. It is done too soon to be worth interrupting.
+const MIN_INTERRUPTIBLE_CELLS: usize = 1 << 22;
+
+/// Runs `work` on the array without the GIL. Ctrl-C sets the flag that `work` is given.
+fn run<T: Send>(
+    py: Python,
+    cells: &VoxelArray,
+    work: impl FnOnce(&AtomicBool) -> Result<T, VolumeError> + Send,
+) -> PyResult<T> {
+    let is_cancelled = &AtomicBool::new(false);
+    let outcome = if cells.size.into_iter().fold(1, usize::saturating_mul) < MIN_INTERRUPTIBLE_CELLS
+    {
+        py.detach(|| work(is_cancelled))
+    } else {
+        interruptible(py, || is_cancelled.store(true, Ordering::Relaxed), || work(is_cancelled))?
+    };
+    outcome.map_err(volume_error)
+}
 
 #[pyfunction]
 pub fn mesh<'py>(
@@ -37,14 +59,14 @@ fn mesh_as<'py, T: RawId>(
     translucent: Vec<u64>,
     spacing: [f32; 3],
 ) -> PyResult<Bound<'py, PyTuple>> {
-    let meshed = py.detach(|| {
+    let (buffers, mesh) = run(py, &cells, |is_cancelled| {
         let mesh = volume::<T>(&cells, watertight, spacing)?
+            .with_cancel_flag(is_cancelled)
             .with_ao(ao)
             .with_translucent(translucent.into_iter().filter_map(|id| id.try_into().ok()))
             .mesh()?;
         Ok((mesh.buffers()?, mesh))
-    });
-    let (buffers, mesh) = meshed.map_err(volume_error)?;
+    })?;
     into_fields(py, buffers, mesh)
 }
 
@@ -71,11 +93,12 @@ fn mesh_labels_as<'py, T: RawId>(
     watertight: bool,
     spacing: [f32; 3],
 ) -> PyResult<Vec<Bound<'py, PyTuple>>> {
-    let meshed = py.detach(|| {
-        let labels = volume::<T>(&cells, watertight, spacing)?.mesh_labels()?;
+    let (buffers, labels) = run(py, &cells, |is_cancelled| {
+        let labels = volume::<T>(&cells, watertight, spacing)?
+            .with_cancel_flag(is_cancelled)
+            .mesh_labels()?;
         Ok((labels.buffers()?, labels))
-    });
-    let (buffers, labels) = meshed.map_err(volume_error)?;
+    })?;
     let pairs = buffers.into_iter().zip(labels.0);
     pairs.map(|(buffers, (_, mesh))| into_fields(py, buffers, mesh)).collect()
 }

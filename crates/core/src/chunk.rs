@@ -1,6 +1,6 @@
 //! The contents of one chunk, as a [`Source`](crate::Source) returns them.
 
-use bitvox_mesh::{AIR, PaddedChunk};
+use bitvox_mesh::{AIR, PADDED, PaddedChunk};
 use glam::IVec3;
 
 use crate::{BlockChunk, ChunkKey, Source};
@@ -22,13 +22,18 @@ pub enum Chunk {
     /// Each cell holds a block id of the source's block catalogue. Only chunks of LOD level 0 hold
     /// blocks.
     Blocks(Box<BlockChunk>),
+    /// Each cell holds a material of the source's [wide](crate::Palette::is_wide) palette.
+    WideMaterials(#[cfg_attr(feature = "serde", serde(with = "bitvox_mesh::raw"))] Box<WideCells>),
 }
+
+/// Cells of 16 bits, in the order of a [`PaddedChunk`]'s.
+pub type WideCells = [u16; PADDED * PADDED * PADDED];
 
 /// The contents of one cell of a [`Chunk`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
     /// A material of the source's palette.
-    Material(u8),
+    Material(u16),
     /// A block id of the source's catalogue.
     Block(u16),
 }
@@ -36,11 +41,20 @@ pub enum Cell {
 impl Cell {
     /// The material of a cell of `source`. For a block, this is the material nearest to the block's colour.
     #[inline]
-    pub fn material(self, source: &dyn Source) -> u8 {
+    pub fn wide_material(self, source: &dyn Source) -> u16 {
         match self {
             Self::Material(material) => material,
-            Self::Block(id) => source.catalogue().map_or(AIR, |it| it.snapshot().material(id)),
+            Self::Block(id) => {
+                source.catalogue().map_or(AIR, |it| it.snapshot().material(id)).into()
+            }
         }
+    }
+
+    /// Like [`wide_material`](Self::wide_material), but [narrowed](crate::Palette::narrow) to a byte.
+    #[inline]
+    pub fn material(self, source: &dyn Source) -> u8 {
+        let material = self.wide_material(source);
+        u8::try_from(material).unwrap_or_else(|_| source.palette().narrow(material))
     }
 }
 
@@ -57,6 +71,16 @@ impl Chunk {
         }
         let Self::Materials(materials) = self else { unreachable!("the variant was just set") };
         materials
+    }
+
+    /// Like [`materials_mut`](Self::materials_mut), for [`Chunk::WideMaterials`].
+    #[inline]
+    pub fn wide_materials_mut(&mut self) -> &mut WideCells {
+        if !matches!(self, Self::WideMaterials(_)) {
+            *self = Self::WideMaterials(bytemuck::zeroed_box());
+        }
+        let Self::WideMaterials(cells) = self else { unreachable!("the variant was just set") };
+        cells
     }
 
     /// Turns the chunk into [`Chunk::Blocks`], and returns its cells for the caller to overwrite.
@@ -95,8 +119,9 @@ impl Chunk {
     pub fn cell(&self, key: ChunkKey, position: IVec3) -> Cell {
         let [x, y, z] = (position - key.first_cell()).to_array().map(|offset| offset as usize);
         match self {
-            Self::Uniform { material, .. } => Cell::Material(*material),
-            Self::Materials(chunk) => Cell::Material(chunk.get(x, y, z)),
+            Self::Uniform { material, .. } => Cell::Material((*material).into()),
+            Self::Materials(chunk) => Cell::Material(chunk.get(x, y, z).into()),
+            Self::WideMaterials(cells) => Cell::Material(cells[PaddedChunk::index(x, y, z)]),
             Self::Blocks(chunk) => Cell::Block(chunk.ids[PaddedChunk::index(x, y, z)]),
         }
     }

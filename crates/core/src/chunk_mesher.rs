@@ -35,7 +35,7 @@ impl ChunkMesher {
     /// Creates a mesher for chunks of `palette`'s materials. All the palette's water materials form
     /// one fluid body: a group of materials with no faces between them.
     pub fn for_materials(mesher: Mesher, palette: &Palette) -> Self {
-        let mesher = mesher.with_translucent(palette.translucent());
+        let mesher = palette.set_up(mesher);
         Self { fluid_bodies: palette.water_bodies(), ..Self::new(mesher) }
     }
 

@@ -1,6 +1,6 @@
 //! Counts voxels by id, and finds their bounding box.
 
-use bitvox_mesh::{AIR, CHUNK, PADDED, PaddedChunk};
+use bitvox_mesh::{AIR, CHUNK, PADDED};
 use glam::IVec3;
 
 use crate::{Aabb, BlockChunk, Catalogue};
@@ -9,10 +9,6 @@ use crate::{Aabb, BlockChunk, Catalogue};
 const NO_BOUNDS: Aabb = Aabb { low: IVec3::MAX, high: IVec3::MIN };
 
 /// The number of voxels with each id, and their bounding box. Air is never counted.
-///
-/// The type parameter `Counts` is the storage, with one count per id. [`default`](Self::default)
-/// makes an array for the 256 materials, and [`with_ids`](Self::with_ids) makes a `Vec` for any
-/// number of block states.
 ///
 /// ```
 /// use bitvox_core::VoxelCounts;
@@ -23,29 +19,21 @@ const NO_BOUNDS: Aabb = Aabb { low: IVec3::MAX, high: IVec3::MIN };
 /// assert_eq!((counts.by_id()[700], counts.size()), (2, [3, 1, 1]));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct VoxelCounts<Counts = [u64; 256]> {
-    counts: Counts,
+pub struct VoxelCounts {
+    counts: Vec<u64>,
     bounds: Aabb,
 }
 
-impl Default for VoxelCounts {
-    fn default() -> Self {
-        Self { counts: [0; 256], bounds: NO_BOUNDS }
-    }
-}
-
-impl VoxelCounts<Vec<u64>> {
+impl VoxelCounts {
     /// Creates a counter for the ids `0..id_count`. Counting a larger id panics.
     pub fn with_ids(id_count: usize) -> Self {
         Self { counts: vec![0; id_count], bounds: NO_BOUNDS }
     }
-}
 
-impl<Counts: AsRef<[u64]> + AsMut<[u64]>> VoxelCounts<Counts> {
     /// Counts one voxel, which must not be air.
     #[inline]
     pub fn add_voxel(&mut self, position: IVec3, id: impl Into<usize>) {
-        self.counts.as_mut()[id.into()] += 1;
+        self.counts[id.into()] += 1;
         self.bounds = self.bounds.union(Aabb::from_corners(position, position));
     }
 
@@ -63,7 +51,7 @@ impl<Counts: AsRef<[u64]> + AsMut<[u64]>> VoxelCounts<Counts> {
         }
         let Some(start) = row.iter().position(|&id| !is_air(id)) else { return };
         let last = row.iter().rposition(|&id| !is_air(id)).unwrap_or(start);
-        let counts = self.counts.as_mut();
+        let counts = &mut self.counts[..];
         if is_uniform {
             counts[first_id.into()] += row.len() as u64;
         } else {
@@ -97,7 +85,7 @@ impl<Counts: AsRef<[u64]> + AsMut<[u64]>> VoxelCounts<Counts> {
 
     /// Adds the voxels of another counter, which must have the same ids.
     pub fn add(&mut self, other: &Self) {
-        for (count, added) in self.counts.as_mut().iter_mut().zip(other.by_id()) {
+        for (count, added) in self.counts.iter_mut().zip(other.by_id()) {
             *count += added;
         }
         self.bounds = self.bounds.union(other.bounds);
@@ -105,7 +93,7 @@ impl<Counts: AsRef<[u64]> + AsMut<[u64]>> VoxelCounts<Counts> {
 
     /// The number of voxels with each id, indexed by id. The count of air is 0.
     pub fn by_id(&self) -> &[u64] {
-        self.counts.as_ref()
+        &self.counts
     }
 
     /// The total number of voxels.
@@ -122,15 +110,15 @@ impl<Counts: AsRef<[u64]> + AsMut<[u64]>> VoxelCounts<Counts> {
     pub fn size(&self) -> [u32; 3] {
         self.bounds().map_or([0; 3], |bounds| bounds.size().into())
     }
-}
 
-impl VoxelCounts {
-    /// Counts the voxels of a chunk, but not of its padding. `origin` is the chunk's lowest voxel.
-    pub fn add_chunk(&mut self, origin: IVec3, chunk: &PaddedChunk) {
-        for first in (Aabb { low: IVec3::ZERO, high: IVec3::splat(CHUNK as i32) }).rows() {
-            let padded_row = &chunk.rows()[(first.y as usize + 1) * PADDED + first.z as usize + 1];
-            self.add_row(origin + first, &padded_row[1..=CHUNK], |material| material == AIR);
-        }
+    /// Counts the voxels of a chunk, but not of its padding. `origin` is the chunk's lowest voxel, and
+    /// `cells` are in the order of a [`PaddedChunk`](bitvox_mesh::PaddedChunk)'s.
+    pub fn add_chunk<Id>(&mut self, origin: IVec3, cells: &[Id])
+    where
+        Id: Copy + Eq + Into<usize>,
+    {
+        let padded = Aabb { low: origin - 1, high: origin + CHUNK as i32 + 1 };
+        self.add_array(cells, padded, padded.grown(-1), |material| material.into() == 0);
     }
 
     /// Counts the visible blocks of a chunk, but not of its padding, all as material 1. `origin` is the
@@ -150,8 +138,8 @@ impl VoxelCounts {
     }
 
     /// Each material that is in use, with its number of voxels.
-    pub fn materials(&self) -> impl Iterator<Item = (u8, u64)> {
-        (0..=u8::MAX).zip(self.counts).filter(|&(_, voxels)| voxels > 0)
+    pub fn materials(&self) -> impl Iterator<Item = (u16, u64)> {
+        (0..=u16::MAX).zip(self.counts.iter().copied()).filter(|&(_, voxels)| voxels > 0)
     }
 }
 

@@ -70,6 +70,7 @@ impl<S: Deref<Target: Source> + Send + Sync> Source for Cropped<S> {
         match chunk {
             Chunk::Uniform { .. } => {}
             Chunk::Materials(materials) => padded.clear_outside(kept, materials.as_bytes_mut()),
+            Chunk::WideMaterials(cells) => padded.clear_outside(kept, &mut cells[..]),
             Chunk::Blocks(blocks) => padded.clear_outside(kept, &mut blocks.ids[..]),
         }
         Ok(())

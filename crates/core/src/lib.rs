@@ -19,7 +19,7 @@ mod source;
 
 pub use aabb::Aabb;
 pub use blocks::*;
-pub use chunk::{Cell, Chunk};
+pub use chunk::{Cell, Chunk, WideCells};
 pub use chunk_key::{CellShape, ChunkKey, POSITION_LIMIT, clamp_position};
 pub use chunk_mesher::ChunkMesher;
 pub use counts::VoxelCounts;

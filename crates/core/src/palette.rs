@@ -1,8 +1,10 @@
 //! The colours and surface properties of materials.
 
 use std::ops::Index;
+use std::sync::Arc;
 
-use bitvox_mesh::{FluidBodies, srgb_bytes_to_linear};
+use bitvox_mesh::{Block, FluidBodies, Id, Mesher, PaddedChunk, srgb_bytes_to_linear};
+use glam::IVec4;
 use strum::VariantArray;
 
 /// The procedural texture that the shader draws on a material. It repeats for each voxel.
@@ -90,6 +92,15 @@ impl Appearance {
         }
     }
 
+    /// The colour and the opacity as a point, so that materials which look alike are near each other.
+    /// Every translucent material is far from every opaque one.
+    #[inline]
+    pub fn colour_point(&self) -> IVec4 {
+        let [red, green, blue] = self.colour.map(i32::from);
+        let opacity = if self.is_translucent() { (255.0 * self.opacity) as i32 } else { 1024 };
+        IVec4::new(red, green, blue, opacity)
+    }
+
     /// The material's colour in linear RGB.
     #[inline]
     pub fn linear_colour(&self) -> [f32; 3] {
@@ -97,28 +108,101 @@ impl Appearance {
     }
 }
 
-/// The appearance of each of the 256 materials, indexed by material.
+/// The appearance of each material. It is cheap to clone.
+///
+/// Most palettes have 256 materials, so that a cell is a byte. A *wide* palette has up to 65,536, which are
+/// plain colours with an opacity. Its first 256 stand in for the rest wherever only a byte fits: in caps,
+/// in light and in `.vox` files.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Palette(pub [Appearance; 256]);
+pub struct Palette {
+    appearances: Arc<[Appearance]>,
+    /// For each material, the nearest of the first 256.
+    narrowed: Arc<[u8]>,
+}
 
 impl Palette {
-    /// Groups all water materials into one fluid body, so that no faces are left between them.
-    pub fn water_bodies(&self) -> FluidBodies {
-        FluidBodies(self.0.map(|appearance| appearance.is_water().into()))
+    /// The number of materials in a palette that is not wide.
+    pub const NARROW_LEN: usize = 256;
+
+    /// Makes a palette, and fills it up to 256 materials with black. The first is air.
+    pub fn new(appearances: impl IntoIterator<Item = Appearance>) -> Self {
+        let mut appearances = Vec::from_iter(appearances.into_iter().take(1 << u16::BITS));
+        let black = Appearance::matte([0; 3], Pattern::Plain);
+        appearances.resize(appearances.len().max(Self::NARROW_LEN), black);
+        let (narrow, wide) = appearances.split_at(Self::NARROW_LEN);
+        let points = Vec::from_iter(narrow.iter().map(Appearance::colour_point));
+        let nearest = |appearance: &Appearance| {
+            let point = appearance.colour_point();
+            (1..=u8::MAX).min_by_key(|&other| points[usize::from(other)].distance_squared(point))
+        };
+        let narrowed = (0..=u8::MAX).chain(wide.iter().filter_map(nearest)).collect();
+        Self { appearances: appearances.into(), narrowed }
     }
 
-    /// The materials that light passes through.
+    /// The appearance of each material.
+    #[inline]
+    pub fn appearances(&self) -> &[Appearance] {
+        &self.appearances
+    }
+
+    /// The appearances of the first 256 materials, to change.
+    pub fn narrow_mut(&mut self) -> &mut [Appearance] {
+        &mut Arc::make_mut(&mut self.appearances)[..Self::NARROW_LEN]
+    }
+
+    /// Whether there are more than 256 materials.
+    #[inline]
+    pub fn is_wide(&self) -> bool {
+        self.appearances.len() > Self::NARROW_LEN
+    }
+
+    /// Whether two palettes are unchanged clones of each other. Unlike `==`, it takes no time.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.appearances, &other.appearances)
+    }
+
+    /// The material among the first 256 that looks most like `material`.
+    #[inline]
+    pub fn narrow(&self, material: u16) -> u8 {
+        self.narrowed[usize::from(material)]
+    }
+
+    /// Fills `chunk` with the [`narrow`](Self::narrow) material of each of a wide chunk's cells.
+    pub fn narrow_chunk(&self, cells: &[u16], chunk: &mut PaddedChunk) {
+        for (narrow, &material) in chunk.as_bytes_mut().iter_mut().zip(cells) {
+            *narrow = self.narrow(material);
+        }
+    }
+
+    /// Tells a mesher which materials are translucent.
+    pub fn set_up(&self, mesher: Mesher) -> Mesher {
+        if !self.is_wide() {
+            return mesher.with_translucent(self.translucent());
+        }
+        mesher.with_blocks(|material| match self.appearances.get(usize::from(material)) {
+            _ if material == 0 => Block::Air,
+            Some(appearance) if appearance.is_translucent() => Block::Translucent,
+            _ => Block::Opaque,
+        })
+    }
+
+    /// Groups all water materials into one fluid body, so that no faces are left between them.
+    pub fn water_bodies(&self) -> FluidBodies {
+        FluidBodies(std::array::from_fn(|material| self.appearances[material].is_water().into()))
+    }
+
+    /// The materials among the first 256 that light passes through.
     #[inline]
     pub fn translucent(&self) -> impl Iterator<Item = u8> {
         (1..=u8::MAX).filter(|&material| self[material].is_translucent())
     }
 }
 
-impl Index<u8> for Palette {
+impl<M: Id> Index<M> for Palette {
     type Output = Appearance;
 
     #[inline]
-    fn index(&self, material: u8) -> &Appearance {
-        &self.0[usize::from(material)]
+    fn index(&self, material: M) -> &Appearance {
+        &self.appearances[usize::from(material.into())]
     }
 }

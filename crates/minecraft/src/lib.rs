@@ -49,7 +49,7 @@ pub use self::lod::packed::{HeightRange, PackedLod};
 pub use self::lod::pyramid::LodBuilder;
 pub use self::schematic::{
     Schematic, SchematicFormat, SchematicSource, SchematicWriter, UnwritableSchematic,
-    looks_like_schematic,
+    is_block_state, looks_like_schematic,
 };
 pub use self::world::census::{BlockCensus, count_by_name};
 pub use self::world::diagnostics::{ChunkSet, Diagnostics};

@@ -2,6 +2,7 @@
 
 use bitvox_formats::export::{Colours, ExportFormat};
 use glam::UVec2;
+use glam::Vec3;
 use strum::VariantArray;
 
 use super::ui::{Field, Ui};
@@ -13,12 +14,16 @@ use crate::jobs::{ExportKind, ExportOptions, Progress, has_something_to_frame};
 const SCALES: std::ops::RangeInclusive<f64> = 1e-6..=1e6;
 
 fn mesh_options(ui: &mut Ui, options: &mut ExportOptions) {
-    let formats =
-        [(ExportFormat::Glb, ".glb"), (ExportFormat::Obj, ".obj"), (ExportFormat::Vox, ".vox")];
-    let help = ".glb suits Blender and game engines, and .vox MagicaVoxel";
+    let formats = [
+        (ExportFormat::Glb, ".glb"),
+        (ExportFormat::Obj, ".obj"),
+        (ExportFormat::Vox, ".vox"),
+        (ExportFormat::Npy, ".npy"),
+    ];
+    let help = ".glb suits Blender and game engines, .vox MagicaVoxel, and .npy NumPy";
     options.mesh_format =
         ui.choice("Format", help, &options.mesh_format, &formats).unwrap_or(options.mesh_format);
-    if options.mesh_format == ExportFormat::Vox {
+    if options.mesh_format.has_voxels() {
         return;
     }
     let colours =
@@ -52,7 +57,8 @@ fn schematic_options(ui: &mut Ui, options: &mut ExportOptions) {
 
 impl<H: Host> App<H> {
     pub(super) fn export_panel(&mut self, ui: &mut Ui) {
-        let selected = self.viewer.selection.bounds();
+        let scene = self.viewer.session.scene().clone();
+        let selected = self.viewer.selection.bounds().map(|voxels| scene.cells_of(voxels));
         let is_endless = selected.is_none()
             && self.viewer.session.scene().is_terrain()
             && self.request.crop.is_none();
@@ -83,17 +89,23 @@ impl<H: Host> App<H> {
                 ExportKind::Mesh if options.mesh_format == ExportFormat::Vox => {
                     "A .vox for MagicaVoxel".to_owned()
                 }
+                ExportKind::Mesh if options.mesh_format == ExportFormat::Npy => {
+                    "A .npy for NumPy".to_owned()
+                }
                 ExportKind::Mesh => {
                     format!("A .{} for Blender or a game engine", options.mesh_format.extension())
                 }
-                ExportKind::Print => match selected.or(self.viewer.session.scene().object_bounds())
-                {
-                    Some(bounds) => {
-                        let [x, y, z] = (bounds.size().as_vec3() * options.print_scale).to_array();
-                        format!("An .stl for a 3D printer, up to {x:.0}×{z:.0}×{y:.0} mm")
+                ExportKind::Print => {
+                    match selected.or(scene.object_bounds().map(|it| scene.cells_of(it))) {
+                        Some(bounds) => {
+                            let cell = Vec3::from(self.request.spacing.unwrap_or([1.0; 3]))
+                                * options.print_scale;
+                            let [x, y, z] = (bounds.size().as_vec3() * cell).to_array();
+                            format!("An .stl for a 3D printer, up to {x:.0}×{z:.0}×{y:.0} mm")
+                        }
+                        None => "An .stl for a 3D printer".to_owned(),
                     }
-                    None => "An .stl for a 3D printer".to_owned(),
-                },
+                }
                 ExportKind::Schematic if options.schematic_format == ExportFormat::Schem => {
                     "A .schem for WorldEdit, or a .litematic under Options".to_owned()
                 }

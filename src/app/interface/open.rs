@@ -38,8 +38,7 @@ impl<H: Host> App<H> {
                 self.choose_files(FileKind::Folder);
             }
         });
-        let kinds =
-            "A .vox model, a schematic, a Minecraft world or a pack. You can also drop one here.";
+        let kinds = "A .vox model, a .npy array, a schematic, a Minecraft world or a pack. You can also drop one here.";
         if H::PLATFORM == Platform::Web {
             ui.text(Tone::Dim, format!("{kinds} Your files never leave this device."));
             return;

@@ -4,7 +4,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bitvox_core::{CLIMATE_STEP, CLIMATES_ACROSS, ClimateTints, Climates, SharedCatalogue, Sprite};
+use bitvox_core::{
+    CLIMATE_STEP, CLIMATES_ACROSS, ClimateTints, Climates, Palette, SharedCatalogue, Sprite,
+};
 use glam::{IVec2, UVec3};
 use wgpu::{BindingResource, FilterMode, Texture, TextureFormat, TextureView};
 
@@ -32,6 +34,8 @@ struct Blocks {
 pub(crate) struct BlockTextures {
     /// If `None`, each texture is a one-texel placeholder.
     blocks: Option<Blocks>,
+    /// The wide palette that `table` holds in place of blocks.
+    wide_palette: Option<Palette>,
     table: Texture,
     atlas: Texture,
     tints: Texture,
@@ -103,7 +107,7 @@ impl BlockTextures {
         });
         let views =
             [&table, &atlas, &tints].map(|texture| texture.create_view(&Default::default()));
-        Self { blocks: None, table, atlas, tints, views, samplers }
+        Self { blocks: None, wide_palette: None, table, atlas, tints, views, samplers }
     }
 
     /// Brings the table and the atlas up to date with a scene's catalogue. Returns whether any texture
@@ -151,6 +155,26 @@ impl BlockTextures {
             self.views = textures.map(|texture| texture.create_view(&Default::default()));
         }
         has_new_table || has_new_atlas
+    }
+
+    /// Puts a wide palette into the table, since a uniform buffer is too small for it. Each texel is a
+    /// material's linear colour and opacity, as floats. Returns whether the table was replaced.
+    pub fn update_wide_palette(&mut self, gpu: &Gpu, palette: &Palette) -> bool {
+        if !palette.is_wide()
+            || self.wide_palette.as_ref().is_some_and(|it| it.is_clone_of(palette))
+        {
+            return false;
+        }
+        let mut texels = Vec::from_iter(palette.appearances().iter().map(|appearance| {
+            let [red, green, blue] = appearance.linear_colour();
+            [red, green, blue, appearance.opacity].map(f32::to_bits)
+        }));
+        texels.resize(texels.len().next_multiple_of(TABLE_WIDTH), [0; 4]);
+        self.table = table_texture(gpu, TABLE_WIDTH as u32, (texels.len() / TABLE_WIDTH) as u32);
+        write_table(gpu, &self.table, &texels, 0..texels.len());
+        self.views[0] = self.table.create_view(&Default::default());
+        self.wide_palette = Some(palette.clone());
+        true
     }
 
     /// The textures and samplers, with their binding numbers in group 0.

@@ -40,6 +40,8 @@ pub struct SceneFeatures {
     pub is_model: bool,
     /// Whether the scene's full-detail chunks hold textured Minecraft blocks.
     pub has_blocks: bool,
+    /// Whether the scene has more than 256 materials.
+    pub has_wide_palette: bool,
 }
 
 /// The settings that are compiled into a pipeline as shader overrides.
@@ -83,6 +85,7 @@ impl ShaderVariant {
             ("PLAIN_BACKGROUND", self.plain_background),
             ("MODEL", self.scene.is_model),
             ("BLOCKS", self.scene.has_blocks),
+            ("WIDE_PALETTE", self.scene.has_wide_palette),
         ];
         let all = switches
             .into_iter()

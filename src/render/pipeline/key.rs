@@ -4,6 +4,7 @@
 use wgpu::{CompareFunction, TextureFormat};
 
 use crate::render::frame::bands::ShadingFeatures;
+use crate::render::pipeline::cache::SceneFeatures;
 use crate::render::pipeline::targets::RenderTarget;
 use crate::render::{Effect, Settings};
 use crate::stream::{DrawMode, Packing};
@@ -82,7 +83,7 @@ impl PipelineKey {
     pub fn all(
         settings: &Settings,
         draw_mode: DrawMode,
-        has_blocks: bool,
+        SceneFeatures { has_blocks, has_wide_palette, .. }: SceneFeatures,
         format: TextureFormat,
     ) -> Vec<Self> {
         use PipelineKey::*;
@@ -96,8 +97,13 @@ impl PipelineKey {
         };
         let mut all = vec![ClearShadowTiles, Ground, Outline(format)];
         all.extend(translucent(quads));
-        let cubes = Geometry { packing: Packing::for_blocks(draw_mode), ..quads };
-        for geometry in if has_blocks { vec![quads, cubes] } else { vec![quads] } {
+        let cubes = Geometry { packing: Packing::for_wide_ids(draw_mode), ..quads };
+        if has_wide_palette {
+            all.extend(translucent(cubes));
+        }
+        for geometry in
+            if has_blocks || has_wide_palette { vec![quads, cubes] } else { vec![quads] }
+        {
             all.push(ShadowCaster(geometry));
             all.extend([false, true].map(|back_faces| Opaque { geometry, back_faces }));
         }

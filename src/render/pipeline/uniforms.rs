@@ -261,12 +261,10 @@ impl Uniforms {
         plan: &FramePlan,
     ) {
         let palette = frame_view.frame.palette;
-        if self.palette.as_ref() != Some(palette) {
-            gpu.queue.write_buffer(
-                &self.palette_buffer,
-                0,
-                bytemuck::bytes_of(&palette.0.map(PackedAppearance::from)),
-            );
+        if !self.palette.as_ref().is_some_and(|last| last.is_clone_of(palette)) {
+            let narrow = &palette.appearances()[..Palette::NARROW_LEN];
+            let packed = Vec::from_iter(narrow.iter().copied().map(PackedAppearance::from));
+            gpu.queue.write_buffer(&self.palette_buffer, 0, bytemuck::cast_slice(&packed));
             self.palette = Some(palette.clone());
         }
         gpu.queue.write_buffer(

@@ -37,7 +37,7 @@ impl Slice {
 
     fn read_with(sampler: &mut VoxelSampler, source: &dyn Source, voxel: IVec3) -> Option<Self> {
         let mut opaque_id = |at: IVec3| match sampler.cell(at) {
-            Some(Cell::Material(id)) if !source.palette()[id].is_translucent() => id.into(),
+            Some(Cell::Material(id)) if !source.palette()[id].is_translucent() => id,
             Some(Cell::Block(id))
                 if source
                     .catalogue()

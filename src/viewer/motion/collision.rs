@@ -31,7 +31,10 @@ pub(super) fn collider(session: &Session, at: IVec3) -> Option<Collider<'_>> {
     Some(match session.world().cell(at)? {
         Cell::Material(material) => {
             let is_fluid = source.palette()[material].is_water();
-            Collider { boxes: if is_fluid || material == AIR { &[] } else { FULL_CUBE }, is_fluid }
+            Collider {
+                boxes: if is_fluid || material == u16::from(AIR) { &[] } else { FULL_CUBE },
+                is_fluid,
+            }
         }
         Cell::Block(id) => {
             let entry = &session.world().catalogue()?[id];

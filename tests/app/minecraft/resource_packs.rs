@@ -334,7 +334,11 @@ fn public_builds_have_their_blocks_and_the_old_street_its_area() {
         let probes: Vec<(i32, i32, i32, String)> =
             serde_json::from_value(expected["probes"].clone()).unwrap();
         for (x, y, z, state) in probes {
-            assert_eq!(state_at(&schematic, [x, y, z]), state, "{file} at {x}, {y}, {z}");
+            // The order of a state's properties means nothing.
+            let parts =
+                |state: &str| BTreeSet::from_iter(state.split(['[', ',', ']']).map(str::to_owned));
+            let found = state_at(&schematic, [x, y, z]);
+            assert_eq!(parts(&found), parts(&state), "{file} at {x}, {y}, {z}");
         }
     }
     let house = info(&schematics, "viking-house1.schematic");

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
@@ -9,13 +9,16 @@ from typing_extensions import Self
 __all__ = [
     "ChunkMesh",
     "Mesher",
+    "Scene",
     "StoredChunk",
     "Surface",
     "Triangles",
     "__version__",
     "dirty_chunks",
+    "label_colours",
     "mesh",
     "mesh_labels",
+    "run_command",
     "save_labels",
 ]
 
@@ -32,6 +35,20 @@ _MeshFields: TypeAlias = tuple[
     Surface,
 ]
 
+_Descriptions: TypeAlias = tuple[NDArray[np.uint8] | None, list[str | None] | None]
+
+_ArrayFields: TypeAlias = tuple[
+    NDArray[np.uint16] | None,
+    list[int],
+    str,
+    NDArray[np.uint8],
+    list[str],
+    tuple[int, int, int],
+    list[str],
+]
+
+def run_command(arguments: list[str]) -> int: ...
+def label_colours(labels: list[int]) -> NDArray[np.uint8]: ...
 def mesh(
     cells: NDArray[Any],
     ao: bool,
@@ -45,6 +62,32 @@ def mesh_labels(
 def save_labels(
     path: str | PathLike[str], labels: Sequence[tuple[Surface, str, list[int]]]
 ) -> None: ...
+
+@final
+class Scene:
+    def __new__(cls, encoded: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
+    @staticmethod
+    def load(path: str | PathLike[str], flags: list[str]) -> tuple[Scene, list[str]]: ...
+    @staticmethod
+    def from_array(
+        cells: NDArray[Any], describe: Callable[[list[int]], _Descriptions] | None, flags: list[str]
+    ) -> Scene: ...
+    @staticmethod
+    def from_points(
+        points: NDArray[np.int32], colours: NDArray[np.uint8] | None, flags: list[str]
+    ) -> Scene: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def spacing(self) -> list[float]: ...
+    def read(self, with_cells: bool) -> _ArrayFields: ...
+    def save(self, flags: list[str]) -> list[str]: ...
+    def save_picture(self, path: str | PathLike[str], flags: list[str]) -> list[str]: ...
+    def render(self, flags: list[str]) -> tuple[NDArray[np.uint8], list[str]]: ...
+    @staticmethod
+    def check_window_flags(flags: list[str]) -> None: ...
+    def show(self, flags: list[str]) -> None: ...
 
 @final
 class Surface:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import as_bool, as_cells, as_ids
-from ._palette import Palette, colours
+from ._palette import Palette, colours_of
 
 DEFAULT_SPACING = (1.0, 1.0, 1.0)
 
@@ -51,7 +51,7 @@ class Mesh:
         """
         bits = self._surface.ids()
         ids = np.array(bits, _unsigned(self._dtype)).view(self._dtype).tolist()
-        rows = colours(palette, ids, self._translucent)
+        rows = colours_of(palette, ids, self._translucent).tolist()
         self._surface.save(path, dict(zip(bits, rows, strict=True)))
 
     def __repr__(self) -> str:
@@ -112,7 +112,7 @@ class LabelMeshes(dict[int, Mesh]):
             ValueError: If there is no label, the extension is another, or a label has no colour.
             OSError: If the file cannot be written. An existing file is then left unchanged.
         """
-        rows = zip(self.items(), colours(palette, list(self), ()), strict=True)
+        rows = zip(self.items(), colours_of(palette, list(self)).tolist(), strict=True)
         labels = [
             (mesh._surface, str((names or {}).get(label, label)), colour)
             for (label, mesh), colour in rows

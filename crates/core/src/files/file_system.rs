@@ -89,6 +89,14 @@ pub trait OpenFile: Send {
     }
 }
 
+/// A file that is in memory.
+impl<T: AsRef<[u8]> + Send> OpenFile for io::Cursor<T> {
+    fn read_at(&mut self, offset: u64, length: u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+        self.set_position(offset);
+        self.take(length).read_to_end(bytes).map(drop)
+    }
+}
+
 /// Whether a path has one of the `extensions`, ignoring ASCII case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| {

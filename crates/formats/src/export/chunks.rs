@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use bitvox_core::{BlockChunk, Catalogue, ChunkMesher, Climates, Palette, SharedCatalogue};
-use bitvox_mesh::{Facet, FluidBodies, Mesher, PaddedChunk, Patch, Quad, Voxels};
+use bitvox_mesh::{AIR, Facet, FluidBodies, Id, Mesher, PaddedChunk, Patch, Quad, Voxels};
 use glam::{IVec3, Vec3};
 
 use super::block_materials::AtlasTile;
 use super::flush_faces::FlushFaces;
 use super::materials::material_classes;
 use super::options::{Colours, Export};
+use super::region::ChunkView;
 
 /// The quads of one chunk.
 pub(super) struct ChunkQuads {
@@ -105,7 +106,7 @@ impl<'a> BlockExportMesher<'a> {
 /// is one body, and each material class of glass is another. Baking merges by shape alone, so there
 /// are no faces between glass voxels that differ only in colour.
 fn baked_fluid_bodies(palette: &Palette) -> FluidBodies {
-    let classes = material_classes(&palette.0, Colours::Baked);
+    let classes = material_classes(&palette.appearances()[..Palette::NARROW_LEN], Colours::Baked);
     let mut bodies = palette.water_bodies();
     for material in palette.translucent().map(usize::from) {
         if bodies.0[material] == 0 {
@@ -123,7 +124,7 @@ pub(super) struct VoxelExportMesher {
     solid_chunk: Option<PaddedChunk>,
     /// Maps each material to 1 if it is translucent, or else to 0. It exists only for a watertight
     /// mesh that is not a solid for printing.
-    glass_table: Option<[u8; 256]>,
+    glass_table: Option<Vec<u8>>,
     /// A buffer with a byte for each cell of a chunk: 1 if the cell is translucent, or else 0.
     glass_mask: Vec<u8>,
 }
@@ -141,44 +142,60 @@ impl VoxelExportMesher {
         let solid_chunk = export.is_solid.then(PaddedChunk::default);
         let mut glass_table = None;
         if export.is_watertight && !export.is_solid {
-            let table = glass_table.insert([0; 256]);
-            for material in palette.translucent() {
-                table[usize::from(material)] = 1;
-            }
+            let appearances = palette.appearances().iter();
+            let table = glass_table
+                .insert(Vec::from_iter(appearances.map(|it| u8::from(it.is_translucent()))));
+            table[usize::from(AIR)] = 0;
         }
         Self { mesher, solid_chunk, glass_table, glass_mask: Vec::new() }
     }
 
     /// Meshes a chunk whose lowest voxel is at `origin`.
-    pub fn mesh_chunk(&mut self, origin: IVec3, chunk: &PaddedChunk) -> ChunkQuads {
-        let chunk = match &mut self.solid_chunk {
-            Some(solid) => {
-                for (cell, &material) in solid.as_bytes_mut().iter_mut().zip(chunk.as_bytes()) {
-                    *cell = material.min(1);
-                }
-                solid
+    pub fn mesh_chunk(&mut self, origin: IVec3, chunk: ChunkView) -> ChunkQuads {
+        match chunk {
+            ChunkView::Materials(materials) => {
+                self.mesh_cells(origin, materials.as_bytes(), |mesher| {
+                    mesher.mesh_materials(materials);
+                    mesher.join_fluids(materials);
+                })
             }
-            None => chunk,
-        };
-        self.mesher.mesh_materials(chunk);
-        self.mesher.join_fluids(chunk);
-        let has_glass = |table: &&[u8; 256]| {
-            chunk.as_bytes().iter().any(|&material| table[usize::from(material)] == 1)
-        };
-        let Some(glass_table) = self.glass_table.as_ref().filter(has_glass) else {
+            ChunkView::WideMaterials(cells) => self.mesh_cells(origin, cells, |mesher| {
+                mesher.mesh_voxels(Voxels::from_padded_ids(cells))
+            }),
+            ChunkView::Blocks(_) => panic!("the region keeps block shapes"),
+        }
+    }
+
+    /// Meshes the cells of a padded chunk. `mesh_as_it_is` does so if the export is not a solid.
+    fn mesh_cells<M: Id>(
+        &mut self,
+        origin: IVec3,
+        cells: &[M],
+        mesh_as_it_is: impl FnOnce(&mut ChunkMesher),
+    ) -> ChunkQuads {
+        if let Some(solid) = &mut self.solid_chunk {
+            for (cell, &material) in solid.as_bytes_mut().iter_mut().zip(cells) {
+                *cell = u8::from(material.into() != 0);
+            }
+            self.mesher.mesh_materials(solid);
+        } else {
+            mesh_as_it_is(&mut self.mesher);
+        }
+        let mask_value = |table: &[u8], material: M| table[usize::from(material.into())];
+        let has_glass = |table: &&[u8]| cells.iter().any(|&cell| mask_value(table, cell) == 1);
+        let Some(glass_table) = self.glass_table.as_deref().filter(has_glass) else {
             return ChunkQuads { origin, quads: self.mesher.mesh().quads().to_vec(), covered: 0 };
         };
 
         // Glass quads must meet opaque quads at their edges, not in their middle. Faces with
         // different light do not merge, so the chunk is meshed again with a mask of the glass as
         // its light.
-        let is_glass = |quad: &Quad| glass_table[usize::from(quad.material())] == 1;
+        let is_glass = |quad: &Quad| glass_table[usize::from(quad.id())] == 1;
         let glass_quads =
             Vec::from_iter(self.mesher.mesh().quads().iter().copied().filter(is_glass));
         self.glass_mask.clear();
-        self.glass_mask
-            .extend(chunk.as_bytes().iter().map(|&material| glass_table[usize::from(material)]));
-        let voxels = Voxels::from(chunk).with_light(&self.glass_mask);
+        self.glass_mask.extend(cells.iter().map(|&cell| mask_value(glass_table, cell)));
+        let voxels = Voxels::from_padded_ids(cells).with_light(&self.glass_mask);
         self.mesher.mesh_voxels(voxels.expect("the mask has a value for each cell"));
         let mesh = self.mesher.mesh();
         let opaque_quads = |mask_value: u8| {

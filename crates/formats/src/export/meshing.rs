@@ -58,7 +58,7 @@ impl ExportRegion<'_> {
             let new_mesher =
                 || VoxelExportMesher::new(mesher.fork(), self.source.palette(), export);
             return self.map_and_count(check, new_mesher, |chunk_mesher, origin, chunk| {
-                keep(MeshedChunk::Voxels(vec![chunk_mesher.mesh_chunk(origin, chunk.materials())]))
+                keep(MeshedChunk::Voxels(vec![chunk_mesher.mesh_chunk(origin, chunk)]))
             });
         };
         if export.is_solid {
@@ -132,7 +132,13 @@ impl ExportRegion<'_> {
                 }
                 let bounds = Aabb { low: cell(anchor.low), high: cell(anchor.high) };
                 let export = Export { cells_per_voxel, ..export };
-                ModelMesh::new(vec![voxels], Vec::new(), bounds, &self.source.palette().0, export)
+                ModelMesh::new(
+                    vec![voxels],
+                    Vec::new(),
+                    bounds,
+                    self.source.palette().appearances(),
+                    export,
+                )
             }
         };
         Ok((tally, mesh))

@@ -9,7 +9,7 @@ use glam::UVec3;
 use super::chunks::VoxelExportMesher;
 use super::mesh::{ModelMesh, SceneNode};
 use super::options::Export;
-use super::region::ExportRegion;
+use super::region::{ChunkView, ExportRegion};
 use crate::model::{Model, ModelError, ModelFile};
 
 /// The node limit for an export that keeps a file's objects separate.
@@ -69,7 +69,10 @@ impl ModelFile {
             if let Some(model) = model.filter(|model| !surface_of_model.contains_key(model)) {
                 let (single, corner) = Model::from_single_model(&file, model)?;
                 let chunks = Vec::from_iter(single.chunks().map(|(origin, chunk)| {
-                    mesher.mesh_chunk(corner + UVec3::from(origin).as_ivec3(), &chunk)
+                    mesher.mesh_chunk(
+                        corner + UVec3::from(origin).as_ivec3(),
+                        ChunkView::Materials(&chunk),
+                    )
                 }));
                 let quads: u64 = chunks.iter().map(|chunk| chunk.quads.len() as u64).sum();
                 unique_quads += quads;
@@ -95,6 +98,6 @@ impl ModelFile {
             nodes.push(SceneNode { name: Some(name), parent: node.parent, transform, surface });
         }
         let bounds = Aabb { high: file.size, ..Aabb::default() };
-        Ok(ModelMesh::new(surfaces, nodes, bounds, &file.palette.0, export))
+        Ok(ModelMesh::new(surfaces, nodes, bounds, file.palette.appearances(), export))
     }
 }

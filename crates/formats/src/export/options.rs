@@ -56,9 +56,10 @@ pub struct Export {
     pub has_object_per_block: bool,
     /// The file's units per voxel.
     pub(super) scale: f32,
-    /// The size of a voxel along x, y and z before it is scaled. Only a volume can have voxels that
-    /// are not cubes.
-    pub(super) spacing: [f32; 3],
+    /// The size of a voxel along x, y and z before it is scaled. Only a volume or an array can have
+    /// voxels that are not cubes.
+    #[doc(hidden)]
+    pub spacing: [f32; 3],
     /// The number of mesh cells along a voxel's side. It is 1, except for blocks that are voxelized
     /// for printing.
     pub(super) cells_per_voxel: i32,

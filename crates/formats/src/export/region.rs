@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bitvox_core::{
-    Aabb, BlockChunk, Chunk, ChunkKey, Cropped, ReadError, SharedCatalogue, Source, VoxelCounts,
+    Aabb, BlockChunk, Chunk, ChunkKey, Cropped, Palette, ReadError, SharedCatalogue, Source,
+    VoxelCounts, WideCells,
 };
-use bitvox_mesh::{AIR, PaddedChunk};
+use bitvox_mesh::{AIR, CHUNK, PaddedChunk};
 use glam::{IVec2, IVec3};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -39,15 +40,38 @@ pub enum BlockTreatment {
 pub(super) enum ChunkView<'a> {
     /// The material of each cell.
     Materials(&'a PaddedChunk),
+    /// The material of each cell, if the palette is wide.
+    WideMaterials(&'a WideCells),
     /// The block in each cell, if the region keeps the shapes of blocks.
     Blocks(&'a BlockChunk),
 }
 
 impl<'a> ChunkView<'a> {
-    /// The chunk of a region that has no [`catalogue`](ExportRegion::catalogue).
-    pub fn materials(self) -> &'a PaddedChunk {
-        let Self::Materials(materials) = self else { panic!("the region keeps block shapes") };
-        materials
+    /// The chunk of a region that has no [`catalogue`](ExportRegion::catalogue). Wide materials are
+    /// narrowed into `buffer`.
+    pub fn narrow_materials(
+        self,
+        palette: &Palette,
+        buffer: &'a mut PaddedChunk,
+    ) -> &'a PaddedChunk {
+        match self {
+            Self::Materials(materials) => materials,
+            Self::WideMaterials(cells) => {
+                palette.narrow_chunk(cells, buffer);
+                buffer
+            }
+            Self::Blocks(_) => panic!("the region keeps block shapes"),
+        }
+    }
+
+    /// The material or the block id of the cell at an index of the padded chunk.
+    #[inline]
+    pub fn id(self, index: usize) -> u16 {
+        match self {
+            Self::Materials(materials) => materials.as_bytes()[index].into(),
+            Self::WideMaterials(cells) => cells[index],
+            Self::Blocks(blocks) => blocks.ids[index],
+        }
     }
 
     /// The chunk of a region that has a [`catalogue`](ExportRegion::catalogue).
@@ -144,12 +168,20 @@ impl<'a> ExportRegion<'a> {
             check(known)?;
             return Ok((known.clone(), self.map(new_state, visit)?));
         }
-        let total = Mutex::new(VoxelCounts::default());
+        // An export of blocks needs no palette, which is slow to make. It counts them all as material 1.
+        let material_count =
+            if self.catalogue().is_some() { 2 } else { self.source.palette().appearances().len() };
+        let new_counts = || VoxelCounts::with_ids(material_count);
+        let total = Mutex::new(new_counts());
         let results = self.map(new_state, |state, origin, chunk| {
-            let mut counts = VoxelCounts::default();
-            match self.catalogue() {
-                Some(catalogue) => counts.add_blocks(origin, chunk.blocks(), &catalogue.snapshot()),
-                None => counts.add_chunk(origin, chunk.materials()),
+            let mut counts = new_counts();
+            match chunk {
+                ChunkView::Materials(materials) => counts.add_chunk(origin, materials.as_bytes()),
+                ChunkView::WideMaterials(cells) => counts.add_chunk(origin, cells),
+                ChunkView::Blocks(blocks) => {
+                    let catalogue = self.catalogue().expect("blocks come from a catalogue");
+                    counts.add_blocks(origin, blocks, &catalogue.snapshot());
+                }
             }
             let mut total = total.lock();
             total.add(&counts);
@@ -170,6 +202,27 @@ impl<'a> ExportRegion<'a> {
             Some(known) => check(known).map(|()| known.clone()),
             None => Ok(self.map_and_count(check, || (), |(), _, _| Ok(None::<()>))?.0),
         }
+    }
+
+    /// Returns the material of each cell of the region's box, with z running fastest, then y, then x. The
+    /// region must have no [`catalogue`](Self::catalogue), and its box must fit in memory.
+    pub fn read_materials(&self) -> Result<Vec<u16>, ExportError> {
+        let size = self.within.size().as_usizevec3();
+        let materials = Mutex::new(vec![0; size.element_product()]);
+        self.map(
+            || (),
+            |(), origin, chunk| {
+                let padded = Aabb { low: origin - 1, high: origin + CHUNK as i32 + 1 };
+                let mut materials = materials.lock();
+                for cell in padded.grown(-1).intersection(self.within).cells() {
+                    let at = (cell - self.within.low).as_usizevec3();
+                    materials[at.z + size.z * (at.y + size.y * at.x)] =
+                        chunk.id(padded.index_of(cell));
+                }
+                Ok(None::<()>)
+            },
+        )?;
+        Ok(materials.into_inner())
     }
 
     /// The counts that the source already has, if all its voxels are inside the region.
@@ -199,6 +252,7 @@ impl<'a> ExportRegion<'a> {
                 Some(ChunkView::Materials(materials))
             }
             Chunk::Materials(materials) => Some(ChunkView::Materials(materials)),
+            Chunk::WideMaterials(cells) => Some(ChunkView::WideMaterials(cells)),
             Chunk::Blocks(blocks) if self.blocks == BlockTreatment::Shapes => {
                 Some(ChunkView::Blocks(blocks))
             }
@@ -228,7 +282,9 @@ impl<'a> ExportRegion<'a> {
 
 #[cfg(test)]
 mod tests {
-    use bitvox_core::{Appearance, LodPolicy, Note, Palette, Pattern};
+    use std::sync::LazyLock;
+
+    use bitvox_core::{LodPolicy, Note};
     use glam::DVec3;
 
     use super::*;
@@ -242,7 +298,8 @@ mod tests {
         }
 
         fn palette(&self) -> &Palette {
-            &const { Palette([Appearance::matte([0; 3], Pattern::Plain); 256]) }
+            static BLACK: LazyLock<Palette> = LazyLock::new(|| Palette::new([]));
+            &BLACK
         }
 
         fn roots(&self, _: DVec3, _: f64) -> Vec<ChunkKey> {

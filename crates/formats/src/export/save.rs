@@ -26,6 +26,8 @@ pub enum ExportFormat {
     Schem,
     /// A Minecraft schematic for Litematica, which `bitvox-minecraft` writes.
     Litematic,
+    /// A NumPy array.
+    Npy,
 }
 
 impl ExportFormat {
@@ -108,7 +110,7 @@ impl ModelMesh {
                 return Ok(written);
             }
             Some(ExportFormat::Stl) => file.fill(|out| stl::write(self, out, on_quad))?,
-            Some(ExportFormat::Vox | ExportFormat::Schem | ExportFormat::Litematic) | None => {
+            _ => {
                 let cause = "the name must end in .glb, .obj or .stl";
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
             }

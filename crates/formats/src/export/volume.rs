@@ -80,7 +80,7 @@ impl<T: Integer> LabelMeshes<T> {
     pub fn save(
         &self,
         path: impl AsRef<Path>,
-        mut describe: impl FnMut(T) -> (String, [u8; 4]),
+        describe: impl FnMut(T) -> (String, [u8; 4]),
     ) -> io::Result<()> {
         let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidInput, cause);
         let format = ExportFormat::from_path(path.as_ref());
@@ -88,6 +88,16 @@ impl<T: Integer> LabelMeshes<T> {
             return Err(invalid("the name must end in .glb or .obj".to_owned()));
         }
         let (_, first) = self.0.first().ok_or_else(|| invalid(ExportError::Empty.to_string()))?;
+        self.to_nodes(first.export(Export::default()), describe).save(path)
+    }
+
+    /// One mesh with a node for each label. `describe` is as in [`save`](Self::save).
+    #[doc(hidden)]
+    pub fn to_nodes(
+        &self,
+        export: Export,
+        mut describe: impl FnMut(T) -> (String, [u8; 4]),
+    ) -> ModelMesh {
         let mut appearances = vec![AIR];
         let mut surfaces = Vec::new();
         let mut nodes = Vec::new();
@@ -103,7 +113,7 @@ impl<T: Integer> LabelMeshes<T> {
             });
             surfaces.push(mesh.chunks(false, |_| material));
         }
-        let export = first.export(Export::default());
-        ModelMesh::new(surfaces, nodes, first.bounds(), &appearances, export).save(path)
+        let bounds = self.0.first().map(|(_, mesh)| mesh.bounds()).unwrap_or_default();
+        ModelMesh::new(surfaces, nodes, bounds, &appearances, export)
     }
 }

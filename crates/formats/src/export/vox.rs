@@ -51,10 +51,10 @@ impl ExportRegion<'_> {
             for low in parts.cells().map(|part| bounds.low + part * MAX_MODEL_SIDE) {
                 let within = Aabb { low, high: low + MAX_MODEL_SIDE }.intersection(bounds);
                 let part = ExportRegion { within, progress: &|_, _| (), ..*self };
-                let mut voxels = part.map(
-                    || (),
-                    |(), at, chunk| Ok(Some(list_voxels(at - low, chunk.materials()))),
-                )?;
+                let mut voxels = part.map(PaddedChunk::default, |buffer, at, chunk| {
+                    let materials = chunk.narrow_materials(self.source.palette(), buffer);
+                    Ok(Some(list_voxels(at - low, materials)))
+                })?;
                 count += voxels.iter().map(|voxels| voxels.len() as u64).sum::<u64>();
                 if count > counts.voxels() {
                     return Err(ExportError::Changed);
@@ -66,7 +66,7 @@ impl ExportRegion<'_> {
                 return Err(ExportError::Changed);
             }
             write_graph(&pivots, out)?;
-            write_materials(&Palette(self.source.palette().0.map(for_export)), out)?;
+            write_materials(self.source.palette(), out)?;
             let total = out.stream_position()? - MAIN_SIZE_OFFSET - 4;
             out.seek(SeekFrom::Start(MAIN_SIZE_OFFSET))?;
             out.write_all(&ints([total as i32]))?;
@@ -167,7 +167,7 @@ fn write_materials(palette: &Palette, out: &mut impl Write) -> io::Result<()> {
     for material in 1..=u8::MAX {
         write_section(
             b"MATL",
-            &[&ints([material.into()]), &material_properties(palette[material])],
+            &[&ints([material.into()]), &material_properties(for_export(palette[material]))],
             out,
         )?;
     }

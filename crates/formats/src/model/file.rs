@@ -52,7 +52,7 @@ impl ModelFile {
     pub(crate) fn parse(&self, frame: u32) -> Result<vox::VoxFile<'_>, ModelError> {
         let mut file = vox::VoxFile::read(&self.bytes, frame)?;
         if self.is_opaque {
-            for appearance in &mut file.palette.0 {
+            for appearance in file.palette.narrow_mut() {
                 appearance.opacity = 1.0;
             }
         }

@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use bitvox_core::{Chunk, ChunkKey, VoxelCounts};
-use bitvox_mesh::{AIR, CHUNK, PADDED};
+use bitvox_mesh::{CHUNK, PADDED, PaddedChunk};
 use glam::{IVec3, UVec3};
 
-use super::bins::{Bins, BinsBuilder};
+use super::bins::{Bins, BinsBuilder, Material};
 
 const SIDE: u32 = CHUNK as u32;
 
@@ -16,16 +16,16 @@ const SIDE: u32 = CHUNK as u32;
 /// material of its highest voxel. A level is stored only if it has at most half as many chunks as
 /// the stored level below it. Storing the other levels would save little, so their chunks are
 /// downsampled on demand.
-pub(super) struct LodLevels {
-    pub finest: Bins,
+pub(super) struct LodLevels<M> {
+    pub finest: Bins<M>,
     pub counts: VoxelCounts,
     /// The level number and the chunks of each stored coarse level, finest first. They are built
     /// when a coarse chunk is first read.
-    stored: OnceLock<Vec<(u8, Bins)>>,
+    stored: OnceLock<Vec<(u8, Bins<M>)>>,
 }
 
-impl LodLevels {
-    pub fn new(voxels: BinsBuilder) -> Self {
+impl<M: Material> LodLevels<M> {
+    pub fn new(voxels: BinsBuilder<M>) -> Self {
         let (finest, counts) = voxels.finish();
         Self { finest, counts, stored: OnceLock::new() }
     }
@@ -37,7 +37,7 @@ impl LodLevels {
     }
 
     /// Builds the coarse levels that are worth storing. It visits each voxel about once.
-    fn build_coarse_levels(&self) -> Vec<(u8, Bins)> {
+    fn build_coarse_levels(&self) -> Vec<(u8, Bins<M>)> {
         let mut stored = Vec::new();
         let mut occupied: Vec<UVec3> = self.finest.0.iter().map(|bin| bin.0).collect();
         for level in 1..=self.top_level() {
@@ -62,7 +62,7 @@ impl LodLevels {
 
     /// Finds the coarsest stored level that is no coarser than `level`. Returns the difference
     /// between the two levels, and the stored level's chunks.
-    fn nearest_stored<'a>(&'a self, stored: &'a [(u8, Bins)], level: u8) -> (u8, &'a Bins) {
+    fn nearest_stored<'a>(&'a self, stored: &'a [(u8, Bins<M>)], level: u8) -> (u8, &'a Bins<M>) {
         let found = stored.iter().rfind(|(stored, _)| *stored <= level);
         found.map_or((level, &self.finest), |(stored, bins)| (level - stored, bins))
     }
@@ -84,14 +84,14 @@ impl LodLevels {
         bins.for_each_within(index << shift, ((index + 1) << shift) - 1, |_, bin| {
             has_voxels = true;
             if shift == 0 {
-                bin.copy_to(chunk.materials_mut());
+                bin.copy_to(M::cells_of(chunk));
             }
         });
         if !has_voxels {
             *chunk = Chunk::EMPTY;
         } else if shift > 0 {
-            let chunk = chunk.materials_mut();
-            chunk.as_bytes_mut().fill(AIR);
+            let cells = M::cells_of(chunk);
+            cells.fill(M::default());
             let low = (key.first_cell().max(IVec3::ZERO).as_uvec3() << shift) / SIDE;
             let high = (((index * SIDE + SIDE + 1) << shift) - 1) / SIDE;
             bins.for_each_within(low, high, |finer, bin| {
@@ -99,7 +99,8 @@ impl LodLevels {
                     let at =
                         (((finer * SIDE + cell) >> shift).as_ivec3() - key.first_cell()).as_uvec3();
                     if at.max_element() < PADDED as u32 {
-                        chunk.set(at.x as usize, at.y as usize, at.z as usize, material);
+                        cells[PaddedChunk::index(at.x as usize, at.y as usize, at.z as usize)] =
+                            material;
                     }
                 });
             });

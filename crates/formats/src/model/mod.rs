@@ -1,6 +1,6 @@
 //! Reads a MagicaVoxel `.vox` scene into chunks.
 
-mod bins;
+pub(crate) mod bins;
 mod error;
 mod file;
 mod lod;
@@ -16,12 +16,13 @@ use bitvox_mesh::{AIR, CHUNK, PaddedChunk};
 use glam::{I64Vec3, IVec3};
 
 use self::bins::BinsBuilder;
+pub use self::bins::Material;
 pub use self::error::ModelError;
 pub use self::file::ModelFile;
 use self::lod::LodLevels;
 
 /// The most memory that a scene's chunks may take.
-const MAX_MEMORY_BYTES: u64 = 4 << 30;
+pub(crate) const MAX_MEMORY_BYTES: u64 = 4 << 30;
 /// Memory use is checked each time this many voxels have been added.
 const VOXELS_PER_MEMORY_CHECK: usize = 1 << 23;
 
@@ -45,8 +46,10 @@ const VOXELS_PER_MEMORY_CHECK: usize = 1 << 23;
 /// with nodes nested 1,024 deep. With instances counted, a scene may have 2²⁹ voxels, 2²⁰ instances
 /// (a model counts once for each block of 62³ in its bounding box) and 2²³ nodes, and be 2²⁴ voxels
 /// across. Its chunks may take 4 GiB.
-pub struct Model {
-    levels: LodLevels,
+///
+/// A `.vox` file's materials are bytes. `M` is `u16` only for an array with more than 255 colours.
+pub struct Model<M = u8> {
+    levels: LodLevels<M>,
     palette: Palette,
     /// The bounding box of the voxels of all poses.
     bounds: Aabb,
@@ -55,6 +58,28 @@ pub struct Model {
     notes: Vec<String>,
     objects: usize,
     poses: Vec<u32>,
+}
+
+impl<M: Material> Model<M> {
+    /// A model of one object, which stays where its voxels are.
+    pub(crate) fn new(voxels: BinsBuilder<M>, palette: Palette) -> Self {
+        let levels = LodLevels::new(voxels);
+        Self {
+            bounds: levels.counts.bounds().unwrap_or_default(),
+            levels,
+            palette,
+            corner: IVec3::ZERO,
+            notes: Vec::new(),
+            objects: 1,
+            poses: Vec::new(),
+        }
+    }
+
+    /// The number of chunks that have a voxel.
+    #[doc(hidden)]
+    pub fn chunk_count(&self) -> usize {
+        self.levels.finest.0.len()
+    }
 }
 
 impl Model {
@@ -131,16 +156,7 @@ impl Model {
         if !fits {
             return Err(ModelError::TooLarge("it needs more than 4 GiB of memory".to_owned()));
         }
-        let levels = LodLevels::new(builder);
-        Ok(Self {
-            bounds: levels.counts.bounds().unwrap_or_default(),
-            levels,
-            palette: palette.clone(),
-            corner: corner.as_ivec3(),
-            notes: Vec::new(),
-            objects,
-            poses: Vec::new(),
-        })
+        Ok(Self { corner: corner.as_ivec3(), objects, ..Self::new(builder, palette.clone()) })
     }
 
     /// The number of voxels. Where instances overlap, a cell counts once.
@@ -191,7 +207,7 @@ impl Model {
 
     /// Treats glass as opaque from now on.
     pub fn make_opaque(&mut self) {
-        for appearance in &mut self.palette.0 {
+        for appearance in self.palette.narrow_mut() {
             appearance.opacity = 1.0;
         }
     }
@@ -200,15 +216,9 @@ impl Model {
     pub fn chunks(&self) -> impl Iterator<Item = ([u32; 3], PaddedChunk)> {
         self.levels.finest.0.iter().map(|(position, bin)| {
             let mut chunk = PaddedChunk::default();
-            bin.copy_to(&mut chunk);
+            bin.copy_to(chunk.as_bytes_mut());
             ((position * CHUNK as u32).into(), chunk)
         })
-    }
-
-    /// The number of chunks that [`chunks`](Self::chunks) yields.
-    #[doc(hidden)]
-    pub fn chunk_count(&self) -> usize {
-        self.levels.finest.0.len()
     }
 
     /// The bounding box of the voxels of all poses. The viewer fits its camera to this box, and an

@@ -6,9 +6,9 @@ use bitvox_core::{
 use bitvox_mesh::CHUNK;
 use glam::{DVec3, IVec2, IVec3, UVec3, Vec2Swizzles, Vec3Swizzles};
 
-use super::Model;
+use super::{Material, Model};
 
-impl Model {
+impl<M: Material> Model<M> {
     /// The lowest and highest position of the level 0 chunks that may have a voxel in a box.
     fn chunk_range(&self, within: Aabb) -> Option<[UVec3; 2]> {
         let part = self.levels.counts.bounds()?.intersection(within);
@@ -19,7 +19,7 @@ impl Model {
     }
 }
 
-impl Source for Model {
+impl<M: Material> Source for Model<M> {
     fn policy(&self) -> LodPolicy {
         LodPolicy::EXACT
     }

@@ -58,4 +58,7 @@ pub enum VolumeError {
     /// Memory for the mesh could not be allocated.
     #[error("there is not enough memory for the mesh")]
     OutOfMemory,
+    /// The [cancel flag](super::Volume::with_cancel_flag) was set.
+    #[error("meshing was cancelled")]
+    Cancelled,
 }

@@ -20,9 +20,11 @@ impl IdMap {
         array: &StridedArray<T>,
         translucent: &[u64],
         threads: u64,
+        check_cancelled: impl Fn() -> Result<(), VolumeError> + Sync,
     ) -> Result<Self, VolumeError> {
         let check = |count| if count > 1 + MAX_IDS { Err(VolumeError::TooManyIds) } else { Ok(()) };
         let collect_ids = |found: &mut HashSet<u64>, corner| {
+            check_cancelled()?;
             let mut last = 0;
             array.copy_chunk(corner, &mut [(); CHUNK_BUFFER_LEN], |id| {
                 if id != last {

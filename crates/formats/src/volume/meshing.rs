@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bitvox_mesh::{Algorithm, Block, Face, Id, Layout, Mesh, Mesher, Voxels};
 use bytemuck::{Pod, Zeroable};
@@ -47,6 +47,7 @@ pub struct Volume<'a, T> {
     /// The translucent ids as unsigned bit patterns, sorted. Air is never among them.
     translucent: Vec<u64>,
     spacing: [f32; 3],
+    is_cancelled: Option<&'a AtomicBool>,
 }
 
 impl<'a, T: Integer> Volume<'a, T> {
@@ -84,6 +85,7 @@ impl<'a, T: Integer> Volume<'a, T> {
             closes_each_id: false,
             translucent: Vec::new(),
             spacing: [1.0; 3],
+            is_cancelled: None,
         }
     }
 
@@ -127,6 +129,19 @@ impl<'a, T: Integer> Volume<'a, T> {
             return Err(VolumeError::Spacing { spacing });
         }
         Ok(Self { spacing, ..self })
+    }
+
+    /// Makes meshing fail with [`VolumeError::Cancelled`] soon after another thread sets `flag`.
+    #[must_use]
+    pub fn with_cancel_flag(self, flag: &'a AtomicBool) -> Self {
+        Self { is_cancelled: Some(flag), ..self }
+    }
+
+    fn check_cancelled(&self) -> Result<(), VolumeError> {
+        match self.is_cancelled {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(VolumeError::Cancelled),
+            _ => Ok(()),
+        }
     }
 
     /// Meshes the volume. The result takes 8 or 9 bytes a quad. Each thread uses about 2 MiB of
@@ -180,7 +195,9 @@ impl<'a, T: Integer> Volume<'a, T> {
             });
             match parts {
                 Err(VolumeError::TooManyIds) => {
-                    let id_map = IdMap::new(array, translucent, self.max_threads())?;
+                    let id_map = IdMap::new(array, translucent, self.max_threads(), || {
+                        self.check_cancelled()
+                    })?;
                     let compact_ids = translucent.iter().filter_map(|&id| id_map.get(id));
                     let parts =
                         self.mesh_chunks(max_quads, &Vec::from_iter(compact_ids), |at, ids| {
@@ -217,6 +234,7 @@ impl<'a, T: Integer> Volume<'a, T> {
         let quads = AtomicUsize::new(0);
         let start = || Worker::new(self.ao, translucent, self.closes_each_id);
         let work = |worker: &mut Worker, corner| {
+            self.check_cancelled()?;
             let layout = read(corner, worker.buffer.ids())?;
             let added = worker.mesh::<I>(corner, layout)?;
             if added + quads.fetch_add(added, Ordering::Relaxed) > max_quads {

@@ -259,7 +259,7 @@ impl<'a> Voxels<'a> {
 
     /// Borrows 64³ ids that are laid out like a [`PaddedChunk`]. Panics if there are fewer.
     #[doc(hidden)]
-    pub fn from_padded_ids(ids: &'a [u16]) -> Self {
+    pub fn from_padded_ids<T: Id>(ids: &'a [T]) -> Self {
         let Layout { size, strides } = Layout::CHUNK;
         Self::new(ids, size, strides).expect("a padded chunk needs 64³ ids")
     }

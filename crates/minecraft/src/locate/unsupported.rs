@@ -5,10 +5,10 @@ use std::path::Path;
 use bitvox_core::files::has_extension;
 
 /// The usual file extensions of schematics.
-pub(crate) const SCHEMATIC_EXTENSIONS: &[&str] = MODEL_EXTENSIONS.split_at(1).1;
+pub(crate) const SCHEMATIC_EXTENSIONS: &[&str] = MODEL_EXTENSIONS.split_at(2).1;
 /// The file extensions of `.vox` models and of schematics. A folder may hold such files in place of
 /// a world.
-pub const MODEL_EXTENSIONS: &[&str] = &["vox", "schem", "schematic", "litematic", "nbt"];
+pub const MODEL_EXTENSIONS: &[&str] = &["vox", "npy", "schem", "schematic", "litematic", "nbt"];
 
 /// A Minecraft format that cannot be read. Its message follows the words "it is" or "they are".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

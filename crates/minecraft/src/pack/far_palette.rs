@@ -85,8 +85,10 @@ pub(super) fn choose(loader: &SpriteLoader, climates: &[ClimateTints]) -> FarMat
     materials.truncate(SNOWFALL.into());
     materials[FIRST_UNTINTED.into()..].sort_by_key(|appearance| !passes_daylight(appearance));
 
-    let palette = std::array::from_fn(|material| *materials.get(material).unwrap_or(&materials[0]));
-    let mut far = FarMaterials { palette: Palette(palette), count: materials.len() as u8, snow: 0 };
+    let palette: [_; Palette::NARROW_LEN] =
+        std::array::from_fn(|material| *materials.get(material).unwrap_or(&materials[0]));
+    let mut far =
+        FarMaterials { palette: Palette::new(palette), count: materials.len() as u8, snow: 0 };
     far.snow = far.choose(&summarise("snow_block")).nearest;
     far
 }

@@ -101,7 +101,7 @@ impl FarMaterials {
     /// The range of the materials that daylight passes through: leaves, water and glass. Air is not
     /// in the range.
     pub fn transparent_materials(&self) -> Range<u8> {
-        let from_leaves = &self.palette.0[LEAVES.into()..];
+        let from_leaves = &self.palette.appearances()[LEAVES.into()..];
         let count = from_leaves.iter().take_while(|appearance| passes_daylight(appearance)).count();
         LEAVES..LEAVES + count as u8
     }

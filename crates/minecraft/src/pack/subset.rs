@@ -67,7 +67,7 @@ impl BlockSubset {
         Self {
             rows,
             climates: whole.climates.clone(),
-            far_palette: far.palette.0.to_vec(),
+            far_palette: far.palette.appearances().to_vec(),
             far_snow: far.snow,
         }
     }
@@ -80,7 +80,7 @@ impl BlockSubset {
         }
         let catalogue = SharedCatalogue::new(self.climates);
         CatalogueMirror::default().adopt(self.rows, &catalogue).ok()?;
-        let palette = Palette(self.far_palette.try_into().ok()?);
+        let palette = Palette::new(self.far_palette);
         let far = FarMaterials { palette, count: 0, snow: self.far_snow };
         Some(Registry::from_complete(catalogue.completed(), far))
     }

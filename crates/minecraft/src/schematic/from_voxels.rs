@@ -92,12 +92,35 @@ impl BlockChooser {
     }
 }
 
+/// Whether a name has the form `namespace:block` or `namespace:block[key=value,…]`.
+pub fn is_block_state(name: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'/'))
+    };
+    let is_pair = |text: &str, between| {
+        text.split_once(between).is_some_and(|(left, right)| is_word(left) && is_word(right))
+    };
+    let starts_with_letter = name.starts_with(|it: char| it.is_ascii_lowercase());
+    starts_with_letter
+        && match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
+            Some((block, list)) => {
+                is_pair(block, ':') && list.split(',').all(|it| is_pair(it, '='))
+            }
+            None => is_pair(name, ':'),
+        }
+}
+
 impl Schematic {
     /// Copies the voxels of a source that are inside `within`. If the source has blocks, they get the states
-    /// by which its catalogue knows them. `step` is called for each chunk, and can stop the work.
+    /// by which its catalogue knows them. A material keeps the name that `name_of` gives it, if that is a
+    /// block state with a namespace. `step` is called for each chunk, and can stop the work.
     pub fn from_voxels(
         source: &dyn Source,
         within: Aabb,
+        name_of: impl Fn(u16) -> String,
         mut step: impl FnMut() -> io::Result<()>,
     ) -> Result<Self, SchematicError> {
         let chooser = BlockChooser::new();
@@ -128,6 +151,7 @@ impl Schematic {
                 Chunk::Materials(materials) => cells.extend(
                     rows.flat_map(|row| &materials.as_bytes()[row]).map(|&it| u16::from(it)),
                 ),
+                Chunk::WideMaterials(wide) => cells.extend(rows.flat_map(|row| &wide[row])),
                 Chunk::Blocks(blocks) => cells.extend(rows.flat_map(|row| &blocks.ids[row])),
             }
             for cell in &mut cells {
@@ -135,7 +159,10 @@ impl Schematic {
                 if value.is_none() {
                     *value = Some(states.add(match source.catalogue() {
                         Some(catalogue) => catalogue.snapshot().state(*cell).to_string(),
-                        None => chooser.block_for(source.palette()[*cell as u8]).to_owned(),
+                        None => match name_of(*cell) {
+                            name if is_block_state(&name) => name,
+                            _ => chooser.block_for(source.palette()[*cell]).to_owned(),
+                        },
                     })?);
                 }
                 *cell = value.unwrap_or(AIR);

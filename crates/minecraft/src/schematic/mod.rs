@@ -33,6 +33,7 @@ use glam::{I64Vec3, IVec2, IVec3};
 use self::block_entity::BlockEntity;
 use self::error::SchematicError::{self, Damaged};
 use self::error::{MAX_BYTES, MAX_SIDE};
+pub use self::from_voxels::is_block_state;
 use self::grid::{BlockCounts, SparseGrid};
 pub use self::source::SchematicSource;
 pub use self::write::{SchematicFormat, SchematicWriter, UnwritableSchematic};
@@ -206,6 +207,19 @@ impl Schematic {
     pub fn count(&self, within: Aabb) -> (Option<Aabb>, BTreeMap<String, u64>) {
         let counts = self.grid.count(within, self.states.len());
         (counts.bounds, self.by_state(&counts))
+    }
+
+    /// The block states that [`for_each_row`](Self::for_each_row) refers to. The first is air.
+    pub fn states(&self) -> &[String] {
+        &self.states
+    }
+
+    /// Calls `visit` with the first cell and the states of rows along x, which together have every block
+    /// inside `within`.
+    pub fn for_each_row(&self, within: Aabb, mut visit: impl FnMut(IVec3, &[u16])) {
+        for section in self.grid.sections_in(within) {
+            section.rows(within).for_each(|(first, row)| visit(first, row));
+        }
     }
 
     /// Turns counts by palette index into counts by state, and leaves out those of 0.

@@ -21,7 +21,8 @@ use crate::world::census::block_name;
 pub struct SchematicSource {
     /// The whole schematic, without cropping.
     pub schematic: Schematic,
-    registry: Arc<Registry>,
+    /// The blocks' looks.
+    pub registry: Arc<Registry>,
     /// The block id for each entry of the schematic's palette. An entry that no block inside the
     /// crop box uses is air.
     ids: Vec<u16>,

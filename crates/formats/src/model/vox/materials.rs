@@ -16,13 +16,13 @@ pub(super) fn default_palette() -> Palette {
         1..216 => [36, 6, 1].map(|step| 255 - 51 * ((index - 1) / step % 6) as u8),
         _ => HUES[(index - 216) / 10].map(|on| on * RAMP[(index - 216) % 10]),
     };
-    Palette(std::array::from_fn(|index| Appearance::matte(colour(index), Pattern::Plain)))
+    Palette::new((0..256).map(|index| Appearance::matte(colour(index), Pattern::Plain)))
 }
 
 /// Reads an `RGBA` section. Entry `i` is the colour of material `i + 1`. Editors disagree on what
 /// alpha means, so it is ignored.
 pub(super) fn read_colours(mut reader: SectionReader, palette: &mut Palette) -> Result<()> {
-    for appearance in &mut palette.0[1..] {
+    for appearance in &mut palette.narrow_mut()[1..] {
         let [red, green, blue, _] = reader.word()?;
         appearance.colour = [red, green, blue];
     }
@@ -89,7 +89,7 @@ pub(super) fn read_old_material(mut reader: SectionReader, palette: &mut Palette
 /// The palette entry of a material id from 1 to 255. Files also describe materials 0 and 256, but
 /// no voxel uses those.
 fn appearance_mut(id: i32, palette: &mut Palette) -> Option<&mut Appearance> {
-    palette.0.get_mut(usize::try_from(id).ok().filter(|&id| id > 0)?)
+    palette.narrow_mut().get_mut(usize::try_from(id).ok().filter(|&id| id > 0)?)
 }
 
 /// Makes a material glass. The opacity is clamped, so that glass always passes some light and is

@@ -125,15 +125,9 @@ impl EmbeddedScene {
         let Some(Command::Mesh(args)) = parse(&["mesh", "SCENE"], flags)?.command else {
             unreachable!("the command is `mesh`")
         };
-        if args.is_to_folder() {
-            let message =
-                "the path must be a file's, with an extension such as .glb or .vox".to_owned();
-            return Err(FlagError { is_unknown: false, message }.into());
-        }
         let mut job = mesh::job(&args, None, args.output.clone());
         job.scene = self.request(&job.scene);
-        // A scene in memory may be saved over the file that it came from.
-        let input = self.0.path().filter(|_| self.0.preloaded.is_none()).map(Path::to_owned);
+        let input = self.0.path().map(Path::to_owned);
         let instructions = args.meshing.workers().instructions;
         let report = thread_pool(args.meshing.threads)?
             .install(|| job.run(input.as_slice(), instructions, monitor))?;
@@ -145,6 +139,15 @@ impl EmbeddedScene {
         let cli = parse(&[], flags)?;
         let request = self.request(&cli.scene.request(OpenPurpose::Edit));
         program::open_window(cli, request)
+    }
+
+    /// Whether the window, `mesh` or `screenshot` has a flag, which is given without its dashes.
+    pub fn has_flag(name: &str) -> bool {
+        let window = Cli::definition();
+        let commands =
+            ["mesh", "screenshot"].into_iter().filter_map(|name| window.find_subcommand(name));
+        let mut flags = commands.chain([&window]).flat_map(clap::Command::get_arguments);
+        flags.any(|flag| flag.get_long() == Some(name))
     }
 
     /// Fails if the window does not take these flags.
@@ -173,6 +176,8 @@ impl EmbeddedRenderer {
         };
         let mut job = screenshot::job(&args);
         job.scene = scene.request(&job.scene);
+        // Occlusion culling pays only from the second frame of a view, and does not change the picture.
+        job.view.no_occlusion_culling |= job.samples.is_none();
         let renderer =
             self.0.get_or_insert_with(|| PictureRenderer::new(args.scene.meshing.workers()));
         let outcome = thread_pool(None)?.install(|| run(renderer, &job));

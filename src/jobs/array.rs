@@ -36,6 +36,7 @@ pub(crate) fn read(
     let region = ExportRegion { within, threads: Threads::Pool, ..ExportRegion::whole(&source) };
     // A box is far larger than a model if the user only means to cut one side of that off.
     let bounds = match (crop, scene.object_bounds()) {
+        (Some(crop), None) if crop.is_empty() => Aabb::default(),
         (Some(crop), None) => crop,
         (_, Some(bounds)) => bounds,
         (None, None) => region.count_voxels(|_| Ok(()))?.bounds().unwrap_or_default(),
@@ -66,6 +67,7 @@ fn material_entries(scene: &Scene) -> Vec<Entry> {
     let entries = materials.zip(0..).skip(1).map(|((name, &appearance), label)| Entry {
         label,
         colour: colour_and_opacity(appearance),
+        material: Some(appearance),
         name,
     });
     [Entry::air()].into_iter().chain(entries).collect()
@@ -88,6 +90,7 @@ fn read_blocks(scene: &Scene, blocks: &Schematic, bounds: Aabb) -> (Vec<u16>, Ve
         label,
         colour: block_colour(scene, &state),
         name: state,
+        material: None,
     });
     (values, [Entry::air()].into_iter().chain(entries).collect())
 }

@@ -131,7 +131,7 @@ impl ExportJob {
                 "there is nothing in that --box. `bitvox info` gives the bounds of what is in a \
                  scene, or in a larger box"
             ),
-            Some(ExportError::Empty) => anyhow!("{} has no voxels to show", self.scene),
+            Some(ExportError::Empty) => anyhow!("{} has no voxels", self.scene),
             _ => error,
         }
     }

@@ -55,6 +55,9 @@ pub(super) fn save(
     if scene.contents.blocks.is_none() && !names_every_block {
         report.add_output_note(if scene.has_blocks() {
             "a site has only what its blocks look like, so their states are not exact"
+        } else if scene.contents.array.is_some() {
+            "each voxel that is not named as a block state, such as minecraft:stone, becomes the block that \
+             is nearest to its colour"
         } else {
             "each voxel becomes the block that is nearest to its colour"
         });

@@ -29,7 +29,7 @@ pub(super) fn open(
     // A mesh gets its spacing exactly, by scaling its vertices.
     let shown_spacing = request.spacing.filter(|_| request.purpose != OpenPurpose::Export);
     let ArrayModel { source, chunk_count, entries_by_material, stretch } =
-        array.to_model(kept, shown_spacing)?;
+        array.to_model(kept, shown_spacing, request.purpose == OpenPurpose::Export)?;
     let extent = source.voxel_counts().and_then(|counts| counts.bounds()).unwrap_or_default();
 
     let [x, y, z] = array.bounds().size().to_array().map(|side| HumanCount(side.into()));

@@ -4,7 +4,7 @@
 //! whose image has the most edges is taken to be the most interesting.
 
 use bitvox_core::{Aabb, CellShape, Chunk, ChunkKey, Source, read_chunk};
-use bitvox_mesh::{AIR, CHUNK};
+use bitvox_mesh::{AIR, CHUNK, Layout, PaddedChunk};
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::capabilities::Framing;
@@ -38,21 +38,21 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
     // The first four views look along −z, +x, +z and −x, which are yaws 0, 90, 180 and 270. The
     // last two look up and down.
     let mut views: [DepthImage; 6] = std::array::from_fn(|_| vec![None; IMAGE_SIDE * IMAGE_SIDE]);
+    let mut narrowed = PaddedChunk::default();
     for index in chunks.cells() {
         let key = ChunkKey { index, level: level as u8, cell_shape: CellShape::Cubic };
         let Ok(mut chunk) = read_chunk(source, key) else { continue };
         chunk.simplify_blocks(key, source);
-        if matches!(chunk, Chunk::Uniform { .. }) {
-            continue;
-        }
-        for cell in cells
-            .intersection(Aabb {
-                low: key.first_cell() + 1,
-                high: key.first_cell() + 1 + CHUNK as i32,
-            })
-            .cells()
-        {
-            let (material, at) = (chunk.cell(key, cell).material(source), cell - cells.low);
+        let materials = match &chunk {
+            Chunk::Materials(materials) => materials,
+            Chunk::WideMaterials(wide) => {
+                source.palette().narrow_chunk(&wide[..], &mut narrowed);
+                &narrowed
+            }
+            Chunk::Uniform { .. } | Chunk::Blocks(_) => continue,
+        };
+        for (cell, material) in surface_cells(key, materials, cells) {
+            let at = cell - cells.low;
             let projections = [
                 (at.xy(), -at.z),
                 (at.zy(), at.x),
@@ -61,9 +61,6 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
                 (at.xz(), at.y),
                 (at.xz(), -at.y),
             ];
-            if material == AIR {
-                continue;
-            }
             for (view, (pixel, depth)) in views.iter_mut().zip(projections) {
                 let nearest = &mut view[pixel.x as usize + IMAGE_SIDE * pixel.y as usize];
                 *nearest = Some(
@@ -93,6 +90,31 @@ pub(super) fn best_side(source: &dyn Source, bounds: Aabb) -> Framing {
         centre: bounds.centre(),
     };
     Framing::Around(outline, (best_yaw(edge_counts), PITCH))
+}
+
+/// The position and the material of each cell of a chunk that is inside `within` and can be seen from a side:
+/// it touches air, or a side of that box.
+fn surface_cells(key: ChunkKey, chunk: &PaddedChunk, within: Aabb) -> Vec<(IVec3, u8)> {
+    let padded = Aabb::of_padded_chunk(key);
+    let area = padded.grown(-1).intersection(within);
+    if area.is_empty() {
+        return Vec::new();
+    }
+    let inner = within.grown(-1);
+    let materials = chunk.as_bytes();
+    let mut cells = Vec::new();
+    for (first, row) in area.rows().zip(padded.row_ranges(area)) {
+        for (x, index) in (first.x..).zip(row).filter(|&(_, index)| materials[index] != AIR) {
+            let touches_air = |stride: usize| {
+                (materials[index - stride] == AIR) | (materials[index + stride] == AIR)
+            };
+            let cell = first.with_x(x);
+            if Layout::CHUNK.strides.into_iter().any(touches_air) || !inner.contains(cell) {
+                cells.push((cell, materials[index]));
+            }
+        }
+    }
+    cells
 }
 
 /// Counts the edges inside the silhouette: neighbouring pixels that differ in depth or material.

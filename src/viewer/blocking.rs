@@ -88,8 +88,9 @@ impl Session {
         if *frames == 0 {
             self.renderer.reset_history();
         }
-        // Occlusion culling and the shadow maps use the previous frame, so draw at least two.
-        if *frames > 1 && self.renderer.is_converged() {
+        // Occlusion culling uses the previous frame, so its statistics need two.
+        let least_frames = if self.options().settings.occlusion_culling { 2 } else { 1 };
+        if *frames >= least_frames && self.renderer.is_converged() {
             return Ok(false);
         }
         self.draw(canvas.output(), |_| ());

@@ -20,7 +20,8 @@ fn npy_with_header(header: &str, data: &[u8]) -> Vec<u8> {
 
 /// A `.npy` file in C's order. `shape` is as in Python, without its brackets.
 pub fn npy(item_type: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': '{item_type}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let header =
+        format!("{{'descr': '{item_type}', 'fortran_order': False, 'shape': ({shape}), }}");
     npy_with_header(&header, data)
 }
 
@@ -84,7 +85,10 @@ fn each_of_65_535_labels_is_drawn_in_its_own_colour() {
             let pixel = picture.pixels[20 + 9 * x + 320 * (299 - 9 * y)];
             let wanted = label_colour((200 + x as i128) * 257 + 41 + y as i128);
             let shares = |colour: [u8; 3]| glam::Vec3::from(colour.map(f32::from)).normalize();
-            assert!(shares(pixel).abs_diff_eq(shares(wanted), 0.04), "{x}, {y}: {pixel:?}, {wanted:?}");
+            assert!(
+                shares(pixel).abs_diff_eq(shares(wanted), 0.04),
+                "{x}, {y}: {pixel:?}, {wanted:?}"
+            );
             colours.insert(pixel);
         }
         assert!(colours.len() > 1000);
@@ -115,11 +119,15 @@ fn objects_are_a_closed_node_for_each_label() {
     let folder = TempDir::new().unwrap();
     let mut cells = [-5i8; 27];
     cells[13] = 7;
-    fs::write(folder.path().join("a.npy"), npy("|i1", "3, 3, 3", bytemuck::bytes_of(&cells))).unwrap();
+    fs::write(folder.path().join("a.npy"), npy("|i1", "3, 3, 3", bytemuck::bytes_of(&cells)))
+        .unwrap();
     let report = statistics(&mut bitvox(folder.path(), "mesh a.npy --objects -o a.glb"));
     assert_eq!(report["faces"], 54 + 6 + 6);
     let file = gltf::Gltf::open(folder.path().join("a.glb")).unwrap();
-    assert_eq!(Vec::from_iter(file.nodes().filter_map(|node| node.name())), ["label -5", "label 7"]);
+    assert_eq!(
+        Vec::from_iter(file.nodes().filter_map(|node| node.name())),
+        ["label -5", "label 7"]
+    );
 }
 
 #[test]

@@ -45,7 +45,7 @@ def plot(cells: NDArray[Any]) -> Any:  # noqa: ANN401
     """A plotter with the array's voxels. `contour_labels` is pyvista's fastest way to those."""
     grid = pyvista.ImageData(dimensions=cells.shape)
     grid.point_data["labels"] = cells.ravel(order="F")
-    surface = grid.contour_labels(smoothing=False, orient_faces=False)
+    surface = grid.contour_labels(smoothing=False)
     plotter = pyvista.Plotter(off_screen=True, window_size=SIZE)
     plotter.add_mesh(surface, show_scalar_bar=False)
     return plotter

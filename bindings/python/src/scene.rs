@@ -159,6 +159,18 @@ impl Scene {
         EmbeddedScene::from_array(array, &flags).map(Self).map_err(exception)
     }
 
+    /// A scene of other cells, whose ids mean what they do in this one.
+    fn with_ids(&self, cells: &Bound<PyUntypedArray>, flags: Flags) -> PyResult<Self> {
+        let mut array = read_array(cells)?;
+        array.describe_like(&run_job(cells.py(), |monitor| self.0.to_array(monitor))?.0);
+        EmbeddedScene::from_array(array, &flags).map(Self).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn has_flag(name: &str) -> bool {
+        EmbeddedScene::has_flag(name)
+    }
+
     #[staticmethod]
     fn from_points(
         py: Python,

@@ -9,8 +9,10 @@ use bitvox_formats::volume::{Integer, LabelMeshes, VolumeMesh};
 use numpy::Element;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::value_error;
+use crate::volume::{into_fields, volume_error};
 
 /// An unsigned integer type that voxel ids are read as. Ids are only compared, so their sign and
 /// byte order do not matter, and the native module handles only their raw bits.
@@ -27,6 +29,7 @@ type Label = (Py<Surface>, String, [u8; 4]);
 /// A [`VolumeMesh`] of any type of id.
 trait AnyVolumeMesh: Any + Send + Sync {
     fn ids(&self) -> Vec<u64>;
+    fn fields<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>>;
     fn save(&self, path: &Path, palette: &Palette) -> io::Result<()>;
     /// Saves `labels`, whose meshes must all have this one's type of id.
     fn save_labels(&self, path: &Path, labels: &[Label]) -> io::Result<()>;
@@ -37,6 +40,10 @@ trait AnyVolumeMesh: Any + Send + Sync {
 impl<T: RawId> AnyVolumeMesh for VolumeMesh<T> {
     fn ids(&self) -> Vec<u64> {
         self.ids().into_iter().map(T::into).collect()
+    }
+
+    fn fields<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        into_fields(py, py.detach(|| self.buffers()).map_err(volume_error)?, self.clone())
     }
 
     fn save(&self, path: &Path, palette: &Palette) -> io::Result<()> {
@@ -86,6 +93,11 @@ impl Surface {
 
     fn __getnewargs__(&self) -> PyResult<(usize, Vec<u8>)> {
         self.0.encode().map_err(value_error)
+    }
+
+    /// The first fields of Python's `Mesh`.
+    fn fields<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        self.0.fields(py)
     }
 
     fn ids(&self, py: Python) -> Vec<u64> {

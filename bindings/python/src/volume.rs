@@ -97,10 +97,15 @@ fn mesh_labels_as<'py, T: RawId>(
         let labels = volume::<T>(&cells, watertight, spacing)?
             .with_cancel_flag(is_cancelled)
             .mesh_labels()?;
-        Ok((labels.buffers()?, labels))
+        Ok((labels.shape_buffers()?, labels))
     })?;
     let pairs = buffers.into_iter().zip(labels.0);
-    pairs.map(|(buffers, (_, mesh))| into_fields(py, buffers, mesh)).collect()
+    let fields = |(buffers, (label, mesh)): (VolumeBuffers<T>, (T, _))| {
+        let positions = rows(buffers.positions.into_flattened(), 3).into_pyarray(py);
+        let indices = rows(buffers.indices, 3).into_pyarray(py);
+        (label.into(), positions, indices, Surface::from_mesh(mesh)).into_pyobject(py)
+    };
+    pairs.map(fields).collect()
 }
 
 fn volume<'a, T: RawId>(
@@ -114,7 +119,7 @@ fn volume<'a, T: RawId>(
         .with_spacing(spacing)
 }
 
-fn volume_error(error: VolumeError) -> PyErr {
+pub fn volume_error(error: VolumeError) -> PyErr {
     match error {
         VolumeError::OutOfMemory => PyMemoryError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),
@@ -122,7 +127,7 @@ fn volume_error(error: VolumeError) -> PyErr {
 }
 
 /// The first fields of Python's `Mesh`.
-fn into_fields<T: RawId>(
+pub fn into_fields<T: RawId>(
     py: Python<'_>,
     buffers: VolumeBuffers<T>,
     mesh: VolumeMesh<T>,

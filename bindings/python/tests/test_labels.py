@@ -70,3 +70,15 @@ def test_meshes_can_be_pickled_and_then_saved(tmp_path):
         saved = (tmp_path / "a.glb").read_bytes()
         pickle.loads(pickle.dumps(original)).save(tmp_path / "a.glb")
         assert (tmp_path / "a.glb").read_bytes() == saved
+
+
+@pytest.mark.parametrize("watertight", [False, True])
+def test_a_label_has_every_array_that_it_has_when_meshed_alone(watertight):
+    cells = 7 * (np.random.default_rng(4).random((70, 5, 6)) < 0.7)
+    label = bitvox.mesh_labels(cells, watertight=watertight, spacing=(1, 2, 3))[7]
+    assert (label.ids == 7).all()
+    assert len(label.uvs) == len(label.occlusion) == len(label.positions)
+    corners = label.positions[label.indices]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    assert np.array_equal(np.sign(normals), label.normals[label.indices[:, 0]])
+    assert np.array_equal(label.positions, label._surface.fields()[0])

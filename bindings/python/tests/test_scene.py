@@ -1,5 +1,6 @@
 """Scenes as arrays and as files. Nothing here needs a graphics adapter."""
 
+import gzip
 import json
 import os
 import pickle
@@ -149,6 +150,32 @@ def test_a_schematic_can_be_edited_as_an_array(tmp_path, extension):
     assert np.array_equal(np.array(edited.names)[edited.ids], np.array(names)[ids])
 
 
+def test_an_edited_model_keeps_its_lamps_and_cannot_replace_its_source(tmp_path):
+    model = bitvox.load(shutil.copy(EXAMPLES / "lighthouse.vox", tmp_path))
+    model.with_ids(model.ids[::-1]).save(tmp_path / "mirrored.vox")
+    mirrored = bitvox.load(tmp_path / "mirrored.vox")
+    assert np.array_equal(
+        np.array(mirrored.names)[mirrored.ids], np.array(model.names)[model.ids[::-1]]
+    )
+    assert any("emissive" in name for name in mirrored.names)
+    with pytest.raises(ValueError, match="it is the input"):
+        model.save(tmp_path / "lighthouse.vox")
+
+
+@pytest.mark.parametrize(
+    "red", [(1, 0, 0), "#ff0000", {1: (1, 0, 0), 2: (0, 0.5, 1)}, [[0] * 3, [255, 0, 0]]]
+)
+def test_red_is_red_however_it_is_written(red):
+    assert bitvox.Scene([[[1]]], red).colours[1].tolist() == [255, 0, 0, 255]
+
+
+def test_named_blocks_are_saved_under_the_latest_version_with_its_names(tmp_path):
+    bitvox.Scene([[[1]]], names={1: "minecraft:grass"}).save(tmp_path / "a.schem")
+    version = gzip.decompress((tmp_path / "a.schem").read_bytes()).partition(b"DataVersion")[2][:4]
+    assert int.from_bytes(version, "big") >= 4786
+    assert bitvox.load(tmp_path / "a.schem", packs="none").names[1] == "minecraft:short_grass"
+
+
 def test_a_box_is_that_part_of_the_whole():
     whole = bitvox.load(EXAMPLES / "lighthouse.vox")
     part = bitvox.load(EXAMPLES / "lighthouse.vox", box=((20, 2, 20), (40, 30, 999)))
@@ -177,13 +204,15 @@ ONE = np.ones((1, 1, 1), int)
         (lambda: bitvox.load("missing.vox"), FileNotFoundError, "missing.vox"),
         (lambda: bitvox.load(__file__), ValueError, "not in a format"),
         (lambda: bitvox.load(EXAMPLES / "cottage.schem", frame=1), ValueError, "has a `frame`"),
-        (lambda: bitvox.Scene(ONE).save("a.ply"), ValueError, r"must end in \.glb"),
-        (lambda: bitvox.Scene(ONE).save("a"), ValueError, "an extension"),
+        (lambda: bitvox.Scene(ONE).save("a.ply"), ValueError, r"must end in one of \.glb"),
+        (lambda: bitvox.Scene(ONE).save("a"), ValueError, "must end in"),
         (lambda: bitvox.Scene(ONE).save("missing/a.vox"), FileNotFoundError, "missing"),
         (lambda: bitvox.Scene(0 * ONE).save("a.vox"), ValueError, "no voxels"),
         (lambda: bitvox.Scene(ONE).save("a.glb", colour="red"), TypeError, "`colour`"),
         (lambda: bitvox.Scene(ONE).save("a.vox", scale=2), ValueError, "`scale` would do nothing"),
         (lambda: bitvox.Scene(ONE).render(size=(0, 1)), ValueError, "`size`"),
+        (lambda: bitvox.Scene(ONE).render(shadows=False), TypeError, "`shadows`"),
+        (lambda: bitvox.load(ONE), TypeError, "use Scene"),
         (lambda: bitvox.Scene(ONE).render(spacing=2), TypeError, "when you make or load"),
     ],
 )

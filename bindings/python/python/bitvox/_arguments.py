@@ -15,6 +15,8 @@ def as_cells(name: str, value: ArrayLike) -> NDArray[Any]:
     """Returns `value` as a 3D array of booleans or integers, without copying a NumPy array."""
     if hasattr(value, "mask") and np.ma.isMaskedArray(value):
         raise TypeError(f"{name} is a masked array: use {name}.filled(0)")
+    if hasattr(value, "with_ids"):
+        raise TypeError(f"{name} is a Scene: use its `ids`")
     cells = np.asarray(value)
     if cells.dtype.kind not in "biu":
         raise TypeError(f"{name} must hold booleans or integers, not {cells.dtype}")

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ._arguments import as_bool
+from ._native import Scene
+
 # The flags that choose a scene. They belong to `load`.
 SCENE_OPTIONS = {"dimension", "frame", "pack", "packs", "seed", "spacing", "world"}
 # The flags that are about the command's own input and output.
@@ -30,10 +33,15 @@ def to_flags(options: Mapping[str, object]) -> list[str]:
 
 def to_output_flags(options: Mapping[str, object]) -> list[str]:
     """Like `to_flags`, for the options of a scene that is already open."""
-    for name in options:
+    options = dict(options)
+    if "ao" in options:
+        options["no_ao"] = not as_bool("ao", options.pop("ao"))
+    for name, value in options.items():
         if name in SCENE_OPTIONS:
             raise TypeError(f"`{name}` chooses the scene, so give it when you make or load that")
-        if name in COMMAND_OPTIONS:
+        # The command never sees an option that is switched off, so it could not refuse it.
+        is_off = not to_flags({name: value})
+        if name in COMMAND_OPTIONS or (is_off and not Scene.has_flag(name.replace("_", "-"))):
             raise TypeError(f"unexpected argument `{name}`")
     return to_flags(options)
 

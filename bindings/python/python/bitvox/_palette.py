@@ -1,5 +1,6 @@
 """Converts the colours that users give into RGBA bytes."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
@@ -45,8 +46,22 @@ def colours_of(
     return as_rgba(name, table[ids], alphas)
 
 
+def with_one_as_full(colours: Palette) -> Palette:
+    """Returns colours as floats if no number in them is over 1, as in `(1, 0, 0)` for red."""
+    rows = [*colours.values()] if isinstance(colours, Mapping) else [colours]
+    arrays = [np.asarray(row) for row in rows]
+    if not all(array.dtype.kind in "iuf" and np.all(array <= 1) for array in arrays):
+        return colours
+    floats = [array.astype(float) for array in arrays]
+    return dict(zip(colours, floats, strict=True)) if isinstance(colours, Mapping) else floats[0]
+
+
 def as_rgba(name: str, value: ArrayLike, alpha: ArrayLike = 255) -> NDArray[np.uint8]:
     """Checks colours whose last axis is RGB or RGBA, and returns them as a new array of bytes."""
+    if isinstance(value, str):
+        if not re.fullmatch("#?([0-9a-fA-F]{2}){3,4}", value):
+            raise TypeError(f"{name} must hold integers or floats, or text such as '#ff8000'")
+        value = list(bytes.fromhex(value.removeprefix("#")))
     colours = np.asarray(value)
     if colours.dtype.kind not in "iuf":
         raise TypeError(f"{name} must hold integers or floats, not {colours.dtype}")

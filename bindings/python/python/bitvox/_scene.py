@@ -15,11 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import as_cells, check_range
 from ._flags import log_notes, reworded_errors, to_flags, to_output_flags
-from ._palette import Palette, as_rgba, colours_of
+from ._palette import Palette, as_rgba, colours_of, with_one_as_full
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = Sequence[str] | Mapping[int, str]
 
+FILE_EXTENSIONS = {".glb", ".litematic", ".npy", ".obj", ".schem", ".stl", ".vox"}
 PICTURE_EXTENSIONS = {".gif", ".jpeg", ".jpg", ".png"}
 NOTEBOOK_SIZE = (720, 480)
 # With ids up to this, names and colours are tables with a row for each id, and otherwise dicts.
@@ -41,8 +42,9 @@ class Scene:
 
     Args:
         ids: `ids[x, y, z]`, booleans or integers of any type. 0 is air. The array is copied.
-        colours: `colours[id]` is RGB or RGBA in sRGB: integers to 255, or floats to 1. It is an
-            array or a dict. By default each id gets a hue. A colour that is not opaque is glass.
+        colours: `colours[id]` is RGB or RGBA in sRGB: integers to 255, numbers to 1, or text such
+            as "#ff8000". It is an array, a dict, or one colour for all. By default each id gets a
+            hue. A colour that is not opaque is glass, and one with no opacity is not shown.
         names: `names[id]`, a list or a dict. In a schematic, an id that is named as a block state,
             such as `minecraft:oak_log[axis=y]`, becomes that block.
         spacing: The size of a cell: one number, or one each for x, y and z.
@@ -62,7 +64,7 @@ class Scene:
     ) -> None:
         def describe(labels: list[int]) -> tuple[NDArray[np.uint8] | None, list[str | None] | None]:
             return (
-                None if colours is None else colours_of(colours, labels, name="colours"),
+                None if colours is None else _colours_of(colours, labels),
                 None if names is None else _names_of(names, labels),
             )
 
@@ -133,6 +135,15 @@ class Scene:
         with reworded_errors():
             native = _native.Scene.from_points(points, rgba, to_flags({"spacing": spacing}))
         return cls._from_native(native)
+
+    def with_ids(self, ids: ArrayLike) -> "Scene":
+        """Makes a scene of other cells, whose ids keep the colours and names that they have here.
+
+        Unlike `Scene(ids, colours, names)`, it also keeps a model's lamps and metals.
+        """
+        flags = to_flags({"spacing": self.spacing})
+        with reworded_errors():
+            return self._from_native(self._native.with_ids(as_cells("ids", ids), flags))
 
     def _read(self, with_cells: bool) -> tuple[NDArray[Any] | None, _Legend]:
         with reworded_errors():
@@ -208,8 +219,12 @@ class Scene:
             OSError: If the file cannot be written. An existing file is then left unchanged.
         """
         flags = to_output_flags(options)
+        extension = Path(path).suffix.lower()
+        if extension not in FILE_EXTENSIONS | PICTURE_EXTENSIONS:
+            known = ", ".join(sorted(FILE_EXTENSIONS) + sorted(PICTURE_EXTENSIONS))
+            raise ValueError(f"cannot write {path}: the name must end in one of {known}")
         with reworded_errors():
-            if Path(path).suffix.lower() in PICTURE_EXTENSIONS:
+            if extension in PICTURE_EXTENSIONS:
                 log_notes(self._native.save_picture(path, flags))
             else:
                 log_notes(self._native.save([*flags, f"--output={os.fspath(path)}"]))
@@ -237,7 +252,7 @@ class Scene:
             background: "sky", "none" for transparency, or a colour such as "ffffff".
             samples: How many frames to blend, for smooth edges and soft light.
             options: Any other flag of `bitvox screenshot`, such as `fov=30`, `sun=90`,
-                `wireframe=True`, `no_ao=True` or `box=(0, 0, 0, 63, 31, 63)` to cut the scene open.
+                `wireframe=True`, `ao=False` or `box=(0, 0, 0, 63, 31, 63)` to cut the scene open.
 
         Raises:
             TypeError: If an option is unknown.
@@ -322,6 +337,8 @@ def load(
         OSError: If the path cannot be read.
         ValueError: If it is damaged or in another format, or an argument does not apply to it.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"load takes a path, not {type(path).__name__}. For an array, use Scene")
     os.stat(path)
     flags = to_flags({"box": box, "dimension": dimension, "frame": frame, "spacing": spacing})
     for pack in [packs] if isinstance(packs, str | os.PathLike) else packs:
@@ -335,6 +352,12 @@ def load(
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array
+
+
+def _colours_of(colours: Palette, labels: list[int]) -> NDArray[np.uint8]:
+    if not isinstance(colours, Mapping) and np.ndim(colours) < 2:
+        colours = dict.fromkeys(labels, colours)
+    return colours_of(with_one_as_full(colours), labels, name="colours")
 
 
 def _names_of(names: Names, labels: list[int]) -> list[str | None]:

@@ -13,6 +13,7 @@ from ._arguments import as_bool, as_cells, as_ids
 from ._palette import Palette, colours_of
 
 DEFAULT_SPACING = (1.0, 1.0, 1.0)
+LAZY_FIELDS = ("normals", "uvs", "ids", "occlusion")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,6 +96,27 @@ def mesh(
     return _to_mesh(fields, dtype, translucent_ids)
 
 
+class _LabelMesh(Mesh):
+    """A `Mesh` whose normals, uvs, ids and occlusion are made on first use."""
+
+    def __init__(
+        self,
+        positions: NDArray[np.float32],
+        indices: NDArray[np.uint32],
+        surface: _native.Surface,
+        dtype: np.dtype[Any],
+    ) -> None:
+        vars(self).update(positions=positions, indices=indices, opaque_triangles=len(indices))
+        vars(self).update(_surface=surface, _dtype=dtype, _translucent=set())
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in LAZY_FIELDS:
+            raise AttributeError(f"'Mesh' object has no attribute {name!r}")
+        whole = vars(_to_mesh(self._surface.fields(), self._dtype, set()))
+        vars(self).update({field: whole[field] for field in LAZY_FIELDS})
+        return np.asarray(whole[name])
+
+
 class LabelMeshes(dict[int, Mesh]):
     """The result of `mesh_labels`: a dict from each label to its `Mesh`, in order of the labels."""
 
@@ -141,9 +163,12 @@ def mesh_labels(
     """
     array = as_cells("cells", cells)
     results = _native.mesh_labels(array, as_bool("watertight", watertight), _as_spacing(spacing))
-    meshes = [_to_mesh(fields, _id_type(array), set()) for fields in results]
-    by_label = {int(mesh.ids[0]): mesh for mesh in meshes}
-    return LabelMeshes(sorted(by_label.items()))
+    dtype = _id_type(array)
+    labels = np.array([bits for bits, *_ in results], _unsigned(dtype)).view(dtype).tolist()
+    meshes = [
+        _LabelMesh(positions, indices, surface, dtype) for _, positions, indices, surface in results
+    ]
+    return LabelMeshes(sorted(zip(labels, meshes, strict=True)))
 
 
 def _id_type(cells: NDArray[Any]) -> np.dtype[Any]:

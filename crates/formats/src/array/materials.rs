@@ -14,6 +14,8 @@ const STEPS: [u64; 3] = [0x61c8_8646_80b5_83eb, 0x6a09_e667_f3bc_c909, 0xbb67_ae
 pub fn label_colour(label: i128) -> [u8; 3] {
     let [hue, saturation, value] =
         STEPS.map(|step| (label as u64).wrapping_mul(step) as f64 / u64::MAX as f64);
+    // Label 1 is blue, which keeps the first few labels out of the wide band of hues that all look green.
+    let hue = hue + 0.2;
     let pure = (((hue + DVec3::new(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0)
         .clamp(DVec3::ZERO, DVec3::ONE);
     let colour = DVec3::ONE.lerp(pure, 0.45 + 0.35 * saturation) * (0.68 + 0.28 * value);
@@ -22,6 +24,9 @@ pub fn label_colour(label: i128) -> [u8; 3] {
 
 impl Entry {
     fn appearance(&self) -> Appearance {
+        if let Some(material) = self.material {
+            return material;
+        }
         let [colour @ .., alpha] = self.colour;
         Appearance {
             opacity: f32::from(alpha) / 255.0,

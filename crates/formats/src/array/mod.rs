@@ -17,8 +17,9 @@ mod stretch;
 mod to_model;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use bitvox_core::Aabb;
+use bitvox_core::{Aabb, Appearance};
 use glam::{I64Vec3, IVec3, UVec3};
 use serde::{Deserialize, Serialize};
 
@@ -40,22 +41,34 @@ pub struct Entry {
     pub colour: [u8; 4],
     /// A name, such as a Minecraft block state.
     pub name: String,
+    /// The whole material, if it has more to it than its colour, such as the light of a lamp.
+    pub material: Option<Appearance>,
 }
 
 impl Entry {
     /// The entry of empty cells.
     pub fn air() -> Self {
-        Self { label: 0, colour: [0; 4], name: "air".to_owned() }
+        Self { label: 0, colour: [0; 4], name: "air".to_owned(), material: None }
     }
 
     fn for_label(label: i128) -> Self {
         let [red, green, blue] = label_colour(label);
-        Self { label, colour: [red, green, blue, u8::MAX], name: format!("label {label}") }
+        Self {
+            label,
+            colour: [red, green, blue, u8::MAX],
+            name: format!("label {label}"),
+            material: None,
+        }
     }
 
     fn for_colour(label: i128, colour @ [red, green, blue, alpha]: [u8; 4]) -> Self {
         let opacity = if alpha == u8::MAX { String::new() } else { format!("{alpha:02x}") };
-        Self { label, colour, name: format!("#{red:02x}{green:02x}{blue:02x}{opacity}") }
+        Self {
+            label,
+            colour,
+            name: format!("#{red:02x}{green:02x}{blue:02x}{opacity}"),
+            material: None,
+        }
     }
 }
 
@@ -159,6 +172,18 @@ impl VoxelArray {
     /// The entries but for air, to recolour or rename.
     pub fn entries_mut(&mut self) -> &mut [Entry] {
         &mut self.entries[1..]
+    }
+
+    /// Gives each label the colour, the name and the material that it has in `other`, if it is there.
+    pub fn describe_like(&mut self, other: &Self) {
+        let by_label =
+            HashMap::<_, _>::from_iter(other.entries.iter().map(|entry| (entry.label, entry)));
+        for entry in self.entries_mut() {
+            if let Some(&known) = by_label.get(&entry.label) {
+                entry.clone_from(known);
+            }
+        }
+        self.is_of_colours = other.is_of_colours;
     }
 
     /// The value of every cell, and their order. It fails if there are too many cells.

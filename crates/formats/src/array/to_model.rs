@@ -41,11 +41,13 @@ struct Conversion<'a, M> {
 
 impl VoxelArray {
     /// Makes a model of the cells inside `within`, on the current rayon pool. They keep their positions.
-    /// With a `spacing`, each becomes a box of voxels in those proportions.
+    /// With a `spacing`, each becomes a box of voxels in those proportions. Labels with no opacity are left
+    /// out unless `keeps_invisible`.
     pub fn to_model(
         &self,
         within: Aabb,
         spacing: Option<[f32; 3]>,
+        keeps_invisible: bool,
     ) -> Result<ArrayModel, ArrayError> {
         let stretch =
             spacing.map_or(Stretch::NONE, |spacing| Stretch::new(spacing, self.values.len()));
@@ -68,7 +70,9 @@ impl VoxelArray {
         for (material, &entry) in
             (0..=u16::MAX).zip(&entries_by_material).filter(|(_, it)| **it != 0)
         {
-            materials[usize::from(entry)] = material;
+            if keeps_invisible || self.entries[usize::from(entry)].colour[3] > 0 {
+                materials[usize::from(entry)] = material;
+            }
         }
         let (source, chunk_count) = if palette.is_wide() {
             Conversion { array: self, kept, stretch, materials }.run(palette)?

@@ -50,11 +50,12 @@ impl<T: Integer> LabelMeshes<T> {
         Self(parts_by_id.into_iter().map(label_mesh).collect())
     }
 
-    /// The [`buffers`](VolumeMesh::buffers) of each mesh, in the same order. They are made on all cores.
+    /// The `positions` and `indices` of each mesh's [`buffers`](VolumeMesh::buffers), in the same order. They
+    /// are made on all cores. The other vectors are empty.
     ///
     /// # Errors
     /// As for [`VolumeMesh::buffers`].
-    pub fn buffers(&self) -> Result<Vec<VolumeBuffers<T>>, VolumeError> {
+    pub fn shape_buffers(&self) -> Result<Vec<VolumeBuffers<T>>, VolumeError> {
         let quads: usize = self.0.iter().map(|(_, mesh)| mesh.quads()).sum();
         let threads = (quads / MIN_QUADS_PER_THREAD).min(self.0.len()) as u64;
         let mut all = vec![None; self.0.len()];
@@ -63,7 +64,7 @@ impl<T: Integer> LabelMeshes<T> {
             threads,
             <()>::default,
             |(), ((_, mesh), slot)| {
-                *slot = Some(mesh.buffers()?);
+                *slot = Some(mesh.shape_buffers()?);
                 Ok(())
             },
         )?;

@@ -114,9 +114,7 @@ impl<T: Integer> VolumeMesh<T> {
     /// If there is too little memory, or a watertight mesh has over 2³² vertices.
     pub fn buffers(&self) -> Result<VolumeBuffers<T>, VolumeError> {
         let quads = self.quads();
-        // Leave room for the vertices and triangles that splitting usually adds. Growing the vectors
-        // afterwards would take longer than the splitting.
-        let room = if self.is_watertight { quads + quads / 2 } else { quads };
+        let room = self.room_for_quads();
         // Reserve the total size in one request, so that even a system that overcommits memory can
         // refuse it. This also makes glibc keep that much memory mapped, so a loop over small
         // volumes avoids the page faults that would take most of its time.
@@ -174,6 +172,44 @@ impl<T: Integer> VolumeMesh<T> {
         }
         Ok(buffers)
     }
+
+    /// The number of quads to reserve memory for. It leaves room for the vertices and triangles that splitting
+    /// usually adds, since growing the vectors afterwards would take longer than the splitting.
+    fn room_for_quads(&self) -> usize {
+        let quads = self.quads();
+        if self.is_watertight { quads + quads / 2 } else { quads }
+    }
+
+    /// The `positions` and `indices` of [`buffers`](Self::buffers), for a mesh with no ambient occlusion.
+    /// The other vectors are empty, which saves most of the memory and of the time.
+    pub(super) fn shape_buffers(&self) -> Result<VolumeBuffers<T>, VolumeError> {
+        let room = self.room_for_quads();
+        let mut buffers = VolumeBuffers {
+            positions: reserved(room, 4)?,
+            normals: Vec::new(),
+            uvs: Vec::new(),
+            ids: Vec::new(),
+            occlusion: Vec::new(),
+            indices: reserved(room, 6)?,
+            opaque_indices: 0,
+        };
+        for ChunkQuads { corner, quads, .. } in &self.parts {
+            let origin = corner.map(|at| at as f32);
+            let place = |at: [u8; 3]| {
+                [0, 1, 2].map(|axis| (origin[axis] + f32::from(at[axis])) * self.spacing[axis])
+            };
+            for quad in quads {
+                buffers.positions.extend_from_slice(&quad.corners().map(place));
+            }
+        }
+        if self.is_watertight {
+            self.split_edges(&mut buffers)?;
+        } else {
+            buffers.indices.extend((0..self.quads() as u32).flat_map(quad_indices));
+        }
+        buffers.opaque_indices = buffers.indices.len();
+        Ok(buffers)
+    }
 }
 
 impl<T: Integer> fmt::Debug for VolumeMesh<T> {
@@ -188,4 +224,13 @@ fn zeroed<E: Pod>(quads: usize, room: usize, per_quad: usize) -> Result<Vec<E>, 
         .map_err(|()| VolumeError::OutOfMemory)?;
     zeros.truncate(quads * per_quad);
     Ok(zeros)
+}
+
+/// An empty vector with the capacity for `room` quads.
+fn reserved<E>(room: usize, per_quad: usize) -> Result<Vec<E>, VolumeError> {
+    let mut vector = Vec::new();
+    vector
+        .try_reserve_exact(room.saturating_mul(per_quad))
+        .map_err(|_| VolumeError::OutOfMemory)?;
+    Ok(vector)
 }

@@ -9,7 +9,8 @@ use super::error::VolumeError;
 use super::mesh::{ChunkQuads, VolumeBuffers, VolumeMesh};
 
 impl<T: Integer> VolumeMesh<T> {
-    /// Adds vertices to `buffers`, which hold four for each quad, and replaces the indices.
+    /// Adds vertices to `buffers`, which hold four for each quad, and replaces the indices. If there are
+    /// no normals, only positions are added.
     pub(super) fn split_edges(&self, buffers: &mut VolumeBuffers<T>) -> Result<(), VolumeError> {
         let VolumeBuffers { positions, normals, uvs, ids, occlusion, indices, opaque_indices } =
             buffers;
@@ -31,10 +32,12 @@ impl<T: Integer> VolumeMesh<T> {
                     (origin[axis] + f32::from(point.position[axis])) * self.spacing[axis]
                 })
             })?;
-            try_append(uvs, points, |point, uvs| point.uv(uvs))?;
-            try_append(normals, points, |point, normals| normals[point.ends[0] as usize])?;
-            try_append(ids, points, |point, ids| ids[point.ends[0] as usize])?;
-            try_append(occlusion, points, |point, shades| shades[point.ends[0] as usize])?;
+            if !normals.is_empty() {
+                try_append(uvs, points, |point, uvs| point.uv(uvs))?;
+                try_append(normals, points, |point, normals| normals[point.ends[0] as usize])?;
+                try_append(ids, points, |point, ids| ids[point.ends[0] as usize])?;
+                try_append(occlusion, points, |point, shades| shades[point.ends[0] as usize])?;
+            }
             indices.try_reserve(triangles.len()).map_err(|_| VolumeError::OutOfMemory)?;
             indices.extend_from_slice(triangles);
             if !part.is_translucent {

@@ -129,6 +129,7 @@ impl Schematic {
         // The grid's value for each material, or for each block id, once that has been met.
         let mut values = vec![None; 1 << 16];
         values[0] = Some(AIR);
+        let mut has_named_blocks = source.catalogue().is_some();
         let mut chunk = Chunk::default();
         let mut cells = Vec::new();
         let chunks = |column: IVec2| source.chunks_in_column(column, within);
@@ -160,7 +161,10 @@ impl Schematic {
                     *value = Some(states.add(match source.catalogue() {
                         Some(catalogue) => catalogue.snapshot().state(*cell).to_string(),
                         None => match name_of(*cell) {
-                            name if is_block_state(&name) => name,
+                            name if is_block_state(&name) => {
+                                has_named_blocks = true;
+                                name
+                            }
                             _ => chooser.block_for(source.palette()[*cell]).to_owned(),
                         },
                     })?);
@@ -169,7 +173,8 @@ impl Schematic {
             }
             grid.paste(area, &cells)?;
         }
-        let version = source.catalogue().is_none().then_some(VERSION);
+        // Names may be from any release. With no version, they are converted to the latest's.
+        let version = (!has_named_blocks).then_some(VERSION);
         Ok(Self::new(grid, states.into_list(None), version))
     }
 }

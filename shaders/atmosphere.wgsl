@@ -94,18 +94,22 @@ fn clouds(ray: vec3f, behind: vec3f) -> vec3f {
     return mix(behind, colour, 0.92 * cover);
 }
 
-@fragment
-fn sky(in: FullscreenVaryings) -> @location(0) vec4f {
-    let pixel = begin_fullscreen(in);
-    if PLAIN_BACKGROUND || VIEW == VIEW_COVERAGE {
-        return compose(vec3f(0.0), f32(PLAIN_BACKGROUND), SKY_DEPTH, pixel);
-    }
-    let ray = normalize(pixel_ray(pixel));
+// All that the camera sees along a unit ray that hits nothing.
+fn sky_light(ray: vec3f) -> vec3f {
     var colour = backdrop(ray) + sun_disc(ray) * f32(!STUDIO);
     if CLOUDS && !STUDIO && ray.y > 0.0 {
         let star = hash(vec3i(floor(ray * 420.0)));
         colour += view.night * ray.y * select(0.0, f32(star & 255u) / 400.0, star < 0x00600000u);
         colour = clouds(ray, colour);
     }
-    return compose(colour, 0.0, SKY_DEPTH, pixel);
+    return colour;
+}
+
+@fragment
+fn sky(in: FullscreenVaryings) -> @location(0) vec4f {
+    let pixel = begin_fullscreen(in);
+    if PLAIN_BACKGROUND || VIEW == VIEW_COVERAGE {
+        return compose(vec3f(0.0), f32(PLAIN_BACKGROUND), SKY_DEPTH, pixel);
+    }
+    return compose(sky_light(normalize(pixel_ray(pixel))), 0.0, SKY_DEPTH, pixel);
 }

@@ -67,20 +67,38 @@ fn glow_of(colour: vec3f, paint: u32) -> f32 {
     return 2.4 * sqrt(f32((paint >> 11u) & 15u) / 15.0) * smoothstep(0.3, 0.8, max(colour.r, max(colour.g, colour.b)));
 }
 
-// The texture colour of a point on a full cube, with the point's emission in alpha. Both are
-// computed from the position, so a quad of any size needs no UVs, and each block in the quad can
-// use a different random variant.
-fn cube_colour(surface: SurfacePoint) -> vec4f {
-    let inside = surface.position + view.eye_fraction - 0.5 * surface.normal;
-    let variant = ((hash(frame.eye_voxel + vec3i(floor(inside))) >> 16u) * surface.variants.y) >> 16u;
-    let paint = table_entry(surface.variants.x + 6u * variant + surface.face);
-    let uv = uv_steps(paint) * bitvox_to_xyz(surface.face, fract(inside)).xy;
-    let climate = climate_at(surface.position, max(paint.y, paint.z));
-    let footprint = sqrt(surface.footprint * view.pixel * surface.distance) * 0.4 + 0.4 * surface.footprint;
-    var colour = sample_tile(table_entry(paint.x & 65535u).w, uv, footprint).rgb * tinted(paint.y, climate);
+// The tinted colour and the alpha of a paint, with its overlay.
+fn paint_texel(paint: vec4u, uv: vec2f, footprint: f32, position: vec3f) -> vec4f {
+    let climate = climate_at(position, max(paint.y, paint.z));
+    let texel = sample_tile(table_entry(paint.x & 65535u).w, uv, footprint);
+    var colour = texel.rgb * tinted(paint.y, climate);
     if paint.x >> 16u != NO_OVERLAY {
         let overlay = sample_tile(table_entry(paint.x >> 16u).w, uv, footprint);
         colour = mix(colour, overlay.rgb * tinted(paint.z, climate), overlay.a);
     }
+    return vec4f(colour, texel.a);
+}
+
+// A point just behind a cube's face, relative to the camera's voxel.
+fn inside_cube(surface: SurfacePoint) -> vec3f {
+    return surface.position + view.eye_fraction - 0.5 * surface.normal;
+}
+
+// The index in the block table of the paint of a cube's face. Each block picks a random variant.
+fn cube_paint(surface: SurfacePoint) -> u32 {
+    let variant = ((hash(frame.eye_voxel + vec3i(floor(inside_cube(surface)))) >> 16u) * surface.variants.y) >> 16u;
+    return surface.variants.x + 6u * variant + surface.face;
+}
+
+fn cube_uv(surface: SurfacePoint, paint: vec4u) -> vec2f {
+    return uv_steps(paint) * bitvox_to_xyz(surface.face, fract(inside_cube(surface))).xy;
+}
+
+// The texture colour of a point on a full cube, with the point's emission in alpha. Both are
+// computed from the position, so a quad of any size needs no UVs.
+fn cube_colour(surface: SurfacePoint) -> vec4f {
+    let paint = table_entry(cube_paint(surface));
+    let footprint = sqrt(surface.footprint * view.pixel * surface.distance) * 0.4 + 0.4 * surface.footprint;
+    let colour = paint_texel(paint, cube_uv(surface, paint), footprint, surface.position).rgb;
     return vec4f(colour, glow_of(colour, paint.w));
 }

@@ -105,6 +105,13 @@ struct Appearance {
     opacity: f32,
     emission: f32,
     pattern: u32,
+    // Only the path tracer reads these two.
+    metal: f32,
+    roughness: f32,
+}
+
+fn plain_appearance(colour: vec3f, opacity: f32, emission: f32) -> Appearance {
+    return Appearance(colour, opacity, emission, PATTERN_PLAIN, 0.0, 1.0);
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -123,7 +123,7 @@ fn translucent_patch(in: PatchVaryings, @builtin(front_facing) entering: bool) -
     var surface = decode_surface(in.clip.xy, in.paint.z & 0x7ffu, in.along.w, false);
     surface.block = BLOCK_PATCH;
     let colour = texel.rgb * tinted(in.paint.y, climate_at(surface.position, in.paint.y));
-    var appearance = Appearance(colour, select(texel.a, WATER_OPACITY, is_water), glow_of(colour, in.paint.z), select(PATTERN_PLAIN, PATTERN_WATER, is_water));
+    var appearance = Appearance(colour, select(texel.a, WATER_OPACITY, is_water), glow_of(colour, in.paint.z), select(PATTERN_PLAIN, PATTERN_WATER, is_water), 0.0, 1.0);
     if VIEW != VIEW_SHADED {
         appearance = appearance_of(surface);
     }

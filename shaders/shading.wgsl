@@ -1,24 +1,29 @@
 // Deferred shading: lights each pixel of the G-buffer once, with the sun and its shadows, the sky,
 // lamps and ambient occlusion, and then applies the atmosphere.
 
+fn material_appearance(material: u32) -> Appearance {
+    if WIDE_PALETTE {
+        let entry = bitcast<vec4f>(table_entry(material));
+        return plain_appearance(entry.rgb, entry.a, 0.0);
+    }
+    return palette[material];
+}
+
 fn appearance_of(surface: SurfacePoint) -> Appearance {
     let random = unpack4x8unorm(hash(vec3i(i32(surface.material), 3, 5))).yzw * 0.8 + 0.15;
     if VIEW == VIEW_QUADS {
-        return Appearance(random * random, 0.6, 0.0, PATTERN_PLAIN);
+        return plain_appearance(random * random, 0.6, 0.0);
     } else if VIEW == VIEW_CHUNKS {
         // The hue indicates the LOD level, and a random colour is added to distinguish neighbouring
         // chunks.
         let hue = 0.5 + 0.5 * cos(f32(surface.shift.x) * 2.3 + vec3f(0.0, 2.1, 4.2));
-        return Appearance(0.55 * hue * hue + 0.3 * random * random, 0.6, 0.0, PATTERN_PLAIN);
+        return plain_appearance(0.55 * hue * hue + 0.3 * random * random, 0.6, 0.0);
     } else if surface.block == BLOCK_PATCH {
         let root = vec3f((vec3u(surface.attributes) >> vec3u(0u, 11u, 24u)) & vec3u(255u)) / 255.0;
         let pattern = select(PATTERN_PLAIN, PATTERN_FOLIAGE, ((surface.attributes >> 23u) & 1u) == 1u);
-        return Appearance(root * root, 1.0, GLOW_STEP * f32((surface.attributes >> 19u) & 3u), pattern);
-    } else if WIDE_PALETTE {
-        let entry = bitcast<vec4f>(table_entry(surface.material));
-        return Appearance(entry.rgb, entry.a, 0.0, PATTERN_PLAIN);
+        return Appearance(root * root, 1.0, GLOW_STEP * f32((surface.attributes >> 19u) & 3u), pattern, 0.0, 1.0);
     }
-    return palette[surface.material];
+    return material_appearance(surface.material);
 }
 
 fn is_soft_ground(pattern: u32) -> bool {
@@ -132,6 +137,13 @@ fn with_soft_light(direct: Lighting, surface: SurfacePoint, pixel: vec2f) -> Lig
     return Lighting(sun, min(direct.sky, sky), direct.lamps);
 }
 
+// 1 at the border of a picture with a plain background, falling to 0 inside it. The ground's shadow fades out
+// there, or it would end in a hard edge when the picture is placed on a page.
+fn picture_border(pixel: vec2f) -> f32 {
+    let inside = min(pixel, view.size - pixel) / view.size;
+    return f32(PLAIN_BACKGROUND) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y)));
+}
+
 @fragment
 fn shade(in: FullscreenVaryings) -> @location(0) vec4f {
     let pixel = begin_fullscreen(in);
@@ -154,11 +166,7 @@ fn shade(in: FullscreenVaryings) -> @location(0) vec4f {
     if MODEL && surface.kind == KIND_GROUND {
         let unshaded = light_on(face, Lighting(1.0, 1.0, vec3f(0.0)));
         let rim = smoothstep(0.5, 1.0, distance(surface.position, frame.ground.xyz) / frame.ground.w);
-        // On a plain background the ground's shadow fades out before the image's border, or the
-        // shadow would end in a hard edge when the image is placed on a page.
-        let inside = min(pixel, view.size - pixel) / view.size;
-        let border = f32(PLAIN_BACKGROUND) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y)));
-        let share = mix(received / unshaded, vec3f(1.0), max(rim, border));
+        let share = mix(received / unshaded, vec3f(1.0), max(rim, picture_border(pixel)));
         colour = select(backdrop(normalize(pixel_ray(pixel))) * share, vec3f(0.0), PLAIN_BACKGROUND);
         background = f32(PLAIN_BACKGROUND) * saturate(share.g);
     } else {

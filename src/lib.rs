@@ -135,7 +135,8 @@ pub mod internal {
     pub use crate::markers::Markers;
     pub use crate::render::{
         Acquired, Background, Camera, CameraMedium, Canvas, Capabilities, Display, Effect, Effects,
-        Gpu, GpuError, GpuFault, MeshArena, Output, Picture, Renderer, Settings, View,
+        Gpu, GpuError, GpuFault, MeshArena, Output, Picture, Renderer, Settings, TraceOptions,
+        View,
     };
     pub use crate::scene::{Example, OpenPurpose, Packs, Scene, SceneLocation, SceneRequest};
     pub use crate::site::FORMAT as SITE_FORMAT;

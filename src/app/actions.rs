@@ -22,6 +22,7 @@ pub enum Action {
     Back,
     PassThrough,
     Headlamp,
+    Photo,
     Previous,
     Next,
     Explain,
@@ -149,6 +150,8 @@ pub(super) const ACTIONS: [ActionInfo; Action::VARIANTS.len()] = {
         row(A::PassThrough, Camera, "Pass through", KeyN, "Fly through solids, or stop at them")
             .when(|it| it.mode == CameraMode::Fly),
         row(A::Headlamp, Camera, "Headlamp", KeyL, "Light what the camera looks at")
+            .when(|it| it.mode != CameraMode::Map),
+        row(A::Photo, Camera, "Photo", KeyU, "Path trace the view while the camera rests")
             .when(|it| it.mode != CameraMode::Map),
         row(A::Previous, Camera, "Previous", Comma, "Show a model's previous pose, or Explain's previous step")
             .when(|it| it.has_steps),

@@ -7,7 +7,7 @@ use super::interface::{HudLevel, PanelKind};
 use super::{App, FileKind, Host, Platform};
 use crate::flags::Address;
 use crate::jobs::view_command;
-use crate::render::View;
+use crate::render::{TraceOptions, View};
 use crate::stream::DrawMode;
 use crate::viewer::{CameraMode, ToolAction, Viewer};
 
@@ -42,6 +42,7 @@ impl<H: Host> App<H> {
             Action::Select => selection.is_picking() || selection.bounds().is_some(),
             Action::PassThrough => camera_controller.passes_through,
             Action::Headlamp => choices.headlamp,
+            Action::Photo => choices.trace.is_some(),
             Action::AmbientOcclusion => choices.meshing.ao,
             Action::Wireframe => choices.wireframe,
             Action::Explain => explanation.is_some(),
@@ -77,6 +78,7 @@ impl<H: Host> App<H> {
                 self.viewer.notices.announce(format!("Flight {does} solids"));
             }
             Action::Headlamp => choices.headlamp ^= true,
+            Action::Photo => choices.trace = choices.trace.xor(Some(TraceOptions::default())),
             Action::Previous => self.step(-1),
             Action::Next => self.step(1),
             Action::Mesher => {

@@ -17,6 +17,8 @@ use crate::scene::models_in;
 
 const SEED_HELP: &str =
     "Use the unedited terrain of this seed instead of a SCENE. It needs a --box";
+/// The most `--samples` without `--trace`.
+const MAX_BLENDED_FRAMES: u32 = 1024;
 const EXAMPLES: &str = "\
 Examples:
   bitvox                                        fly over terrain in a window
@@ -34,6 +36,8 @@ Examples:
   bitvox mesh models -o game --colours baked --scale 0.1 --origin base
   bitvox screenshot castle.png castle.vox --samples 64 --background none
   bitvox screenshot view.png --position -500,900 --look 90,-20
+  bitvox screenshot castle.png castle.vox --trace --time 18
+  bitvox screenshot flight.mp4 --path views.txt --seconds 12
   bitvox publish ~/server/world -o site         a 3D map for any static host
   bitvox screenshot map.png ~/server/world --map 1
   bitvox compare                                time the five meshers
@@ -74,7 +78,8 @@ pub(super) enum Command {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct ScreenshotArgs {
-    /// The picture to write: a .png, .jpg or .gif; or a folder, if SCENE is a folder of models and schematics
+    /// The picture to write: a .png, .jpg or .gif; a .hdr, with --trace; an .mp4 of an animation; or a folder, for
+    /// the frames of a --path or if SCENE is a folder of models and schematics
     #[arg(value_name = "OUT.png", value_parser = values::picture_path())]
     pub output: PathBuf,
     /// The file format, when the output is a folder [default: png]
@@ -84,13 +89,22 @@ pub(super) struct ScreenshotArgs {
     #[arg(long, help_heading = "Picture", conflicts_with = "frame")]
     pub animate: bool,
     /// Blend N frames, 1 to 1024, for smooth edges. Unless --effects is given, this also turns on soft
-    /// shadows and soft light from the sky
-    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u32))]
+    /// shadows and soft light from the sky. With --trace, take N samples for each pixel, up to 65536 [default: 64]
+    #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=65_536u32))]
     pub samples: Option<u32>,
     /// Write an animation of N views, 1 to 1024, that circles the scene. With --position, it circles
     /// the point that the camera is aimed at
     #[arg(long, value_name = "N", help_heading = "Picture", value_parser = within(1..=1024u16))]
     pub turntable: Option<u16>,
+    /// Fly smoothly through the views in FILE, one on each line as Ctrl+C copies them in the window
+    #[arg(long = "path", value_name = "FILE", help_heading = "Flight", conflicts_with_all = ["animate", "turntable", "map"])]
+    pub path_file: Option<PathBuf>,
+    /// How long the flight takes, 0.01 to 3600 [default: 3 for each view after the first]
+    #[arg(long, value_name = "S", help_heading = "Flight", value_parser = within(0.01..=3600.0f64))]
+    pub seconds: Option<f64>,
+    /// The flight's frames a second, 1 to 240
+    #[arg(long, value_name = "N", default_value_t = 30, help_heading = "Flight", value_parser = within(1..=240u16))]
+    pub fps: u16,
     /// Print the statistics as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -234,6 +248,7 @@ impl Cli {
             })
         };
         let mut definition = hide(Self::command(), "compare", unused::IN_COMPARE);
+        definition = hide(definition, "fly", unused::IN_FLY);
         for name in ["screenshot", "fly", "compare"] {
             definition = hide(definition, name, unused::WITHOUT_A_WINDOW);
         }
@@ -281,6 +296,7 @@ impl Cli {
             Some(Command::Screenshot(screenshot)) => screenshot.check(matches),
             Some(Command::Mesh(mesh)) => mesh.check(matches),
             Some(Command::Fly(FlyArgs { scene, .. })) => {
+                unused::IN_FLY.check(matches)?;
                 unused::check_effects(scene)?;
                 unused::check_view(scene, matches)
             }
@@ -294,8 +310,11 @@ impl Cli {
 }
 
 impl ScreenshotArgs {
-    /// Whether the output is a folder that will get one picture for each scene.
+    /// Whether the output is a folder that will get one picture for each scene, or for each frame of a flight.
     pub fn is_to_folder(&self) -> bool {
+        if self.path_file.is_some() {
+            return values::is_folder(&self.output) || self.output.extension().is_none();
+        }
         let Some(scene) = &self.scene.path else { return false };
         let has_no_extension = self.output.extension().is_none();
         values::is_folder(&self.output)
@@ -315,6 +334,12 @@ impl ScreenshotArgs {
         if self.scene.map.is_some() {
             unused::IN_A_SAVED_MAP.check(matches)?;
         }
+        if self.format() == PictureFormat::Hdr {
+            unused::IN_A_HDR.check(matches)?;
+        }
+        let unused =
+            if self.path_file.is_some() { unused::ON_A_PATH } else { unused::WITHOUT_A_PATH };
+        unused.check(matches)?;
         unused::check_effects(&self.scene)?;
         unused::check_view(&self.scene, matches)
     }
@@ -324,7 +349,11 @@ impl ScreenshotArgs {
         let scene = &self.scene;
         let is_map = scene.map.is_some();
         let is_jpeg = self.format() == PictureFormat::Jpg;
-        let is_animation = self.animate || self.turntable.is_some();
+        let is_animation = self.animate || self.turntable.is_some() || self.path_file.is_some();
+        let has_frames_in_one_file =
+            is_animation && !(self.path_file.is_some() && self.is_to_folder());
+        let format = self.format();
+        let is_transparent = scene.background == Background::None;
         if self.format.is_some_and(|format| format != self.format()) {
             Some("--format does not match the output's name")
         } else if is_map && (is_animation || self.samples.is_some()) {
@@ -335,10 +364,20 @@ impl ScreenshotArgs {
             Some("a --map has its size and its place from the scene, or from a --box")
         } else if self.samples == Some(1) && scene.lists_effect(Effect::SoftLight) {
             Some("--effects soft-light would do nothing with --samples 1")
-        } else if is_jpeg && is_animation {
-            Some("a .jpg file holds one picture. An animation needs .png or .gif")
-        } else if is_jpeg && scene.background == Background::None {
+        } else if self.samples > Some(MAX_BLENDED_FRAMES) && !scene.tracing.trace {
+            Some("--samples must be 1 to 1024, unless there is --trace")
+        } else if is_jpeg && has_frames_in_one_file {
+            Some("a .jpg file holds one picture. An animation needs .png, .gif or .mp4")
+        } else if is_jpeg && is_transparent {
             Some("a .jpg file has no transparency, so it cannot have --background none")
+        } else if format == PictureFormat::Hdr && !scene.tracing.trace {
+            Some("a .hdr file needs --trace")
+        } else if format == PictureFormat::Hdr && has_frames_in_one_file {
+            Some("a .hdr file holds one picture. An animation needs .png, .gif or .mp4")
+        } else if format == PictureFormat::Mp4 && !has_frames_in_one_file {
+            Some("an .mp4 file holds one animation, from --path, --turntable or --animate")
+        } else if matches!(format, PictureFormat::Hdr | PictureFormat::Mp4) && is_transparent {
+            Some("such a file has no transparency, so it cannot have --background none")
         } else {
             None
         }
@@ -418,7 +457,7 @@ mod tests {
         let arguments = shlex::split(line).unwrap().into_iter().map(OsString::from);
         let cli = Cli::parse_and_check(arguments).unwrap_or_else(|error| panic!("{line}: {error}"));
         match cli.command {
-            Some(Command::Screenshot(args)) => JobSpec::Picture(screenshot::job(&args)),
+            Some(Command::Screenshot(args)) => JobSpec::Picture(screenshot::job(&args).unwrap()),
             Some(Command::Info(args)) => JobSpec::Materials(info::job(&args)),
             Some(Command::Mesh(args)) => {
                 JobSpec::Export(mesh::job(&args, args.scenes.first().cloned(), args.output.clone()))
@@ -446,6 +485,8 @@ mod tests {
             "bitvox mesh a.vox -o a.obj --frame 2 --colours baked --watertight --objects --scale 0.1 \
              --origin center --mesher plane-greedy --no-ao --opaque",
             "bitvox mesh --seed 7 --box -5,-5,-5,5,5,5 -o a.stl --largest",
+            "bitvox screenshot a.png a.vox --trace --samples 2000 --no-denoise --bounces 4 --sky 80ff00 \
+             --aperture 0.5 --focus 30 --exposure -1.5",
             "bitvox mesh a.npy -o b.npy --spacing 0.1,2,3",
             "bitvox info w --pack game",
         ] {

@@ -174,7 +174,7 @@ impl EmbeddedRenderer {
         let Some(Command::Screenshot(args)) = parse(&["screenshot"], &arguments)?.command else {
             unreachable!("the command is `screenshot`")
         };
-        let mut job = screenshot::job(&args);
+        let mut job = screenshot::job(&args)?;
         job.scene = scene.request(&job.scene);
         // Occlusion culling pays only from the second frame of a view, and does not change the picture.
         job.view.no_occlusion_culling |= job.samples.is_none();

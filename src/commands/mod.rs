@@ -6,6 +6,7 @@
 //! | `program` | the entry point |
 //! | `cli`, `unused` | the commands, and the checks across their flags |
 //! | `screenshot`, `mesh`, `info` | the commands that run jobs |
+//! | `views_file` | the views of a `--path` |
 //! | `batch` | running a job on each scene of a folder |
 //! | `fly`, `flight_path`, `compare` | the benchmarks |
 //! | `publish` | writing a web site |
@@ -25,6 +26,7 @@ mod publish;
 mod screenshot;
 mod terminal;
 mod unused;
+mod views_file;
 
 pub use self::embedded::{EmbeddedRenderer, EmbeddedScene, FlagError};
 pub use self::program::main;

@@ -5,12 +5,16 @@ use anyhow::Result;
 use super::batch::Batch;
 use super::cli::ScreenshotArgs;
 use super::terminal::{monitor_with_bar, print_report};
-use crate::jobs::{PictureJob, PictureRenderer};
-use crate::scene::{OpenPurpose, SceneLocation};
+use super::views_file;
+use crate::jobs::{Flight, PictureJob, PictureRenderer};
+use crate::scene::{OpenPurpose, Packs, SceneLocation, SceneRequest};
 
-/// The job that the arguments describe, if their output is one file.
-pub(super) fn job(args: &ScreenshotArgs) -> PictureJob {
-    PictureJob {
+/// How long a flight takes from one view to the next, on average, unless it is given `--seconds`.
+const SECONDS_PER_VIEW: f64 = 3.0;
+
+/// The job that the arguments describe, unless they name a folder of scenes.
+pub(super) fn job(args: &ScreenshotArgs) -> Result<PictureJob> {
+    let mut job = PictureJob {
         scene: args.scene.request(OpenPurpose::View),
         output: args.output.clone(),
         format: args.format(),
@@ -18,14 +22,39 @@ pub(super) fn job(args: &ScreenshotArgs) -> PictureJob {
         samples: args.samples,
         animate: args.animate,
         turntable: args.turntable,
+        flight: None,
+    };
+    if let Some(file) = &args.path_file {
+        let (scene, views) = views_file::read(file)?;
+        // The views name their scene, as Ctrl+C copies them. The command's own flags come first.
+        if job.scene.location == SceneLocation::Terrain && job.scene.seed.is_none() {
+            let own = job.scene;
+            job.scene = SceneRequest {
+                dimension: own.dimension.or(scene.dimension),
+                frame: own.frame.or(scene.frame),
+                crop: own.crop.or(scene.crop),
+                spacing: own.spacing.or(scene.spacing),
+                packs: if own.packs == Packs::default() { scene.packs } else { own.packs },
+                opaque: own.opaque || scene.opaque,
+                ..scene
+            };
+        }
+        job.flight = Some(Flight {
+            file: file.clone(),
+            seconds: args.seconds.unwrap_or(SECONDS_PER_VIEW * (views.len() - 1) as f64),
+            fps: args.fps,
+            views,
+            is_to_folder: args.is_to_folder(),
+        });
     }
+    Ok(job)
 }
 
 pub(super) fn run(args: &ScreenshotArgs) -> Result<()> {
-    let mut job = job(args);
+    let mut job = job(args)?;
     let (monitor, bar) = monitor_with_bar();
     let mut renderer = PictureRenderer::new(args.scene.meshing.workers());
-    if !args.is_to_folder() {
+    if !args.is_to_folder() || job.flight.is_some() {
         let report = renderer.run(&job, &[], &monitor)?;
         bar.finish_and_clear();
         return print_report(report, args.json);

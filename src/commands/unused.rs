@@ -30,19 +30,58 @@ pub(super) const IN_COMPARE: UnusedFlags = UnusedFlags {
         "wireframe",
         "headlamp",
         "no_occlusion",
+        "exposure",
+        "trace",
+        "no_denoise",
+        "bounces",
+        "sky",
+        "aperture",
+        "focus",
     ],
     reason: "`compare` times every mesher and draws nothing",
 };
 const IN_A_MAP: UnusedFlags = UnusedFlags {
-    ids: &["look", "fov", "effects", "headlamp", "sun"],
+    ids: &["look", "fov", "effects", "headlamp", "sun", "trace"],
     reason: "a --map is a plain view from above, shaded from the north-west",
 };
 pub(super) const IN_A_SAVED_MAP: UnusedFlags =
     UnusedFlags { ids: &["render_scale"], reason: "a --map is drawn at its full size" };
 const IN_THE_COVERAGE_VIEW: UnusedFlags = UnusedFlags {
-    ids: &["samples", "effects", "time", "sun", "background", "wireframe", "headlamp"],
+    ids: &[
+        "samples",
+        "effects",
+        "time",
+        "sun",
+        "background",
+        "wireframe",
+        "headlamp",
+        "exposure",
+        "trace",
+    ],
     reason: "--view coverage is plain white on black",
 };
+pub(super) const WITHOUT_TRACING: UnusedFlags = UnusedFlags {
+    ids: &["no_denoise", "bounces", "sky", "aperture", "focus"],
+    reason: "it is for --trace",
+};
+const WHEN_TRACING: UnusedFlags = UnusedFlags {
+    ids: &["view", "wireframe", "headlamp", "render_scale", "draw", "no_occlusion", "no_ao"],
+    reason: "it is for the rasteriser, and not for --trace",
+};
+const WITHOUT_A_LENS: UnusedFlags =
+    UnusedFlags { ids: &["focus"], reason: "everything is in focus unless there is an --aperture" };
+const UNDER_AN_EVEN_SKY: UnusedFlags =
+    UnusedFlags { ids: &["time", "sun"], reason: "--sky has no sun" };
+pub(super) const IN_A_HDR: UnusedFlags =
+    UnusedFlags { ids: &["exposure"], reason: "a .hdr file has the light before exposure" };
+pub(super) const IN_FLY: UnusedFlags = UnusedFlags {
+    ids: &["trace", "no_denoise", "bounces", "sky", "aperture", "focus"],
+    reason: "`fly` times the rasteriser",
+};
+pub(super) const WITHOUT_A_PATH: UnusedFlags =
+    UnusedFlags { ids: &["seconds", "fps"], reason: "it is for --path" };
+pub(super) const ON_A_PATH: UnusedFlags =
+    UnusedFlags { ids: &["position", "look"], reason: "--path places the camera" };
 pub(super) const WITHOUT_AN_OUTPUT: UnusedFlags =
     UnusedFlags { ids: &["scale", "origin"], reason: "no file is written. Name one with -o" };
 pub(super) const IN_AN_STL: UnusedFlags =
@@ -76,6 +115,14 @@ pub(super) fn check_view(flags: &SceneFlags, matches: &ArgMatches) -> Result<(),
     }
     if flags.view == View::Coverage {
         IN_THE_COVERAGE_VIEW.check(matches)?;
+    }
+    let unused = if flags.tracing.trace { WHEN_TRACING } else { WITHOUT_TRACING };
+    unused.check(matches)?;
+    if flags.tracing.aperture.is_none() {
+        WITHOUT_A_LENS.check(matches)?;
+    }
+    if flags.tracing.sky.is_some() {
+        UNDER_AN_EVEN_SKY.check(matches)?;
     }
     for effect in Effect::ALL {
         if needs_shadows(effect)

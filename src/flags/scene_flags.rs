@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 use super::values::{self, ListedEffect, named, one_of, within};
 use crate::jobs::{ViewSpec, parse_background};
-use crate::render::{Background, View};
+use crate::render::{Background, TraceOptions, View};
 use crate::scene::{OpenPurpose, Packs, SceneLocation, SceneRequest};
 use crate::stream::{DrawMode, MeshSettings, WorkerSettings};
 use crate::viewer::{Position, Quality, RenderScale, Setup, limits};
@@ -195,8 +195,50 @@ pub(crate) struct SceneFlags {
     #[arg(long, help_heading = "Picture", overrides_with = "no_vsync")]
     pub vsync: bool,
 
+    /// Make the picture brighter or darker by this many stops, -10 to 10. Each doubles the light
+    #[arg(long, value_name = "STOPS", default_value_t = 0.0, help_heading = "Picture", value_parser = within(limits::EXPOSURE))]
+    pub exposure: f32,
+
+    #[command(flatten)]
+    pub tracing: TraceFlags,
     #[command(flatten)]
     pub meshing: MesherFlags,
+}
+
+// The flags of the path tracer.
+#[derive(Args, Clone)]
+pub(crate) struct TraceFlags {
+    /// Path trace the picture. The window starts in Photo mode
+    #[arg(long, help_heading = "Path tracing")]
+    pub trace: bool,
+    /// Keep the plain mean of the samples, with its noise
+    #[arg(long, help_heading = "Path tracing")]
+    pub no_denoise: bool,
+    /// How many more times light may bounce than straight from a surface to the camera, 0 to 100 [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Path tracing", value_parser = within(0..=100u32))]
+    pub bounces: Option<u32>,
+    /// Light the scene evenly from all sides in this sRGB colour, with no sun, ground or haze. ffffff is a radiance of 1
+    #[arg(long, value_name = "RRGGBB", help_heading = "Path tracing", value_parser = values::colour)]
+    pub sky: Option<[u8; 3]>,
+    /// The diameter of the lens in voxels, 0 to 1000, which blurs what is out of focus [default: 0]
+    #[arg(long, value_name = "A", help_heading = "Path tracing", value_parser = within(limits::APERTURE))]
+    pub aperture: Option<f32>,
+    /// The distance that is in focus, in voxels [default: that of the middle of the picture]
+    #[arg(long, value_name = "D", help_heading = "Path tracing", value_parser = within(0.01..=1e7f32))]
+    pub focus: Option<f32>,
+}
+
+impl TraceFlags {
+    fn options(&self) -> Option<TraceOptions> {
+        let default = TraceOptions::default();
+        self.trace.then_some(TraceOptions {
+            bounces: self.bounces.unwrap_or(default.bounces),
+            denoise: !self.no_denoise,
+            sky: self.sky,
+            aperture: self.aperture.unwrap_or(default.aperture),
+            focus: self.focus,
+        })
+    }
 }
 
 impl SceneFlags {
@@ -228,6 +270,8 @@ impl SceneFlags {
             memory_budget: self.memory_budget,
             hour: self.time,
             sun: self.sun,
+            exposure: self.exposure,
+            trace: self.tracing.options(),
             background: self.background,
             view: self.view,
             wireframe: self.wireframe,

@@ -85,6 +85,14 @@ pub(crate) fn spacing(text: &str) -> Result<[f32; 3], String> {
     }
 }
 
+/// Parses an sRGB colour: `RRGGBB`, with an optional `#`.
+pub(crate) fn colour(text: &str) -> Result<[u8; 3], &'static str> {
+    match crate::jobs::parse_background(text) {
+        Ok(crate::render::Background::Colour(colour)) => Ok(colour),
+        _ => Err("expected six hexadecimal digits, such as ffffff"),
+    }
+}
+
 /// Parses `YAW,PITCH`, in degrees.
 pub(crate) fn look(text: &str) -> Result<(f64, f64), String> {
     let (yaw, pitch) = text.split_once(',').ok_or("expected YAW,PITCH in degrees")?;
@@ -104,7 +112,7 @@ pub(crate) fn picture_path() -> impl TypedValueParser<Value = PathBuf> {
         if path.extension().is_none() || PictureFormat::from_path(&path).is_some() || is_folder(&path) {
             Ok(path)
         } else {
-            Err("the name must end in .png, .jpg or .gif, or be a folder, and comes before the scene")
+            Err("the name must end in .png, .jpg, .gif, .hdr or .mp4, or be a folder, and comes before the scene")
         }
     })
 }

@@ -128,7 +128,9 @@ pub(crate) fn has_something_to_frame(viewer: &Viewer) -> bool {
 fn picture_job(options: &ExportOptions, request: &SceneRequest, viewer: &Viewer) -> PictureJob {
     let choices = &viewer.choices;
     let is_lit = choices.view != View::Coverage;
-    let is_framed = has_something_to_frame(viewer) && !options.keeps_view;
+    // A photo has been composed on the screen.
+    let is_framed =
+        has_something_to_frame(viewer) && !options.keeps_view && choices.trace.is_none();
     let mut view = ViewSpec {
         map: None,
         ortho: choices.ortho || choices.map.is_some(),
@@ -154,10 +156,11 @@ fn picture_job(options: &ExportOptions, request: &SceneRequest, viewer: &Viewer)
         scene: shown_scene(request, viewer, crop),
         output: unused_path(viewer, "png"),
         format: PictureFormat::Png,
+        samples: (is_lit && options.is_smooth && view.trace.is_none()).then_some(PICTURE_SAMPLES),
         view,
-        samples: (is_lit && options.is_smooth).then_some(PICTURE_SAMPLES),
         animate: false,
         turntable: None,
+        flight: None,
     }
 }
 

@@ -9,7 +9,7 @@ use bitvox_mesh::Algorithm;
 use super::buttons::shown_scene;
 use super::view::background_name;
 use super::{ExportJob, JobSpec, Named, ViewSpec};
-use crate::render::Effect;
+use crate::render::{Background, Effect, TraceOptions};
 use crate::scene::SceneRequest;
 use crate::stream::MeshSettings;
 use crate::viewer::{Position, RenderScale, Viewer};
@@ -74,6 +74,12 @@ impl Flags {
         if view.sun != default.sun {
             self.add("sun", view.sun);
         }
+        if view.exposure != default.exposure {
+            self.add("exposure", view.exposure);
+        }
+        if let Some(trace) = view.trace {
+            self.add_trace(trace);
+        }
         if view.background != default.background {
             self.add("background", background_name(view.background));
         }
@@ -96,6 +102,19 @@ impl Flags {
             self.add("draw", view.meshing.draw_mode.name());
         }
         self.add_switch("no-occlusion", view.no_occlusion_culling);
+    }
+
+    fn add_trace(&mut self, trace: TraceOptions) {
+        let default = TraceOptions::default();
+        self.add_switch("trace", true);
+        self.add_switch("no-denoise", !trace.denoise);
+        self.add_optional("bounces", Some(trace.bounces).filter(|&it| it != default.bounces));
+        self.add_optional(
+            "sky",
+            trace.sky.map(|colour| background_name(Background::Colour(colour))),
+        );
+        self.add_optional("aperture", Some(trace.aperture).filter(|&it| it != default.aperture));
+        self.add_optional("focus", trace.focus);
     }
 
     fn add_mesher(&mut self, mesher: Algorithm) {
@@ -132,6 +151,11 @@ impl JobSpec {
                 flags.add_optional("samples", job.samples);
                 flags.add_switch("animate", job.animate);
                 flags.add_optional("turntable", job.turntable);
+                if let Some(flight) = &job.flight {
+                    flags.add("path", quote_path(&flight.file));
+                    flags.add("seconds", flight.seconds);
+                    flags.add("fps", flight.fps);
+                }
                 let command = format!("bitvox screenshot {}", quote_path(&job.output));
                 command + &arguments(&job.scene, flags)
             }

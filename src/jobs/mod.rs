@@ -6,7 +6,8 @@
 //!
 //! | File | Contents |
 //! |---|---|
-//! | `picture`, `shots`, `map`, `headless` | pictures, animations and maps |
+//! | `picture`, `shots`, `flight`, `map`, `headless` | pictures, animations and maps |
+//! | `picture_files` | writes those as an image file, a video or numbered files |
 //! | `export` | meshes, solids for 3D printing, and `.vox` files |
 //! | `schematic`, `array` | the export of a Minecraft schematic, and of a NumPy array |
 //! | `materials` | what a scene is made of |
@@ -22,10 +23,12 @@ mod by_name;
 mod cancellable;
 mod command_line;
 mod export;
+mod flight;
 mod headless;
 mod map;
 mod materials;
 mod picture;
+mod picture_files;
 mod progress;
 mod report;
 mod schematic;
@@ -44,6 +47,9 @@ pub(crate) use self::buttons::{has_something_to_frame, shown_scene};
 pub(crate) use self::by_name::Named;
 pub(crate) use self::command_line::{Flags, view_command};
 pub use self::export::ExportJob;
+pub use self::flight::Flight;
+#[cfg(feature = "app")]
+pub(crate) use self::flight::Waypoint;
 #[cfg(feature = "app")]
 pub(crate) use self::headless::{load_view, open_session, view_report};
 pub use self::materials::MaterialsJob;

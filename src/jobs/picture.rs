@@ -4,25 +4,30 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bitvox_core::files::AtomicFile;
-use glam::{DVec3, UVec2};
+use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
 use super::headless::{load_view, open_session, view_report};
-use super::progress::{JobStage, Monitor};
+use super::progress::{JobStage, Monitor, Progress};
 use super::report::Report;
 use super::shots::{Shot, plan_shots};
-use super::{ViewSpec, by_name, cannot_write, map};
-use crate::render::{Background, Canvas, Effect, Gpu, ImageEncoder, Picture, PictureFormat};
+use super::{Flight, ViewSpec, by_name, cannot_write, map, picture_files};
+use crate::render::{
+    Background, Canvas, Effect, Gpu, ImageEncoder, Picture, PictureFormat, TraceOutput,
+};
 use crate::scene::{Scene, SceneRequest, ensure_not_an_input};
 use crate::stream::WorkerSettings;
-use crate::viewer::{Session, Setup};
+use crate::viewer::{Position, Quality, Session, Setup, Start};
 
 /// The default number of frames to blend with temporal anti-aliasing (the `smoothing` effect).
 const SMOOTHING_SAMPLES: u32 = 8;
 /// The default number of frames to blend when `--effects` names soft light.
 const SOFT_LIGHT_SAMPLES: u32 = 64;
+
+/// The default number of samples for each pixel of a traced picture.
+const TRACED_SAMPLES: u32 = 64;
 
 /// Renders a scene to an image file.
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,6 +47,8 @@ pub struct PictureJob {
     pub animate: bool,
     /// For an animation that circles the scene, its number of views.
     pub turntable: Option<u16>,
+    /// For an animation that flies through some views.
+    pub flight: Option<Flight>,
 }
 
 impl PictureJob {
@@ -63,8 +70,9 @@ impl PictureJob {
         Report::default().with_scene_notes(&self.scene, session.notes())?;
         self.ensure_box_has_voxels(&session)?;
 
-        monitor.begin(JobStage::Drawing, self.samples.unwrap_or(1).into())?;
+        monitor.begin(JobStage::Drawing, session.options().settings.samples.into())?;
         let canvas = Canvas::new(&gpu, setup.size);
+        let start = monitor.progress();
         let mut frames = 0;
         while session.refine(&canvas, &mut frames)? {
             // Waiting for each frame makes the progress that of the GPU, and leaves nothing queued to cancel.
@@ -75,7 +83,7 @@ impl PictureJob {
                 pause().await;
                 gpu.finish()?;
             }
-            monitor.step()?;
+            report_frame(&session, start, frames, monitor)?;
         }
         let readback = canvas.start_readback(&gpu);
         let picture = loop {
@@ -92,14 +100,17 @@ impl PictureJob {
 
     /// Fails if the picture is of one framed box, and would show only sky.
     fn ensure_box_has_voxels(&self, session: &Session) -> Result<()> {
-        let frames_box = self.scene.crop.is_some() && self.view.position.is_none() && !self.animate;
+        let frames_box = self.scene.crop.is_some()
+            && self.view.position.is_none()
+            && !self.animate
+            && self.flight.is_none();
         let is_empty = session.world().totals().quads == 0 && self.view.map.is_none();
         let has_losses = session.notes().iter().any(|note| note.is_loss);
         ensure!(!frames_box || !is_empty || has_losses, "there is nothing in that --box");
         Ok(())
     }
 
-    fn has_alpha(&self) -> bool {
+    pub(super) fn has_alpha(&self) -> bool {
         self.view.background == Background::None
     }
 
@@ -107,6 +118,18 @@ impl PictureJob {
         let mut setup = self.view.setup(workers);
         if self.view.map.is_some() {
             setup.size = UVec2::splat(map::TILE_SIZE);
+        }
+        if self.view.trace.is_some() {
+            // Tracing takes far longer than loading, so a software adapter needs no lower quality.
+            setup.choices.preferences.quality.get_or_insert(Quality::Medium);
+        }
+        if let Some(Flight { views, .. }) = &self.flight {
+            setup.start = Start {
+                position: Some(Position::Exactly(views[0].position)),
+                look: Some(views[0].look),
+            };
+            // A model is in studio light unless it has a time of day.
+            setup.choices.hour = setup.choices.hour.or(views.iter().find_map(|view| view.hour));
         }
         setup
     }
@@ -119,6 +142,15 @@ impl PictureJob {
     fn apply_samples(&self, session: &mut Session) {
         let mut options = session.options();
         let settings = &mut options.settings;
+        if settings.trace.is_some() {
+            settings.samples = self.samples.unwrap_or(TRACED_SAMPLES);
+            settings.trace_output = if self.format == PictureFormat::Hdr {
+                TraceOutput::Radiance
+            } else {
+                TraceOutput::Picture
+            };
+            return session.set_options(options);
+        }
         let has_several = self.samples.is_some_and(|samples| samples > 1);
         if self.view.effects.is_none() {
             settings.effects = if has_several {
@@ -137,6 +169,13 @@ impl PictureJob {
         };
         session.set_options(options);
     }
+}
+
+/// Reports that a picture has had this many `frames` since the progress was `start`. In a traced picture, a step
+/// is a sample for every pixel.
+fn report_frame(session: &Session, start: Progress, frames: u32, monitor: &Monitor) -> Result<()> {
+    let steps = session.renderer().trace_progress().map_or(frames.into(), |[samples, _]| samples);
+    Ok(monitor.report(Progress { done: start.done + steps, ..start })?)
 }
 
 /// Runs picture jobs one after another. They share a device and its compiled pipelines.
@@ -169,7 +208,7 @@ impl PictureRenderer {
         let request = SceneRequest { plays_animation: job.animate, ..job.scene.clone() };
         let session = self.open_scene(job, &request)?;
         let shots = plan_shots(session, job, size)?;
-        session.move_to(shots[0].camera, DVec3::ZERO);
+        shots[0].aim(session);
         let map = match job.view.map {
             Some(scale) => {
                 Some(map::draw(session, job, scale, monitor).context(failure.to_owned())?)
@@ -219,45 +258,39 @@ impl PictureRenderer {
         let failure = || cannot_write(&job.output);
         let mut inputs = Vec::from_iter(job.scene.path().map(Path::to_owned));
         inputs.extend_from_slice(other_inputs);
+        inputs.extend(job.flight.as_ref().map(|flight| flight.file.clone()));
         ensure_not_an_input(&job.output, &inputs, &job.scene.packs.paths)?;
-        let file = AtomicFile::new(&job.output).with_context(failure)?;
+        if job.format == PictureFormat::Mp4 {
+            picture_files::ensure_ffmpeg().with_context(failure)?;
+        }
+        let mut file = None;
+        if job.flight.as_ref().is_some_and(|flight| flight.is_to_folder) {
+            picture_files::create_frames_folder(&job.output, job.format).with_context(failure)?;
+        } else {
+            file = Some(AtomicFile::new(&job.output).with_context(failure)?);
+        }
 
         let LoadedJob { shots, canvas, mut map } = self.load(job, &failure(), monitor)?;
-        let size = job.setup(self.workers).size;
-        let image_size = map.as_ref().map_or(size, |map| map.size);
-        let animation_frames = shots[0].duration.map(|_| shots.len() as u32);
-        // A rendering error is kept separately, so that it is not reported as a write error.
-        let mut render_error: Option<Error> = None;
-        let filled = file.fill(|out| {
-            let mut encoder = ImageEncoder::new(
-                out,
-                job.format,
-                (image_size, job.has_alpha()),
-                animation_frames,
-            )?;
-            for shot in &shots {
-                let picture = match map.take() {
-                    Some(map) => Ok(map),
-                    None => self.render(job, shot, &canvas, monitor),
-                };
-                match picture {
-                    Ok(picture) => encoder.add(&picture, shot.duration)?,
-                    Err(error) => {
-                        render_error = Some(error);
-                        return Ok(());
-                    }
-                }
-            }
-            encoder.finish()
-        });
-        filled.with_context(failure)?;
-        if let Some(error) = render_error {
-            return Err(error);
-        }
+        let size = map.as_ref().map_or(canvas.output().size, |map| map.size);
+        let mut has_failed_to_render = false;
+        let render = &mut |shot: &Shot| {
+            let picture = map.take().map_or_else(|| self.render(job, shot, &canvas, monitor), Ok);
+            has_failed_to_render = picture.is_err();
+            picture
+        };
+        let written = match &file {
+            Some(file) => picture_files::fill_image(file, job, size, &shots, render),
+            None => picture_files::write_numbered(job, size, &shots, render),
+        };
+        // An error in rendering is not reported as one in writing.
+        written
+            .map_err(|error| if has_failed_to_render { error } else { error.context(failure()) })?;
 
         let report = self.report(job)?;
         monitor.check()?;
-        file.publish().with_context(failure)?;
+        if let Some(file) = file {
+            file.publish().with_context(failure)?;
+        }
         Ok(report)
     }
 
@@ -293,10 +326,13 @@ impl PictureRenderer {
             }
             None => self.session.as_mut().expect("a scene has been opened"),
         };
-        session.set_pivot(shot.pivot);
-        session.move_to(shot.camera, DVec3::ZERO);
+        shot.aim(session);
         session.try_load(|_| Ok(monitor.check()?))?;
-        session.try_converge(canvas, || Ok(monitor.step()?))?;
+        let start = monitor.progress();
+        let mut frames = 0;
+        while session.refine(canvas, &mut frames)? {
+            report_frame(session, start, frames, monitor)?;
+        }
         Ok(canvas.read(session.renderer().gpu())?)
     }
 }

@@ -1,9 +1,10 @@
-//! Plans the pictures in one image file: a still, a turntable, a model's poses, or a turntable with
-//! poses.
+//! Plans the pictures in one image file: a still, a turntable, a model's poses, a turntable with
+//! poses, or a flight.
 
 use anyhow::{Result, ensure};
 use glam::{DVec3, UVec2};
 
+use super::flight::{Flight, Waypoint};
 use super::picture::PictureJob;
 use crate::render::Camera;
 use crate::viewer::Session;
@@ -16,6 +17,7 @@ const MAX_VIEWS_PER_TURN: u16 = 200;
 const FRAMES_PER_SECOND: u16 = 10;
 
 /// One picture of an image file.
+#[derive(Clone, Copy)]
 pub(super) struct Shot {
     pub camera: Camera,
     /// The point that a turntable circles.
@@ -25,6 +27,45 @@ pub(super) struct Shot {
     /// In an animation, how long the picture is displayed, in seconds, as a numerator and a
     /// denominator.
     pub duration: Option<[u16; 2]>,
+    /// In a flight, the frame's lens and light, and its time in seconds.
+    pub in_flight: Option<(Waypoint, f32)>,
+}
+
+impl Shot {
+    /// Gives a session the shot's camera and light.
+    pub fn aim(&self, session: &mut Session) {
+        if let Some((view, seconds)) = self.in_flight {
+            let mut options = session.options();
+            let settings = &mut options.settings;
+            settings.hour = view.hour.unwrap_or(settings.hour);
+            settings.sun_rotation = view.sun.unwrap_or(settings.sun_rotation);
+            settings.exposure = view.exposure.unwrap_or(settings.exposure);
+            options.fov = self.camera.fov;
+            session.set_options(options);
+            session.set_seconds(seconds);
+        }
+        session.set_pivot(self.pivot);
+        session.move_to(self.camera, DVec3::ZERO);
+    }
+}
+
+fn flight_shots(session: &Session, flight: &Flight) -> Vec<Shot> {
+    let options = session.options();
+    let defaults = Waypoint {
+        fov: Some(options.fov),
+        hour: Some(options.settings.hour),
+        sun: Some(options.settings.sun_rotation),
+        exposure: Some(options.settings.exposure),
+        ..flight.views[0]
+    };
+    let shots = flight.frames(defaults).into_iter().enumerate().map(|(frame, view)| Shot {
+        camera: Camera::new(view.position, view.look, view.fov.unwrap_or(options.fov)),
+        pivot: None,
+        frame: None,
+        duration: Some([1, flight.fps]),
+        in_flight: Some((view, frame as f32 / f32::from(flight.fps))),
+    });
+    shots.collect()
 }
 
 /// Plans at least one shot, for a session that has just opened the job's scene.
@@ -33,6 +74,9 @@ pub(super) fn plan_shots(
     job: &PictureJob,
     size: UVec2,
 ) -> Result<Vec<Shot>> {
+    if let Some(flight) = &job.flight {
+        return Ok(flight_shots(session, flight));
+    }
     let turntable = match job.turntable {
         Some(views) => Some(turntable(session, views, job.view.position.is_some(), size)?),
         None => None,
@@ -46,7 +90,13 @@ pub(super) fn plan_shots(
         spread_poses(&mut shots, keyframes);
         return Ok(shots);
     }
-    let still = Shot { camera: session.camera(), pivot: None, frame: None, duration: None };
+    let still = Shot {
+        camera: session.camera(),
+        pivot: None,
+        frame: None,
+        duration: None,
+        in_flight: None,
+    };
     if keyframes.is_empty() {
         return Ok(vec![still]);
     }
@@ -128,6 +178,7 @@ fn turntable(
         pivot: Some(pivot),
         frame: None,
         duration: Some([TURN_SECONDS, views.min(MAX_VIEWS_PER_TURN)]),
+        in_flight: None,
     });
     Ok(shots.collect())
 }

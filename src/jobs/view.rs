@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2};
 use serde::{Deserialize, Serialize};
 
 use super::by_name;
-use crate::render::{Background, Effect, View};
+use crate::render::{Background, Effect, TraceOptions, View};
 use crate::stream::{MeshSettings, WorkerSettings};
 use crate::viewer::{
     EffectOverrides, OptionOverrides, Position, Preferences, Quality, RenderScale, Setup, Start,
@@ -48,6 +48,10 @@ pub struct ViewSpec {
     pub hour: Option<f32>,
     /// How far the sun's path is turned clockwise, in degrees.
     pub sun: f32,
+    /// How many stops brighter the picture is made.
+    pub exposure: f32,
+    /// If set, the picture is path traced.
+    pub trace: Option<TraceOptions>,
     /// What is drawn behind the scene.
     #[serde(with = "by_name")]
     pub background: Background,
@@ -88,9 +92,11 @@ impl ViewSpec {
         if choices.view != View::Coverage {
             spec.hour = choices.hour;
             spec.sun = choices.sun;
+            spec.exposure = choices.exposure;
+            spec.trace = viewer.session.options().settings.trace;
             spec.background = choices.background;
             spec.wireframe = choices.wireframe;
-            spec.headlamp = choices.headlamp;
+            spec.headlamp = choices.headlamp && spec.trace.is_none();
             if choices.preferences.effects != EffectOverrides::default() {
                 spec.effects = Some(visible_effects(viewer));
             }
@@ -113,6 +119,8 @@ impl ViewSpec {
             scale: self.render_scale.unwrap_or(RenderScale::Fixed(1.0)),
             hour: self.hour,
             sun: self.sun,
+            exposure: self.exposure,
+            trace: self.trace,
             fov: self.fov,
             meshing: self.meshing,
             view: self.view,

@@ -66,6 +66,8 @@ pub(super) struct GpuMesh {
     /// The bounding box of the mesh's quads, in world voxels.
     pub extent: Aabb,
     pub has_lamps: bool,
+    /// The mesh in main memory, if the arena [keeps copies](MeshArena::keeps_copies).
+    pub copy: Option<ChunkMesh>,
     allocation: Allocation,
     units: u32,
 }
@@ -92,6 +94,8 @@ pub struct MeshArena {
     /// yet to upload as tints.
     pub(super) climates: Vec<Climates>,
     pub(super) chunk_buffer: GrowingBuffer,
+    /// Whether each new mesh is also kept in main memory, for the path tracer.
+    pub keeps_copies: bool,
 }
 
 impl MeshArena {
@@ -106,6 +110,7 @@ impl MeshArena {
             free_ids: Vec::new(),
             inserted: 0,
             climates: Vec::new(),
+            keeps_copies: false,
             chunk_buffer: GrowingBuffer::new(gpu, "chunks", BufferUsages::VERTEX),
         }
     }
@@ -277,6 +282,7 @@ impl MeshStore for MeshArena {
             serial: self.inserted,
             extent,
             has_lamps: mesh.has_lamps,
+            copy: self.keeps_copies.then(|| mesh.clone()),
             allocation,
             units,
         });

@@ -13,6 +13,7 @@
 //! | `lighting` | Daylight, shadow cascades and the light volume |
 //! | `blocks` | The texture atlas and tables of Minecraft blocks |
 //! | `pipeline`, `shaders` | Pipelines, uniforms, render targets and the shader module |
+//! | `trace` | The path tracer |
 //! | `device` | Adapters, device errors and GPU timing |
 //! | `output` | Swap chains, off-screen canvases and image files |
 
@@ -29,6 +30,7 @@ mod pipeline;
 mod renderer;
 mod settings;
 mod shaders;
+mod trace;
 
 pub use self::arena::MeshArena;
 pub use self::camera::Camera;
@@ -43,3 +45,4 @@ pub use self::pipeline::cache::SceneFeatures;
 pub use self::pipeline::targets::Output;
 pub use self::renderer::Renderer;
 pub use self::settings::{Background, CameraMedium, Frame, Settings, Surroundings, View};
+pub use self::trace::{TraceOptions, TraceOutput};

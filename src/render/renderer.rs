@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::arena::MeshArena;
 use super::blocks::textures::BlockTextures;
+use super::camera::MIN_NEAR_DISTANCE;
 use super::culling::frustum_culling::FrustumCuller;
 use super::culling::occlusion_culling::{HiZView, OcclusionCuller};
 use super::device::gpu::{Gpu, GpuFault};
@@ -12,7 +13,7 @@ use super::frame::draws::DrawCommands;
 use super::frame::near_plane::near_plane;
 use super::frame::passes::{PassRecorder, Workload};
 use super::frame::plan::FramePlan;
-use super::frame::taa::{FrameState, TaaHistory};
+use super::frame::taa::{FrameState, TaaHistory, TaaSample};
 use super::frame::view::FrameView;
 use super::frame::visible_chunks::VisibleChunks;
 use super::lighting::daylight::Daylight;
@@ -24,6 +25,7 @@ use super::pipeline::layouts::Layouts;
 use super::pipeline::targets::{Output, RenderTargets};
 use super::pipeline::uniforms::Uniforms;
 use super::settings::{Frame, Settings};
+use super::trace::{TraceOutput, Tracer, traced_size};
 use crate::light::LightUpdate;
 use crate::stream::DrawMode;
 
@@ -49,6 +51,8 @@ pub struct Renderer {
     version: u64,
     workload: Workload,
     timer: GpuTimer,
+    /// The path tracer, which exists only while tracing is switched on.
+    tracer: Option<Tracer>,
 }
 
 impl Renderer {
@@ -74,6 +78,7 @@ impl Renderer {
             version: 0,
             workload: Workload::default(),
             timer: GpuTimer::new(&gpu),
+            tracer: None,
             layouts,
             gpu,
         }
@@ -134,11 +139,58 @@ impl Renderer {
     /// Discards the TAA history, so that the next frame is not blended with earlier ones.
     pub fn reset_history(&mut self) {
         self.history.reset();
+        if let Some(tracer) = &mut self.tracer {
+            tracer.reset();
+        }
     }
 
     /// Whether further frames of this view would change nothing except animations.
     pub fn is_converged(&self) -> bool {
-        self.history.is_converged()
+        self.tracer.as_ref().map_or(self.history.is_converged(), Tracer::is_done)
+    }
+
+    /// The mean number of samples that the pixels of a traced image have, and the number that they will have.
+    /// It is `None` until tracing has started.
+    pub fn trace_progress(&self) -> Option<[u64; 2]> {
+        self.tracer.as_ref()?.progress()
+    }
+
+    /// Whether the path tracer leaves out the farthest chunks for want of memory.
+    pub fn is_trace_cut_short(&self) -> bool {
+        self.tracer.as_ref().is_some_and(Tracer::is_cut_short)
+    }
+
+    /// Takes the path tracer one piece of work further. Returns the commands that draw its image, or `None`
+    /// if the frame is to be rasterised.
+    fn trace(
+        &mut self,
+        frame: &Frame,
+        settings: &Settings,
+        output: Output,
+    ) -> Option<wgpu::CommandEncoder> {
+        let Some(options) = settings.trace else {
+            self.tracer = None;
+            return None;
+        };
+        let tracer = self.tracer.get_or_insert_with(|| Tracer::new(&self.gpu, &self.layouts));
+        let size = traced_size(frame, settings, output.size);
+        let seconds = tracer.follow(frame, settings, &self.arena, size)?;
+        let frame_view = &FrameView {
+            frame: &Frame { seconds, ..*frame },
+            settings,
+            size,
+            output: output.size,
+            daylight: Daylight::new(settings, &frame.camera),
+            taa: TaaSample::default(),
+            near: MIN_NEAR_DISTANCE,
+        };
+        self.uniforms.write(&self.gpu, frame_view, &self.shadows, &self.volume, None);
+        let frame_group = &self.uniforms.frame_group;
+        tracer.advance(frame_view, options, self.pipelines.scene, &self.arena, frame_group);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let is_preview = settings.trace_output == TraceOutput::Preview;
+        let has_drawn = tracer.present(&mut encoder, frame_group, output, is_preview);
+        (has_drawn || !is_preview).then_some(encoder)
     }
 
     /// Records and submits one frame. `overlay` may record more passes on top of it, such as a HUD.
@@ -159,8 +211,14 @@ impl Renderer {
         let settings = &settings.restricted_to(self.gpu.capabilities, scene.is_model);
         let size = (output.size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
         self.pipelines.scene = scene;
-        self.update_targets(settings, output);
         self.update_block_textures(frame);
+        if let Some(mut encoder) = self.trace(frame, settings, output) {
+            self.history.reset();
+            overlay(&mut encoder);
+            self.gpu.queue.submit([encoder.finish()]);
+            return;
+        }
+        self.update_targets(settings, output);
         let changed = self.visible_chunks.update(frame.chunks, &mut self.arena);
         self.arena.upload_chunks();
         self.version += changed.len() as u64;
@@ -205,7 +263,7 @@ impl Renderer {
             redraws,
             frame_view,
         );
-        self.uniforms.write(&self.gpu, frame_view, &self.shadows, &self.volume, plan);
+        self.uniforms.write(&self.gpu, frame_view, &self.shadows, &self.volume, Some(plan));
         self.was_culled = plan.candidates.is_some();
         if let Some(culler) = &mut self.culler
             && let Some(candidates) = &plan.candidates

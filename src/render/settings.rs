@@ -6,7 +6,7 @@ use bitvox_core::{Aabb, Palette, SharedCatalogue};
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Camera, Capabilities, Effect, Effects};
+use super::{Camera, Capabilities, Effect, Effects, TraceOptions, TraceOutput};
 use crate::light::LightCoverage;
 use crate::stream::DrawnChunk;
 
@@ -77,6 +77,12 @@ pub struct Settings {
     pub headlamp: bool,
     /// Whether occlusion culling is on. It changes only the speed, and not the picture.
     pub occlusion_culling: bool,
+    /// How many stops brighter the picture is made.
+    pub exposure: f32,
+    /// If set, the picture is path traced with these options, and `samples` is the number for each pixel.
+    pub trace: Option<TraceOptions>,
+    /// What a traced image is for.
+    pub trace_output: TraceOutput,
 }
 
 impl Settings {
@@ -85,6 +91,7 @@ impl Settings {
     pub(super) fn restricted_to(mut self, capabilities: Capabilities, is_model: bool) -> Self {
         use Effect::*;
         self.occlusion_culling &= capabilities.compute && capabilities.indirect;
+        self.trace = self.trace.filter(|_| capabilities.can_trace());
         self.studio &= is_model;
         if is_model {
             self.effects = self.effects.without(&[Plants, Mist, Shafts, CloudShadows, Reflections]);
@@ -169,6 +176,10 @@ pub struct Frame<'a> {
     /// True if this frame is not ready, so that the previous image, if there is one, is displayed
     /// again.
     pub is_held: bool,
+    /// Whether every chunk of the view has loaded.
+    pub is_complete: bool,
+    /// The most GPU memory for the scene and its tracing, in bytes.
+    pub memory_budget: u64,
 }
 
 impl Frame<'_> {

@@ -1,19 +1,30 @@
-//! The one shader module, and the values of the overrides that each of its entry points is given.
+//! The shader modules, and the values of the overrides that each of their entry points is given.
 //!
 //! Safari 26 refuses a pipeline if a stage is given an override that the stage does not use. So the
 //! source is parsed once to find out which overrides each entry point uses.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use wgpu::naga::{self, Expression, Statement};
 
 use super::Gpu;
 
-/// The WGSL source of all shaders, which are compiled as one module. It starts with the functions
-/// that the library ships to engines.
-pub static SOURCE: LazyLock<String> =
-    LazyLock::new(|| [bitvox_mesh::shaders::WGSL, RENDERER_SOURCE].concat());
+/// The rasteriser's shaders. They start with the functions that the library ships to engines.
+pub static RASTERISER: LazyLock<Wgsl> =
+    LazyLock::new(|| Wgsl::new(&[bitvox_mesh::shaders::WGSL, RENDERER_SOURCE]));
+/// The same, and the path tracer's. They are a module of their own, so that only tracing pays to compile them.
+pub static TRACER: LazyLock<Wgsl> =
+    LazyLock::new(|| Wgsl::new(&[&RASTERISER.source, TRACER_SOURCE]));
+
+const TRACER_SOURCE: &str = concat!(
+    include_str!("../../shaders/trace/scene.wgsl"),
+    include_str!("../../shaders/trace/traversal.wgsl"),
+    include_str!("../../shaders/trace/materials.wgsl"),
+    include_str!("../../shaders/trace/lamps.wgsl"),
+    include_str!("../../shaders/trace/paths.wgsl"),
+    include_str!("../../shaders/trace/denoise.wgsl"),
+);
 
 const RENDERER_SOURCE: &str = concat!(
     include_str!("../../shaders/frame.wgsl"),
@@ -39,9 +50,21 @@ const RENDERER_SOURCE: &str = concat!(
 /// The name of an override, and its value.
 pub(super) type Constant = (&'static str, f64);
 
-/// For the name of each entry point, the names of the overrides that it uses.
-static USED_OVERRIDES: LazyLock<HashMap<String, BTreeSet<String>>> = LazyLock::new(|| {
-    let module = naga::front::wgsl::parse_str(&SOURCE).expect("the shaders are valid");
+/// The source of one shader module.
+pub struct Wgsl {
+    pub source: String,
+    /// For the name of each entry point, the names of the overrides that it uses.
+    used_overrides: OnceLock<HashMap<String, BTreeSet<String>>>,
+}
+
+impl Wgsl {
+    fn new(parts: &[&str]) -> Self {
+        Self { source: parts.concat(), used_overrides: OnceLock::new() }
+    }
+}
+
+fn find_used_overrides(source: &str) -> HashMap<String, BTreeSet<String>> {
+    let module = naga::front::wgsl::parse_str(source).expect("the shaders are valid");
     // naga lists each function after all the functions that it calls.
     let mut by_function = Vec::new();
     for (_, function) in module.functions.iter() {
@@ -54,7 +77,7 @@ static USED_OVERRIDES: LazyLock<HashMap<String, BTreeSet<String>>> = LazyLock::n
         by_entry_point.insert(entry_point.name.clone(), names);
     }
     by_entry_point
-});
+}
 
 /// The overrides that a function reads, directly or through the functions that it calls.
 /// `by_function` holds the same set for each function that it may call, in the module's order.
@@ -91,16 +114,18 @@ fn overrides_used_by<'a>(
 #[derive(Clone)]
 pub(super) struct Shaders {
     pub module: wgpu::ShaderModule,
+    wgsl: &'static Wgsl,
     /// The overrides that depend only on the device.
     device_constants: [Constant; 2],
 }
 
 impl Shaders {
-    pub fn new(gpu: &Gpu) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SOURCE.as_str().into());
+    pub fn new(gpu: &Gpu, wgsl: &'static Wgsl) -> Self {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.source.as_str().into());
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
         Self {
             module: gpu.device.create_shader_module(descriptor),
+            wgsl,
             device_constants: [
                 ("VIEW_IN_VARYINGS", gpu.is_software().into()),
                 ("COARSE_DEPTH", gpu.has_coarse_depth().into()),
@@ -115,7 +140,8 @@ impl Shaders {
         entry_point: &str,
         pipeline_constants: &[Constant],
     ) -> Vec<Constant> {
-        let used = &USED_OVERRIDES[entry_point];
+        let used = &self.wgsl.used_overrides.get_or_init(|| find_used_overrides(&self.wgsl.source))
+            [entry_point];
         let all = pipeline_constants.iter().chain(&self.device_constants);
         all.filter(|(name, _)| used.contains(*name)).copied().collect()
     }
@@ -129,7 +155,7 @@ mod tests {
     use super::*;
 
     fn parsed() -> naga::Module {
-        naga::front::wgsl::parse_str(&SOURCE).unwrap()
+        naga::front::wgsl::parse_str(&TRACER.source).unwrap()
     }
 
     fn override_names(module: &naga::Module) -> BTreeSet<&'static str> {
@@ -140,7 +166,7 @@ mod tests {
     /// naga's removal of dead code is the reference: it keeps what one entry point uses.
     #[test]
     fn each_stage_is_given_exactly_the_overrides_that_it_uses() {
-        let shaders = Shaders::new(&Gpu::noop());
+        let shaders = Shaders::new(&Gpu::noop(), &TRACER);
         let module = parsed();
         let mut offered = override_names(&module);
         for (name, _) in shaders.device_constants {

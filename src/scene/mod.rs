@@ -52,5 +52,6 @@ pub use self::folder::models_in;
 pub(crate) use self::index::{SceneSnapshot, SiteContents, SiteIndex};
 pub use self::inputs::ensure_not_an_input;
 pub use self::outline::Outline;
-pub use self::preloaded::Preloaded;
+#[cfg(feature = "app")]
+pub(crate) use self::preloaded::Preloaded;
 pub use self::request::{OpenPurpose, Packs, SceneLocation, SceneRequest};

@@ -44,7 +44,7 @@ pub enum OpenPurpose {
 }
 
 /// The resource packs that give Minecraft blocks their appearance, on top of the built-in pack.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Packs {
     /// Whether to use the installed game, and the mods of the scene's instance, beneath the other
     /// packs. `None` means that the user has not said, and they are then used if they are found.

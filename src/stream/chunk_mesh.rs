@@ -328,6 +328,14 @@ impl ChunkMesh {
         }
     }
 
+    /// The quads or the patches of a group. The mesh must have been packed for [`DrawMode::Quads`].
+    pub(crate) fn unpack<T: bytemuck::Pod>(&self, group: &QuadGroup) -> impl Iterator<Item = T> {
+        let pairs: &[[u32; 2]] = self.words.as_chunks().0;
+        pairs[group.quads.start as usize..group.quads.end as usize]
+            .iter()
+            .map(|&pair| bytemuck::cast(pair))
+    }
+
     /// The size of the packed quads in bytes.
     pub fn bytes(&self) -> u64 {
         size_of_val(&self.words[..]) as u64

@@ -63,21 +63,9 @@ impl Session {
     /// Discards the TAA history, and draws the current view until the image has converged. `watch`
     /// is called after each frame.
     pub fn converge(&mut self, canvas: &Canvas, mut watch: impl FnMut()) -> Result<()> {
-        self.try_converge(canvas, || {
-            watch();
-            Ok(())
-        })
-    }
-
-    /// Like [`converge`](Self::converge), but stops at the first error that `watch` returns.
-    pub fn try_converge(
-        &mut self,
-        canvas: &Canvas,
-        mut watch: impl FnMut() -> Result<()>,
-    ) -> Result<()> {
         let mut frames = 0;
         while self.refine(canvas, &mut frames)? {
-            watch()?;
+            watch();
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use bitvox_core::Aabb;
 
 use super::pacer::RenderScale;
 use super::preferences::Preferences;
-use crate::render::{Background, View};
+use crate::render::{Background, TraceOptions, View};
 use crate::stream::MeshSettings;
 
 /// The valid range of each numeric setting, shared by the command line and the sliders.
@@ -26,6 +26,10 @@ pub mod limits {
     pub const HOUR: RangeInclusive<f32> = 0.0..=24.0;
     /// The rotation of the sun's path, in degrees.
     pub const SUN: RangeInclusive<f32> = -360.0..=360.0;
+    /// The exposure, in stops.
+    pub const EXPOSURE: RangeInclusive<f32> = -10.0..=10.0;
+    /// The diameter of the lens, in voxels.
+    pub const APERTURE: RangeInclusive<f32> = 0.0..=1000.0;
     /// The memory budget for meshes, in MiB.
     pub const BUDGET_MIB: RangeInclusive<u64> = 1..=65_536;
     /// The mouse sensitivity, as a multiple of the default.
@@ -65,6 +69,10 @@ pub struct OptionOverrides {
     pub wireframe: bool,
     /// Whether a light is attached to the camera.
     pub headlamp: bool,
+    /// How many stops brighter the picture is made.
+    pub exposure: f32,
+    /// The options of Photo mode, if that is on. It path traces while the camera rests.
+    pub trace: Option<TraceOptions>,
     /// Whether occlusion culling skips hidden geometry.
     pub culling: bool,
     /// Whether the projection is orthographic.
@@ -93,6 +101,8 @@ impl Default for OptionOverrides {
             background: Background::default(),
             wireframe: false,
             headlamp: false,
+            exposure: 0.0,
+            trace: None,
             culling: true,
             ortho: false,
             map: None,

@@ -8,7 +8,7 @@ use super::choices::OptionOverrides;
 use super::lod;
 use super::pacer::RenderScale;
 use super::quality::Quality;
-use crate::render::{Background, Effect, Effects, Settings};
+use crate::render::{Background, Effect, Effects, Settings, TraceOutput, View};
 use crate::scene::{Detail, Scene};
 use crate::stream::{MeshSettings, ViewRange};
 
@@ -20,6 +20,8 @@ pub(super) const ORBIT_FOV: f64 = 35.0;
 const MAP_BACKGROUND: [u8; 3] = [24, 29, 40];
 /// How many frames TAA accumulates in the window while the camera is still.
 const TAA_SAMPLES: u32 = 64;
+/// How many samples Photo mode takes for each pixel.
+const PHOTO_SAMPLES: u32 = 256;
 
 /// The complete settings of a view: everything except the scene and the camera's pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +80,9 @@ impl Options {
         };
         let shadows: &[_] =
             if defaults.has_shadows { &[Effect::Shadows, Effect::SoftLight] } else { &[] };
+        // The map and the views that show the meshes are always rasterised.
+        let shows_meshes = choices.wireframe || choices.view != View::Shaded;
+        let trace = choices.trace.filter(|_| choices.map.is_none() && !shows_meshes);
         let options = Self {
             range: ViewRange {
                 distance: choices.distance.unwrap_or(defaults.distance.max(preset.distance)),
@@ -92,7 +97,7 @@ impl Options {
                 wireframe: choices.wireframe,
                 effects: choices.preferences.effects.apply_to(preset.effects.with(shadows)),
                 cascades: preset.cascades,
-                samples: TAA_SAMPLES,
+                samples: if trace.is_some() { PHOTO_SAMPLES } else { TAA_SAMPLES },
                 hour: choices.hour.unwrap_or(15.5),
                 sun_rotation: choices.sun,
                 studio: choices.hour.is_none(),
@@ -100,6 +105,9 @@ impl Options {
                 is_map: false,
                 headlamp: choices.headlamp,
                 occlusion_culling: choices.culling,
+                exposure: choices.exposure,
+                trace,
+                trace_output: TraceOutput::Preview,
             },
             fov,
             is_frozen: choices.is_frozen,

@@ -23,7 +23,7 @@ use crate::edit::CameraPose;
 use crate::light::LightCoverage;
 use crate::render::{
     Camera, CameraMedium, Effect, Frame, Gpu, GpuTimes, Output, Renderer, SceneFeatures,
-    Surroundings,
+    Surroundings, TraceOutput,
 };
 use crate::scene::Scene;
 use crate::stream::{
@@ -37,6 +37,10 @@ const MAX_LIT_SPEED: f64 = 400.0;
 /// The longest time for which the previous frame stays on screen while a new version of the scene
 /// loads.
 const MAX_HOLD: Duration = Duration::from_secs(1);
+
+/// About how many times a chunk's mesh the path tracer needs of the memory budget.
+const TRACED_BYTES_PER_MESH_BYTE: u64 = 6;
+pub(crate) const CANNOT_TRACE: &str = "this graphics adapter cannot path trace, because it has no compute shaders. In a browser, that needs WebGPU";
 
 /// The initial settings of a [`Session`].
 #[derive(Clone, Debug)]
@@ -376,7 +380,9 @@ impl Session {
             sprites.any(|sprite| sprite.image.frames().len() > 1)
         };
         let is_object = self.scene.object_bounds().is_some();
-        let is_still = self.options.map.is_some() || is_object && !has_animated_textures();
+        let is_traced = self.options.settings.trace.is_some();
+        let is_still =
+            is_traced || self.options.map.is_some() || is_object && !has_animated_textures();
         is_still
             && self.is_complete()
             && self.is_full_size()
@@ -388,6 +394,9 @@ impl Session {
     pub fn notes(&self) -> Vec<Note> {
         let is_empty = self.world.is_complete() && self.world.totals().chunks == 0;
         let own_note = match self.world.budget_fit() {
+            _ if self.renderer.is_trace_cut_short() => {
+                Some("the farthest voxels are not traced, to fit the memory budget")
+            }
             BudgetFit::Coarsened => Some("far detail is left out, to fit the memory budget"),
             BudgetFit::Whole if is_empty && self.scene.object_bounds().is_none() => {
                 Some("there are no blocks to show")
@@ -411,6 +420,20 @@ impl Session {
         if !self.renderer.gpu().capabilities.vertex_pulling {
             self.options.meshing.draw_mode = DrawMode::Vertices;
         }
+        let mut range = self.options.range;
+        let is_traced = self.options.settings.trace.is_some();
+        if is_traced {
+            ensure!(self.renderer.gpu().capabilities.can_trace(), CANNOT_TRACE);
+            self.options.meshing.draw_mode = DrawMode::Quads;
+            range.budget /= TRACED_BYTES_PER_MESH_BYTE;
+        }
+        if is_traced && !self.renderer.arena().keeps_copies {
+            self.renderer.clear();
+            self.world.forget_meshes();
+            self.shift_and_hold(DVec3::ZERO);
+        }
+        // Copies are kept from then on, so that switching the tracer on again loads nothing.
+        self.renderer.arena_mut().keeps_copies |= is_traced;
         if self.cut != self.options.cut {
             self.restart_world()?;
         }
@@ -427,12 +450,7 @@ impl Session {
         });
         let observer = Observer { eye: camera.position, forward: camera.forward(), velocity, lens };
         self.world.set_light_coverage(self.light_coverage(camera.position));
-        self.world.update(
-            observer,
-            self.options.range,
-            self.options.meshing,
-            self.renderer.arena_mut(),
-        )?;
+        self.world.update(observer, range, self.options.meshing, self.renderer.arena_mut())?;
         for relit in self.world.take_light_updates().iter() {
             self.renderer.update_light(relit);
         }
@@ -466,7 +484,8 @@ impl Session {
     /// The region to compute voxel light for: a whole model if it is small enough, and otherwise
     /// the surroundings of the camera or of the point that it looks at.
     fn light_coverage(&self, eye: DVec3) -> Option<LightCoverage> {
-        if !self.options.settings.has(Effect::Light) {
+        let settings = self.options.settings;
+        if !settings.has(Effect::Light) || settings.trace_output != TraceOutput::Preview {
             return None;
         }
         let model = self.cut.or(self.scene.object_bounds());
@@ -537,6 +556,8 @@ impl Session {
             surroundings: self.scene.surroundings,
             medium: self.medium(),
             seconds: if is_still { 0.0 } else { self.seconds },
+            is_complete: self.is_complete(),
+            memory_budget: self.options.range.budget,
             is_held: self.held_until.is_some_and(|until| Instant::now() < until),
         };
         self.renderer.draw(&frame, &self.options.settings, output, overlay);

@@ -166,6 +166,13 @@ impl Viewer {
 
     /// Recomputes the session's options from the user's choices.
     pub fn apply_choices(&mut self) {
+        let can_trace = self.session.renderer().gpu().capabilities.can_trace();
+        if self.choices.trace.take_if(|_| !can_trace).is_some() {
+            self.notices.set_errors([anyhow::anyhow!(
+                "There is no Photo mode: {}",
+                super::session::CANNOT_TRACE
+            )]);
+        }
         let is_outside = self.mode() == CameraMode::Orbit;
         let Self { session, choices, size, .. } = &*self;
         let options =

@@ -10,6 +10,7 @@ mod editing;
 mod effects;
 mod exports;
 mod flags;
+mod flights;
 mod image_formats;
 mod interface;
 mod light;
@@ -30,6 +31,7 @@ mod shadow_cache;
 mod stream_harness;
 mod streaming;
 mod terrain;
+mod tracing;
 #[path = "../support/vox.rs"]
 mod vox;
 mod window;

@@ -320,3 +320,15 @@ fn a_model_and_a_map_at_rest_draw_no_frames_and_markers_follow_their_file() {
     desktop.xdotool("key j");
     until("the new marker", || desktop.sync().iter().any(|widget| widget.1.starts_with("Gate")));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a graphics adapter"]
+fn photo_mode_traces_the_view_and_leaving_it_brings_the_first_picture_back() {
+    let mut desktop = Desktop::with_app("--look 0,-50 --no-hud");
+    let (_, drawn) = desktop.snapshot();
+    desktop.xdotool("key u");
+    until("a traced picture", || difference(&desktop.snapshot().1, &drawn, 8) > 0.2);
+    desktop.xdotool("key u");
+    until("the first picture", || difference(&desktop.snapshot().1, &drawn, 8) < 0.01);
+    desktop.quit();
+}

@@ -150,3 +150,11 @@ test("WebGL2 takes flat varyings from the first vertex, where it can", async () 
   const view = page.workers().find((worker) => worker.url().endsWith("view.js"));
   assert.equal(await view.evaluate(() => self.convention), 0x8e4d);
 });
+
+test("Photo mode traces the view on WebGPU", async () => {
+  const page = await harness.visit("web/?example&quality=low&effects=none", { viewport: { width: 320, height: 240 } });
+  await ready(page);
+  await page.keyboard.press("u");
+  await page.getByText(/Photo: ([2-9]|\d\d+) of 256 samples|Photo: done/).waitFor();
+  await ready(page);
+});

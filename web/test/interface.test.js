@@ -228,3 +228,9 @@ test("a visitor gets the world's name, four controls, a link to a place, and liv
   await press(page, "Alex");
   assert.deepEqual(await numbers(page, "pin"), [200, 19, 200]);
 });
+
+test("on WebGL2, Photo mode says what it needs", async () => {
+  const page = await visit(`web/?example&${CHEAP}`, DESKTOP);
+  await page.keyboard.press("u");
+  await page.getByText(/no Photo mode.*needs WebGPU/).waitFor();
+});

@@ -115,6 +115,8 @@ impl<H: Host> App<H> {
             self.viewer.pin.clone().filter(|_| !self.host.is_mouse_captured() && !is_covered)
         {
             self.pin_card(ui, pin);
+        } else if self.viewer.choices.trace.is_some() && !is_covered {
+            self.photo_card(ui);
         } else if self.state.has_built && self.situation().can_build {
             self.building_tools(ui);
         }

@@ -7,8 +7,10 @@ use strum::VariantArray;
 
 use super::ui::{Field, Ui};
 use super::widget::{Button, ButtonStyle, Tone};
+use crate::app::actions::Action;
 use crate::app::{App, Host};
 use crate::jobs::{ExportKind, ExportOptions, Progress, has_something_to_frame};
+use crate::viewer::CameraMode;
 
 /// The sizes that a voxel may have in an export, as `--scale` takes them.
 const SCALES: std::ops::RangeInclusive<f64> = 1e-6..=1e6;
@@ -79,6 +81,9 @@ impl<H: Host> App<H> {
         for &kind in ExportKind::VARIANTS {
             let options = &self.exporting.options;
             let help = match kind {
+                ExportKind::Picture if self.viewer.choices.trace.is_some() => {
+                    "A path-traced .png of this view".to_owned()
+                }
                 ExportKind::Picture
                     if has_something_to_frame(&self.viewer) && !options.keeps_view =>
                 {
@@ -115,6 +120,12 @@ impl<H: Host> App<H> {
             let button = Button::new(kind.to_string()).help(help).style(ButtonStyle::Item);
             if ui.button(button.enabled(is_idle && (kind == ExportKind::Picture || !is_endless))) {
                 self.export(kind);
+            }
+        }
+        if self.viewer.mode() != CameraMode::Map {
+            let help = "Path trace the view and its picture, for real light, metal and glass";
+            if ui.switch("Photo mode", help, self.viewer.choices.trace.is_some()).is_some() {
+                self.perform(Action::Photo);
             }
         }
         ui.fold("Options", |ui| {
@@ -175,18 +186,22 @@ impl<H: Host> App<H> {
             (None, "As shown"),
             (Some(UVec2::new(1920, 1080)), "1920×1080"),
             (Some(UVec2::new(3840, 2160)), "3840×2160"),
+            (Some(UVec2::new(7680, 4320)), "7680×4320"),
         ];
         let chosen =
             ui.choice("Size", "The picture's size, in pixels", &options.picture_size, &sizes);
         options.picture_size = chosen.unwrap_or(options.picture_size);
-        let help = "Blends 16 frames, for smooth edges and soft light. It takes longer";
-        ui.switch_value("Smooth", help, &mut options.is_smooth);
+        let is_photo = self.viewer.choices.trace.is_some();
+        if !is_photo {
+            let help = "Blends 16 frames, for smooth edges and soft light. It takes longer";
+            ui.switch_value("Smooth", help, &mut options.is_smooth);
+        }
         ui.switch_value(
             "Transparent background",
             "Leave out the sky and the ground",
             &mut options.is_transparent,
         );
-        if has_something_to_frame(&self.viewer) {
+        if has_something_to_frame(&self.viewer) && !is_photo {
             let help = "Take the picture from where the camera is, and do not frame the whole";
             ui.switch_value("From where I am", help, &mut options.keeps_view);
         }

@@ -24,6 +24,7 @@ mod icon;
 mod messages;
 mod open;
 mod overlay;
+mod photo;
 mod selection;
 mod settings;
 mod summary;

@@ -119,6 +119,7 @@ impl<H: Host> App<H> {
     }
 
     fn camera_settings(&mut self, ui: &mut Ui) {
+        self.exposure_slider(ui);
         let fov = self.viewer.session.options().fov;
         let is_flying = self.viewer.mode() == CameraMode::Fly;
         let choices = &mut self.viewer.choices;

@@ -32,7 +32,7 @@ impl GpuFault {
     }
 }
 
-/// The optional features of a device. The picture is the same without them.
+/// The optional features of a device. A rasterised picture is the same without them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     /// Indirect draws, each with its own first instance.
@@ -64,6 +64,11 @@ impl Capabilities {
         timestamps: false,
         base_vertex: false,
     };
+
+    /// Whether the path tracer works. WebGL2 has neither of the two features that it needs.
+    pub fn can_trace(self) -> bool {
+        self.compute && self.vertex_pulling
+    }
 }
 
 /// An open GPU device and its queue. Clones share the device.

@@ -52,7 +52,11 @@ impl Daylight {
     pub fn new(settings: &Settings, camera: &Camera) -> Self {
         let light =
             if settings.studio { Self::studio(camera) } else { Self::at_hour(settings.hour) };
-        Self { direction: light.direction.rotate_y(-settings.sun_rotation.to_radians()), ..light }
+        Self {
+            direction: light.direction.rotate_y(-settings.sun_rotation.to_radians()),
+            exposure: light.exposure * settings.exposure.exp2(),
+            ..light
+        }
     }
 
     /// Studio lighting: a white light over the viewer's left shoulder, under which a top face that

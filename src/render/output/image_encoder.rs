@@ -1,4 +1,4 @@
-//! Encodes pictures as PNG, JPEG or GIF files, still or animated.
+//! Encodes pictures as PNG, JPEG, GIF or Radiance files, still or animated.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -29,6 +29,10 @@ pub enum PictureFormat {
     Jpg,
     /// GIF: 256 colours in each frame, and each pixel is fully opaque or fully transparent.
     Gif,
+    /// Radiance: one traced picture, whose pixels hold linear light as RGBE.
+    Hdr,
+    /// A video, which `ffmpeg` encodes.
+    Mp4,
 }
 
 impl PictureFormat {
@@ -54,6 +58,7 @@ enum Encoder<W: Write> {
     Png(png::Writer<W>),
     Jpg(Box<JpegEncoder<W>>),
     Gif(GifEncoder<W>),
+    Hdr(W),
 }
 
 /// Writes an image file: one picture, or an animation that loops.
@@ -66,7 +71,7 @@ impl<W: Write> ImageEncoder<W> {
     /// Starts a file whose pictures have `size` pixels. `frames` is the number of pictures in an
     /// animation, or `None` for a still image.
     pub fn new(
-        out: W,
+        mut out: W,
         format: PictureFormat,
         (size, has_alpha): (UVec2, bool),
         frames: Option<u32>,
@@ -91,6 +96,11 @@ impl<W: Write> ImageEncoder<W> {
                 gif.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
                 Encoder::Gif(gif)
             }
+            PictureFormat::Hdr => {
+                write!(out, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n", size.y, size.x)?;
+                Encoder::Hdr(out)
+            }
+            PictureFormat::Mp4 => return Err(io::Error::other("an .mp4 is no image file")),
         };
         Ok(Self { encoder, has_alpha })
     }
@@ -123,6 +133,8 @@ impl<W: Write> ImageEncoder<W> {
                 }
                 Ok(())
             }
+            // The tracer has put each pixel's exponent in its alpha.
+            Encoder::Hdr(out) => out.write_all(&with_alpha(&|exponent| exponent)),
             Encoder::Jpg(jpeg) => jpeg
                 .encode(pixels.as_flattened(), *x, *y, ExtendedColorType::Rgb8)
                 .map_err(io::Error::other),
@@ -142,7 +154,7 @@ impl<W: Write> ImageEncoder<W> {
     pub fn finish(self) -> io::Result<()> {
         match self.encoder {
             Encoder::Png(png) => Ok(png.finish()?),
-            Encoder::Jpg(_) | Encoder::Gif(_) => Ok(()),
+            Encoder::Jpg(_) | Encoder::Gif(_) | Encoder::Hdr(_) => Ok(()),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::render::arena::ChunkInstance;
 use crate::render::pipeline::key::{PipelineKey, PipelineSpec};
 use crate::render::pipeline::layouts::{Layouts, layout};
 use crate::render::pipeline::targets::{DEPTH_FORMAT, RenderTarget, RenderTargets};
-use crate::render::shaders::{Constant, Shaders};
+use crate::render::shaders::{Constant, RASTERISER, Shaders};
 use crate::render::{Background, Effect, Effects, Gpu, Settings, View};
 use crate::stream::{DrawMode, Packing};
 
@@ -61,6 +61,11 @@ impl ShaderVariant {
         if !key.depends_on_settings() {
             return Self::default();
         }
+        let variant = Self::from_settings(settings, scene);
+        Self { wireframe: variant.wireframe && key.draws_wireframe(), ..variant }
+    }
+
+    fn from_settings(settings: &Settings, scene: SceneFeatures) -> Self {
         let &Settings { view, wireframe, studio, is_map, .. } = settings;
         let mut effects = Effects::default();
         for (_, effect) in OVERRIDES {
@@ -68,7 +73,7 @@ impl ShaderVariant {
         }
         Self {
             view,
-            wireframe: wireframe && key.draws_wireframe(),
+            wireframe,
             studio,
             is_map,
             plain_background: settings.background != Background::Sky,
@@ -94,6 +99,14 @@ impl ShaderVariant {
     }
 }
 
+/// The values that some settings and a scene give to the shaders' overrides.
+pub(crate) fn shader_constants(
+    settings: &Settings,
+    scene: SceneFeatures,
+) -> impl Iterator<Item = Constant> {
+    ShaderVariant::from_settings(settings, scene).constants()
+}
+
 struct Pipeline {
     pipeline: RenderPipeline,
     /// The render targets that the pipeline samples, and the layout of their bind group.
@@ -115,7 +128,7 @@ impl PipelineCache {
         Self {
             gpu: gpu.clone(),
             layouts: layouts.clone(),
-            shaders: Shaders::new(gpu),
+            shaders: Shaders::new(gpu, &RASTERISER),
             cache: LruCache::new(CACHE_CAPACITY),
             scene: SceneFeatures::default(),
             compiled: 0,

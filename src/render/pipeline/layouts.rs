@@ -70,13 +70,13 @@ impl Layouts {
             Vec::from_iter(frame.into_iter().filter(|entry| is_in_depth_only_group(entry.0)));
         let stage_if =
             |is_supported: bool, stage| if is_supported { stage } else { ShaderStages::NONE };
-        let culling = stage_if(gpu.capabilities.compute, ShaderStages::COMPUTE);
-        let readers = stage_if(gpu.capabilities.vertex_pulling, ShaderStages::VERTEX) | culling;
+        let compute = stage_if(gpu.capabilities.compute, ShaderStages::COMPUTE);
+        let readers = stage_if(gpu.capabilities.vertex_pulling, ShaderStages::VERTEX) | compute;
         Self {
-            frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT, &frame),
+            frame: layout(gpu, ShaderStages::VERTEX_FRAGMENT | compute, &frame),
             depth_only_frame: layout(
                 gpu,
-                ShaderStages::VERTEX_FRAGMENT | culling,
+                ShaderStages::VERTEX_FRAGMENT | compute,
                 &depth_only_group,
             ),
             quads: (!readers.is_empty()).then(|| layout(gpu, readers, &[(0, storage)])),

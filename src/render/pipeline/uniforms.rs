@@ -127,7 +127,7 @@ impl PackedFrame {
         frame_view: &FrameView,
         shadows: &ShadowMaps,
         volume: &LightVolume,
-        plan: &FramePlan,
+        plan: Option<&FramePlan>,
     ) -> Self {
         let &FrameView { frame, settings, output, daylight, taa, .. } = frame_view;
         let eye = frame.camera.position;
@@ -157,14 +157,16 @@ impl PackedFrame {
                 }
                 _ => Vec4::W,
             },
-            plant_area: plan.plant_area.first.extend(plan.plant_area.count.x),
             has_changed: (taa.change != Change::Nothing).into(),
             has_soft_light: taa.has_samples.into(),
-            has_translucency: (!plan.translucent.is_empty()).into(),
-            has_bloom: (plan.has_glow || plan.has_shafts).into(),
             has_history: taa.last_camera.is_some().into(),
             ..Self::zeroed()
         };
+        if let Some(plan) = plan {
+            packed.plant_area = plan.plant_area.first.extend(plan.plant_area.count.x);
+            packed.has_translucency = (!plan.translucent.is_empty()).into();
+            packed.has_bloom = (plan.has_glow || plan.has_shafts).into();
+        }
         if let Some(coverage) = frame.light_coverage {
             packed.bricks = volume.table(coverage);
             packed.volume = (coverage.voxels().low.as_dvec3() - eye).as_vec3();
@@ -181,18 +183,20 @@ struct PackedAppearance {
     opacity: f32,
     emission: f32,
     pattern: u32,
-    padding: [u32; 2],
+    metal: f32,
+    roughness: f32,
 }
 
 impl From<Appearance> for PackedAppearance {
     fn from(appearance: Appearance) -> Self {
-        let Appearance { opacity, emission, pattern, .. } = appearance;
+        let Appearance { opacity, emission, pattern, metal, roughness, .. } = appearance;
         Self {
             colour: appearance.linear_colour(),
             opacity,
             emission,
             pattern: pattern as u32,
-            padding: [0; 2],
+            metal,
+            roughness,
         }
     }
 }
@@ -252,13 +256,14 @@ impl Uniforms {
         }
     }
 
+    /// Writes a frame's uniforms. A traced frame has no `plan`.
     pub fn write(
         &mut self,
         gpu: &Gpu,
         frame_view: &FrameView,
         shadows: &ShadowMaps,
         volume: &LightVolume,
-        plan: &FramePlan,
+        plan: Option<&FramePlan>,
     ) {
         let palette = frame_view.frame.palette;
         if !self.palette.as_ref().is_some_and(|last| last.is_clone_of(palette)) {
@@ -293,7 +298,7 @@ mod tests {
     use crate::render::lighting::light_volume::BRICK_STORED;
     use crate::render::lighting::shadow_maps::{OVERHEAD_MAP, SKY_MAP};
     use crate::render::pipeline::targets::{GRASS_MAP_SIDE, HI_Z_LEVELS, RenderTarget};
-    use crate::render::shaders::SOURCE;
+    use crate::render::shaders::RASTERISER;
 
     fn layout(source: &str, name: &str) -> (Vec<(String, usize)>, usize) {
         let module = naga::front::wgsl::parse_str(source)
@@ -321,31 +326,34 @@ mod tests {
     #[test]
     fn the_shaders_are_valid_and_lay_uniforms_out_as_rust_does() {
         assert_eq!(
-            layout(&SOURCE, "Appearance"),
-            rust_layout!(PackedAppearance: colour opacity emission pattern)
+            layout(&RASTERISER.source, "Appearance"),
+            rust_layout!(PackedAppearance: colour opacity emission pattern metal roughness)
         );
-        assert_eq!(layout(&SOURCE, "ShadowMap"), rust_layout!(PackedShadowMap: lookup light texel));
+        assert_eq!(
+            layout(&RASTERISER.source, "ShadowMap"),
+            rust_layout!(PackedShadowMap: lookup light texel)
+        );
         let view = rust_layout!(PackedFrameView: eye_fraction pixel forward parallel top_left reach right seconds
             down eye_height light night light_colour exposure zenith haze horizon underwater glow mist water
             headlamp top_light size output_size jitter blend min_sky_light);
-        assert_eq!(layout(&SOURCE, "FrameView"), view);
+        assert_eq!(layout(&RASTERISER.source, "FrameView"), view);
         let frame = rust_layout!(PackedFrame: shot view_projection last_projection maps face_light bricks
             eye_voxel cascades ground background volume shafts lit plant_area has_changed has_soft_light has_translucency
             has_bloom has_history);
-        assert_eq!(layout(&SOURCE, "Frame"), frame);
+        assert_eq!(layout(&RASTERISER.source, "Frame"), frame);
         assert_eq!(
-            layout(&SOURCE, "Candidate"),
+            layout(&RASTERISER.source, "Candidate"),
             rust_layout!(Candidate: low quads high first_span origin scale first_vertex draw)
         );
         let phase =
             rust_layout!(Phase: projection shift margin size spans candidates already_tested draws);
-        assert_eq!((layout(&SOURCE, "Phase").0, 256), phase);
-        assert_eq!(layout(&SOURCE, "Span").1 as u64, SPAN_BYTES);
+        assert_eq!((layout(&RASTERISER.source, "Phase").0, 256), phase);
+        assert_eq!(layout(&RASTERISER.source, "Span").1 as u64, SPAN_BYTES);
     }
 
     #[test]
     fn an_entry_point_that_reads_the_private_view_has_set_it() {
-        let module = naga::front::wgsl::parse_str(&SOURCE).unwrap();
+        let module = naga::front::wgsl::parse_str(&RASTERISER.source).unwrap();
         let mut validator =
             naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
         let info = validator.validate(&module).unwrap();
@@ -407,7 +415,7 @@ mod tests {
             lines.push(format!("@binding({}) var {target:?}:", target.binding()));
         }
         let plain = |text: &str| text.to_lowercase().replace('_', "");
-        let source = plain(&SOURCE);
+        let source = plain(&RASTERISER.source);
         for line in lines {
             assert!(source.contains(&plain(&line)), "{line}");
         }

@@ -96,3 +96,18 @@ fn a_view_that_is_coarsened_empty_or_impossible_says_so() {
     let start = Start { position: Some(Position::Exactly(DVec3::ZERO)), look: None };
     Screen::new(empty, SceneRequest::default(), start).wait_for("there are no blocks to show");
 }
+
+#[test]
+fn photo_mode_is_off_until_asked_for_and_saves_a_traced_picture_of_the_view() {
+    let mut screen = Screen::above_flat_ground([0.0, 20.0, 0.0]);
+    screen.settle();
+    assert!(!screen.text().contains("Photo:"));
+    screen.key(Key::KeyU);
+    screen.wait_for("Photo: hold still");
+    screen.press("Save…");
+    screen.press("Picture");
+    let command = screen.app.host.jobs[0].command_line();
+    assert!(command.contains("--trace") && command.contains("--position 0,20,0"), "{command}");
+    screen.press("Leave Photo mode");
+    assert!(!screen.text().contains("Photo:"));
+}

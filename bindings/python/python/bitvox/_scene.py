@@ -21,7 +21,7 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = Sequence[str] | Mapping[int, str]
 
 FILE_EXTENSIONS = {".glb", ".litematic", ".npy", ".obj", ".schem", ".stl", ".vox"}
-PICTURE_EXTENSIONS = {".gif", ".jpeg", ".jpg", ".png"}
+PICTURE_EXTENSIONS = {".gif", ".hdr", ".jpeg", ".jpg", ".mp4", ".png"}
 NOTEBOOK_SIZE = (720, 480)
 # With ids up to this, names and colours are tables with a row for each id, and otherwise dicts.
 MAX_TABLE_ID = 65_535
@@ -210,8 +210,8 @@ class Scene:
         - A mesh: `.glb`, `.obj` or `.stl`. The voxels: `.vox`, `.npy`, `.schem` or `.litematic`.
           The options are the flags of `bitvox mesh`, such as `watertight=True`, `colours="baked"`,
           `objects=True`, `scale=0.1` and `box=(0, 0, 0, 9, 9, 9)`.
-        - A picture: `.png`, `.jpg` or `.gif`. The options are those of `render`, and `turntable=36`
-          or `animate=True` for an animation.
+        - A picture: `.png`, `.jpg`, `.gif`, `.mp4` or `.hdr`. The options are those of `render`,
+          and `turntable=36` or `animate=True` for an animation.
 
         Raises:
             TypeError: If an option is unknown.
@@ -251,7 +251,7 @@ class Scene:
             ortho: Whether the projection is orthographic.
             background: "sky", "none" for transparency, or a colour such as "ffffff".
             samples: How many frames to blend, for smooth edges and soft light.
-            options: Any other flag of `bitvox screenshot`, such as `fov=30`, `sun=90`,
+            options: Any other flag of `bitvox screenshot`, such as `trace=True`, `fov=30`,
                 `wireframe=True`, `ao=False` or `box=(0, 0, 0, 63, 31, 63)` to cut the scene open.
 
         Raises:
@@ -259,7 +259,7 @@ class Scene:
             ValueError: If an option is wrong.
             RuntimeError: If there is no graphics adapter. The message says what to install.
         """
-        if "turntable" in options or "animate" in options:
+        if options.keys() & {"turntable", "animate", "path"}:
             raise TypeError("render gives one picture. For an animation, `save` a .gif or a .png")
         camera = {"size": size, "look": look, "position": position, "ortho": ortho}
         flags = to_output_flags({**camera, "background": background, "samples": samples, **options})

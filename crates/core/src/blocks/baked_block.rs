@@ -76,7 +76,7 @@ pub struct BakedBlock {
 
 impl BakedBlock {
     /// Each range of facets that the block refers to.
-    pub(super) fn facet_ranges(&self) -> impl Iterator<Item = Range<u32>> {
+    pub fn facet_ranges(&self) -> impl Iterator<Item = Range<u32>> {
         let variants = self.entry.parts.iter().flat_map(|variants| variants.iter());
         variants.map(|(_, facets)| facets.clone()).chain([self.fluid_facets.clone()])
     }

@@ -1,0 +1,176 @@
+//! Divides a picture into tiles, and the tracing of each into pieces that are too short for a driver to time
+//! out. The picture does not depend on either.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use glam::UVec2;
+
+/// A tile is traced with this many pixels more on every side, since the denoiser reaches that far.
+pub(super) const TILE_MARGIN: u32 = 32;
+/// The number of rows in a band, which is the least that a dispatch traces.
+pub(super) const BAND_ROWS: u32 = 8;
+/// The number of samples that a dispatch adds to each of its pixels.
+const SAMPLES_PER_PASS: u32 = 8;
+/// How long a piece should take.
+const PIECE_TIME: Duration = Duration::from_millis(60);
+/// The size of the first piece, in samples. It is short even for a software adapter.
+const FIRST_PIECE_SAMPLES: f64 = 50_000.0;
+
+/// A rectangle of pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Rectangle {
+    pub low: UVec2,
+    pub size: UVec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tile {
+    /// The pixels that it gives to the picture.
+    pub kept: Rectangle,
+    /// Those, and their margin.
+    pub traced: Rectangle,
+}
+
+impl Tile {
+    fn bands(&self) -> u32 {
+        self.traced.size.y.div_ceil(BAND_ROWS)
+    }
+}
+
+/// Splits a picture into equal tiles, of which each traces at most `max_pixels`.
+pub(super) fn tiles(size: UVec2, max_pixels: u32) -> Vec<Tile> {
+    let max_side = max_pixels.isqrt().max(4 * TILE_MARGIN) - 2 * TILE_MARGIN;
+    let counts = if size.element_product() <= max_pixels {
+        UVec2::ONE
+    } else {
+        size.map(|it| it.div_ceil(max_side))
+    };
+    let indices = (0..counts.y).flat_map(|y| (0..counts.x).map(move |x| UVec2::new(x, y)));
+    let tile = |index: UVec2| {
+        let [low, high] = [index, index + 1].map(|corner| corner * size / counts);
+        let outer_low = low.saturating_sub(UVec2::splat(TILE_MARGIN));
+        let outer_high = (high + TILE_MARGIN).min(size);
+        Tile {
+            kept: Rectangle { low, size: high - low },
+            traced: Rectangle { low: outer_low, size: outer_high - outer_low },
+        }
+    };
+    indices.map(tile).collect()
+}
+
+/// One dispatch: some samples for some bands of a tile.
+pub(super) struct Dispatch {
+    pub tile: Tile,
+    pub samples: Range<u32>,
+    pub bands: Range<u32>,
+}
+
+impl Dispatch {
+    /// The number of samples that it takes.
+    pub fn cost(&self) -> f64 {
+        (self.samples.len() * self.bands.len()) as f64
+            * f64::from(BAND_ROWS * self.tile.traced.size.x)
+    }
+
+    /// Whether every pixel of the tile has all the samples up to this dispatch's last, once it has run.
+    pub fn ends_pass(&self) -> bool {
+        self.bands.end == self.tile.bands()
+    }
+}
+
+/// How far the tracing of one picture has got.
+pub(super) struct Schedule {
+    tiles: Vec<Tile>,
+    samples: u32,
+    next_tile: usize,
+    next_sample: u32,
+    next_band: u32,
+}
+
+impl Schedule {
+    pub fn new(tiles: Vec<Tile>, samples: u32) -> Self {
+        Self { tiles, samples, next_tile: 0, next_sample: 0, next_band: 0 }
+    }
+
+    /// The size of a target that holds any of the tiles.
+    pub fn tile_size(&self) -> UVec2 {
+        self.tiles.iter().map(|tile| tile.traced.size).fold(UVec2::ONE, UVec2::max)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.next_tile == self.tiles.len()
+    }
+
+    /// The mean number of samples that the pixels have, and the number that they will have.
+    pub fn progress(&self) -> [u64; 2] {
+        let done = self.next_tile as u64 * u64::from(self.samples) + u64::from(self.next_sample);
+        [done / self.tiles.len() as u64, self.samples.into()]
+    }
+
+    /// The next dispatch, of at least one band and otherwise at most `max_cost` samples.
+    pub fn next(&mut self, max_cost: f64) -> Option<Dispatch> {
+        let tile = *self.tiles.get(self.next_tile)?;
+        let samples = self.next_sample..(self.next_sample + SAMPLES_PER_PASS).min(self.samples);
+        let mut dispatch = Dispatch { tile, samples, bands: self.next_band..self.next_band + 1 };
+        let band_count = (max_cost / dispatch.cost()).clamp(1.0, tile.bands().into()) as u32;
+        dispatch.bands.end = (self.next_band + band_count).min(tile.bands());
+
+        self.next_band = dispatch.bands.end;
+        if dispatch.ends_pass() {
+            self.next_band = 0;
+            self.next_sample = dispatch.samples.end;
+        }
+        if self.next_sample == self.samples {
+            self.next_sample = 0;
+            self.next_tile += 1;
+        }
+        Some(dispatch)
+    }
+}
+
+/// The number of samples in a piece of work, which adapts to the adapter's speed.
+#[derive(Clone, Copy)]
+pub(super) struct PieceSize(pub f64);
+
+impl Default for PieceSize {
+    fn default() -> Self {
+        Self(FIRST_PIECE_SAMPLES)
+    }
+}
+
+impl PieceSize {
+    /// Takes account of how long a piece of `cost` samples took. The size at most doubles or halves.
+    pub fn adapt(&mut self, cost: f64, time: Duration) {
+        let fitting = cost * PIECE_TIME.div_duration_f64(time.max(Duration::from_micros(1)));
+        self.0 = fitting.clamp(0.5 * self.0, 2.0 * self.0).max(1.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pixel_gets_every_sample_once_from_tiles_that_fit() {
+        for (size, max_pixels) in
+            [(UVec2::new(301, 77), 20_000), (UVec2::new(9, 9), 1), (UVec2::new(1, 900), 900)]
+        {
+            let mut schedule = Schedule::new(tiles(size, max_pixels), 19);
+            assert!(schedule.tile_size().element_product() <= max_pixels.max(128 * 128));
+            let mut counts = vec![0; size.element_product() as usize];
+            while let Some(Dispatch { tile: Tile { kept, traced }, samples, bands }) =
+                schedule.next(30_000.0)
+            {
+                let rows =
+                    traced.low.y + BAND_ROWS * bands.start..traced.low.y + BAND_ROWS * bands.end;
+                for y in (kept.low.y..kept.low.y + kept.size.y).filter(|y| rows.contains(y)) {
+                    for x in kept.low.x..kept.low.x + kept.size.x {
+                        counts[(x + size.x * y) as usize] += samples.len();
+                    }
+                }
+            }
+            assert!(counts.iter().all(|&count| count == 19) && schedule.progress() == [19, 19]);
+        }
+    }
+}

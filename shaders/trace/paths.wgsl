@@ -7,9 +7,9 @@ const SUN_COSINE = 0.99985;
 const GROUND_ALBEDO = 0.42;
 // A path whose throughput is below this may be ended by Russian roulette.
 const ROULETTE_THROUGHPUT = 0.3;
-// Each band of 8 rows is this many bands from the one traced before it, so that every dispatch gets
-// its share of the sky and costs about the same. It is a prime above any number of bands.
-const BAND_STRIDE = 7919u;
+// Each square of 8×8 pixels is this many squares from the one traced before it, so that every dispatch
+// and every thread gets its share of the sky. It is a prime above any tile's number of squares.
+const SQUARE_STRIDE = 65521u;
 
 struct Path {
     origin: vec3f,
@@ -21,6 +21,8 @@ struct Path {
     // The albedo of the first surface, as `PixelSums` has it.
     albedo: vec4f,
     travelled: f32,
+    // The share of light that the haze has let through so far.
+    visibility: f32,
     // A lamp that the ray hits within this distance counts. A shadow ray has stood in for the others.
     lamp_reach: f32,
     // The index of refraction of what the ray is in.
@@ -77,7 +79,7 @@ fn start_path(pixel: vec2f, sample: u32) -> Path {
         ray = normalize(sharp - origin);
     }
     let medium = select(1.0, WATER_INDEX, view.underwater > 0.0);
-    return Path(origin, ray, vec3f(1.0), vec3f(0.0), vec4f(0.0), 0.0, FAR, medium, 0u, false);
+    return Path(origin, ray, vec3f(1.0), vec3f(0.0), vec4f(0.0), 0.0, 1.0, FAR, medium, 0u, false);
 }
 
 // The light along a ray that has left the scene after a bounce.
@@ -231,11 +233,12 @@ fn extend(path: ptr<function, Path>, sums: ptr<function, PixelSums>) -> bool {
     let is_front = dot(hit.normal, ray) < 0.0;
     let emitted = (*path).throughput * material.colour * (material.emission * f32(is_front && hit.distance < (*path).lamp_reach));
     var albedo = vec3f(1.0);
+    var haze = vec4f(0.0);
+    if !EVEN_SKY && !MODEL {
+        haze = aerial_perspective(point, 0.12);
+    }
     if is_first {
-        var haze = vec4f(0.0);
-        if !EVEN_SKY && !MODEL {
-            haze = aerial_perspective(point, 0.12);
-        }
+        (*path).visibility = 1.0 - haze.a;
         // A highlight or a view through glass does not have the surface's colour.
         albedo = select(material.colour + 0.04 * f32(material.roughness < 1.0), albedo, material.clearness > 0.0 || is_in_water);
         (*path).albedo = vec4f(albedo * (1.0 - haze.a), 0.0);
@@ -248,7 +251,12 @@ fn extend(path: ptr<function, Path>, sums: ptr<function, PixelSums>) -> bool {
         (*sums).haze += vec4f(haze.rgb * haze.a, 0.0);
         (*sums).emitted += vec4f(emitted * (1.0 - haze.a), 0.0);
     } else {
-        (*path).light += emitted;
+        // What a lake or a mirror shows is as hazy as if it were seen directly.
+        let visibility = min((1.0 - haze.a) / max((*path).visibility, 1e-6), 1.0);
+        let hidden = select(1.0 - visibility, 0.0, (*path).is_diffuse || is_in_water);
+        (*path).light += mix(emitted, (*path).throughput * haze.rgb, hidden);
+        (*path).throughput *= 1.0 - hidden;
+        (*path).visibility *= 1.0 - hidden;
     }
     if (*path).bounce > trace.bounces {
         return false;
@@ -268,8 +276,9 @@ fn extend(path: ptr<function, Path>, sums: ptr<function, PixelSums>) -> bool {
 @compute @workgroup_size(8, 8)
 fn trace_paths(@builtin(global_invocation_id) id: vec3u) {
     read_uniforms();
-    let bands = (u32(trace.tile_size.y) + 7u) / 8u;
-    let in_tile = vec2i(vec2u(id.x, (trace.first_band + id.y / 8u) * BAND_STRIDE % bands * 8u + id.y % 8u));
+    let squares = (vec2u(trace.tile_size) + 7u) / 8u;
+    let square = (trace.first_square + id.x / 8u) * SQUARE_STRIDE % (squares.x * squares.y);
+    let in_tile = vec2i(8u * vec2u(square % squares.x, square / squares.x) + id.xy % 8u);
     if any(in_tile >= trace.tile_size) || (trace.is_focusing == 1u && any(id.xy != vec2u(0u))) {
         return;
     }

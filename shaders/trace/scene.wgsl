@@ -31,8 +31,8 @@ struct Trace {
     // The rectangle of the picture that is being traced, in pixels.
     tile_low: vec2i,
     tile_size: vec2i,
-    // The first band of 8 rows that a dispatch traces.
-    first_band: u32,
+    // The first square of 8×8 pixels that a dispatch traces.
+    first_square: u32,
     // 1 if the dispatch only measures the depth in the middle of the picture.
     is_focusing: u32,
     // The distance between the pixels that a pass of the denoiser compares.
@@ -80,6 +80,8 @@ fn read_uniforms() {
     view = frame.shot;
 }
 
+// The chunk tree has more than its root, or a chunk that is not at full detail.
+override LEVELS: bool = false;
 // The scene has faces that are not sides of opaque cubes.
 override FACES: bool = false;
 override LAMPS: bool = false;

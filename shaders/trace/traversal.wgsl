@@ -129,21 +129,21 @@ fn cast_ray(start: vec3f, ray: vec3f, limit: f32, is_shadow: bool) -> Hit {
         var inner_end = 0.0;
         while t < end {
             let true_unit = unit ^ mirror;
-            var shift = trace.root_shift;
+            var shift = select(0u, trace.root_shift, LEVELS);
             let in_root = (true_unit >> vec3u(shift)) - trace.root_low;
             // Rounding can put a ray just outside the root.
             let is_in_root = all(vec3u(in_root) < vec3u(trace.root_size));
             entry = scene_texel(u32(select(0, in_root.x + trace.root_size.x * (in_root.z + trace.root_size.z * in_root.y), is_in_root)));
             entry = select(vec4u(ENTRY_EMPTY), entry, is_in_root);
             var node_high = vec3i(0x7fffffff);
-            while (entry.y & 3u) == ENTRY_NODE {
+            while LEVELS && (entry.y & 3u) == ENTRY_NODE {
                 node_high = ((unit >> vec3u(shift)) + 1) << vec3u(shift);
                 shift -= 3u;
                 let in_node = vec3u(true_unit >> vec3u(shift)) & vec3u(7u);
                 entry = scene_texel(entry.x + in_node.x + 8u * in_node.z + 64u * in_node.y);
             }
             let is_chunk = (entry.y & 3u) == ENTRY_CHUNK;
-            let shifts = select(vec3u(shift), cell_shift(entry.y >> 2u), is_chunk);
+            let shifts = select(vec3u(shift), cell_shift(entry.y >> 2u), LEVELS && is_chunk);
             let unit_high = min(((unit >> shifts) + i32(max(entry.w, 1u))) << shifts, node_high);
 
             let cell_size = vec3f(vec3u(1u) << shifts);

@@ -104,7 +104,7 @@ mod tests {
         let offsets = offsets! {
             eye_unit, root_shift, eye_in_unit, aperture, root_low, focus, root_size, bounces, low, lamp_tree,
             high, lamp_levels, eye_among_lamps, first_sample, even_sky, end_sample, tile_low, tile_size,
-            first_band, is_focusing, filter_step, is_denoised
+            first_square, is_focusing, filter_step, is_denoised
         };
         let found =
             members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize));

@@ -45,7 +45,7 @@ pub(super) struct TraceUniforms {
     pub end_sample: u32,
     pub tile_low: UVec2,
     pub tile_size: UVec2,
-    pub first_band: u32,
+    pub first_square: u32,
     pub is_focusing: u32,
     pub filter_step: u32,
     pub is_denoised: u32,

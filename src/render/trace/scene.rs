@@ -72,6 +72,7 @@ pub(super) struct TracedScene {
     pub first_lamp_texel: u32,
     pub lamp_levels: u32,
     pub lamp_origin: IVec3,
+    pub has_coarse_chunks: bool,
     pub has_faces: bool,
     pub has_lamps: bool,
     /// Whether the farthest chunks were left out for want of memory.
@@ -147,6 +148,7 @@ impl TracedScene {
             first_lamp_texel,
             lamp_levels: lamps.levels,
             lamp_origin: lamps.origin,
+            has_coarse_chunks: frame.chunks.iter().any(|chunk| chunk.key.level > 0),
             has_faces: chunks.iter().any(|(_, chunk)| chunk.bricks.has_faces),
             has_lamps,
             is_cut_short: chunks.len() < count,

@@ -8,12 +8,13 @@ use glam::UVec2;
 
 /// A tile is traced with this many pixels more on every side, since the denoiser reaches that far.
 pub(super) const TILE_MARGIN: u32 = 32;
-/// The number of rows in a band, which is the least that a dispatch traces.
-pub(super) const BAND_ROWS: u32 = 8;
-/// The number of samples that a dispatch adds to each of its pixels.
-const SAMPLES_PER_PASS: u32 = 8;
+/// The side of a workgroup's square of pixels, which is the least that a dispatch traces.
+pub(super) const WORKGROUP_SIDE: u32 = 8;
+/// The number of samples that a pass adds to each pixel, at first and at most. The more it adds, the less
+/// a pixel waits for the longer paths of its neighbours.
+const SAMPLES_PER_PASS: [u32; 2] = [8, 32];
 /// How long a piece should take.
-const PIECE_TIME: Duration = Duration::from_millis(60);
+const PIECE_TIME: Duration = Duration::from_millis(100);
 /// The size of the first piece, in samples. It is short even for a software adapter.
 const FIRST_PIECE_SAMPLES: f64 = 50_000.0;
 
@@ -33,8 +34,8 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    fn bands(&self) -> u32 {
-        self.traced.size.y.div_ceil(BAND_ROWS)
+    fn squares(&self) -> u32 {
+        self.traced.size.map(|side| side.div_ceil(WORKGROUP_SIDE)).element_product()
     }
 }
 
@@ -59,23 +60,22 @@ pub(super) fn tiles(size: UVec2, max_pixels: u32) -> Vec<Tile> {
     indices.map(tile).collect()
 }
 
-/// One dispatch: some samples for some bands of a tile.
+/// One dispatch: some samples for some squares of a tile.
 pub(super) struct Dispatch {
     pub tile: Tile,
     pub samples: Range<u32>,
-    pub bands: Range<u32>,
+    pub squares: Range<u32>,
 }
 
 impl Dispatch {
     /// The number of samples that it takes.
     pub fn cost(&self) -> f64 {
-        (self.samples.len() * self.bands.len()) as f64
-            * f64::from(BAND_ROWS * self.tile.traced.size.x)
+        (self.samples.len() * self.squares.len()) as f64 * f64::from(WORKGROUP_SIDE.pow(2))
     }
 
     /// Whether every pixel of the tile has all the samples up to this dispatch's last, once it has run.
     pub fn ends_pass(&self) -> bool {
-        self.bands.end == self.tile.bands()
+        self.squares.end == self.tile.squares()
     }
 }
 
@@ -85,12 +85,12 @@ pub(super) struct Schedule {
     samples: u32,
     next_tile: usize,
     next_sample: u32,
-    next_band: u32,
+    next_square: u32,
 }
 
 impl Schedule {
     pub fn new(tiles: Vec<Tile>, samples: u32) -> Self {
-        Self { tiles, samples, next_tile: 0, next_sample: 0, next_band: 0 }
+        Self { tiles, samples, next_tile: 0, next_sample: 0, next_square: 0 }
     }
 
     /// The size of a target that holds any of the tiles.
@@ -108,17 +108,19 @@ impl Schedule {
         [done / self.tiles.len() as u64, self.samples.into()]
     }
 
-    /// The next dispatch, of at least one band and otherwise at most `max_cost` samples.
+    /// The next dispatch, of at least one square and otherwise at most `max_cost` samples.
     pub fn next(&mut self, max_cost: f64) -> Option<Dispatch> {
         let tile = *self.tiles.get(self.next_tile)?;
-        let samples = self.next_sample..(self.next_sample + SAMPLES_PER_PASS).min(self.samples);
-        let mut dispatch = Dispatch { tile, samples, bands: self.next_band..self.next_band + 1 };
-        let band_count = (max_cost / dispatch.cost()).clamp(1.0, tile.bands().into()) as u32;
-        dispatch.bands.end = (self.next_band + band_count).min(tile.bands());
+        let added = self.next_sample.clamp(SAMPLES_PER_PASS[0], SAMPLES_PER_PASS[1]);
+        let samples = self.next_sample..(self.next_sample + added).min(self.samples);
+        let mut dispatch =
+            Dispatch { tile, samples, squares: self.next_square..self.next_square + 1 };
+        let square_count = (max_cost / dispatch.cost()).clamp(1.0, tile.squares().into()) as u32;
+        dispatch.squares.end = (self.next_square + square_count).min(tile.squares());
 
-        self.next_band = dispatch.bands.end;
+        self.next_square = dispatch.squares.end;
         if dispatch.ends_pass() {
-            self.next_band = 0;
+            self.next_square = 0;
             self.next_sample = dispatch.samples.end;
         }
         if self.next_sample == self.samples {
@@ -159,14 +161,16 @@ mod tests {
             let mut schedule = Schedule::new(tiles(size, max_pixels), 19);
             assert!(schedule.tile_size().element_product() <= max_pixels.max(128 * 128));
             let mut counts = vec![0; size.element_product() as usize];
-            while let Some(Dispatch { tile: Tile { kept, traced }, samples, bands }) =
+            while let Some(Dispatch { tile: Tile { kept, traced }, samples, squares }) =
                 schedule.next(30_000.0)
             {
-                let rows =
-                    traced.low.y + BAND_ROWS * bands.start..traced.low.y + BAND_ROWS * bands.end;
-                for y in (kept.low.y..kept.low.y + kept.size.y).filter(|y| rows.contains(y)) {
+                let columns = traced.size.x.div_ceil(WORKGROUP_SIDE);
+                for y in kept.low.y..kept.low.y + kept.size.y {
                     for x in kept.low.x..kept.low.x + kept.size.x {
-                        counts[(x + size.x * y) as usize] += samples.len();
+                        let square = (UVec2::new(x, y) - traced.low) / WORKGROUP_SIDE;
+                        if squares.contains(&(square.x + columns * square.y)) {
+                            counts[(x + size.x * y) as usize] += samples.len();
+                        }
                     }
                 }
             }

@@ -13,7 +13,7 @@ use super::pipelines::{
     BYTES_PER_PIXEL, MAX_TILE_PIXELS, TileTargets, TraceGroups, TracePipelines, TraceUniforms,
 };
 use super::scene::{BrickCache, TracedScene, chunk_id, upload};
-use super::schedule::{BAND_ROWS, Dispatch, PieceSize, Rectangle, Schedule, Tile, tiles};
+use super::schedule::{Dispatch, PieceSize, Rectangle, Schedule, Tile, WORKGROUP_SIDE, tiles};
 use super::{TraceOptions, TraceOutput};
 use crate::render::frame::view::FrameView;
 use crate::render::pipeline::cache::{SceneFeatures, shader_constants};
@@ -23,8 +23,6 @@ use crate::render::{Camera, CameraMedium, Effect, Frame, Gpu, MeshArena, Output,
 
 /// The distance between the pixels that each pass of the denoiser compares.
 const FILTER_STEPS: [u32; 5] = [1, 2, 4, 8, 16];
-/// The side of a workgroup, in pixels.
-const WORKGROUP_SIDE: u32 = 8;
 
 /// The most pixels in a tile. A tile may take a quarter of the memory budget.
 fn max_tile_pixels(frame: &Frame) -> u32 {
@@ -186,6 +184,7 @@ impl Tracer {
         let has_bloom = scene.has_lamps && settings.has(Effect::Glow);
         let mut appearances = frame.palette.appearances().iter();
         let switches = [
+            ("LEVELS", scene.root_shift > 0 || scene.has_coarse_chunks),
             ("FACES", scene.has_faces),
             ("LAMPS", scene.has_lamps),
             ("GLOSS", appearances.any(|it| it.metal > 0.0 || it.roughness < 1.0)),
@@ -342,16 +341,11 @@ impl Passes<'_> {
         self.run("trace_paths", TraceUniforms { is_focusing: 1, ..uniforms }, UVec2::ONE, 0);
     }
 
-    fn trace(&mut self, Dispatch { tile, samples, bands }: &Dispatch) {
+    fn trace(&mut self, Dispatch { tile, samples, squares }: &Dispatch) {
         let uniforms = self.tile_uniforms(tile.traced, samples.end);
         let uniforms =
-            TraceUniforms { first_sample: samples.start, first_band: bands.start, ..uniforms };
-        self.run(
-            "trace_paths",
-            uniforms,
-            tile.traced.size.with_y(BAND_ROWS * bands.len() as u32),
-            0,
-        );
+            TraceUniforms { first_sample: samples.start, first_square: squares.start, ..uniforms };
+        self.run("trace_paths", uniforms, UVec2::new(squares.len() as u32, 1) * WORKGROUP_SIDE, 0);
     }
 
     /// Denoises a tile whose pixels all have `samples`, and adds the background.

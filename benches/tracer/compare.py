@@ -172,7 +172,8 @@ def compare_error(scene: Path, position: str, look: str, hour: str) -> None:
     picture, _, their_time = with_cycles(shot, 64)
     their_error = error(picture, with_cycles(shot, 512)[0])
     print(f"Cycles    64 samples {their_time:6.1f} s  error {their_error:.4f}")
-    reference = with_bitvox(shot, 512)[0]
+    # These samples include those that are tested. Not denoising them keeps that from flattering us.
+    reference = with_bitvox(replace(shot, denoise=False), 1024)[0]
     for samples in [8, 16, 32, 64, 128]:
         picture, seconds = with_bitvox(shot, samples)
         own_error = error(picture, reference)

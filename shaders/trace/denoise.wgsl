@@ -17,6 +17,8 @@ override TRACED_BLOOM: bool = false;
 const NOISE_TOLERANCE = 2.2;
 // The share of a lamp's light that is added round it as bloom.
 const BLOOM_STRENGTH = 0.12;
+// On a plain background, a shadow that takes less of the light is left out, so that noise leaves no veil.
+const FAINTEST_SHADOW = 0.03;
 
 fn lighting_brightness(lighting: vec4f) -> f32 {
     return max(mean(lighting.rgb), lighting.a);
@@ -108,7 +110,7 @@ fn resolve_trace(@builtin(global_invocation_id) id: vec3u) {
     var colour = light.rgb + sums.haze.rgb + sums.emitted.rgb;
     var background = 0.0;
     if PLAIN_BACKGROUND {
-        background = sums.haze.a + mix(min(light.a, sums.albedo.a), sums.albedo.a, picture_border(pixel));
+        background = sums.haze.a + mix(min(light.a / (1.0 - FAINTEST_SHADOW), sums.albedo.a), sums.albedo.a, picture_border(pixel));
     } else {
         colour += sums.haze.a * select(sky_light(normalize(pixel_ray(pixel))), trace.even_sky, EVEN_SKY);
     }

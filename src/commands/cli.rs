@@ -377,7 +377,7 @@ impl ScreenshotArgs {
         } else if format == PictureFormat::Mp4 && !has_frames_in_one_file {
             Some("an .mp4 file holds one animation, from --path, --turntable or --animate")
         } else if matches!(format, PictureFormat::Hdr | PictureFormat::Mp4) && is_transparent {
-            Some("such a file has no transparency, so it cannot have --background none")
+            Some(".hdr and .mp4 files have no transparency, so they cannot have --background none")
         } else {
             None
         }

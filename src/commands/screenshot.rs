@@ -25,8 +25,15 @@ pub(super) fn job(args: &ScreenshotArgs) -> Result<PictureJob> {
         flight: None,
     };
     if let Some(file) = &args.path_file {
-        let (scene, views) = views_file::read(file)?;
-        // The views name their scene, as Ctrl+C copies them. The command's own flags come first.
+        let (scene, mut views) = views_file::read(file)?;
+        // The command's own flags win over those of the views, which also name their scene.
+        let flags = &args.scene;
+        for view in &mut views {
+            view.fov.take_if(|_| flags.fov.is_some());
+            view.hour.take_if(|_| flags.time.is_some());
+            view.sun.take_if(|_| flags.sun != 0.0);
+            view.exposure.take_if(|_| flags.exposure != 0.0);
+        }
         if job.scene.location == SceneLocation::Terrain && job.scene.seed.is_none() {
             let own = job.scene;
             job.scene = SceneRequest {

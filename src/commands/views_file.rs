@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bitvox_core::files::{Disk, FileSystem};
 use clap::Parser;
 use encoding_rs::UTF_8;
@@ -11,10 +11,11 @@ use super::cli::{Cli, Command};
 use crate::flags::Address;
 use crate::jobs::Waypoint;
 use crate::scene::{OpenPurpose, SceneRequest};
-use crate::viewer::Position;
+use crate::viewer::{Position, Setup};
 
 /// The longest file, in bytes. It holds thousands of views.
 const MAX_BYTES: u64 = 1 << 20;
+const NO_VIEW: &str = "a view needs --position X,Y,Z and --look YAW,PITCH, as Ctrl+C copies them";
 
 /// Returns the scene of the first view, and at least two views.
 pub(super) fn read(path: &Path) -> Result<(SceneRequest, Vec<Waypoint>)> {
@@ -34,7 +35,7 @@ fn parse(text: &str) -> Result<(SceneRequest, Vec<Waypoint>)> {
             continue;
         }
         let (scene, view) = parse_line(line).with_context(|| format!("line {number}"))?;
-        first_scene.get_or_insert_with(|| scene_of_command(line).unwrap_or(scene));
+        first_scene.get_or_insert(scene);
         views.push(view);
     }
     match first_scene {
@@ -43,26 +44,33 @@ fn parse(text: &str) -> Result<(SceneRequest, Vec<Waypoint>)> {
     }
 }
 
-/// The scene that a command would open, with its packs. It is `None` for a link.
-fn scene_of_command(line: &str) -> Option<SceneRequest> {
-    let words = shlex::split(line).filter(|words| words.len() > 1)?;
-    let cli = Cli::try_parse_from(words).ok()?;
+/// Reads a command as the program itself would. The word `bitvox` may be left out.
+fn parse_command(line: &str) -> Result<(SceneRequest, Setup)> {
+    let mut words = shlex::split(line).context("a quotation mark is not closed")?;
+    if !words[0].trim_end_matches(".exe").ends_with("bitvox") || words[0].ends_with(".bitvox") {
+        words.insert(0, "bitvox".to_owned());
+    }
+    let cli = Cli::try_parse_from(words).map_err(|error| {
+        let message = error.to_string();
+        anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    })?;
     let flags = match cli.command {
         None => cli.scene,
         Some(Command::Screenshot(screenshot)) => screenshot.scene,
-        Some(_) => return None,
+        Some(_) => bail!(NO_VIEW),
     };
-    Some(flags.request(OpenPurpose::View))
+    Ok((flags.request(OpenPurpose::View), flags.interactive_setup()))
+}
+
+fn parse_link(line: &str) -> Result<(SceneRequest, Setup)> {
+    let Address { request, setup, problems, .. } = Address::from_text(line).context(NO_VIEW)?;
+    ensure!(problems.is_empty(), "{}", problems[0].replace("is ignored", "is wrong"));
+    Ok((request, setup))
 }
 
 fn parse_line(line: &str) -> Result<(SceneRequest, Waypoint)> {
-    const NO_VIEW: &str =
-        "a view needs a valid --position X,Y,Z and --look YAW,PITCH, as Ctrl+C copies them";
-    let Address { request, setup, ignored, .. } = Address::from_text(line).context(NO_VIEW)?;
-    let used = ["position", "look", "fov", "time", "sun", "exposure"];
-    if let Some((name, cause)) = ignored.iter().find(|(name, _)| used.contains(&name.as_str())) {
-        bail!("its --{name} is wrong: {cause}");
-    }
+    let is_command = line.contains(char::is_whitespace);
+    let (request, setup) = if is_command { parse_command(line)? } else { parse_link(line)? };
     let (Some(Position::Exactly(position)), Some(look)) = (setup.start.position, setup.start.look)
     else {
         bail!(NO_VIEW);

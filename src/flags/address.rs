@@ -40,8 +40,6 @@ pub struct Address {
     pub is_hud_hidden: bool,
     /// A message for each parameter that was ignored because it is wrong.
     pub problems: Vec<String>,
-    /// The name of each such parameter and what is wrong with it, even in a command.
-    pub ignored: Vec<(String, String)>,
 }
 
 /// The parameters that have been read so far.
@@ -52,13 +50,15 @@ struct Parameters {
     example: Option<Example>,
     stance: Option<Stance>,
     pin: Option<IVec3>,
-    ignored: Vec<(String, String)>,
+    problems: Vec<String>,
 }
 
 impl Parameters {
     fn add(&mut self, name: &str, value: &str) {
         if let Err(cause) = self.try_add(name, value) {
-            self.ignored.push((name.to_owned(), cause));
+            let mut problem = format!("The address's \"{name}\" is ignored: {cause}");
+            problem.truncate(problem.floor_char_boundary(MAX_PROBLEM_LENGTH));
+            self.problems.push(problem);
         }
     }
 
@@ -98,29 +98,14 @@ impl Parameters {
     }
 
     fn into_address(self) -> Address {
-        let Self { arguments, example, stance, pin, ignored } = self;
-        let describe = |(name, cause): &(String, String)| {
-            let mut problem = format!("The address's \"{name}\" is ignored: {cause}");
-            problem.truncate(problem.floor_char_boundary(MAX_PROBLEM_LENGTH));
-            problem
-        };
-        let problems = ignored.iter().map(describe).collect();
+        let Self { arguments, example, stance, pin, problems } = self;
         let flags = parse_flags(&arguments).expect("none of these flags excludes another");
         let mut setup = flags.interactive_setup();
         setup.workers.threads = 0;
         let mut request = flags.request(OpenPurpose::View);
         request.location = example.map(SceneLocation::Example).unwrap_or_default();
         let threads = flags.meshing.threads;
-        Address {
-            request,
-            setup,
-            stance,
-            pin,
-            threads,
-            is_hud_hidden: flags.no_hud,
-            problems,
-            ignored,
-        }
+        Address { request, setup, stance, pin, threads, is_hud_hidden: flags.no_hud, problems }
     }
 }
 

@@ -265,7 +265,7 @@ impl PictureRenderer {
         }
         let mut file = None;
         if job.flight.as_ref().is_some_and(|flight| flight.is_to_folder) {
-            picture_files::create_frames_folder(&job.output, job.format).with_context(failure)?;
+            picture_files::ensure_no_frames(&job.output, job.format).with_context(failure)?;
         } else {
             file = Some(AtomicFile::new(&job.output).with_context(failure)?);
         }

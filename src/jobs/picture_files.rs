@@ -45,6 +45,7 @@ pub(super) fn write_numbered(
     shots: &[Shot],
     render: RenderShot,
 ) -> Result<()> {
+    fs::create_dir_all(&job.output)?;
     let digits = shots.len().to_string().len().max(4);
     for (number, shot) in (1..).zip(shots) {
         let file = AtomicFile::new(
@@ -56,9 +57,11 @@ pub(super) fn write_numbered(
     Ok(())
 }
 
-/// Creates the folder for numbered files. It must have none yet, since the frames of two flights would mix.
-pub(super) fn create_frames_folder(folder: &Path, format: PictureFormat) -> Result<()> {
-    fs::create_dir_all(folder)?;
+/// Fails if a folder has numbered files, since the frames of two flights would mix.
+pub(super) fn ensure_no_frames(folder: &Path, format: PictureFormat) -> Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let is_numbered = path

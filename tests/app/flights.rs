@@ -42,6 +42,11 @@ fn a_flight_starts_and_ends_with_the_pictures_of_its_views_traced_or_not() {
             assert!(share < 0.002, "{renderer} {view}: {share}");
             assert!(difference(frame, &middle, 8) > 0.05);
         }
+        shoot("noon --path views.txt --seconds 1 --fps 2 --time 12");
+        shoot("still.png lighthouse.vox --position 30,40,140 --look 0,-5 --time 12");
+        let [frame, still] =
+            ["noon/0001.png", "still.png"].map(|name| read_png(&folder.path().join(name)));
+        assert!(difference(&frame, &still, 2) < 0.002);
         let again = "screenshot frames --path views.txt";
         assert_fails(&mut bitvox(folder.path(), again), 1, "numbered pictures already");
     }
@@ -51,7 +56,7 @@ fn a_flight_starts_and_ends_with_the_pictures_of_its_views_traced_or_not() {
 #[ignore = "needs a graphics adapter"]
 fn every_frame_over_terrain_is_complete() {
     let folder = TempDir::new().unwrap();
-    let views = [0, 40_000].map(|x| format!("bitvox --seed 3 --position {x},900,0 --look 0,-90\n"));
+    let views = [0, 40_000].map(|x| format!("--seed 3 --position {x},900,0 --look 0,-90\n"));
     fs::write(folder.path().join("views.txt"), views.concat()).unwrap();
     let arguments = "screenshot frames --path views.txt --seconds 1 --fps 4 --size 48x32 \
                      --view coverage --detail 16 --view-distance 4000";
@@ -99,7 +104,12 @@ fn a_bad_file_of_views_or_a_missing_ffmpeg_is_refused_with_the_cause() {
     for (text, cause) in [
         (format!("# The start\n\n{good}\n"), "at least two views, and it has 1"),
         (format!("{good}\r\nbitvox --seed 3\r\n"), "line 2: a view needs"),
-        (format!("{good}\n\n{good} --time noon\n"), "line 3: its --time is wrong"),
+        (format!("{good}\n\n{good} --time noon\n"), "line 3: invalid value 'noon'"),
+        (format!("{good}\n{good} --tme 9\n"), "line 2: unexpected argument '--tme'"),
+        (
+            format!("{good}\n?position=1,2,3&look=0,0&fov=1\n"),
+            "line 2: The address's \"fov\" is wrong",
+        ),
     ] {
         fs::write(folder.path().join("views.txt"), text).unwrap();
         assert_fails(&mut bitvox(folder.path(), "screenshot a.png --path views.txt"), 1, cause);

@@ -99,7 +99,7 @@ fn a_bad_model_is_named_by_every_command() {
     assert_fails(
         &mut bitvox(folder.path(), "mesh lighthouse.vox -o out.ply"),
         2,
-        ".glb, .obj, .stl, .vox, .schem or .litematic",
+        ".glb, .obj, .stl, .vox, .npy, .schem or .litematic",
     );
     assert_fails(
         &mut bitvox(folder.path(), "mesh lighthouse.vox -o no/out.obj"),

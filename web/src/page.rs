@@ -82,9 +82,8 @@ impl Page {
     #[wasm_bindgen(constructor)]
     pub fn new(scripts: ScriptHost, screen: Screen, launch: &str) -> Result<Self, JsError> {
         let Launch { address, query, layout, cores, site } = serde_json::from_str(launch)?;
-        let Address {
-            mut request, setup, stance, pin, threads, is_hud_hidden, mut problems, ..
-        } = Address::from_query(&query);
+        let Address { mut request, setup, stance, pin, threads, is_hud_hidden, mut problems } =
+            Address::from_query(&query);
         let is_visitor = site.is_some();
         if let Some(index) = site {
             request.location = SceneLocation::File(index);

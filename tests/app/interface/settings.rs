@@ -98,16 +98,10 @@ fn a_view_that_is_coarsened_empty_or_impossible_says_so() {
 }
 
 #[test]
-fn photo_mode_is_off_until_asked_for_and_saves_a_traced_picture_of_the_view() {
-    let mut screen = Screen::above_flat_ground([0.0, 20.0, 0.0]);
-    screen.settle();
-    assert!(!screen.text().contains("Photo:"));
+fn an_adapter_with_no_compute_shaders_says_that_it_has_no_photo_mode() {
+    let mut screen = Screen::terrain();
     screen.key(Key::KeyU);
-    screen.wait_for("Photo: hold still");
-    screen.press("Save…");
-    screen.press("Picture");
-    let command = screen.app.host.jobs[0].command_line();
-    assert!(command.contains("--trace") && command.contains("--position 0,20,0"), "{command}");
-    screen.press("Leave Photo mode");
-    assert!(!screen.text().contains("Photo:"));
+    screen.frame();
+    screen.assert_shows("There is no Photo mode: this graphics adapter cannot path trace");
+    assert!(screen.app.viewer.choices.trace.is_none());
 }

@@ -47,11 +47,12 @@ def test_a_picture_does_not_depend_on_those_before_it():
 
 def test_a_traced_picture_follows_its_sky_and_leaves_the_next_picture_alone():
     scene = bitvox.Scene(np.ones((8, 8, 8), bool))
-    drawn = scene.render(size=(48, 48))
-    traced = scene.render(size=(48, 48), trace=True, sky="ffffff", samples=4)
+    view = {"size": (48, 48), "look": (45, -35)}
+    drawn = scene.render(**view)
+    traced = scene.render(**view, trace=True, sky="ffffff", samples=4)
     # Under an even sky, every face of a cube has one brightness.
     assert np.ptp(traced[16:32, 18:30, 1]) <= 2 < np.ptp(drawn[16:32, 18:30, 1])
-    assert np.array_equal(scene.render(size=(48, 48)), drawn)
+    assert np.array_equal(scene.render(**view), drawn)
 
 
 def test_a_notebook_gets_a_png_and_save_writes_animations(tmp_path):

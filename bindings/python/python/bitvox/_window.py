@@ -7,10 +7,15 @@ import pickle
 import signal
 import sys
 
-if __name__ == "__main__":
+
+def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     scene, flags = pickle.load(sys.stdin.buffer)
     try:
         scene.show(flags)
     except RuntimeError as error:
         sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

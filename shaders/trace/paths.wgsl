@@ -244,8 +244,10 @@ fn extend(path: ptr<function, Path>, sums: ptr<function, PixelSums>) -> bool {
         (*path).albedo = vec4f(albedo * (1.0 - haze.a), 0.0);
         if is_ground {
             // The ground looks like the background, except where it is in shadow.
-            (*path).albedo = select(vec4f(backdrop(ray), 0.0), vec4f(0.0, 0.0, 0.0, 1.0), PLAIN_BACKGROUND);
-            (*path).throughput /= view.top_light.rgb + view.light_colour * view.top_light.w;
+            // Its light stays on the scale of the model's, since the denoiser mixes them at an edge.
+            let full_light = view.top_light.rgb + view.light_colour * view.top_light.w;
+            (*path).albedo = select(vec4f(backdrop(ray) / full_light, 0.0), vec4f(0.0, 0.0, 0.0, 1.0), PLAIN_BACKGROUND);
+            (*path).throughput /= select(vec3f(1.0), full_light, PLAIN_BACKGROUND);
         }
         (*sums).guide += vec4f(hit.normal, dot(hit.position, view.forward));
         (*sums).haze += vec4f(haze.rgb * haze.a, 0.0);

@@ -126,7 +126,7 @@ fn fill_video(file: &AtomicFile, size: UVec2, shots: &[Shot], render: RenderShot
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?);
     let mut ffmpeg = Ffmpeg(command.spawn().context("cannot run ffmpeg")?);
 
-    let mut input = ffmpeg.0.stdin.take().expect("its input is a pipe");
+    let input = ffmpeg.0.stdin.as_mut().expect("its input is a pipe");
     let mut is_written = true;
     for (shot, [length, _]) in shots.iter().zip(durations) {
         let picture = render(shot)?;
@@ -136,7 +136,7 @@ fn fill_video(file: &AtomicFile, size: UVec2, shots: &[Shot], render: RenderShot
             break;
         }
     }
-    drop(input);
+    // Waiting closes the pipe, which ends the video.
     if !ffmpeg.0.wait()?.success() || !is_written {
         let mut bytes = Vec::new();
         messages.rewind()?;

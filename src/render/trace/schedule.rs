@@ -10,13 +10,13 @@ use glam::UVec2;
 pub(super) const TILE_MARGIN: u32 = 32;
 /// The side of a workgroup's square of pixels, which is the least that a dispatch traces.
 pub(super) const WORKGROUP_SIDE: u32 = 8;
-/// The number of samples that a pass adds to each pixel, at first and at most. The more it adds, the less
-/// a pixel waits for the longer paths of its neighbours.
-const SAMPLES_PER_PASS: [u32; 2] = [8, 32];
+/// The number of samples that a pass adds to each pixel. The more it adds, the less a pixel waits for the
+/// longer paths of its neighbours.
+const SAMPLES_PER_PASS: u32 = 32;
 /// How long a piece should take.
 const PIECE_TIME: Duration = Duration::from_millis(100);
-/// The size of the first piece, in samples. It is short even for a software adapter.
-const FIRST_PIECE_SAMPLES: f64 = 50_000.0;
+/// The size of the first and of the smallest piece, in samples. It is short even for a software adapter.
+const MIN_PIECE_SAMPLES: f64 = 50_000.0;
 
 /// A rectangle of pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,14 +83,16 @@ impl Dispatch {
 pub(super) struct Schedule {
     tiles: Vec<Tile>,
     samples: u32,
+    /// Whether the passes start at one sample and then double, so that a first picture comes soon.
+    is_preview: bool,
     next_tile: usize,
     next_sample: u32,
     next_square: u32,
 }
 
 impl Schedule {
-    pub fn new(tiles: Vec<Tile>, samples: u32) -> Self {
-        Self { tiles, samples, next_tile: 0, next_sample: 0, next_square: 0 }
+    pub fn new(tiles: Vec<Tile>, samples: u32, is_preview: bool) -> Self {
+        Self { tiles, samples, is_preview, next_tile: 0, next_sample: 0, next_square: 0 }
     }
 
     /// The size of a target that holds any of the tiles.
@@ -104,15 +106,29 @@ impl Schedule {
 
     /// The mean number of samples that the pixels have, and the number that they will have.
     pub fn progress(&self) -> [u64; 2] {
-        let done = self.next_tile as u64 * u64::from(self.samples) + u64::from(self.next_sample);
+        let in_pass = self
+            .tiles
+            .get(self.next_tile)
+            .map_or(0, |tile| self.next_pass().len() as u32 * self.next_square / tile.squares());
+        let done =
+            self.next_tile as u64 * u64::from(self.samples) + u64::from(self.next_sample + in_pass);
         [done / self.tiles.len() as u64, self.samples.into()]
+    }
+
+    /// The samples that the pass in hand adds.
+    fn next_pass(&self) -> Range<u32> {
+        let added = if self.is_preview {
+            self.next_sample.clamp(1, SAMPLES_PER_PASS)
+        } else {
+            SAMPLES_PER_PASS
+        };
+        self.next_sample..(self.next_sample + added).min(self.samples)
     }
 
     /// The next dispatch, of at least one square and otherwise at most `max_cost` samples.
     pub fn next(&mut self, max_cost: f64) -> Option<Dispatch> {
         let tile = *self.tiles.get(self.next_tile)?;
-        let added = self.next_sample.clamp(SAMPLES_PER_PASS[0], SAMPLES_PER_PASS[1]);
-        let samples = self.next_sample..(self.next_sample + added).min(self.samples);
+        let samples = self.next_pass();
         let mut dispatch =
             Dispatch { tile, samples, squares: self.next_square..self.next_square + 1 };
         let square_count = (max_cost / dispatch.cost()).clamp(1.0, tile.squares().into()) as u32;
@@ -137,15 +153,16 @@ pub(super) struct PieceSize(pub f64);
 
 impl Default for PieceSize {
     fn default() -> Self {
-        Self(FIRST_PIECE_SAMPLES)
+        Self(MIN_PIECE_SAMPLES)
     }
 }
 
 impl PieceSize {
-    /// Takes account of how long a piece of `cost` samples took. The size at most doubles or halves.
+    /// Takes account of how long a piece of `cost` samples took. The size at most doubles or halves. The time
+    /// includes a frame of the window, which alone may take too long.
     pub fn adapt(&mut self, cost: f64, time: Duration) {
         let fitting = cost * PIECE_TIME.div_duration_f64(time.max(Duration::from_micros(1)));
-        self.0 = fitting.clamp(0.5 * self.0, 2.0 * self.0).max(1.0);
+        self.0 = fitting.clamp(0.5 * self.0, 2.0 * self.0).max(MIN_PIECE_SAMPLES);
     }
 }
 
@@ -154,11 +171,20 @@ mod tests {
     use super::*;
 
     #[test]
+    fn slow_frames_do_not_shrink_the_pieces_to_nothing() {
+        let mut size = PieceSize::default();
+        for _ in 0..20 {
+            size.adapt(size.0, 3 * PIECE_TIME);
+        }
+        assert_eq!(size.0, MIN_PIECE_SAMPLES);
+    }
+
+    #[test]
     fn every_pixel_gets_every_sample_once_from_tiles_that_fit() {
         for (size, max_pixels) in
             [(UVec2::new(301, 77), 20_000), (UVec2::new(9, 9), 1), (UVec2::new(1, 900), 900)]
         {
-            let mut schedule = Schedule::new(tiles(size, max_pixels), 19);
+            let mut schedule = Schedule::new(tiles(size, max_pixels), 19, size.x > 1);
             assert!(schedule.tile_size().element_product() <= max_pixels.max(128 * 128));
             let mut counts = vec![0; size.element_product() as usize];
             while let Some(Dispatch { tile: Tile { kept, traced }, samples, squares }) =

@@ -148,7 +148,8 @@ impl Tracer {
         let &FrameView { frame, settings, size, .. } = view;
         let max_pixels =
             max_tile_pixels(frame).max(u32::from(size != view.output) * size.element_product());
-        let schedule = Schedule::new(tiles(size, max_pixels), settings.samples);
+        let is_preview = settings.trace_output == TraceOutput::Preview;
+        let schedule = Schedule::new(tiles(size, max_pixels), settings.samples, is_preview);
         self.targets.take_if(|targets| targets.size != schedule.tile_size());
         let targets =
             self.targets.get_or_insert_with(|| TileTargets::new(&self.gpu, schedule.tile_size()));

@@ -11,6 +11,7 @@ import { canLockPointer, listenToKeys, listenToMouse, listenToPointerLock } from
 import { showOverlay } from "./overlay.js";
 import { showPanels } from "./panels.js";
 import { listenForTooltips, listenToFingers, listenToStick } from "./touch.js";
+import { startWorker, stopAllWorkers, stopWorker } from "./workers.js";
 
 /** @import { FromDownload, FromView, UserFile, Input, Layout, Status, ToView } from "./messages.js" */
 
@@ -45,6 +46,7 @@ function stopViewer() {
   hasEnded = true;
   document.exitPointerLock?.();
   view.terminate();
+  stopAllWorkers();
 }
 
 /** @param {string} text */
@@ -188,6 +190,10 @@ function onViewMessage({ data }) {
       return checkSite();
     case "reload":
       return loadAgain();
+    case "startWorker":
+      return startWorker(data.id, data.start, data.port);
+    case "stopWorker":
+      return stopWorker(data.id);
     case "workerNotStarted":
       return data.isFatal ? failToLoad() : explainUnstartedJob();
     case "download":

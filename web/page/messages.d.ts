@@ -88,6 +88,9 @@ export type FromView =
   | { kind: "copy" | "failed"; text: string }
   /** The site cannot be opened for now, and the view keeps trying. */
   | { kind: "waiting"; text: string }
+  /** `port` is the new worker's channel to the view. */
+  | { kind: "startWorker"; id: number; start: WorkerStart; port: MessagePort }
+  | { kind: "stopWorker"; id: number }
   /** A worker's scripts have not loaded. That is fatal for a chunk builder, but not for a job. */
   | { kind: "workerNotStarted"; isFatal: boolean }
   /** Pieces are missing, so the site may have been published again. */

@@ -1,8 +1,16 @@
 // Messages from a chunk builder or a job's worker to the view's worker. `src/job.rs` imports some of these functions.
 
+/** This worker's channel to the view. @type {MessagePort | undefined} */
+let viewPort;
+
+/** @param {MessagePort} port The channel on which messages are sent from now on. */
+export function connect(port) {
+  viewPort = port;
+}
+
 /** @param {import("./messages.js").FromWorker} message @param {Transferable[]} transferred */
 export function send(message, transferred = []) {
-  postMessage(message, { transfer: transferred });
+  viewPort?.postMessage(message, { transfer: transferred });
 }
 
 /** @param {Uint8Array} progress An encoded `Progress` of the job. */

@@ -1,44 +1,30 @@
-// A handle to a worker that the view's worker starts: a chunk builder, or a job's worker.
+// The view's handle to a chunk builder or to a job's worker. The page's main thread starts those, because Firefox can
+// hang for ever when a worker starts another. The view then talks to them through a channel of its own.
 
-/** @import { FromWorker, WorkerStart } from "./messages.js" */
+/** @import { FromView, FromWorker, WorkerStart } from "./messages.js" */
 
-/**
- * Settles once the most recently requested worker has started. Workers are started one at a time, because Firefox can
- * hang for ever if a worker calls `new Worker` while another of its child workers is still starting.
- * @type {Promise<void>}
- */
-let lastStart = Promise.resolve();
+let nextId = 0;
+
+/** @param {FromView} message @param {Transferable[]} transferred */
+function postToPage(message, transferred = []) {
+  postMessage(message, { transfer: transferred });
+}
 
 export class Subworker {
-  /** Undefined until the worker has started. @type {Worker | undefined} */
-  #worker;
+  #id = nextId++;
+  #port;
   /** The messages that have not been sent yet. @type {Uint8Array[]} */
   #queue = [];
-  #isStopped = false;
 
   /**
    * @param {WorkerStart} start
    * @param {(message: FromWorker) => void} onMessage Called with each message from the worker.
    */
   constructor(start, onMessage) {
-    lastStart = lastStart.then(() => this.#start(start, onMessage));
-  }
-
-  /** @param {WorkerStart} start @param {(message: FromWorker) => void} onMessage */
-  async #start(start, onMessage) {
-    if (this.#isStopped) return;
-    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-    // A worker's first message only says that its scripts have loaded.
-    const hasLoaded = await new Promise((resolve) => {
-      worker.onmessage = () => resolve(true);
-      worker.onerror = () => resolve(false);
-    });
-    if (this.#isStopped) return worker.terminate();
-    if (!hasLoaded) return onMessage({ kind: "notStarted" });
-    this.#worker = worker;
-    worker.onmessage = ({ data }) => onMessage(data);
-    worker.postMessage(start);
-    this.#flush();
+    const { port1, port2 } = new MessageChannel();
+    this.#port = port1;
+    port1.onmessage = ({ data }) => onMessage(data);
+    postToPage({ kind: "startWorker", id: this.#id, start, port: port2 }, [port2]);
   }
 
   /** Sends a message. Those sent in one event loop task go as one batch. @param {Uint8Array} message */
@@ -48,17 +34,15 @@ export class Subworker {
   }
 
   #flush() {
-    if (!this.#worker || this.#queue.length === 0) return;
     const messages = this.#queue.splice(0);
     const buffers = messages.map((message) => message.buffer);
-    this.#worker.postMessage(messages, buffers);
+    this.#port.postMessage(messages, buffers);
   }
 
   /** Ends the worker. No more of its messages are delivered. */
   stop() {
-    this.#isStopped = true;
-    if (!this.#worker) return;
-    this.#worker.onmessage = null;
-    this.#worker.terminate();
+    this.#port.onmessage = null;
+    this.#port.close();
+    postToPage({ kind: "stopWorker", id: this.#id });
   }
 }

@@ -1,7 +1,7 @@
 // A worker that builds chunks, or that runs one job.
 
 import { ChunkBuilder, initSync, runJob } from "./bitvox.js";
-import { describeError, send } from "./outbox.js";
+import { connect, describeError, send } from "./outbox.js";
 import { onMissingPiece } from "./pieces.js";
 import { files } from "./reader.js";
 
@@ -11,11 +11,14 @@ const TIME_SLICE = 4;
 /** @param {unknown} error */
 function fail(error) {
   send({ kind: "failed", text: describeError(error) });
-  close();
 }
 
-/** Runs a chunk builder in time slices, for as long as it has work. @param {ChunkBuilder} builder */
-function runBuilder(builder) {
+/**
+ * Runs a chunk builder in time slices, for as long as it has work.
+ * @param {ChunkBuilder} builder
+ * @param {MessagePort} view
+ */
+function runBuilder(builder, view) {
   // A message to ourselves schedules the next slice. A timer would wait at least 4 ms each time.
   const channel = new MessageChannel();
   let isScheduled = false;
@@ -33,19 +36,18 @@ function runBuilder(builder) {
     isScheduled = false;
     if (isBusy) schedule();
   };
-  onmessage = (/** @type {MessageEvent<Uint8Array[]>} */ { data }) => {
+  view.onmessage = (/** @type {MessageEvent<Uint8Array[]>} */ { data }) => {
     for (const message of data) builder.receive(message);
     schedule();
   };
 }
 
-/** @param {Uint8Array} scene @param {number} index @param {number} count */
-function startBuilder(scene, index, count) {
+/** @param {Uint8Array} scene @param {number} index @param {number} count @param {MessagePort} view */
+function startBuilder(scene, index, count, view) {
   try {
-    runBuilder(new ChunkBuilder(scene, index, count));
+    runBuilder(new ChunkBuilder(scene, index, count), view);
   } catch (error) {
     send({ kind: "unopened", text: describeError(error) });
-    close();
   }
 }
 
@@ -56,10 +58,11 @@ addEventListener("error", (event) => {
   fail(event.error);
 });
 
-onmessage = (/** @type {MessageEvent<import("./messages.js").WorkerStart>} */ { data }) => {
+onmessage = (/** @type {MessageEvent<import("./messages.js").WorkerStart>} */ { data, ports: [view] }) => {
+  connect(view);
   initSync({ module: data.module });
   for (const file of data.files) files.push(file);
-  if ("index" in data) return startBuilder(data.scene, data.index, data.count);
+  if ("index" in data) return startBuilder(data.scene, data.index, data.count, view);
   const job = runJob(data.job, new OffscreenCanvas(1, 1), data.backend);
   job.then((text) => send({ kind: "done", text }), fail);
 };

@@ -173,7 +173,7 @@ describeBackend("webgl", (backend) => {
       while (!(await navigator.clipboard.readText()).startsWith("bitvox ")) await new Promise(requestAnimationFrame);
       return navigator.clipboard.readText();
     });
-    assert.match(command, /^bitvox info lighthouse.vox/);
+    assert.match(command, /^bitvox info examples\/lighthouse.vox/);
     assert.ok(await page.isHidden("dialog"));
     for (const emulation of [
       () => void (navigator.clipboard.writeText = () => Promise.reject(new Error("No"))),

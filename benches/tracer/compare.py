@@ -174,7 +174,7 @@ def compare_error(scene: Path, position: str, look: str, hour: str) -> None:
     print(f"Cycles    64 samples {their_time:6.1f} s  error {their_error:.4f}")
     # These samples include those that are tested. Not denoising them keeps that from flattering us.
     reference = with_bitvox(replace(shot, denoise=False), 1024)[0]
-    for samples in [8, 16, 32, 64, 128]:
+    for samples in [8, 16, 32, 64, 128, 192, 256]:
         picture, seconds = with_bitvox(shot, samples)
         own_error = error(picture, reference)
         print(f"bitvox {samples:5} samples {seconds:6.1f} s  error {own_error:.4f}")

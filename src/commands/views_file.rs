@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bitvox_core::files::{Disk, FileSystem};
 use clap::Parser;
+use clap::error::ContextKind;
 use encoding_rs::UTF_8;
 
 use super::cli::{Cli, Command};
@@ -51,6 +52,9 @@ fn parse_command(line: &str) -> Result<(SceneRequest, Setup)> {
         words.insert(0, "bitvox".to_owned());
     }
     let cli = Cli::try_parse_from(words).map_err(|error| {
+        if let Some(word) = error.get(ContextKind::InvalidSubcommand) {
+            return anyhow!("'{word}' is out of place. A value with a space in it needs quotes");
+        }
         let message = error.to_string();
         anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
     })?;

@@ -105,6 +105,7 @@ fn a_bad_file_of_views_or_a_missing_ffmpeg_is_refused_with_the_cause() {
         (format!("# The start\n\n{good}\n"), "at least two views, and it has 1"),
         (format!("{good}\r\nbitvox --seed 3\r\n"), "line 2: a view needs"),
         (format!("{good}\n\n{good} --time noon\n"), "line 3: invalid value 'noon'"),
+        (format!("bitvox my tower.vox {good}\n"), "line 1: 'tower.vox' is out of place"),
         (format!("{good}\n{good} --tme 9\n"), "line 2: unexpected argument '--tme'"),
         (
             format!("{good}\n?position=1,2,3&look=0,0&fov=1\n"),

@@ -46,10 +46,10 @@ struct PixelSums {
     // The light that the first surface reflects. For the ground under a model on a plain background,
     // `a` is the share of its full light that it gets.
     light: vec4f,
-    // The colour of that surface, which `light` is divided by while it is filtered. `a` counts such
+    // The first surface's colour, which `light` is divided by while it is filtered. `a` counts such
     // samples of the ground.
     albedo: vec4f,
-    // That surface's normal, and its view depth.
+    // The first surface's normal, with its view depth in `a`.
     guide: vec4f,
     // The light of the haze. `a` counts the samples that hit nothing.
     haze: vec4f,

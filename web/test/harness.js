@@ -23,7 +23,7 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
  *
  * A test may set `fault`, a function from a path to the answer that replaces the file: a status code, "page" for a web
  * page with status 200, "garbled" for the file with one bit flipped, or "silence". It may also set `emulation`, a
- * function that runs first in the view's worker and in every worker that the view starts.
+ * function that runs first in the view's worker, in each chunk builder and in each job's worker.
  */
 export async function serve() {
   const folder = mkdtempSync(join(tmpdir(), "bitvox-web-"));

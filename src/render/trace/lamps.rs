@@ -34,7 +34,7 @@ pub(super) struct Lamp {
 }
 
 impl Lamp {
-    /// The same lamp, moved.
+    /// Returns the lamp with its centre moved by `offset`.
     pub fn moved(self, offset: Vec3) -> Self {
         Self { centre: self.centre + offset, ..self }
     }

@@ -27,9 +27,9 @@ pub(super) struct Rectangle {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
-    /// The pixels that it gives to the picture.
+    /// The pixels that the tile gives to the picture.
     pub kept: Rectangle,
-    /// Those, and their margin.
+    /// The kept pixels and the margin round them.
     pub traced: Rectangle,
 }
 
